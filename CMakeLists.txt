@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.22)
+project(orrery VERSION 0.1.0 LANGUAGES C)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(ORRERY_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize takes them")
+option(ORRERY_TESTS "Build the tests" ON)
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_FLAGS_RELEASE "-O2 -g")
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_GNU_SOURCE ORRERY_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers
+                    -ffp-contract=off -fno-semantic-interposition -fno-plt)
+if(ORRERY_SANITIZE)
+  add_compile_options(-fsanitize=${ORRERY_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${ORRERY_SANITIZE})
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libxxhash yaml-0.1 jansson sqlite3)
+
+# The objects make the shared library, and tests link them to reach what it hides.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+list(FILTER sources EXCLUDE REGEX "/src/cli/|/src/sync/mpi/")
+add_library(orrery_objects OBJECT ${sources})
+target_include_directories(orrery_objects PUBLIC include src)
+target_link_libraries(orrery_objects PUBLIC PkgConfig::LIBRARIES Threads::Threads m ${CMAKE_DL_LIBS})
+
+add_library(orrery SHARED)
+target_link_libraries(orrery PRIVATE orrery_objects)
+target_include_directories(orrery PUBLIC include)
+target_link_options(orrery PRIVATE LINKER:-Bsymbolic-functions)
+
+if(ORRERY_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

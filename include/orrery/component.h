@@ -1,0 +1,211 @@
+/* Component types. One table describes a type: its fields, events and metrics. Reading a scenario,
+ * its error messages and the reference pages all come from that table.
+ *
+ *     static const OrrComponentType teller_type = {
+ *         .name = "teller",
+ *         .size = sizeof(Teller),
+ *         .fields = ORR_FIELDS({ORR_FIELD(Teller, service), .unit = "s", .required = true}),
+ *         .events = ORR_EVENTS([SERVE] = ORR_PROCESS(serve, Serve)),
+ *         .metrics = ORR_METRICS({ORR_METRIC(Teller, wait), .unit = ORR_TICKS}),
+ *         .start = ORR_START(start),
+ *     };
+ *     ORR_EXPORT_TYPES(&teller_type);
+ */
+#ifndef ORRERY_COMPONENT_H
+#define ORRERY_COMPONENT_H
+
+#include <orrery/event.h>
+#include <orrery/random.h>
+#include <orrery/statistics.h>
+
+/* The unit of a field or metric that is held in ticks, and written or reported as a time. */
+#define ORR_TICKS "ticks"
+
+/* Fields */
+
+/* Where something may go: one link, a list of them, or a map of links to probabilities. */
+typedef struct OrrRoute {
+    size_t count; /* 0 if the field was left out */
+    const OrrLink *links;
+    const double *probabilities; /* NULL unless it was a map; they add up to 1 */
+} OrrRoute;
+
+typedef enum OrrFieldKind {
+    ORR_FIELD_NUMBER,       /* double, in SI units */
+    ORR_FIELD_INTEGER,      /* int64_t; with the unit ORR_TICKS, an OrrTime */
+    ORR_FIELD_BOOLEAN,      /* bool */
+    ORR_FIELD_TEXT,         /* const char * */
+    ORR_FIELD_CHOICE,       /* an enum or int: the position in `choices` */
+    ORR_FIELD_DISTRIBUTION, /* OrrDistribution */
+    ORR_FIELD_LINK,         /* OrrLink */
+    ORR_FIELD_ROUTE,        /* OrrRoute */
+    ORR_FIELD_RECORD,       /* a struct, described by `fields` */
+} OrrFieldKind;
+
+typedef struct OrrField {
+    const char *name;
+    OrrFieldKind kind;
+    size_t offset;
+    const char *unit;     /* such as "s", "m/s", "1/s" or ORR_TICKS; NULL for a plain number */
+    const char *fallback; /* the default, as a scenario would write it; NULL leaves it zero */
+    bool required;
+    const char *min; /* inclusive bounds, as a scenario would write them */
+    const char *max;
+    const char *const *choices;    /* of a choice; NULL ends them */
+    const char *event;             /* of a link or route: what its target must be able to receive */
+    const struct OrrField *fields; /* of a record */
+    const char *help;
+} OrrField;
+
+/* The name, kind and place of a field, from a member of the component's struct. */
+/* clang-format off */
+#define ORR_FIELD(Type, member)                                                                    \
+    .name = #member, .offset = offsetof(Type, member),                                             \
+    .kind = _Generic(((Type *)0)->member,                                                          \
+        double: ORR_FIELD_NUMBER, int64_t: ORR_FIELD_INTEGER, bool: ORR_FIELD_BOOLEAN,             \
+        const char *: ORR_FIELD_TEXT, OrrDistribution: ORR_FIELD_DISTRIBUTION,                     \
+        OrrLink: ORR_FIELD_LINK, OrrRoute: ORR_FIELD_ROUTE)
+/* clang-format on */
+#define ORR_CHOICE(Type, member, ...)                                                              \
+    .name = #member, .offset = offsetof(Type, member), .kind = ORR_FIELD_CHOICE,                   \
+    .choices = (const char *const[]) {                                                             \
+        __VA_ARGS__, NULL                                                                          \
+    }
+#define ORR_RECORD(Type, member, table)                                                            \
+    .name = #member, .offset = offsetof(Type, member), .kind = ORR_FIELD_RECORD, .fields = (table)
+#define ORR_FIELDS(...) ((const OrrField[]){__VA_ARGS__, {0}})
+
+/* Events and processes */
+
+/* `self` is the component's struct; `data` is an event's payload, or a process's frame. */
+typedef void OrrHandler(OrrContext *sim, void *self, void *data);
+
+/* The size of an event whose payloads vary. */
+#define ORR_ANY_SIZE SIZE_MAX
+
+typedef struct OrrEventType {
+    const char *name;
+    OrrHandler *handler;
+    size_t size; /* of the payload, which every send must match; or of the frame */
+    bool process;
+    const char *help;
+} OrrEventType;
+
+#define ORR_AS(Type, function) ((Type *)(void (*)(void))(function))
+
+/* An event named after its function: void f(OrrContext *, Self *, const Payload *). */
+#define ORR_EVENT(function, payload_size)                                                          \
+    { .name = #function, .handler = ORR_AS(OrrHandler, function), .size = (payload_size) }
+
+/* A process named after its function: void f(OrrContext *, Self *, Locals *). */
+#define ORR_PROCESS(function, Locals)                                                              \
+    {                                                                                              \
+        .name = #function, .handler = ORR_AS(OrrHandler, function), .size = sizeof(Locals),        \
+        .process = true                                                                            \
+    }
+#define ORR_EVENTS(...) ((const OrrEventType[]){__VA_ARGS__, {0}})
+
+/* Metrics */
+
+typedef enum OrrMetricSource {
+    ORR_FROM_FUNCTION, /* `compute` */
+    ORR_FROM_COUNTER,
+    ORR_FROM_TALLY,
+    ORR_FROM_HISTOGRAM,
+    ORR_FROM_LEVEL,
+    ORR_FROM_NUMBER,  /* a double, as the run leaves it */
+    ORR_FROM_INTEGER, /* an int64_t, as the run leaves it */
+} OrrMetricSource;
+
+typedef enum OrrStatistic {
+    ORR_USUAL,     /* a counter's total, a tally's mean, a level's time average, a plain value */
+    ORR_RATE,      /* counter, tally: how many a second */
+    ORR_COUNT,     /* tally: how many observations */
+    ORR_SUM,       /* tally */
+    ORR_DEVIATION, /* tally: the sample standard deviation */
+    ORR_QUANTILE,  /* histogram: at the probability `quantile` */
+    ORR_MIN,       /* tally, level */
+    ORR_MAX,       /* tally, level */
+    ORR_LAST,      /* level: its value at the end */
+} OrrStatistic;
+
+/* How the members of a group of entities make one value, in the order of their indices. */
+typedef enum OrrPooling {
+    ORR_POOL_USUAL, /* tallies merge; counters add; ORR_MIN and ORR_MAX stay so; the rest average */
+    ORR_POOL_MEAN,
+    ORR_POOL_SUM,
+    ORR_POOL_MIN,
+    ORR_POOL_MAX,
+} OrrPooling;
+
+/* Reads a component; orr_now is the time of the reading. NaN means "no value". */
+typedef double OrrReader(const OrrContext *sim, const void *self);
+
+typedef struct OrrMetric {
+    const char *name;
+    OrrMetricSource source;
+    size_t offset;
+    OrrStatistic statistic;
+    double quantile;
+    OrrPooling pooling;
+    const char *unit;   /* an SI unit or ORR_TICKS; NULL for a plain number. A rate needs none. */
+    OrrReader *compute; /* the value, for ORR_FROM_FUNCTION */
+    OrrReader *signal;  /* what `record` samples. Default: a level's value, else the value so far */
+    const char *help;
+} OrrMetric;
+
+/* clang-format off */
+#define ORR_METRIC_OF(metric, Type, member)                                                        \
+    .name = (metric), .offset = offsetof(Type, member),                                            \
+    .source = _Generic(((Type *)0)->member,                                                        \
+        OrrCounter: ORR_FROM_COUNTER, OrrTally: ORR_FROM_TALLY, OrrHistogram: ORR_FROM_HISTOGRAM,  \
+        OrrLevel: ORR_FROM_LEVEL, double: ORR_FROM_NUMBER, int64_t: ORR_FROM_INTEGER)
+/* clang-format on */
+#define ORR_METRIC(Type, member) ORR_METRIC_OF(#member, Type, member)
+#define ORR_METRICS(...) ((const OrrMetric[]){__VA_ARGS__, {0}})
+
+/* Types */
+
+typedef struct OrrSetup OrrSetup;
+
+typedef bool OrrPrepare(OrrSetup *setup, void *self);
+typedef OrrTime OrrLookahead(const void *self);
+typedef void OrrStart(OrrContext *sim, void *self);
+
+/* These take functions whose `self` is a pointer to the component's own struct. */
+#define ORR_PREPARE(function) ORR_AS(OrrPrepare, function)
+#define ORR_LOOKAHEAD(function) ORR_AS(OrrLookahead, function)
+#define ORR_START(function) ORR_AS(OrrStart, function)
+#define ORR_READER(function) ORR_AS(OrrReader, function)
+
+typedef struct OrrComponentType {
+    const char *name;
+    const char *help;
+    size_t size;
+    const OrrField *fields; /* each table ends with an entry of zeros, or is NULL */
+    const OrrEventType *events;
+    const OrrMetric *metrics;
+
+    /* Called once while the model is built, when the fields of all components have been read. It
+     * checks what the table cannot, and may fill in more of `self`, the struct from which every run
+     * and every member of a group starts. See setup.h. */
+    OrrPrepare *prepare;
+
+    /* The least delay of any event that the component sends to another entity, or ORR_NEVER if it
+     * sends none. Without it: 0. An entity's lookahead is the least of its components'. */
+    OrrLookahead *lookahead;
+
+    /* Called at time 0, for an entity's components in the order of their names. */
+    OrrStart *start;
+
+    /* Functions that other components of the entity may call directly, and a name by which they
+     * can tell what those are. */
+    const char *interface_name;
+    const void *interface;
+} OrrComponentType;
+
+/* In one of a scenario's C files: the types that it offers. */
+#define ORR_EXPORT_TYPES(...)                                                                      \
+    ORR_API const OrrComponentType *const orr_exported_types[] = {__VA_ARGS__, NULL}
+
+#endif

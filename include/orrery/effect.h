@@ -1,0 +1,33 @@
+/* Output. A handler may run speculatively and be undone, so it must not print, write or send
+ * anything itself. An effect takes place once, when its event commits, in the order of events. */
+#ifndef ORRERY_EFFECT_H
+#define ORRERY_EFFECT_H
+
+#include <orrery/context.h>
+
+typedef enum OrrEffectKind {
+    ORR_EFFECT_TEXT,  /* data: one line of text without its newline, ended by a zero byte */
+    ORR_EFFECT_POINT, /* data: a double, the next point of the series `channel` */
+    ORR_EFFECT_DATA,  /* data: whatever the model and the program around it have agreed on */
+} OrrEffectKind;
+
+/* Valid during the callback that receives it. */
+typedef struct OrrEffect {
+    OrrEffectKind kind;
+    OrrTime time;
+    const char *source; /* the component's full name */
+    const char *channel;
+    const void *data;
+    size_t size;
+} OrrEffect;
+
+/* A line of the run's output. */
+ORR_API void orr_print(OrrContext *sim, const char *format, ...) ORR_PRINTF(2, 3);
+
+/* A point of the series COMPONENT.`name`. */
+ORR_API void orr_record(OrrContext *sim, const char *name, double value);
+
+/* Bytes for the program that runs the model. */
+ORR_API void orr_emit(OrrContext *sim, const char *channel, const void *data, size_t size);
+
+#endif

@@ -1,0 +1,81 @@
+/* Building a model. A finished model is checked and immutable: any number of runs and threads may
+ * share it.
+ *
+ *     OrrBuilder *builder = orr_builder_create();
+ *     orr_set_until(builder, ORR_TEXT("8 h"));
+ *     orr_add_entity(builder, &(OrrEntitySpec){.name = "bank"});
+ *     orr_add_component(builder, &(OrrComponentSpec){"done", &orr_sink_type});
+ *     OrrModel *model = orr_build(builder, &error);
+ *
+ * The builder copies what it is given, except the types, and keeps its first error for orr_build.
+ */
+#ifndef ORRERY_MODEL_H
+#define ORRERY_MODEL_H
+
+#include <orrery/component.h>
+#include <orrery/value.h>
+
+typedef struct OrrBuilder OrrBuilder;
+typedef struct OrrModel OrrModel;
+
+typedef struct OrrEntitySpec {
+    const char *name;      /* NULL for a model's only entity: names are then COMPONENT.METRIC */
+    const OrrValue *count; /* makes NAME[0] and so on, whose metrics are pooled; NULL for one */
+    OrrPlace place;
+} OrrEntitySpec;
+
+typedef struct OrrComponentSpec {
+    const char *name;
+    const OrrComponentType *type;
+    const OrrValue *fields; /* a map, or NULL */
+    OrrPlace place;
+} OrrComponentSpec;
+
+/* NULL if there is no memory; the calls below accept that, and orr_build reports it. */
+ORR_API OrrBuilder *orr_builder_create(void);
+
+/* `$name` then stands for the value, in formulas or as a whole value of any shape. */
+ORR_API void orr_set_parameter(OrrBuilder *builder, const char *name, const OrrValue *value);
+
+ORR_API void orr_set_resolution(OrrBuilder *builder, const OrrValue *tick); /* default: 1 ns */
+ORR_API void orr_set_until(OrrBuilder *builder, const OrrValue *time);      /* default: none */
+ORR_API void orr_set_warmup(OrrBuilder *builder, const OrrValue *time);     /* default: 0 */
+
+ORR_API void orr_add_entity(OrrBuilder *builder, const OrrEntitySpec *entity);
+
+/* Adds to the entity added last. */
+ORR_API void orr_add_component(OrrBuilder *builder, const OrrComponentSpec *component);
+
+/* Declares that handlers do something that cannot be undone or done twice; `reason` says what. Each
+ * run then stays on one worker, and a parallel mode asked for by name is refused. */
+ORR_API void orr_forbid_rollback(OrrBuilder *builder, const char *reason);
+
+/* Checks everything and frees the builder, whether it succeeds or not. */
+ORR_API OrrModel *orr_build(OrrBuilder *builder, OrrError *error);
+ORR_API void orr_model_destroy(OrrModel *model);
+
+ORR_API double orr_model_ticks_per_second(const OrrModel *model);
+ORR_API OrrTime orr_model_until(const OrrModel *model); /* ORR_NEVER if there is none */
+ORR_API OrrTime orr_model_warmup(const OrrModel *model);
+ORR_API OrrTime orr_model_lookahead(const OrrModel *model); /* the least of any entity */
+ORR_API size_t orr_model_entity_count(const OrrModel *model);
+
+typedef struct OrrMetricInfo {
+    const char *name; /* ENTITY.COMPONENT.METRIC */
+    const char *unit; /* SI, as reported: "s", "1/s", or "" for a plain number */
+    const char *help;
+} OrrMetricInfo;
+
+/* Metrics are numbered in the order in which entities and components were added. */
+ORR_API size_t orr_model_metric_count(const OrrModel *model);
+ORR_API const OrrMetricInfo *orr_model_metric(const OrrModel *model, size_t index);
+
+/* An error names the nearest match, at `place`. */
+ORR_API bool orr_model_find_metric(const OrrModel *model, const char *name, OrrPlace place,
+                                   size_t *index, OrrError *error);
+
+/* The port of an event of a component, such as ("ships[2].helm", "steer"), to inject events at. */
+ORR_API bool orr_model_find_port(const OrrModel *model, const char *component, const char *event,
+                                 OrrPort *port, OrrError *error);
+
+#endif

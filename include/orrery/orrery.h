@@ -1,0 +1,14 @@
+/* Everything that a model is written with. */
+#ifndef ORRERY_ORRERY_H
+#define ORRERY_ORRERY_H
+
+#include <orrery/component.h>
+#include <orrery/context.h>
+#include <orrery/effect.h>
+#include <orrery/event.h>
+#include <orrery/process.h>
+#include <orrery/random.h>
+#include <orrery/setup.h>
+#include <orrery/statistics.h>
+
+#endif

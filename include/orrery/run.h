@@ -1,0 +1,151 @@
+/* Running a model once. The result is the same, bit for bit, for every mode and number of workers.
+ *
+ *     OrrResult *result = orr_run(model, &(OrrRunOptions){.seed = 1, .workers = 2}, &error);
+ */
+#ifndef ORRERY_RUN_H
+#define ORRERY_RUN_H
+
+#include <orrery/effect.h>
+#include <orrery/model.h>
+
+typedef struct OrrCluster OrrCluster;
+
+typedef enum OrrSync {
+    ORR_SYNC_AUTO,
+    ORR_SYNC_SEQUENTIAL,
+    ORR_SYNC_BUCKETS,
+    ORR_SYNC_BREATHING_BUCKETS,
+    ORR_SYNC_TIME_WARP,
+    ORR_SYNC_BREATHING_WARP,
+    ORR_SYNC_COUNT,
+} OrrSync;
+
+/* As the command line writes it: "auto", "time-warp" and so on. */
+ORR_API const char *orr_sync_name(OrrSync sync);
+
+/* How many cores this process may use. */
+ORR_API int orr_core_count(void);
+
+/* The memory limit of a run that names none: three quarters of what this process may use. */
+ORR_API size_t orr_default_memory(void);
+
+enum { ORR_MAX_WORKERS = 256 };
+
+typedef struct OrrProgress {
+    OrrTime time;    /* all events up to here are committed */
+    uint64_t events; /* committed so far */
+} OrrProgress;
+
+/* Zero means the default. */
+typedef struct OrrRunOptions {
+    uint64_t seed; /* 0 is a seed like any other */
+    uint32_t replication;
+    OrrSync sync;
+    int workers;          /* threads in this process; for `auto`, the most. Default: every core */
+    size_t memory;        /* bytes for entities, events and saved state in this process */
+    bool force_rollbacks; /* undo and redo events at random, to show state outside the arena */
+    bool profile;         /* also find the busiest entities and the critical path */
+
+    /* The run is spread over these ranks, which all make the same calls. See cluster.h. */
+    const OrrCluster *cluster;
+
+    void *user; /* the first argument of each callback */
+
+    /* Committed effects in the order of events: on the calling thread, and only on rank 0. */
+    void (*on_effect)(void *user, const OrrEffect *effect);
+
+    /* Called on the calling thread about 20 times a second. Returning false interrupts the run. */
+    bool (*on_progress)(void *user, const OrrProgress *progress);
+
+    /* Called on each thread before it runs handlers with `sim`, and with NULL afterwards. A crash
+     * handler on that thread can pass it to orr_component_name and orr_now. */
+    void (*on_thread)(void *user, const OrrContext *sim);
+} OrrRunOptions;
+
+typedef enum OrrEnding {
+    ORR_ENDED_AT_LIMIT,    /* `until` came, and there were events beyond it */
+    ORR_ENDED_EMPTY,       /* no events were left */
+    ORR_ENDED_BY_STOP,     /* the model called orr_stop */
+    ORR_ENDED_BY_ERROR,    /* see OrrResult.error */
+    ORR_ENDED_INTERRUPTED, /* by the caller, at a committed time */
+} OrrEnding;
+
+/* "time limit", "no events left", "stopped", "error" or "interrupted". */
+ORR_API const char *orr_ending_name(OrrEnding ending);
+
+typedef struct OrrBusyEntity {
+    char name[96];
+    uint64_t events;
+} OrrBusyEntity;
+
+/* What the engines did, summed over all workers and ranks. Unlike the rest of a result, most of it
+ * varies from run to run. */
+typedef struct OrrProfile {
+    uint64_t rounds;   /* windows, or computations of GVT */
+    uint64_t messages; /* events sent to another worker */
+    uint64_t anti_messages;
+    uint64_t rollbacks_by_straggler;
+    uint64_t rollbacks_by_cancellation;
+    uint64_t
+        rollbacks_by_engine; /* forced ones, and those that clear the way for a pause or stop */
+    uint64_t coasted;        /* events run again to rebuild a state */
+    uint64_t sends_kept;     /* sends that lazy cancellation did not have to cancel */
+    uint64_t saved_bytes;
+    uint64_t entities_moved; /* from one thread to another */
+    double waiting_seconds;  /* that workers spent waiting for each other */
+    size_t peak_memory;      /* as counted against the limit; of the largest rank */
+
+    /* Only with OrrRunOptions.profile. */
+    uint64_t critical_path; /* events in the longest chain that must run one after another */
+    size_t busiest_count;
+    OrrBusyEntity busiest[10];
+} OrrProfile;
+
+typedef struct OrrResult {
+    OrrEnding ending;
+    OrrError error;  /* ORR_ERROR_MODEL, at the component's place, with its name and the time */
+    OrrTime time;    /* where the statistics end: `until`, or else the last committed event */
+    uint64_t digest; /* of the entities' identities, their committed event keys and the metrics */
+    uint64_t events; /* committed */
+    uint64_t rolled_back;
+    double seconds; /* of wall time, from the first event to the last commit */
+    OrrSync sync;   /* the mode that committed most events; never ORR_SYNC_AUTO */
+    int workers;    /* the threads that it used, over all ranks */
+    OrrProfile profile;
+    size_t metric_count;
+    double metrics[]; /* in the model's order and in SI units; NaN where nothing was observed */
+} OrrResult;
+
+/* Runs the model to its end. A model error is a result. NULL means that there is none: the options
+ * do not suit the model (ORR_ERROR_INPUT), or memory or threads gave out (ORR_ERROR_SYSTEM). */
+ORR_API OrrResult *orr_run(const OrrModel *model, const OrrRunOptions *options, OrrError *error);
+ORR_API void orr_result_destroy(OrrResult *result);
+
+/* A run in steps. Between the calls all is committed, and the state is that of orr_run_time. */
+
+typedef struct OrrRun OrrRun;
+
+ORR_API OrrRun *orr_run_create(const OrrModel *model, const OrrRunOptions *options,
+                               OrrError *error);
+
+/* Commits every event up to and including `limit`, and none later. Returns false once the run has
+ * nothing more to do: it has reached `until`, has been stopped or interrupted, or has failed; or,
+ * in a model without `until`, no event is left, unless one is injected. */
+ORR_API bool orr_run_advance(OrrRun *run, OrrTime limit);
+
+/* The committed time, or -1 before the first advance. */
+ORR_API OrrTime orr_run_time(const OrrRun *run);
+
+/* Adds an event from outside, later than the committed time. Those of one tick and priority 0 run
+ * in the order of their injection. */
+ORR_API bool orr_run_inject(OrrRun *run, OrrPort to, OrrTime time, const void *payload, size_t size,
+                            OrrError *error);
+
+/* The signal of a metric at the committed time (see OrrMetric.signal). It changes nothing. */
+ORR_API double orr_run_signal(OrrRun *run, size_t metric);
+
+/* Frees the run and returns its result, as orr_run does. A run that had more to do counts as
+ * interrupted. */
+ORR_API OrrResult *orr_run_finish(OrrRun *run, OrrError *error);
+
+#endif

@@ -1,0 +1,65 @@
+#include "base/region.h"
+
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BLOCK_SIZE = 32 * 1024, ALIGNMENT = 16 };
+
+typedef struct RegionBlock {
+    struct RegionBlock *next;
+    _Alignas(ALIGNMENT) unsigned char bytes[];
+} RegionBlock;
+
+static unsigned char *add_block(Region *region, size_t size) {
+    RegionBlock *block = calloc(1, sizeof *block + size);
+    if (!block) return NULL;
+    block->next = region->blocks;
+    region->blocks = block;
+    return block->bytes;
+}
+
+void *region_allocate(Region *region, size_t size) {
+    if (size > SIZE_MAX / 2) return NULL;
+    size = size ? (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1) : ALIGNMENT;
+    if (size > BLOCK_SIZE / 4) return add_block(region, size);
+    if (size > region->left) {
+        unsigned char *bytes = add_block(region, BLOCK_SIZE);
+        if (!bytes) return NULL;
+        region->next = bytes;
+        region->left = BLOCK_SIZE;
+    }
+    void *piece = region->next;
+    region->next += size;
+    region->left -= size;
+    return piece;
+}
+
+void *region_copy(Region *region, const void *bytes, size_t size) {
+    void *copy = region_allocate(region, size);
+    return copy && size ? memcpy(copy, bytes, size) : copy;
+}
+
+char *region_format(Region *region, const char *format, ...) {
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0) return NULL;
+    char *copy = region_copy(region, text, (size_t)length + 1);
+    free(text);
+    return copy;
+}
+
+void region_free(Region *region) {
+    RegionBlock *block = region->blocks;
+    *region = (Region){0};
+    while (block) {
+        RegionBlock *next = block->next;
+        free(block);
+        block = next;
+    }
+}

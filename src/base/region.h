@@ -1,0 +1,19 @@
+/* Memory that is handed out piece by piece and freed all at once. A region starts zeroed. */
+#ifndef BASE_REGION_H
+#define BASE_REGION_H
+
+#include <stddef.h>
+
+typedef struct Region {
+    struct RegionBlock *blocks;
+    unsigned char *next;
+    size_t left;
+} Region;
+
+/* Zeroed and aligned to 16 bytes; NULL if there is no memory. */
+void *region_allocate(Region *region, size_t size);
+void *region_copy(Region *region, const void *bytes, size_t size);
+char *region_format(Region *region, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void region_free(Region *region);
+
+#endif

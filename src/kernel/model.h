@@ -1,0 +1,88 @@
+/* A finished model, as the builder leaves it and runs read it. */
+#ifndef KERNEL_MODEL_H
+#define KERNEL_MODEL_H
+
+#include "base/region.h"
+
+#include <orrery/model.h>
+
+/* All entities of a run lie side by side in one slab. Each starts with this many bytes of the
+ * kernel's, then its components' structs. */
+enum { ENTITY_HEADER_SIZE = 48, COMPONENT_ALIGNMENT = 16, ENTITY_ALIGNMENT = 64 };
+
+typedef struct Group Group;
+
+typedef struct Component {
+    const char *name;
+    const OrrComponentType *type;
+    const Group *group;
+    OrrPlace place;
+    uint64_t name_hash; /* hash_text(name) */
+    size_t offset;      /* of its struct, from the start of the entity */
+    uint32_t handler;   /* its own entry in OrrModel.handlers; one for each of its events follows */
+} Component;
+
+/* A distribution's stream, which each run seeds for each entity. */
+typedef struct StreamSlot {
+    size_t offset; /* of the OrrStream, from the start of the entity */
+    uint64_t name; /* hash_pair(Component.name_hash, hash_text("failures.after")) */
+} StreamSlot;
+
+/* The entities made by one OrrEntitySpec. */
+struct Group {
+    const char *name; /* "" for the unnamed entity */
+    bool counted;     /* its members are NAME[0] and so on */
+    uint64_t name_hash;
+    uint32_t first; /* the number of its first entity */
+    uint32_t count;
+    size_t slab_offset;         /* of its first entity */
+    size_t stride;              /* a multiple of ENTITY_ALIGNMENT */
+    const unsigned char *image; /* `stride` bytes that each member starts from */
+    OrrTime lookahead;
+    const Component *components; /* in the order of their names, as are their handlers */
+    size_t component_count;
+    const StreamSlot *streams;
+    size_t stream_count;
+};
+
+/* All that sending and running an event needs, in one cache line. */
+typedef struct Handler {
+    OrrHandler *run; /* NULL in a component's own entry */
+    size_t origin;   /* slab_offset - first * stride, modulo 2^64 */
+    size_t stride;   /* the entity is at slab + (origin + entity * stride) */
+    size_t offset;   /* Component.offset */
+    OrrTime lookahead;
+    uint32_t first; /* Group.first and Group.count */
+    uint32_t count;
+    uint32_t size;           /* of the payload or frame; HANDLER_ANY_SIZE for ORR_ANY_SIZE */
+    uint32_t own_entry : 31; /* Component.handler */
+    uint32_t process : 1;
+    const Component *component;
+} Handler;
+
+#define HANDLER_ANY_SIZE UINT32_MAX
+
+typedef struct ModelMetric {
+    OrrMetricInfo info;
+    const OrrMetric *metric;
+    const Component *component;
+} ModelMetric;
+
+struct OrrModel {
+    Region region; /* owns all of the below */
+    double ticks_per_second;
+    OrrTime until;
+    OrrTime warmup;
+    OrrTime lookahead;        /* ORR_NEVER if there is one entity */
+    const char *irreversible; /* the reason given to orr_forbid_rollback, or NULL */
+    const Group *groups;      /* in the order added; entities are numbered in that order */
+    size_t group_count;
+    uint32_t entity_count; /* at least 1 */
+    size_t slab_size;
+    const Handler *handlers;
+    uint32_t handler_count;
+    const ModelMetric *metrics;
+    size_t metric_count;
+};
+
+#endif

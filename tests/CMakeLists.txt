@@ -1,0 +1,33 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+# Each FOLDER/test_NAME.c is the program and test FOLDER_NAME. The other C files of its folder are
+# linked into it.
+file(GLOB programs CONFIGURE_DEPENDS */test_*.c)
+foreach(program ${programs})
+  string(REGEX REPLACE ".*/([^/]+)/test_([^/]+)\\.c$" "\\1;\\2" parts ${program})
+  list(GET parts 0 folder)
+  list(JOIN parts _ name)
+  if(NOT TARGET ${folder}_support)
+    file(GLOB support CONFIGURE_DEPENDS ${folder}/*.c)
+    list(FILTER support EXCLUDE REGEX "/test_[^/]+$")
+    if(support)
+      add_library(${folder}_support STATIC ${support})
+      target_link_libraries(${folder}_support PUBLIC test_settings)
+    else()
+      add_library(${folder}_support INTERFACE)
+    endif()
+  endif()
+  add_executable(${name} ${program})
+  target_link_libraries(${name} PRIVATE ${folder}_support test_settings)
+  set_target_properties(${name} PROPERTIES ENABLE_EXPORTS ON)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77)
+endforeach()
+
+add_library(orrery_archive STATIC)
+target_link_libraries(orrery_archive PUBLIC orrery_objects)
+
+add_library(test_settings INTERFACE)
+target_link_libraries(test_settings INTERFACE orrery_archive PkgConfig::CMOCKA)
+target_compile_definitions(test_settings INTERFACE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                           BUILD_DIR="${PROJECT_BINARY_DIR}")
