@@ -1,0 +1,83 @@
+/* Scenario files: YAML, and the C files that it lists, read into models.
+ *
+ *     OrrScenario *scenario = orr_scenario_load("bank.yaml", NULL, &error);
+ *     OrrModel *model = orr_scenario_build(scenario, orr_scenario_base(scenario), &error);
+ *
+ * A loaded scenario is immutable, so threads may build from it at once. It owns all that these
+ * calls return except the models, and it must outlive those: their types may be its code. */
+#ifndef ORRERY_SCENARIO_H
+#define ORRERY_SCENARIO_H
+
+#include <orrery/model.h>
+
+typedef struct OrrScenario OrrScenario;
+
+enum { ORR_MAX_VARIANTS = 100000, ORR_MAX_REPLICATIONS = 10000000 };
+
+/* What the command line puts in place of the file's own values. Zero leaves them alone. */
+typedef struct OrrScenarioOptions {
+    /* Each is NAME=VALUE: a parameter, or a field by its path, such as `teller.time` or
+     * `plant.teller.failures.after`; and YAML of any shape. A name that is set is not swept. */
+    const char *const *settings;
+    size_t setting_count;
+    const char *until;
+    const char *seed;
+    const char *replications;
+} OrrScenarioOptions;
+
+/* Reads the file, and compiles and loads the C files that it lists. `options` may be NULL. */
+ORR_API OrrScenario *orr_scenario_load(const char *path, const OrrScenarioOptions *options,
+                                       OrrError *error);
+ORR_API void orr_scenario_destroy(OrrScenario *scenario);
+
+/* Its `name`, or else the file's name without folder and extension. */
+ORR_API const char *orr_scenario_name(const OrrScenario *scenario);
+
+/* The file's text, in UTF-8. */
+ORR_API const char *orr_scenario_source(const OrrScenario *scenario);
+
+/* The built-in types and then the scenario's own; NULL ends them. */
+ORR_API const OrrComponentType *const *orr_scenario_types(const OrrScenario *scenario);
+
+typedef struct OrrLine {
+    const char *text;
+    OrrPlace place;
+} OrrLine;
+
+typedef struct OrrLines {
+    size_t count;
+    const OrrLine *items;
+} OrrLines;
+
+/* The lines of `require`, and the names in `record.signals`, as they were written. */
+ORR_API OrrLines orr_scenario_requirements(const OrrScenario *scenario);
+ORR_API OrrLines orr_scenario_signals(const OrrScenario *scenario);
+
+/* One case of a study: the base case, or one combination of the values in `sweep`. */
+typedef struct OrrVariant {
+    size_t count;             /* of swept names; 0 in the base case */
+    const char *const *names; /* parameters or paths of fields, in the file's order */
+    const char *const *texts; /* their values, each as one line of YAML */
+    const OrrValue *const *values;
+    uint64_t seed;
+    uint32_t replications;
+    double record_every; /* seconds between samples of the signals; 0 if there are none */
+} OrrVariant;
+
+ORR_API const OrrVariant *orr_scenario_base(const OrrScenario *scenario);
+
+/* The cross product of `sweep`, in which the last name varies fastest; none without a sweep. */
+ORR_API size_t orr_scenario_variant_count(const OrrScenario *scenario);
+ORR_API const OrrVariant *orr_scenario_variant(const OrrScenario *scenario, size_t index);
+
+/* The caller destroys the model, before the scenario. */
+ORR_API OrrModel *orr_scenario_build(const OrrScenario *scenario, const OrrVariant *variant,
+                                     OrrError *error);
+
+/* Reads a quantity, or a formula of the variant's parameters, such as a requirement's bound. It
+ * must have the dimension of `unit` ("s", "1/s", "" for a plain number), and comes in SI units. */
+ORR_API bool orr_scenario_evaluate(const OrrScenario *scenario, const OrrVariant *variant,
+                                   OrrLine formula, const char *unit, double *value,
+                                   OrrError *error);
+
+#endif
