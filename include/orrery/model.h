@@ -34,7 +34,8 @@ typedef struct OrrComponentSpec {
 /* NULL if there is no memory; the calls below accept that, and orr_build reports it. */
 ORR_API OrrBuilder *orr_builder_create(void);
 
-/* `$name` then stands for the value, in formulas or as a whole value of any shape. */
+/* `$name` then stands for the value, in formulas or as a whole value of any shape. A later call
+ * with the same name replaces the value. */
 ORR_API void orr_set_parameter(OrrBuilder *builder, const char *name, const OrrValue *value);
 
 ORR_API void orr_set_resolution(OrrBuilder *builder, const OrrValue *tick); /* default: 1 ns */
@@ -59,6 +60,19 @@ ORR_API OrrTime orr_model_until(const OrrModel *model); /* ORR_NEVER if there is
 ORR_API OrrTime orr_model_warmup(const OrrModel *model);
 ORR_API OrrTime orr_model_lookahead(const OrrModel *model); /* the least of any entity */
 ORR_API size_t orr_model_entity_count(const OrrModel *model);
+
+/* Whether any field draws random numbers: a distribution other than a constant or a sequence, or a
+ * route that splits by probabilities. Streams that handlers open with orr_stream are not seen. */
+ORR_API bool orr_model_is_random(const OrrModel *model);
+
+/* Works out a quantity or a formula of the model's parameters, in SI units. It must have the
+ * dimension of `unit`, such as "s" or "1/s"; "" or NULL asks for a plain number. */
+ORR_API bool orr_model_evaluate(const OrrModel *model, const OrrValue *value, const char *unit,
+                                double *result, OrrError *error);
+
+/* The same for a time that is not negative, to the nearest tick. */
+ORR_API bool orr_model_evaluate_time(const OrrModel *model, const OrrValue *value, OrrTime *result,
+                                     OrrError *error);
 
 typedef struct OrrMetricInfo {
     const char *name; /* ENTITY.COMPONENT.METRIC */

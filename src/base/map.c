@@ -1,0 +1,53 @@
+#include "base/map.h"
+
+#include "base/hash.h"
+
+#include <stdlib.h>
+
+/* The key's entry or the free one where it belongs. At most half of the entries are in use. */
+static MapEntry *probe(const Map *map, const char *key, size_t length, uint64_t hash) {
+    for (size_t position = hash;; position++) {
+        MapEntry *entry = &map->entries[position & (map->capacity - 1)];
+        if (!entry->key) return entry;
+        if (entry->hash == hash && strncmp(entry->key, key, length) == 0 && !entry->key[length])
+            return entry;
+    }
+}
+
+static bool grow(Map *map) {
+    Map larger = {.count = map->count, .capacity = map->capacity ? 2 * map->capacity : 8};
+    larger.entries = calloc(larger.capacity, sizeof *larger.entries);
+    if (!larger.entries) return false;
+    for (size_t i = 0; i < map->capacity; i++) {
+        const MapEntry *entry = &map->entries[i];
+        if (entry->key) *probe(&larger, entry->key, strlen(entry->key), entry->hash) = *entry;
+    }
+    free(map->entries);
+    *map = larger;
+    return true;
+}
+
+MapEntry *map_find_part(const Map *map, const char *key, size_t length) {
+    if (!map->count) return NULL;
+    MapEntry *entry = probe(map, key, length, XXH3_64bits(key, length));
+    return entry->key ? entry : NULL;
+}
+
+MapEntry *map_find(const Map *map, const char *key) { return map_find_part(map, key, strlen(key)); }
+
+MapEntry *map_insert(Map *map, const char *key, bool *added) {
+    if (2 * map->count >= map->capacity && !grow(map)) return NULL;
+    uint64_t hash = hash_text(key);
+    MapEntry *entry = probe(map, key, strlen(key), hash);
+    *added = !entry->key;
+    if (*added) {
+        *entry = (MapEntry){.key = key, .hash = hash};
+        map->count++;
+    }
+    return entry;
+}
+
+void map_free(Map *map) {
+    free(map->entries);
+    *map = (Map){0};
+}
