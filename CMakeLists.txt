@@ -24,12 +24,18 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libxxhash yaml-0.1 jansson sqlite3)
 
+add_executable(ziggurat_generator src/kernel/random/generator/ziggurat.c)
+target_include_directories(ziggurat_generator PRIVATE include)
+target_link_libraries(ziggurat_generator PRIVATE m)
+add_custom_command(OUTPUT ziggurat_tables.c COMMAND ziggurat_generator ziggurat_tables.c
+                   DEPENDS ziggurat_generator)
+
 # The objects make the shared library, and tests link them to reach what it hides.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER sources EXCLUDE REGEX "/src/cli/|/src/sync/mpi/")
-add_library(orrery_objects OBJECT ${sources})
+list(FILTER sources EXCLUDE REGEX "/generator/|/src/cli/|/src/sync/mpi/")
+add_library(orrery_objects OBJECT ${sources} ziggurat_tables.c)
 target_include_directories(orrery_objects PUBLIC include src)
-target_link_libraries(orrery_objects PUBLIC PkgConfig::LIBRARIES Threads::Threads m ${CMAKE_DL_LIBS})
+target_link_libraries(orrery_objects PUBLIC PkgConfig::LIBRARIES Threads::Threads csv m ${CMAKE_DL_LIBS})
 
 add_library(orrery SHARED)
 target_link_libraries(orrery PRIVATE orrery_objects)
