@@ -11,7 +11,7 @@ typedef struct OrrStream {
 } OrrStream;
 
 /* The running component's stream of this name, at its beginning: call it once, in `start`. */
-ORR_API OrrStream orr_stream(const OrrContext *sim, const char *name);
+ORR_API OrrStream orr_stream(OrrContext *sim, const char *name);
 
 static inline uint64_t orr_random_bits(OrrStream *stream) {
     uint64_t first = stream->state[0];

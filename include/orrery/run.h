@@ -108,6 +108,7 @@ typedef struct OrrResult {
     uint64_t digest; /* of the entities' identities, their committed event keys and the metrics */
     uint64_t events; /* committed */
     uint64_t rolled_back;
+    bool random;    /* the model drew random numbers, so another replication may differ */
     double seconds; /* of wall time, from the first event to the last commit */
     OrrSync sync;   /* the mode that committed most events; never ORR_SYNC_AUTO */
     int workers;    /* the threads that it used, over all ranks */

@@ -8,7 +8,7 @@
 
 /* All entities of a run lie side by side in one slab. Each starts with this many bytes of the
  * kernel's, then its components' structs. */
-enum { ENTITY_HEADER_SIZE = 48, COMPONENT_ALIGNMENT = 16, ENTITY_ALIGNMENT = 64 };
+enum { ENTITY_HEADER_SIZE = 64, COMPONENT_ALIGNMENT = 16, ENTITY_ALIGNMENT = 64 };
 
 typedef struct Group Group;
 
