@@ -48,6 +48,14 @@ static inline OrrPort orr_link_port(OrrContext *sim, const OrrLink *link, uint32
  * uses ports that its component kept from `start`. */
 ORR_API void *orr_link_component(OrrContext *sim, const OrrLink *link);
 
+/* Lets what follows run as another component of this entity, such as a link's `component`: orr_port
+ * and error messages then mean that one. Returns the component that was running. */
+static inline uint32_t orr_act_as(OrrContext *sim, uint32_t component) {
+    uint32_t caller = sim->component;
+    sim->component = component;
+    return caller;
+}
+
 /* Sends a copy of the payload, to arrive after `delay`. To another entity the delay must be at
  * least this entity's lookahead, and the payload must hold no pointers. */
 ORR_API void orr_send(OrrContext *sim, OrrPort to, OrrTime delay, const void *payload, size_t size);
