@@ -1,0 +1,69 @@
+#include "metrics.h"
+
+#include <orrery/flow.h>
+
+typedef struct Delay {
+    OrrStation station;
+    OrrDistribution time;
+    OrrLevel length;
+} Delay;
+
+enum { END_DELAY };
+
+/* A part for another entity is sent at once, and NULL stands for it until it arrives. */
+static void enter(OrrContext *sim, Delay *delay, OrrPart *part) {
+    orr_change_level(sim, &delay->length, 1);
+    OrrTime time = orr_draw_time(sim, &delay->time);
+    if (orr_ship(sim, &delay->station, part, time)) {
+        part = NULL;
+        time = time ? time : 1;
+    }
+    if (time == 0) {
+        orr_offer(sim, &delay->station, part, 0);
+        return;
+    }
+    orr_send(sim, orr_port(sim, END_DELAY), time, &part, sizeof part);
+}
+
+static void leave(OrrContext *sim, Delay *delay, OrrPart *part) {
+    (void)part;
+    orr_change_level(sim, &delay->length, -1);
+}
+
+static void end_delay(OrrContext *sim, Delay *delay, OrrPart *const *part) {
+    if (*part) {
+        orr_offer(sim, &delay->station, *part, 0);
+    } else {
+        leave(sim, delay, NULL);
+    }
+}
+
+static OrrTraits describe(const Delay *delay) {
+    return (OrrTraits){ORR_ROLE_TRANSPORT, ORR_UNLIMITED,
+                       .instant = orr_greatest(&delay->time) == 0};
+}
+
+static OrrTime lookahead(const Delay *delay) {
+    OrrTime floor = orr_station_lookahead(&delay->station);
+    OrrTime least = orr_least_time(&delay->time);
+    return least > floor ? least : floor;
+}
+
+const OrrComponentType orr_delay_type = {
+    .name = "delay",
+    .help = "Holds any number of parts, each for its own time; the only way to another entity",
+    .size = sizeof(Delay),
+    .fields = ORR_FIELDS({ORR_FIELD(Delay, time), .unit = "s", .required = true,
+                          .help = "The time that a part takes; to another entity, at least a tick"},
+                         ORR_STATION_TO),
+    .events = ORR_EVENTS([END_DELAY] = ORR_EVENT(end_delay, sizeof(OrrPart *)), ORR_STATION_EVENTS),
+    .metrics = ORR_METRICS({ORR_METRIC(Delay, length),
+                            .help = "Parts under way or waiting for room, as a time average"},
+                           {ORR_METRIC_OF("length_max", Delay, length), .statistic = ORR_MAX,
+                            .help = "The most parts that it held at once"},
+                           INSIDE_METRIC(Delay, length)),
+    .prepare = ORR_PREPARE(orr_prepare_station),
+    .lookahead = ORR_LOOKAHEAD(lookahead),
+    .start = ORR_START(orr_start_station),
+    ORR_STATION_INTERFACE(ORR_DESCRIBE(describe), ORR_PART_HANDLER(enter), ORR_PART_HANDLER(leave)),
+};

@@ -1,0 +1,172 @@
+/* The movement of parts. One settle call for the whole entity works through an agenda of the lanes
+ * that may be able to move, downstream first. */
+#include "floor.h"
+
+static inline Item *first_item(const Lane *lane) {
+    return lane->parts.first ? CONTAINER_OF(lane->parts.first, Item, node) : NULL;
+}
+
+static inline Way *open_way(const Lane *lane) {
+    for (Way *way = lane->ways; way < lane->ways + lane->way_count; way++) {
+        if (way->target->room > 0) return way;
+    }
+    return NULL;
+}
+
+static inline void list_lane(OrrContext *sim, Lane *lane, Round round) {
+    if (lane->listed) return;
+    lane->listed = true;
+    Floor *floor = lane->station->floor;
+    heap_insert(&floor->agenda[round], &lane->entry);
+    if (floor->called) return;
+    floor->called = true;
+    orr_settle(sim, floor->port, ORR_PHASE_MOVE);
+}
+
+static inline Lane *first_claimant(const OrrStation *station) {
+    return CONTAINER_OF(station->claims, Way, claim)->lane;
+}
+
+void orr_wake_claimant(OrrContext *sim, OrrStation *station) {
+    Lane *lane = first_claimant(station);
+    list_lane(sim, lane, lane->round);
+}
+
+static inline void claim(Lane *lane) {
+    lane->claiming = true;
+    OrrTime offered = first_item(lane)->offered;
+    for (Way *way = lane->ways; way < lane->ways + lane->way_count; way++) {
+        way->claim.key = offered;
+        heap_insert(&way->target->claims, &way->claim);
+    }
+}
+
+static inline void release_claims(OrrContext *sim, Lane *lane) {
+    lane->claiming = false;
+    for (Way *way = lane->ways; way < lane->ways + lane->way_count; way++) {
+        OrrStation *target = way->target;
+        heap_remove(&target->claims, &way->claim);
+        if (target->claims && target->room > 0) orr_wake_claimant(sim, target);
+    }
+}
+
+/* Restores the lane's invariant after its first part has changed. */
+static inline void review(OrrContext *sim, Lane *lane) {
+    if (lane->claiming) release_claims(sim, lane);
+    const Item *first = first_item(lane);
+    if (!first) return;
+    if (lane->draws) find_ways(sim, lane, first->dice);
+    bool open = open_way(lane);
+    if (open) list_lane(sim, lane, lane->round);
+    if (!open || first->offered < orr_now(sim)) claim(lane);
+}
+
+void orr_offer(OrrContext *sim, OrrStation *station, OrrPart *part, int64_t rank) {
+    Item *item = item_of(part);
+    Lane *lane = station->lanes;
+    if (item->lane) orr_fail(sim, "a part was offered twice; withdraw it before the second time");
+    if (!lane) orr_fail(sim, "a part was offered by a station that has no places or no `to`");
+    if (station->plan->draws) {
+        size_t branch = roll_dice(station, item);
+        if (!leaves_in_order(station->plan)) lane += branch;
+    }
+    item->lane = lane;
+    item->offered = orr_now(sim);
+    if (lane->ranked) {
+        item->node.key = rank;
+        item->node.tie = lane->offers++;
+        heap_insert(&lane->parts.first, &item->node);
+    } else {
+        list_append(&lane->parts, &item->node);
+    }
+    if (lane->parts.first == &item->node) review(sim, lane);
+}
+
+static inline void take_out(Lane *lane, Item *item) {
+    item->lane = NULL;
+    if (lane->ranked) {
+        heap_remove(&lane->parts.first, &item->node);
+    } else {
+        list_remove(&lane->parts, &item->node);
+    }
+}
+
+void orr_withdraw(OrrContext *sim, OrrPart *part) {
+    Item *item = item_of(part);
+    Lane *lane = item->lane;
+    if (!lane) orr_fail(sim, "a part that is not on offer was withdrawn");
+    bool was_first = item == first_item(lane);
+    take_out(lane, item);
+    if (was_first) review(sim, lane);
+}
+
+static void pass_through(OrrContext *sim, const Way *via, OrrPart *part) {
+    for (; via; via = via->via) {
+        OrrPartHandler *pass = via->target->plan->interface->pass;
+        orr_act_as(sim, via->target->component);
+        if (pass) pass(sim, via->target, part);
+    }
+}
+
+/* The station that is left goes first, since it may still fill in the part. */
+static inline void hand_over(OrrContext *sim, Lane *lane, const Way *way) {
+    OrrStation *from = lane->station;
+    OrrStation *to = way->target;
+    Item *item = first_item(lane);
+    OrrPart *part = &item->part;
+    if (way->via) pass_through(sim, way->via, part);
+    to->room--;
+    take_out(lane, item);
+    item->has_dice = false;
+    review(sim, lane);
+
+    orr_act_as(sim, from->component);
+    count_move(sim, from, part, part->entered < orr_now(sim));
+    from->leave(sim, from, part);
+    part->entered = orr_now(sim);
+    orr_act_as(sim, to->component);
+    to->enter(sim, to, part);
+}
+
+/* The lane whose part has a better right than this lane's to the way's target, or NULL. */
+static inline Lane *find_rival(const Lane *lane, const Way *way) {
+    const Node *best = way->target->claims;
+    if (!best || best == &way->claim) return NULL;
+    bool better = node_precedes(best, first_item(lane)->offered, lane->entry.key);
+    return better ? first_claimant(way->target) : NULL;
+}
+
+/* Moves one part: the lane's first, or one that has waited longer for the same room. */
+static inline void take_turn(OrrContext *sim, Lane *lane, Round round) {
+    if (!lane->parts.first) return;
+    const Way *way = open_way(lane);
+    if (!way) {
+        if (!lane->claiming) claim(lane);
+        return;
+    }
+    Lane *mover = lane;
+    for (Lane *rival; (rival = find_rival(mover, way));) {
+        mover = rival;
+        way = open_way(mover);
+    }
+    if (mover != lane) {
+        bool too_early = mover->round > round;
+        list_lane(sim, lane, too_early ? mover->round : round);
+        if (too_early) return;
+    }
+    hand_over(sim, mover, way);
+}
+
+void orr_station_move(OrrContext *sim, OrrStation *station, const void *nothing) {
+    (void)nothing;
+    Floor *floor = station->floor;
+    Round round = MOVE;
+    while (floor->agenda[MOVE] || floor->agenda[CHOOSE]) {
+        if (!floor->agenda[round]) round = round == MOVE ? CHOOSE : MOVE;
+        Lane *lane = CONTAINER_OF(heap_pop(&floor->agenda[round]), Lane, entry);
+        lane->listed = false;
+        take_turn(sim, lane, round);
+    }
+    floor->called = false;
+    orr_act_as(sim, station->component);
+}

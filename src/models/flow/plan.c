@@ -1,0 +1,197 @@
+/* Preparing stations. The first of an entity plans them all; each then reports its own faults, so
+ * that a message points at the right line. */
+#include "plan.h"
+
+#include <stdlib.h>
+
+static const OrrStationInterface *station_interface(const OrrSetup *setup, const OrrLink *link) {
+    const OrrComponentType *type = orr_linked_type(setup, link);
+    bool is_station =
+        type->interface_name && strcmp(type->interface_name, ORR_STATION_INTERFACE_NAME) == 0;
+    return is_station ? type->interface : NULL;
+}
+
+static bool is_built_in(const OrrComponentType *type) {
+    return type == &orr_source_type || type == &orr_queue_type || type == &orr_machine_type ||
+           type == &orr_delay_type || type == &orr_sink_type;
+}
+
+static int compare_targets(const void *one, const void *other) {
+    return strcmp(((const Target *)one)->name, ((const Target *)other)->name);
+}
+
+static void accumulate_bounds(Plan *plan) {
+    qsort(plan->targets, plan->target_count, sizeof *plan->targets, compare_targets);
+    for (size_t i = 1; i < plan->target_count; i++) {
+        plan->targets[i].bound += plan->targets[i - 1].bound;
+    }
+}
+
+static bool plan_targets(OrrSetup *setup, const OrrRoute *to, Plan *plan) {
+    if (to->count == 0) return true;
+    plan->targets = orr_keep(setup, to->count * sizeof *plan->targets);
+    if (!plan->targets) return false;
+    for (size_t i = 0; i < to->count; i++) {
+        Target target = {to->links[i], orr_linked_name(setup, &to->links[i])};
+        target.bound = to->probabilities ? to->probabilities[i] : 1;
+        if (target.bound == 0) continue;
+        if (target.link.entity != ORR_OWN_ENTITY) {
+            plan->ships = true;
+            orr_bind_link(setup, &target.link, "arrive");
+        } else if (station_interface(setup, &target.link)) {
+            target.plan = ((OrrStation *)orr_linked_struct(setup, &target.link))->plan;
+        }
+        plan->targets[plan->target_count++] = target;
+        bool never_full = target.plan && target.plan->traits.places == ORR_UNLIMITED;
+        if (never_full && !to->probabilities) break;
+    }
+    plan->splits = to->probabilities && plan->target_count > 1;
+    if (plan->splits) accumulate_bounds(plan);
+    return true;
+}
+
+static bool plan_entity(OrrSetup *setup) {
+    size_t siblings = orr_sibling_count(setup);
+    Plan *plans = orr_keep(setup, siblings * sizeof *plans);
+    if (!plans) return false;
+    OrrLink leader = orr_own_link(setup);
+    orr_bind_link(setup, &leader, "move");
+
+    size_t count = 0;
+    bool open_ended = orr_setup_until(setup) == ORR_NEVER;
+    for (size_t i = 0; i < siblings; i++) {
+        OrrLink link = orr_sibling(setup, i);
+        open_ended = open_ended && is_built_in(orr_linked_type(setup, &link));
+        const OrrStationInterface *interface = station_interface(setup, &link);
+        if (!interface) continue;
+        OrrStation *station = orr_linked_struct(setup, &link);
+        station->plan = &plans[count];
+        plans[count] = (Plan){interface->describe(station), interface,
+                              orr_linked_name(setup, &link), leader, .index = count};
+        count++;
+    }
+    for (size_t i = 0; i < siblings; i++) {
+        OrrLink link = orr_sibling(setup, i);
+        if (!station_interface(setup, &link)) continue;
+        OrrStation *station = orr_linked_struct(setup, &link);
+        station->plan->open_ended = open_ended;
+        if (!plan_targets(setup, &station->to, station->plan)) return false;
+    }
+    return survey_stations(setup, plans, count);
+}
+
+static bool check_type(OrrSetup *setup, const OrrStation *station) {
+    OrrLink own = orr_own_link(setup);
+    const OrrStationInterface *interface = station_interface(setup, &own);
+    if (!interface || !interface->describe || orr_linked_struct(setup, &own) != station ||
+        !orr_bind_link(setup, &own, "move") || !orr_bind_link(setup, &own, "arrive")) {
+        return orr_reject(setup, NULL,
+                          "the type is not a whole station; start its struct with an OrrStation, "
+                          "and list ORR_STATION_EVENTS and ORR_STATION_INTERFACE with `describe`");
+    }
+    OrrTraits traits = interface->describe(station);
+    const char *missing = NULL;
+    if (traits.role != ORR_ROLE_SOURCE && !interface->enter) missing = "the function `enter`";
+    if (traits.role != ORR_ROLE_EXIT && !interface->leave) missing = "the function `leave`";
+    if (traits.role != ORR_ROLE_EXIT && station->to.count == 0) missing = "ORR_STATION_TO";
+    if (!orr_linked_type(setup, &own)->start) missing = "a `start` that calls orr_start_station";
+    return !missing || orr_reject(setup, NULL, "the station's type lacks %s; add it", missing);
+}
+
+static bool check_crossing(OrrSetup *setup, const OrrStation *station, const OrrLink *link,
+                           const OrrTraits *target) {
+    const char *name = orr_linked_name(setup, link);
+    if (station->plan->traits.role != ORR_ROLE_TRANSPORT) {
+        return orr_reject(setup, "to",
+                          "'%s' is in another entity, which parts reach only out of a delay; "
+                          "put a delay in between",
+                          name);
+    }
+    if (link->count > 1) {
+        return orr_reject(setup, "to",
+                          "'%s' stands for %u components; name one by its index, as in "
+                          "plants[0].dock",
+                          name, link->count);
+    }
+    if (station->to.count > 1 && !station->to.probabilities) {
+        return orr_reject(setup, "to",
+                          "'%s' is in another entity, whose room a list cannot see; give one "
+                          "name, or a map of probabilities",
+                          name);
+    }
+    return target->places == ORR_UNLIMITED ||
+           orr_reject(setup, "to",
+                      "'%s' is in another entity and could refuse a part; send parts to a queue "
+                      "without a capacity, a delay or a sink",
+                      name);
+}
+
+static bool check_link(OrrSetup *setup, const OrrStation *station, const OrrLink *link) {
+    const char *name = orr_linked_name(setup, link);
+    const OrrStationInterface *interface = station_interface(setup, link);
+    OrrTraits target = {.role = ORR_ROLE_SOURCE};
+    if (interface) target = interface->describe(orr_linked_struct(setup, link));
+    if (target.role == ORR_ROLE_SOURCE) {
+        return orr_reject(setup, "to",
+                          "'%s' is a %s, which takes no parts; name a queue, a machine, a delay "
+                          "or a sink",
+                          name, orr_linked_type(setup, link)->name);
+    }
+    if (link->entity != ORR_OWN_ENTITY) return check_crossing(setup, station, link, &target);
+    if (orr_linked_struct(setup, link) == station && target.role == ORR_ROLE_SERVER &&
+        target.places != ORR_UNLIMITED) {
+        return orr_reject(setup, "to",
+                          "a part sent back to '%s' would wait for the place that it fills "
+                          "itself; send it to a queue before '%s'",
+                          name, name);
+    }
+    return true;
+}
+
+static bool check_network(OrrSetup *setup, const OrrStation *station) {
+    const Plan *plan = station->plan;
+    if (plan->in_store_loop || plan->in_instant_loop) {
+        return orr_reject(setup, "to",
+                          "parts would go round a loop through '%s' in zero time; put a machine "
+                          "or a delay that takes time into the loop",
+                          plan->name);
+    }
+    if (plan->in_closed_loop && plan->open_ended) {
+        return orr_reject(setup, "to",
+                          "parts go round a loop through '%s' for ever, so the run would never "
+                          "end; set `until`, or lead them to a sink",
+                          plan->name);
+    }
+    if (plan->traits.endless && plan->bottomless) {
+        return orr_reject(setup, "to",
+                          "there is always room after '%s', so it would make parts without end in "
+                          "zero time; give it `every` or `limit`, or give what follows a capacity",
+                          plan->name);
+    }
+    return !is_passage(plan) || plan->ways <= MAX_WAYS_THROUGH ||
+           orr_reject(setup, "to",
+                      "more than %d ways lead on from '%s', which has capacity 0; give it a place",
+                      MAX_WAYS_THROUGH, plan->name);
+}
+
+bool orr_prepare_station(OrrSetup *setup, OrrStation *station) {
+    if (!check_type(setup, station)) return false;
+    if (!station->plan && !plan_entity(setup)) return false;
+    const Plan *plan = station->plan;
+    station->room = plan->traits.places;
+    station->enter = plan->interface->enter;
+    station->leave = plan->interface->leave;
+    station->component = orr_own_link(setup).component;
+    for (size_t i = 0; i < station->to.count; i++) {
+        if (!check_link(setup, station, &station->to.links[i])) return false;
+    }
+    return check_network(setup, station);
+}
+
+OrrTime orr_station_lookahead(const OrrStation *station) {
+    return station->plan && station->plan->ships ? 1 : ORR_NEVER;
+}
+
+const char *orr_source_without(const OrrStation *station, OrrAttribute attribute) {
+    return station->plan->source_without[attribute];
+}

@@ -1,0 +1,62 @@
+/* What is worked out about each station once, while the model is built. */
+#ifndef MODELS_FLOW_PLAN_H
+#define MODELS_FLOW_PLAN_H
+
+#include <orrery/flow.h>
+
+/* The most stations that a part may have to consider behind one queue of capacity 0. */
+enum { MAX_WAYS_THROUGH = 10000 };
+
+typedef struct OrrStationPlan Plan;
+
+typedef struct Target {
+    OrrLink link; /* to the event `arrive` */
+    const char *name;
+    Plan *plan;   /* NULL in another entity */
+    double bound; /* in a map, the probabilities up to and including this one's */
+} Target;
+
+struct OrrStationPlan {
+    OrrTraits traits;
+    const OrrStationInterface *interface;
+    const char *name;
+    OrrLink leader; /* the event `move` of the entity's first station, which holds the floor */
+
+    /* Only those that a part can take. A map's are in the order of their names. */
+    Target *targets;
+    size_t target_count;
+    bool splits; /* by probabilities */
+    bool ships;  /* to another entity */
+
+    /* The next three take in all that lies behind stores with no places. */
+    bool draws;   /* a part's way depends on chance */
+    bool chosen;  /* a store that feeds a server */
+    size_t ways;  /* the most stations that one part considers */
+    size_t index; /* among the entity's stations, by name */
+    size_t level; /* the longest way to the end of the line, without going round a loop */
+
+    const char *source_without[ORR_ATTRIBUTE_COUNT];
+    bool in_store_loop;   /* of stores alone */
+    bool in_instant_loop; /* that takes no time and has no way out */
+    bool in_closed_loop;  /* of built-in stations, with no way out */
+    bool bottomless;      /* it takes any number of parts in one tick */
+    bool open_ended;      /* there is no `until`, and nothing in the entity could stop the run */
+};
+
+static inline bool is_passage(const Plan *plan) {
+    return plan->traits.role == ORR_ROLE_STORE && plan->traits.places == 0;
+}
+
+static inline bool leaves_in_order(const Plan *plan) {
+    return plan->traits.role == ORR_ROLE_STORE || plan->traits.role == ORR_ROLE_SOURCE;
+}
+
+/* Whether every draw rounds to no time at all. */
+static inline bool is_instant(const OrrSetup *setup, const OrrDistribution *time) {
+    return orr_greatest(time) * orr_setup_ticks_per_second(setup) < 0.5;
+}
+
+/* Fills in all that depends on how the stations are joined. False if there is no memory. */
+bool survey_stations(OrrSetup *setup, Plan *plans, size_t count);
+
+#endif

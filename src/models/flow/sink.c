@@ -1,0 +1,50 @@
+#include "metrics.h"
+
+#include <orrery/flow.h>
+
+typedef struct Sink {
+    OrrStation station;
+    OrrHistogram flow_time;
+    OrrTally late;
+    OrrTime last;
+} Sink;
+
+static void enter(OrrContext *sim, Sink *sink, OrrPart *part) {
+    sink->last = orr_now(sim);
+    orr_observe(sim, &sink->flow_time, (double)(orr_now(sim) - part->created));
+    if (part->due != ORR_NEVER) orr_tally(sim, &sink->late, orr_now(sim) > part->due);
+    orr_destroy_part(sim, part);
+}
+
+static OrrTraits describe(const Sink *sink) {
+    (void)sink;
+    return (OrrTraits){ORR_ROLE_EXIT, ORR_UNLIMITED};
+}
+
+static double last(const OrrContext *sim, const Sink *sink) {
+    (void)sim;
+    return sink->flow_time.tally.count > 0 ? (double)sink->last : NAN;
+}
+
+const OrrComponentType orr_sink_type = {
+    .name = "sink",
+    .help = "Takes parts out of the model and counts them",
+    .size = sizeof(Sink),
+    .events = ORR_EVENTS(ORR_STATION_EVENTS),
+    .metrics =
+        ORR_METRICS({ORR_METRIC_OF("count", Sink, flow_time), .statistic = ORR_COUNT,
+                     .help = "Parts that ended here"},
+                    {ORR_METRIC_OF("throughput", Sink, flow_time), .statistic = ORR_RATE,
+                     .help = "The rate at which parts ended here"},
+                    {ORR_METRIC(Sink, flow_time), .unit = ORR_TICKS,
+                     .help = "The mean time from creation, of the parts that ended here"},
+                    SPREAD_METRICS(Sink, flow_time, "flow time"),
+                    {ORR_METRIC_OF("late_share", Sink, late),
+                     .help = "The share of the parts with a due date that ended here after it"},
+                    {"last", .compute = ORR_READER(last), .unit = ORR_TICKS,
+                     .pooling = ORR_POOL_MAX, .help = "The time of the last part"}),
+    .prepare = ORR_PREPARE(orr_prepare_station),
+    .lookahead = ORR_LOOKAHEAD(orr_station_lookahead),
+    .start = ORR_START(orr_start_station),
+    ORR_STATION_INTERFACE(ORR_DESCRIBE(describe), ORR_PART_HANDLER(enter)),
+};

@@ -1,0 +1,200 @@
+#include "metrics.h"
+#include "plan.h"
+
+/* A source that makes this many parts in one tick is taken to be feeding something bottomless. */
+enum { MAX_BURST = 10000000 };
+
+typedef enum WhenFull { WAIT, DROP } WhenFull;
+
+typedef struct Source {
+    OrrStation station;
+    OrrDistribution every;
+    OrrTime first;
+    int64_t limit;
+    WhenFull when_full;
+    const char *product;
+    int64_t priority;
+    OrrDistribution due;
+    OrrDistribution work;
+    bool has_first;
+
+    int64_t made;
+
+    /* Of the arrivals that wait, only the oldest is a part. A second copy of `every` follows behind
+     * the first and draws the others' times again, so they take no memory. */
+    OrrPart *front;
+    OrrDistribution replay;
+    OrrTime replayed;
+
+    OrrTime burst_time;
+    int64_t burst;
+
+    OrrCounter created;
+    OrrCounter dropped;
+    OrrLevel waiting;
+} Source;
+
+enum { CREATE, DROP_FRONT };
+
+static void offer_part(OrrContext *sim, Source *source, OrrTime created) {
+    OrrPart *part = orr_create_part(sim);
+    part->created = created;
+    part->priority = source->priority;
+    if (source->product) memcpy(part->product, source->product, strlen(source->product));
+    if (source->work.law) part->work = orr_draw_time(sim, &source->work);
+    source->front = part;
+    orr_offer(sim, &source->station, part, 0);
+}
+
+static bool is_exhausted(const Source *source) { return source->made == source->limit; }
+
+static void create(OrrContext *sim, Source *source, const void *nothing) {
+    (void)nothing;
+    if (!source->front) {
+        offer_part(sim, source, orr_now(sim));
+        source->replay = source->every;
+        source->replayed = orr_now(sim);
+    }
+    if (!source->every.law) return;
+    source->made++;
+    orr_count(sim, &source->created, 1);
+    orr_change_level(sim, &source->waiting, 1);
+    if (source->when_full == DROP) orr_settle(sim, orr_port(sim, DROP_FRONT), ORR_PHASE_DROP);
+    if (is_exhausted(source)) return;
+    orr_send(sim, orr_port(sim, CREATE), orr_draw_time(sim, &source->every), NULL, 0);
+}
+
+static void call_next_arrival(OrrContext *sim, Source *source) {
+    source->front = NULL;
+    orr_change_level(sim, &source->waiting, -1);
+    if (source->waiting.value == 0) return;
+    source->replayed += orr_draw_time(sim, &source->replay);
+    offer_part(sim, source, source->replayed);
+}
+
+/* Without `every`, the part on offer comes into being only as it leaves. */
+static void create_on_demand(OrrContext *sim, Source *source, OrrPart *part) {
+    part->created = orr_now(sim);
+    source->made++;
+    orr_count(sim, &source->created, 1);
+    source->burst = source->burst_time == orr_now(sim) ? source->burst + 1 : 1;
+    source->burst_time = orr_now(sim);
+    if (source->burst > MAX_BURST && source->limit == ORR_UNLIMITED) {
+        orr_fail(sim, "it has made %d parts without time passing; give it `every` or `limit`",
+                 MAX_BURST);
+    }
+    if (!is_exhausted(source)) offer_part(sim, source, orr_now(sim));
+}
+
+static void set_due_date(OrrContext *sim, Source *source, OrrPart *part) {
+    if (!source->due.law) return;
+    OrrTime allowed = orr_draw_time(sim, &source->due);
+    part->due = allowed < ORR_NEVER - part->created ? part->created + allowed : ORR_NEVER - 1;
+}
+
+static void leave(OrrContext *sim, Source *source, OrrPart *part) {
+    if (source->every.law) {
+        call_next_arrival(sim, source);
+    } else {
+        create_on_demand(sim, source, part);
+    }
+    set_due_date(sim, source, part);
+}
+
+/* One at a time, since the next arrival may draw a way that has room. */
+static void drop(OrrContext *sim, Source *source, const void *nothing) {
+    (void)nothing;
+    OrrPart *part = source->front;
+    if (!part) return;
+    orr_withdraw(sim, part);
+    /* It takes its draws all the same, so that later parts are alike in all variants. */
+    leave(sim, source, part);
+    orr_destroy_part(sim, part);
+    orr_count(sim, &source->dropped, 1);
+    if (source->front) orr_settle(sim, orr_port(sim, DROP_FRONT), ORR_PHASE_DROP);
+}
+
+static void start(OrrContext *sim, Source *source) {
+    orr_start_station(sim, &source->station);
+    if (is_exhausted(source)) return;
+    bool draws = source->every.law && !source->has_first;
+    OrrTime first = draws ? orr_draw_time(sim, &source->every) : source->first;
+    orr_send(sim, orr_port(sim, CREATE), first, NULL, 0);
+}
+
+static OrrTraits describe(const Source *source) {
+    return (OrrTraits){
+        .role = ORR_ROLE_SOURCE,
+        .instant = true,
+        .endless = !source->every.law && source->limit == ORR_UNLIMITED,
+        .gives = {[ORR_WORK] = source->work.law != NULL, [ORR_DUE] = source->due.law != NULL},
+    };
+}
+
+static bool prepare(OrrSetup *setup, Source *source) {
+    source->has_first = orr_is_given(setup, "first");
+    if (!orr_prepare_station(setup, &source->station)) return false;
+    if (source->product && strlen(source->product) >= ORR_PRODUCT_SIZE) {
+        return orr_reject(setup, "product", "the product's name is too long; use at most %d bytes",
+                          ORR_PRODUCT_SIZE - 1);
+    }
+    if (source->when_full == DROP && !source->every.law) {
+        return orr_reject(setup, "when_full",
+                          "without `every` a part is made only when there is room, so none is "
+                          "dropped; give `every`, or leave out `when_full`");
+    }
+    if (source->limit != ORR_UNLIMITED) return true;
+    if (source->every.law && is_instant(setup, &source->every)) {
+        return orr_reject(setup, "every",
+                          "parts would arrive without end in zero time; make `every` at least one "
+                          "tick, or give a `limit`");
+    }
+    return !source->station.plan->open_ended ||
+           orr_reject(setup, NULL,
+                      "the source never stops, so the run would never end; set `until`, or give "
+                      "the source a `limit`");
+}
+
+static double dropped_share(const OrrContext *sim, const Source *source) {
+    (void)sim;
+    return share_of(source->dropped.total, source->created.total);
+}
+
+const OrrComponentType orr_source_type = {
+    .name = "source",
+    .help = "Creates parts: at intervals, or whenever there is room for one",
+    .size = sizeof(Source),
+    .fields = ORR_FIELDS(
+        {ORR_FIELD(Source, every), .unit = "s",
+         .help = "The time between arrivals; without it, a part whenever there is room"},
+        {ORR_FIELD(Source, first), .unit = ORR_TICKS, .min = "0",
+         .help = "The time of the first part; without it, after one interval"},
+        {ORR_FIELD(Source, limit), .fallback = "unlimited", .min = "0",
+         .help = "How many parts in all"},
+        {ORR_CHOICE(Source, when_full, "wait", "drop"), .fallback = "wait",
+         .help = "Whether an arrival that finds no room waits at the source or is lost"},
+        {ORR_FIELD(Source, product), .help = "A name that its parts carry"},
+        {ORR_FIELD(Source, priority), .fallback = "0",
+         .help = "Its parts' priority; the lower goes first where a queue has `order: priority`"},
+        {ORR_FIELD(Source, due), .unit = "s",
+         .help = "The time from a part's creation to its due date, for `order: edd` and lateness"},
+        {ORR_FIELD(Source, work), .unit = "s",
+         .help = "A part's work content, for `order: spt` and machines without a `time`"},
+        ORR_STATION_TO),
+    .events = ORR_EVENTS([CREATE] = ORR_EVENT(create, 0), [DROP_FRONT] = ORR_EVENT(drop, 0),
+                         ORR_STATION_EVENTS),
+    .metrics = ORR_METRICS(
+        {ORR_METRIC(Source, created),
+         .help = "Parts created, with those that wait or were dropped"},
+        {ORR_METRIC(Source, dropped), .help = "Parts lost because there was no room"},
+        {"dropped_share", .compute = ORR_READER(dropped_share),
+         .help = "The share of created parts that were dropped"},
+        {ORR_METRIC(Source, waiting), .help = "Arrivals waiting at the source, as a time average"},
+        {ORR_METRIC_OF("waiting_max", Source, waiting), .statistic = ORR_MAX,
+         .help = "The most arrivals that waited at once"},
+        INSIDE_METRIC(Source, waiting)),
+    .prepare = ORR_PREPARE(prepare),
+    .lookahead = ORR_LOOKAHEAD(orr_station_lookahead),
+    .start = ORR_START(start),
+    ORR_STATION_INTERFACE(ORR_DESCRIBE(describe), .leave = ORR_PART_HANDLER(leave)),
+};
