@@ -22,4 +22,8 @@ bool formula_evaluate_integer(const OrrValue *value, const Parameters *parameter
 bool formula_evaluate_any(const OrrValue *value, const Parameters *parameters, Quantity *result,
                           OrrError *error);
 
+/* Turns the seconds that a value gave into the nearest tick. The error suggests `resolution`. */
+bool seconds_to_ticks(Wide seconds, Wide ticks_per_second, OrrPlace place, int64_t *ticks,
+                      OrrError *error);
+
 #endif

@@ -18,6 +18,7 @@ const char *wide_scan(const char *text, Wide *value);
 Wide wide_settle(Wide value);
 
 double wide_to_double(Wide value);
+Wide wide_power(Wide base, int exponent);
 
 /* The nearest integer, halves away from zero; false if it does not lie within ±(2^63 - 2). */
 bool wide_to_integer(Wide value, int64_t *integer);

@@ -1,12 +1,11 @@
 #include "base/suggest.h"
 
-#include <stdbool.h>
+#include "base/letters.h"
+
 #include <stdio.h>
 #include <string.h>
 
 enum { LONGEST = sizeof(((Suggestion *)0)->best) - 1, SHORTEST_PART = 3, MOST_EDITS = 3 };
-
-static int fold(char letter) { return letter >= 'A' && letter <= 'Z' ? letter + 32 : letter; }
 
 static size_t least(size_t first, size_t second) { return first < second ? first : second; }
 
@@ -22,9 +21,10 @@ static size_t count_edits(const char *from, const char *to, size_t limit) {
         const size_t *above = rows[i % 3];
         size_t nearest = row[0] = i + 1;
         for (size_t j = 0; j < length; j++) {
-            size_t edits = above[j] + (fold(from[i]) != fold(to[j]));
+            size_t edits = above[j] + (fold_case(from[i]) != fold_case(to[j]));
             edits = least(edits, least(above[j + 1], row[j]) + 1);
-            if (i && j && fold(from[i]) == fold(to[j - 1]) && fold(from[i - 1]) == fold(to[j]))
+            if (i && j && fold_case(from[i]) == fold_case(to[j - 1]) &&
+                fold_case(from[i - 1]) == fold_case(to[j]))
                 edits = least(edits, rows[(i + 2) % 3][j - 1] + 1);
             row[j + 1] = edits;
             nearest = least(nearest, edits);

@@ -3,6 +3,7 @@
 #define BASE_UNITS_H
 
 #include "base/number.h"
+#include "base/phrase.h"
 
 enum { BASE_KILOGRAM, BASE_METRE, BASE_BIT, BASE_RADIAN, BASE_AMPERE, BASE_KELVIN, BASE_SECOND };
 enum { BASE_COUNT = BASE_SECOND + 1, MAX_UNIT_POWER = 12 };
@@ -25,15 +26,11 @@ bool dimension_equal(Dimension first, Dimension second);
 /* Multiplies by `factor` to the power `power`; false if a power passes MAX_UNIT_POWER. */
 bool dimension_multiply(Dimension *product, Dimension factor, int power);
 
-typedef struct Phrase {
-    char text[96];
-} Phrase;
-
 /* "a time", "a plain number", "a quantity in kg/s". */
 Phrase dimension_describe(Dimension dimension);
 
-/* Units that suit it: "s, min or h". */
-Phrase dimension_examples(Dimension dimension);
+/* An everyday unit of that dimension, for examples in messages. */
+Phrase dimension_example(Dimension dimension);
 
 /* Reads the longest unit at the start of a text, such as "min", "/h" or "kg*m/s^2", as the quantity
  * that it stands for. Returns its end, which is `text` if there is none. */

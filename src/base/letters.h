@@ -1,0 +1,19 @@
+/* Kinds of character in UTF-8 text, whatever the locale. */
+#ifndef BASE_LETTERS_H
+#define BASE_LETTERS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+static inline bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
+
+static inline int fold_case(char byte) { return byte >= 'A' && byte <= 'Z' ? byte + 32 : byte; }
+
+/* The bytes that the first character takes if it is white space, no-break spaces included; or 0. */
+size_t space_length(const char *text);
+const char *skip_spaces(const char *text);
+
+/* Passes letters of any script, digits and underscores. */
+const char *skip_word(const char *text);
+
+#endif

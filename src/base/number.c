@@ -1,0 +1,89 @@
+#include "base/number.h"
+
+#include "base/letters.h"
+
+#include <locale.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Beyond these, more digits or a larger exponent change nothing. */
+enum { MOST_DIGITS = 40, LARGEST_EXPONENT = 100000 };
+
+Wide wide_power(Wide base, int exponent) {
+    Wide power = 1;
+    for (int left = abs(exponent); left; left /= 2) {
+        if (left % 2) power *= base;
+        if (left > 1) base *= base;
+    }
+    return exponent < 0 ? 1 / power : power;
+}
+
+static const char *scan_exponent(const char *text, int *exponent) {
+    if (*text != 'e' && *text != 'E') return text;
+    const char *next = text + 1 + (text[1] == '+' || text[1] == '-');
+    if (!is_digit(*next)) return text;
+    int magnitude = 0;
+    for (; is_digit(*next); next++)
+        if (magnitude < LARGEST_EXPONENT) magnitude = 10 * magnitude + (*next - '0');
+    *exponent += text[1] == '-' ? -magnitude : magnitude;
+    return next;
+}
+
+const char *wide_scan(const char *text, Wide *value) {
+    if (!is_digit(text[*text == '.'])) return text;
+    Wide digits = 0;
+    int significant = 0;
+    int exponent = 0;
+    bool fraction = false;
+    for (; is_digit(*text) || (*text == '.' && !fraction); text++) {
+        if (*text == '.') {
+            fraction = true;
+        } else if (significant < MOST_DIGITS) {
+            digits = 10 * digits + (*text - '0');
+            significant += significant || *text != '0';
+            exponent -= fraction;
+        } else {
+            exponent += !fraction;
+        }
+    }
+    text = scan_exponent(text, &exponent);
+    Wide scale = significant ? wide_power(10, abs(exponent)) : 1;
+    *value = exponent < 0 ? digits / scale : digits * scale;
+    return text;
+}
+
+/* Veltkamp's splitting, which keeps 100 of the 113 bits. */
+Wide wide_settle(Wide value) {
+    Wide spread = value * (0x1p13 + 1);
+    return isfinite((double)spread) ? spread - (spread - value) : value;
+}
+
+/* Adding 0 turns -0 into 0. */
+double wide_to_double(Wide value) { return (double)wide_settle(value) + 0.0; }
+
+bool wide_to_integer(Wide value, int64_t *integer) {
+    Wide moved = wide_settle(value) + (value < 0 ? -0.5 : 0.5);
+    if (!(moved < (Wide)INT64_MAX && moved > -(Wide)INT64_MAX)) return false;
+    *integer = (int64_t)moved;
+    return true;
+}
+
+static void format_digits(char *buffer, size_t size, double value, int digits) {
+    if (fabs(value) >= pow(10, digits) - 0.5 && fabs(value) < 1e15) {
+        snprintf(buffer, size, "%.0f", value);
+    } else {
+        snprintf(buffer, size, "%.*g", digits, value);
+    }
+}
+
+const char *number_format(char *buffer, size_t size, double value, int digits) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    locale_t before = uselocale(plain);
+    format_digits(buffer, size, value, digits ? digits : 15);
+    for (int more = 16; !digits && more <= 17 && strtod(buffer, NULL) != value; more++)
+        format_digits(buffer, size, value, more);
+    uselocale(before);
+    if (plain) freelocale(plain);
+    return buffer;
+}

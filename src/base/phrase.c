@@ -1,0 +1,30 @@
+#include "base/phrase.h"
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { LONGEST_QUOTE = 100 };
+
+Phrase phrase_format(const char *format, ...) {
+    Phrase phrase;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(phrase.text, sizeof phrase.text, format, arguments);
+    va_end(arguments);
+    return phrase;
+}
+
+Phrase phrase_quote_part(const char *text, size_t length) {
+    bool cut = length > LONGEST_QUOTE;
+    if (cut) length = LONGEST_QUOTE;
+    /* Not within a character of UTF-8. */
+    while (cut && length && (text[length] & 0xc0) == 0x80) length--;
+    Phrase phrase = phrase_format("'%.*s%s'", (int)length, text, cut ? "..." : "");
+    for (char *letter = phrase.text; *letter; letter++)
+        if ((unsigned char)*letter < ' ') *letter = ' ';
+    return phrase;
+}
+
+Phrase phrase_quote(const char *text) { return phrase_quote_part(text, strlen(text)); }

@@ -1,0 +1,263 @@
+/* From a file to rows, and finding the header and its columns. table_numbers.c reads the cells. */
+#include "base/table.h"
+
+#include "base/fail.h"
+#include "base/letters.h"
+#include "base/suggest.h"
+
+#include <csv.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { HEADER_WITHIN_ROWS = 50 };
+
+typedef struct Parser {
+    Table *table;
+    ARRAY(const char *) cells;
+    int line; /* on which the current row began */
+    bool within_row;
+    bool out_of_memory;
+} Parser;
+
+static size_t trimmed_length(const char *text, size_t length) {
+    size_t kept = 0;
+    for (size_t i = 0; i < length;) {
+        size_t space = space_length(text + i);
+        i += space ? space : 1;
+        if (!space) kept = i;
+    }
+    return kept;
+}
+
+static void take_cell(void *bytes, size_t length, void *user) {
+    (void)length;
+    Parser *parser = user;
+    const char *text = skip_spaces(bytes);
+    size_t kept = trimmed_length(text, strlen(text));
+    char *cell = region_allocate(&parser->table->region, kept + 1);
+    if (!cell || !ARRAY_PUSH(&parser->cells, memcpy(cell, text, kept)))
+        parser->out_of_memory = true;
+}
+
+static void take_row(int terminator, void *user) {
+    (void)terminator;
+    Parser *parser = user;
+    Table *table = parser->table;
+    TableRow row = {parser->line, parser->cells.count};
+    parser->cells.count = 0;
+    parser->within_row = false;
+    while (row.count && !parser->cells.items[row.count - 1][0]) row.count--;
+    if (!row.count) return;
+    row.cells = region_copy(&table->region, parser->cells.items, row.count * sizeof *row.cells);
+    if (!row.cells || !ARRAY_PUSH(&table->rows, row)) parser->out_of_memory = true;
+}
+
+static int is_blank(unsigned char byte) { return byte == ' '; }
+
+/* Replaces the table's rows. The text goes in line by line, so that rows know their lines. */
+static bool parse(Table *table, const char *text, size_t most_rows, OrrError *error) {
+    struct csv_parser csv;
+    csv_init(&csv, CSV_APPEND_NULL | CSV_REPALL_NL);
+    csv_set_delim(&csv, (unsigned char)table->separator);
+    csv_set_space_func(&csv, is_blank);
+    csv_set_blk_size(&csv, 1 << 16);
+    Parser parser = {table};
+    table->rows.count = 0;
+    for (int line = 1; *text && table->rows.count < most_rows && !parser.out_of_memory; line++) {
+        size_t length = strcspn(text, "\r\n");
+        length += strncmp(text + length, "\r\n", 2) == 0 ? 2 : text[length] != 0;
+        if (!parser.within_row) parser.line = line;
+        parser.within_row = true;
+        if (csv_parse(&csv, text, length, take_cell, take_row, &parser) != length)
+            parser.out_of_memory = true;
+        text += length;
+    }
+    /* An open quote would swallow all later rows. */
+    csv_set_opts(&csv, CSV_APPEND_NULL | CSV_STRICT | CSV_STRICT_FINI);
+    bool closed = csv_fini(&csv, take_cell, take_row, &parser) == 0;
+    csv_free(&csv);
+    free(parser.cells.items);
+    if (parser.out_of_memory) return fail_memory(error);
+    if (closed || most_rows != SIZE_MAX) return true;
+    return FAIL_INPUT(error, ((OrrPlace){table->path, parser.line, 1}),
+                      "a quote is opened in this row and never closed; close it");
+}
+
+/* Where a unit in brackets begins, or else the end. */
+static const char *find_bracket(const char *cell) {
+    size_t length = strlen(cell);
+    int last = length ? cell[length - 1] : 0;
+    const char *bracket = last == ')'   ? strrchr(cell, '(')
+                          : last == ']' ? strrchr(cell, '[')
+                                        : NULL;
+    return bracket ? bracket : cell + length;
+}
+
+/* The next byte that matters in a name, or 0 at its end. Latin-1's accented capitals fold too. */
+static int next_in_name(const char **text, const char *end) {
+    while (*text < end && (space_length(*text) || **text == '_' || **text == '-'))
+        *text += space_length(*text) ? space_length(*text) : 1;
+    if (*text >= end) return 0;
+    if (strncmp(*text, "\xc3", 1) == 0 && *text + 1 < end) {
+        *text += 2;
+        return 0x100 | (unsigned char)(*text)[-1] | 0x20;
+    }
+    return fold_case(*(*text)++);
+}
+
+static bool same_name(const char *cell, const char *cell_end, const char *name) {
+    const char *name_end = name + strlen(name);
+    for (;;) {
+        int byte = next_in_name(&cell, cell_end);
+        if (byte != next_in_name(&name, name_end)) return false;
+        if (!byte) return true;
+    }
+}
+
+static bool names_column(const char *cell, const char *name) {
+    return *cell && (same_name(cell, find_bracket(cell), name) ||
+                     same_name(cell, cell + strlen(cell), name));
+}
+
+/* The widest of the first rows that has the column, since a title may repeat its name. */
+static const TableRow *find_header(const Table *table, const char *name) {
+    const TableRow *header = NULL;
+    for (size_t i = 0; i < table->rows.count && i < HEADER_WITHIN_ROWS; i++) {
+        const TableRow *row = &table->rows.items[i];
+        for (size_t cell = 0; cell < row->count; cell++)
+            if (names_column(row->cells[cell], name) && (!header || row->count > header->count))
+                header = row;
+    }
+    return header;
+}
+
+static void offer_names(const TableRow *row, Suggestion *suggestion) {
+    for (size_t i = 0; i < row->count; i++) {
+        const char *cell = row->cells[i];
+        int length = (int)trimmed_length(cell, (size_t)(find_bracket(cell) - cell));
+        if (length) suggestion_offer(suggestion, phrase_format("%.*s", length, cell).text);
+    }
+}
+
+/* Without the wanted column, the header is taken to be the first of the widest rows of words. */
+static void guess_header(const Table *table, size_t *widest, Suggestion *suggestion) {
+    for (size_t i = 0; i < table->rows.count; i++) {
+        const TableRow *row = &table->rows.items[i];
+        if (row->count <= *widest || is_digit(row->cells[row->count - 1][0])) continue;
+        *widest = row->count;
+        *suggestion = (Suggestion){.wanted = suggestion->wanted};
+        offer_names(row, suggestion);
+    }
+}
+
+/* The separator is the one that gives the widest header. A single column has none, and is read with
+ * tabs, so that a decimal comma does not split a cell. */
+static bool choose_separator(Table *table, const char *text, const char *column, OrrPlace place,
+                             OrrError *error) {
+    Suggestion suggestion = {.wanted = column};
+    size_t widest = 0;
+    size_t widest_guess = 0;
+    char best = 0;
+    for (const char *separator = "\t;,"; *separator; separator++) {
+        table->separator = *separator;
+        if (!parse(table, text, HEADER_WITHIN_ROWS, error)) return false;
+        guess_header(table, &widest_guess, &suggestion);
+        const TableRow *header = find_header(table, column);
+        if (!header || header->count <= widest) continue;
+        widest = header->count;
+        best = *separator;
+    }
+    table->separator = best;
+    return best || FAIL_INPUT(error, place, "'%s' has no column %s; %s", table->path,
+                              phrase_quote(column).text,
+                              suggestion.offered ? suggestion_text(&suggestion)
+                                                 : "add a header row that names it");
+}
+
+static const char *load_text(Table *table, int file, const char **text) {
+    struct stat status;
+    if (file < 0 || fstat(file, &status) != 0) return strerrordesc_np(errno);
+    if (!S_ISREG(status.st_mode)) return "it is not a regular file";
+    if (status.st_size > MAX_TABLE_BYTES) return "it is larger than 64 MiB";
+    size_t size = (size_t)status.st_size;
+    char *bytes = region_allocate(&table->region, size + 1);
+    if (!bytes) return "out of memory";
+    if (read(file, bytes, size) != (ssize_t)size) return "it could not be read to its end";
+    if (strlen(bytes) != size) return "it is a workbook or UTF-16 text";
+    *text = strncmp(bytes, "\ufeff", 3) == 0 ? bytes + 3 : bytes;
+    return NULL;
+}
+
+static bool check_widths(const Table *table, OrrError *error) {
+    for (size_t i = 0; i < table->rows.count; i++) {
+        const TableRow *row = &table->rows.items[i];
+        if (row->count > table->header.count)
+            return FAIL_INPUT(error, ((OrrPlace){table->path, row->line, 1}),
+                              "the row has %zu cells, but the header has %zu; name each column, "
+                              "and quote a cell that holds a separator or a decimal comma",
+                              row->count, table->header.count);
+    }
+    return true;
+}
+
+bool table_read(Table *table, const char *path, const char *column, OrrPlace place,
+                OrrError *error) {
+    *table = (Table){.path = path};
+    const char *text = "";
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    const char *fault = load_text(table, file, &text);
+    if (file >= 0) close(file);
+    if (fault)
+        return FAIL_INPUT(error, place, "cannot read '%s': %s; name a CSV file saved as UTF-8",
+                          path, fault);
+    if (!choose_separator(table, text, column, place, error) ||
+        !parse(table, text, SIZE_MAX, error))
+        return false;
+    const TableRow *header = find_header(table, column);
+    table->header = *header;
+    table->rows.count -= (size_t)(header + 1 - table->rows.items);
+    memmove(table->rows.items, header + 1, table->rows.count * sizeof *header);
+    return check_widths(table, error);
+}
+
+void table_free(Table *table) {
+    free(table->rows.items);
+    region_free(&table->region);
+}
+
+bool table_find_column(Table *table, const char *name, TableColumn *column, OrrError *error) {
+    const TableRow *header = &table->header;
+    const char *found = NULL;
+    *column = (TableColumn){0};
+    for (size_t i = 0; i < header->count; i++) {
+        if (!names_column(header->cells[i], name)) continue;
+        column->index = i;
+        if (found)
+            return FAIL_INPUT(error, table_place(table, header, column),
+                              "two columns are named %s; rename one", phrase_quote(name).text);
+        found = header->cells[i];
+    }
+    if (!found) {
+        Suggestion suggestion = {.wanted = name};
+        offer_names(header, &suggestion);
+        return FAIL_INPUT(error, table_place(table, header, column), "there is no column %s; %s",
+                          phrase_quote(name).text, suggestion_text(&suggestion));
+    }
+    column->decimal = table_find_decimal_mark(table, column);
+    const char *bracket = find_bracket(found);
+    if (!*bracket) return true;
+    column->unit = region_format(&table->region, "%.*s", (int)strlen(bracket) - 2, bracket + 1);
+    return column->unit || fail_memory(error);
+}
+
+const char *table_cell(const TableRow *row, const TableColumn *column) {
+    return column->index < row->count ? row->cells[column->index] : "";
+}
+
+OrrPlace table_place(const Table *table, const TableRow *row, const TableColumn *column) {
+    return (OrrPlace){table->path, row->line, (int)column->index + 1};
+}

@@ -1,0 +1,117 @@
+/* Numbers in a table's cells, with either decimal mark and with thousands separators. */
+#include "base/table.h"
+
+#include "base/fail.h"
+#include "base/letters.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { LONGEST_NUMBER = 80 };
+
+static size_t count_digits(const char *text) { return strspn(text, "0123456789"); }
+
+static const char *skip_sign(const char *text, bool *negative) {
+    size_t minus = *text == '-' ? 1 : strncmp(text, "\u2212", 3) == 0 ? 3 : 0;
+    *negative = minus > 0;
+    return text + (*text == '+' ? 1 : minus);
+}
+
+/* The bytes of a thousands separator at `text`, if just three digits follow it; else 0. */
+static size_t separator_length(const char *text, char decimal) {
+    size_t length = space_length(text);
+    if (*text == '\'' || *text == (decimal == '.' ? ',' : '.')) length = 1;
+    if (strncmp(text, "\u2019", 3) == 0) length = 3;
+    return length && count_digits(text + length) == 3 ? length : 0;
+}
+
+/* Reads a number that uses this decimal mark, and returns its end; NULL if it is none. */
+static const char *scan_number(const char *text, char decimal, Wide *value) {
+    bool negative;
+    text = skip_sign(text, &negative);
+    char plain[LONGEST_NUMBER + 1];
+    size_t length = 0;
+    size_t leading = count_digits(text);
+    bool grouped = leading >= 1 && leading <= 3 && *text != '0';
+    for (; *text && length < LONGEST_NUMBER; text++) {
+        if (grouped) text += separator_length(text, decimal);
+        if (!is_digit(*text) && *text != decimal && !strchr("eE+-", *text)) break;
+        grouped = grouped && is_digit(*text);
+        plain[length++] = *text == decimal ? '.' : *text;
+    }
+    plain[length] = 0;
+    if (!length || *wide_scan(plain, value) || is_digit(*text) || *text == '.' || *text == ',')
+        return NULL;
+    if (negative) *value = -*value;
+    return text;
+}
+
+/* H:MM:SS, as spreadsheets write a duration. H:MM is left out: it could as well be M:SS. */
+static bool scan_duration(const char *text, Wide *seconds) {
+    size_t hour_digits = count_digits(text);
+    const char *minutes = text + hour_digits + 1;
+    if (!hour_digits || text[hour_digits] != ':' || count_digits(minutes) != 2 ||
+        minutes[2] != ':' || count_digits(minutes + 3) != 2 || minutes[0] > '5' || minutes[3] > '5')
+        return false;
+    Wide hour = 0;
+    Wide minute = 0;
+    wide_scan(text, &hour);
+    wide_scan(minutes, &minute);
+    const char *end = scan_number(minutes + 3, minutes[5] == ',' ? ',' : '.', seconds);
+    if (!end || *end) return false;
+    *seconds += 3600 * hour + 60 * minute;
+    return true;
+}
+
+DecimalMark table_find_decimal_mark(const Table *table, const TableColumn *column) {
+    bool has_comma = false;
+    for (size_t i = 0; i < table->rows.count; i++) {
+        const char *cell = table_cell(&table->rows.items[i], column);
+        Wide value;
+        bool with_point = scan_number(cell, '.', &value) != NULL;
+        bool with_comma = scan_number(cell, ',', &value) != NULL;
+        if (with_point != with_comma) return with_point ? DECIMAL_POINT : DECIMAL_COMMA;
+        has_comma = has_comma || strchr(cell, ',');
+    }
+    /* Semicolons are the separator where the comma is the decimal mark, but not only there. */
+    return table->separator == ';' || has_comma ? DECIMAL_UNKNOWN : DECIMAL_POINT;
+}
+
+static bool refuse_cell(const char *cell, const TableColumn *column, OrrPlace place,
+                        OrrError *error) {
+    bool comma = column->decimal == DECIMAL_COMMA;
+    Wide value;
+    const char *end = scan_number(cell, comma ? '.' : ',', &value);
+    if (end && !*end)
+        return FAIL_INPUT(error, place,
+                          "%s does not suit a column with decimal %s; use one mark "
+                          "throughout",
+                          phrase_quote(cell).text, comma ? "commas" : "points");
+    return FAIL_INPUT(error, place,
+                      "%s is not a number; write one such as 1%c5, 90 s or 0:01:30, or leave the "
+                      "cell empty",
+                      phrase_quote(cell).text, comma ? ',' : '.');
+}
+
+bool table_read_quantity(const Table *table, const TableRow *row, const TableColumn *column,
+                         Quantity *quantity, bool *has_unit, OrrError *error) {
+    const char *cell = table_cell(row, column);
+    OrrPlace place = table_place(table, row, column);
+    *has_unit = true;
+    quantity->dimension = DIMENSION_TIME;
+    if (scan_duration(cell, &quantity->value)) return true;
+    Wide number;
+    Wide other;
+    const char *end = scan_number(cell, column->decimal == DECIMAL_COMMA ? ',' : '.', &number);
+    if (!end || is_digit(*skip_spaces(end)) || !unit_parse(end, quantity) ||
+        !isfinite((double)(number * quantity->value)))
+        return refuse_cell(cell, column, place, error);
+    if (column->decimal == DECIMAL_UNKNOWN && scan_number(cell, ',', &other) && other != number)
+        return FAIL_INPUT(error, place,
+                          "%s may have decimals or thousands; give `decimal: point` or "
+                          "`decimal: comma` beside the file's name",
+                          phrase_quote(cell).text);
+    *has_unit = *end != 0;
+    quantity->value *= number;
+    return true;
+}

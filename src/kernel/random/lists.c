@@ -1,0 +1,268 @@
+/* Reading the distributions that list their values: choice, sequence and empirical. */
+#include "kernel/random/law.h"
+
+#include "base/fail.h"
+#include "base/parameters.h"
+#include "base/table.h"
+#include "base/values.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static Outcome *allocate_outcomes(const LawReader *reader, size_t count) {
+    Outcome *outcomes = region_allocate(reader->region, count * sizeof *outcomes);
+    if (!outcomes) fail_memory(reader->error);
+    return outcomes;
+}
+
+/* Makes the law of outcomes whose shares are their weights. Dropping an outcome is the same as
+ * drawing again whenever it comes up. */
+static bool make_list(const LawReader *reader, LawKind kind, Outcome *outcomes, size_t count,
+                      OrrPlace place, Law *law) {
+    OrrLaw head = {.least_ticks = ORR_NEVER, .least = INFINITY, .greatest = -INFINITY};
+    Wide weight = 0;
+    Wide negative = 0;
+    Wide sum = 0;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        Outcome outcome = outcomes[i];
+        if (reader->never_negative && outcome.value < 0) {
+            negative += outcome.share;
+        } else if (outcome.share > 0) {
+            weight += outcome.share;
+            sum += (Wide)outcome.share * outcome.value;
+            head.least = fmin(head.least, outcome.value);
+            head.greatest = fmax(head.greatest, outcome.value);
+            if (outcome.ticks < head.least_ticks) head.least_ticks = outcome.ticks;
+            outcomes[kept++] = outcome;
+        }
+    }
+    if (weight + negative == 0)
+        return FAIL_INPUT(reader->error, place,
+                          "there is nothing to draw; give at least one value%s",
+                          kind == LAW_CHOICE ? " with a weight above 0" : "");
+    if (!law_check_negative_share(reader, wide_to_double(negative / (weight + negative)), place))
+        return false;
+    head.mean = wide_to_double(sum / weight);
+    for (size_t i = 0; i < kept; i++)
+        outcomes[i].share = wide_to_double(outcomes[i].share * (Wide)kept / weight);
+    *law = (Law){head, kind, .list = {outcomes, kept}};
+    return true;
+}
+
+static bool read_outcome(const LawReader *reader, const OrrValue *value, Outcome *outcome) {
+    Wide exact;
+    return formula_evaluate(value, reader->parameters, reader->dimension, &exact, reader->error) &&
+           law_make_outcome(reader, exact, value->place, outcome);
+}
+
+bool law_read_sequence(LawReader *reader, const OrrValue *value, Law *law) {
+    if (!value_expect(value, ORR_VALUE_LIST, "{sequence: [A, B, ...]}", reader->error))
+        return false;
+    Outcome *outcomes = allocate_outcomes(reader, value->count);
+    if (!outcomes) return false;
+    for (size_t i = 0; i < value->count; i++) {
+        if (!read_outcome(reader, value->items[i], &outcomes[i])) return false;
+        if (reader->never_negative && outcomes[i].value < 0)
+            return FAIL_INPUT(reader->error, value->items[i]->place,
+                              "the sequence has a negative value; each must be at least 0");
+    }
+    return make_list(reader, LAW_SEQUENCE, outcomes, value->count, value->place, law);
+}
+
+/* Choice */
+
+static int compare_outcomes(const void *first_pointer, const void *second_pointer) {
+    const Outcome *first = first_pointer;
+    const Outcome *second = second_pointer;
+    if (first->value != second->value) return first->value < second->value ? -1 : 1;
+    if (first->ticks != second->ticks) return first->ticks < second->ticks ? -1 : 1;
+    return (first->share > second->share) - (first->share < second->share);
+}
+
+static size_t next_cell(const Outcome *outcomes, size_t count, size_t from, bool large) {
+    while (from < count && (outcomes[from].share >= 1) != large) from++;
+    return from;
+}
+
+/* The shares average 1. Each cell below that is filled up from one above it, which may then fall
+ * below 1 itself; if the sweep has passed it by then, it is filled at once. */
+static void fill_aliases(Outcome *outcomes, size_t count) {
+    for (size_t i = 0; i < count; i++) outcomes[i].alias = i;
+    size_t sweep = next_cell(outcomes, count, 0, false);
+    size_t small = sweep;
+    size_t large = next_cell(outcomes, count, 0, true);
+    while (small < count && large < count) {
+        outcomes[small].alias = large;
+        outcomes[large].share -= 1 - outcomes[small].share;
+        bool spent = outcomes[large].share < 1;
+        if (spent && large < sweep) {
+            small = large;
+        } else {
+            small = sweep = next_cell(outcomes, count, sweep + 1, false);
+        }
+        if (spent) large = next_cell(outcomes, count, large + 1, true);
+    }
+}
+
+static bool read_weighted(const LawReader *reader, const OrrPair *pair, Map *seen,
+                          Outcome *outcome) {
+    bool added;
+    if (!map_insert(seen, pair->key, &added)) return fail_memory(reader->error);
+    if (!added)
+        return FAIL_INPUT(reader->error, pair->place, "the value %s is repeated; give it once",
+                          phrase_quote(pair->key).text);
+    Wide weight;
+    if (!read_outcome(reader, &(OrrValue){.text = pair->key, .place = pair->place}, outcome) ||
+        !formula_evaluate(pair->value, reader->parameters, DIMENSION_PLAIN, &weight, reader->error))
+        return false;
+    outcome->share = wide_to_double(weight);
+    return weight >= 0 || FAIL_INPUT(reader->error, pair->value->place,
+                                     "the weight is negative; it must be at least 0");
+}
+
+bool law_read_choice(LawReader *reader, const OrrValue *value, Law *law) {
+    if (!value_expect(value, ORR_VALUE_MAP, "{choice: {VALUE: WEIGHT, ...}}", reader->error))
+        return false;
+    Outcome *outcomes = allocate_outcomes(reader, value->count);
+    bool valid = outcomes != NULL;
+    Map seen = {0};
+    for (size_t i = 0; valid && i < value->count; i++)
+        valid = read_weighted(reader, &value->pairs[i], &seen, &outcomes[i]);
+    map_free(&seen);
+    if (!valid) return false;
+    /* The draws must not depend on the order of a map's keys. */
+    qsort(outcomes, value->count, sizeof *outcomes, compare_outcomes);
+    if (!make_list(reader, LAW_CHOICE, outcomes, value->count, value->place, law)) return false;
+    fill_aliases(outcomes, law->list.count);
+    return true;
+}
+
+/* Empirical */
+
+typedef struct Source {
+    const char *path;
+    const OrrValue *file;
+    const OrrValue *column;
+    const OrrValue *unit;    /* or NULL */
+    const OrrValue *decimal; /* or NULL */
+} Source;
+
+static bool read_key(const LawReader *reader, const OrrValue *map, const char *key,
+                     const OrrValue **text) {
+    *text = value_find(map, key);
+    if (!*text) return true;
+    *text = parameters_expand(reader->parameters, *text, reader->error);
+    return *text && value_expect(*text, ORR_VALUE_TEXT, "plain text", reader->error);
+}
+
+static bool read_source(const LawReader *reader, const OrrValue *value, Source *source) {
+    static const char *const keys[] = {"file", "column", "unit", "decimal", NULL};
+    const char *form = "{empirical: {file: FILE, column: NAME}}";
+    if (!value_expect(value, ORR_VALUE_MAP, form, reader->error) ||
+        !value_check_keys(value, keys, sizeof *keys, reader->error) ||
+        !read_key(reader, value, "file", &source->file) ||
+        !read_key(reader, value, "column", &source->column) ||
+        !read_key(reader, value, "unit", &source->unit) ||
+        !read_key(reader, value, "decimal", &source->decimal))
+        return false;
+    if (!source->file || !source->column)
+        return FAIL_INPUT(reader->error, value->place, "'%s' is missing; write %s",
+                          source->file ? "column" : "file", form);
+    const char *name = source->file->text;
+    const char *beside = source->file->place.file;
+    const char *slash = beside && name[0] != '/' ? strrchr(beside, '/') : NULL;
+    source->path = region_format(reader->region, "%.*s%s", slash ? (int)(slash + 1 - beside) : 0,
+                                 slash ? beside : "", name);
+    return source->path || fail_memory(reader->error);
+}
+
+static bool set_decimal_mark(const LawReader *reader, const OrrValue *mark, TableColumn *column) {
+    if (!mark) return true;
+    column->decimal = strcmp(mark->text, "comma") == 0 ? DECIMAL_COMMA : DECIMAL_POINT;
+    return column->decimal == DECIMAL_COMMA || strcmp(mark->text, "point") == 0 ||
+           FAIL_INPUT(reader->error, mark->place, "unknown decimal mark %s; use point or comma",
+                      phrase_quote(mark->text).text);
+}
+
+/* The unit of bare numbers. Brackets in a header may hold a remark rather than a unit. */
+static bool find_unit(const LawReader *reader, const Source *source, const TableColumn *column,
+                      Quantity *unit) {
+    Quantity in_header;
+    bool has_header_unit = column->unit && unit_parse(column->unit, &in_header);
+    *unit = has_header_unit ? in_header : (Quantity){.value = 1};
+    if (!source->unit) return true;
+    if (!unit_parse(source->unit->text, unit))
+        return FAIL_INPUT(
+            reader->error, source->unit->place, "unknown unit %s; write one such as %s",
+            phrase_quote(source->unit->text).text, dimension_example(reader->dimension).text);
+    if (!has_header_unit || (wide_settle(in_header.value) == wide_settle(unit->value) &&
+                             dimension_equal(in_header.dimension, unit->dimension)))
+        return true;
+    return FAIL_INPUT(reader->error, source->unit->place,
+                      "the unit is %s here but %s in the file's header; leave one of them out",
+                      phrase_quote(source->unit->text).text, phrase_quote(column->unit).text);
+}
+
+static bool read_sample(const LawReader *reader, const Table *table, const TableRow *row,
+                        const TableColumn *column, Quantity unit, Outcome *outcome) {
+    Quantity sample;
+    bool has_unit;
+    if (!table_read_quantity(table, row, column, &sample, &has_unit, reader->error)) return false;
+    if (!has_unit) sample = (Quantity){sample.value * unit.value, unit.dimension};
+    OrrPlace place = table_place(table, row, column);
+    bool bare = dimension_equal(sample.dimension, DIMENSION_PLAIN);
+    if (dimension_equal(sample.dimension, reader->dimension) || (bare && sample.value == 0))
+        return law_make_outcome(reader, sample.value, place, outcome);
+    Phrase example = dimension_example(reader->dimension);
+    Phrase advice = example.text[0] ? phrase_format("give the unit in the header, as in (%s), in "
+                                                    "each cell, or as `unit: %s` beside `column`",
+                                                    example.text, example.text)
+                                    : phrase_format("leave the unit out");
+    return FAIL_INPUT(reader->error, place, "%s is %s, but %s is needed; %s",
+                      phrase_quote(table_cell(row, column)).text,
+                      dimension_describe(sample.dimension).text,
+                      dimension_describe(reader->dimension).text, advice.text);
+}
+
+static bool read_column(const LawReader *reader, const Source *source, Table *table, Law *law) {
+    TableColumn column;
+    Quantity unit;
+    if (!table_find_column(table, source->column->text, &column, reader->error) ||
+        !set_decimal_mark(reader, source->decimal, &column) ||
+        !find_unit(reader, source, &column, &unit))
+        return false;
+    Outcome *outcomes = allocate_outcomes(reader, table->rows.count);
+    if (!outcomes) return false;
+    size_t count = 0;
+    for (size_t i = 0; i < table->rows.count; i++) {
+        const TableRow *row = &table->rows.items[i];
+        if (table_cell(row, &column)[0] &&
+            !read_sample(reader, table, row, &column, unit, &outcomes[count++]))
+            return false;
+    }
+    /* The draws must not depend on how the sheet was sorted. */
+    qsort(outcomes, count, sizeof *outcomes, compare_outcomes);
+    return make_list(reader, LAW_EMPIRICAL, outcomes, count, source->column->place, law);
+}
+
+static bool read_file(LawReader *reader, const OrrValue *value, Law *law) {
+    Source source;
+    if (!read_source(reader, value, &source)) return false;
+    Table table;
+    bool valid =
+        table_read(&table, source.path, source.column->text, source.file->place, reader->error) &&
+        read_column(reader, &source, &table, law);
+    table_free(&table);
+    return valid;
+}
+
+bool law_read_empirical(LawReader *reader, const OrrValue *value, Law *law) {
+    Source source;
+    if (!read_source(reader, value, &source)) return false;
+    const char *key = region_format(reader->region, "%s\n%s\n%s\n%s", source.path,
+                                    source.column->text, source.unit ? source.unit->text : "",
+                                    source.decimal ? source.decimal->text : "");
+    return key ? law_read_once(reader, key, read_file, value, law) : fail_memory(reader->error);
+}
