@@ -23,7 +23,8 @@
 
 /* Fields */
 
-/* Where something may go: one link, a list of them, or a map of links to probabilities. */
+/* Where something may go: one link, a list of them, or a map of links to probabilities. A list
+ * keeps its order; a map's links are in the order of their names. */
 typedef struct OrrRoute {
     size_t count; /* 0 if the field was left out */
     const OrrLink *links;

@@ -28,7 +28,7 @@ ORR_API size_t orr_sibling_count(const OrrSetup *setup);
 ORR_API OrrLink orr_sibling(const OrrSetup *setup, size_t index);
 
 /* The name, type and starting struct of a linked component. Its fields have been read; its own
- * `prepare` may not have run yet. */
+ * `prepare` may not have run yet. NULL for a link that was left out. */
 ORR_API const char *orr_linked_name(const OrrSetup *setup, const OrrLink *link);
 ORR_API const OrrComponentType *orr_linked_type(const OrrSetup *setup, const OrrLink *link);
 ORR_API void *orr_linked_struct(OrrSetup *setup, const OrrLink *link);

@@ -58,8 +58,11 @@ bool formula_evaluate_integer(const OrrValue *value, const Parameters *parameter
                               OrrError *error) {
     Wide number;
     value = parameters_expand(parameters, value, error);
-    if (!value || !formula_evaluate(value, parameters, DIMENSION_PLAIN, &number, error))
-        return false;
+    return value && formula_evaluate(value, parameters, DIMENSION_PLAIN, &number, error) &&
+           quantity_to_integer(number, value, result, error);
+}
+
+bool quantity_to_integer(Wide number, const OrrValue *value, int64_t *result, OrrError *error) {
     number = wide_settle(number);
     if (number < (Wide)INT64_MIN || number > (Wide)INT64_MAX)
         return FAIL_INPUT(error, value->place, "%s is too large; keep it under 2^63",

@@ -22,6 +22,9 @@ bool formula_evaluate_integer(const OrrValue *value, const Parameters *parameter
 bool formula_evaluate_any(const OrrValue *value, const Parameters *parameters, Quantity *result,
                           OrrError *error);
 
+/* Turns the number that a text value gave into an integer, if it is one. */
+bool quantity_to_integer(Wide number, const OrrValue *value, int64_t *result, OrrError *error);
+
 /* Turns the seconds that a value gave into the nearest tick. The error suggests `resolution`. */
 bool seconds_to_ticks(Wide seconds, Wide ticks_per_second, OrrPlace place, int64_t *ticks,
                       OrrError *error);

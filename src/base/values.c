@@ -23,6 +23,15 @@ const OrrValue *value_find(const OrrValue *map, const char *key) {
     return NULL;
 }
 
+bool value_check_comma(const OrrPair *pair, OrrError *error) {
+    const OrrValue *value = pair->value;
+    if (!is_digit(pair->key[0]) || value->kind != ORR_VALUE_TEXT || value->text[0]) return true;
+    return FAIL_INPUT(error, pair->place,
+                      "%s stands alone, like the rest of a number with a comma; write a decimal "
+                      "point and no thousands separators, as in 1.5 or 1500",
+                      phrase_quote(pair->key).text);
+}
+
 static const char *key_at(const char *const *known, size_t stride, size_t index) {
     return *(const char *const *)((const char *)known + index * stride);
 }
@@ -32,12 +41,7 @@ static bool check_known(const OrrPair *pair, const char *const *known, size_t st
     size_t count = 0;
     for (; key_at(known, stride, count); count++)
         if (strcmp(key_at(known, stride, count), pair->key) == 0) return true;
-    /* In YAML, {time: 1,5 min} is the pair `time: 1` and the key `5 min`. */
-    if (is_digit(pair->key[0]))
-        return FAIL_INPUT(error, pair->place,
-                          "unknown key %s, perhaps the rest of a number with a comma; write a "
-                          "decimal point and no thousands separators, as in 1.5 or 1500",
-                          phrase_quote(pair->key).text);
+    if (!value_check_comma(pair, error)) return false;
     Suggestion suggestion = {.wanted = pair->key};
     for (size_t i = 0; i < count; i++) suggestion_offer(&suggestion, key_at(known, stride, i));
     return FAIL_INPUT(error, pair->place, "unknown key %s; %s", phrase_quote(pair->key).text,

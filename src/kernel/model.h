@@ -2,6 +2,7 @@
 #ifndef KERNEL_MODEL_H
 #define KERNEL_MODEL_H
 
+#include "base/parameters.h"
 #include "base/region.h"
 
 #include <orrery/model.h>
@@ -20,6 +21,7 @@ typedef struct Component {
     uint64_t name_hash; /* hash_text(name) */
     size_t offset;      /* of its struct, from the start of the entity */
     uint32_t handler;   /* its own entry in OrrModel.handlers; one for each of its events follows */
+    size_t first_metric; /* in OrrModel.metrics */
 } Component;
 
 /* A distribution's stream, which each run seeds for each entity. */
@@ -83,6 +85,10 @@ struct OrrModel {
     uint32_t handler_count;
     const ModelMetric *metrics;
     size_t metric_count;
+    bool random;
+    Wide exact_ticks_per_second;
+    Parameters parameters;
+    Map group_names; /* to the groups */
 };
 
 #endif

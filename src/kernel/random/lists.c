@@ -125,6 +125,8 @@ static bool read_weighted(const LawReader *reader, const OrrPair *pair, Map *see
 bool law_read_choice(LawReader *reader, const OrrValue *value, Law *law) {
     if (!value_expect(value, ORR_VALUE_MAP, "{choice: {VALUE: WEIGHT, ...}}", reader->error))
         return false;
+    for (size_t i = 0; i < value->count; i++)
+        if (!value_check_comma(&value->pairs[i], reader->error)) return false;
     Outcome *outcomes = allocate_outcomes(reader, value->count);
     bool valid = outcomes != NULL;
     Map seen = {0};

@@ -1,0 +1,215 @@
+/* Numbering and placing entities, components, handlers and metrics. */
+#include "kernel/build/builder.h"
+
+#include "base/fail.h"
+#include "base/hash.h"
+
+#include <stdlib.h>
+
+enum { CACHE_LINE = 64 };
+_Static_assert(sizeof(Handler) == CACHE_LINE, "a handler is one cache line");
+
+static size_t round_up(size_t size, size_t alignment) {
+    return (size + alignment - 1) / alignment * alignment;
+}
+
+static void *allocate(OrrBuilder *builder, size_t size) {
+    void *block = region_allocate(&builder->model->region, size);
+    if (!block) fail_memory(&builder->error);
+    return block;
+}
+
+static uint32_t count_events(const OrrComponentType *type) {
+    uint32_t count = 0;
+    while (type->events && type->events[count].name) count++;
+    return count;
+}
+
+static size_t count_metrics(const OrrComponentType *type) {
+    size_t count = 0;
+    while (type->metrics && type->metrics[count].name) count++;
+    return count;
+}
+
+/* Of two with one name, the one added later comes second, and gets the error. */
+static int compare_drafts(const void *first_pointer, const void *second_pointer) {
+    const ComponentDraft *first = *(ComponentDraft *const *)first_pointer;
+    const ComponentDraft *second = *(ComponentDraft *const *)second_pointer;
+    int order = strcmp(first->spec.name, second->spec.name);
+    return order ? order : (first > second) - (first < second);
+}
+
+static bool place_component(OrrBuilder *builder, Group *group, ComponentDraft *draft,
+                            Component *component) {
+    OrrModel *model = builder->model;
+    const OrrComponentSpec *spec = &draft->spec;
+    if (component != group->components && strcmp(component[-1].name, spec->name) == 0)
+        return FAIL_INPUT(&builder->error, spec->place, "two components are named '%s'; rename one",
+                          spec->name);
+    if (!check_type(builder, spec->type, spec->place)) return false;
+    *component = (Component){.name = spec->name,
+                             .type = spec->type,
+                             .group = group,
+                             .place = spec->place,
+                             .name_hash = hash_text(spec->name),
+                             .offset = round_up(group->stride, COMPONENT_ALIGNMENT),
+                             .handler = model->handler_count};
+    draft->component = component;
+    group->stride = component->offset + spec->type->size;
+    model->handler_count += 1 + count_events(spec->type);
+    model->metric_count += count_metrics(spec->type);
+    if (model->handler_count > INT32_MAX)
+        return FAIL_INPUT(&builder->error, spec->place,
+                          "the model has too many components; make like entities with `count`");
+    return group->stride <= MAX_ENTITY_SIZE ||
+           FAIL_INPUT(&builder->error, spec->place,
+                      "the entity's components take more than 1 GiB; split it into several");
+}
+
+static bool place_components(OrrBuilder *builder, const EntityDraft *entity, Group *group) {
+    ComponentDraft **sorted = builder->sorted + entity->first_component;
+    Component *components = allocate(builder, entity->component_count * sizeof *components);
+    if (!components) return false;
+    group->components = components;
+    group->component_count = entity->component_count;
+    for (size_t i = 0; i < group->component_count; i++)
+        sorted[i] = &builder->components.items[entity->first_component + i];
+    qsort(sorted, group->component_count, sizeof *sorted, compare_drafts);
+    group->stride = ENTITY_HEADER_SIZE;
+    for (size_t i = 0; i < group->component_count; i++)
+        if (!place_component(builder, group, sorted[i], &components[i])) return false;
+    group->stride = round_up(group->stride, ENTITY_ALIGNMENT);
+    group->image = allocate(builder, group->stride);
+    return group->image != NULL;
+}
+
+static bool name_group(OrrBuilder *builder, const EntityDraft *entity, Group *group) {
+    const OrrEntitySpec *spec = &entity->spec;
+    if (!spec->name[0] && (builder->entities.count > 1 || spec->count))
+        return FAIL_INPUT(&builder->error, spec->place,
+                          "an entity has no name, but is not the only one; give it a name");
+    if (!entity->component_count)
+        return FAIL_INPUT(&builder->error, spec->place, "%s has no components; add at least one",
+                          spec->name[0] ? phrase_quote(spec->name).text : "the model");
+    group->name = spec->name;
+    group->name_hash = hash_text(spec->name);
+    bool added;
+    MapEntry *entry = map_insert(&builder->model->group_names, spec->name, &added);
+    if (!entry) return fail_memory(&builder->error);
+    entry->pointer = group;
+    return added || FAIL_INPUT(&builder->error, spec->place,
+                               "two entities are named '%s'; rename one", spec->name);
+}
+
+static bool number_members(OrrBuilder *builder, const OrrEntitySpec *spec, Group *group) {
+    OrrModel *model = builder->model;
+    int64_t count = 1;
+    if (spec->count &&
+        !formula_evaluate_integer(spec->count, &model->parameters, &count, &builder->error))
+        return false;
+    OrrPlace place = spec->count ? spec->count->place : spec->place;
+    if (count < 1)
+        return FAIL_INPUT(&builder->error, place,
+                          "the count of '%s' is %lld; it must be at least 1", spec->name,
+                          (long long)count);
+    if (count > MAX_ENTITIES - model->entity_count)
+        return FAIL_INPUT(&builder->error, place,
+                          "with '%s' the model has too many entities; it may have %d", spec->name,
+                          MAX_ENTITIES);
+    group->counted = spec->count != NULL;
+    group->first = model->entity_count;
+    group->count = (uint32_t)count;
+    model->entity_count += group->count;
+    return true;
+}
+
+static const char *reported_unit(const OrrMetric *metric) {
+    if (metric->statistic == ORR_RATE) return "1/s";
+    if (metric->statistic == ORR_COUNT || !metric->unit) return "";
+    return is_in_ticks(metric->unit) ? "s" : metric->unit;
+}
+
+static const char *name_metric(OrrBuilder *builder, const Component *component,
+                               const char *metric) {
+    const char *entity = component->group->name;
+    char *name = allocate(builder, strlen(entity) + strlen(component->name) + strlen(metric) + 3);
+    if (!name) return NULL;
+    char *end = entity[0] ? stpcpy(stpcpy(name, entity), ".") : name;
+    stpcpy(stpcpy(stpcpy(end, component->name), "."), metric);
+    return name;
+}
+
+static bool list_metrics(OrrBuilder *builder) {
+    ModelMetric *metrics = allocate(builder, builder->model->metric_count * sizeof *metrics);
+    if (!metrics) return false;
+    builder->model->metrics = metrics;
+    size_t count = 0;
+    for (size_t i = 0; i < builder->components.count; i++) {
+        Component *component = builder->components.items[i].component;
+        component->first_metric = count;
+        for (const OrrMetric *metric = component->type->metrics; metric && metric->name; metric++) {
+            const char *name = name_metric(builder, component, metric->name);
+            if (!name) return false;
+            OrrMetricInfo info = {name, reported_unit(metric), metric->help ? metric->help : ""};
+            metrics[count++] = (ModelMetric){info, metric, component};
+        }
+    }
+    return true;
+}
+
+bool lay_out_groups(OrrBuilder *builder) {
+    OrrModel *model = builder->model;
+    if (!builder->entities.count)
+        return FAIL_INPUT(&builder->error, (OrrPlace){0},
+                          "the model has no components; add at least one");
+    model->group_count = builder->entities.count;
+    model->groups = builder->groups = allocate(builder, model->group_count * sizeof(Group));
+    builder->sorted =
+        region_allocate(&builder->scratch, builder->components.count * sizeof *builder->sorted);
+    if (!builder->groups || !builder->sorted) return fail_memory(&builder->error);
+    for (size_t i = 0; i < model->group_count; i++) {
+        const EntityDraft *entity = &builder->entities.items[i];
+        Group *group = &builder->groups[i];
+        if (!name_group(builder, entity, group) || !number_members(builder, &entity->spec, group) ||
+            !place_components(builder, entity, group))
+            return false;
+        group->slab_offset = model->slab_size;
+        model->slab_size += group->stride * group->count;
+    }
+    return list_metrics(builder);
+}
+
+static void fill_handlers(const Component *component, Handler *handlers) {
+    const Group *group = component->group;
+    Handler handler = {.origin = group->slab_offset - group->first * group->stride,
+                       .stride = group->stride,
+                       .offset = component->offset,
+                       .first = group->first,
+                       .count = group->count,
+                       .own_entry = component->handler & INT32_MAX,
+                       .component = component};
+    *handlers++ = handler;
+    for (const OrrEventType *event = component->type->events; event && event->name; event++) {
+        handler.run = event->handler;
+        handler.size = event->size == ORR_ANY_SIZE ? HANDLER_ANY_SIZE : (uint32_t)event->size;
+        handler.process = event->process;
+        *handlers++ = handler;
+    }
+}
+
+Handler *lay_out_handlers(OrrBuilder *builder) {
+    OrrModel *model = builder->model;
+    unsigned char *bytes = allocate(builder, (model->handler_count + (size_t)1) * sizeof(Handler));
+    if (!bytes) return NULL;
+    Handler *handlers = (Handler *)(bytes + -(uintptr_t)bytes % CACHE_LINE);
+    for (size_t i = 0; i < builder->components.count; i++) {
+        const Component *component = builder->sorted[i]->component;
+        fill_handlers(component, handlers + component->handler);
+    }
+    model->handlers = handlers;
+    return handlers;
+}
+
+void *starting_struct(const Component *component) {
+    return (unsigned char *)component->group->image + component->offset;
+}

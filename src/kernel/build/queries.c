@@ -1,0 +1,90 @@
+/* What a finished model can be asked. */
+#include "base/fail.h"
+#include "base/suggest.h"
+#include "kernel/build/paths.h"
+
+#include <string.h>
+
+double orr_model_ticks_per_second(const OrrModel *model) { return model->ticks_per_second; }
+OrrTime orr_model_until(const OrrModel *model) { return model->until; }
+OrrTime orr_model_warmup(const OrrModel *model) { return model->warmup; }
+OrrTime orr_model_lookahead(const OrrModel *model) { return model->lookahead; }
+size_t orr_model_entity_count(const OrrModel *model) { return model->entity_count; }
+bool orr_model_is_random(const OrrModel *model) { return model->random; }
+size_t orr_model_metric_count(const OrrModel *model) { return model->metric_count; }
+
+const OrrMetricInfo *orr_model_metric(const OrrModel *model, size_t index) {
+    return index < model->metric_count ? &model->metrics[index].info : NULL;
+}
+
+bool orr_model_evaluate(const OrrModel *model, const OrrValue *value, const char *unit,
+                        double *result, OrrError *error) {
+    Quantity wanted;
+    if (!unit_parse(unit, &wanted))
+        return FAIL_INPUT(error, value->place, "unknown unit %s; use one such as s, 1/s or m/s",
+                          phrase_quote(unit).text);
+    Wide exact;
+    if (!formula_evaluate(value, &model->parameters, wanted.dimension, &exact, error)) return false;
+    *result = wide_to_double(exact);
+    return true;
+}
+
+bool orr_model_evaluate_time(const OrrModel *model, const OrrValue *value, OrrTime *result,
+                             OrrError *error) {
+    Wide seconds;
+    if (!formula_evaluate(value, &model->parameters, DIMENSION_TIME, &seconds, error)) return false;
+    if (seconds < 0)
+        return FAIL_INPUT(error, value->place, "%s is negative; the time must be at least 0",
+                          phrase_quote(value->text).text);
+    return seconds_to_ticks(seconds, model->exact_ticks_per_second, value->place, result, error);
+}
+
+/* The component that a metric's full name begins with, or NULL. */
+static const Component *find_owner(const OrrModel *model, const char *name) {
+    const Group *group = model->groups;
+    if (group->name[0]) {
+        size_t length = strcspn(name, ".");
+        const MapEntry *entry = map_find_part(&model->group_names, name, length);
+        if (!entry || !name[length]) return NULL;
+        group = entry->pointer;
+        name += length + 1;
+    }
+    return path_find_sibling(group, name, strcspn(name, "."));
+}
+
+bool orr_model_find_metric(const OrrModel *model, const char *name, OrrPlace place, size_t *index,
+                           OrrError *error) {
+    const Component *owner = find_owner(model, name);
+    size_t first = owner ? owner->first_metric : 0;
+    size_t end = first;
+    for (; end < model->metric_count && model->metrics[end].component == owner; end++) {
+        *index = end;
+        if (strcmp(model->metrics[end].info.name, name) == 0) return true;
+    }
+    if (strchr(name, '['))
+        return FAIL_INPUT(error, place,
+                          "there is no metric %s; the members of a group are pooled, so leave the "
+                          "index out",
+                          phrase_quote(name).text);
+    Suggestion suggestion = {.wanted = name};
+    if (end == first) {
+        first = 0;
+        end = model->metric_count;
+    }
+    for (size_t i = first; i < end; i++) suggestion_offer(&suggestion, model->metrics[i].info.name);
+    return FAIL_INPUT(error, place, "there is no metric %s; %s", phrase_quote(name).text,
+                      suggestion_text(&suggestion));
+}
+
+bool orr_model_find_port(const OrrModel *model, const char *component, const char *event,
+                         OrrPort *port, OrrError *error) {
+    OrrLink link;
+    if (!path_resolve(model, NULL, ORR_TEXT(component), event, &link, error)) return false;
+    if (link.count > 1)
+        return FAIL_INPUT(
+            error, (OrrPlace){0},
+            "%s names %u components; choose one with an index, as in NAME[0].COMPONENT",
+            phrase_quote(component).text, link.count);
+    *port = (OrrPort){link.entity, link.handler};
+    return true;
+}

@@ -1,0 +1,101 @@
+#include "kernel/build/builder.h"
+
+#include "base/fail.h"
+#include "kernel/build/paths.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static const OrrValue *find_member(const OrrSetup *setup, const OrrValue *record, const char *name,
+                                   size_t length) {
+    OrrError ignored;
+    record = parameters_expand(&setup->builder->model->parameters, record, &ignored);
+    for (size_t i = 0; record && record->kind == ORR_VALUE_MAP && i < record->count; i++) {
+        const OrrPair *pair = &record->pairs[i];
+        if (strncmp(pair->key, name, length) == 0 && !pair->key[length]) return pair->value;
+    }
+    return NULL;
+}
+
+/* Whether the field was written. `place` moves to it, or else to the nearest record around it. */
+static bool locate_field(const OrrSetup *setup, const char *path, OrrPlace *place) {
+    for (const OrrValue *value = setup->fields; value;) {
+        size_t length = strcspn(path, ".");
+        value = find_member(setup, value, path, length);
+        if (value) *place = value->place;
+        if (!path[length]) return value != NULL;
+        path += length + 1;
+    }
+    return false;
+}
+
+bool orr_reject(OrrSetup *setup, const char *field, const char *format, ...) {
+    OrrError *error = &setup->builder->error;
+    if (error->kind != ORR_ERROR_NONE) return false;
+    char reason[sizeof error->message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason, sizeof reason, format, arguments);
+    va_end(arguments);
+    OrrPlace place = setup->component->place;
+    if (field) locate_field(setup, field, &place);
+    orr_error_set(error, ORR_ERROR_INPUT, place, "%s", reason);
+    return blame_field(setup, field);
+}
+
+bool orr_is_given(const OrrSetup *setup, const char *field) {
+    OrrPlace place;
+    return locate_field(setup, field, &place);
+}
+
+double orr_setup_ticks_per_second(const OrrSetup *setup) {
+    return setup->builder->model->ticks_per_second;
+}
+
+OrrTime orr_setup_until(const OrrSetup *setup) { return setup->builder->model->until; }
+
+void *orr_keep(OrrSetup *setup, size_t size) {
+    void *block = region_allocate(&setup->builder->model->region, size);
+    if (!block) fail_memory(&setup->builder->error);
+    return block;
+}
+
+static OrrLink link_to(const Component *sibling) {
+    return (OrrLink){ORR_OWN_ENTITY, 1, sibling->handler, sibling->handler};
+}
+
+OrrLink orr_own_link(const OrrSetup *setup) { return link_to(setup->component); }
+
+size_t orr_sibling_count(const OrrSetup *setup) { return setup->component->group->component_count; }
+
+OrrLink orr_sibling(const OrrSetup *setup, size_t index) {
+    const Group *group = setup->component->group;
+    return index < group->component_count ? link_to(&group->components[index]) : (OrrLink){0};
+}
+
+/* NULL for a link that was left out. */
+static const Component *target_of(const OrrSetup *setup, const OrrLink *link) {
+    const OrrModel *model = setup->builder->model;
+    if (!link->count || link->component >= model->handler_count) return NULL;
+    return model->handlers[link->component].component;
+}
+
+const char *orr_linked_name(const OrrSetup *setup, const OrrLink *link) {
+    const Component *target = target_of(setup, link);
+    return target ? target->name : NULL;
+}
+
+const OrrComponentType *orr_linked_type(const OrrSetup *setup, const OrrLink *link) {
+    const Component *target = target_of(setup, link);
+    return target ? target->type : NULL;
+}
+
+void *orr_linked_struct(OrrSetup *setup, const OrrLink *link) {
+    const Component *target = target_of(setup, link);
+    return target ? starting_struct(target) : NULL;
+}
+
+bool orr_bind_link(const OrrSetup *setup, OrrLink *link, const char *event) {
+    return target_of(setup, link) && path_bind(setup->builder->model, link, event);
+}
