@@ -43,6 +43,8 @@ typedef enum OrrFieldKind {
     ORR_FIELD_RECORD,       /* a struct, described by `fields` */
 } OrrFieldKind;
 
+/* An integer field whose default is "unlimited" takes that word, which stands for INT64_MAX. A
+ * distribution never draws below 0 if it is a time without a `min`, or has a `min` of 0 or more. */
 typedef struct OrrField {
     const char *name;
     OrrFieldKind kind;

@@ -1,4 +1,4 @@
-/* The two commonest errors. Both are false, so that a function can return them. */
+/* The commonest errors. All are false, so that a function can return them. */
 #ifndef BASE_FAIL_H
 #define BASE_FAIL_H
 
@@ -10,6 +10,13 @@
 static inline bool fail_memory(OrrError *error) {
     orr_error_set(error, ORR_ERROR_SYSTEM, (OrrPlace){0}, "out of memory");
     return false;
+}
+
+/* Puts "SUBJECT: " before the message of an error in the input. */
+static inline bool fail_within(OrrError *error, const char *subject) {
+    OrrPlace place = {error->file, error->line, error->column};
+    return error->kind == ORR_ERROR_INPUT &&
+           FAIL_INPUT(error, place, "%s: %s", subject, error->message);
 }
 
 #endif

@@ -5,12 +5,6 @@
 
 #include <stdlib.h>
 
-static bool blame_setting(OrrError *error, const char *name) {
-    if (error->kind != ORR_ERROR_INPUT) return false;
-    OrrPlace place = {error->file, error->line, error->column};
-    return FAIL_INPUT(error, place, "%s: %s", name, error->message);
-}
-
 static bool read_resolution(OrrBuilder *builder) {
     OrrModel *model = builder->model;
     model->exact_ticks_per_second = 1e9;
@@ -32,12 +26,12 @@ static bool read_clock(OrrBuilder *builder) {
     OrrModel *model = builder->model;
     OrrError *error = &builder->error;
     model->until = ORR_NEVER;
-    if (!read_resolution(builder)) return blame_setting(error, "resolution");
+    if (!read_resolution(builder)) return fail_within(error, "resolution");
     if (builder->until && !orr_model_evaluate_time(model, builder->until, &model->until, error))
-        return blame_setting(error, "until");
+        return fail_within(error, "until");
     if (!builder->warmup) return true;
     if (!orr_model_evaluate_time(model, builder->warmup, &model->warmup, error))
-        return blame_setting(error, "warmup");
+        return fail_within(error, "warmup");
     if (model->warmup == 0 || model->warmup < model->until) return true;
     char warmup[64];
     char until[64];

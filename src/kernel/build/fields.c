@@ -9,6 +9,7 @@
 #include "kernel/build/paths.h"
 
 #include <math.h>
+#include <stdio.h>
 
 /* One field of one component, and what was written for it. */
 typedef struct Reading {
@@ -24,11 +25,10 @@ typedef struct Reading {
 
 bool blame_field(const OrrSetup *setup, const char *field) {
     OrrError *error = &setup->builder->error;
-    if (error->kind != ORR_ERROR_INPUT) return false;
-    OrrPlace place = {error->file, error->line, error->column};
-    return FAIL_INPUT(error, error->file[0] ? place : setup->component->place, "%s%s%s: %s",
-                      path_full_name(setup->component).text, field ? "." : "", field ? field : "",
-                      error->message);
+    char subject[512];
+    snprintf(subject, sizeof subject, "%s%s%s", path_full_name(setup->component).text,
+             field ? "." : "", field ? field : "");
+    return fail_within(error, subject);
 }
 
 /* check_type has seen that a bound can be read. */
@@ -70,9 +70,15 @@ static bool read_number(const Reading *reading) {
     return true;
 }
 
+static bool is_unlimited(const char *text) { return text && strcmp(text, "unlimited") == 0; }
+
 static bool read_integer(const Reading *reading) {
     Wide quantity;
     int64_t *target = (int64_t *)reading->target;
+    if (is_unlimited(reading->field->fallback) && is_unlimited(reading->value->text)) {
+        *target = INT64_MAX;
+        return true;
+    }
     if (!read_quantity(reading, &quantity)) return false;
     if (!is_in_ticks(reading->field->unit))
         return quantity_to_integer(quantity, reading->value, target, reading->error);
