@@ -2,8 +2,6 @@
  * that a message points at the right line. */
 #include "plan.h"
 
-#include <stdlib.h>
-
 static const OrrStationInterface *station_interface(const OrrSetup *setup, const OrrLink *link) {
     const OrrComponentType *type = orr_linked_type(setup, link);
     bool is_station =
@@ -16,25 +14,15 @@ static bool is_built_in(const OrrComponentType *type) {
            type == &orr_delay_type || type == &orr_sink_type;
 }
 
-static int compare_targets(const void *one, const void *other) {
-    return strcmp(((const Target *)one)->name, ((const Target *)other)->name);
-}
-
-static void accumulate_bounds(Plan *plan) {
-    qsort(plan->targets, plan->target_count, sizeof *plan->targets, compare_targets);
-    for (size_t i = 1; i < plan->target_count; i++) {
-        plan->targets[i].bound += plan->targets[i - 1].bound;
-    }
-}
-
 static bool plan_targets(OrrSetup *setup, const OrrRoute *to, Plan *plan) {
     if (to->count == 0) return true;
     plan->targets = orr_keep(setup, to->count * sizeof *plan->targets);
     if (!plan->targets) return false;
+    double bound = 0;
     for (size_t i = 0; i < to->count; i++) {
-        Target target = {to->links[i], orr_linked_name(setup, &to->links[i])};
-        target.bound = to->probabilities ? to->probabilities[i] : 1;
-        if (target.bound == 0) continue;
+        if (to->probabilities && to->probabilities[i] == 0) continue;
+        if (to->probabilities) bound += to->probabilities[i];
+        Target target = {to->links[i], .bound = bound};
         if (target.link.entity != ORR_OWN_ENTITY) {
             plan->ships = true;
             orr_bind_link(setup, &target.link, "arrive");
@@ -46,7 +34,6 @@ static bool plan_targets(OrrSetup *setup, const OrrRoute *to, Plan *plan) {
         if (never_full && !to->probabilities) break;
     }
     plan->splits = to->probabilities && plan->target_count > 1;
-    if (plan->splits) accumulate_bounds(plan);
     return true;
 }
 

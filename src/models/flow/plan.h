@@ -11,7 +11,6 @@ typedef struct OrrStationPlan Plan;
 
 typedef struct Target {
     OrrLink link; /* to the event `arrive` */
-    const char *name;
     Plan *plan;   /* NULL in another entity */
     double bound; /* in a map, the probabilities up to and including this one's */
 } Target;
@@ -22,7 +21,7 @@ struct OrrStationPlan {
     const char *name;
     OrrLink leader; /* the event `move` of the entity's first station, which holds the floor */
 
-    /* Only those that a part can take. A map's are in the order of their names. */
+    /* Only those that a part can take. */
     Target *targets;
     size_t target_count;
     bool splits; /* by probabilities */
