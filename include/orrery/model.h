@@ -55,6 +55,9 @@ ORR_API void orr_forbid_rollback(OrrBuilder *builder, const char *reason);
 ORR_API OrrModel *orr_build(OrrBuilder *builder, OrrError *error);
 ORR_API void orr_model_destroy(OrrModel *model);
 
+/* Gives up a builder without building. */
+ORR_API void orr_builder_destroy(OrrBuilder *builder);
+
 ORR_API double orr_model_ticks_per_second(const OrrModel *model);
 ORR_API OrrTime orr_model_until(const OrrModel *model); /* ORR_NEVER if there is none */
 ORR_API OrrTime orr_model_warmup(const OrrModel *model);

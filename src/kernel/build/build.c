@@ -125,11 +125,19 @@ OrrModel *orr_build(OrrBuilder *builder, OrrError *error) {
         return NULL;
     }
     OrrModel *model = builder->model;
-    if (!finish_model(builder)) {
+    if (finish_model(builder)) {
+        builder->model = NULL;
+    } else {
         *error = builder->error;
-        orr_model_destroy(model);
         model = NULL;
     }
+    orr_builder_destroy(builder);
+    return model;
+}
+
+void orr_builder_destroy(OrrBuilder *builder) {
+    if (!builder) return;
+    orr_model_destroy(builder->model);
     region_free(&builder->scratch);
     map_free(&builder->files);
     map_free(&builder->types);
@@ -138,7 +146,6 @@ OrrModel *orr_build(OrrBuilder *builder, OrrError *error) {
     free(builder->components.items);
     free(builder->streams.items);
     free(builder);
-    return model;
 }
 
 void orr_model_destroy(OrrModel *model) {
