@@ -6,6 +6,8 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(ORRERY_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize takes them")
 option(ORRERY_TESTS "Build the tests" ON)
+option(ORRERY_LTO "Optimise the library at link time, with gcc" OFF)
+option(ORRERY_WERROR "Make warnings errors" OFF)
 
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_FLAGS_RELEASE "-O2 -g")
@@ -15,6 +17,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE ORRERY_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers
                     -ffp-contract=off -fno-semantic-interposition -fno-plt)
+if(ORRERY_WERROR)
+  add_compile_options(-Werror)
+endif()
 if(ORRERY_SANITIZE)
   add_compile_options(-fsanitize=${ORRERY_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${ORRERY_SANITIZE})
@@ -22,7 +27,7 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libxxhash yaml-0.1 jansson sqlite3)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libxxhash yaml-0.1 jansson sqlite3 libelf)
 
 add_executable(ziggurat_generator src/kernel/random/generator/ziggurat.c)
 target_include_directories(ziggurat_generator PRIVATE include)
@@ -30,10 +35,17 @@ target_link_libraries(ziggurat_generator PRIVATE m)
 add_custom_command(OUTPUT ziggurat_tables.c COMMAND ziggurat_generator ziggurat_tables.c
                    DEPENDS ziggurat_generator)
 
+file(GLOB public_headers CONFIGURE_DEPENDS include/orrery/*.h)
+set(embed_headers ${PROJECT_SOURCE_DIR}/src/scenario/native/embed_headers.cmake)
+add_custom_command(OUTPUT embedded_headers.c
+                   COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/include/orrery
+                           -DOUTPUT=embedded_headers.c -P ${embed_headers}
+                   DEPENDS ${public_headers} ${embed_headers} VERBATIM)
+
 # The objects make the shared library, and tests link them to reach what it hides.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER sources EXCLUDE REGEX "/generator/|/src/cli/|/src/sync/mpi/")
-add_library(orrery_objects OBJECT ${sources} ziggurat_tables.c)
+add_library(orrery_objects OBJECT ${sources} ziggurat_tables.c embedded_headers.c)
 target_include_directories(orrery_objects PUBLIC include src)
 target_link_libraries(orrery_objects PUBLIC PkgConfig::LIBRARIES Threads::Threads csv m ${CMAKE_DL_LIBS})
 
@@ -41,6 +53,16 @@ add_library(orrery SHARED)
 target_link_libraries(orrery PRIVATE orrery_objects)
 target_include_directories(orrery PUBLIC include)
 target_link_options(orrery PRIVATE LINKER:-Bsymbolic-functions)
+if(ORRERY_LTO AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+  # The objects also hold machine code, so that each test does not optimise the library again.
+  target_compile_options(orrery_objects PRIVATE -flto -ffat-lto-objects)
+  target_link_options(orrery PRIVATE -flto=auto -ffp-contract=off)
+endif()
+
+# Everything but the tests.
+get_directory_property(targets BUILDSYSTEM_TARGETS)
+add_custom_target(product)
+add_dependencies(product ${targets})
 
 if(ORRERY_TESTS)
   enable_testing()

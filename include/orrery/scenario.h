@@ -74,10 +74,4 @@ ORR_API const OrrVariant *orr_scenario_variant(const OrrScenario *scenario, size
 ORR_API OrrModel *orr_scenario_build(const OrrScenario *scenario, const OrrVariant *variant,
                                      OrrError *error);
 
-/* Reads a quantity, or a formula of the variant's parameters, such as a requirement's bound. It
- * must have the dimension of `unit` ("s", "1/s", "" for a plain number), and comes in SI units. */
-ORR_API bool orr_scenario_evaluate(const OrrScenario *scenario, const OrrVariant *variant,
-                                   OrrLine formula, const char *unit, double *value,
-                                   OrrError *error);
-
 #endif

@@ -1,0 +1,134 @@
+#include "scenario/scenario.h"
+
+#include "base/fail.h"
+#include "base/phrase.h"
+#include "base/suggest.h"
+#include "base/values.h"
+#include "scenario/tree.h"
+
+#include <string.h>
+
+typedef struct Building {
+    const OrrScenario *scenario;
+    Case *tree;
+    OrrBuilder *builder;
+    OrrError *error;
+} Building;
+
+/* The value, or what it stands for if it is `$name`; NULL if that is not of the kind. */
+static const OrrValue *expect(const Building *building, const OrrValue *value, OrrValueKind kind,
+                              const char *wanted) {
+    value = parameters_expand(&building->tree->parameters, value, building->error);
+    return value && value_expect(value, kind, wanted, building->error) ? value : NULL;
+}
+
+static const OrrComponentType *find_type(const Building *building, const OrrValue *written) {
+    const OrrValue *name = expect(building, written, ORR_VALUE_TEXT, "a type's name");
+    if (!name) return NULL;
+    const OrrComponentType *const *types = building->scenario->native.types;
+    for (size_t i = 0; types[i]; i++) {
+        if (strcmp(types[i]->name, name->text) == 0) return types[i];
+    }
+    Suggestion suggestion = {.wanted = name->text};
+    for (size_t i = 0; types[i]; i++) suggestion_offer(&suggestion, types[i]->name);
+    orr_error_set(building->error, ORR_ERROR_INPUT, name->place, "unknown type %s; %s",
+                  phrase_quote(name->text).text, suggestion_text(&suggestion));
+    return NULL;
+}
+
+static bool fail_untyped(const Building *building, const OrrPair *component, const OrrValue *map) {
+    for (size_t i = 0; i < map->count; i++) {
+        Suggestion suggestion = {.wanted = map->pairs[i].key};
+        suggestion_offer(&suggestion, "type");
+        if (!*suggestion.best) continue;
+        return FAIL_INPUT(building->error, map->pairs[i].place, "unknown key %s; %s",
+                          phrase_quote(suggestion.wanted).text, suggestion_text(&suggestion));
+    }
+    return FAIL_INPUT(building->error, component->place,
+                      "the component %s has no type; add one, such as 'type: machine'",
+                      phrase_quote(component->key).text);
+}
+
+static bool add_component(const Building *building, const OrrPair *pair) {
+    const OrrValue *map = expect(building, pair->value, ORR_VALUE_MAP,
+                                 "a component's type and fields, as {type: queue, to: teller}");
+    if (!map) return false;
+    const OrrValue *type = value_find(map, "type");
+    if (!type) return fail_untyped(building, pair, map);
+    OrrComponentSpec spec = {pair->key, find_type(building, type), NULL, pair->place};
+    if (!spec.type) return false;
+    spec.fields = tree_with(&building->tree->region, map, (OrrPair){.key = "type"});
+    if (!spec.fields) return fail_memory(building->error);
+    orr_add_component(building->builder, &spec);
+    return true;
+}
+
+static bool add_each(const Building *building, const OrrValue *written, const char *wanted,
+                     bool (*add)(const Building *, const OrrPair *)) {
+    const OrrValue *map = expect(building, written, ORR_VALUE_MAP, wanted);
+    if (!map) return false;
+    if (!map->count)
+        return FAIL_INPUT(building->error, map->place, "this map is empty; write %s", wanted);
+    for (size_t i = 0; i < map->count; i++) {
+        if (!add(building, &map->pairs[i])) return false;
+    }
+    return true;
+}
+
+static bool add_components(const Building *building, const OrrValue *written) {
+    return add_each(building, written, "components by name, as 'done: {type: sink}'",
+                    add_component);
+}
+
+static bool add_entity(const Building *building, const OrrPair *pair) {
+    static const char *const keys[] = {"count", "components", NULL};
+    const OrrValue *map =
+        expect(building, pair->value, ORR_VALUE_MAP, "an entity as {components: {...}}");
+    if (!map || !value_check_keys(map, keys, sizeof *keys, building->error)) return false;
+    const OrrValue *components = tree_section(map, "components");
+    if (!components) {
+        return FAIL_INPUT(building->error, pair->place,
+                          "the entity %s has no components; list them under 'components'",
+                          phrase_quote(pair->key).text);
+    }
+    orr_add_entity(building->builder,
+                   &(OrrEntitySpec){pair->key, value_find(map, "count"), pair->place});
+    return add_components(building, components);
+}
+
+static bool describe(const Building *building) {
+    OrrBuilder *builder = building->builder;
+    const OrrValue *root = building->tree->root;
+    const OrrValue *parameters = tree_section(root, "parameters");
+    for (size_t i = 0; parameters && i < parameters->count; i++)
+        orr_set_parameter(builder, parameters->pairs[i].key, parameters->pairs[i].value);
+
+    const OrrValue *resolution = value_find(root, "resolution");
+    const OrrValue *until = value_find(root, "until");
+    const OrrValue *warmup = value_find(root, "warmup");
+    if (resolution) orr_set_resolution(builder, resolution);
+    if (until) orr_set_until(builder, until);
+    if (warmup) orr_set_warmup(builder, warmup);
+    const char *irreversible = building->scenario->native.irreversible;
+    if (irreversible) orr_forbid_rollback(builder, irreversible);
+
+    const OrrValue *entities = tree_section(root, "entities");
+    if (entities)
+        return add_each(building, entities, "entities by name, as 'plant: {components: ...}'",
+                        add_entity);
+    const OrrValue *components = value_find(root, "components");
+    orr_add_entity(builder, &(OrrEntitySpec){.place = components->place});
+    return add_components(building, components);
+}
+
+OrrModel *orr_scenario_build(const OrrScenario *scenario, const OrrVariant *variant,
+                             OrrError *error) {
+    Case tree = {0};
+    Building building = {scenario, &tree, orr_builder_create(), error};
+    bool described = case_open(&tree, scenario, variant, error) &&
+                     case_assign_fields(&tree, scenario, variant, error) && describe(&building);
+    case_close(&tree);
+    if (described) return orr_build(building.builder, error);
+    orr_builder_destroy(building.builder);
+    return NULL;
+}

@@ -1,0 +1,147 @@
+#include "scenario/path.h"
+
+#include "base/fail.h"
+#include "base/phrase.h"
+#include "base/suggest.h"
+#include "base/values.h"
+#include "scenario/tree.h"
+
+#include <string.h>
+
+enum { MAX_PARTS = 16 };
+
+static const char *const run_keys[] = {"until", "warmup", "replications", "seed", "resolution"};
+
+static bool has_key(const OrrValue *map, const char *key) {
+    return map && map->kind == ORR_VALUE_MAP && value_find(map, key);
+}
+
+static void offer_keys(Suggestion *suggestion, const OrrValue *map) {
+    for (size_t i = 0; map && i < map->count; i++) suggestion_offer(suggestion, map->pairs[i].key);
+}
+
+/* The number of parts, or 0 if one is empty or they are too many. */
+static size_t split(char *name, const char **parts) {
+    size_t count = 0;
+    while (name) {
+        if (count == MAX_PARTS) return 0;
+        parts[count] = strsep(&name, ".");
+        if (!*parts[count++]) return 0;
+    }
+    return count;
+}
+
+static bool is_run_key(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(run_keys); i++) {
+        if (strcmp(name, run_keys[i]) == 0) return true;
+    }
+    return false;
+}
+
+static bool fail_unknown_parameter(const Path *path, const OrrValue *parameters, const char *form,
+                                   OrrError *error) {
+    Suggestion suggestion = {.wanted = path->name};
+    offer_keys(&suggestion, parameters);
+    for (size_t i = 0; i < COUNT_OF(run_keys); i++) suggestion_offer(&suggestion, run_keys[i]);
+    return FAIL_INPUT(error, path->place, "%s is neither a parameter nor a field's path (%s); %s",
+                      phrase_quote(path->name).text, form, suggestion_text(&suggestion));
+}
+
+bool path_from_name(Region *region, const OrrValue *root, const char *name, OrrPlace place,
+                    Path *path, OrrError *error) {
+    char *copy = region_format(region, "%s", name);
+    const char **keys = region_allocate(region, (MAX_PARTS + 2) * sizeof *keys);
+    if (!copy || !keys) return fail_memory(error);
+    *path = (Path){.name = name, .place = place, .keys = keys};
+    const char *parts[MAX_PARTS];
+    size_t count = split(copy, parts);
+
+    const OrrValue *parameters = tree_section(root, "parameters");
+    bool several = tree_section(root, "entities") != NULL;
+    const char *section = several ? "entities" : "components";
+    bool is_count = several && count == 2 && strcmp(parts[1], "count") == 0;
+    bool may_be_field = count > (several ? 2U : 1U) || is_count;
+    if (count && has_key(parameters, parts[0]) &&
+        !(may_be_field && has_key(value_find(root, section), parts[0]))) {
+        keys[path->count++] = "parameters";
+    } else if (may_be_field) {
+        keys[path->count++] = section;
+        path->is_field = true;
+    } else if (!is_run_key(name)) {
+        return fail_unknown_parameter(
+            path, parameters, several ? "ENTITY.COMPONENT.FIELD" : "COMPONENT.FIELD", error);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (i == 1 && path->is_field && several && !is_count) keys[path->count++] = "components";
+        keys[path->count++] = parts[i];
+    }
+    return true;
+}
+
+bool path_contains(const Path *outer, const Path *inner) {
+    if (outer->count > inner->count) return false;
+    for (size_t i = 0; i < outer->count; i++) {
+        if (strcmp(outer->keys[i], inner->keys[i]) != 0) return false;
+    }
+    return true;
+}
+
+typedef struct Assignment {
+    Region *region;
+    const Path *path;
+    const OrrValue *value; /* NULL takes the key out */
+    const Parameters *parameters;
+    OrrError *error;
+} Assignment;
+
+/* "entity" or "component" if the key at this depth names one; a path does not make those up. */
+static const char *noun_at(const Path *path, size_t depth) {
+    if (!path->is_field) return NULL;
+    if (strcmp(path->keys[0], "components") == 0) return depth == 1 ? "component" : NULL;
+    if (depth == 1) return "entity";
+    return depth == 3 ? "component" : NULL;
+}
+
+static bool fail_missing(const Assignment *assignment, const OrrValue *map, size_t depth) {
+    const Path *path = assignment->path;
+    const char *key = path->keys[depth];
+    if (depth == 1 && strchr(key, '[')) {
+        return FAIL_INPUT(assignment->error, path->place,
+                          "%s is one member of a group, and members are alike; leave out the index",
+                          phrase_quote(key).text);
+    }
+    Suggestion suggestion = {.wanted = key};
+    offer_keys(&suggestion, map);
+    return FAIL_INPUT(assignment->error, path->place, "there is no %s %s; %s", noun_at(path, depth),
+                      phrase_quote(key).text, suggestion_text(&suggestion));
+}
+
+/* `*map` is what the first `depth` keys lead to, or NULL. */
+static bool assign(const Assignment *assignment, const OrrValue **map, size_t depth) {
+    const Path *path = assignment->path;
+    if (depth == path->count) {
+        *map = assignment->value;
+        return true;
+    }
+    if (*map && path->is_field) {
+        *map = parameters_expand(assignment->parameters, *map, assignment->error);
+        if (!*map) return false;
+    }
+    if (*map && (*map)->kind != ORR_VALUE_MAP) {
+        return FAIL_INPUT(assignment->error, path->place,
+                          "%s is not a map, so it has no part %s; give its whole value",
+                          phrase_quote(path->keys[depth - 1]).text,
+                          phrase_quote(path->keys[depth]).text);
+    }
+    OrrPair pair = {path->keys[depth], value_find(*map, path->keys[depth]), path->place};
+    if (!pair.value && noun_at(path, depth)) return fail_missing(assignment, *map, depth);
+    if (!assign(assignment, &pair.value, depth + 1)) return false;
+    *map = tree_with(assignment->region, *map, pair);
+    return *map || fail_memory(assignment->error);
+}
+
+bool path_assign(Region *region, const OrrValue **root, const Path *path, const OrrValue *value,
+                 const Parameters *parameters, OrrError *error) {
+    bool removes = value->kind == ORR_VALUE_TEXT && strcmp(value->text, "~") == 0;
+    return assign(&(Assignment){region, path, removes ? NULL : value, parameters, error}, root, 0);
+}

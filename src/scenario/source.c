@@ -1,0 +1,131 @@
+#include "scenario/source.h"
+
+#include "base/array.h"
+#include "base/fail.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <iconv.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { READ_SIZE = 32 * 1024 };
+
+static char *read_to_end(int file, size_t *size) {
+    ARRAY(char) bytes = {0};
+    while (ARRAY_RESERVE(&bytes, READ_SIZE)) {
+        ssize_t got = read(file, bytes.items + bytes.count, READ_SIZE);
+        if (got == 0) {
+            bytes.items[bytes.count] = 0;
+            *size = bytes.count;
+            return bytes.items;
+        }
+        if (got < 0) break;
+        bytes.count += (size_t)got;
+        if (bytes.count > MAX_FILE_SIZE) {
+            errno = EFBIG;
+            break;
+        }
+    }
+    free(bytes.items);
+    return NULL;
+}
+
+char *file_read(const char *path, size_t *size) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0) return NULL;
+    char *bytes = read_to_end(file, size);
+    int cause = errno;
+    close(file);
+    errno = cause;
+    return bytes;
+}
+
+bool file_write(const char *path, const void *bytes, size_t size) {
+    FILE *file = fopen(path, "we");
+    if (!file) return false;
+    bool written = fwrite(bytes, 1, size, file) == size;
+    return fclose(file) == 0 && written;
+}
+
+OrrPlace source_place(const char *file, const char *text, size_t offset) {
+    OrrPlace place = {file, 1, 1};
+    for (size_t i = 0; i < offset; i++) {
+        if (text[i] == '\n' || (text[i] == '\r' && text[i + 1] != '\n')) {
+            place.line++;
+            place.column = 1;
+        } else if ((text[i] & 0xc0) != 0x80) {
+            place.column++;
+        }
+    }
+    return place;
+}
+
+static bool fail_to_read(const char *path, OrrError *error) {
+    OrrPlace place = {.file = path};
+    switch (errno) {
+    case ENOMEM:
+        return fail_memory(error);
+    case ENOENT:
+        return FAIL_INPUT(error, place, "there is no such file; give the path of a scenario");
+    case EISDIR:
+        return FAIL_INPUT(error, place, "this is a folder; name the .yaml file in it");
+    case EFBIG:
+        return FAIL_INPUT(error, place,
+                          "the file is larger than %d MiB; repeat entities with 'count'",
+                          MAX_FILE_SIZE >> 20);
+    default:
+        return FAIL_INPUT(error, place, "cannot read the file: %s", strerror(errno));
+    }
+}
+
+/* They look like spaces, and come with text pasted from web pages and word processors. */
+static void replace_no_break_spaces(char *text) {
+    char *to = text;
+    for (const char *from = text; *from; from++) {
+        size_t length = 0;
+        if (*from == '\xc2' && from[1] == '\xa0') length = 2;
+        if (*from == '\xe2' && from[1] == '\x80' && from[2] == '\xaf') length = 3;
+        *to++ = (char)(length ? ' ' : *from);
+        if (length) from += length - 1;
+    }
+    *to = 0;
+}
+
+static const char *decode(Region *region, const char *path, char *bytes, size_t size,
+                          OrrError *error) {
+    bool wide = strncmp(bytes, "\xff\xfe", 2) == 0 || strncmp(bytes, "\xfe\xff", 2) == 0;
+    size_t mark = strncmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    bytes += mark;
+    size -= mark;
+    size_t room = wide ? 2 * size : size;
+    char *text = region_allocate(region, room + 1);
+    iconv_t converter = iconv_open("UTF-8", wide ? "UTF-16" : "UTF-8");
+    if ((intptr_t)converter == -1) return fail_memory(error), NULL;
+    char *end = text;
+    if (text) iconv(converter, &bytes, &size, &end, &room);
+    iconv_close(converter);
+    if (!text) return fail_memory(error), NULL;
+
+    size_t length = strlen(text);
+    if (size || text + length != end) {
+        orr_error_set(error, ORR_ERROR_INPUT, source_place(path, text, length),
+                      "the byte 0x%02X is not UTF-8 text; save the file as plain text in UTF-8",
+                      text + length != end ? 0U : (unsigned char)*bytes);
+        return NULL;
+    }
+    replace_no_break_spaces(text);
+    return text;
+}
+
+const char *source_read(Region *region, const char *path, OrrError *error) {
+    size_t size = 0;
+    char *bytes = file_read(path, &size);
+    if (!bytes) return fail_to_read(path, error), NULL;
+    const char *text = decode(region, path, bytes, size, error);
+    free(bytes);
+    return text;
+}
