@@ -1,13 +1,14 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 # Each FOLDER/test_NAME.c is the program and test FOLDER_NAME. The other C files of its folder are
-# linked into it.
+# linked into it, and the target FOLDER_tests builds all of a folder's programs.
 file(GLOB programs CONFIGURE_DEPENDS */test_*.c)
 foreach(program ${programs})
   string(REGEX REPLACE ".*/([^/]+)/test_([^/]+)\\.c$" "\\1;\\2" parts ${program})
   list(GET parts 0 folder)
   list(JOIN parts _ name)
   if(NOT TARGET ${folder}_support)
+    add_custom_target(${folder}_tests)
     file(GLOB support CONFIGURE_DEPENDS ${folder}/*.c)
     list(FILTER support EXCLUDE REGEX "/test_[^/]+$")
     if(support)
@@ -19,9 +20,15 @@ foreach(program ${programs})
   endif()
   add_executable(${name} ${program})
   target_link_libraries(${name} PRIVATE ${folder}_support test_settings)
+  add_dependencies(${folder}_tests ${name})
+  if(folder MATCHES "^(scenario|study|results)$")
+    # A model that a test loads may call any part of the library.
+    target_link_libraries(${name} PRIVATE orrery_objects)
+  endif()
   set_target_properties(${name} PROPERTIES ENABLE_EXPORTS ON)
   add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77
+                       ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)
 endforeach()
 
 add_library(orrery_archive STATIC)
@@ -29,5 +36,6 @@ target_link_libraries(orrery_archive PUBLIC orrery_objects)
 
 add_library(test_settings INTERFACE)
 target_link_libraries(test_settings INTERFACE orrery_archive PkgConfig::CMOCKA)
+target_link_options(test_settings INTERFACE -fno-lto)
 target_compile_definitions(test_settings INTERFACE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            BUILD_DIR="${PROJECT_BINARY_DIR}")
