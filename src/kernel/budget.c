@@ -1,0 +1,61 @@
+#include "kernel/budget.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+typedef struct BudgetBlock {
+    struct BudgetBlock *next;
+    struct BudgetBlock **link; /* the pointer to this block */
+    size_t size;
+    _Alignas(BUDGET_OVERHEAD) unsigned char bytes[];
+} BudgetBlock;
+
+void budget_init(Budget *budget, size_t limit) {
+    *budget = (Budget){.lock = PTHREAD_MUTEX_INITIALIZER, .limit = limit};
+}
+
+void budget_destroy(Budget *budget) {
+    while (budget->blocks) {
+        BudgetBlock *block = budget->blocks;
+        budget->blocks = block->next;
+        free(block);
+    }
+    pthread_mutex_destroy(&budget->lock);
+}
+
+/* Huge pages spare a large model most of its TLB misses. */
+static BudgetBlock *reserve(size_t size) {
+    void *memory = NULL;
+    bool huge = size >= HUGE_PAGE;
+    if (posix_memalign(&memory, huge ? HUGE_PAGE : BUDGET_OVERHEAD, size) != 0) return NULL;
+    if (huge) madvise(memory, size - size % HUGE_PAGE, MADV_HUGEPAGE);
+    return memory;
+}
+
+void *budget_allocate(Budget *budget, size_t size) {
+    if (__builtin_add_overflow(size, BUDGET_OVERHEAD, &size)) return NULL;
+    pthread_mutex_lock(&budget->lock);
+    size_t used = budget_used(budget);
+    BudgetBlock *block = size <= budget->limit - used ? reserve(size) : NULL;
+    if (block) {
+        *block = (BudgetBlock){.next = budget->blocks, .link = &budget->blocks, .size = size};
+        if (block->next) block->next->link = &block->next;
+        budget->blocks = block;
+        atomic_store_explicit(&budget->used, used + size, memory_order_relaxed);
+        if (used + size > budget->peak) budget->peak = used + size;
+    }
+    pthread_mutex_unlock(&budget->lock);
+    return block ? block->bytes : NULL;
+}
+
+void budget_free(Budget *budget, void *memory) {
+    if (!memory) return;
+    BudgetBlock *block = (BudgetBlock *)memory - 1;
+    pthread_mutex_lock(&budget->lock);
+    *block->link = block->next;
+    if (block->next) block->next->link = block->link;
+    atomic_fetch_sub_explicit(&budget->used, block->size, memory_order_relaxed);
+    pthread_mutex_unlock(&budget->lock);
+    free(block);
+}

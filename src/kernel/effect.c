@@ -1,0 +1,82 @@
+#include "kernel/effect.h"
+
+#include "kernel/send.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+/* The payload: this, the data, and the channel's name. */
+typedef struct EffectHead {
+    uint32_t kind;
+    uint32_t size;
+    _Alignas(16) unsigned char data[];
+} EffectHead;
+
+static EffectHead *head_of(Event *event) { return (EffectHead *)(void *)event->payload; }
+
+static Event *new_effect(Worker *worker, OrrEffectKind kind, const char *channel, size_t size) {
+    size_t channel_size = strlen(channel) + 1;
+    if (size > PAYLOAD_LIMIT || channel_size > PAYLOAD_LIMIT) {
+        orr_fail(&worker->sim, "an effect of %zu bytes is too large; the limit is 1 GiB", size);
+    }
+    OrrPort source = {worker->sim.entity, worker->sim.component};
+    Event *event = new_event(worker, worker->event->key, source, EVENT_EFFECT,
+                             sizeof(EffectHead) + size + channel_size);
+    EffectHead *head = head_of(event);
+    *head = (EffectHead){.kind = kind, .size = (uint32_t)size};
+    memcpy(head->data + size, channel, channel_size);
+    return event;
+}
+
+static void post_effect(Worker *worker, Event *effect) {
+    Route *route = worker->profile ? worker->traced_route : worker->route;
+    (route ? route : worker_commit_effect)(worker, effect);
+}
+
+void worker_commit_effect(Worker *worker, Event *effect) {
+    POOL_RESERVE(&worker->pool, &worker->effects, event_span(effect));
+    event_copy(worker->effects.items + worker->effects.count, effect);
+    worker->effects.count += event_span(effect);
+    worker_free_event(worker, effect);
+}
+
+void orr_print(OrrContext *sim, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    if (length < 0) orr_fail(sim, "orr_print cannot format \"%s\"", format);
+    Event *effect = new_effect(worker_of(sim), ORR_EFFECT_TEXT, "", (size_t)length + 1);
+    va_start(arguments, format);
+    vsnprintf((char *)head_of(effect)->data, (size_t)length + 1, format, arguments);
+    va_end(arguments);
+    post_effect(worker_of(sim), effect);
+}
+
+static void emit(Worker *worker, OrrEffectKind kind, const char *channel, const void *data,
+                 size_t size) {
+    Event *effect = new_effect(worker, kind, channel, size);
+    if (size) memcpy(head_of(effect)->data, data, size);
+    post_effect(worker, effect);
+}
+
+void orr_record(OrrContext *sim, const char *name, double value) {
+    emit(worker_of(sim), ORR_EFFECT_POINT, name, &value, sizeof value);
+}
+
+void orr_emit(OrrContext *sim, const char *channel, const void *data, size_t size) {
+    emit(worker_of(sim), ORR_EFFECT_DATA, channel, data, size);
+}
+
+OrrEffect effect_describe(const OrrModel *model, const Event *event, char *name, size_t name_size) {
+    const EffectHead *head = (const EffectHead *)(const void *)event->payload;
+    const Component *component = model->handlers[event->to.handler].component;
+    return (OrrEffect){
+        .kind = (OrrEffectKind)head->kind,
+        .time = event->key.time,
+        .source = world_name(component->group, event->to.entity, component, name, name_size),
+        .channel = (const char *)head->data + head->size,
+        .data = head->data,
+        .size = head->size,
+    };
+}

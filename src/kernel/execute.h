@@ -1,0 +1,55 @@
+/* Running one event: the step that every engine takes. */
+#ifndef KERNEL_EXECUTE_H
+#define KERNEL_EXECUTE_H
+
+#include "kernel/frame.h"
+#include "kernel/worker.h"
+
+void execute_rare(Worker *worker, Event *event);
+void timer_fire(Worker *worker, Event *event);
+void settle_run(Worker *worker);
+void settle_after_event(Worker *worker);
+
+/* For the critical path: while profiling, each event carries the length of its chain of causes. */
+void trace_event(Worker *worker, const Event *event);
+void trace_and_route(Worker *worker, Event *event);
+
+/* Runs an event that is not cancelled, and leaves it to the caller. On an error it does not return,
+ * but jumps to worker->on_error. While worker->certain_until allows, the entity's next events may
+ * run too; the event's key is then that of the last. */
+ALWAYS_INLINE void execute(Worker *worker, Event *event, Entity *entity) {
+    const Handler *handler = &worker->handlers[event->to.handler];
+    worker->sim.now = event->key.time;
+    worker->sim.entity = event->to.entity;
+    worker->entity = entity;
+    worker->event = event;
+    worker->lookahead = handler->lookahead;
+    if (UNLIKELY(worker->profile)) trace_event(worker, event);
+    if (UNLIKELY(event->kind == EVENT_SETTLE)) {
+        settle_run(worker);
+        return;
+    }
+    worker->events++;
+    entity_note_event(entity, &event->key);
+    if (event->kind == EVENT_PLAIN) {
+        worker_call(worker, handler, event->payload);
+    } else if (event->kind == EVENT_RESUME) {
+        process_resume(worker, (struct OrrFrame *)(void *)event_guard(event)->word);
+    } else if (event->kind == EVENT_TIMER) {
+        timer_fire(worker, event);
+    } else {
+        execute_rare(worker, event);
+    }
+    if (worker->wants_settling) settle_after_event(worker);
+}
+
+/* Starts to fetch what the events a little way down the run will need. */
+ALWAYS_INLINE void prefetch_ahead(const Worker *worker) {
+    const Entry *head = worker->pending.head;
+    __builtin_prefetch(head[PENDING_LOOKAHEAD - 1].event);
+    const unsigned char *entity = (const unsigned char *)worker_entity(worker, head[12].event->to);
+    __builtin_prefetch(entity, 1);
+    __builtin_prefetch(entity + CACHE_LINE, 1);
+}
+
+#endif

@@ -1,0 +1,180 @@
+#include "kernel/metric.h"
+
+#include "kernel/worker.h"
+
+#include <math.h>
+
+static bool is_tally(const OrrMetric *metric) {
+    return metric->source == ORR_FROM_TALLY || metric->source == ORR_FROM_HISTOGRAM;
+}
+
+/* Whether the members' observations are put together, rather than their values. */
+static bool merges(const Reading *reading) {
+    const OrrMetric *metric = reading->metric->metric;
+    return is_tally(metric) && metric->pooling == ORR_POOL_USUAL &&
+           reading->metric->component->group->count > 1 && !(reading->signal && metric->signal);
+}
+
+static OrrPooling pooling_of(const OrrMetric *metric) {
+    if (metric->pooling != ORR_POOL_USUAL) return metric->pooling;
+    if (metric->source == ORR_FROM_COUNTER) return ORR_POOL_SUM;
+    if (metric->statistic == ORR_MIN) return ORR_POOL_MIN;
+    return metric->statistic == ORR_MAX ? ORR_POOL_MAX : ORR_POOL_MEAN;
+}
+
+static OrrTime measured_ticks(const Reading *reading) {
+    return reading->time - reading->world->model->warmup;
+}
+
+static double rate(const Reading *reading, int64_t count) {
+    double seconds = (double)measured_ticks(reading) / reading->world->model->ticks_per_second;
+    return seconds > 0 ? (double)count / seconds : NAN;
+}
+
+/* `tally` is the first member of an OrrHistogram if the statistic is a quantile. */
+static double tally_value(const Reading *reading, const OrrTally *tally) {
+    const OrrMetric *metric = reading->metric->metric;
+    double count = (double)tally->count;
+    if (metric->statistic == ORR_RATE) return rate(reading, tally->count);
+    if (metric->statistic == ORR_COUNT) return count;
+    if (metric->statistic == ORR_SUM) return tally->origin * count + tally->sum;
+    if (tally->count == 0) return NAN;
+    switch (metric->statistic) {
+    case ORR_DEVIATION:
+        if (tally->count == 1) return NAN;
+        return sqrt(fmax(0, tally->squares - tally->sum * tally->sum / count) / (count - 1));
+    case ORR_QUANTILE:
+        return histogram_quantile((const OrrHistogram *)tally, metric->quantile);
+    case ORR_MIN:
+        return tally->min;
+    case ORR_MAX:
+        return tally->max;
+    default:
+        return tally->origin + tally->sum / count;
+    }
+}
+
+static double level_value(const Reading *reading, const OrrContext *sim, OrrLevel level) {
+    OrrStatistic statistic = reading->metric->metric->statistic;
+    if (reading->signal || statistic == ORR_LAST) return level.value;
+    if (measured_ticks(reading) <= 0) return NAN;
+    orr_set_level(sim, &level, level.value);
+    if (statistic == ORR_MIN) return fmin(level.min, level.value);
+    if (statistic == ORR_MAX) return fmax(level.max, level.value);
+    return level.area / (double)measured_ticks(reading);
+}
+
+static double member_value(const Reading *reading, const OrrContext *sim, const void *self) {
+    const OrrMetric *metric = reading->metric->metric;
+    const void *member = (const unsigned char *)self + metric->offset;
+    if (reading->signal && metric->signal) return metric->signal(sim, self);
+    switch (metric->source) {
+    case ORR_FROM_FUNCTION:
+        return metric->compute(sim, self);
+    case ORR_FROM_COUNTER: {
+        int64_t total = ((const OrrCounter *)member)->total;
+        return metric->statistic == ORR_RATE ? rate(reading, total) : (double)total;
+    }
+    case ORR_FROM_LEVEL:
+        return level_value(reading, sim, *(const OrrLevel *)member);
+    case ORR_FROM_NUMBER:
+        return *(const double *)member;
+    case ORR_FROM_INTEGER:
+        return (double)*(const int64_t *)member;
+    default:
+        return tally_value(reading, member);
+    }
+}
+
+static void merge_tally(OrrTally *into, const OrrTally *tally) {
+    if (tally->count == 0) return;
+    if (into->count == 0) {
+        *into = *tally;
+        return;
+    }
+    double count = (double)tally->count;
+    double shift = tally->origin - into->origin;
+    into->count += tally->count;
+    into->squares += tally->squares + shift * (2 * tally->sum + count * shift);
+    into->sum += tally->sum + count * shift;
+    into->min = fmin(into->min, tally->min);
+    into->max = fmax(into->max, tally->max);
+}
+
+static void merge_bins(int64_t *into, const OrrBins *bins) {
+    for (uint32_t i = 0; i < bins->length; i++)
+        into[bins->first - FIRST_BIN + i] += bins->counts[i];
+}
+
+static void merge_member(const OrrMetric *metric, Pooled *pooled, const void *member) {
+    merge_tally(&pooled->tally, member);
+    if (metric->statistic != ORR_QUANTILE) return;
+    merge_bins(pooled->bins[0], &((const OrrHistogram *)member)->positive);
+    merge_bins(pooled->bins[1], &((const OrrHistogram *)member)->negative);
+}
+
+static void pool_value(OrrPooling pooling, Pooled *pooled, double value) {
+    if (isnan(value)) return;
+    if (pooled->members++ == 0) {
+        pooled->value = value;
+    } else if (pooling == ORR_POOL_MIN) {
+        pooled->value = fmin(pooled->value, value);
+    } else if (pooling == ORR_POOL_MAX) {
+        pooled->value = fmax(pooled->value, value);
+    } else {
+        pooled->value += value;
+    }
+}
+
+size_t metric_pooled_size(const Reading *reading) {
+    bool with_bins = merges(reading) && reading->metric->metric->statistic == ORR_QUANTILE;
+    return with_bins ? sizeof(Pooled) : offsetof(Pooled, bins);
+}
+
+void metric_pool(const Reading *reading, Pooled *pooled) {
+    const World *world = reading->world;
+    const OrrMetric *metric = reading->metric->metric;
+    const Component *component = reading->metric->component;
+    const Group *group = component->group;
+    uint32_t first = group->first > world->first ? group->first : world->first;
+    uint32_t end =
+        group->first + group->count < world->end ? group->first + group->count : world->end;
+    bool merging = merges(reading);
+
+    /* A reader's context is const, and the calls that accept that use only these two members. */
+    Worker reader;
+    reader.sim = context_for(world->model);
+    reader.sim.now = reading->time;
+    reader.sim.component = component->handler;
+    reader.handlers = world->model->handlers;
+    for (uint32_t number = first; number < end; number++) {
+        const unsigned char *self =
+            (const unsigned char *)world_entity(world, group, number) + component->offset;
+        reader.sim.entity = number;
+        if (merging) {
+            merge_member(metric, pooled, self + metric->offset);
+        } else {
+            pool_value(pooling_of(metric), pooled, member_value(reading, &reader.sim, self));
+        }
+    }
+}
+
+static double pooled_value(const Reading *reading, Pooled *pooled) {
+    if (merges(reading)) {
+        OrrHistogram merged = {pooled->tally,
+                               {pooled->bins[0], FIRST_BIN, BIN_COUNT},
+                               {pooled->bins[1], FIRST_BIN, BIN_COUNT}};
+        return tally_value(reading, &merged.tally);
+    }
+    if (pooled->members == 0) return NAN;
+    bool mean = pooling_of(reading->metric->metric) == ORR_POOL_MEAN;
+    return mean ? pooled->value / (double)pooled->members : pooled->value;
+}
+
+double metric_value(const Reading *reading, Pooled *pooled) {
+    const OrrMetric *metric = reading->metric->metric;
+    bool counts = metric->statistic == ORR_RATE || metric->statistic == ORR_COUNT;
+    bool in_ticks = !counts && metric->unit && strcmp(metric->unit, ORR_TICKS) == 0;
+    double value = pooled_value(reading, pooled);
+    return in_ticks ? value / reading->world->model->ticks_per_second : value;
+}

@@ -1,0 +1,32 @@
+/* Reading metrics out of entities, and pooling them over a group in the order of its members. */
+#ifndef KERNEL_METRIC_H
+#define KERNEL_METRIC_H
+
+#include "kernel/histogram.h"
+#include "kernel/world.h"
+
+typedef struct Reading {
+    const World *world;
+    const ModelMetric *metric;
+    OrrTime time;
+    bool signal; /* its present value, rather than its statistic */
+} Reading;
+
+/* What the members read so far add up to. It holds no pointer, so it can go from rank to rank. */
+typedef struct Pooled {
+    int64_t members; /* that had a value */
+    double value;
+    OrrTally tally;
+    int64_t bins[2][BIN_COUNT];
+} Pooled;
+
+/* How much of a Pooled the reading uses, which must start zeroed. */
+size_t metric_pooled_size(const Reading *reading);
+
+/* Adds the group's members that are in this process. */
+void metric_pool(const Reading *reading, Pooled *pooled);
+
+/* In SI units; NaN if there is no value. */
+double metric_value(const Reading *reading, Pooled *pooled);
+
+#endif

@@ -1,0 +1,83 @@
+/* One worker's allocator: free lists of whole cache lines, drawn from the run's budget. A piece may
+ * be given back to any pool of the same run. When the budget is spent, a pool does not return: it
+ * jumps to `exhausted`, and the run is then only fit to be destroyed. */
+#ifndef KERNEL_POOL_H
+#define KERNEL_POOL_H
+
+#include "kernel/budget.h"
+#include "kernel/compiler.h"
+
+#include <setjmp.h>
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(address, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(address, size) ((void)0)
+#endif
+
+/* A class for each number of lines up to POOL_SMALL, then for each power of two up to POOL_LARGE.
+ */
+enum { POOL_SMALL = 1024, POOL_LARGE = 8192, POOL_CLASSES = POOL_SMALL / CACHE_LINE + 3 };
+
+typedef struct PoolPiece {
+    struct PoolPiece *next;
+} PoolPiece;
+
+typedef struct Pool {
+    PoolPiece *free[POOL_CLASSES];
+    unsigned char *next; /* the unused rest of the latest block */
+    size_t left;
+    size_t reserved;
+    Budget *budget;
+    jmp_buf *exhausted;
+} Pool;
+
+void *pool_allocate_slowly(Pool *pool, size_t size);
+void pool_free_slowly(Pool *pool, void *memory, size_t size);
+_Noreturn void pool_give_up(Pool *pool);
+
+/* Aligned to a cache line and not zeroed. `size` is not 0. */
+ALWAYS_INLINE void *pool_allocate(Pool *pool, size_t size) {
+    if (UNLIKELY(size > POOL_SMALL)) return pool_allocate_slowly(pool, size);
+    size_t class = (size - 1) / CACHE_LINE;
+    PoolPiece *piece = pool->free[class];
+    if (UNLIKELY(!piece)) return pool_allocate_slowly(pool, size);
+    ASAN_UNPOISON_MEMORY_REGION(piece, (class + 1) * CACHE_LINE);
+    pool->free[class] = piece->next;
+    return piece;
+}
+
+/* `size` is the one asked for, or another of as many cache lines. */
+ALWAYS_INLINE void pool_free(Pool *pool, void *memory, size_t size) {
+    if (UNLIKELY(size > POOL_SMALL)) {
+        pool_free_slowly(pool, memory, size);
+        return;
+    }
+    size_t class = (size - 1) / CACHE_LINE;
+    PoolPiece *piece = memory;
+    piece->next = pool->free[class];
+    pool->free[class] = piece;
+    ASAN_POISON_MEMORY_REGION(piece, (class + 1) * CACHE_LINE);
+}
+
+/* Moves an array to a piece of at least twice the size and at least `needed` items. */
+void *pool_grow(Pool *pool, void *items, size_t *capacity, size_t needed, size_t item_size);
+
+/* Makes room for `extra` more items in an ARRAY of base/array.h that lives in a pool. */
+#define POOL_RESERVE(pool, array, extra)                                                           \
+    do {                                                                                           \
+        if (UNLIKELY((array)->capacity - (array)->count < (extra))) {                              \
+            (array)->items =                                                                       \
+                pool_grow(pool, (array)->items, &(array)->capacity, (array)->count + (extra),      \
+                          sizeof(__typeof__(*(array)->items)));                                    \
+        }                                                                                          \
+    } while (0)
+
+#define POOL_PUSH(pool, array, ...)                                                                \
+    do {                                                                                           \
+        POOL_RESERVE(pool, array, 1);                                                              \
+        (array)->items[(array)->count++] = (__VA_ARGS__);                                          \
+    } while (0)
+
+#endif

@@ -1,0 +1,86 @@
+/* Making new events, for the kernel's own calls: sends, timers, processes and effects. */
+#ifndef KERNEL_SEND_H
+#define KERNEL_SEND_H
+
+#include "kernel/worker.h"
+
+_Noreturn void fail_port(Worker *worker, OrrPort to, const char *use);
+_Noreturn void fail_delay(Worker *worker, OrrPort to, OrrTime delay);
+_Noreturn void fail_loop(Worker *worker);
+void check_odd_size(Worker *worker, const Handler *handler, size_t size);
+uint32_t order_of_priority(Worker *worker, int priority);
+uint32_t order_after_cause(Worker *worker, uint32_t order, bool to_self);
+
+ALWAYS_INLINE const Handler *checked_handler(Worker *worker, OrrPort to) {
+    if (UNLIKELY(to.handler >= worker->handler_count)) fail_port(worker, to, NULL);
+    const Handler *handler = &worker->handlers[to.handler];
+    if (UNLIKELY(to.entity - handler->first >= handler->count || !handler->run)) {
+        fail_port(worker, to, NULL);
+    }
+    return handler;
+}
+
+/* For what an entity can do only to itself; `use` names it for the error. */
+ALWAYS_INLINE const Handler *own_handler(Worker *worker, OrrPort to, const char *use) {
+    const Handler *handler = checked_handler(worker, to);
+    if (UNLIKELY(to.entity != worker->sim.entity)) fail_port(worker, to, use);
+    return handler;
+}
+
+ALWAYS_INLINE void check_size(Worker *worker, const Handler *handler, size_t size) {
+    if (UNLIKELY(size != handler->size || size > PAYLOAD_LIMIT)) {
+        check_odd_size(worker, handler, size);
+    }
+}
+
+/* The key of the running entity's next send. `order` is that of its priority. */
+ALWAYS_INLINE Key next_key(Worker *worker, OrrPort to, OrrTime delay, uint32_t order) {
+    OrrTime now = worker->sim.now;
+    /* Arithmetic rather than a branch: who gets the event is often a matter of chance. */
+    OrrTime least = worker->lookahead & -(OrrTime)(to.entity != worker->sim.entity);
+    if (UNLIKELY(delay < least || delay >= ORR_NEVER - now)) fail_delay(worker, to, delay);
+    if (UNLIKELY(delay == 0)) {
+        order = order_after_cause(worker, order, to.entity == worker->sim.entity);
+    }
+    Entity *entity = worker->entity;
+    uint32_t count = entity->sent_at == now ? entity->sent : 0;
+    entity->sent_at = now;
+    entity->sent = count + 1;
+    return (Key){.time = now + delay,
+                 .sender = entity->identity,
+                 .sent_at = now,
+                 .order = order,
+                 .count = count};
+}
+
+/* The caller fills in the payload. */
+ALWAYS_INLINE Event *new_event(Worker *worker, Key key, OrrPort to, EventKind kind, size_t size) {
+    Event *event = LIKELY(size <= SMALL_PAYLOAD)
+                       ? pool_allocate(&worker->pool, CACHE_LINE)
+                       : pool_allocate(&worker->pool, sizeof *event + size);
+    event->key = key;
+    event->to = to;
+    event->size = (uint32_t)size;
+    event->kind = (uint8_t)kind;
+    event->state = 0;
+    event->traced = false;
+    return event;
+}
+
+ALWAYS_INLINE void post(Worker *worker, Event *event) {
+    if (worker->route) {
+        worker->route(worker, event);
+    } else {
+        pending_push(&worker->pending, event);
+    }
+}
+
+/* Posts an event that is live for as long as `*word` keeps its value. */
+ALWAYS_INLINE void post_guarded(Worker *worker, Key key, OrrPort to, EventKind kind,
+                                uint64_t *word) {
+    Event *event = new_event(worker, key, to, kind, sizeof(Guard));
+    *event_guard(event) = (Guard){word, *word};
+    post(worker, event);
+}
+
+#endif

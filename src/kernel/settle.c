@@ -1,0 +1,88 @@
+/* Settling: calls that wait until their entity has nothing more due at this tick. One event at the
+ * last priority makes them all. It takes no number from the entity's sequence and stays out of the
+ * digest, so that it may be left out where its turn would come next anyway. */
+#include "kernel/execute.h"
+#include "kernel/send.h"
+
+static void sift_up(uint64_t *calls, size_t place, uint64_t call) {
+    for (; place > 0 && call < calls[(place - 1) / 2]; place = (place - 1) / 2) {
+        calls[place] = calls[(place - 1) / 2];
+    }
+    calls[place] = call;
+}
+
+static void remove_first(Arena *arena) {
+    uint64_t *calls = arena->settle_calls;
+    size_t count = --arena->settle_count;
+    size_t hole = 0;
+    for (size_t child = 1; child < count; child = 2 * hole + 1) {
+        child += calls[child + 1] < calls[child];
+        calls[hole] = calls[child];
+        hole = child;
+    }
+    sift_up(calls, hole, calls[count]);
+}
+
+void orr_settle(OrrContext *sim, OrrPort to, uint32_t phase) {
+    Worker *worker = worker_of(sim);
+    const Handler *handler = own_handler(worker, to, "orr_settle");
+    check_size(worker, handler, 0);
+    if (UNLIKELY(handler->process)) orr_fail(sim, "orr_settle calls an event, not a process");
+    Arena *arena = worker_arena(worker);
+    if (UNLIKELY(arena->settle_count == arena->settle_capacity)) {
+        arena->settle_capacity = 2 * arena->settle_capacity + 3;
+        arena->settle_calls =
+            orr_reallocate(sim, arena->settle_calls, arena->settle_capacity * sizeof(uint64_t));
+    }
+    sift_up(arena->settle_calls, arena->settle_count++, (uint64_t)phase << 32 | to.handler);
+    worker->wants_settling |= !arena->settle_posted;
+    arena->settle_posted = true;
+}
+
+/* After all that the entity has sent itself with this order. */
+static Key settling_key(const Worker *worker, uint32_t order) {
+    return (Key){.time = worker->sim.now,
+                 .sender = worker->entity->identity,
+                 .sent_at = worker->sim.now,
+                 .order = order,
+                 .count = UINT32_MAX};
+}
+
+static void post_settling(Worker *worker, uint32_t order) {
+    OrrPort to = {worker->sim.entity, worker->sim.component};
+    post(worker, new_event(worker, settling_key(worker, order), to, EVENT_SETTLE, 0));
+}
+
+void settle_run(Worker *worker) {
+    Arena *arena = entity_arena(worker->entity);
+    worker->sim.component = worker->handlers[worker->event->to.handler].own_entry;
+    for (size_t made = 0; arena->settle_count > 0; made++) {
+        if (UNLIKELY(arena->due_tick == worker->sim.now &&
+                     arena->due_order > worker->event->key.order)) {
+            post_settling(worker, arena->due_order);
+            return;
+        }
+        if (UNLIKELY(made == STEP_LIMIT)) fail_loop(worker);
+        uint64_t call = arena->settle_calls[0];
+        do {
+            remove_first(arena);
+        } while (arena->settle_count > 0 && arena->settle_calls[0] == call);
+        worker_call(worker, &worker->handlers[(uint32_t)call], NULL);
+    }
+    arena->settle_posted = false;
+}
+
+void settle_after_event(Worker *worker) {
+    worker->wants_settling = false;
+    uint32_t step = (worker->event->key.order & STEP_MASK) + 1;
+    if (UNLIKELY(step >= STEP_LIMIT)) fail_loop(worker);
+    uint32_t order = ORDER_OF(PRIORITY_SETTLE) | step;
+    OrrTime now = worker->sim.now;
+    if (now > worker->certain_until || !pending_is_after(&worker->pending, now)) {
+        post_settling(worker, order);
+        return;
+    }
+    worker->event->key = settling_key(worker, order);
+    worker->event->kind = EVENT_SETTLE;
+    settle_run(worker);
+}

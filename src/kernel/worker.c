@@ -1,0 +1,68 @@
+#include "kernel/worker.h"
+
+#include "kernel/execute.h"
+
+OrrContext context_for(const OrrModel *model) {
+    return (OrrContext){.warmup = model->warmup,
+                        .counts_from = model->warmup ? model->warmup + 1 : 0,
+                        .ticks_per_second = model->ticks_per_second};
+}
+
+void worker_init(Worker *worker, const World *world) {
+    worker->sim = context_for(world->model);
+    worker->world = world;
+    worker->handlers = world->model->handlers;
+    worker->handler_count = world->model->handler_count;
+    worker->slab = world->slab;
+    worker->profile = world->profile;
+    worker->certain_until = -1;
+    pending_init(&worker->pending, &worker->pool);
+    worker_set_route(worker, NULL);
+}
+
+void worker_set_route(Worker *worker, Route *route) {
+    worker->traced_route = route;
+    worker->route = worker->profile ? trace_and_route : route;
+}
+
+static void start_components(Worker *worker, const Group *group) {
+    for (size_t i = 0; i < group->component_count; i++) {
+        const Component *component = &group->components[i];
+        if (!component->type->start) continue;
+        worker->sim.component = component->handler;
+        component->type->start(&worker->sim, (unsigned char *)worker->entity + component->offset);
+    }
+    if (worker->wants_settling) settle_after_event(worker);
+}
+
+void worker_start_entity(Worker *worker, const Group *group, uint32_t number) {
+    /* This key precedes every event's, and orders the entities' first effects and errors. */
+    Event start = {.key = {.sender = number}};
+    worker->event = &start;
+    worker->entity = world_prepare_entity(worker->world, group, number);
+    worker->lookahead = group->lookahead;
+    worker->sim.entity = number;
+    if (setjmp(worker->on_error) == 0) start_components(worker, group);
+    worker->event = NULL;
+}
+
+static bool free_if_cancelled(void *worker, Event *event) {
+    if (!event_is_cancelled(event)) return false;
+    worker_free_event(worker, event);
+    return true;
+}
+
+void worker_sweep(Worker *worker) {
+    pending_remove_if(&worker->pending, free_if_cancelled, worker);
+    worker->cancelled = 0;
+}
+
+void execute_rare(Worker *worker, Event *event) {
+    if (event->kind == EVENT_TELL) {
+        process_start_told(worker, event);
+    } else if (event->kind == EVENT_ASK) {
+        process_start_asked(worker, event);
+    } else {
+        process_take_answer(worker, event);
+    }
+}

@@ -1,0 +1,83 @@
+#include "kernel/world.h"
+
+#include "base/hash.h"
+
+#include <stdio.h>
+
+const Group *world_group(const OrrModel *model, uint32_t number) {
+    size_t low = 0;
+    size_t high = model->group_count;
+    while (high - low > 1) {
+        size_t middle = (low + high) / 2;
+        if (model->groups[middle].first <= number) {
+            low = middle;
+        } else {
+            high = middle;
+        }
+    }
+    return &model->groups[low];
+}
+
+static size_t slab_offset(const OrrModel *model, uint32_t number) {
+    const Group *group = world_group(model, number);
+    return group->slab_offset + (number - group->first) * group->stride;
+}
+
+bool world_create(World *world, const OrrModel *model, Budget *budget, uint32_t first,
+                  uint32_t end) {
+    size_t start = slab_offset(model, first);
+    *world = (World){.model = model, .first = first, .end = end};
+    world->bytes = slab_offset(model, end) - start;
+    void *memory = budget_allocate(budget, world->bytes);
+    world->slab = (uintptr_t)memory - start;
+    return memory != NULL;
+}
+
+/* The two halves are hashed apart, so that streams start at any of 2^128 states. */
+OrrStream world_stream(const World *world, const Entity *entity, uint64_t name) {
+    uint64_t low = hash_pair(hash_pair(world->seed, entity->identity), name);
+    uint64_t high = hash_pair(hash_pair(name, world->seed), entity->identity);
+    return (OrrStream){{low, high | (low == 0)}};
+}
+
+Entity *world_prepare_entity(const World *world, const Group *group, uint32_t number) {
+    Entity *entity = world_entity(world, group, number);
+    unsigned char *bytes = (unsigned char *)entity;
+    memcpy(bytes, group->image, group->stride);
+    uint64_t identity = hash_pair(group->name_hash, group->counted ? number - group->first + 1 : 0);
+    *entity = (Entity){.identity = identity, .digest = identity};
+    for (size_t i = 0; i < group->stream_count; i++) {
+        OrrStream stream = world_stream(world, entity, group->streams[i].name);
+        memcpy(bytes + group->streams[i].offset, &stream, sizeof stream);
+    }
+    return entity;
+}
+
+void world_visit(const World *world, EntityVisitor *visit, void *context) {
+    const Group *group = world_group(world->model, world->first);
+    for (uint32_t number = world->first; number < world->end; number++) {
+        while (number - group->first >= group->count) group++;
+        visit(context, group, number, world_entity(world, group, number));
+    }
+}
+
+bool world_entity_is_random(const World *world, const Group *group, const Entity *entity) {
+    const unsigned char *bytes = (const unsigned char *)entity;
+    for (size_t i = 0; i < group->stream_count; i++) {
+        OrrStream fresh = world_stream(world, entity, group->streams[i].name);
+        if (memcmp(bytes + group->streams[i].offset, &fresh, sizeof fresh) != 0) return true;
+    }
+    return entity->has_stream;
+}
+
+const char *world_name(const Group *group, uint32_t number, const Component *component,
+                       char *buffer, size_t size) {
+    const char *dot = component && group->name[0] ? "." : "";
+    const char *tail = component ? component->name : "";
+    if (group->counted) {
+        snprintf(buffer, size, "%s[%u]%s%s", group->name, number - group->first, dot, tail);
+    } else {
+        snprintf(buffer, size, "%s%s%s", group->name, dot, tail);
+    }
+    return buffer;
+}
