@@ -27,7 +27,7 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libxxhash yaml-0.1 jansson sqlite3 libelf)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libxxhash yaml-0.1 jansson sqlite3 libelf libuv)
 
 add_executable(ziggurat_generator src/kernel/random/generator/ziggurat.c)
 target_include_directories(ziggurat_generator PRIVATE include)
@@ -57,6 +57,14 @@ if(ORRERY_LTO AND CMAKE_C_COMPILER_ID STREQUAL GNU)
   # The objects also hold machine code, so that each test does not optimise the library again.
   target_compile_options(orrery_objects PRIVATE -flto -ffat-lto-objects)
   target_link_options(orrery PRIVATE -flto=auto -ffp-contract=off)
+endif()
+
+# A plug-in, so that Orrery runs where there is no MPI and fits whichever there is.
+find_package(MPI COMPONENTS C)
+if(MPI_C_FOUND)
+  add_library(orrery-mpi MODULE src/sync/mpi/plugin.c)
+  target_include_directories(orrery-mpi PRIVATE include src)
+  target_link_libraries(orrery-mpi PRIVATE MPI::MPI_C)
 endif()
 
 # Everything but the tests.

@@ -1,0 +1,160 @@
+/* The engines that never guess: one lane alone, and Fixed Time Buckets, in which every lane runs a
+ * window no longer than the lookahead and then all exchange their messages. They share one loop. */
+#include "kernel/execute.h"
+#include "sync/engine.h"
+
+enum { SWEEP_AT_LEAST = 256, LONG_WINDOW = 10 * MILLISECOND };
+
+/* Runs events up to `limit` while the countdown lasts; returns whether none is left. */
+ALWAYS_INLINE bool run_events(Worker *worker, OrrTime limit, bool prefetch) {
+    while (worker->countdown > 0) {
+        Event *event = pending_pop(&worker->pending, limit);
+        if (UNLIKELY(!event)) return true;
+        worker->countdown--;
+        if (prefetch) prefetch_ahead(worker);
+        if (UNLIKELY(event_is_cancelled(event))) {
+            worker->cancelled -= worker->cancelled > 0;
+        } else {
+            execute(worker, event, worker_entity(worker, event->to));
+        }
+        worker_free_event(worker, event);
+    }
+    return false;
+}
+
+static NOINLINE bool run_few_events(Worker *worker, OrrTime limit) {
+    return run_events(worker, limit, false);
+}
+
+static NOINLINE bool run_many_events(Worker *worker, OrrTime limit) {
+    return run_events(worker, limit, true);
+}
+
+/* Runs all events up to `limit`, or to a halt. A lane that is alone may lower the limit to the tick
+ * that it is in when it wants a pause. Returns the limit. */
+static OrrTime run_until(Lane *lane, OrrTime limit, bool alone) {
+    Worker *worker = &lane->worker;
+    while (!worker->halts) {
+        worker->certain_until = worker->profile ? -1 : limit;
+        bool many = worker->pending.in_buckets > 0;
+        if ((many ? run_many_events : run_few_events)(worker, limit)) break;
+        lane_look_up(lane);
+        if (alone && lane->wants_pause && worker->sim.now > lane->run->time)
+            limit = worker->sim.now;
+        if (worker_needs_sweep(worker, SWEEP_AT_LEAST)) worker_sweep(worker);
+    }
+    return limit;
+}
+
+static void run_span(Lane *lane, OrrTime limit, bool alone) {
+    Worker *worker = &lane->worker;
+    worker->sim.now = lane->last_event;
+    lane->watch.timing = false;
+    lane->reached = limit;
+    if (setjmp(worker->on_error) == 0) lane->reached = run_until(lane, lane->reached, alone);
+    worker->certain_until = -1;
+    lane->last_event = worker->sim.now;
+}
+
+void run_sequentially(Lane *lane) {
+    worker_set_route(&lane->worker, NULL);
+    run_span(lane, lane->run->limit, true);
+}
+
+static void route_at_once(Worker *worker, Event *event) {
+    Lane *lane = lane_of(worker);
+    if (UNLIKELY(event->kind == EVENT_EFFECT)) {
+        worker_commit_effect(worker, event);
+        return;
+    }
+    int owner = owner_of(lane->owners, event->to.entity);
+    if (owner == lane->number) {
+        pending_push(&worker->pending, event);
+        return;
+    }
+    lane->profile.messages++;
+    post_send(lane, &lane->post, owner, event);
+    worker_free_event(worker, event);
+}
+
+static void accept(Lane *lane, const Event *event) {
+    pending_push(&lane->worker.pending, worker_copy_event(&lane->worker, event));
+}
+
+static void start_if_own(void *context, const Group *group, uint32_t number, Entity *entity) {
+    Lane *lane = context;
+    (void)entity;
+    if (owner_of(lane->owners, number) != lane->number) return;
+    worker_start_entity(&lane->worker, group, number);
+    /* Only the earliest halt matters here, and every entity might add one. */
+    Halt *first = lane->worker.halts;
+    if (!first || !first->next) return;
+    pool_free(&lane->worker.pool, first->next, sizeof(Halt));
+    first->next = NULL;
+}
+
+void start_entities(Lane *lane) {
+    bool alone = lane->run->plan.sync == ORR_SYNC_SEQUENTIAL;
+    worker_set_route(&lane->worker, alone ? NULL : route_at_once);
+    world_visit(&lane->run->world, start_if_own, lane);
+    lane->reached = -1;
+    if (!alone) post_close(lane, accept);
+}
+
+/* A window may be shorter than the lookahead, and is where it would take too long to interrupt. */
+static OrrTime next_window(OrrTime window, OrrTime lookahead, int64_t round_time) {
+    if (round_time > LONG_WINDOW) return window - window / 2;
+    if (round_time > LONG_WINDOW / 4) return window;
+    return window > lookahead / 2 ? lookahead : 2 * window;
+}
+
+void run_in_windows(Lane *lane) {
+    OrrRun *run = lane->run;
+    Worker *worker = &lane->worker;
+    OrrTime window = run->reach.window;
+    OrrTime end = run->time;
+    int64_t round_time = LONG_WINDOW / 2;
+    worker_set_route(worker, route_at_once);
+    for (;;) {
+        OrrVote vote = {.maxima[VOTE_ROUND_TIME] = (uint64_t)round_time};
+        Key least = pending_first(&worker->pending, time_after(end + 1, window - 1));
+        key_lower_to(&least, &lane->post.least_sent);
+        lane->post.least_sent = KEY_NEVER;
+        vote_set_key(&vote, VOTE_LEAST, &least);
+        vote_set_key(&vote, VOTE_HALT, worker->halts ? &worker->halts->key : &KEY_NEVER);
+        post_vote(lane, &vote, accept, NULL);
+
+        OrrTime start = vote_key(&vote, VOTE_LEAST).time;
+        if (vote_key(&vote, VOTE_HALT).time != ORR_NEVER) break;
+        if (start > run->limit) end = run->limit;
+        if (start > run->limit || vote.maxima[VOTE_ALARM] == ALARM_PAUSE) break;
+        window = next_window(window, run->model->lookahead, (int64_t)vote.maxima[VOTE_ROUND_TIME]);
+        end = time_after(start, window - 1) < run->limit ? start + window - 1 : run->limit;
+        int64_t began = wall_clock();
+        run_span(lane, end, false);
+        int64_t now = wall_clock();
+        round_time = now - began;
+        lane->wants_pause |= now > run->deadline;
+        lane->profile.rounds += lane->number == 0;
+    }
+    lane->reached = end;
+    post_close(lane, accept);
+    if (lane == run->lanes[0]) run->reach.window = window;
+}
+
+static void run_to_key(Worker *worker, const Key *last) {
+    for (;;) {
+        Key first = pending_first(&worker->pending, last->time);
+        if (key_less(last, &first)) return;
+        Event *event = pending_pop(&worker->pending, last->time);
+        if (!event_is_cancelled(event)) execute(worker, event, worker_entity(worker, event->to));
+        worker_free_event(worker, event);
+    }
+}
+
+/* Windows need a lookahead, so nothing that is sent now can be due by the halt. */
+void run_to_halt(Lane *lane) {
+    worker_set_route(&lane->worker, route_at_once);
+    if (setjmp(lane->worker.on_error) == 0) run_to_key(&lane->worker, &lane->run->halt);
+    post_close(lane, accept);
+}

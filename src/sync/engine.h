@@ -1,0 +1,162 @@
+/* A run, and the lanes that it runs on: one to a thread, each a kernel worker with what the engines
+ * keep beside it.
+ *
+ * A run is a series of *stints* of at most a twentieth of a second. In a stint all active lanes run
+ * one engine. Between stints everything is committed and no message is under way, so that the
+ * calling thread alone can deliver effects, read state, move entities and change the engine. */
+#ifndef SYNC_ENGINE_H
+#define SYNC_ENGINE_H
+
+#include "kernel/worker.h"
+#include "sync/clock.h"
+#include "sync/history.h"
+#include "sync/placement.h"
+#include "sync/transport.h"
+#include "sync/tuner.h"
+
+#include <orrery/run.h>
+
+typedef enum Failure { FAILURE_NONE, FAILURE_MEMORY, FAILURE_THREADS, FAILURE_REPEAT } Failure;
+
+/* Looks at the clock every so many events, and times a single event then. */
+typedef struct Watch {
+    int64_t interval; /* events from one look to the next */
+    int64_t looked;
+    bool timing;
+    double event_cost; /* in nanoseconds, smoothed */
+} Watch;
+
+typedef struct Lane {
+    Worker worker;
+    OrrRun *run;
+    int number; /* among all lanes of all ranks */
+    Owners owners;
+    History history;
+    Watch watch;
+    bool wants_pause;   /* the stint should end */
+    OrrTime last_event; /* the time of its latest committed event */
+    OrrTime reached;    /* the committed time at which its stint ended */
+    OrrProfile profile;
+    uint64_t rolled_back;
+    int64_t waited; /* nanoseconds */
+    Failure failure;
+    jmp_buf escape; /* out of the stint, after a failure in any lane */
+    Post post;
+    Samples samples;
+
+    _Alignas(CACHE_LINE) Gate start;
+    pthread_t thread;
+} Lane;
+
+typedef void Job(Lane *lane);
+
+/* What the engines learn in one stint and keep for the next. */
+typedef struct Reach {
+    OrrTime window;   /* of `buckets`, up to the lookahead */
+    OrrTime optimism; /* how far past GVT a round runs */
+} Reach;
+
+struct OrrRun {
+    const OrrModel *model;
+    OrrRunOptions options; /* with the defaults filled in */
+    Budget budget;
+    World world;
+    Placement placement;
+    Tuner tuner;
+
+    Lane *lanes[ORR_MAX_WORKERS];
+    int lane_count; /* made so far; all but the first have a thread */
+    Plan plan;      /* the engine, and how many lanes are active */
+    bool crowded;
+
+    /* The stint. */
+    Job *job;
+    OrrTime limit;
+    int64_t deadline;
+    Reach reach;
+    Key halt; /* KEY_NEVER until a stop or an error has committed */
+
+    bool started;
+    bool empty; /* no live event is pending in any rank */
+    bool wants_interrupt;
+    bool interrupted;
+    Failure failure; /* in this rank; the others may not know yet */
+    OrrTime time;
+    OrrTime last_event;
+    uint64_t events;
+    int64_t elapsed;
+    int64_t progress_due;
+    uint64_t events_by_sync[ORR_SYNC_COUNT];
+    int lanes_by_sync[ORR_SYNC_COUNT];
+    uint64_t injected;
+    ARRAY(unsigned char) injections; /* events, kept for a replay */
+    size_t admitted;                 /* the bytes of those that the lanes have been given */
+    OrrError error;                  /* why there will be no result */
+    jmp_buf escape;                  /* for when memory gives out between stints */
+
+    Exchange exchange;
+    _Alignas(CACHE_LINE) Gate done;
+};
+
+static inline Lane *lane_of(Worker *worker) { return (Lane *)worker; }
+
+static inline int run_rank(const OrrRun *run) {
+    return run->options.cluster ? run->options.cluster->rank : 0;
+}
+
+static inline int run_ranks(const OrrRun *run) {
+    return run->options.cluster ? run->options.cluster->size : 1;
+}
+
+static inline bool is_optimistic(OrrSync sync) { return sync >= ORR_SYNC_BREATHING_BUCKETS; }
+
+/* a + b, held below ORR_NEVER. */
+static inline OrrTime time_after(OrrTime a, OrrTime b) {
+    return b >= ORR_NEVER - a ? ORR_NEVER - 1 : a + b;
+}
+
+/* Lanes and their threads (team.c) */
+
+/* Makes sure of `count` lanes; false if the system has no more threads. */
+bool team_grow(OrrRun *run, int count);
+
+/* Runs the job on all active lanes, the first on the calling thread, and waits for them. */
+void team_run(OrrRun *run, Job *job);
+void team_dismiss(OrrRun *run);
+
+/* Ends the stint on all lanes. */
+_Noreturn void lane_fail(Lane *lane, Failure failure);
+
+/* For when the worker's countdown has run out: keeps the watch, and sets it anew. */
+void lane_look_up(Lane *lane);
+
+/* The engines. Each runs up to run->limit, or less, and sets lane->reached. */
+
+void start_entities(Lane *lane);
+void run_sequentially(Lane *lane);
+void run_in_windows(Lane *lane);
+void run_optimistically(Lane *lane);
+
+/* Runs the events of run->halt's tick up to its key; all before that tick have run. */
+void run_to_halt(Lane *lane);
+
+/* Between stints (stint.c) */
+
+/* Starts the entities, or runs one stint. Returns false after a failure, with run->error set. */
+bool run_start(OrrRun *run);
+bool run_stint(OrrRun *run, OrrTime limit);
+
+/* Collective: false, with run->error set, if any rank has failed. */
+bool run_agree(OrrRun *run);
+
+/* Ends the threads, and frees the entities and events. */
+void run_release(OrrRun *run);
+
+/* Hands the committed effects to the caller, in order (delivery.c). */
+void deliver_effects(OrrRun *run);
+
+/* Collective over the ranks (result.c). */
+double run_read_signal(OrrRun *run, size_t metric);
+OrrResult *run_make_result(OrrRun *run);
+
+#endif

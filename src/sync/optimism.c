@@ -1,0 +1,179 @@
+/* The optimistic engine. Its three modes differ only in how many speculative events may release
+ * their messages: none (Breathing Time Buckets), the first so many (Breathing Time Warp) or all
+ * (Time Warp).
+ *
+ * In each round a lane runs ahead of GVT, and then takes part in two votes. The first drains the
+ * messages in transit; the second finds the least key that is pending, held, or was sent in
+ * between, which is the new GVT. A lane goes on running events while a vote is open. */
+#include "sync/speculate.h"
+
+enum {
+    ROUND_EVENTS = 1024,
+    POLL_EVERY = 5 * MICROSECOND,
+    LONGEST_POLL = 256,
+    ROUND_COST = MICROSECOND,
+    LONG_ROUND = 10 * MILLISECOND,
+    SWEEP_AT_LEAST = 1 << 16,
+};
+
+/* The sums of a vote, from which every lane works out the same reach for the next round. */
+enum { SUM_WASTED, SUM_IDLE, SUM_HELD_BACK };
+
+typedef struct Round {
+    OrrTime limit;
+    OrrTime reach;
+    uint64_t rolled_back; /* the lane's totals as of its last vote */
+    int64_t waited;
+    bool held_back; /* by the reach, rather than by anything else */
+} Round;
+
+static size_t risk_of(OrrSync sync) {
+    if (sync == ORR_SYNC_BREATHING_BUCKETS) return 0;
+    return sync == ORR_SYNC_BREATHING_WARP ? ROUND_EVENTS : SIZE_MAX;
+}
+
+/* Flow control: speculation may use a part of the memory that is left, and none if none is. */
+static size_t allowance_of(const Lane *lane) {
+    const Budget *budget = &lane->run->budget;
+    size_t spare = budget->limit - budget_used(budget);
+    size_t share = spare < budget->limit / 2 ? spare : budget->limit / 2;
+    return share / 16 / (size_t)lane->run->plan.lanes;
+}
+
+/* A sweep ends the stint here, so it is put off for as long as memory allows. */
+static size_t sweep_threshold(const Lane *lane) {
+    size_t affordable = lane->history.allowance / CACHE_LINE + 256;
+    return affordable < SWEEP_AT_LEAST ? affordable : SWEEP_AT_LEAST;
+}
+
+/* Runs a few microseconds' worth of events, and lets their messages go. */
+static size_t run_a_little(Lane *lane, OrrTime until) {
+    double most = POLL_EVERY / lane->watch.event_cost + 1;
+    size_t taken = speculate(lane, until, most < LONGEST_POLL ? (size_t)most : LONGEST_POLL);
+    post_flush(lane);
+    return taken;
+}
+
+static bool run_while_voting(Lane *lane) { return run_a_little(lane, lane->history.last_due) > 0; }
+
+static OrrTime earlier_of(OrrTime a, OrrTime b) { return a < b ? a : b; }
+
+/* Up to the reach, the event horizon or the round's share of events. */
+static void run_ahead(Lane *lane, Round *round) {
+    History *history = &lane->history;
+    OrrTime end = earlier_of(time_after(history->gvt.time, round->reach - 1), round->limit);
+    history->last_due = earlier_of(time_after(end, round->reach), round->limit);
+    history->holding = false;
+    int64_t deadline = lane->watch.looked + LONG_ROUND;
+    size_t taken = 0;
+    for (size_t more = 1; more > 0 && taken < ROUND_EVENTS; taken += more) {
+        post_receive(lane, receive_tentatively);
+        more = run_a_little(lane, earlier_of(end, history->horizon.time));
+        if (lane->watch.looked > deadline) break;
+    }
+    round->held_back = end < history->horizon.time && end < round->limit && taken < ROUND_EVENTS &&
+                       pending_first(&lane->worker.pending, end).time > end;
+}
+
+static OrrVote compute_gvt(Lane *lane, Round *round) {
+    History *history = &lane->history;
+    Worker *worker = &lane->worker;
+    history->holding = history->risk != SIZE_MAX;
+    post_flush(lane);
+    lane->post.least_sent = KEY_NEVER;
+    post_vote(lane, &(OrrVote){0}, receive_tentatively, run_while_voting);
+
+    Key least = pending_first(&worker->pending, history->last_due);
+    key_lower_to(&least, &history->horizon);
+    key_lower_to(&least, &lane->post.least_sent);
+    double undone = (double)(lane->rolled_back - round->rolled_back);
+    OrrVote vote = {.sums = {[SUM_WASTED] = (uint64_t)(undone * lane->watch.event_cost),
+                             [SUM_IDLE] = (uint64_t)(lane->waited - round->waited + ROUND_COST),
+                             [SUM_HELD_BACK] = round->held_back}};
+    vote_set_key(&vote, VOTE_LEAST, &least);
+    vote_set_key(&vote, VOTE_HALT, worker->halts ? &worker->halts->key : &KEY_NEVER);
+    round->rolled_back = lane->rolled_back;
+    round->waited = lane->waited;
+    lane->wants_pause |= worker_needs_sweep(worker, sweep_threshold(lane));
+
+    /* A forced rollback could now go back to before the key that this lane has voted for. */
+    history->may_force = false;
+    post_vote(lane, &vote, receive_tentatively, run_while_voting);
+    history->may_force = lane->run->options.force_rollbacks;
+    return vote;
+}
+
+/* A longer reach means less waiting and more undone work; it is right where the two cost the same.
+ * An undone event costs about three: it runs, is undone, and may take others with it. */
+static OrrTime next_reach(OrrTime reach, const OrrVote *vote, bool forced) {
+    uint64_t wasted = forced ? 0 : 3 * vote->sums[SUM_WASTED];
+    if (wasted > vote->sums[SUM_IDLE]) return reach - reach / 8;
+    if (vote->sums[SUM_HELD_BACK] == 0) return reach;
+    return time_after(reach, wasted == 0 ? reach / 2 + 1 : reach / 8 + 1);
+}
+
+/* The first key that must not commit in this stint, as far as is known. */
+static Key final_bound(const Round *round, const OrrVote *vote) {
+    Key bound = {.time = round->limit + 1};
+    Key gvt = vote_key(vote, VOTE_LEAST);
+    Key halt = vote_key(vote, VOTE_HALT);
+    if (!key_less(&halt, &gvt) || !key_less(&halt, &bound)) return bound;
+    halt.sent_at += ++halt.count == 0;
+    return halt;
+}
+
+/* A history that is full of the far future would hold up the near one. */
+static void make_room(Lane *lane) {
+    History *history = &lane->history;
+    if (!history_is_full(history)) return;
+    Key first = pending_first(&lane->worker.pending, history->frontier);
+    if (first.time < history->frontier) retreat(lane, &(Key){.time = first.time + 1});
+}
+
+/* Takes back all that has not committed, with all that it has sent. */
+static void clear_speculation(Lane *lane, const Key *bound) {
+    History *history = &lane->history;
+    retreat(lane, bound);
+    for (size_t i = 0; i < history->log.count; i++) {
+        Record *record = history->log.items[i];
+        if (record->state != RECORD_UNDONE) continue;
+        record->entity->undone = NULL;
+        record->event->state &= (uint8_t)~STATE_UNDONE;
+        cancel_undone(lane, record);
+    }
+    commit(lane, bound);
+}
+
+void run_optimistically(Lane *lane) {
+    OrrRun *run = lane->run;
+    History *history = &lane->history;
+    Round round = {run->limit, run->reach.optimism, lane->rolled_back, lane->waited};
+    worker_set_route(&lane->worker, route_tentatively);
+    POOL_RESERVE(&lane->worker.pool, &history->sent, FEW_SENT);
+    history->risk = risk_of(run->plan.sync);
+    history->gvt = (Key){.time = run->time + 1};
+    history->horizon = KEY_NEVER;
+    history->may_force = run->options.force_rollbacks;
+    for (;;) {
+        history->allowance = allowance_of(lane);
+        run_ahead(lane, &round);
+        OrrVote vote = compute_gvt(lane, &round);
+        lane->profile.rounds += lane->number == 0;
+        Key gvt = vote_key(&vote, VOTE_LEAST);
+        if (vote.maxima[VOTE_ALARM] == ALARM_PAUSE) round.limit = earlier_of(round.limit, gvt.time);
+        Key bound = final_bound(&round, &vote);
+        if (!key_less(&gvt, &bound)) {
+            clear_speculation(lane, &bound);
+            break;
+        }
+        history->gvt = gvt;
+        commit(lane, &gvt);
+        post_flush(lane);
+        make_room(lane);
+        round.reach = next_reach(round.reach, &vote, run->options.force_rollbacks);
+    }
+    lane->reached = round.limit;
+    post_close(lane, receive_tentatively);
+    if (worker_needs_sweep(&lane->worker, sweep_threshold(lane))) history_sweep(lane);
+    if (lane == run->lanes[0]) run->reach.optimism = round.reach;
+}

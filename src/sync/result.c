@@ -1,0 +1,193 @@
+/* A run's result, put together from all lanes of all ranks. Every rank gets the whole of it. */
+#include "base/hash.h"
+#include "kernel/metric.h"
+#include "sync/engine.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Metrics */
+
+static OrrTime reading_time(const OrrRun *run) { return run->time < 0 ? 0 : run->time; }
+
+static int rank_of(const OrrRun *run, uint32_t entity) {
+    return owner_of(run->placement.owners, entity) / run->options.workers;
+}
+
+static int last_rank_of(const OrrRun *run, const Group *group) {
+    return rank_of(run, group->first + group->count - 1);
+}
+
+static void broadcast(const OrrCluster *cluster, int from, void *bytes, size_t size) {
+    size_t sizes[cluster->size];
+    void *all = cluster->gather(cluster->state, bytes, cluster->rank == from ? size : 0, sizes);
+    memcpy(bytes, all, size);
+    free(all);
+}
+
+/* Members pool in the order of their numbers, so a group that spans ranks is passed along them. It
+ * is collective if `shared`; otherwise the whole group is in this rank. */
+static double read_metric(const OrrRun *run, size_t metric, bool signal, bool shared) {
+    Reading reading = {&run->world, &run->model->metrics[metric], reading_time(run), signal};
+    const Group *group = reading.metric->component->group;
+    Pooled pooled;
+    size_t size = metric_pooled_size(&reading);
+    memset(&pooled, 0, size);
+    for (int rank = rank_of(run, group->first); rank <= last_rank_of(run, group); rank++) {
+        if (rank == run_rank(run)) metric_pool(&reading, &pooled);
+        if (shared) broadcast(run->options.cluster, rank, &pooled, size);
+    }
+    return metric_value(&reading, &pooled);
+}
+
+double run_read_signal(OrrRun *run, size_t metric) {
+    return read_metric(run, metric, true, run->options.cluster != NULL);
+}
+
+/* Each rank reads the metrics of the groups that end in it. Those are consecutive, so one gather
+ * puts them all in order. */
+static void read_metrics(const OrrRun *run, double *values) {
+    const OrrCluster *cluster = run->options.cluster;
+    size_t count = 0;
+    for (size_t i = 0; i < run->model->metric_count; i++) {
+        const Group *group = run->model->metrics[i].component->group;
+        bool shared = rank_of(run, group->first) != last_rank_of(run, group);
+        bool own = last_rank_of(run, group) == run_rank(run);
+        double value = shared || own ? read_metric(run, i, false, shared) : 0;
+        if (own) values[count++] = value;
+    }
+    if (!cluster) return;
+    size_t sizes[cluster->size];
+    void *all = cluster->gather(cluster->state, values, count * sizeof *values, sizes);
+    memcpy(values, all, run->model->metric_count * sizeof *values);
+    free(all);
+}
+
+/* A sum, so that the order of the metrics in a file does not matter. */
+static uint64_t digest_metrics(const OrrModel *model, const double *values) {
+    uint64_t digest = 0;
+    for (size_t i = 0; i < model->metric_count; i++) {
+        uint64_t bits = 1; /* any NaN */
+        if (!isnan(values[i])) memcpy(&bits, &(double){values[i] + 0.0}, sizeof bits);
+        digest += hash_pair(hash_text(model->metrics[i].info.name), bits);
+    }
+    return digest;
+}
+
+/* Everything else: each rank fills in a result of its own, and those are merged. */
+
+static void add_busy_entity(OrrProfile *profile, const OrrBusyEntity *entity) {
+    size_t place = profile->busiest_count;
+    if (place < COUNT_OF(profile->busiest)) profile->busiest_count++;
+    for (; place > 0 && profile->busiest[place - 1].events < entity->events; place--) {
+        if (place < COUNT_OF(profile->busiest))
+            profile->busiest[place] = profile->busiest[place - 1];
+    }
+    if (place < COUNT_OF(profile->busiest)) profile->busiest[place] = *entity;
+}
+
+static void add_profile(OrrProfile *into, const OrrProfile *from) {
+    into->rounds += from->rounds;
+    into->messages += from->messages;
+    into->anti_messages += from->anti_messages;
+    into->rollbacks_by_straggler += from->rollbacks_by_straggler;
+    into->rollbacks_by_cancellation += from->rollbacks_by_cancellation;
+    into->rollbacks_by_engine += from->rollbacks_by_engine;
+    into->coasted += from->coasted;
+    into->sends_kept += from->sends_kept;
+    into->saved_bytes += from->saved_bytes;
+    into->entities_moved += from->entities_moved;
+    into->waiting_seconds += from->waiting_seconds;
+    if (from->peak_memory > into->peak_memory) into->peak_memory = from->peak_memory;
+    if (from->critical_path > into->critical_path) into->critical_path = from->critical_path;
+    for (size_t i = 0; i < from->busiest_count; i++) add_busy_entity(into, &from->busiest[i]);
+}
+
+typedef struct Survey {
+    const World *world;
+    OrrResult *result;
+} Survey;
+
+static void survey_entity(void *context, const Group *group, uint32_t number, Entity *entity) {
+    const Survey *survey = context;
+    OrrResult *result = survey->result;
+    result->digest += hash_pair(entity->identity, entity->digest);
+    result->random = result->random || world_entity_is_random(survey->world, group, entity);
+    if (!survey->world->profile || !entity->has_arena) return;
+    const Arena *arena = entity_arena(entity);
+    OrrProfile *profile = &result->profile;
+    if (arena->depth > profile->critical_path) profile->critical_path = arena->depth;
+    if (arena->events <= profile->busiest[COUNT_OF(profile->busiest) - 1].events) return;
+    OrrBusyEntity busy = {.events = arena->events};
+    world_name(group, number, NULL, busy.name, sizeof busy.name);
+    add_busy_entity(profile, &busy);
+}
+
+static void fill_in_own_part(OrrRun *run, OrrResult *result) {
+    world_visit(&run->world, survey_entity, &(Survey){&run->world, result});
+    result->profile.peak_memory = run->budget.peak;
+    for (int i = 0; i < run->lane_count; i++) {
+        Lane *lane = run->lanes[i];
+        const Halt *halt = lane->worker.halts;
+        if (halt && key_equal(&halt->key, &run->halt)) result->error = halt->error;
+        lane->profile.waiting_seconds = (double)lane->waited * 1e-9;
+        add_profile(&result->profile, &lane->profile);
+        result->rolled_back += lane->rolled_back;
+    }
+}
+
+static void merge_ranks(const OrrCluster *cluster, OrrResult *result) {
+    size_t sizes[cluster->size];
+    unsigned char *all = cluster->gather(cluster->state, result, sizeof *result, sizes);
+    memset(result, 0, sizeof *result);
+    for (int rank = 0; rank < cluster->size; rank++) {
+        const OrrResult *part =
+            (const OrrResult *)(const void *)(all + (size_t)rank * sizeof *part);
+        result->digest += part->digest;
+        result->random |= part->random;
+        result->rolled_back += part->rolled_back;
+        if (part->error.kind != ORR_ERROR_NONE) result->error = part->error;
+        add_profile(&result->profile, &part->profile);
+    }
+    free(all);
+}
+
+static OrrEnding ending_of(const OrrRun *run, const OrrResult *result) {
+    if (result->error.kind != ORR_ERROR_NONE) return ORR_ENDED_BY_ERROR;
+    if (run->halt.time != ORR_NEVER) return ORR_ENDED_BY_STOP;
+    bool at_end = run->model->until == ORR_NEVER ? run->empty : run->time == run->model->until;
+    if (!at_end) return ORR_ENDED_INTERRUPTED;
+    return run->empty ? ORR_ENDED_EMPTY : ORR_ENDED_AT_LIMIT;
+}
+
+static OrrSync main_sync(const OrrRun *run) {
+    OrrSync sync = run->plan.sync;
+    for (OrrSync other = ORR_SYNC_SEQUENTIAL; other < ORR_SYNC_COUNT; other++) {
+        if (run->events_by_sync[other] > run->events_by_sync[sync]) sync = other;
+    }
+    return sync;
+}
+
+OrrResult *run_make_result(OrrRun *run) {
+    const OrrModel *model = run->model;
+    OrrResult *result = calloc(1, sizeof *result + model->metric_count * sizeof(double));
+    if (!result) run->failure = FAILURE_MEMORY;
+    if (!run_agree(run) || !result) {
+        free(result);
+        return NULL;
+    }
+    fill_in_own_part(run, result);
+    if (run->options.cluster) merge_ranks(run->options.cluster, result);
+    result->ending = ending_of(run, result);
+    if (result->ending == ORR_ENDED_EMPTY && model->until == ORR_NEVER) run->time = run->last_event;
+    read_metrics(run, result->metrics);
+    result->metric_count = model->metric_count;
+    result->digest = hash_pair(result->digest, digest_metrics(model, result->metrics));
+    result->time = reading_time(run);
+    result->events = run->events;
+    result->seconds = (double)run->elapsed * 1e-9;
+    result->sync = main_sync(run);
+    bool alone = result->sync == ORR_SYNC_SEQUENTIAL;
+    result->workers = alone ? 1 : run->lanes_by_sync[result->sync] * run_ranks(run);
+    return result;
+}

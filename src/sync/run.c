@@ -1,0 +1,201 @@
+/* The public face of a run. */
+#include "sync/engine.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+const char *orr_sync_name(OrrSync sync) {
+    static const char *const names[ORR_SYNC_COUNT] = {
+        "auto", "sequential", "buckets", "breathing-buckets", "time-warp", "breathing-warp"};
+    return (unsigned)sync < ORR_SYNC_COUNT ? names[sync] : "unknown";
+}
+
+const char *orr_ending_name(OrrEnding ending) {
+    static const char *const names[] = {"time limit", "no events left", "stopped", "error",
+                                        "interrupted"};
+    return (unsigned)ending < COUNT_OF(names) ? names[ending] : "unknown";
+}
+
+static bool refuse_without_lookahead(const OrrModel *model, OrrError *error) {
+    const Group *group = model->groups;
+    while (group->lookahead > 0) group++;
+    const Component *component = group->components;
+    for (; component + 1 < group->components + group->component_count; component++) {
+        OrrLookahead *lookahead = component->type->lookahead;
+        if (!lookahead || lookahead(group->image + component->offset) == 0) break;
+    }
+    return orr_error_set(error, ORR_ERROR_INPUT, component->place,
+                         "buckets needs a lookahead, and %s.%s may send to another entity with no "
+                         "delay; give its type a lookahead, or choose auto or time-warp",
+                         group->name, component->name);
+}
+
+static bool check_options(const OrrModel *model, const OrrRunOptions *options, OrrError *error) {
+    OrrPlace nowhere = {0};
+    if ((unsigned)options->sync >= ORR_SYNC_COUNT) {
+        return orr_error_set(error, ORR_ERROR_INPUT, nowhere,
+                             "there is no sync mode %u; use an OrrSync", (unsigned)options->sync);
+    }
+    int ranks = options->cluster ? options->cluster->size : 1;
+    if (options->workers < 1 || options->workers > ORR_MAX_WORKERS ||
+        options->workers > MOST_LANES / ranks) {
+        return orr_error_set(error, ORR_ERROR_INPUT, nowhere,
+                             "cannot run on %d workers; use 1 to %d, and at most %d over all ranks",
+                             options->workers, ORR_MAX_WORKERS, MOST_LANES);
+    }
+    if (model->irreversible && options->sync > ORR_SYNC_SEQUENTIAL) {
+        return orr_error_set(error, ORR_ERROR_INPUT, nowhere,
+                             "%s may have to undo or repeat events, and this model's cannot be: %s",
+                             orr_sync_name(options->sync), model->irreversible);
+    }
+    if (options->sync == ORR_SYNC_BUCKETS && model->lookahead == 0) {
+        return refuse_without_lookahead(model, error);
+    }
+    return true;
+}
+
+/* Ranks must have the same number of lanes, so by default all take that of the most cramped. */
+static int default_workers(const OrrCluster *cluster) {
+    int cores = orr_core_count() / (cluster ? cluster->neighbours : 1);
+    OrrVote vote = {.keys[0][0] = (uint64_t)(cores < 1 ? 1 : cores)};
+    cluster_vote(cluster, &vote, true);
+    return vote.keys[0][0] < ORR_MAX_WORKERS ? (int)vote.keys[0][0] : ORR_MAX_WORKERS;
+}
+
+static OrrRunOptions with_defaults(const OrrRunOptions *given) {
+    OrrRunOptions options = given ? *given : (OrrRunOptions){0};
+    if (options.cluster && options.cluster->size == 1) options.cluster = NULL;
+    if (options.workers == 0) options.workers = default_workers(options.cluster);
+    if (options.memory == 0) {
+        options.memory =
+            orr_default_memory() / (size_t)(options.cluster ? options.cluster->neighbours : 1);
+    }
+    return options;
+}
+
+OrrRun *orr_run_create(const OrrModel *model, const OrrRunOptions *given, OrrError *error) {
+    OrrRunOptions options = with_defaults(given);
+    if (!check_options(model, &options, error)) return NULL;
+    OrrRun *run = aligned_alloc(_Alignof(OrrRun), sizeof *run);
+    if (!run) orr_error_set(error, ORR_ERROR_SYSTEM, (OrrPlace){0}, "out of memory");
+    if (!orr_cluster_agree(options.cluster, run != NULL, error) || !run) {
+        free(run);
+        return NULL;
+    }
+    *run = (OrrRun){
+        .model = model,
+        .options = options,
+        .reach = {.window = 1, .optimism = 1},
+        .halt = KEY_NEVER,
+        .time = -1,
+        .exchange = {.decided = GATE_INITIALIZER, .cluster_lock = PTHREAD_MUTEX_INITIALIZER},
+        .done = GATE_INITIALIZER,
+    };
+    budget_init(&run->budget, options.memory);
+    tuner_init(&run->tuner, model, &options);
+    return run;
+}
+
+/* The entities start at the first call that needs them. False after a failure. */
+static bool is_sound(OrrRun *run) {
+    if (!run->started) run_start(run);
+    run->started = true;
+    return run->error.kind == ORR_ERROR_NONE;
+}
+
+static bool has_ended(const OrrRun *run) {
+    return run->halt.time != ORR_NEVER || run->interrupted || run->time >= run->model->until;
+}
+
+bool orr_run_advance(OrrRun *run, OrrTime limit) {
+    if (!is_sound(run) || has_ended(run)) return false;
+    OrrTime until = run->model->until;
+    OrrTime before = run->time;
+    if (limit > until) limit = until;
+    if (limit == ORR_NEVER) limit--;
+    run->empty = run->empty && run->admitted == run->injections.count;
+    while (run->time < limit && !run->empty) {
+        if (!run_stint(run, limit) || has_ended(run)) return false;
+    }
+    if (!run->empty) return true;
+    if (until != ORR_NEVER) {
+        run->time = limit > before ? limit : before;
+        return run->time < until;
+    }
+    run->time = run->last_event > before ? run->last_event : before;
+    return false;
+}
+
+OrrTime orr_run_time(const OrrRun *run) { return run->time; }
+
+static bool check_injection(const OrrRun *run, OrrPort to, OrrTime time, size_t size,
+                            OrrError *error) {
+    const OrrModel *model = run->model;
+    const Handler *handler =
+        to.handler < model->handler_count ? &model->handlers[to.handler] : NULL;
+    OrrPlace nowhere = {0};
+    if (!handler || !handler->run || to.entity - handler->first >= handler->count) {
+        return orr_error_set(
+            error, ORR_ERROR_INPUT, nowhere,
+            "cannot inject at something that is not a port; see orr_model_find_port");
+    }
+    if (size > PAYLOAD_LIMIT || !handler_takes(handler, size)) {
+        return orr_error_set(error, ORR_ERROR_INPUT, nowhere,
+                             "cannot inject %zu bytes at this event of %s; see its type's table",
+                             size, handler->component->name);
+    }
+    if (time <= run->time || time == ORR_NEVER) {
+        OrrContext clock = context_for(model);
+        return orr_error_set(
+            error, ORR_ERROR_INPUT, nowhere,
+            "cannot inject an event at %s; it must be later than the committed time, %s",
+            time_text(&clock, time).text, time_text(&clock, run->time).text);
+    }
+    return true;
+}
+
+bool orr_run_inject(OrrRun *run, OrrPort to, OrrTime time, const void *payload, size_t size,
+                    OrrError *error) {
+    if (!check_injection(run, to, time, size, error)) return false;
+    /* The outside world is the sender with identity 0. */
+    Event head = {
+        .key = {.time = time,
+                .sent_at = (OrrTime)run->injected,
+                .order = ORDER_OF(ORR_PRIORITY_DEFAULT)},
+        .to = to,
+        .size = (uint32_t)size,
+        .kind = run->model->handlers[to.handler].process ? EVENT_TELL : EVENT_PLAIN,
+    };
+    if (!ARRAY_RESERVE(&run->injections, event_span(&head))) {
+        return orr_error_set(error, ORR_ERROR_SYSTEM, (OrrPlace){0}, "out of memory");
+    }
+    unsigned char *bytes = run->injections.items + run->injections.count;
+    memcpy(bytes, &head, sizeof head);
+    if (size) memcpy(bytes + sizeof head, payload, size);
+    run->injections.count += event_span(&head);
+    run->injected++;
+    return true;
+}
+
+double orr_run_signal(OrrRun *run, size_t metric) {
+    return is_sound(run) && metric < run->model->metric_count ? run_read_signal(run, metric) : NAN;
+}
+
+OrrResult *orr_run_finish(OrrRun *run, OrrError *error) {
+    OrrResult *result = is_sound(run) ? run_make_result(run) : NULL;
+    if (!result) *error = run->error;
+    run_release(run);
+    budget_destroy(&run->budget);
+    free(run->injections.items);
+    free(run);
+    return result;
+}
+
+OrrResult *orr_run(const OrrModel *model, const OrrRunOptions *options, OrrError *error) {
+    OrrRun *run = orr_run_create(model, options, error);
+    if (!run) return NULL;
+    orr_run_advance(run, ORR_NEVER);
+    return orr_run_finish(run, error);
+}
+
+void orr_result_destroy(OrrResult *result) { free(result); }

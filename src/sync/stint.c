@@ -1,0 +1,267 @@
+/* One stint, and what the calling thread does before and after it.
+ *
+ * A rank that fails here notes it in run->failure and goes on to the next vote, where all hear of
+ * it. */
+#include "base/hash.h"
+#include "sync/engine.h"
+
+enum { PROGRESS_EVERY = 50 * MILLISECOND };
+
+/* The vote that ends a stint. Its least key is 0 if any event is left. */
+enum { SUM_PENDING, SUM_EVENTS, SUM_EFFECTS, SUM_INTERRUPTS };
+enum { MAX_REACHED, MAX_LAST_EVENT };
+
+/* The vote before a stint, or before the result. */
+enum { MAX_FAILURE, MAX_TIME };
+
+typedef struct Census {
+    size_t live;
+    size_t doomed; /* live events that an anti-message is waiting for */
+} Census;
+
+static bool count_live(void *context, Event *event) {
+    Census *census = context;
+    census->live += !(event->state & STATE_ANNULLED) && !event_is_cancelled(event);
+    return census->live > census->doomed;
+}
+
+static bool has_live_event(Lane *lane) {
+    Census census = {.doomed = lane->history.orphans.count};
+    return pending_search(&lane->worker.pending, count_live, &census);
+}
+
+static void describe_failure(OrrRun *run, Failure failure) {
+    double limit = (double)run->options.memory / 1e6;
+    if (failure == FAILURE_MEMORY) {
+        orr_error_set(
+            &run->error, ORR_ERROR_SYSTEM, (OrrPlace){0},
+            "the model needs more than the %.4g MB of memory that this run may use, at %s; "
+            "raise the limit with --memory, or look for a queue that grows without bound",
+            limit,
+            time_text(&(OrrContext){.ticks_per_second = run->model->ticks_per_second},
+                      run->time < 0 ? 0 : run->time)
+                .text);
+    } else if (failure == FAILURE_THREADS) {
+        orr_error_set(&run->error, ORR_ERROR_SYSTEM, (OrrPlace){0},
+                      "the system would not start %d threads; ask for fewer workers",
+                      tuner_plan(&run->tuner).lanes);
+    } else {
+        orr_error_set(
+            &run->error, ORR_ERROR_MODEL, (OrrPlace){0},
+            "an event failed when it was run again after a rollback, though not the first "
+            "time; keep all that a handler changes in its struct or in orr_allocate's memory");
+    }
+}
+
+/* Collective. False if any rank has failed. `time` becomes the longest that any rank gives. */
+static bool agree(OrrRun *run, int64_t *time) {
+    for (int i = 0; i < run->lane_count; i++) {
+        if (run->lanes[i]->failure > run->failure) run->failure = run->lanes[i]->failure;
+    }
+    OrrVote vote = {.maxima = {[MAX_FAILURE] = run->failure, [MAX_TIME] = (uint64_t)*time}};
+    cluster_vote(run->options.cluster, &vote, run->crowded);
+    *time = (int64_t)vote.maxima[MAX_TIME];
+    if (vote.maxima[MAX_FAILURE] == FAILURE_NONE) return true;
+    describe_failure(run, (Failure)vote.maxima[MAX_FAILURE]);
+    return false;
+}
+
+bool run_agree(OrrRun *run) { return agree(run, &(int64_t){0}); }
+
+static OrrVote local_outcome(OrrRun *run) {
+    OrrVote vote = {.sums[SUM_INTERRUPTS] = run->wants_interrupt};
+    Key halt = KEY_NEVER;
+    bool live = false;
+    for (int i = 0; i < run->lane_count; i++) {
+        Lane *lane = run->lanes[i];
+        if (lane->worker.halts) key_lower_to(&halt, &lane->worker.halts->key);
+        live = live || has_live_event(lane);
+        vote.sums[SUM_PENDING] += pending_count(&lane->worker.pending);
+        vote.sums[SUM_EVENTS] += lane->worker.events;
+        vote.sums[SUM_EFFECTS] += lane->worker.effects.count;
+        uint64_t last = (uint64_t)lane->last_event;
+        if (last > vote.maxima[MAX_LAST_EVENT]) vote.maxima[MAX_LAST_EVENT] = last;
+    }
+    /* In sequential mode the other ranks have no entities, and no say. */
+    bool idle = run->plan.sync == ORR_SYNC_SEQUENTIAL && run_rank(run) > 0;
+    vote.maxima[MAX_REACHED] = idle ? 0 : (uint64_t)(run->lanes[0]->reached + 1);
+    vote_set_key(&vote, VOTE_LEAST, live ? &(Key){0} : &KEY_NEVER);
+    vote_set_key(&vote, VOTE_HALT, &halt);
+    return vote;
+}
+
+/* Runs a job on all ranks and takes stock. False after a failure. `time` is what it has taken. */
+static bool work(OrrRun *run, Job *job, OrrVote *outcome, int64_t *time) {
+    int64_t began = wall_clock();
+    if (!run_agree(run)) return false;
+    team_run(run, job);
+    *time += wall_clock() - began;
+    if (!agree(run, time)) return false;
+    *outcome = local_outcome(run);
+    cluster_vote(run->options.cluster, outcome, run->crowded);
+    return true;
+}
+
+static void take_stock(OrrRun *run, const OrrVote *outcome) {
+    run->events_by_sync[run->plan.sync] += outcome->sums[SUM_EVENTS] - run->events;
+    run->lanes_by_sync[run->plan.sync] = run->plan.lanes;
+    run->events = outcome->sums[SUM_EVENTS];
+    run->halt = vote_key(outcome, VOTE_HALT);
+    run->empty = vote_key(outcome, VOTE_LEAST).time == ORR_NEVER;
+    run->interrupted = outcome->sums[SUM_INTERRUPTS] > 0;
+    run->last_event = (OrrTime)outcome->maxima[MAX_LAST_EVENT];
+    bool halted = run->halt.time != ORR_NEVER;
+    run->time = halted ? run->halt.time : (OrrTime)outcome->maxima[MAX_REACHED] - 1;
+}
+
+static void set_crowded(OrrRun *run, int lanes) {
+    int processes = run->options.cluster ? run->options.cluster->neighbours : 1;
+    run->crowded = lanes * processes > orr_core_count();
+}
+
+/* Makes the entities' slab and the lanes, as at time 0. */
+static void set_up(OrrRun *run) {
+    placement_init(run, run->plan.sync == ORR_SYNC_SEQUENTIAL ? 1 : run_ranks(run),
+                   run->plan.lanes);
+    uint32_t first = placement_first_entity(run, run->placement.first_block);
+    uint32_t end = placement_first_entity(run, run->placement.end_block);
+    if (!world_create(&run->world, run->model, &run->budget, first, end)) longjmp(run->escape, 1);
+    run->world.seed = hash_pair(run->options.seed, run->options.replication);
+    run->world.profile = run->options.profile;
+    set_crowded(run, run->plan.lanes);
+    if (!team_grow(run, run->plan.lanes)) run->failure = FAILURE_THREADS;
+}
+
+static void change_plan(OrrRun *run) {
+    Plan plan = tuner_plan(&run->tuner);
+    if (plan.lanes != run->plan.lanes) {
+        if (!team_grow(run, plan.lanes)) {
+            run->failure = FAILURE_THREADS;
+            return;
+        }
+        placement_spread(run, plan.lanes);
+        set_crowded(run, plan.lanes);
+    } else if (plan.sync != run->plan.sync && is_optimistic(run->plan.sync)) {
+        for (int i = 0; i < plan.lanes; i++) history_forget(run->lanes[i]);
+    } else {
+        placement_review(run);
+    }
+    run->plan = plan;
+}
+
+/* Hands the events that have been injected since the last stint to their lanes. */
+static void admit_injections(OrrRun *run) {
+    while (run->admitted < run->injections.count) {
+        const Event *event = (const Event *)(const void *)(run->injections.items + run->admitted);
+        run->admitted += event_span(event);
+        int owner = owner_of(run->placement.owners, event->to.entity);
+        if (owner / run->options.workers != run_rank(run)) continue;
+        Worker *worker = &run->lanes[owner % run->options.workers]->worker;
+        pending_push(&worker->pending, worker_copy_event(worker, event));
+    }
+    if (!tuner_may_choose(&run->tuner, ORR_SYNC_BUCKETS)) run->admitted = run->injections.count = 0;
+}
+
+/* Runs a step that may run out of memory. */
+static void guarded(OrrRun *run, void (*step)(OrrRun *)) {
+    if (run->failure) return;
+    if (setjmp(run->escape) == 0) {
+        step(run);
+    } else {
+        run->failure = FAILURE_MEMORY;
+    }
+}
+
+static bool start(OrrRun *run, OrrVote *outcome) {
+    guarded(run, set_up);
+    return work(run, start_entities, outcome, &(int64_t){0});
+}
+
+bool run_start(OrrRun *run) {
+    OrrVote outcome;
+    run->plan = tuner_plan(&run->tuner);
+    if (!start(run, &outcome)) return false;
+    take_stock(run, &outcome);
+    if (outcome.sums[SUM_EFFECTS]) deliver_effects(run);
+    return true;
+}
+
+/* Whether a lane may have run past the halt in its last window. */
+static bool has_overshot(OrrRun *run) {
+    OrrVote vote = {0};
+    for (int i = 0; i < run->plan.lanes; i++) {
+        const Lane *lane = run->lanes[i];
+        bool halted_there = lane->worker.halts && key_equal(&lane->worker.halts->key, &run->halt);
+        vote.sums[0] += !halted_there && lane->last_event >= run->halt.time;
+    }
+    cluster_vote(run->options.cluster, &vote, run->crowded);
+    return vote.sums[0] > 0;
+}
+
+static void drop_effects(OrrRun *run) {
+    for (int i = 0; i < run->lane_count; i++) run->lanes[i]->worker.effects.count = 0;
+}
+
+/* Windows save no state, so the way back to a halt is from the beginning. The effects are out
+ * already. */
+static bool replay_to_halt(OrrRun *run) {
+    OrrVote outcome;
+    int64_t time = 0;
+    run_release(run);
+    run->admitted = 0;
+    if (!start(run, &outcome)) return false;
+    guarded(run, admit_injections);
+    run->limit = run->halt.time - 1;
+    run->deadline = INT64_MAX;
+    for (run->time = -1; run->time < run->limit;) {
+        if (!work(run, run_in_windows, &outcome, &time)) return false;
+        run->time = (OrrTime)outcome.maxima[MAX_REACHED] - 1;
+        drop_effects(run);
+    }
+    if (!work(run, run_to_halt, &outcome, &time)) return false;
+    take_stock(run, &outcome);
+    run->elapsed += time;
+    return true;
+}
+
+static void report_progress(OrrRun *run) {
+    if (!run->options.on_progress || run->elapsed < run->progress_due) return;
+    run->progress_due = run->elapsed + PROGRESS_EVERY / 2;
+    OrrProgress progress = {run->time, run->events};
+    run->wants_interrupt |= !run->options.on_progress(run->options.user, &progress);
+    /* The other ranks hear of it at the end of the next stint. */
+    if (!run->options.cluster) run->interrupted = run->wants_interrupt;
+}
+
+static Job *engine_for(OrrSync sync) {
+    if (sync == ORR_SYNC_SEQUENTIAL) return run_sequentially;
+    return sync == ORR_SYNC_BUCKETS ? run_in_windows : run_optimistically;
+}
+
+bool run_stint(OrrRun *run, OrrTime limit) {
+    int64_t began = wall_clock();
+    guarded(run, change_plan);
+    guarded(run, admit_injections);
+    int64_t now = wall_clock();
+    int64_t time = now - began;
+    run->limit = limit;
+    run->deadline = now + tuner_stint(&run->tuner);
+    OrrVote outcome;
+    if (!work(run, engine_for(run->plan.sync), &outcome, &time)) return false;
+    run->elapsed += time;
+    tuner_observe(&run->tuner, outcome.sums[SUM_EVENTS] - run->events, time,
+                  outcome.sums[SUM_PENDING] / (uint64_t)run_ranks(run));
+    take_stock(run, &outcome);
+    if (outcome.sums[SUM_EFFECTS]) deliver_effects(run);
+    if (run->halt.time == ORR_NEVER) {
+        report_progress(run);
+        return true;
+    }
+    return run->plan.sync != ORR_SYNC_BUCKETS || !has_overshot(run) || replay_to_halt(run);
+}
+
+void run_release(OrrRun *run) {
+    team_dismiss(run);
+    budget_destroy(&run->budget);
+    budget_init(&run->budget, run->options.memory);
+}

@@ -1,0 +1,122 @@
+/* The lanes of a run and their threads. */
+#include "sync/engine.h"
+
+enum {
+    LOOK_EVERY = 50 * MICROSECOND,
+    LONGEST_INTERVAL = 1021,
+    EFFECTS_WORTH_A_PAUSE = 1 << 18,
+};
+
+void lane_fail(Lane *lane, Failure failure) {
+    lane->failure = failure;
+    longjmp(lane->escape, 1);
+}
+
+static void tell_thread(const OrrRun *run, const OrrContext *sim) {
+    if (run->options.on_thread) run->options.on_thread(run->options.user, sim);
+}
+
+static void do_job(Lane *lane) {
+    OrrRun *run = lane->run;
+    lane->worker.pool.exhausted = &lane->escape;
+    lane->wants_pause = false;
+    lane->watch.timing = false;
+    post_open(lane);
+    tell_thread(run, &lane->worker.sim);
+    if (setjmp(lane->escape) == 0) {
+        run->job(lane);
+    } else {
+        if (!lane->failure && !lane->post.saw_failure) lane->failure = FAILURE_MEMORY;
+        post_abandon(lane);
+    }
+    tell_thread(run, NULL);
+    lane->worker.pool.exhausted = &run->escape;
+}
+
+static void *serve(void *argument) {
+    Lane *lane = argument;
+    bool crowded = false;
+    for (unsigned seen = 0;; seen++) {
+        gate_wait(&lane->start, seen, crowded);
+        if (!lane->run->job) return NULL;
+        crowded = lane->run->crowded;
+        do_job(lane);
+        gate_advance(&lane->run->done);
+    }
+}
+
+static Lane *make_lane(OrrRun *run, int thread) {
+    Lane *lane = budget_allocate(&run->budget, sizeof *lane);
+    if (!lane) longjmp(run->escape, 1);
+    memset(lane, 0, sizeof *lane);
+    lane->run = run;
+    lane->number = run_rank(run) * run->options.workers + thread;
+    lane->owners = run->placement.owners;
+    lane->watch = (Watch){.interval = 1, .event_cost = 50};
+    lane->start = GATE_INITIALIZER;
+    lane->worker.pool = (Pool){.budget = &run->budget, .exhausted = &run->escape};
+    worker_init(&lane->worker, &run->world);
+    post_init(lane);
+    return lane;
+}
+
+bool team_grow(OrrRun *run, int count) {
+    while (run->lane_count < count) {
+        Lane *lane = make_lane(run, run->lane_count);
+        if (run->lane_count > 0 && pthread_create(&lane->thread, NULL, serve, lane) != 0)
+            return false;
+        run->lanes[run->lane_count++] = lane;
+    }
+    return true;
+}
+
+void team_run(OrrRun *run, Job *job) {
+    unsigned finished = gate_count(&run->done) + (unsigned)run->plan.lanes - 1;
+    run->job = job;
+    for (int i = 1; i < run->plan.lanes; i++) gate_advance(&run->lanes[i]->start);
+    do_job(run->lanes[0]);
+    for (unsigned seen = gate_count(&run->done); seen != finished; seen = gate_count(&run->done)) {
+        gate_wait(&run->done, seen, run->crowded);
+    }
+}
+
+void team_dismiss(OrrRun *run) {
+    run->job = NULL;
+    for (int i = 1; i < run->lane_count; i++) gate_advance(&run->lanes[i]->start);
+    for (int i = 1; i < run->lane_count; i++) pthread_join(run->lanes[i]->thread, NULL);
+    run->lane_count = 0;
+}
+
+static void finish_timing(Lane *lane, int64_t cost) {
+    Watch *watch = &lane->watch;
+    /* A thread that lost its core must not pass for a costly event. */
+    double usual = watch->event_cost;
+    watch->event_cost += ((double)cost < 8 * usual ? (double)cost - usual : 7 * usual) / 16;
+    samples_add(lane, cost * watch->interval);
+}
+
+void lane_look_up(Lane *lane) {
+    Watch *watch = &lane->watch;
+    Worker *worker = &lane->worker;
+    int64_t now = wall_clock();
+    int64_t passed = now - watch->looked;
+    watch->looked = now;
+    if (now > lane->run->deadline || worker->effects.count > EFFECTS_WORTH_A_PAUSE) {
+        lane->wants_pause = true;
+    }
+    if (watch->timing) {
+        finish_timing(lane, passed);
+        watch->timing = false;
+        worker->countdown = watch->interval;
+        return;
+    }
+    /* Odd steps keep the interval from falling in with a period of the model. */
+    if (passed < LOOK_EVERY) {
+        watch->interval += watch->interval < LONGEST_INTERVAL ? watch->interval / 4 + 1 : -7;
+    } else {
+        watch->interval = watch->interval * LOOK_EVERY / (passed + 1) / 2 + watch->interval / 2 + 1;
+    }
+    watch->timing = true;
+    worker->last_target = UINT32_MAX;
+    worker->countdown = 1;
+}

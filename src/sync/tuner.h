@@ -1,0 +1,54 @@
+/* `auto`: choosing the engine and the number of lanes by trying them on the running model.
+ *
+ * The best plan so far does nearly all the work. Each of the others gets a trial of a few
+ * milliseconds now and then, so seldom that all trials together lose a few percent of the time. The
+ * tuner reads no clock: given the same measurements, every rank makes the same choices. */
+#ifndef SYNC_TUNER_H
+#define SYNC_TUNER_H
+
+#include <orrery/run.h>
+
+typedef struct Plan {
+    OrrSync sync; /* never ORR_SYNC_AUTO */
+    int lanes;    /* in each rank */
+} Plan;
+
+typedef struct Candidate {
+    Plan plan;
+    int64_t due;  /* the elapsed time at which it may have a trial */
+    int setbacks; /* trials lost in a row */
+} Candidate;
+
+enum { MOST_CANDIDATES = 20 };
+
+typedef struct Tuner {
+    Candidate candidates[MOST_CANDIDATES];
+    int count;
+    int best;
+    int current; /* differs from `best` during a trial */
+    double rate; /* of the best, in events a nanosecond */
+    int64_t elapsed;
+    int64_t stint; /* how long the next stint of the best plan may take */
+
+    /* Since the current plan took over, and in its current spell of measuring. */
+    int64_t trial_time;
+    uint64_t trial_events;
+    int spells;
+    int64_t spell_time;
+    uint64_t spell_events;
+} Tuner;
+
+/* With a named mode the tuner has one plan, and only sets the length of stints. */
+void tuner_init(Tuner *tuner, const OrrModel *model, const OrrRunOptions *options);
+
+static inline Plan tuner_plan(const Tuner *tuner) { return tuner->candidates[tuner->current].plan; }
+
+bool tuner_may_choose(const Tuner *tuner, OrrSync sync);
+
+/* How long the next stint should take, in nanoseconds. */
+int64_t tuner_stint(const Tuner *tuner);
+
+/* Takes the measurements of a stint, which include any change of plan before it. */
+void tuner_observe(Tuner *tuner, uint64_t events, int64_t time, uint64_t pending);
+
+#endif
