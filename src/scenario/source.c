@@ -1,55 +1,12 @@
 #include "scenario/source.h"
 
-#include "base/array.h"
 #include "base/fail.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <iconv.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-enum { READ_SIZE = 32 * 1024 };
-
-static char *read_to_end(int file, size_t *size) {
-    ARRAY(char) bytes = {0};
-    while (ARRAY_RESERVE(&bytes, READ_SIZE)) {
-        ssize_t got = read(file, bytes.items + bytes.count, READ_SIZE);
-        if (got == 0) {
-            bytes.items[bytes.count] = 0;
-            *size = bytes.count;
-            return bytes.items;
-        }
-        if (got < 0) break;
-        bytes.count += (size_t)got;
-        if (bytes.count > MAX_FILE_SIZE) {
-            errno = EFBIG;
-            break;
-        }
-    }
-    free(bytes.items);
-    return NULL;
-}
-
-char *file_read(const char *path, size_t *size) {
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0) return NULL;
-    char *bytes = read_to_end(file, size);
-    int cause = errno;
-    close(file);
-    errno = cause;
-    return bytes;
-}
-
-bool file_write(const char *path, const void *bytes, size_t size) {
-    FILE *file = fopen(path, "we");
-    if (!file) return false;
-    bool written = fwrite(bytes, 1, size, file) == size;
-    return fclose(file) == 0 && written;
-}
 
 OrrPlace source_place(const char *file, const char *text, size_t offset) {
     OrrPlace place = {file, 1, 1};
