@@ -40,7 +40,7 @@ const char *wide_scan(const char *text, Wide *value) {
         if (*text == '.') {
             fraction = true;
         } else if (significant < MOST_DIGITS) {
-            digits = 10 * digits + (*text - '0');
+            digits = significant ? 10 * digits + (*text - '0') : *text - '0';
             significant += significant || *text != '0';
             exponent -= fraction;
         } else {
@@ -48,13 +48,15 @@ const char *wide_scan(const char *text, Wide *value) {
         }
     }
     text = scan_exponent(text, &exponent);
-    Wide scale = significant ? wide_power(10, abs(exponent)) : 1;
-    *value = exponent < 0 ? digits / scale : digits * scale;
+    *value = digits;
+    if (significant && exponent < 0) *value /= wide_power(10, -exponent);
+    if (significant && exponent > 0) *value *= wide_power(10, exponent);
     return text;
 }
 
 /* Veltkamp's splitting, which keeps 100 of the 113 bits. */
 Wide wide_settle(Wide value) {
+    if ((double)value == value) return value;
     Wide spread = value * (0x1p13 + 1);
     return isfinite((double)spread) ? spread - (spread - value) : value;
 }

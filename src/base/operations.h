@@ -18,6 +18,7 @@ typedef enum UnitRule {
     UNITS_SELECTED, /* a plain condition, and one dimension for both branches */
 } UnitRule;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order in which tables read best */
 typedef struct Operation {
     const char *name;
     UnitRule rule;

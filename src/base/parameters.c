@@ -24,7 +24,8 @@ typedef struct Chain {
 } Chain;
 
 static Parameter *find(const Parameters *parameters, const char *name, size_t length) {
-    const MapEntry *entry = parameters ? map_find_part(&parameters->positions, name, length) : NULL;
+    if (!parameters || !parameters->list.items) return NULL;
+    const MapEntry *entry = map_find_part(&parameters->positions, name, length);
     return entry ? &parameters->list.items[entry->index] : NULL;
 }
 

@@ -2,16 +2,14 @@
 #include "base/table.h"
 
 #include "base/fail.h"
+#include "base/file.h"
 #include "base/letters.h"
 #include "base/suggest.h"
 
 #include <csv.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { HEADER_WITHIN_ROWS = 50 };
 
@@ -178,18 +176,21 @@ static bool choose_separator(Table *table, const char *text, const char *column,
                                                  : "add a header row that names it");
 }
 
-static const char *load_text(Table *table, int file, const char **text) {
-    struct stat status;
-    if (file < 0 || fstat(file, &status) != 0) return strerrordesc_np(errno);
-    if (!S_ISREG(status.st_mode)) return "it is not a regular file";
-    if (status.st_size > MAX_TABLE_BYTES) return "it is larger than 64 MiB";
-    size_t size = (size_t)status.st_size;
-    char *bytes = region_allocate(&table->region, size + 1);
-    if (!bytes) return "out of memory";
-    if (read(file, bytes, size) != (ssize_t)size) return "it could not be read to its end";
-    if (strlen(bytes) != size) return "it is a workbook or UTF-16 text";
-    *text = strncmp(bytes, "\ufeff", 3) == 0 ? bytes + 3 : bytes;
-    return NULL;
+static bool check_total(const Table *table, OrrError *error) {
+    static const char *const labels[] = {"total",  "totals",  "grand total", "subtotal",
+                                         "sum",    "average", "mean",        "summe",
+                                         "gesamt", "totaal",  "totale"};
+    if (!table->rows.count) return true;
+    const TableRow *row = &table->rows.items[table->rows.count - 1];
+    const char *const *cell = row->cells;
+    while (!**cell) cell++;
+    for (size_t i = 0; i < COUNT_OF(labels); i++)
+        if (same_name(*cell, *cell + strcspn(*cell, ":"), labels[i]))
+            return FAIL_INPUT(error, ((OrrPlace){table->path, row->line, 1}),
+                              "the last row, %s, looks like a summary of the others; delete it, or "
+                              "move it up if it is data",
+                              phrase_quote(*cell).text);
+    return true;
 }
 
 static bool check_widths(const Table *table, OrrError *error) {
@@ -204,16 +205,9 @@ static bool check_widths(const Table *table, OrrError *error) {
     return true;
 }
 
-bool table_read(Table *table, const char *path, const char *column, OrrPlace place,
-                OrrError *error) {
-    *table = (Table){.path = path};
-    const char *text = "";
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    const char *fault = load_text(table, file, &text);
-    if (file >= 0) close(file);
-    if (fault)
-        return FAIL_INPUT(error, place, "cannot read '%s': %s; name a CSV file saved as UTF-8",
-                          path, fault);
+static bool read_rows(Table *table, const char *text, const char *column, OrrPlace place,
+                      OrrError *error) {
+    if (strncmp(text, "\ufeff", 3) == 0) text += 3;
     if (!choose_separator(table, text, column, place, error) ||
         !parse(table, text, SIZE_MAX, error))
         return false;
@@ -221,12 +215,39 @@ bool table_read(Table *table, const char *path, const char *column, OrrPlace pla
     table->header = *header;
     table->rows.count -= (size_t)(header + 1 - table->rows.items);
     memmove(table->rows.items, header + 1, table->rows.count * sizeof *header);
-    return check_widths(table, error);
+    return check_widths(table, error) && check_total(table, error);
+}
+
+bool table_read(Table *table, const char *path, const char *column, OrrPlace place,
+                OrrError *error) {
+    *table = (Table){.path = path};
+    size_t size;
+    char *text = file_read(path, &size);
+    if (!text)
+        return FAIL_INPUT(error, place, "cannot read '%s': %s; name a CSV file of at most %d MiB",
+                          path, strerrordesc_np(errno), MAX_FILE_SIZE >> 20);
+    bool valid = strlen(text) == size
+                     ? read_rows(table, text, column, place, error)
+                     : FAIL_INPUT(error, place,
+                                  "'%s' has zero bytes, as a workbook or UTF-16 text does; save it "
+                                  "as CSV in UTF-8",
+                                  path);
+    free(text);
+    return valid;
 }
 
 void table_free(Table *table) {
     free(table->rows.items);
     region_free(&table->region);
+}
+
+/* Headers are often in capitals. A time survives that, whereas MW and mW would not. */
+static void uncapitalise_time(char *unit) {
+    Phrase folded = phrase_format("%s", unit);
+    for (char *letter = folded.text; *letter; letter++) *letter = (char)fold_case(*letter);
+    Quantity quantity;
+    if (unit_parse(folded.text, &quantity) && dimension_equal(quantity.dimension, DIMENSION_TIME))
+        memcpy(unit, folded.text, strlen(folded.text) + 1);
 }
 
 bool table_find_column(Table *table, const char *name, TableColumn *column, OrrError *error) {
@@ -250,8 +271,11 @@ bool table_find_column(Table *table, const char *name, TableColumn *column, OrrE
     column->decimal = table_find_decimal_mark(table, column);
     const char *bracket = find_bracket(found);
     if (!*bracket) return true;
-    column->unit = region_format(&table->region, "%.*s", (int)strlen(bracket) - 2, bracket + 1);
-    return column->unit || fail_memory(error);
+    char *unit = region_format(&table->region, "%.*s", (int)strlen(bracket) - 2, bracket + 1);
+    if (!unit) return fail_memory(error);
+    uncapitalise_time(unit);
+    column->unit = unit;
+    return true;
 }
 
 const char *table_cell(const TableRow *row, const TableColumn *column) {

@@ -9,8 +9,6 @@
 
 #include <orrery/error.h>
 
-enum { MAX_TABLE_BYTES = 64 << 20 };
-
 typedef struct TableRow {
     int line;
     size_t count; /* up to the last cell that is not empty */

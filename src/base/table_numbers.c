@@ -82,7 +82,7 @@ static bool refuse_cell(const char *cell, const TableColumn *column, OrrPlace pl
     bool comma = column->decimal == DECIMAL_COMMA;
     Wide value;
     const char *end = scan_number(cell, comma ? '.' : ',', &value);
-    if (end && !*end)
+    if (end && !*end && isfinite((double)value))
         return FAIL_INPUT(error, place,
                           "%s does not suit a column with decimal %s; use one mark "
                           "throughout",
