@@ -74,5 +74,6 @@ add_dependencies(product ${targets})
 
 if(ORRERY_TESTS)
   enable_testing()
+  add_subdirectory(examples/embed)
   add_subdirectory(tests)
 endif()

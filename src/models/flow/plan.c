@@ -28,6 +28,8 @@ static bool plan_targets(OrrSetup *setup, const OrrRoute *to, Plan *plan) {
             orr_bind_link(setup, &target.link, "arrive");
         } else if (station_interface(setup, &target.link)) {
             target.plan = ((OrrStation *)orr_linked_struct(setup, &target.link))->plan;
+            /* check_link refuses this; it must not be taken for a loop first. */
+            if (target.plan->traits.role == ORR_ROLE_SOURCE) target.plan = NULL;
         }
         plan->targets[plan->target_count++] = target;
         bool never_full = target.plan && target.plan->traits.places == ORR_UNLIMITED;
