@@ -1,0 +1,71 @@
+#include "study/interval.h"
+
+#include <math.h>
+
+/* P(|T| < t) where t = sqrt(degrees) tan(angle): a finite series in the angle's cosine. */
+static double central_probability(double angle, uint32_t degrees) {
+    double cosine = cos(angle);
+    bool odd = degrees % 2;
+    double term = odd ? cosine : 1;
+    double sum = 0;
+    for (uint32_t power = odd; power + 2 <= degrees; power += 2) {
+        sum += term;
+        term *= cosine * cosine * (power + 1) / (power + 2);
+    }
+    return odd ? (angle + sin(angle) * sum) * M_2_PI : sin(angle) * sum;
+}
+
+static double quantile_by_bisection(uint32_t degrees) {
+    double low = 0;
+    double high = M_PI_2;
+    for (int step = 0; step < 60; step++) {
+        double middle = (low + high) / 2;
+        if (central_probability(middle, degrees) < 0.95) {
+            low = middle;
+        } else {
+            high = middle;
+        }
+    }
+    return sqrt(degrees) * tan(high);
+}
+
+/* The Cornish-Fisher expansion around the normal quantile, to the fourth power of 1/degrees. */
+static double quantile_by_expansion(double degrees) {
+    const double normal = 1.959963984540054;
+    const double square = normal * normal;
+    double first = (square + 1) / 4;
+    double second = ((5 * square + 16) * square + 3) / 96;
+    double third = (((3 * square + 19) * square + 17) * square - 15) / 384;
+    double fourth =
+        ((((79 * square + 776) * square + 1482) * square - 1920) * square - 945) / 92160;
+    return normal *
+           (1 + (first + (second + (third + fourth / degrees) / degrees) / degrees) / degrees);
+}
+
+double student_quantile(StudentTable *table, uint32_t degrees) {
+    if (degrees >= EXACT_DEGREES) return quantile_by_expansion(degrees);
+    if (table->quantiles[degrees] == 0) table->quantiles[degrees] = quantile_by_bisection(degrees);
+    return table->quantiles[degrees];
+}
+
+void sample_add(Sample *sample, double value) {
+    if (!isnan(value)) orr_tally(&(OrrContext){0}, sample, value);
+}
+
+OrrEstimate sample_estimate(const Sample *sample, StudentTable *table) {
+    if (sample->count == 0) return (OrrEstimate){NAN, NAN, NAN, NAN, 0};
+    OrrEstimate estimate = {.half_width = NAN,
+                            .min = sample->min,
+                            .max = sample->max,
+                            .count = (uint32_t)sample->count};
+    if (isinf(sample->min) || isinf(sample->max)) {
+        estimate.mean = sample->min + sample->max;
+        return estimate;
+    }
+    double count = (double)sample->count;
+    estimate.mean = sample->origin + sample->sum / count;
+    if (sample->count == 1) return estimate;
+    double variance = fmax(0, sample->squares - sample->sum * sample->sum / count) / (count - 1);
+    estimate.half_width = student_quantile(table, estimate.count - 1) * sqrt(variance / count);
+    return estimate;
+}

@@ -1,0 +1,41 @@
+/* Runs jobs one after another on one thread, and writes their journals. */
+#ifndef STUDY_RUNNER_H
+#define STUDY_RUNNER_H
+
+#include "study/journal.h"
+#include "study/plan.h"
+
+typedef struct Runner Runner;
+
+/* How far a job has come. */
+typedef struct JobProgress {
+    uint64_t events;
+    double fraction;
+    double seconds; /* of simulated time */
+} JobProgress;
+
+struct Runner {
+    const OrrStudy *study;
+    OrrStudyOptions options; /* for each run */
+
+    /* Takes the journal's records: now and then during a job, and at its end. Returning false
+     * interrupts the job. */
+    bool (*report)(Runner *runner);
+    void *owner;
+
+    uint64_t job;
+    Journal journal;
+    JobProgress progress; /* zero once the job has ended */
+
+    const Case *plan;
+    OrrModel *built; /* the plan's model, if it has none of its own */
+    OrrTime until;
+    bool interrupted;
+    bool out_of_memory;
+};
+
+/* False if there is no memory for the journal. */
+bool runner_run(Runner *runner, uint64_t job);
+void runner_free(Runner *runner);
+
+#endif

@@ -1,0 +1,62 @@
+/* Decides how a study's runs share the workers, and runs them. */
+#include "study/merge.h"
+
+#include <orrery/cluster.h>
+
+static bool report_at_once(Runner *runner) {
+    Combiner *combiner = runner->owner;
+    combiner_take(combiner, &runner->journal);
+    combiner_poll(combiner, runner->progress);
+    return !combiner->interrupted && !combiner->failed;
+}
+
+/* One run at a time, with all workers and ranks. */
+static void run_in_turn(Combiner *combiner) {
+    Runner runner = {.study = combiner->study,
+                     .options = *combiner->options,
+                     .report = report_at_once,
+                     .owner = combiner};
+    OrrError unused = {0};
+    while (orr_cluster_agree(runner.options.cluster, !combiner->interrupted && !combiner->failed,
+                             &unused) &&
+           combiner->head < combiner->study->job_count) {
+        if (!runner_run(&runner, combiner->head)) combiner_fail_memory(combiner);
+    }
+    runner_free(&runner);
+}
+
+/* Ranks on one machine share its cores and memory. */
+static void size_pool(const OrrStudy *study, OrrStudyOptions *options) {
+    int neighbours = options->cluster ? options->cluster->neighbours : 1;
+    if (options->memory == 0) options->memory = orr_default_memory() / (size_t)neighbours;
+    if (options->workers == 0) options->workers = orr_core_count() / neighbours;
+    if (options->workers > ORR_MAX_WORKERS) options->workers = ORR_MAX_WORKERS;
+
+    /* What cannot be undone or done twice is unlikely to be safe in two threads at once. */
+    if (options->workers == 0 || study->irreversible) options->workers = 1;
+
+    uint64_t ranks = options->cluster ? (uint64_t)options->cluster->size : 1;
+    uint64_t jobs = (study->job_count + ranks - 1) / ranks;
+    if (jobs < (uint64_t)options->workers) options->workers = (int)jobs;
+}
+
+OrrStudyResult *orr_study_run(const OrrStudy *study, const OrrStudyOptions *options,
+                              OrrError *error) {
+    OrrStudyOptions chosen = options ? *options : (OrrStudyOptions){0};
+    if (chosen.workers < 0 || chosen.workers > ORR_MAX_WORKERS) {
+        orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0}, "cannot use %d workers; use 1 to %d",
+                      chosen.workers, ORR_MAX_WORKERS);
+        return NULL;
+    }
+    bool pooled = study->job_count > 1 &&
+                  (chosen.sync == ORR_SYNC_AUTO || chosen.sync == ORR_SYNC_SEQUENTIAL);
+    if (pooled) size_pool(study, &chosen);
+    Combiner combiner;
+    combiner_start(&combiner, study, &chosen);
+    if (pooled) {
+        merge_pooled_jobs(&combiner);
+    } else {
+        run_in_turn(&combiner);
+    }
+    return combiner_finish(&combiner, error);
+}
