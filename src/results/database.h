@@ -1,0 +1,39 @@
+/* results.sqlite. docs/results.md describes its tables. */
+#ifndef RESULTS_DATABASE_H
+#define RESULTS_DATABASE_H
+
+#include <orrery/results.h>
+
+typedef enum Insert {
+    INSERT_STUDY,
+    INSERT_SCENARIO,
+    INSERT_OVERRIDE,
+    INSERT_VARIANT,
+    INSERT_PARAMETER,
+    INSERT_METRIC,
+    INSERT_REQUIREMENT,
+    INSERT_REPLICATION,
+    INSERT_OBSERVATION,
+    INSERT_POINT,
+    INSERT_LINE,
+    INSERT_COUNT,
+} Insert;
+
+/* Starts zeroed. After the first failure the calls do nothing. */
+typedef struct Database {
+    struct sqlite3 *connection;
+    struct sqlite3_stmt *inserts[INSERT_COUNT];
+    char failure[160]; /* empty while all is well */
+} Database;
+
+/* Paths are absolute, so that SQLite never takes one for a URI. */
+bool database_holds_results(const char *path);
+
+void database_begin(Database *database, const char *path, const OrrResultsOptions *options);
+void database_add(Database *database, const OrrEntry *entry);
+void database_commit(Database *database, const OrrStudyResult *study);
+
+/* It may be called twice. */
+void database_close(Database *database);
+
+#endif

@@ -1,0 +1,184 @@
+/* The object that `--json` prints. Variants are written one at a time, because a tree of a whole
+ * sweep would take many times the memory of its results. */
+#include "base/fail.h"
+#include "results/profile.h"
+#include "results/words.h"
+
+#include <orrery/results.h>
+
+#include <jansson.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* Jansson's calls accept NULL for a value that could not be made, and then fail in turn. */
+
+static json_t *put(json_t *object, const char *key, json_t *value) {
+    if (json_object_set_new(object, key, value) == 0) return object;
+    json_decref(object);
+    return NULL;
+}
+
+static json_t *append(json_t *array, json_t *value) {
+    if (json_array_append_new(array, value) == 0) return array;
+    json_decref(array);
+    return NULL;
+}
+
+static json_t *merge(json_t *object, json_t *more) {
+    if (json_object_update_new(object, more) == 0) return object;
+    json_decref(object);
+    return NULL;
+}
+
+/* JSON must be UTF-8, which a file's name or a model's message need not be. */
+static json_t *text_json(const char *text) {
+    json_t *string = json_string(text);
+    if (string) return string;
+    char *ascii = strdup(text);
+    for (char *next = ascii; next && *next; next++) {
+        if ((unsigned char)*next > 127) *next = '?';
+    }
+    string = json_string(ascii);
+    free(ascii);
+    return string;
+}
+
+static json_t *number_json(double value) {
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+static json_t *count_json(uint64_t count) { return json_integer((json_int_t)count); }
+
+static json_t *scalar_json(const char *text) {
+    double number = 0;
+    if (!read_plain_number(text, &number)) return text_json(text);
+    if (number != floor(number)) return json_real(number);
+    return fabs(number) < 0x1p53 ? json_integer((json_int_t)number) : text_json(text);
+}
+
+static json_t *value_json(const OrrValue *value) {
+    if (value->kind == ORR_VALUE_TEXT) return scalar_json(value->text);
+    bool list = value->kind == ORR_VALUE_LIST;
+    json_t *json = list ? json_array() : json_object();
+    for (size_t i = 0; i < value->count; i++) {
+        json = list ? append(json, value_json(value->items[i]))
+                    : put(json, value->pairs[i].key, value_json(value->pairs[i].value));
+    }
+    return json;
+}
+
+static json_t *parameters_json(const OrrVariant *variant) {
+    json_t *json = json_object();
+    for (size_t i = 0; i < variant->count; i++) {
+        json =
+            put(json, variant->names[i],
+                variant->values ? value_json(variant->values[i]) : scalar_json(variant->texts[i]));
+    }
+    return json;
+}
+
+static json_t *metrics_json(const OrrCaseResult *result) {
+    json_t *json = json_object();
+    for (size_t i = 0; i < result->metric_count; i++) {
+        const OrrEstimate *estimate = &result->estimates[i];
+        json_t *metric = put(json_object(), "mean", number_json(estimate->mean));
+        metric = put(metric, "half_width", number_json(estimate->half_width));
+        metric = put(metric, "min", number_json(estimate->min));
+        metric = put(metric, "max", number_json(estimate->max));
+        metric = put(metric, "unit", text_json(result->metrics[i].unit));
+        json = put(json, result->metrics[i].name, metric);
+    }
+    return json;
+}
+
+static json_t *requirements_json(const OrrCaseResult *result) {
+    json_t *json = json_array();
+    for (size_t i = 0; i < result->requirement_count; i++) {
+        json_t *line = put(json_object(), "text", text_json(result->requirements[i].text));
+        line = put(line, "verdict", text_json(orr_verdict_name(result->verdicts[i])));
+        json = append(json, line);
+    }
+    return json;
+}
+
+static json_t *case_json(const OrrCaseResult *result) {
+    json_t *json = put(json_object(), "replications", count_json(result->replications));
+    json = put(json, "ending", text_json(orr_ending_name(result->ending)));
+    json = put(json, "time", number_json(result->time));
+    if (result->error) {
+        json = put(json, "error", text_json(error_text(result->error).text));
+        json = put(json, "failed_replication", count_json(result->completed));
+    }
+    json = put(json, "metrics", metrics_json(result));
+    return put(json, "requirements", requirements_json(result));
+}
+
+static json_t *variant_json(const OrrCaseResult *result) {
+    json_t *json = put(json_object(), "parameters", parameters_json(result->variant));
+    json = put(json, "digest", text_json(digest_text(result->digest).text));
+    return merge(json, case_json(result));
+}
+
+static json_t *busiest_json(const OrrProfile *profile) {
+    json_t *json = json_array();
+    for (size_t i = 0; i < profile->busiest_count; i++) {
+        json_t *entity = put(json_object(), "name", text_json(profile->busiest[i].name));
+        json = append(json, put(entity, "events", count_json(profile->busiest[i].events)));
+    }
+    return json;
+}
+
+static json_t *profile_json(const OrrStudyResult *study) {
+    const OrrProfile *profile = &study->profile;
+    json_t *rollbacks = json_object();
+    rollbacks = put(rollbacks, "straggler", count_json(profile->rollbacks_by_straggler));
+    rollbacks = put(rollbacks, "cancellation", count_json(profile->rollbacks_by_cancellation));
+    rollbacks = put(rollbacks, "engine", count_json(profile->rollbacks_by_engine));
+    json_t *json = put(json_object(), "efficiency", number_json(profile_efficiency(study)));
+    json = put(json, "rollbacks", rollbacks);
+    json = put(json, "rounds", count_json(profile->rounds));
+    json = put(json, "messages", count_json(profile->messages));
+    json = put(json, "anti_messages", count_json(profile->anti_messages));
+    json = put(json, "coasted", count_json(profile->coasted));
+    json = put(json, "sends_kept", count_json(profile->sends_kept));
+    json = put(json, "saved_bytes", count_json(profile->saved_bytes));
+    json = put(json, "entities_moved", count_json(profile->entities_moved));
+    json = put(json, "waiting_seconds", number_json(profile->waiting_seconds));
+    json = put(json, "peak_memory", count_json(profile->peak_memory));
+    json = put(json, "critical_path", count_json(profile->critical_path));
+    json = put(json, "possible_speedup", number_json(profile_possible_speedup(study)));
+    return put(json, "busiest", busiest_json(profile));
+}
+
+static json_t *study_json(const OrrStudyResult *study) {
+    json_t *json = put(json_object(), "version", count_json(ORR_RESULTS_VERSION));
+    json = put(json, "scenario", text_json(study->name));
+    json = put(json, "digest", text_json(digest_text(study->digest).text));
+    json = put(json, "sync", text_json(orr_sync_name(study->sync)));
+    json = put(json, "workers", json_integer(study->workers));
+    json = put(json, "ranks", json_integer(study->ranks));
+    json = put(json, "events", count_json(study->events));
+    json = put(json, "rolled_back", count_json(study->rolled_back));
+    json = put(json, "run_seconds", number_json(study->seconds));
+    json = put(json, "partial", json_boolean(study->partial));
+    json = merge(json, case_json(&study->cases[0]));
+    return study->profiled ? put(json, "profile", profile_json(study)) : json;
+}
+
+/* Takes over the tree. */
+static bool write_tree(FILE *stream, json_t *json, size_t flags) {
+    bool written = json && (json_dumpf(json, stream, flags) == 0 || ferror(stream));
+    json_decref(json);
+    return written;
+}
+
+bool orr_write_json(FILE *stream, const OrrStudyResult *study, OrrError *error) {
+    fputc('{', stream);
+    if (!write_tree(stream, study_json(study), JSON_EMBED)) return fail_memory(error);
+    for (size_t i = 1; i < study->case_count; i++) {
+        fputs(i == 1 ? ", \"variants\": [" : ", ", stream);
+        if (!write_tree(stream, variant_json(&study->cases[i]), 0)) return fail_memory(error);
+    }
+    fputs(study->case_count > 1 ? "]}\n" : "}\n", stream);
+    return true;
+}

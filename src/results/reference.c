@@ -1,0 +1,154 @@
+/* The reference for component types, from their tables. */
+#include "base/fail.h"
+#include "base/suggest.h"
+#include "results/table.h"
+#include "results/words.h"
+
+static const char *or_empty(const char *text) { return text ? text : ""; }
+
+static const char *code_mark(const Page *page) { return page->markup == ORR_MARKDOWN ? "`" : ""; }
+
+static bool is_time(const char *unit) {
+    return unit && (strcmp(unit, ORR_TICKS) == 0 || strcmp(unit, "s") == 0);
+}
+
+static void describe_amount(OrrText *text, const OrrField *field, const char *plain) {
+    if (is_time(field->unit)) {
+        text_extend(text, "time");
+    } else if (field->unit && *field->unit) {
+        text_extend(text, "quantity in %s", field->unit);
+    } else {
+        text_extend(text, "%s", plain);
+    }
+}
+
+static OrrText describe_kind(const Page *page, const OrrField *field) {
+    static const char *const names[] = {[ORR_FIELD_BOOLEAN] = "true or false",
+                                        [ORR_FIELD_TEXT] = "text",
+                                        [ORR_FIELD_LINK] = "component",
+                                        [ORR_FIELD_ROUTE] = "route",
+                                        [ORR_FIELD_RECORD] = "map"};
+    OrrText text = {""};
+    if (field->kind == ORR_FIELD_CHOICE) {
+        for (const char *const *choice = field->choices; *choice; choice++) {
+            text_extend(&text, "%s%s%s%s", choice == field->choices ? "" : ", ", code_mark(page),
+                        *choice, code_mark(page));
+        }
+    } else if (field->kind == ORR_FIELD_DISTRIBUTION) {
+        describe_amount(&text, field, "number");
+        text_extend(&text, " or distribution");
+    } else if (field->kind == ORR_FIELD_NUMBER || field->kind == ORR_FIELD_INTEGER) {
+        describe_amount(&text, field, field->kind == ORR_FIELD_NUMBER ? "number" : "whole number");
+    } else {
+        text_extend(&text, "%s", names[field->kind]);
+    }
+    if (field->min && field->max) {
+        text_extend(&text, ", %s to %s", field->min, field->max);
+    } else if (field->min || field->max) {
+        text_extend(&text, field->min ? " ≥ %s" : " ≤ %s", field->min ? field->min : field->max);
+    }
+    return text;
+}
+
+static void add_name(Page *page, const char *prefix, const char *name) {
+    page_cell(page, TONE_STRONG, "%s%s%s%s", code_mark(page), prefix, name, code_mark(page));
+}
+
+static void add_fields(Page *page, const OrrField *fields, const char *prefix) {
+    for (const OrrField *field = fields; field && field->name; field++) {
+        add_name(page, prefix, field->name);
+        page_cell(page, TONE_PLAIN, "%s", describe_kind(page, field).text);
+        const char *mark = field->fallback && !field->required ? code_mark(page) : "";
+        page_cell(page, TONE_PLAIN, "%s%s%s", mark,
+                  field->required ? "required" : or_empty(field->fallback), mark);
+        page_cell(page, TONE_PLAIN, "%s", or_empty(field->help));
+        if (field->kind != ORR_FIELD_RECORD) continue;
+        OrrText inner = {""};
+        text_extend(&inner, "%s%s.", prefix, field->name);
+        add_fields(page, field->fields, inner.text);
+    }
+}
+
+static void begin_table(Page *page, const char *const *headings) {
+    fputc('\n', page->stream);
+    for (; *headings; headings++) page_cell(page, TONE_FAINT, "%s", *headings);
+}
+
+static void write_metrics(Page *page, const OrrMetric *metrics) {
+    begin_table(page, (const char *[]){"metric", "unit", "meaning", NULL});
+    for (const OrrMetric *metric = metrics; metric->name; metric++) {
+        const char *unit = is_time(metric->unit) ? "s" : or_empty(metric->unit);
+        add_name(page, "", metric->name);
+        page_cell(page, TONE_PLAIN, "%s", metric->statistic == ORR_RATE && !*unit ? "1/s" : unit);
+        page_cell(page, TONE_PLAIN, "%s", or_empty(metric->help));
+    }
+    page_table(page, "lll");
+}
+
+/* An event without help is the component's own affair. */
+static void write_events(Page *page, const OrrEventType *events) {
+    for (const OrrEventType *event = events; event->name; event++) {
+        if (!event->help) continue;
+        if (page->cells.count == 0) begin_table(page, (const char *[]){"event", "meaning", NULL});
+        add_name(page, "", event->name);
+        page_cell(page, TONE_PLAIN, "%s", event->help);
+    }
+    page_table(page, "ll");
+}
+
+static void write_type(Page *page, const OrrComponentType *type) {
+    bool markdown = page->markup == ORR_MARKDOWN;
+    page_paragraph(page, TONE_STRONG, "%s%s", markdown ? "## " : "", type->name);
+    if (type->help && markdown) fputc('\n', page->stream);
+    if (type->help) page_paragraph(page, TONE_PLAIN, "%s", type->help);
+    if (type->fields && type->fields->name) {
+        begin_table(page, (const char *[]){"field", "value", "default", "meaning", NULL});
+        add_fields(page, type->fields, "");
+        page_table(page, "llll");
+    }
+    if (type->metrics && type->metrics->name) write_metrics(page, type->metrics);
+    if (type->events) write_events(page, type->events);
+}
+
+static void write_page(Page *page, const OrrComponentType *const *types) {
+    fputs("# Components\n\n", page->stream);
+    page_paragraph(
+        page, TONE_PLAIN,
+        "The fields and metrics of each component type. A route is a component's name, a "
+        "list of names (the first with room) or a map of names to probabilities. "
+        "`orrery components --markdown` writes this page from the types' tables.");
+    for (; *types; types++) {
+        fputc('\n', page->stream);
+        write_type(page, *types);
+    }
+}
+
+bool orr_write_types(FILE *stream, const OrrComponentType *const *types, OrrMarkup markup,
+                     OrrError *error) {
+    Page page = {.stream = stream, .markup = markup};
+    if (markup == ORR_MARKDOWN) {
+        write_page(&page, types);
+        return page_end(&page, error);
+    }
+    for (; *types; types++) {
+        add_name(&page, "", (*types)->name);
+        page_cell(&page, TONE_PLAIN, "%s", or_empty((*types)->help));
+    }
+    page_table(&page, "ll");
+    return page_end(&page, error);
+}
+
+bool orr_write_type(FILE *stream, const OrrComponentType *const *types, const char *name,
+                    OrrMarkup markup, OrrError *error) {
+    Suggestion suggestion = {.wanted = name};
+    for (; *types && strcmp((*types)->name, name) != 0; types++) {
+        suggestion_offer(&suggestion, (*types)->name);
+    }
+    if (!*types) {
+        return FAIL_INPUT(error, (OrrPlace){0}, "unknown component type '%.200s'; %s", name,
+                          suggestion_text(&suggestion));
+    }
+    Page page = {.stream = stream, .markup = markup};
+    write_type(&page, *types);
+    return page_end(&page, error);
+}
