@@ -67,6 +67,13 @@ if(MPI_C_FOUND)
   target_link_libraries(orrery-mpi PRIVATE MPI::MPI_C)
 endif()
 
+pkg_check_modules(POPT REQUIRED IMPORTED_TARGET popt)
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+add_executable(orrery_cli ${cli_sources})
+set_target_properties(orrery_cli PROPERTIES OUTPUT_NAME orrery)
+target_include_directories(orrery_cli PRIVATE src)
+target_link_libraries(orrery_cli PRIVATE orrery PkgConfig::POPT)
+
 # Everything but the tests.
 get_directory_property(targets BUILDSYSTEM_TARGETS)
 add_custom_target(product)

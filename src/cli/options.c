@@ -1,0 +1,209 @@
+#include "cli/options.h"
+
+#include "cli/commands.h"
+#include "cli/terminal.h"
+
+#include <orrery/text.h>
+
+#include <popt.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define REFUSE(error, ...) orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0}, __VA_ARGS__)
+
+enum { HELP_COLUMN = 23, LEAST_MEMORY = 1024 };
+
+typedef struct OptionText {
+    const char *name;
+    const char *value; /* NULL for a flag */
+    const char *help;  /* a line break continues it in its column */
+} OptionText;
+
+static const OptionText options[OPTION_END] = {
+    [OPTION_SET] = {"--set", "NAME=VALUE",
+                    "replace a parameter, or a field by its path; may be repeated"},
+    [OPTION_SEED] = {"--seed", "N", "replace the scenario's seed"},
+    [OPTION_REPLICATIONS] = {"--replications", "N", "replace its number of replications"},
+    [OPTION_UNTIL] = {"--until", "TIME", "replace its end, such as 8h or '30 d'"},
+    [OPTION_WORKERS] = {"--workers", "N", "threads in this process"},
+    [OPTION_SYNC] = {"--sync", "MODE",
+                     "auto (default), sequential, buckets, breathing-buckets,\n"
+                     "time-warp or breathing-warp"},
+    [OPTION_MEMORY] = {"--memory", "LIMIT",
+                       "such as 512MB or 2GiB (default: 3/4 of what there is)"},
+    [OPTION_OUT] = {"--out", "DIR", "a new or empty folder (default: a new one under results/)"},
+    [OPTION_REPLACE] = {"--replace", NULL, "let --out replace earlier results"},
+    [OPTION_JSON] = {"--json", NULL, "print one JSON object; write files only with --out"},
+    [OPTION_PROFILE] = {"--profile", NULL, "explain why the model does or does not scale"},
+    [OPTION_SCENARIO] = {"--scenario", "FILE", "include the types of this scenario's C files"},
+    [OPTION_MARKDOWN] = {"--markdown", NULL, "write a Markdown page"},
+    [OPTION_HELP] = {"--help", NULL, "show this text"},
+};
+
+void write_usage(const Syntax *syntax) {
+    printf("Usage: orrery %s [OPTION]...\n%s\n\n", syntax->usage, syntax->purpose);
+    for (const Option *option = syntax->options; *option; option++) {
+        const OptionText *text = &options[*option];
+        int used = printf("  %s %s", text->name, text->value ? text->value : "");
+        for (const char *line = text->help; *line; used = 0) {
+            int length = (int)strcspn(line, "\n");
+            printf("%*s%.*s\n", HELP_COLUMN - used, "", length, line);
+            line += length + (line[length] == '\n');
+        }
+    }
+}
+
+static bool read_workers(const char *text, int *workers, OrrError *error) {
+    char *end = NULL;
+    long count = strtol(text, &end, 10);
+    if (*end || count < 1 || count > ORR_MAX_WORKERS) {
+        return REFUSE(error, "--workers cannot be '%.100s'; use a whole number from 1 to %d", text,
+                      ORR_MAX_WORKERS);
+    }
+    *workers = (int)count;
+    return true;
+}
+
+static bool read_sync(const char *text, OrrSync *sync, OrrError *error) {
+    const char *names[ORR_SYNC_COUNT + 1] = {0};
+    for (*sync = ORR_SYNC_AUTO; *sync < ORR_SYNC_COUNT; ++*sync) {
+        names[*sync] = orr_sync_name(*sync);
+        if (strcmp(text, names[*sync]) == 0) return true;
+    }
+    return REFUSE(error, "unknown --sync mode '%.100s'; %s", text,
+                  orr_suggestion_text(text, names).text);
+}
+
+static bool read_memory(const char *text, size_t *memory, OrrError *error) {
+    double bytes = 0;
+    if (!orr_read_quantity(text, "B", &bytes, error) || bytes < LEAST_MEMORY || bytes > 0x1p62) {
+        return REFUSE(error, "--memory cannot be '%.100s'; give a size such as 512MB or 2GiB",
+                      text);
+    }
+    *memory = (size_t)bytes;
+    return true;
+}
+
+static bool interpret(Arguments *arguments, OrrError *error) {
+    char *const *texts = arguments->texts;
+    arguments->scenario.settings = (const char *const *)arguments->settings;
+    arguments->scenario.seed = texts[OPTION_SEED];
+    arguments->scenario.replications = texts[OPTION_REPLICATIONS];
+    arguments->scenario.until = texts[OPTION_UNTIL];
+    OrrStudyOptions *study = &arguments->study;
+    study->profile = arguments->given[OPTION_PROFILE];
+    if (arguments->given[OPTION_REPLACE] && !texts[OPTION_OUT]) {
+        return REFUSE(error, "--replace has nothing to replace; name the folder with --out");
+    }
+    return (!texts[OPTION_WORKERS] ||
+            read_workers(texts[OPTION_WORKERS], &study->workers, error)) &&
+           (!texts[OPTION_SYNC] || read_sync(texts[OPTION_SYNC], &study->sync, error)) &&
+           (!texts[OPTION_MEMORY] || read_memory(texts[OPTION_MEMORY], &study->memory, error));
+}
+
+static bool refuse_option(const Syntax *syntax, const char *word, int failure, OrrError *error) {
+    char name[100];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
+    const char *names[OPTION_END] = {0};
+    for (int i = 0; syntax->options[i]; i++) {
+        const OptionText *text = &options[syntax->options[i]];
+        names[i] = text->name;
+        if (strcmp(name, text->name) != 0) continue;
+        if (failure != POPT_ERROR_NOARG)
+            return REFUSE(error, "%s takes no value; leave it out", name);
+        return REFUSE(error, "%s needs a value; write %s %s", name, name, text->value);
+    }
+    return REFUSE(error, "unknown option '%s'; %s", name, orr_suggestion_text(name, names).text);
+}
+
+static bool fail_memory(OrrError *error) {
+    return orr_error_set(error, ORR_ERROR_SYSTEM, (OrrPlace){0}, "out of memory");
+}
+
+/* Takes over the text. */
+static bool take_option(Arguments *arguments, Option option, char *text, OrrError *error) {
+    arguments->given[option] = true;
+    if (option == OPTION_SET) {
+        arguments->settings[arguments->scenario.setting_count++] = text;
+    } else {
+        free(arguments->texts[option]);
+        arguments->texts[option] = text;
+    }
+    if (!options[option].value || (text && strncmp(text, "--", 2) != 0)) return true;
+    return REFUSE(error, "%s needs a value; write %s %s", options[option].name,
+                  options[option].name, options[option].value);
+}
+
+static bool read_operand(Arguments *arguments, const Syntax *syntax, poptContext context,
+                         OrrError *error) {
+    const char *operand = poptGetArg(context);
+    const char *extra = poptGetArg(context);
+    if (extra) {
+        return REFUSE(error,
+                      "both '%.200s' and '%.200s' are left over, and `orrery %s` takes one; put "
+                      "quotes around a value that has a space in it",
+                      operand, extra, syntax->usage);
+    }
+    if (!operand) {
+        return !syntax->needs_file ||
+               REFUSE(error, "the scenario file is missing; write orrery %s", syntax->usage);
+    }
+    arguments->operand = strdup(operand);
+    return arguments->operand || fail_memory(error);
+}
+
+static bool read_words(Arguments *arguments, const Syntax *syntax, poptContext context,
+                       OrrError *error) {
+    for (int found = poptGetNextOpt(context); found != -1; found = poptGetNextOpt(context)) {
+        if (found < 0) {
+            const char *word = poptBadOption(context, POPT_BADOPTION_NOALIAS);
+            return refuse_option(syntax, word, found, error);
+        }
+        if (!take_option(arguments, (Option)found, poptGetOptArg(context), error)) return false;
+        if (found == OPTION_HELP) return true;
+    }
+    return read_operand(arguments, syntax, context, error) && interpret(arguments, error);
+}
+
+bool arguments_read(Arguments *arguments, const Syntax *syntax, int argc, const char **argv,
+                    OrrError *error) {
+    struct poptOption table[OPTION_END] = {0};
+    for (int i = 0; syntax->options[i]; i++) {
+        Option option = syntax->options[i];
+        table[i] =
+            (struct poptOption){.longName = options[option].name + strlen("--"),
+                                .shortName = option == OPTION_HELP ? 'h' : '\0',
+                                .argInfo = options[option].value ? POPT_ARG_STRING : POPT_ARG_NONE,
+                                .val = (int)option};
+    }
+    arguments->settings = calloc((size_t)argc, sizeof *arguments->settings);
+    if (!arguments->settings) return fail_memory(error);
+    poptContext context = poptGetContext("orrery", argc, argv, table, POPT_CONTEXT_NO_EXEC);
+    if (!context) return fail_memory(error);
+    bool read = read_words(arguments, syntax, context, error);
+    poptFreeContext(context);
+    return read;
+}
+
+void arguments_free(Arguments *arguments) {
+    for (size_t i = 0; i < arguments->scenario.setting_count; i++) free(arguments->settings[i]);
+    for (int option = 0; option < OPTION_END; option++) free(arguments->texts[option]);
+    free(arguments->settings);
+    free(arguments->operand);
+}
+
+int run_with_arguments(const Syntax *syntax, int argc, const char **argv,
+                       int (*command)(const Arguments *arguments)) {
+    Arguments arguments = {0};
+    OrrError error;
+    int status = STATUS_DONE;
+    if (!arguments_read(&arguments, syntax, argc, argv, &error)) {
+        status = report_error(&error);
+    } else if (arguments.given[OPTION_HELP]) {
+        write_usage(syntax);
+    } else {
+        status = command(&arguments);
+    }
+    arguments_free(&arguments);
+    return status;
+}

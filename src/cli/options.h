@@ -1,0 +1,53 @@
+/* Reading a subcommand's options. One table has them all, and each command takes some. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include <orrery/study.h>
+
+typedef enum Option {
+    OPTION_SET = 1,
+    OPTION_SEED,
+    OPTION_REPLICATIONS,
+    OPTION_UNTIL,
+    OPTION_WORKERS,
+    OPTION_SYNC,
+    OPTION_MEMORY,
+    OPTION_OUT,
+    OPTION_REPLACE,
+    OPTION_JSON,
+    OPTION_PROFILE,
+    OPTION_SCENARIO,
+    OPTION_MARKDOWN,
+    OPTION_HELP,
+    OPTION_END,
+} Option;
+
+typedef struct Syntax {
+    const char *usage;   /* "run FILE" */
+    const char *purpose; /* for --help */
+    bool needs_file;
+    Option options[OPTION_END]; /* 0 ends them */
+} Syntax;
+
+/* Starts zeroed, and owns its texts. */
+typedef struct Arguments {
+    char *operand;
+    bool given[OPTION_END];
+    char *texts[OPTION_END]; /* the last of each option */
+    char **settings;
+    OrrScenarioOptions scenario;
+    OrrStudyOptions study; /* sync, workers, memory and profile */
+} Arguments;
+
+/* With --help it succeeds at once, and leaves the rest unread. */
+bool arguments_read(Arguments *arguments, const Syntax *syntax, int argc, const char **argv,
+                    OrrError *error);
+void arguments_free(Arguments *arguments);
+
+void write_usage(const Syntax *syntax);
+
+/* All of the above, around a command that returns its exit status. */
+int run_with_arguments(const Syntax *syntax, int argc, const char **argv,
+                       int (*command)(const Arguments *arguments));
+
+#endif

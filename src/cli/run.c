@@ -1,0 +1,158 @@
+/* orrery run. Under mpiexec every rank takes each step, and rank 0 alone prints and writes. */
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "cli/signals.h"
+#include "cli/terminal.h"
+
+#include <orrery/cluster.h>
+
+#include <signal.h>
+
+static const Syntax syntax = {
+    "run FILE",
+    "Runs a scenario on every core, prints a summary and writes a results folder.\n"
+    "Under mpiexec the ranks share the work. Ctrl-C keeps the results so far.\n"
+    "Exit status: 0 done, 1 a requirement or the model fails, 2 bad input.",
+    true,
+    {OPTION_SET, OPTION_SEED, OPTION_REPLICATIONS, OPTION_UNTIL, OPTION_WORKERS, OPTION_SYNC,
+     OPTION_MEMORY, OPTION_OUT, OPTION_REPLACE, OPTION_JSON, OPTION_PROFILE, OPTION_HELP}};
+
+typedef struct Session {
+    OrrCluster *cluster;
+    bool leads; /* rank 0, or the only process */
+    Arguments arguments;
+    OrrScenario *scenario;
+    OrrStudy *study;
+    OrrResults *results; /* NULL if none are written here */
+    bool unwritable;     /* and `error` says why */
+    bool printed;
+    ProgressBar bar;
+    OrrError error;
+} Session;
+
+static void on_entry(void *user, const OrrEntry *entry) {
+    Session *session = user;
+    if (entry->kind == ORR_ENTRY_LINE) {
+        progress_erase(&session->bar);
+        fprintf(session->arguments.given[OPTION_JSON] ? stderr : stdout, "%s\n", entry->text);
+        session->printed = true;
+    }
+    if (!session->results || session->unwritable) return;
+    session->unwritable = !orr_results_add(session->results, entry, &session->error);
+}
+
+static bool on_progress(void *user, const OrrStudyProgress *progress) {
+    Session *session = user;
+    if (session->printed) fflush(stdout);
+    if (session->leads) progress_draw(&session->bar, progress);
+    return !interruption() && !session->unwritable;
+}
+
+static bool load(Session *session) {
+    const Arguments *arguments = &session->arguments;
+    catch_crashes(arguments->operand);
+    session->scenario =
+        orr_scenario_load(arguments->operand, &arguments->scenario, &session->error);
+    if (!session->scenario) return false;
+    session->study = orr_study_from_scenario(session->scenario, &session->error);
+    return session->study != NULL;
+}
+
+static bool begin_results(Session *session) {
+    const Arguments *arguments = &session->arguments;
+    catch_interruptions();
+    if (!session->leads || (arguments->given[OPTION_JSON] && !arguments->given[OPTION_OUT])) {
+        return true;
+    }
+    OrrResultsOptions options = {.path = arguments->texts[OPTION_OUT],
+                                 .replace = arguments->given[OPTION_REPLACE],
+                                 .name = orr_scenario_name(session->scenario),
+                                 .source = orr_scenario_source(session->scenario),
+                                 .overrides = &arguments->scenario};
+    session->results = orr_results_begin(&options, &session->error);
+    guard_results(session->results);
+    return session->results != NULL;
+}
+
+static bool print(const Session *session, const OrrStudyResult *result, OrrError *error) {
+    if (session->arguments.given[OPTION_JSON]) return orr_write_json(stdout, result, error);
+    if (session->printed) putchar('\n');
+    if (!orr_write_summary(stdout, result, wants_colour(stdout), error)) return false;
+    if (session->unwritable) return true;
+    printf("\nResults are in %s\n", orr_results_path(session->results));
+    return true;
+}
+
+/* What could not be written is still printed. */
+static bool publish(Session *session, const OrrStudyResult *result) {
+    if (session->results && !session->unwritable) {
+        session->unwritable = !orr_results_commit(session->results, result, &session->error);
+    }
+    bool printed = print(session, result, &session->error);
+    fflush(stdout);
+    orr_write_model_errors(stderr, result);
+    return printed && !session->unwritable;
+}
+
+static bool agree(Session *session, bool ok) {
+    return orr_cluster_agree(session->cluster, ok, &session->error);
+}
+
+static int fail(const Session *session) {
+    return session->leads ? report_error(&session->error) : STATUS_BAD_INPUT;
+}
+
+/* Ranks cannot tell which signal interrupted another, and must all give one status. */
+static int status_of(const Session *session, const OrrStudyResult *result) {
+    if (result->partial) return STATUS_SIGNAL + (session->cluster ? SIGINT : interruption());
+    return result->failed ? STATUS_FAILED : STATUS_DONE;
+}
+
+static int run_study(Session *session) {
+    OrrStudyOptions options = session->arguments.study;
+    options.user = session;
+    options.on_entry = on_entry;
+    options.on_progress = on_progress;
+    options.on_thread = watch_thread;
+    session->bar = progress_begin();
+    OrrStudyResult *result = orr_study_run(session->study, &options, &session->error);
+    progress_erase(&session->bar);
+    if (!result) return fail(session);
+    bool published = agree(session, !session->leads || publish(session, result));
+    int status = published ? status_of(session, result) : fail(session);
+    orr_study_result_destroy(result);
+    return status;
+}
+
+static int run_session(Session *session, int argc, const char **argv) {
+    Arguments *arguments = &session->arguments;
+    if (!agree(session, arguments_read(arguments, &syntax, argc, argv, &session->error))) {
+        return fail(session);
+    }
+    if (arguments->given[OPTION_HELP]) {
+        if (session->leads) write_usage(&syntax);
+        return STATUS_DONE;
+    }
+    if (!agree(session, load(session))) return fail(session);
+    arguments->study.cluster = session->cluster;
+    if (!orr_study_match_ranks(session->scenario, &arguments->scenario, &arguments->study,
+                               &session->error)) {
+        return fail(session);
+    }
+    if (!agree(session, begin_results(session))) return fail(session);
+    return run_study(session);
+}
+
+int command_run(int argc, const char **argv) {
+    Session session = {0};
+    if (!orr_cluster_join(&session.cluster, &session.error)) return report_error(&session.error);
+    session.leads = !session.cluster || session.cluster->rank == 0;
+    int status = run_session(&session, argc, argv);
+    guard_results(NULL);
+    orr_results_destroy(session.results);
+    orr_study_destroy(session.study);
+    orr_scenario_destroy(session.scenario);
+    arguments_free(&session.arguments);
+    orr_cluster_leave(session.cluster);
+    return status;
+}

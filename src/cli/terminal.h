@@ -1,0 +1,30 @@
+/* Errors, colour and the progress bar. */
+#ifndef CLI_TERMINAL_H
+#define CLI_TERMINAL_H
+
+#include <orrery/study.h>
+
+#include <stdio.h>
+
+/* Writes the error to stderr, and returns the exit status for it. */
+int report_error(const OrrError *error);
+
+/* A terminal, unless NO_COLOR is set. */
+bool wants_colour(FILE *stream);
+
+double clock_seconds(void);
+
+typedef struct ProgressBar {
+    bool enabled; /* stderr is a terminal */
+    bool visible;
+    double started;
+    double drawn;
+} ProgressBar;
+
+ProgressBar progress_begin(void);
+void progress_draw(ProgressBar *bar, const OrrStudyProgress *progress);
+
+/* Before anything else is written. The next progress_draw brings it back. */
+void progress_erase(ProgressBar *bar);
+
+#endif
