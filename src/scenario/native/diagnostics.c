@@ -45,7 +45,7 @@ static OrrPlace as_shown(const Compilation *compilation, OrrPlace place) {
 }
 
 static const char *remedy(const char *text) {
-    if (strstr(text, "_Generic")) {
+    if (strstr(text, "_Generic") || strstr(text, "generic association")) {
         return "give the member a type that the table can hold, such as double or int64_t, and "
                "not int or float";
     }

@@ -47,7 +47,7 @@ static bool check_variable(Inspection *inspection, const GElf_Sym *symbol,
         starts_with(symbol_name, "__aarch64_") || strcmp(symbol_name, "__dso_handle") == 0;
     if (is_runtime || !symbol->st_size || !is_writable(inspection->elf, symbol->st_shndx))
         return true;
-    if (strstr(symbol_name, "compound_literal")) {
+    if (strstr(symbol_name, "__compound_literal.") || strstr(symbol_name, ".compoundliteral")) {
         return FAIL_INPUT(inspection->error, inspection->recipe->place,
                           "%s has a writable compound literal outside a function, which all "
                           "entities would share; make its type const, as (const double[]){1, 2}",
