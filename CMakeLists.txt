@@ -56,7 +56,7 @@ target_link_options(orrery PRIVATE LINKER:-Bsymbolic-functions)
 if(ORRERY_LTO AND CMAKE_C_COMPILER_ID STREQUAL GNU)
   # The objects also hold machine code, so that each test does not optimise the library again.
   target_compile_options(orrery_objects PRIVATE -flto -ffat-lto-objects)
-  target_link_options(orrery PRIVATE -flto=auto -ffp-contract=off)
+  target_link_options(orrery PRIVATE -flto -flto-partition=one -ffp-contract=off)
 endif()
 
 # A plug-in, so that Orrery runs where there is no MPI and fits whichever there is.

@@ -22,6 +22,7 @@ static const char *remedy(const yaml_parser_t *parser, const char *text) {
     bool after_name = at > text && skip_word(at - 1) == at;
     if (*at == '\t' || says(parser->problem, "tab character"))
         return "YAML does not allow a tab here, so indent with spaces";
+    if (strncmp(at, "```", 3) == 0) return "remove the ``` lines, which belong to Markdown";
     if (*at == '[' && after_name)
         return "inside { } or [ ], put a name with an index in quotes, as \"ships[2].radar\"";
     if (*at == '{' && at > text && at[-1] == '$') return "write a parameter as $name, without { }";

@@ -92,6 +92,7 @@ TEST(slips_are_named_by_their_cause) {
         {"name: \"C:\\data\"\n", "s.yaml:1:10:", "single quotes"},
         {"name: a\nuntil:5\n" SINK, "s.yaml:2:1:", "'key: value'"},
         {"name: a\n until: 5\n", "s.yaml:2:7:", "indentation"},
+        {"```yaml\n" SINK "```\n", "s.yaml:1:1:", "Markdown"},
         {"when: !done\n", "s.yaml:1:7:", "in quotes"},
         {"[a]: 1\n", "s.yaml:1:1:", "place of a key"},
         {"until: 1 s\n" SINK "until: 2 s\n", "s.yaml:3:1:", "twice, first on line 1"},
