@@ -25,6 +25,9 @@ foreach(program ${programs})
     # A model that a test loads may call any part of the library.
     target_link_libraries(${name} PRIVATE orrery_objects)
   endif()
+  if(folder STREQUAL cli)
+    add_dependencies(${name} product)
+  endif()
   set_target_properties(${name} PROPERTIES ENABLE_EXPORTS ON)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77

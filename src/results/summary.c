@@ -8,7 +8,7 @@
 
 /* A list is cut only if that saves more than a few lines. */
 enum { SHOWN_METRICS = 120, SHOWN_REQUIREMENTS = 40, SHOWN_VARIANTS = 40, SHOWN_ERRORS = 10 };
-enum { COMPARED_METRICS = 3, USUAL_DIGITS = 4, MOST_DIGITS = 15 };
+enum { FEW_METRICS = 20, COMPARED_METRICS = 3, USUAL_DIGITS = 4, MOST_DIGITS = 15 };
 
 static const Tone verdict_tones[] = {TONE_GOOD, TONE_DOUBT, TONE_BAD};
 
@@ -110,28 +110,44 @@ static void write_heading(Page *page, const OrrStudyResult *study) {
     page_table(page, "ll");
 }
 
+static bool is_quiet(const OrrEstimate *estimate) {
+    return estimate->count == 0 || (estimate->min == 0 && estimate->max == 0);
+}
+
+static void add_metric(Page *page, const OrrCaseResult *result, size_t metric) {
+    const OrrEstimate *estimate = &result->estimates[metric];
+    DisplayUnit unit = unit_of(result, metric);
+    bool range = estimate->min < estimate->max;
+    page_cell(page, TONE_PLAIN, "%s", result->metrics[metric].name);
+    add_estimate(page, estimate, unit, 0);
+    page_cell(page, TONE_FAINT, "%s",
+              range ? number_text(estimate->min / unit.scale, USUAL_DIGITS).text : "");
+    page_cell(page, TONE_FAINT, "%s",
+              range ? number_text(estimate->max / unit.scale, USUAL_DIGITS).text : "");
+}
+
 static void write_metrics(Page *page, const OrrCaseResult *result) {
     bool spread = false;
+    size_t quiet = 0;
     for (size_t i = 0; i < result->metric_count; i++) {
         spread = spread || result->estimates[i].min < result->estimates[i].max;
+        quiet += is_quiet(&result->estimates[i]);
     }
+    if (result->metric_count <= FEW_METRICS) quiet = 0;
     const char *const with_spread[] = {"metric", "mean", "± 95%", "", "min", "max"};
     const char *const without[] = {"metric", "value", "", "", "", ""};
-    add_headings(page, spread ? with_spread : without, COUNT_OF(without));
-    size_t shown = shown_of(result->metric_count, SHOWN_METRICS);
-    for (size_t i = 0; i < shown; i++) {
-        const OrrEstimate *estimate = &result->estimates[i];
-        DisplayUnit unit = unit_of(result, i);
-        bool range = estimate->min < estimate->max;
-        page_cell(page, TONE_PLAIN, "%s", result->metrics[i].name);
-        add_estimate(page, estimate, unit, 0);
-        page_cell(page, TONE_FAINT, "%s",
-                  range ? number_text(estimate->min / unit.scale, USUAL_DIGITS).text : "");
-        page_cell(page, TONE_FAINT, "%s",
-                  range ? number_text(estimate->max / unit.scale, USUAL_DIGITS).text : "");
+    size_t shown = shown_of(result->metric_count - quiet, SHOWN_METRICS);
+    if (shown > 0) add_headings(page, spread ? with_spread : without, COUNT_OF(without));
+    for (size_t i = 0, written = 0; written < shown; i++) {
+        if (quiet && is_quiet(&result->estimates[i])) continue;
+        add_metric(page, result, i);
+        written++;
     }
     page_table(page, "lrLLrr");
-    write_rest(page, result->metric_count - shown, "more metric");
+    write_rest(page, result->metric_count - quiet - shown, "more metric");
+    if (quiet == 0) return;
+    page_paragraph(page, TONE_FAINT, "  and %s at 0 or without a value",
+                   counted_text(quiet, "metric").text);
 }
 
 static const char *doubt_about(const OrrCaseResult *result, const OrrEstimate *estimate) {
