@@ -21,7 +21,7 @@ foreach(program ${programs})
   add_executable(${name} ${program})
   target_link_libraries(${name} PRIVATE ${folder}_support test_settings)
   add_dependencies(${folder}_tests ${name})
-  if(folder MATCHES "^(flow|scenario|study|results)$")
+  if(folder MATCHES "^(flow|scenario|study|results|cli)$")
     # A model that a test loads may call any part of the library.
     target_link_libraries(${name} PRIVATE orrery_objects)
   endif()

@@ -1,0 +1,197 @@
+#include "support.h"
+
+#include "base/region.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <signal.h>
+#include <sqlite3.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MOST_WORDS = 32, PATIENCE_SECONDS = 120 };
+
+static Region texts;
+static json_t *trees;
+
+/* The tests work in `work`, and what a process prints goes beside that. */
+int enter_folder(void **state) {
+    char *folder = strdup(BUILD_DIR "/cli test-XXXXXX");
+    *state = folder;
+    trees = json_array();
+    return !folder || !mkdtemp(folder) || chdir(folder) || mkdir("work", 0777) || chdir("work");
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
+    (void)status, (void)kind, (void)walk;
+    return remove(path);
+}
+
+int leave_folder(void **state) {
+    int result = chdir("/") || nftw(*state, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    free(*state);
+    region_free(&texts);
+    texts = (Region){0};
+    json_decref(trees);
+    return result;
+}
+
+void save(const char *path, const char *text) {
+    FILE *file = fopen(path, "w");
+    assert_non_null(file);
+    fputs(text, file);
+    assert_int_equal(fclose(file), 0);
+}
+
+const char *contents(const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0) fail_msg("%s is missing", path);
+    char *text = region_allocate(&texts, (size_t)status.st_size + 1);
+    FILE *file = fopen(path, "r");
+    text[fread(text, 1, (size_t)status.st_size, file)] = '\0';
+    fclose(file);
+    return text;
+}
+
+const char *listing(const char *path) {
+    struct dirent **entries = NULL;
+    int count = scandir(path, &entries, NULL, alphasort);
+    if (count < 0) fail_msg("%s is missing", path);
+    const char *text = "";
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        if (name[strspn(name, ".")]) text = region_format(&texts, "%s%s ", text, name);
+        free(entries[i]);
+    }
+    free(entries);
+    return text;
+}
+
+static int add_row(void *user, int count, char **cells, char **names) {
+    (void)names;
+    const char **text = user;
+    for (int i = 0; i < count; i++) {
+        *text = region_format(&texts, "%s%s%c", *text, cells[i] ? cells[i] : "NULL",
+                              i + 1 < count ? '|' : ';');
+    }
+    return 0;
+}
+
+const char *query(const char *folder, const char *statement) {
+    sqlite3 *database = NULL;
+    const char *text = "";
+    const char *path = region_format(&texts, "./%s/results.sqlite", folder);
+    if (sqlite3_open_v2(path, &database, SQLITE_OPEN_READONLY, NULL) != SQLITE_OK ||
+        sqlite3_exec(database, statement, add_row, &text, NULL) != SQLITE_OK) {
+        fail_msg("%s: %s", statement, sqlite3_errmsg(database));
+    }
+    sqlite3_close(database);
+    return text;
+}
+
+static _Noreturn void become(Launch launch, const char *const *arguments, int terminal) {
+    const char *words[MOST_WORDS] = {"mpiexec", "-n", launch.ranks};
+    size_t count = launch.ranks ? 3 : 0;
+    words[count++] = PROGRAM;
+    while (*arguments) words[count++] = *arguments++;
+    words[count] = NULL;
+    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+    dup2(open(launch.output ? launch.output : "../out", O_WRONLY), STDOUT_FILENO);
+    dup2(open(launch.terminal ? ptsname(terminal) : "../err", O_WRONLY | O_NOCTTY), STDERR_FILENO);
+    rlim_t size = (rlim_t)launch.file_size;
+    if (size) setrlimit(RLIMIT_FSIZE, &(struct rlimit){size, size});
+    setenv("TERM", "xterm", 1);
+    setenv("XDG_CACHE_HOME", BUILD_DIR "/cache", 1);
+
+    /* An endless run must outlive neither the test's patience nor the test. */
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    alarm(PATIENCE_SECONDS);
+    execvp(words[0], (char **)words);
+    _exit(127);
+}
+
+Process start(Launch launch, const char *const *arguments) {
+    Process process = {.terminal = -1};
+    save("../out", "");
+    save("../err", "");
+    if (launch.terminal) {
+        process.terminal = posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK);
+        assert_true(process.terminal >= 0 && unlockpt(process.terminal) == 0);
+    }
+    process.id = fork();
+    assert_true(process.id >= 0);
+    if (process.id == 0) become(launch, arguments, process.terminal);
+    return process;
+}
+
+static void read_output(Process *process) {
+    char bytes[4096];
+    FILE *file = fopen("../err", "a");
+    for (ssize_t size; (size = read(process->terminal, bytes, sizeof bytes)) > 0;) {
+        fwrite(bytes, 1, (size_t)size, file);
+    }
+    fclose(file);
+    process->out = contents("../out");
+    process->err = contents("../err");
+}
+
+void await(Process *process, const char *words) {
+    for (int step = 0; step < 100 * PATIENCE_SECONDS; step++) {
+        read_output(process);
+        if (strstr(process->out, words) || strstr(process->err, words)) return;
+        usleep(10000);
+    }
+    fail_msg("'%s' never came: %s", words, process->err);
+}
+
+Process finish(Process process) {
+    int status = 0;
+    assert_int_equal(waitpid(process.id, &status, 0), process.id);
+    read_output(&process);
+    if (process.terminal >= 0) close(process.terminal);
+    if (!WIFEXITED(status)) fail_msg("killed by signal %d: %s", WTERMSIG(status), process.err);
+    process.status = WEXITSTATUS(status);
+    return process;
+}
+
+Process expect(int status, Process process) {
+    if (process.status == status) return process;
+    fail_msg("exit status %d, not %d:\n%s%.2000s", process.status, status, process.err,
+             process.out);
+    return process;
+}
+
+const json_t *json_of(Process process) {
+    json_error_t error;
+    json_t *json = json_loads(process.out, JSON_REJECT_DUPLICATES, &error);
+    if (!json) fail_msg("%s: %.500s%s", error.text, process.out, process.err);
+    json_array_append_new(trees, json);
+    return json;
+}
+
+const json_t *member_at(const json_t *json, const char *const *path) {
+    for (; *path; path++) {
+        json = json_is_array(json) ? json_array_get(json, strtoul(*path, NULL, 10))
+                                   : json_object_get(json, *path);
+        if (!json) fail_msg("there is no '%s'", *path);
+    }
+    return json;
+}
+
+const char *digest_of(Process process) { return json_string_value(AT(json_of(process), "digest")); }
+
+void assert_holds(const char *text, const char *words) {
+    if (!strstr(text, words)) fail_msg("'%s' is not in:\n%.4000s", words, text);
+}
+
+void need_mpi(void) {
+    if (access(BUILD_DIR "/liborrery-mpi.so", F_OK) == 0) return;
+    print_message("skipped: built without MPI\n");
+    skip();
+}
