@@ -92,8 +92,11 @@ typedef struct History {
     OrrTime frontier; /* no speculative record is later */
     OrrTime last_due; /* the end of what may run while a vote is open */
     bool may_force;
-    uint64_t chance; /* the state of the generator for forced rollbacks */
-    uint64_t executed;
+    uint64_t chance;   /* the state of the generator for forced rollbacks */
+    uint64_t executed; /* these two steer the engine, and leave out forced rollbacks */
+    uint64_t undone_count;
+    size_t round_events; /* taken in this round, and the bytes that they have cost */
+    size_t round_bytes;
 
     /* The running event. */
     Record *running;

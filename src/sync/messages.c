@@ -4,6 +4,7 @@
  * again unchanged stay as they are. An event on the same lane is cancelled through its pointer, one
  * on another by an anti-message, which may arrive before its twin, or after the twin has run. */
 #include "base/hash.h"
+#include "kernel/send.h"
 #include "sync/engine.h"
 
 /* The payload of an anti-message. Twins that agree in key and content are interchangeable. */
@@ -103,12 +104,12 @@ static void annul(Lane *lane, Event *event) {
 }
 
 static void send_anti_message(Lane *lane, const Event *event) {
-    _Alignas(CACHE_LINE) unsigned char bytes[CACHE_LINE] = {0};
-    Event *anti = (Event *)(void *)bytes;
-    *anti = (Event){.key = event->key, .to = event->to, .size = sizeof(Anti), .state = STATE_ANTI};
-    anti_of(anti)->content = content_hash(event);
+    Event *anti = new_event(&lane->worker, event->key, event->to, EVENT_PLAIN, sizeof(Anti));
+    anti->state = STATE_ANTI;
+    *anti_of(anti) = (Anti){.content = content_hash(event)};
     lane->profile.anti_messages++;
     post_send(lane, &lane->post, owner_of(lane->owners, event->to.entity), anti);
+    worker_free_event(&lane->worker, anti);
 }
 
 Record *take_undone(Entity *entity, Event *event) {

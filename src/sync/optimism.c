@@ -7,6 +7,8 @@
  * between, which is the new GVT. A lane goes on running events while a vote is open. */
 #include "sync/speculate.h"
 
+#include <math.h>
+
 enum {
     ROUND_EVENTS = 1024,
     POLL_EVERY = 5 * MICROSECOND,
@@ -17,18 +19,22 @@ enum {
 };
 
 /* The sums of a vote, from which every lane works out the same reach for the next round. */
-enum { SUM_WASTED, SUM_IDLE, SUM_HELD_BACK };
+enum { SUM_SPENT, SUM_WASTED, SUM_IDLE, SUM_HELD_BACK };
 
 typedef struct Round {
     OrrTime limit;
     OrrTime reach;
-    uint64_t rolled_back; /* the lane's totals as of its last vote */
+    uint64_t undone_count; /* the lane's totals as of its last vote */
     int64_t waited;
+    uint64_t executed;
+    bool stormy;    /* most of what it ran in the round before was undone */
     bool held_back; /* by the reach, rather than by anything else */
 } Round;
 
-static size_t risk_of(OrrSync sync) {
-    if (sync == ORR_SYNC_BREATHING_BUCKETS) return 0;
+/* In a storm no mode takes a risk: a false message that goes round a loop could keep just ahead of
+ * its anti-message for ever. */
+static size_t risk_of(OrrSync sync, bool stormy) {
+    if (stormy || sync == ORR_SYNC_BREATHING_BUCKETS) return 0;
     return sync == ORR_SYNC_BREATHING_WARP ? ROUND_EVENTS : SIZE_MAX;
 }
 
@@ -51,10 +57,19 @@ static size_t run_a_little(Lane *lane, OrrTime until) {
     double most = POLL_EVERY / lane->watch.event_cost + 1;
     size_t taken = speculate(lane, until, most < LONGEST_POLL ? (size_t)most : LONGEST_POLL);
     post_flush(lane);
+    lane->history.round_events += taken;
     return taken;
 }
 
-static bool run_while_voting(Lane *lane) { return run_a_little(lane, lane->history.last_due) > 0; }
+/* Only a commit frees what rollbacks leave behind, so a round's work must have a bound. */
+static bool may_run_more(const History *history, size_t most) {
+    return history->round_events < most && history->round_bytes <= history->allowance;
+}
+
+static bool run_while_voting(Lane *lane) {
+    History *history = &lane->history;
+    return may_run_more(history, 2 * ROUND_EVENTS) && run_a_little(lane, history->last_due) > 0;
+}
 
 static OrrTime earlier_of(OrrTime a, OrrTime b) { return a < b ? a : b; }
 
@@ -64,14 +79,15 @@ static void run_ahead(Lane *lane, Round *round) {
     OrrTime end = earlier_of(time_after(history->gvt.time, round->reach - 1), round->limit);
     history->last_due = earlier_of(time_after(end, round->reach), round->limit);
     history->holding = false;
+    history->round_events = history->round_bytes = 0;
     int64_t deadline = lane->watch.looked + LONG_ROUND;
-    size_t taken = 0;
-    for (size_t more = 1; more > 0 && taken < ROUND_EVENTS; taken += more) {
+    bool more = true;
+    while (more && may_run_more(history, ROUND_EVENTS)) {
         post_receive(lane, receive_tentatively);
-        more = run_a_little(lane, earlier_of(end, history->horizon.time));
+        more = run_a_little(lane, earlier_of(end, history->horizon.time)) > 0;
         if (lane->watch.looked > deadline) break;
     }
-    round->held_back = end < history->horizon.time && end < round->limit && taken < ROUND_EVENTS &&
+    round->held_back = !more && end < history->horizon.time && end < round->limit &&
                        pending_first(&lane->worker.pending, end).time > end;
 }
 
@@ -86,13 +102,17 @@ static OrrVote compute_gvt(Lane *lane, Round *round) {
     Key least = pending_first(&worker->pending, history->last_due);
     key_lower_to(&least, &history->horizon);
     key_lower_to(&least, &lane->post.least_sent);
-    double undone = (double)(lane->rolled_back - round->rolled_back);
-    OrrVote vote = {.sums = {[SUM_WASTED] = (uint64_t)(undone * lane->watch.event_cost),
+    double undone = (double)(history->undone_count - round->undone_count);
+    double executed = fmax(0, (double)(int64_t)(history->executed - round->executed));
+    OrrVote vote = {.sums = {[SUM_SPENT] = (uint64_t)(executed * lane->watch.event_cost),
+                             [SUM_WASTED] = (uint64_t)(undone * lane->watch.event_cost),
                              [SUM_IDLE] = (uint64_t)(lane->waited - round->waited + ROUND_COST),
                              [SUM_HELD_BACK] = round->held_back}};
     vote_set_key(&vote, VOTE_LEAST, &least);
     vote_set_key(&vote, VOTE_HALT, worker->halts ? &worker->halts->key : &KEY_NEVER);
-    round->rolled_back = lane->rolled_back;
+    round->stormy = 2 * undone > executed;
+    round->executed = history->executed;
+    round->undone_count = history->undone_count;
     round->waited = lane->waited;
     lane->wants_pause |= worker_needs_sweep(worker, sweep_threshold(lane));
 
@@ -105,9 +125,10 @@ static OrrVote compute_gvt(Lane *lane, Round *round) {
 
 /* A longer reach means less waiting and more undone work; it is right where the two cost the same.
  * An undone event costs about three: it runs, is undone, and may take others with it. */
-static OrrTime next_reach(OrrTime reach, const OrrVote *vote, bool forced) {
-    uint64_t wasted = forced ? 0 : 3 * vote->sums[SUM_WASTED];
-    if (wasted > vote->sums[SUM_IDLE]) return reach - reach / 8;
+static OrrTime next_reach(OrrTime reach, const OrrVote *vote) {
+    uint64_t wasted = 3 * vote->sums[SUM_WASTED];
+    if (wasted > vote->sums[SUM_IDLE] || wasted > vote->sums[SUM_SPENT])
+        return reach - (reach + 6) / 8;
     if (vote->sums[SUM_HELD_BACK] == 0) return reach;
     return time_after(reach, wasted == 0 ? reach / 2 + 1 : reach / 8 + 1);
 }
@@ -147,10 +168,11 @@ static void clear_speculation(Lane *lane, const Key *bound) {
 void run_optimistically(Lane *lane) {
     OrrRun *run = lane->run;
     History *history = &lane->history;
-    Round round = {run->limit, run->reach.optimism, lane->rolled_back, lane->waited};
+    Round round = {run->limit, run->reach.optimism, history->undone_count, lane->waited,
+                   history->executed};
     worker_set_route(&lane->worker, route_tentatively);
     POOL_RESERVE(&lane->worker.pool, &history->sent, FEW_SENT);
-    history->risk = risk_of(run->plan.sync);
+    history->risk = risk_of(run->plan.sync, false);
     history->gvt = (Key){.time = run->time + 1};
     history->horizon = KEY_NEVER;
     history->may_force = run->options.force_rollbacks;
@@ -167,10 +189,11 @@ void run_optimistically(Lane *lane) {
             break;
         }
         history->gvt = gvt;
+        history->risk = risk_of(run->plan.sync, round.stormy);
         commit(lane, &gvt);
         post_flush(lane);
         make_room(lane);
-        round.reach = next_reach(round.reach, &vote, run->options.force_rollbacks);
+        round.reach = next_reach(round.reach, &vote);
     }
     lane->reached = round.limit;
     post_close(lane, receive_tentatively);

@@ -70,6 +70,7 @@ static bool move_if_astray(void *context, Event *event) {
 
 static void move_events(OrrRun *run) {
     size_t cancelled = 0;
+    run->placement.changed = run->options.cluster != NULL;
     for (int i = 0; i < run->plan.lanes; i++) {
         Lane *lane = run->lanes[i];
         if (is_optimistic(run->plan.sync)) history_forget(lane);
@@ -148,4 +149,16 @@ void placement_review(OrrRun *run) {
     run->lanes[0]->profile.entities_moved += moved;
     for (int i = 0; i < run->plan.lanes; i++) run->lanes[i]->samples.count = 0;
     run->placement.review_due = run->elapsed + REVIEW_SHARE * (wall_clock() - began);
+}
+
+void placement_share(OrrRun *run) {
+    const OrrCluster *cluster = run->options.cluster;
+    Placement *placement = &run->placement;
+    size_t own = (placement->end_block - placement->first_block) * sizeof *placement->lanes;
+    size_t sizes[cluster->size];
+    void *all =
+        cluster->gather(cluster->state, placement->lanes + placement->first_block, own, sizes);
+    memcpy(placement->lanes, all, placement->block_count * sizeof *placement->lanes);
+    free(all);
+    placement->changed = false;
 }

@@ -27,6 +27,7 @@ typedef struct Placement {
     uint32_t block_count;
     uint32_t first_block; /* this rank's */
     uint32_t end_block;
+    bool changed;       /* since the other ranks last saw this one's part */
     int64_t review_due; /* in the run's elapsed time */
     uint16_t lanes[MOST_BLOCKS];
 } Placement;
@@ -61,5 +62,8 @@ void placement_spread(OrrRun *run, int lanes);
 
 /* Between stints: moves blocks if that is due, and if the samples show a clear gain. */
 void placement_review(OrrRun *run);
+
+/* Collective: every rank learns the others' parts of the table. */
+void placement_share(OrrRun *run);
 
 #endif

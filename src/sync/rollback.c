@@ -54,6 +54,7 @@ static void undo(Lane *lane, Record *record) {
     leave_speculation(&lane->history, record);
     lane->worker.events -= record->counted;
     lane->rolled_back += record->counted;
+    lane->history.undone_count++;
     if (record->halted) withdraw_halt(&lane->worker, &event->key);
     entity->latest = record->older;
     record->state = RECORD_UNDONE;

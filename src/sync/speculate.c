@@ -52,7 +52,10 @@ static NOINLINE void force_rollback(Lane *lane, Record *record) {
         record = older;
     }
     lane->profile.rollbacks_by_engine++;
+    uint64_t undone_count = history->undone_count;
     roll_back(lane, record);
+    history->executed -= history->undone_count - undone_count;
+    history->undone_count = undone_count;
 }
 
 ALWAYS_INLINE void close_record(Lane *lane) {
@@ -72,6 +75,7 @@ ALWAYS_INLINE void close_record(Lane *lane) {
     record->halted = worker->halts && key_equal(&worker->halts->key, &record->event->key);
     record->weight += history->sent_bytes;
     history->speculative_bytes += record->weight;
+    history->round_bytes += record->weight;
     history->sent.count = 0;
     history->sent_bytes = 0;
     if (UNLIKELY(history->undone)) {

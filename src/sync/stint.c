@@ -13,6 +13,7 @@ enum { MAX_REACHED, MAX_LAST_EVENT };
 
 /* The vote before a stint, or before the result. */
 enum { MAX_FAILURE, MAX_TIME };
+enum { SUM_PLACEMENTS };
 
 typedef struct Census {
     size_t live;
@@ -59,7 +60,9 @@ static bool agree(OrrRun *run, int64_t *time) {
         if (run->lanes[i]->failure > run->failure) run->failure = run->lanes[i]->failure;
     }
     OrrVote vote = {.maxima = {[MAX_FAILURE] = run->failure, [MAX_TIME] = (uint64_t)*time}};
+    vote.sums[SUM_PLACEMENTS] = run->placement.changed;
     cluster_vote(run->options.cluster, &vote, run->crowded);
+    if (vote.sums[SUM_PLACEMENTS]) placement_share(run);
     *time = (int64_t)vote.maxima[MAX_TIME];
     if (vote.maxima[MAX_FAILURE] == FAILURE_NONE) return true;
     describe_failure(run, (Failure)vote.maxima[MAX_FAILURE]);
