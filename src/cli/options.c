@@ -74,9 +74,25 @@ static bool read_sync(const char *text, OrrSync *sync, OrrError *error) {
                   orr_suggestion_text(text, names).text);
 }
 
+/* Sizes are typed in any case, and other programs take a lone K, M or G for the binary unit. */
+static OrrText respell_size(const char *text) {
+    static const char *const spellings[][2] = {
+        {"kb", "kB"},   {"mb", "MB"},   {"gb", "GB"}, {"tb", "TB"}, {"kib", "KiB"}, {"mib", "MiB"},
+        {"gib", "GiB"}, {"tib", "TiB"}, {"k", "KiB"}, {"m", "MiB"}, {"g", "GiB"},   {"t", "TiB"}};
+    int length = (int)strspn(text, "0123456789. ");
+    const char *unit = text + length;
+    for (size_t i = 0; i < sizeof spellings / sizeof spellings[0]; i++) {
+        if (strcasecmp(text + length, spellings[i][0]) == 0) unit = spellings[i][1];
+    }
+    OrrText size;
+    snprintf(size.text, sizeof size.text, "%.*s%s", length, text, unit);
+    return size;
+}
+
 static bool read_memory(const char *text, size_t *memory, OrrError *error) {
     double bytes = 0;
-    if (!orr_read_quantity(text, "B", &bytes, error) || bytes < LEAST_MEMORY || bytes > 0x1p62) {
+    if (!orr_read_quantity(respell_size(text).text, "B", &bytes, error) || bytes < LEAST_MEMORY ||
+        bytes > 0x1p62) {
         return REFUSE(error, "--memory cannot be '%.100s'; give a size such as 512MB or 2GiB",
                       text);
     }

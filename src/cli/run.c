@@ -116,6 +116,9 @@ static int run_study(Session *session) {
     options.on_thread = watch_thread;
     session->bar = progress_begin();
     OrrStudyResult *result = orr_study_run(session->study, &options, &session->error);
+
+    /* Ctrl-C has left a note in the bar's place. */
+    if (interruption() == SIGINT) session->bar.visible = session->bar.enabled;
     progress_erase(&session->bar);
     if (!result) return fail(session);
     bool published = agree(session, !session->leads || publish(session, result));

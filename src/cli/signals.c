@@ -3,9 +3,11 @@
 #include "cli/commands.h"
 #include "cli/terminal.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 /* `timeout`, and launchers that signal a process and its group, deliver one request twice. */
@@ -16,6 +18,7 @@ static _Atomic double first_signal_time;
 static atomic_bool pipe_closed;
 static const OrrResults *_Atomic unfinished;
 static char scenario[sizeof(((OrrError *)0)->file)];
+static bool on_terminal;
 static atomic_flag ending = ATOMIC_FLAG_INIT;
 
 static _Thread_local const OrrContext *running;
@@ -23,15 +26,21 @@ static _Thread_local const OrrContext *running;
 /* A handler cannot run on the stack that has overflowed. */
 static _Thread_local char signal_stack[128 * 1024];
 
+/* In place of the progress bar. */
+static void say(const char *message) {
+    static const char erase[] = "\r\033[K";
+    int saved = errno;
+    struct iovec parts[] = {{(char *)erase, on_terminal ? strlen(erase) : 0},
+                            {(char *)message, strlen(message)}};
+    if (writev(STDERR_FILENO, parts, 2) < 0) errno = saved;
+}
+
 static _Noreturn void end_process(const char *message, int status) {
     /* Of several threads that crash together, one speaks. */
     while (atomic_flag_test_and_set(&ending)) pause();
     const OrrResults *results = unfinished;
     if (results) orr_results_abandon(results);
-    const char *erase = isatty(STDERR_FILENO) ? "\r\033[K" : "";
-    bool written = write(STDERR_FILENO, erase, strlen(erase)) >= 0 &&
-                   write(STDERR_FILENO, message, strlen(message)) >= 0;
-    (void)written;
+    say(message);
     _exit(status);
 }
 
@@ -40,6 +49,7 @@ static void on_interruption(int number) {
     double now = clock_seconds();
     double first = 0;
     if (atomic_compare_exchange_strong(&first_signal_time, &first, now)) {
+        if (on_terminal && number == SIGINT) say("Stopping; Ctrl-C again quits without results ");
         first_signal = number;
     } else if ((number == SIGINT || number == SIGTERM) && now - first > echo_seconds) {
         end_process("orrery: interrupted again; quitting without results\n",
@@ -107,6 +117,7 @@ static void provide_signal_stack(void) {
 
 void catch_crashes(const char *scenario_path) {
     static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGABRT, SIGILL, SIGTRAP};
+    on_terminal = is_terminal(stderr);
     snprintf(scenario, sizeof scenario, "%s", scenario_path);
     provide_signal_stack();
     for (size_t i = 0; i < sizeof crashes / sizeof crashes[0]; i++) {

@@ -23,7 +23,7 @@ int report_error(const OrrError *error) {
     return error->kind == ORR_ERROR_MODEL ? STATUS_FAILED : STATUS_BAD_INPUT;
 }
 
-static bool is_terminal(FILE *stream) {
+bool is_terminal(FILE *stream) {
     const char *kind = getenv("TERM");
     return isatty(fileno(stream)) && !(kind && strcmp(kind, "dumb") == 0);
 }

@@ -9,6 +9,9 @@
 /* Writes the error to stderr, and returns the exit status for it. */
 int report_error(const OrrError *error);
 
+/* One that understands escape codes. */
+bool is_terminal(FILE *stream);
+
 /* A terminal, unless NO_COLOR is set. */
 bool wants_colour(FILE *stream);
 

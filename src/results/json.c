@@ -161,6 +161,7 @@ static json_t *study_json(const OrrStudyResult *study) {
     json = put(json, "rolled_back", count_json(study->rolled_back));
     json = put(json, "run_seconds", number_json(study->seconds));
     json = put(json, "partial", json_boolean(study->partial));
+    if (study->series_cut) json = put(json, "series_cut", json_true());
     json = merge(json, case_json(&study->cases[0]));
     return study->profiled ? put(json, "profile", profile_json(study)) : json;
 }

@@ -153,7 +153,7 @@ static bool explain_waiting(Page *page, const OrrStudyResult *study) {
     if (waiting_share(study) < long_waiting) return false;
     page_paragraph(page, TONE_PLAIN,
                    "The workers wait for each other %s%% of the time: their load is uneven, or "
-                   "they have fewer free cores than they are.",
+                   "there are more workers than free cores.",
                    percent_text(waiting_share(study)).text);
     return true;
 }

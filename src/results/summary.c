@@ -182,7 +182,8 @@ static void write_requirements(Page *page, const OrrCaseResult *result) {
 static size_t counterpart(const OrrCaseResult *base, size_t metric, const OrrCaseResult *other) {
     if (other->metrics == base->metrics) return metric;
     for (size_t i = 0; i < other->metric_count; i++) {
-        if (strcmp(other->metrics[i].name, base->metrics[metric].name) == 0) return i;
+        if (strcmp(other->metrics[i].name, base->metrics[metric].name) != 0) continue;
+        return strcmp(other->metrics[i].unit, base->metrics[metric].unit) == 0 ? i : SIZE_MAX;
     }
     return SIZE_MAX;
 }
@@ -227,6 +228,17 @@ static size_t choose_metrics(const OrrStudyResult *study, size_t shown, size_t *
     return count;
 }
 
+/* A column reads best in one unit: that of its first value other than 0. */
+static DisplayUnit column_unit(const OrrStudyResult *study, size_t shown, size_t metric) {
+    const OrrCaseResult *base = &study->cases[0];
+    for (const OrrCaseResult *result = base; result < base + shown; result++) {
+        size_t same = counterpart(base, metric, result);
+        if (same != SIZE_MAX && isnormal(result->estimates[same].mean))
+            return unit_of(result, same);
+    }
+    return unit_of(base, metric);
+}
+
 static void add_standing(Page *page, const OrrCaseResult *result) {
     if (result->completed < result->variant->replications) {
         page_cell(page, result->error ? TONE_BAD : TONE_DOUBT, "%s",
@@ -242,10 +254,12 @@ static void write_variants(Page *page, const OrrStudyResult *study) {
     size_t shown = 1 + shown_of(study->case_count - 1, SHOWN_VARIANTS);
     size_t chosen[COMPARED_METRICS];
     size_t count = choose_metrics(study, shown, chosen);
+    DisplayUnit units[COMPARED_METRICS];
     char columns[MOST_COLUMNS + 1];
     snprintf(columns, sizeof columns, "l%.*sl", (int)(3 * count), "rLLrLLrLL");
     page_cell(page, TONE_PLAIN, "%s", "");
     for (size_t i = 0; i < count; i++) {
+        units[i] = column_unit(study, shown, chosen[i]);
         add_headings(page, (const char *[]){base->metrics[chosen[i]].name, "", ""}, 3);
     }
     page_cell(page, TONE_PLAIN, "%s", "");
@@ -256,7 +270,7 @@ static void write_variants(Page *page, const OrrStudyResult *study) {
             if (metric == SIZE_MAX) {
                 add_headings(page, (const char *[]){"", "", ""}, 3);
             } else {
-                add_estimate(page, &result->estimates[metric], unit_of(result, metric), 0);
+                add_estimate(page, &result->estimates[metric], units[i], 0);
             }
         }
         add_standing(page, result);

@@ -94,6 +94,14 @@ TEST(options_that_do_not_suit_the_model_leave_no_results) {
     assert_string_equal(listing("."), "s.yaml ");
 }
 
+TEST(sizes_are_read_as_people_type_them) {
+    save("s.yaml", SHOP);
+    static const char *const sizes[] = {"512 MB", "512mb", "2GiB", "2G", "1.5 g", "9000KB", "1T"};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        expect(0, ORRERY("run", "s.yaml", "--json", "--memory", sizes[i]));
+    }
+}
+
 TEST(components_come_from_the_tables) {
     assert_holds(expect(0, ORRERY("components")).out, "  machine  ");
     const char *machine = expect(0, ORRERY("components", "machine")).out;
@@ -116,6 +124,7 @@ int main(void) {
         IN_FOLDER(bad_usage_is_refused),
         IN_FOLDER(a_bad_scenario_is_refused_at_its_place),
         IN_FOLDER(options_that_do_not_suit_the_model_leave_no_results),
+        IN_FOLDER(sizes_are_read_as_people_type_them),
         IN_FOLDER(components_come_from_the_tables),
         IN_FOLDER(the_components_page_is_current),
     };
