@@ -252,7 +252,7 @@ static void add_standing(Page *page, const OrrCaseResult *result) {
 static void write_variants(Page *page, const OrrStudyResult *study) {
     const OrrCaseResult *base = &study->cases[0];
     size_t shown = 1 + shown_of(study->case_count - 1, SHOWN_VARIANTS);
-    size_t chosen[COMPARED_METRICS];
+    size_t chosen[COMPARED_METRICS] = {0};
     size_t count = choose_metrics(study, shown, chosen);
     DisplayUnit units[COMPARED_METRICS];
     char columns[MOST_COLUMNS + 1];

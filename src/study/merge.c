@@ -99,13 +99,14 @@ static bool exchange(Merger *merger, Bulletin own) {
     if (!journal_append(sent, &own, sizeof own)) combiner_fail_memory(combiner);
     combiner->failed = !orr_cluster_agree(cluster, !combiner->failed, &combiner->error);
     if (combiner->failed) return false;
-    size_t sizes[cluster ? cluster->size : 1];
+    int ranks = cluster ? cluster->size : 1;
+    size_t sizes[ranks];
     sizes[0] = sent->count;
     unsigned char *all =
         cluster ? cluster->gather(cluster->state, sent->items, sent->count, sizes) : sent->items;
     merger->heard = (Bulletin){.pool.drained = true};
     const unsigned char *next = all;
-    for (size_t rank = 0; rank < COUNT_OF(sizes); next += sizes[rank++]) {
+    for (int rank = 0; rank < ranks; next += sizes[rank++]) {
         size_t size = sizes[rank] - sizeof(Bulletin);
         file_records(merger, next, size);
         hear(&merger->heard, (const Bulletin *)(next + size));

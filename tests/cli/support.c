@@ -106,6 +106,9 @@ static _Noreturn void become(Launch launch, const char *const *arguments, int te
     dup2(open(launch.terminal ? ptsname(terminal) : "../err", O_WRONLY | O_NOCTTY), STDERR_FILENO);
     rlim_t size = (rlim_t)launch.file_size;
     if (size) setrlimit(RLIMIT_FSIZE, &(struct rlimit){size, size});
+
+    /* MPI's hardware probes leak memory, which the sanitizer would hold against the program. */
+    setenv("HWLOC_PLUGINS_PATH", "", 1);
     setenv("TERM", "xterm", 1);
     setenv("XDG_CACHE_HOME", BUILD_DIR "/cache", 1);
 

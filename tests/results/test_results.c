@@ -142,8 +142,8 @@ TEST(the_database_has_all_of_it) {
     static const char *const conditions[] = {
         "SELECT user_version = 1 FROM pragma_user_version",
         "SELECT integrity_check = 'ok' FROM pragma_integrity_check",
-        "SELECT digest = 'fedcba9876543210' AND events = 1203344 AND written LIKE '2%T%Z' FROM "
-        "study",
+        "SELECT digest = 'fedcba9876543210' AND events = 1203344 FROM study",
+        "SELECT written LIKE '2%T%Z' FROM study",
         "SELECT seed = '18446744073709551615' AND error IS NULL FROM variants WHERE variant = 0",
         "SELECT error LIKE 's.yaml:3:4: %' AND planned = 3 FROM variants WHERE variant = 1",
         "SELECT value = '@home' FROM parameters WHERE name = 'mode'",

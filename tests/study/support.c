@@ -24,7 +24,7 @@ static void tick(OrrContext *sim, Clock *clock, const void *payload) {
     (void)payload;
     orr_set_level(sim, &clock->hand, (double)++clock->ticks);
     if (clock->speaks) {
-        orr_print(sim, "tick %ld, draw %a", (long)clock->ticks, clock->draw);
+        orr_print(sim, "tick %ld, draw %-800a", (long)clock->ticks, clock->draw);
         orr_record(sim, "beat", (double)clock->ticks);
     }
     if (clock->ticks < clock->limit) {

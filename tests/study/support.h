@@ -27,7 +27,7 @@ typedef struct ClockSpec {
     const char *fail_above; /* the last tick fails if the draw is above this */
     const char *entities;   /* makes a group, `clocks` */
     bool random;
-    bool speaks; /* each tick prints its number and the draw, and records its number as `beat` */
+    bool speaks; /* each tick prints a long line with the draw, and records its number as `beat` */
     bool irreversible;
 } ClockSpec;
 

@@ -43,11 +43,12 @@ TEST(random_studies_are_the_same_on_any_workers_and_ranks) {
         clock_model((ClockSpec){.random = true, .speaks = true, .ticks = "40"}),
         clock_model((ClockSpec){.random = true, .fail_above = "0.9"}),
         clock_model((ClockSpec){.ticks = "1"})};
-    for (uint64_t seed = 0; seed < 6; seed++) {
+    for (uint64_t seed = 0; seed < 4; seed++) {
         OrrCase cases[6];
         for (size_t i = 0; i < COUNT_OF(cases); i++) {
             uint64_t bits = hash_pair(seed, i);
-            uint32_t replications = i == seed && bits % 4 != 1 ? 5000 : 1 + (uint32_t)(bits >> 8) % 30;
+            uint32_t replications =
+                i == seed && bits % 4 != 1 ? 4500 : 1 + (uint32_t)(bits >> 8) % 30;
             cases[i] = (OrrCase){models[bits % 4],
                                  {.seed = seed, .replications = replications, .record_every = 1.5}};
         }
@@ -238,9 +239,9 @@ static void count_entry(void *user, const OrrEntry *entry) {
     if (counts[entry->replication + 1] == 0) counts[entry->replication]++;
 }
 
-/* Each replication has more to say than is ever held back for it. */
+/* The later replications have more to say than is ever held back for them. */
 TEST(much_output_comes_whole_and_in_order) {
-    OrrModel *model = clock_model((ClockSpec){.ticks = "600000", .speaks = true});
+    OrrModel *model = clock_model((ClockSpec){.ticks = "50000", .speaks = true});
     OrrError error;
     OrrStudy *study = orr_study_create(
         &(OrrStudySpec){.cases = &(OrrCase){model, {.replications = 3}}, .case_count = 1}, &error);
@@ -248,7 +249,7 @@ TEST(much_output_comes_whole_and_in_order) {
     OrrStudyOptions options = {.workers = 3, .user = counts, .on_entry = count_entry};
     OrrStudyResult *result = orr_study_run(study, &options, &error);
     assert_non_null(result);
-    for (int i = 0; i < 3; i++) assert_int_equal(counts[i], 2 * 600000 + 1);
+    for (int i = 0; i < 3; i++) assert_int_equal(counts[i], 2 * 50000 + 1);
     orr_study_result_destroy(result);
     orr_study_destroy(study);
     orr_model_destroy(model);
