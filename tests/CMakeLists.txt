@@ -42,3 +42,17 @@ target_link_libraries(test_settings INTERFACE orrery_archive PkgConfig::CMOCKA)
 target_link_options(test_settings INTERFACE -fno-lto)
 target_compile_definitions(test_settings INTERFACE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            BUILD_DIR="${PROJECT_BINARY_DIR}")
+
+# The kernel's tests run their models in every mode.
+target_link_libraries(kernel_support INTERFACE sync_support)
+
+# Started by mpiexec, these programs use MPI's ranks in place of the threads that stand for them.
+if(TARGET orrery-mpi AND NOT ORRERY_SANITIZE)
+  file(CREATE_LINK ../liborrery-mpi.so ${CMAKE_CURRENT_BINARY_DIR}/liborrery-mpi.so SYMBOLIC)
+  foreach(case "2;sync_traps" "2;sync_memory" "2;kernel_processes" "3;kernel_statistics"
+               "2;sync_hooks" "2;sync_random_models" "3;sync_random_models")
+    list(POP_FRONT case ranks)
+    add_test(NAME mpi${ranks}_${case} COMMAND ${MPIEXEC_EXECUTABLE} -n ${ranks} $<TARGET_FILE:${case}>)
+    set_tests_properties(mpi${ranks}_${case} PROPERTIES TIMEOUT 600)
+  endforeach()
+endif()

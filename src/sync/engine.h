@@ -108,8 +108,6 @@ static inline int run_ranks(const OrrRun *run) {
     return run->options.cluster ? run->options.cluster->size : 1;
 }
 
-static inline bool is_optimistic(OrrSync sync) { return sync >= ORR_SYNC_BREATHING_BUCKETS; }
-
 /* a + b, held below ORR_NEVER. */
 static inline OrrTime time_after(OrrTime a, OrrTime b) {
     return b >= ORR_NEVER - a ? ORR_NEVER - 1 : a + b;

@@ -13,6 +13,8 @@ typedef struct Plan {
     int lanes;    /* in each rank */
 } Plan;
 
+static inline bool is_optimistic(OrrSync sync) { return sync >= ORR_SYNC_BREATHING_BUCKETS; }
+
 typedef struct Candidate {
     Plan plan;
     int64_t due;  /* the elapsed time at which it may have a trial */

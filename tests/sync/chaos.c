@@ -226,3 +226,7 @@ OrrModel *build_chaos(uint64_t seed, int until) {
         .warmup = "10 s",
     });
 }
+
+OrrModel *build_lasting_chaos(void) {
+    return build_sketch((Sketch){&chaos_type, 10, ORR_MAP({"lookahead", ORR_TEXT("1")})});
+}

@@ -7,4 +7,7 @@
 /* The seed decides its size, its lookahead, how large its entities are, and how it ends. */
 OrrModel *build_chaos(uint64_t seed, int until);
 
+/* One that has a lookahead, and never ends. */
+OrrModel *build_lasting_chaos(void);
+
 #endif
