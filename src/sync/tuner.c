@@ -8,7 +8,7 @@
 enum {
     SPELL = 2 * MILLISECOND,
     LONGEST_STINT = 50 * MILLISECOND,
-    TRIAL_SPELLS = 4, /* the first pays for the change and for cold caches, and is not judged */
+    TRIAL = 3 * SPELL,
     MANY_ENTITIES =
         16384,         /* from here on, moving their events costs more than a wrong first guess */
     MOVE_COST = 25,    /* nanoseconds for each pending event, one way */
@@ -17,6 +17,7 @@ enum {
 };
 
 #define HOPELESS 0.6
+#define FALLEN 0.75
 #define CLEARLY_BETTER 1.05
 
 static void add_plan(Tuner *tuner, OrrSync sync, int lanes) {
@@ -58,77 +59,74 @@ bool tuner_may_choose(const Tuner *tuner, OrrSync sync) {
 }
 
 int64_t tuner_stint(const Tuner *tuner) {
-    return tuner->current == tuner->best && tuner->spells > 0 ? tuner->stint : SPELL;
+    return tuner->current == tuner->best && tuner->warm ? tuner->stint : SPELL;
 }
 
 static void take_over(Tuner *tuner, int candidate) {
     tuner->current = candidate;
-    tuner->trial_time = 0;
-    tuner->trial_events = 0;
-    tuner->spells = 0;
+    tuner->warm = false;
+    tuner->warm_up = tuner->measured = (Work){0};
 }
 
-/* Puts off a plan's next trial by what this one has lost, the way back included. */
-static void put_off(Tuner *tuner, Candidate *loser, double lost, uint64_t pending) {
+static double rate_of(Work work) { return (double)work.events / (double)work.time; }
+
+/* Puts off a plan's next trial in proportion to what one loses, the way back included. */
+static void put_off(const Tuner *tuner, Candidate *loser, double lost, uint64_t pending) {
     lost = (lost > 0.1 * SPELL ? lost : 0.1 * SPELL) + (double)pending * MOVE_COST;
     int backing_off = 1 << (loser->setbacks < 4 ? loser->setbacks : 4);
     loser->due = tuner->elapsed + (int64_t)(lost * LOSS_SHARE * backing_off);
     loser->setbacks++;
 }
 
-static void judge_trial(Tuner *tuner, double rate, uint64_t pending) {
-    if (tuner->spells == 1) return;
-    if (tuner->spells < TRIAL_SPELLS && rate > HOPELESS * tuner->rate) return;
+static void judge_trial(Tuner *tuner, uint64_t pending) {
+    Candidate *best = &tuner->candidates[tuner->best];
     Candidate *tried = &tuner->candidates[tuner->current];
-    if (rate > CLEARLY_BETTER * tuner->rate) {
-        double trial = (double)SPELL * TRIAL_SPELLS;
-        put_off(tuner, &tuner->candidates[tuner->best], trial * (1 - tuner->rate / rate),
-                2 * pending);
+    tried->rate = rate_of(tuner->measured);
+    if (tuner->measured.time < TRIAL && tried->rate > HOPELESS * best->rate) return;
+    if (tried->rate > CLEARLY_BETTER * best->rate) {
+        put_off(tuner, best, TRIAL * (1 - best->rate / tried->rate), 2 * pending);
         tried->setbacks = 0;
         tuner->best = tuner->current;
-        tuner->rate = rate;
         tuner->stint = SPELL;
+        tuner->measured = (Work){0};
         return;
     }
-    double lost = (double)tuner->trial_time - (double)tuner->trial_events / tuner->rate;
-    put_off(tuner, tried, lost, pending);
+    double time = (double)(tuner->warm_up.time + tuner->measured.time);
+    double events = (double)(tuner->warm_up.events + tuner->measured.events);
+    put_off(tuner, tried, time - events / best->rate, pending);
     take_over(tuner, tuner->best);
 }
 
 static void consider_trial(Tuner *tuner, uint64_t pending) {
-    Plan best = tuner->candidates[tuner->best].plan;
-    bool alone = best.sync == ORR_SYNC_SEQUENTIAL;
+    const Candidate *best = &tuner->candidates[tuner->best];
+    bool alone = best->plan.sync == ORR_SYNC_SEQUENTIAL;
     int64_t change = 2 * (int64_t)pending * MOVE_COST;
     int64_t affordable = alone ? change * HOPEFUL_SHARE : (change + SPELL) * LOSS_SHARE;
     for (int i = 0; i < tuner->count && tuner->elapsed >= affordable; i++) {
-        if (i == tuner->best || tuner->candidates[i].due > tuner->elapsed) continue;
+        const Candidate *other = &tuner->candidates[i];
+        /* If the best plan has fallen well below what another once did, the model has changed. */
+        bool due = other->due <= tuner->elapsed || best->rate < FALLEN * other->rate;
+        if (i == tuner->best || !due) continue;
         take_over(tuner, i);
         return;
     }
 }
 
 void tuner_observe(Tuner *tuner, uint64_t events, int64_t time, uint64_t pending) {
+    Work *work = tuner->warm ? &tuner->measured : &tuner->warm_up;
     tuner->elapsed += time;
-    tuner->trial_time += time;
-    tuner->trial_events += events;
-    tuner->spell_time += time;
-    tuner->spell_events += events;
-    int64_t wanted =
-        tuner->current == tuner->best ? SPELL : SPELL * (tuner->spells + !tuner->spells);
-    if (tuner->spell_time < wanted || tuner->spell_events == 0) return;
-    double rate = (double)tuner->spell_events / (double)tuner->spell_time;
-    bool on_trial = tuner->current != tuner->best;
-
-    /* The judged spells of a trial add up. */
-    if (!on_trial || tuner->spells == 0) tuner->spell_time = (int64_t)(tuner->spell_events = 0);
-    tuner->spells += tuner->spells < TRIAL_SPELLS;
-    if (on_trial) {
-        judge_trial(tuner, rate, pending);
-        if (tuner->current == tuner->best) tuner->spell_time = (int64_t)(tuner->spell_events = 0);
-        return;
+    work->events += events;
+    work->time += time;
+    if (work->time < SPELL || work->events == 0) return;
+    if (!tuner->warm) {
+        tuner->warm = true;
+    } else if (tuner->current != tuner->best) {
+        judge_trial(tuner, pending);
+    } else {
+        Candidate *best = &tuner->candidates[tuner->best];
+        best->rate = best->rate > 0 ? (best->rate + rate_of(*work)) / 2 : rate_of(*work);
+        *work = (Work){0};
+        tuner->stint = 2 * tuner->stint < LONGEST_STINT ? 2 * tuner->stint : LONGEST_STINT;
+        consider_trial(tuner, pending);
     }
-    if (tuner->spells == 1) return;
-    tuner->rate = tuner->rate > 0 ? (tuner->rate + rate) / 2 : rate;
-    tuner->stint = 2 * tuner->stint < LONGEST_STINT ? 2 * tuner->stint : LONGEST_STINT;
-    consider_trial(tuner, pending);
 }

@@ -17,9 +17,15 @@ static inline bool is_optimistic(OrrSync sync) { return sync >= ORR_SYNC_BREATHI
 
 typedef struct Candidate {
     Plan plan;
+    double rate;  /* when it last ran, in events a nanosecond; 0 if it never has */
     int64_t due;  /* the elapsed time at which it may have a trial */
     int setbacks; /* trials lost in a row */
 } Candidate;
+
+typedef struct Work {
+    uint64_t events;
+    int64_t time;
+} Work;
 
 enum { MOST_CANDIDATES = 20 };
 
@@ -28,16 +34,11 @@ typedef struct Tuner {
     int count;
     int best;
     int current; /* differs from `best` during a trial */
-    double rate; /* of the best, in events a nanosecond */
     int64_t elapsed;
     int64_t stint; /* how long the next stint of the best plan may take */
-
-    /* Since the current plan took over, and in its current spell of measuring. */
-    int64_t trial_time;
-    uint64_t trial_events;
-    int spells;
-    int64_t spell_time;
-    uint64_t spell_events;
+    bool warm;     /* the current plan has paid for taking over, and for cold caches */
+    Work warm_up;
+    Work measured; /* since then, or since the best plan's rate was last taken */
 } Tuner;
 
 /* With a named mode the tuner has one plan, and only sets the length of stints. */

@@ -98,7 +98,7 @@ static Sample heavy_quarter(OrrStream *random) {
 
 static Sample distant_pairs(OrrStream *random) {
     Sample sample = uniform(random);
-    sample.target = (sample.block + BLOCKS / 2) % BLOCKS;
+    sample.target = (uint16_t)((sample.block + BLOCKS / 2) % BLOCKS);
     return sample;
 }
 

@@ -9,6 +9,7 @@
 
 #include <limits.h>
 #include <mpi.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -119,10 +120,22 @@ static void combine(void *votes, void *into, int *count, MPI_Datatype *type) {
     for (int i = 0; i < *count; i++) orr_combine_votes((OrrVote *)into + i, (OrrVote *)votes + i);
 }
 
+/* MPI_Wait would spin, and starve the rank that it waits for where they share a core. */
+static void wait_for(MPI_Request *request) {
+    int done = 0;
+    for (MPI_Test(request, &done, MPI_STATUS_IGNORE); !done;
+         MPI_Test(request, &done, MPI_STATUS_IGNORE)) {
+        sched_yield();
+    }
+}
+
 static void *gather(void *state, const void *bytes, size_t size, size_t *sizes) {
     Ranks *ranks = state;
     int count = ranks->cluster.size;
-    MPI_Allgather(&size, sizeof size, MPI_BYTE, sizes, sizeof size, MPI_BYTE, ranks->comm);
+    MPI_Request request;
+    MPI_Iallgather(&size, sizeof size, MPI_BYTE, sizes, sizeof size, MPI_BYTE, ranks->comm,
+                   &request);
+    wait_for(&request);
     int *lengths = allocate(ranks, 2 * (size_t)count * sizeof(int));
     int *offsets = lengths + count;
     size_t total = 0;
@@ -131,7 +144,9 @@ static void *gather(void *state, const void *bytes, size_t size, size_t *sizes) 
         offsets[rank] = (int)total;
     }
     void *all = allocate(ranks, total);
-    MPI_Allgatherv(bytes, (int)size, MPI_BYTE, all, lengths, offsets, MPI_BYTE, ranks->comm);
+    MPI_Iallgatherv(bytes, (int)size, MPI_BYTE, all, lengths, offsets, MPI_BYTE, ranks->comm,
+                    &request);
+    wait_for(&request);
     free(lengths);
     return all;
 }
