@@ -50,8 +50,7 @@ static inline void release_claims(OrrContext *sim, Lane *lane) {
     }
 }
 
-/* Restores the lane's invariant after its first part has changed. */
-static inline void review(OrrContext *sim, Lane *lane) {
+static __attribute__((noinline)) void review_claims(OrrContext *sim, Lane *lane) {
     if (lane->claiming) release_claims(sim, lane);
     const Item *first = first_item(lane);
     if (!first) return;
@@ -59,6 +58,18 @@ static inline void review(OrrContext *sim, Lane *lane) {
     bool open = open_way(lane);
     if (open) list_lane(sim, lane, lane->round);
     if (!open || first->offered < orr_now(sim)) claim(lane);
+}
+
+/* Restores the lane's invariant after its first part has changed. With a partner there are no rivals,
+ * so the claim needs no key and no heap. */
+static inline void review(OrrContext *sim, Lane *lane, const Node *first) {
+    OrrStation *partner = lane->partner;
+    if (!partner) {
+        review_claims(sim, lane);
+        return;
+    }
+    partner->claims = first ? &lane->ways->claim : NULL;
+    if ((first != NULL) & (partner->room > 0)) list_lane(sim, lane, lane->round);
 }
 
 void orr_offer(OrrContext *sim, OrrStation *station, OrrPart *part, int64_t rank) {
@@ -76,28 +87,36 @@ void orr_offer(OrrContext *sim, OrrStation *station, OrrPart *part, int64_t rank
         item->node.key = rank;
         item->node.tie = lane->offers++;
         heap_insert(&lane->parts.first, &item->node);
-    } else {
-        list_append(&lane->parts, &item->node);
+        if (lane->parts.first == &item->node) review(sim, lane, &item->node);
+    } else if (list_append(&lane->parts, &item->node)) {
+        review(sim, lane, &item->node);
     }
-    if (lane->parts.first == &item->node) review(sim, lane);
 }
 
-static inline void take_out(Lane *lane, Item *item) {
-    item->lane = NULL;
+static inline void take_first(OrrContext *sim, Lane *lane) {
+    first_item(lane)->lane = NULL;
     if (lane->ranked) {
-        heap_remove(&lane->parts.first, &item->node);
+        heap_pop(&lane->parts.first);
     } else {
-        list_remove(&lane->parts, &item->node);
+        list_pop(&lane->parts);
     }
+    review(sim, lane, lane->parts.first);
 }
 
 void orr_withdraw(OrrContext *sim, OrrPart *part) {
     Item *item = item_of(part);
     Lane *lane = item->lane;
     if (!lane) orr_fail(sim, "a part that is not on offer was withdrawn");
-    bool was_first = item == first_item(lane);
-    take_out(lane, item);
-    if (was_first) review(sim, lane);
+    if (item == first_item(lane)) {
+        take_first(sim, lane);
+        return;
+    }
+    item->lane = NULL;
+    if (lane->ranked) {
+        heap_remove(&lane->parts.first, &item->node);
+    } else {
+        list_remove(&lane->parts, &item->node);
+    }
 }
 
 static void pass_through(OrrContext *sim, const Way *via, OrrPart *part) {
@@ -109,16 +128,13 @@ static void pass_through(OrrContext *sim, const Way *via, OrrPart *part) {
 }
 
 /* The station that is left goes first, since it may still fill in the part. */
-static inline void hand_over(OrrContext *sim, Lane *lane, const Way *way) {
+static inline void hand_over(OrrContext *sim, Lane *lane, OrrStation *to) {
     OrrStation *from = lane->station;
-    OrrStation *to = way->target;
     Item *item = first_item(lane);
     OrrPart *part = &item->part;
-    if (way->via) pass_through(sim, way->via, part);
     to->room--;
-    take_out(lane, item);
     item->has_dice = false;
-    review(sim, lane);
+    take_first(sim, lane);
 
     orr_act_as(sim, from->component);
     count_move(sim, from, part, part->entered < orr_now(sim));
@@ -136,13 +152,13 @@ static inline Lane *find_rival(const Lane *lane, const Way *way) {
     return better ? first_claimant(way->target) : NULL;
 }
 
-/* Moves one part: the lane's first, or one that has waited longer for the same room. */
-static inline void take_turn(OrrContext *sim, Lane *lane, Round round) {
-    if (!lane->parts.first) return;
+/* The way that a part takes on the lane's turn, or NULL. It may be that of another lane, whose part
+ * has waited longer for the same room. */
+static __attribute__((noinline)) const Way *contest(OrrContext *sim, Lane *lane, Round round) {
     const Way *way = open_way(lane);
     if (!way) {
         if (!lane->claiming) claim(lane);
-        return;
+        return NULL;
     }
     Lane *mover = lane;
     for (Lane *rival; (rival = find_rival(mover, way));) {
@@ -152,9 +168,22 @@ static inline void take_turn(OrrContext *sim, Lane *lane, Round round) {
     if (mover != lane) {
         bool too_early = mover->round > round;
         list_lane(sim, lane, too_early ? mover->round : round);
-        if (too_early) return;
+        if (too_early) return NULL;
     }
-    hand_over(sim, mover, way);
+    return way;
+}
+
+static inline void take_turn(OrrContext *sim, Lane *lane, Round round) {
+    if (!lane->parts.first) return;
+    OrrStation *to = lane->partner;
+    if (!to) {
+        const Way *way = contest(sim, lane, round);
+        if (!way) return;
+        lane = way->lane;
+        to = way->target;
+        pass_through(sim, way->via, &first_item(lane)->part);
+    }
+    if (to->room > 0) hand_over(sim, lane, to);
 }
 
 void orr_station_move(OrrContext *sim, OrrStation *station, const void *nothing) {

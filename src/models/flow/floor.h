@@ -37,6 +37,7 @@ struct OrrLane {
     Node entry; /* in the agenda; its key is the lane's rank */
     List parts; /* or, if ranked, a heap at `parts.first` */
     OrrStation *station;
+    OrrStation *partner; /* the target of its only way, if nothing else feeds that */
     Way *ways; /* in the order of preference */
     size_t way_count;
     int64_t offers;

@@ -31,6 +31,7 @@ typedef struct Machine {
     OrrDistribution time;
     Failures failures;
 
+    OrrTime next_time;
     Unit *units;
     List idle; /* the longest idle first */
 
@@ -80,13 +81,18 @@ static inline void work(OrrContext *sim, Machine *machine, Unit *unit) {
     }
 }
 
+/* Drawn one part early, the time is at hand when the event has to be sorted in, and the processor
+ * can work on the next draw meanwhile. */
+static inline void draw_ahead(OrrContext *sim, Machine *machine) {
+    if (machine->time.law) machine->next_time = orr_draw_time(sim, &machine->time);
+}
+
 static void enter(OrrContext *sim, Machine *machine, OrrPart *part) {
-    Unit *unit = CONTAINER_OF(machine->idle.first, Unit, node);
-    list_remove(&machine->idle, &unit->node);
+    Unit *unit = CONTAINER_OF(list_pop(&machine->idle), Unit, node);
     machine->inside++;
     part->note = unit;
     unit->part = part;
-    unit->work = machine->time.law ? orr_draw_time(sim, &machine->time) : part->work;
+    unit->work = machine->time.law ? machine->next_time : part->work;
     if (unit->work > 0) {
         work(sim, machine, unit);
     } else if (unit->work == 0) {
@@ -95,6 +101,7 @@ static void enter(OrrContext *sim, Machine *machine, OrrPart *part) {
         orr_fail(sim, "a part has no work content; give the machine a `time`, or the part's source "
                       "a `work`");
     }
+    draw_ahead(sim, machine);
 }
 
 static void leave(OrrContext *sim, Machine *machine, OrrPart *part) {
@@ -149,6 +156,7 @@ static void repair(OrrContext *sim, Machine *machine, Unit *const *repaired) {
 static void start(OrrContext *sim, Machine *machine) {
     orr_start_station(sim, &machine->station);
     machine->units = orr_allocate(sim, (size_t)machine->count * sizeof(Unit));
+    draw_ahead(sim, machine);
     machine->in_state[STARVED] = machine->count;
     for (Unit *unit = machine->units; unit < machine->units + machine->count; unit++) {
         list_append(&machine->idle, &unit->node);

@@ -17,20 +17,37 @@ typedef struct OrrFlowNode {
 
 #define CONTAINER_OF(node, Type, member) ((Type *)(void *)((char *)(node)-offsetof(Type, member)))
 
+/* The first node's `previous`, and an empty list's `last`, mean nothing. */
 typedef struct List {
     Node *first;
     Node *last;
 } List;
 
-static inline void list_append(List *list, Node *node) {
+/* Returns whether the node is now the first. */
+static inline bool list_append(List *list, Node *node) {
     node->next = NULL;
+    if (!list->first) {
+        list->first = list->last = node;
+        return true;
+    }
     node->previous = list->last;
-    *(list->last ? &list->last->next : &list->first) = node;
+    list->last->next = node;
     list->last = node;
+    return false;
+}
+
+static inline Node *list_pop(List *list) {
+    Node *first = list->first;
+    list->first = first->next;
+    return first;
 }
 
 static inline void list_remove(List *list, Node *node) {
-    *(node->previous ? &node->previous->next : &list->first) = node->next;
+    if (node == list->first) {
+        list_pop(list);
+        return;
+    }
+    node->previous->next = node->next;
     *(node->next ? &node->next->previous : &list->last) = node->previous;
 }
 

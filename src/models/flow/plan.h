@@ -34,6 +34,8 @@ struct OrrStationPlan {
     size_t index; /* among the entity's stations, by name */
     size_t level; /* the longest way to the end of the line, without going round a loop */
 
+    size_t feeders; /* how many targets of the entity's stations it is */
+
     const char *source_without[ORR_ATTRIBUTE_COUNT];
     bool in_store_loop;   /* of stores alone */
     bool in_instant_loop; /* that takes no time and has no way out */

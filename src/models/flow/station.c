@@ -94,6 +94,9 @@ static void start_lane(OrrContext *sim, OrrStation *station, Lane *lane, const T
     } else {
         find_ways(sim, lane, no_dice);
     }
+    if (lane->way_count == 1 && lane->ways->target->plan->feeders == 1) {
+        lane->partner = lane->ways->target;
+    }
 }
 
 void orr_start_station(OrrContext *sim, OrrStation *station) {

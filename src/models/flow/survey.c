@@ -4,7 +4,6 @@
 
 typedef struct Vertex {
     size_t *feeders;
-    size_t feeder_count;
     size_t visited; /* how many of its targets a search has tried */
     size_t missing; /* how many more of its targets must be marked before it is */
     enum { UNSEEN, OPEN, DONE } state;
@@ -23,13 +22,13 @@ static bool find_feeders(OrrSetup *setup, const Survey *survey) {
         edges += plan->target_count;
         for (size_t i = 0; i < plan->target_count; i++) {
             const Plan *target = plan->targets[i].plan;
-            if (target) survey->vertices[target->index].feeder_count++;
+            if (target) survey->plans[target->index].feeders++;
         }
     }
     size_t *feeders = orr_keep(setup, edges * sizeof *feeders);
     if (!feeders) return false;
     for (size_t i = 0; i < survey->count; i++) {
-        feeders += survey->vertices[i].feeder_count;
+        feeders += survey->plans[i].feeders;
         survey->vertices[i].feeders = feeders;
     }
     for (const Plan *plan = survey->plans; plan < survey->plans + survey->count; plan++) {
@@ -87,7 +86,7 @@ static void set_level(const Survey *survey, Plan *plan) {
 /* Stations that nothing feeds go first, so that a loop is cut where it turns back. */
 static void set_levels(const Survey *survey) {
     for (size_t i = 0; i < survey->count; i++) {
-        if (survey->vertices[i].feeder_count == 0) search(survey, i, NULL, set_level);
+        if (survey->plans[i].feeders == 0) search(survey, i, NULL, set_level);
     }
     for (size_t i = 0; i < survey->count; i++) search(survey, i, NULL, set_level);
     forget_searches(survey);
@@ -142,8 +141,9 @@ static void mark(const Survey *survey, Rule *rule) {
         if (survey->vertices[i].missing == 0) survey->stack[depth++] = i;
     }
     while (depth > 0) {
-        const Vertex *marked = &survey->vertices[survey->stack[--depth]];
-        for (size_t i = 0; i < marked->feeder_count; i++) {
+        size_t at = survey->stack[--depth];
+        const Vertex *marked = &survey->vertices[at];
+        for (size_t i = 0; i < survey->plans[at].feeders; i++) {
             Vertex *feeder = &survey->vertices[marked->feeders[i]];
             if (feeder->missing > 0 && --feeder->missing == 0) {
                 survey->stack[depth++] = marked->feeders[i];
