@@ -26,8 +26,11 @@ typedef struct OrrPart {
     OrrTime due;      /* ORR_NEVER if it has no due date */
     OrrTime work;     /* its work content, or ORR_NO_WORK */
     int64_t priority; /* lower goes first */
-    int64_t moves;    /* counted to find loops without end */
     char product[ORR_PRODUCT_SIZE];
+
+    /* To find loops without end: how often it has moved since that time. */
+    int64_t moves;
+    OrrTime moves_since;
 
     /* For the station that holds the part, which sets them before it reads them. */
     OrrHandle timer;

@@ -2,6 +2,10 @@
  * that may be able to move, downstream first. */
 #include "floor.h"
 
+/* The path of a plain line is kept in one piece, and free of the others' needs for registers. */
+#define HOT static inline __attribute__((always_inline))
+#define COLD static __attribute__((noinline))
+
 static inline Item *first_item(const Lane *lane) {
     return lane->parts.first ? CONTAINER_OF(lane->parts.first, Item, node) : NULL;
 }
@@ -13,10 +17,10 @@ static inline Way *open_way(const Lane *lane) {
     return NULL;
 }
 
-static inline void list_lane(OrrContext *sim, Lane *lane, Round round) {
+HOT void list_lane(OrrContext *sim, Lane *lane, Round round) {
     if (lane->listed) return;
     lane->listed = true;
-    Floor *floor = lane->station->floor;
+    Floor *floor = lane->floor;
     heap_insert(&floor->agenda[round], &lane->entry);
     if (floor->called) return;
     floor->called = true;
@@ -50,7 +54,7 @@ static inline void release_claims(OrrContext *sim, Lane *lane) {
     }
 }
 
-static __attribute__((noinline)) void review_claims(OrrContext *sim, Lane *lane) {
+COLD void review_claims(OrrContext *sim, Lane *lane) {
     if (lane->claiming) release_claims(sim, lane);
     const Item *first = first_item(lane);
     if (!first) return;
@@ -60,20 +64,24 @@ static __attribute__((noinline)) void review_claims(OrrContext *sim, Lane *lane)
     if (!open || first->offered < orr_now(sim)) claim(lane);
 }
 
-/* Restores the lane's invariant after its first part has changed. With a partner there are no rivals,
- * so the claim needs no key and no heap. */
-static inline void review(OrrContext *sim, Lane *lane, const Node *first) {
+/* Restores the lane's invariant after its first part has changed. With a partner there are no
+ * rivals, so the claim needs no key and no heap. */
+HOT void review(OrrContext *sim, Lane *lane, const Node *first) {
     OrrStation *partner = lane->partner;
     if (!partner) {
         review_claims(sim, lane);
         return;
     }
     partner->claims = first ? &lane->ways->claim : NULL;
-    if ((first != NULL) & (partner->room > 0)) list_lane(sim, lane, lane->round);
+    if (first && partner->room > 0) list_lane(sim, lane, lane->round);
 }
 
-void orr_offer(OrrContext *sim, OrrStation *station, OrrPart *part, int64_t rank) {
-    Item *item = item_of(part);
+static inline void add_item(OrrContext *sim, Lane *lane, Item *item) {
+    item->lane = lane;
+    item->offered = orr_now(sim);
+}
+
+COLD void offer_by_rank_or_chance(OrrContext *sim, OrrStation *station, Item *item, int64_t rank) {
     Lane *lane = station->lanes;
     if (item->lane) orr_fail(sim, "a part was offered twice; withdraw it before the second time");
     if (!lane) orr_fail(sim, "a part was offered by a station that has no places or no `to`");
@@ -81,19 +89,29 @@ void orr_offer(OrrContext *sim, OrrStation *station, OrrPart *part, int64_t rank
         size_t branch = roll_dice(station, item);
         if (!leaves_in_order(station->plan)) lane += branch;
     }
-    item->lane = lane;
-    item->offered = orr_now(sim);
+    add_item(sim, lane, item);
     if (lane->ranked) {
         item->node.key = rank;
         item->node.tie = lane->offers++;
         heap_insert(&lane->parts.first, &item->node);
-        if (lane->parts.first == &item->node) review(sim, lane, &item->node);
-    } else if (list_append(&lane->parts, &item->node)) {
-        review(sim, lane, &item->node);
+    } else {
+        list_append(&lane->parts, &item->node);
     }
+    if (lane->parts.first == &item->node) review(sim, lane, &item->node);
 }
 
-static inline void take_first(OrrContext *sim, Lane *lane) {
+void orr_offer(OrrContext *sim, OrrStation *station, OrrPart *part, int64_t rank) {
+    Item *item = item_of(part);
+    Lane *lane = station->lanes;
+    if (__builtin_expect(item->lane || !lane || !lane->plain, 0)) {
+        offer_by_rank_or_chance(sim, station, item, rank);
+        return;
+    }
+    add_item(sim, lane, item);
+    if (list_append(&lane->parts, &item->node)) review(sim, lane, &item->node);
+}
+
+HOT void take_first(OrrContext *sim, Lane *lane) {
     first_item(lane)->lane = NULL;
     if (lane->ranked) {
         heap_pop(&lane->parts.first);
@@ -128,7 +146,7 @@ static void pass_through(OrrContext *sim, const Way *via, OrrPart *part) {
 }
 
 /* The station that is left goes first, since it may still fill in the part. */
-static inline void hand_over(OrrContext *sim, Lane *lane, OrrStation *to) {
+HOT void hand_over(OrrContext *sim, Lane *lane, OrrStation *to) {
     OrrStation *from = lane->station;
     Item *item = first_item(lane);
     OrrPart *part = &item->part;
@@ -137,7 +155,7 @@ static inline void hand_over(OrrContext *sim, Lane *lane, OrrStation *to) {
     take_first(sim, lane);
 
     orr_act_as(sim, from->component);
-    count_move(sim, from, part, part->entered < orr_now(sim));
+    count_move(sim, from, part);
     from->leave(sim, from, part);
     part->entered = orr_now(sim);
     orr_act_as(sim, to->component);
@@ -154,7 +172,7 @@ static inline Lane *find_rival(const Lane *lane, const Way *way) {
 
 /* The way that a part takes on the lane's turn, or NULL. It may be that of another lane, whose part
  * has waited longer for the same room. */
-static __attribute__((noinline)) const Way *contest(OrrContext *sim, Lane *lane, Round round) {
+COLD const Way *contest(OrrContext *sim, Lane *lane, Round round) {
     const Way *way = open_way(lane);
     if (!way) {
         if (!lane->claiming) claim(lane);
@@ -173,7 +191,7 @@ static __attribute__((noinline)) const Way *contest(OrrContext *sim, Lane *lane,
     return way;
 }
 
-static inline void take_turn(OrrContext *sim, Lane *lane, Round round) {
+HOT void take_turn(OrrContext *sim, Lane *lane, Round round) {
     if (!lane->parts.first) return;
     OrrStation *to = lane->partner;
     if (!to) {
@@ -186,16 +204,22 @@ static inline void take_turn(OrrContext *sim, Lane *lane, Round round) {
     if (to->room > 0) hand_over(sim, lane, to);
 }
 
-void orr_station_move(OrrContext *sim, OrrStation *station, const void *nothing) {
-    (void)nothing;
-    Floor *floor = station->floor;
-    Round round = MOVE;
-    while (floor->agenda[MOVE] || floor->agenda[CHOOSE]) {
-        if (!floor->agenda[round]) round = round == MOVE ? CHOOSE : MOVE;
+/* Each round gets its own copy, and with it its own branch predictions. */
+HOT void run_round(OrrContext *sim, Floor *floor, Round round) {
+    while (floor->agenda[round]) {
         Lane *lane = CONTAINER_OF(heap_pop(&floor->agenda[round]), Lane, entry);
         lane->listed = false;
         take_turn(sim, lane, round);
     }
+}
+
+void orr_station_move(OrrContext *sim, OrrStation *station, const void *nothing) {
+    (void)nothing;
+    Floor *floor = station->floor;
+    do {
+        run_round(sim, floor, MOVE);
+        run_round(sim, floor, CHOOSE);
+    } while (floor->agenda[MOVE]);
     floor->called = false;
     orr_act_as(sim, station->component);
 }

@@ -37,11 +37,13 @@ struct OrrLane {
     Node entry; /* in the agenda; its key is the lane's rank */
     List parts; /* or, if ranked, a heap at `parts.first` */
     OrrStation *station;
+    struct OrrFloor *floor;
     OrrStation *partner; /* the target of its only way, if nothing else feeds that */
-    Way *ways; /* in the order of preference */
+    Way *ways;           /* in the order of preference */
     size_t way_count;
     int64_t offers;
     Round round;
+    bool plain; /* the station neither ranks its parts nor draws their ways */
     bool ranked;
     bool draws; /* the ways depend on the first part's dice */
     bool listed;
@@ -60,13 +62,10 @@ static inline Item *item_of(OrrPart *part) { return CONTAINER_OF(part, Item, par
  * in a loop without end. */
 enum { MAX_MOVES = 1000000 };
 
-_Noreturn void fail_on_loop(OrrContext *sim, const OrrStation *station);
+void check_for_loop(OrrContext *sim, const OrrStation *station, OrrPart *part);
 
-static inline void count_move(OrrContext *sim, const OrrStation *from, OrrPart *part,
-                              bool took_time) {
-    bool forget = took_time & !from->plan->open_ended;
-    part->moves = (part->moves + 1) * !forget;
-    if (part->moves > MAX_MOVES) fail_on_loop(sim, from);
+static inline void count_move(OrrContext *sim, const OrrStation *from, OrrPart *part) {
+    if (++part->moves == MAX_MOVES) check_for_loop(sim, from, part);
 }
 
 /* Makes sure that the part has dice for its way out of this station, and returns the position of

@@ -22,7 +22,7 @@ typedef struct Queue {
 
     OrrLevel length;
     OrrHistogram wait;
-    OrrTally waited;
+    OrrCounter waited;
     OrrCounter abandoned;
 } Queue;
 
@@ -74,7 +74,7 @@ static inline void vacate(OrrContext *sim, Queue *queue, OrrPart *part) {
 
 static inline void observe_wait(OrrContext *sim, Queue *queue, OrrTime wait) {
     orr_observe(sim, &queue->wait, (double)wait);
-    orr_tally(sim, &queue->waited, wait > 0);
+    orr_count(sim, &queue->waited, wait > 0);
 }
 
 static void leave(OrrContext *sim, Queue *queue, OrrPart *part) {
@@ -122,9 +122,14 @@ static bool prepare(OrrSetup *setup, Queue *queue) {
                       source, by_work ? "work content" : "due date", by_work ? "work" : "due");
 }
 
+static double waited_share(const OrrContext *sim, const Queue *queue) {
+    (void)sim;
+    return share_of(queue->waited.total, queue->wait.tally.count);
+}
+
 static double abandoned_share(const OrrContext *sim, const Queue *queue) {
     (void)sim;
-    return share_of(queue->abandoned.total, queue->abandoned.total + queue->waited.count);
+    return share_of(queue->abandoned.total, queue->abandoned.total + queue->wait.tally.count);
 }
 
 const OrrComponentType orr_queue_type = {
@@ -151,7 +156,7 @@ const OrrComponentType orr_queue_type = {
                     {ORR_METRIC(Queue, wait), .unit = ORR_TICKS,
                      .help = "The mean wait of the parts that passed on, zeros included"},
                     SPREAD_METRICS(Queue, wait, "wait"),
-                    {ORR_METRIC_OF("waited_share", Queue, waited),
+                    {"waited_share", .compute = ORR_READER(waited_share),
                      .help = "The share of the parts that passed on that had to wait"},
                     {ORR_METRIC(Queue, abandoned), .help = "Parts that ran out of patience"},
                     {"abandoned_share", .compute = ORR_READER(abandoned_share),

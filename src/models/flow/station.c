@@ -14,7 +14,12 @@ void orr_destroy_part(OrrContext *sim, OrrPart *part) {
     orr_free(sim, item_of(part));
 }
 
-void fail_on_loop(OrrContext *sim, const OrrStation *station) {
+void check_for_loop(OrrContext *sim, const OrrStation *station, OrrPart *part) {
+    if (part->moves_since < orr_now(sim) && !station->plan->open_ended) {
+        part->moves = 0;
+        part->moves_since = orr_now(sim);
+        return;
+    }
     orr_fail(sim, "a part has moved %d times %s", MAX_MOVES,
              station->plan->open_ended
                  ? "and seems to go round for ever; set `until`, or lead it to a sink"
@@ -79,6 +84,8 @@ static void start_lane(OrrContext *sim, OrrStation *station, Lane *lane, const T
     const Plan *plan = station->plan;
     lane->station = station;
     lane->round = plan->chosen ? CHOOSE : MOVE;
+    lane->floor = station->floor;
+    lane->plain = !plan->traits.ranked && !plan->draws;
     lane->ranked = plan->traits.ranked;
     lane->entry.key = (int64_t)((size_t)lane->round << 60 | plan->level << 30 | plan->index);
     lane->entry.tie = lane - station->lanes;
@@ -124,7 +131,7 @@ bool orr_ship(OrrContext *sim, OrrStation *station, OrrPart *part, OrrTime delay
     if (!plan->ships) return false;
     const Target *target = &plan->targets[plan->splits ? roll_dice(station, item_of(part)) : 0];
     if (target->plan) return false;
-    count_move(sim, station, part, true);
+    count_move(sim, station, part);
     part->timer = (OrrHandle){0};
     part->note = NULL;
     orr_send(sim, orr_link_port(sim, &target->link, 0), delay ? delay : 1, part, sizeof *part);
