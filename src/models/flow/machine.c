@@ -18,7 +18,7 @@ typedef enum State { STARVED, BUSY, BLOCKED, DOWN, SETUP, OFF, STATE_COUNT } Sta
 typedef struct Unit {
     Node node; /* among the idle, while it is starved */
     State state;
-    OrrTime since;
+    OrrTime since;    /* never before the end of the warm-up */
     OrrPart *part;    /* whose note is this unit */
     OrrTime work;     /* on the part, beyond what is scheduled */
     OrrTime life;     /* what its failure clock has left: beyond that work, or at `repaired` */
@@ -42,17 +42,18 @@ typedef struct Machine {
     int64_t inside;
 } Machine;
 
-enum { END_WORK, FAIL, REPAIR };
+enum { END_WORK, END_SOLE_WORK, FAIL, REPAIR };
 
 /* Work that ends in the tick of a failure is finished first. */
 enum { FAILURE_PRIORITY = ORR_PRIORITY_DEFAULT + 1 };
 
 static inline void set_state(OrrContext *sim, Machine *machine, Unit *unit, State state) {
-    machine->ticks[unit->state] += (double)orr_measured_since(sim, unit->since);
+    OrrTime since = orr_now(sim) > sim->warmup ? orr_now(sim) : sim->warmup;
+    machine->ticks[unit->state] += (double)(since - unit->since);
     machine->in_state[unit->state]--;
     machine->in_state[state]++;
     unit->state = state;
-    unit->since = orr_now(sim);
+    unit->since = since;
 }
 
 static inline void become_idle(OrrContext *sim, Machine *machine, Unit *unit) {
@@ -76,7 +77,10 @@ static inline void work(OrrContext *sim, Machine *machine, Unit *unit) {
     OrrTime spell = unit->work < life ? unit->work : life;
     unit->work -= spell;
     if (!calendar) unit->life -= spell;
-    if (!calendar || unit->work == 0) {
+    if (calendar && unit->work > 0) return;
+    if (machine->count == 1) {
+        orr_send(sim, orr_port(sim, END_SOLE_WORK), spell, NULL, 0);
+    } else {
         orr_send(sim, orr_port(sim, END_WORK), spell, &unit, sizeof unit);
     }
 }
@@ -93,6 +97,7 @@ static void enter(OrrContext *sim, Machine *machine, OrrPart *part) {
     part->note = unit;
     unit->part = part;
     unit->work = machine->time.law ? machine->next_time : part->work;
+    draw_ahead(sim, machine);
     if (unit->work > 0) {
         work(sim, machine, unit);
     } else if (unit->work == 0) {
@@ -101,7 +106,6 @@ static void enter(OrrContext *sim, Machine *machine, OrrPart *part) {
         orr_fail(sim, "a part has no work content; give the machine a `time`, or the part's source "
                       "a `work`");
     }
-    draw_ahead(sim, machine);
 }
 
 static void leave(OrrContext *sim, Machine *machine, OrrPart *part) {
@@ -123,9 +127,15 @@ static void fail(OrrContext *sim, Machine *machine, Unit *const *failing) {
     orr_send(sim, orr_port(sim, REPAIR), repair, &unit, sizeof unit);
 }
 
-static void end_work(OrrContext *sim, Machine *machine, Unit *const *unit) {
+static inline void end_work(OrrContext *sim, Machine *machine, Unit *const *unit) {
     if ((*unit)->work == 0) finish(sim, machine, *unit);
     if ((*unit)->life == 0 && machine->failures.clock == BUSY_TIME) fail(sim, machine, unit);
+}
+
+/* With one unit, the event saves its payload. */
+static void end_sole_work(OrrContext *sim, Machine *machine, const void *nothing) {
+    (void)nothing;
+    end_work(sim, machine, &machine->units);
 }
 
 /* A life beyond the range of time is no error: the unit then never fails. */
@@ -159,6 +169,7 @@ static void start(OrrContext *sim, Machine *machine) {
     draw_ahead(sim, machine);
     machine->in_state[STARVED] = machine->count;
     for (Unit *unit = machine->units; unit < machine->units + machine->count; unit++) {
+        unit->since = sim->warmup;
         list_append(&machine->idle, &unit->node);
         renew(sim, machine, unit);
     }
@@ -241,6 +252,7 @@ const OrrComponentType orr_machine_type = {
         {ORR_RECORD(Machine, failures, failure_fields), .help = "Breakdowns, of each unit alone"},
         ORR_STATION_TO),
     .events = ORR_EVENTS([END_WORK] = ORR_EVENT(end_work, sizeof(Unit *)),
+                         [END_SOLE_WORK] = ORR_EVENT(end_sole_work, 0),
                          [FAIL] = ORR_EVENT(fail, sizeof(Unit *)),
                          [REPAIR] = ORR_EVENT(repair, sizeof(Unit *)), ORR_STATION_EVENTS),
     .metrics = ORR_METRICS(
