@@ -179,6 +179,7 @@ typedef void OrrStart(OrrContext *sim, void *self);
 #define ORR_PREPARE(function) ORR_AS(OrrPrepare, function)
 #define ORR_LOOKAHEAD(function) ORR_AS(OrrLookahead, function)
 #define ORR_START(function) ORR_AS(OrrStart, function)
+#define ORR_FINISH(function) ORR_AS(OrrStart, function)
 #define ORR_READER(function) ORR_AS(OrrReader, function)
 
 typedef struct OrrComponentType {
@@ -200,6 +201,10 @@ typedef struct OrrComponentType {
 
     /* Called at time 0, for an entity's components in the order of their names. */
     OrrStart *start;
+
+    /* Called in the same order when the run has ended without an error, before the metrics are
+     * read. It may close its books, make effects and fail; the events that it sends never run. */
+    OrrStart *finish;
 
     /* Functions that other components of the entity may call directly, and a name by which they
      * can tell what those are. */

@@ -22,6 +22,7 @@ typedef struct OrrContext {
     uint32_t component;
     int resume_point;
     int outcome;
+    bool detail;
 } OrrContext;
 
 /* Raises a model error and leaves the handler at once. The run ends at this event, if it commits.

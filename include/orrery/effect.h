@@ -21,6 +21,10 @@ typedef struct OrrEffect {
     size_t size;
 } OrrEffect;
 
+/* Whether this run is one whose bulky effects, such as every change of a machine's state, are
+ * wanted. The answer may change what a model emits, but never its events, draws or metrics. */
+static inline bool orr_wants_detail(const OrrContext *sim) { return sim->detail; }
+
 /* A line of the run's output. */
 ORR_API void orr_print(OrrContext *sim, const char *format, ...) ORR_PRINTF(2, 3);
 

@@ -44,6 +44,7 @@ typedef struct OrrRunOptions {
     int workers;          /* threads in this process; for `auto`, the most. Default: every core */
     size_t memory;        /* bytes for entities, events and saved state in this process */
     bool force_rollbacks; /* undo and redo events at random, to show state outside the arena */
+    bool detail;          /* see orr_wants_detail */
     bool profile;         /* also find the busiest entities and the critical path */
 
     /* The run is spread over these ranks, which all make the same calls. See cluster.h. */

@@ -10,6 +10,7 @@ OrrContext context_for(const OrrModel *model) {
 
 void worker_init(Worker *worker, const World *world) {
     worker->sim = context_for(world->model);
+    worker->sim.detail = world->detail;
     worker->world = world;
     worker->handlers = world->model->handlers;
     worker->handler_count = world->model->handler_count;
@@ -25,25 +26,44 @@ void worker_set_route(Worker *worker, Route *route) {
     worker->route = worker->profile ? trace_and_route : route;
 }
 
-static void start_components(Worker *worker, const Group *group) {
+static void call_components(Worker *worker, const Group *group, bool starting) {
     for (size_t i = 0; i < group->component_count; i++) {
         const Component *component = &group->components[i];
-        if (!component->type->start) continue;
+        OrrStart *function = starting ? component->type->start : component->type->finish;
+        if (!function) continue;
         worker->sim.component = component->handler;
-        component->type->start(&worker->sim, (unsigned char *)worker->entity + component->offset);
+        function(&worker->sim, (unsigned char *)worker->entity + component->offset);
     }
     if (worker->wants_settling) settle_after_event(worker);
 }
 
-void worker_start_entity(Worker *worker, const Group *group, uint32_t number) {
-    /* This key precedes every event's, and orders the entities' first effects and errors. */
-    Event start = {.key = {.sender = number}};
-    worker->event = &start;
-    worker->entity = world_prepare_entity(worker->world, group, number);
+/* Only the earliest halt matters outside speculation, and every entity might add one. */
+static void drop_later_halt(Worker *worker) {
+    Halt *first = worker->halts;
+    if (!first || !first->next) return;
+    pool_free(&worker->pool, first->next, sizeof(Halt));
+    first->next = NULL;
+}
+
+/* The key only orders the entities' effects and errors; at the start it precedes every event's. */
+static void call_entity(Worker *worker, const Group *group, uint32_t number, bool starting) {
+    Event cause = {.key = {.time = worker->sim.now, .sender = number}};
+    worker->event = &cause;
+    worker->entity = world_entity(worker->world, group, number);
     worker->lookahead = group->lookahead;
     worker->sim.entity = number;
-    if (setjmp(worker->on_error) == 0) start_components(worker, group);
+    if (setjmp(worker->on_error) == 0) call_components(worker, group, starting);
     worker->event = NULL;
+    drop_later_halt(worker);
+}
+
+void worker_start_entity(Worker *worker, const Group *group, uint32_t number) {
+    world_prepare_entity(worker->world, group, number);
+    call_entity(worker, group, number, true);
+}
+
+void worker_finish_entity(Worker *worker, const Group *group, uint32_t number) {
+    call_entity(worker, group, number, false);
 }
 
 static bool free_if_cancelled(void *worker, Event *event) {

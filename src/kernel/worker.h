@@ -68,6 +68,9 @@ void worker_set_route(Worker *worker, Route *route);
 /* Prepares an entity and starts its components. An error or a stop adds a halt. */
 void worker_start_entity(Worker *worker, const Group *group, uint32_t number);
 
+/* Calls an entity's `finish` functions, at the time that the worker's clock shows. */
+void worker_finish_entity(Worker *worker, const Group *group, uint32_t number);
+
 /* Adds an effect to the committed ones, and frees it. */
 void worker_commit_effect(Worker *worker, Event *effect);
 

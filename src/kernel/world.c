@@ -40,7 +40,7 @@ OrrStream world_stream(const World *world, const Entity *entity, uint64_t name) 
     return (OrrStream){{low, high | (low == 0)}};
 }
 
-Entity *world_prepare_entity(const World *world, const Group *group, uint32_t number) {
+void world_prepare_entity(const World *world, const Group *group, uint32_t number) {
     Entity *entity = world_entity(world, group, number);
     unsigned char *bytes = (unsigned char *)entity;
     memcpy(bytes, group->image, group->stride);
@@ -50,7 +50,6 @@ Entity *world_prepare_entity(const World *world, const Group *group, uint32_t nu
         OrrStream stream = world_stream(world, entity, group->streams[i].name);
         memcpy(bytes + group->streams[i].offset, &stream, sizeof stream);
     }
-    return entity;
 }
 
 void world_visit(const World *world, EntityVisitor *visit, void *context) {

@@ -13,6 +13,7 @@ typedef struct World {
     size_t bytes;
     uintptr_t slab; /* where entity 0 would lie */
     bool profile;
+    bool detail;
 } World;
 
 /* False if the slab does not fit. Its entities have no state until world_prepare_entity. */
@@ -20,7 +21,7 @@ bool world_create(World *world, const OrrModel *model, Budget *budget, uint32_t 
                   uint32_t end);
 
 /* Gives an entity its starting state and seeds its distributions. */
-Entity *world_prepare_entity(const World *world, const Group *group, uint32_t number);
+void world_prepare_entity(const World *world, const Group *group, uint32_t number);
 
 const Group *world_group(const OrrModel *model, uint32_t number);
 

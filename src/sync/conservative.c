@@ -84,13 +84,8 @@ static void accept(Lane *lane, const Event *event) {
 static void start_if_own(void *context, const Group *group, uint32_t number, Entity *entity) {
     Lane *lane = context;
     (void)entity;
-    if (owner_of(lane->owners, number) != lane->number) return;
-    worker_start_entity(&lane->worker, group, number);
-    /* Only the earliest halt matters here, and every entity might add one. */
-    Halt *first = lane->worker.halts;
-    if (!first || !first->next) return;
-    pool_free(&lane->worker.pool, first->next, sizeof(Halt));
-    first->next = NULL;
+    if (owner_of(lane->owners, number) == lane->number)
+        worker_start_entity(&lane->worker, group, number);
 }
 
 void start_entities(Lane *lane) {
@@ -99,6 +94,25 @@ void start_entities(Lane *lane) {
     world_visit(&lane->run->world, start_if_own, lane);
     lane->reached = -1;
     if (!alone) post_close(lane, accept);
+}
+
+static void keep_only_effects(Worker *worker, Event *event) {
+    (event->kind == EVENT_EFFECT ? worker_commit_effect : worker_free_event)(worker, event);
+}
+
+static void finish_if_own(void *context, const Group *group, uint32_t number, Entity *entity) {
+    Lane *lane = context;
+    (void)entity;
+    if (owner_of(lane->owners, number) == lane->number)
+        worker_finish_entity(&lane->worker, group, number);
+}
+
+void finish_entities(Lane *lane) {
+    lane->post.closing = true;
+    lane->worker.halts = NULL;
+    lane->worker.sim.now = lane->run->time;
+    worker_set_route(&lane->worker, keep_only_effects);
+    world_visit(&lane->run->world, finish_if_own, lane);
 }
 
 /* A window may be shorter than the lookahead, and is where it would take too long to interrupt. */

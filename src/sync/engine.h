@@ -135,6 +135,9 @@ void run_sequentially(Lane *lane);
 void run_in_windows(Lane *lane);
 void run_optimistically(Lane *lane);
 
+/* Calls the `finish` functions, and leaves only the halts that they make. */
+void finish_entities(Lane *lane);
+
 /* Runs the events of run->halt's tick up to its key; all before that tick have run. */
 void run_to_halt(Lane *lane);
 
@@ -143,6 +146,9 @@ void run_to_halt(Lane *lane);
 /* Starts the entities, or runs one stint. Returns false after a failure, with run->error set. */
 bool run_start(OrrRun *run);
 bool run_stint(OrrRun *run, OrrTime limit);
+
+/* Calls the `finish` functions. An error in one becomes run->halt. False after a failure. */
+bool run_finish(OrrRun *run);
 
 /* Collective: false, with run->error set, if any rank has failed. */
 bool run_agree(OrrRun *run);

@@ -128,8 +128,6 @@ static void fill_in_own_part(OrrRun *run, OrrResult *result) {
     result->profile.peak_memory = run->budget.peak;
     for (int i = 0; i < run->lane_count; i++) {
         Lane *lane = run->lanes[i];
-        const Halt *halt = lane->worker.halts;
-        if (halt && key_equal(&halt->key, &run->halt)) result->error = halt->error;
         lane->profile.waiting_seconds = (double)lane->waited * 1e-9;
         add_profile(&result->profile, &lane->profile);
         result->rolled_back += lane->rolled_back;
@@ -146,14 +144,21 @@ static void merge_ranks(const OrrCluster *cluster, OrrResult *result) {
         result->digest += part->digest;
         result->random |= part->random;
         result->rolled_back += part->rolled_back;
-        if (part->error.kind != ORR_ERROR_NONE) result->error = part->error;
         add_profile(&result->profile, &part->profile);
     }
     free(all);
 }
 
-static OrrEnding ending_of(const OrrRun *run, const OrrResult *result) {
-    if (result->error.kind != ORR_ERROR_NONE) return ORR_ENDED_BY_ERROR;
+/* Collective: false if the run has halted with an error. */
+static bool is_free_of_errors(const OrrRun *run, OrrError *error) {
+    for (int i = 0; i < run->lane_count; i++) {
+        const Halt *halt = run->lanes[i]->worker.halts;
+        if (halt && key_equal(&halt->key, &run->halt)) *error = halt->error;
+    }
+    return orr_cluster_agree(run->options.cluster, error->kind == ORR_ERROR_NONE, error);
+}
+
+static OrrEnding ending_of(const OrrRun *run) {
     if (run->halt.time != ORR_NEVER) return ORR_ENDED_BY_STOP;
     bool at_end = run->model->until == ORR_NEVER ? run->empty : run->time == run->model->until;
     if (!at_end) return ORR_ENDED_INTERRUPTED;
@@ -170,6 +175,13 @@ static OrrSync main_sync(const OrrRun *run) {
 
 OrrResult *run_make_result(OrrRun *run) {
     const OrrModel *model = run->model;
+    OrrEnding ending = ending_of(run);
+    OrrError error = {0};
+    if (ending == ORR_ENDED_EMPTY && model->until == ORR_NEVER) run->time = run->last_event;
+    run->time = reading_time(run);
+    if (is_free_of_errors(run, &error) && !run_finish(run)) return NULL;
+    if (!is_free_of_errors(run, &error)) ending = ORR_ENDED_BY_ERROR;
+
     OrrResult *result = calloc(1, sizeof *result + model->metric_count * sizeof(double));
     if (!result) run->failure = FAILURE_MEMORY;
     if (!run_agree(run) || !result) {
@@ -178,12 +190,12 @@ OrrResult *run_make_result(OrrRun *run) {
     }
     fill_in_own_part(run, result);
     if (run->options.cluster) merge_ranks(run->options.cluster, result);
-    result->ending = ending_of(run, result);
-    if (result->ending == ORR_ENDED_EMPTY && model->until == ORR_NEVER) run->time = run->last_event;
+    result->ending = ending;
+    result->error = error;
     read_metrics(run, result->metrics);
     result->metric_count = model->metric_count;
     result->digest = hash_pair(result->digest, digest_metrics(model, result->metrics));
-    result->time = reading_time(run);
+    result->time = run->time;
     result->events = run->events;
     result->seconds = (double)run->elapsed * 1e-9;
     result->sync = main_sync(run);

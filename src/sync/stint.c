@@ -131,6 +131,7 @@ static void set_up(OrrRun *run) {
     if (!world_create(&run->world, run->model, &run->budget, first, end)) longjmp(run->escape, 1);
     run->world.seed = hash_pair(run->options.seed, run->options.replication);
     run->world.profile = run->options.profile;
+    run->world.detail = run->options.detail;
     set_crowded(run, run->plan.lanes);
     if (!team_grow(run, run->plan.lanes)) run->failure = FAILURE_THREADS;
 }
@@ -185,6 +186,22 @@ bool run_start(OrrRun *run) {
     run->plan = tuner_plan(&run->tuner);
     if (!start(run, &outcome)) return false;
     take_stock(run, &outcome);
+    if (outcome.sums[SUM_EFFECTS]) deliver_effects(run);
+    return true;
+}
+
+static bool has_finish(const OrrModel *model) {
+    for (uint32_t i = 0; i < model->handler_count; i++) {
+        if (model->handlers[i].component->type->finish) return true;
+    }
+    return false;
+}
+
+bool run_finish(OrrRun *run) {
+    OrrVote outcome;
+    if (!has_finish(run->model)) return true;
+    if (!work(run, finish_entities, &outcome, &(int64_t){0})) return false;
+    run->halt = vote_key(&outcome, VOTE_HALT);
     if (outcome.sums[SUM_EFFECTS]) deliver_effects(run);
     return true;
 }

@@ -73,7 +73,7 @@ static double rate_of(Work work) { return (double)work.events / (double)work.tim
 /* Puts off a plan's next trial in proportion to what one loses, the way back included. */
 static void put_off(const Tuner *tuner, Candidate *loser, double lost, uint64_t pending) {
     lost = (lost > 0.1 * SPELL ? lost : 0.1 * SPELL) + (double)pending * MOVE_COST;
-    int backing_off = 1 << (loser->setbacks < 4 ? loser->setbacks : 4);
+    int backing_off = 1 << (loser->setbacks < 1 ? loser->setbacks : 1);
     loser->due = tuner->elapsed + (int64_t)(lost * LOSS_SHARE * backing_off);
     loser->setbacks++;
 }

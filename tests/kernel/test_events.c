@@ -189,6 +189,23 @@ static void effects_come_in_order_with_their_source(void **state) {
                   "0 1 of 2\n0 node[1].part.height = 1.5\n0 radio: ab\n");
 }
 
+static void say_goodbye(OrrContext *sim) {
+    orr_print(sim, "bye from %u", orr_entity_index(sim));
+    send_text(sim, 0, 0, "never");
+    if (orr_entity_index(sim) == 3) orr_fail(sim, "the books do not balance");
+}
+
+static void say_hello(OrrContext *sim) { send_text(sim, 4 - orr_entity_index(sim), 0, "hello"); }
+
+static void components_are_told_of_the_end(void **state) {
+    (void)state;
+    OrrComponentType type = *TYPE(say_hello, say, say);
+    type.finish = ORR_FINISH(say_goodbye);
+    assert_prints((Sketch){&type, 2}, "3 hello\n4 hello\n4 bye from 0\n4 bye from 1\n");
+    assert_prints((Sketch){&type, 2, .until = "3 s"}, "3 hello\n3 bye from 0\n3 bye from 1\n");
+    assert_fails((Sketch){&type, 4}, "node[3].part at 4 s: the books do not balance");
+}
+
 static void begin(OrrContext *sim) {
     if (orr_entity_index(sim) == 0) orr_send(sim, orr_port(sim, FIRST), 3, NULL, 0);
 }
@@ -270,6 +287,7 @@ int main(void) {
         cmocka_unit_test(a_payload_may_be_large),
         cmocka_unit_test(the_arena_keeps_blocks_apart),
         cmocka_unit_test(effects_come_in_order_with_their_source),
+        cmocka_unit_test(components_are_told_of_the_end),
         cmocka_unit_test(mistakes_are_named),
         cmocka_unit_test(ten_million_steps_are_a_loop),
         cmocka_unit_test(seconds_become_the_nearest_tick),
