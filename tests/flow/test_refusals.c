@@ -101,7 +101,7 @@ static void wrong_crossings(void **state) {
 static void faults_that_show_only_in_the_run(void **state) {
     (void)state;
     static const Refusal refusals[] = {
-        {6, "without time passing",
+        {5, "without time passing",
          TIMED(FED, "queue, capacity: 1, to: c", "machine, time: 0, to: [b, done]")},
         {6, "for ever",
          CROSSING("delay, time: 1 s, to: far.in", "", "delay, time: 1 s, to: near.dock")},
