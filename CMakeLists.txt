@@ -49,6 +49,10 @@ add_library(orrery_objects OBJECT ${sources} ziggurat_tables.c embedded_headers.
 target_include_directories(orrery_objects PUBLIC include src)
 target_link_libraries(orrery_objects PUBLIC PkgConfig::LIBRARIES Threads::Threads csv m ${CMAKE_DL_LIBS})
 
+# Joining neighbouring stores into one wide store delays the loads that follow them at once.
+file(GLOB flow_sources CONFIGURE_DEPENDS src/models/flow/*.c)
+set_source_files_properties(${flow_sources} PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+
 add_library(orrery SHARED)
 target_link_libraries(orrery PRIVATE orrery_objects)
 target_include_directories(orrery PUBLIC include)
