@@ -42,10 +42,17 @@ add_custom_command(OUTPUT embedded_headers.c
                            -DOUTPUT=embedded_headers.c -P ${embed_headers}
                    DEPENDS ${public_headers} ${embed_headers} VERBATIM)
 
+find_program(NODE node REQUIRED)
+file(GLOB_RECURSE web_sources CONFIGURE_DEPENDS web/src/*)
+add_custom_command(OUTPUT report_page.c
+                   COMMAND ${PROJECT_SOURCE_DIR}/web/install
+                   COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/web/bundle.mjs report_page.c
+                   DEPENDS ${web_sources} web/bundle.mjs web/package-lock.json VERBATIM)
+
 # The objects make the shared library, and tests link them to reach what it hides.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER sources EXCLUDE REGEX "/generator/|/src/cli/|/src/sync/mpi/")
-add_library(orrery_objects OBJECT ${sources} ziggurat_tables.c embedded_headers.c)
+add_library(orrery_objects OBJECT ${sources} ziggurat_tables.c embedded_headers.c report_page.c)
 target_include_directories(orrery_objects PUBLIC include src)
 target_link_libraries(orrery_objects PUBLIC PkgConfig::LIBRARIES Threads::Threads csv m ${CMAKE_DL_LIBS})
 
