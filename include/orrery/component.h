@@ -41,7 +41,35 @@ typedef enum OrrFieldKind {
     ORR_FIELD_LINK,         /* OrrLink */
     ORR_FIELD_ROUTE,        /* OrrRoute */
     ORR_FIELD_RECORD,       /* a struct, described by `fields` */
+    ORR_FIELD_LIST,         /* ORR_LIST_OF(Item), described by `item` */
+    ORR_FIELD_MAP,          /* ORR_MAP_OF(Item), described by `item` */
+    ORR_FIELD_INSTANT,      /* OrrTime: a date (negative before `start`), or a time from 0 */
+    ORR_FIELD_TIME_OF_DAY,  /* OrrTime since midnight: from 00:00 to 24:00 */
+    ORR_FIELD_WEEKDAYS,     /* int64_t whose bit 0 is Monday: `mon-fri`, `[sat, sun]`, `daily` */
 } OrrFieldKind;
+
+/* Items belong to the model, and all runs share them: only `prepare` and `review` may cast the
+ * const away and change them. Draw from a distribution among them through orr_own.
+ *
+ * A single value stands for a list of one, and a list of records may be written {file: NAME.csv}.
+ * A map's keys are any text, sorted by strcmp. */
+#define ORR_LIST_OF(Item)                                                                          \
+    struct {                                                                                       \
+        size_t count;                                                                              \
+        Item const *items;                                                                         \
+    }
+#define ORR_MAP_OF(Item)                                                                           \
+    struct {                                                                                       \
+        size_t count;                                                                              \
+        Item const *items;                                                                         \
+        const char *const *keys;                                                                   \
+    }
+
+/* The key under which a map with `shorthand` holds a bare value. Users may write it too. */
+#define ORR_DEFAULT_KEY "default"
+
+/* The position of a key among a map's, or `count` if it is not there. */
+ORR_API size_t orr_find_key(const char *const *keys, size_t count, const char *key);
 
 /* An integer field whose default is "unlimited" takes that word, which stands for INT64_MAX. A
  * distribution never draws below 0 if it is a time without a `min`, or has a `min` of 0 or more. */
@@ -58,13 +86,28 @@ typedef struct OrrField {
     const char *event;             /* of a link or route: what its target must be able to receive */
     const struct OrrField *fields; /* of a record */
     const char *help;
+
+    const struct OrrField *item; /* of a list or map: its kind, unit, bounds and so on */
+    size_t size;                 /* of an item */
+
+    /* Of a list of records: a text field that names each item's streams in place of its position,
+     * so that adding an item changes no draws of those with other names. */
+    const char *key;
+
+    /* A bare value may stand for a record's first field, or for a map's ORR_DEFAULT_KEY. So
+     * `4 min`, `{exponential: 4 min}` and `{A: 4 min, B: 6 min}` all fit a map of distributions. */
+    bool shorthand;
+
+    bool end_of_day; /* of an instant: a date without a time means 24:00, as a due date does */
 } OrrField;
 
 /* The name, kind and place of a field, from a member of the component's struct. */
 /* clang-format off */
-#define ORR_FIELD(Type, member)                                                                    \
-    .name = #member, .offset = offsetof(Type, member),                                             \
-    .kind = _Generic(((Type *)0)->member,                                                          \
+#define ORR_FIELD(Type, member) ORR_FIELD_AS(Type, member, ORR_KIND_OF(((Type *)0)->member))
+#define ORR_FIELD_AS(Type, member, field_kind)                                                     \
+    .name = #member, .offset = offsetof(Type, member), .kind = (field_kind)
+#define ORR_KIND_OF(value)                                                                         \
+    _Generic((value),                                                                              \
         double: ORR_FIELD_NUMBER, int64_t: ORR_FIELD_INTEGER, bool: ORR_FIELD_BOOLEAN,             \
         const char *: ORR_FIELD_TEXT, OrrDistribution: ORR_FIELD_DISTRIBUTION,                     \
         OrrLink: ORR_FIELD_LINK, OrrRoute: ORR_FIELD_ROUTE)
@@ -77,6 +120,26 @@ typedef struct OrrField {
 #define ORR_RECORD(Type, member, table)                                                            \
     .name = #member, .offset = offsetof(Type, member), .kind = ORR_FIELD_RECORD, .fields = (table)
 #define ORR_FIELDS(...) ((const OrrField[]){__VA_ARGS__, {0}})
+
+/* Lists and maps. What follows the member describes an item, and starts with an ORR_..._ITEM:
+ *
+ *     typedef ORR_MAP_OF(OrrDistribution) Times;
+ *     typedef struct { ORR_LIST_OF(Step) route; ORR_MAP_OF(Times) setups; } Shop;
+ *
+ *     {ORR_LIST_FIELD(Shop, route, ORR_RECORD_ITEM(Step, step_fields)), .required = true},
+ *     {ORR_MAP_FIELD(Shop, setups, ORR_MAP_ITEM(ORR_ITEM(OrrDistribution), .unit = "s"))},
+ */
+#define ORR_LIST_FIELD(Type, member, ...)                                                          \
+    ORR_FIELD_AS(Type, member, ORR_FIELD_LIST), .item = (&(const OrrField){__VA_ARGS__})
+#define ORR_MAP_FIELD(Type, member, ...)                                                           \
+    ORR_FIELD_AS(Type, member, ORR_FIELD_MAP), .item = (&(const OrrField){__VA_ARGS__})
+#define ORR_ITEM(Item) ORR_ITEM_AS(Item, ORR_KIND_OF(*(Item *)0))
+#define ORR_ITEM_AS(Item, item_kind) .kind = (item_kind), .size = sizeof(Item)
+#define ORR_RECORD_ITEM(Item, table) ORR_ITEM_AS(Item, ORR_FIELD_RECORD), .fields = (table)
+#define ORR_LIST_ITEM(...)                                                                         \
+    ORR_ITEM_AS(ORR_LIST_OF(void), ORR_FIELD_LIST), .item = (&(const OrrField){__VA_ARGS__})
+#define ORR_MAP_ITEM(...)                                                                          \
+    ORR_ITEM_AS(ORR_MAP_OF(void), ORR_FIELD_MAP), .item = (&(const OrrField){__VA_ARGS__})
 
 /* Events and processes */
 
@@ -144,6 +207,11 @@ typedef enum OrrPooling {
 /* Reads a component; orr_now is the time of the reading. NaN means "no value". */
 typedef double OrrReader(const OrrContext *sim, const void *self);
 
+typedef double OrrIndexedReader(const OrrContext *sim, const void *self, size_t index);
+
+/* Where a metric's counter, tally or the like lies, such as in the arena. NULL counts as zeros. */
+typedef const void *OrrLocator(const void *self, size_t index);
+
 typedef struct OrrMetric {
     const char *name;
     OrrMetricSource source;
@@ -155,6 +223,12 @@ typedef struct OrrMetric {
     OrrReader *compute; /* the value, for ORR_FROM_FUNCTION */
     OrrReader *signal;  /* what `record` samples. Default: a level's value, else the value so far */
     const char *help;
+
+    /* For metrics of which `prepare` adds many (orr_add_metric). Each function is given `index`. */
+    size_t index;
+    OrrIndexedReader *compute_at; /* in place of `compute` */
+    OrrIndexedReader *signal_at;  /* in place of `signal` */
+    OrrLocator *locate;           /* `offset` then counts from what it returns, not from `self` */
 } OrrMetric;
 
 /* clang-format off */
@@ -181,6 +255,8 @@ typedef void OrrStart(OrrContext *sim, void *self);
 #define ORR_START(function) ORR_AS(OrrStart, function)
 #define ORR_FINISH(function) ORR_AS(OrrStart, function)
 #define ORR_READER(function) ORR_AS(OrrReader, function)
+#define ORR_INDEXED_READER(function) ORR_AS(OrrIndexedReader, function)
+#define ORR_LOCATOR(function) ORR_AS(OrrLocator, function)
 
 typedef struct OrrComponentType {
     const char *name;
@@ -194,6 +270,13 @@ typedef struct OrrComponentType {
      * checks what the table cannot, and may fill in more of `self`, the struct from which every run
      * and every member of a group starts. See setup.h. */
     OrrPrepare *prepare;
+
+    /* The same, once every component of the model has been prepared. */
+    OrrPrepare *review;
+
+    /* Each entity with a component of this type also gets one of that type, named after the type
+     * and with no field given, unless the entity has one of that type already. */
+    const struct OrrComponentType *companion;
 
     /* The least delay of any event that the component sends to another entity, or ORR_NEVER if it
      * sends none. Without it: 0. An entity's lookahead is the least of its components'. */

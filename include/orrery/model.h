@@ -13,6 +13,7 @@
 #define ORRERY_MODEL_H
 
 #include <orrery/component.h>
+#include <orrery/date.h>
 #include <orrery/value.h>
 
 typedef struct OrrBuilder OrrBuilder;
@@ -42,6 +43,9 @@ ORR_API void orr_set_resolution(OrrBuilder *builder, const OrrValue *tick); /* d
 ORR_API void orr_set_until(OrrBuilder *builder, const OrrValue *time);      /* default: none */
 ORR_API void orr_set_warmup(OrrBuilder *builder, const OrrValue *time);     /* default: 0 */
 
+/* The date, or date and time, of time 0. `until` and `warmup` may then be dates too. */
+ORR_API void orr_set_start(OrrBuilder *builder, const OrrValue *date);
+
 ORR_API void orr_add_entity(OrrBuilder *builder, const OrrEntitySpec *entity);
 
 /* Adds to the entity added last. */
@@ -63,6 +67,51 @@ ORR_API OrrTime orr_model_until(const OrrModel *model); /* ORR_NEVER if there is
 ORR_API OrrTime orr_model_warmup(const OrrModel *model);
 ORR_API OrrTime orr_model_lookahead(const OrrModel *model); /* the least of any entity */
 ORR_API size_t orr_model_entity_count(const OrrModel *model);
+ORR_API const OrrEpoch *orr_model_epoch(const OrrModel *model);
+
+/* What `prepare` functions have warned of, in their order. */
+typedef struct OrrWarning {
+    OrrPlace place;
+    const char *message; /* "ENTITY.COMPONENT: what is wrong; what would be right" */
+} OrrWarning;
+
+ORR_API size_t orr_model_warning_count(const OrrModel *model);
+ORR_API const OrrWarning *orr_model_warning(const OrrModel *model, size_t index);
+
+/* The model's graph. Its nodes are the components, entity by entity in the order of their names. */
+typedef struct OrrNode {
+    const char *entity; /* "" for the unnamed one */
+    const char *name;
+    const char *type;
+    uint32_t members; /* the entity's `count`, or 1 */
+} OrrNode;
+
+typedef struct OrrEdge {
+    size_t from; /* nodes */
+    size_t to;
+    const char *label; /* the name of the field, or what orr_add_edge was given, or "" */
+
+    /* From a route, a link with an event or orr_add_edge. Other links, such as a machine's to its
+     * calendar, only refer to their targets. */
+    bool flow;
+} OrrEdge;
+
+ORR_API size_t orr_model_node_count(const OrrModel *model);
+ORR_API const OrrNode *orr_model_node(const OrrModel *model, size_t index);
+
+/* Sorted by `from`, `to` and `label`; no two are the same. */
+ORR_API size_t orr_model_edge_count(const OrrModel *model);
+ORR_API const OrrEdge *orr_model_edge(const OrrModel *model, size_t index);
+
+/* A file that was read, with a hash of its bytes. */
+typedef struct OrrFile {
+    const char *path;
+    uint64_t hash;
+} OrrFile;
+
+/* The CSV files that the model's fields came from. */
+ORR_API size_t orr_model_file_count(const OrrModel *model);
+ORR_API const OrrFile *orr_model_file(const OrrModel *model, size_t index);
 
 /* Whether any field draws random numbers: a distribution other than a constant or a sequence, or a
  * route that splits by probabilities. Streams that handlers open with orr_stream are not seen. */

@@ -4,6 +4,7 @@
 
 #include <orrery/component.h>
 #include <orrery/context.h>
+#include <orrery/date.h>
 #include <orrery/effect.h>
 #include <orrery/event.h>
 #include <orrery/process.h>

@@ -103,6 +103,20 @@ typedef struct OrrDistribution {
     uint64_t position; /* in a sequence */
 } OrrDistribution;
 
+ORR_API OrrDistribution *orr_own_at(OrrContext *sim, uint64_t offset);
+
+/* The running entity's own copy of a distribution that lies in a list or map of one of its
+ * components, or of a copy of one: orr_draw_time(sim, orr_own(sim, &step->time)). A distribution
+ * in a component's struct is its own copy.
+ *
+ * A shared one has a stream of zeros, which no seed gives, and `position` says where its copy is.
+ */
+static inline OrrDistribution *orr_own(OrrContext *sim, const OrrDistribution *distribution) {
+    bool shared = !(distribution->stream.state[0] | distribution->stream.state[1]);
+    if (shared && distribution->position) return orr_own_at(sim, distribution->position);
+    return (OrrDistribution *)distribution;
+}
+
 ORR_API double orr_draw_other(OrrContext *sim, OrrDistribution *distribution);
 ORR_API OrrTime orr_draw_other_time(OrrContext *sim, OrrDistribution *distribution);
 

@@ -53,20 +53,35 @@ typedef struct OrrLines {
 ORR_API OrrLines orr_scenario_requirements(const OrrScenario *scenario);
 ORR_API OrrLines orr_scenario_signals(const OrrScenario *scenario);
 
-/* One case of a study: the base case, or one combination of the values in `sweep`. */
+/* `minimize`: the metric, or formula of metrics and parameters, by which the cheapest variant is
+ * chosen. Its text is NULL if the scenario has none. */
+ORR_API OrrLine orr_scenario_objective(const OrrScenario *scenario);
+
+/* The scenario's file, those that it includes, and its C files. For CSV files, which may differ
+ * from variant to variant, see orr_model_file. */
+ORR_API size_t orr_scenario_file_count(const OrrScenario *scenario);
+ORR_API const OrrFile *orr_scenario_file(const OrrScenario *scenario, size_t index);
+
+/* One case of a study: the base case, one of `variants`, one combination of the values in `sweep`,
+ * or one of each. */
 typedef struct OrrVariant {
-    size_t count;             /* of swept names; 0 in the base case */
+    size_t count;             /* of names that it sets; 0 in the base case */
     const char *const *names; /* parameters or paths of fields, in the file's order */
     const char *const *texts; /* their values, each as one line of YAML */
     const OrrValue *const *values;
     uint64_t seed;
     uint32_t replications;
     double record_every; /* seconds between samples of the signals; 0 if there are none */
+    const char *label;   /* its key in `variants`, or NULL */
+
+    /* `replications: auto`, or `{auto: LIMIT}`: `replications` is then the most to run. */
+    bool auto_replications;
 } OrrVariant;
 
 ORR_API const OrrVariant *orr_scenario_base(const OrrScenario *scenario);
 
-/* The cross product of `sweep`, in which the last name varies fastest; none without a sweep. */
+/* The cross product of `variants` and the names in `sweep`, in which the last name varies fastest;
+ * none without either. */
 ORR_API size_t orr_scenario_variant_count(const OrrScenario *scenario);
 ORR_API const OrrVariant *orr_scenario_variant(const OrrScenario *scenario, size_t index);
 

@@ -1,8 +1,9 @@
-/* What a type's `prepare` function can ask of the model that is being built. */
+/* What a type's `prepare` and `review` functions can ask of the model that is being built. */
 #ifndef ORRERY_SETUP_H
 #define ORRERY_SETUP_H
 
 #include <orrery/component.h>
+#include <orrery/date.h>
 
 /* Refuses the model, pointing at a field ("failures.after"), or at the component if that is NULL.
  * Returns false, so that `prepare` can `return orr_reject(...)`. */
@@ -12,6 +13,42 @@ ORR_API bool orr_reject(OrrSetup *setup, const char *field, const char *format, 
 /* Whether the field was written, rather than left to its default. */
 ORR_API bool orr_is_given(const OrrSetup *setup, const char *field);
 
+/* A value that the builder has read, where it put it: a field, an item or a field of an item, of
+ * this component or any other. ORR_AT(self->orders.items[i].due) leads to a cell of a CSV file, and
+ * ORR_AT(*self) to the component, as does a value that the builder does not know. */
+typedef struct OrrSpot {
+    const void *address;
+    size_t size;
+} OrrSpot;
+
+#define ORR_AT(value) ((OrrSpot){&(value), sizeof(value)})
+
+ORR_API bool orr_reject_at(OrrSetup *setup, OrrSpot spot, const char *format, ...) ORR_PRINTF(3, 4);
+ORR_API bool orr_is_given_at(const OrrSetup *setup, OrrSpot spot);
+
+/* Refuses a name that is none of `known`, such as a map's keys, and suggests the nearest:
+ * "there is no WHAT 'name'; did you mean ...?". */
+ORR_API bool orr_reject_name(OrrSetup *setup, OrrSpot spot, const char *what, const char *name,
+                             const char *const *known, size_t count);
+
+/* Keeps a warning in the model, as "what is wrong; what would be right". */
+ORR_API void orr_warn(OrrSetup *setup, OrrSpot spot, const char *format, ...) ORR_PRINTF(3, 4);
+
+/* Adds a copy of `metric` to the component, under a name such as "housing.lead_time_p95" in place
+ * of its own. What is not a letter, a digit, _, - or a dot becomes _. */
+ORR_API bool orr_add_metric(OrrSetup *setup, const OrrMetric *metric, const char *format, ...)
+    ORR_PRINTF(3, 4);
+
+/* Gives a copy of a distribution, in memory from orr_keep, a stream of this name for orr_own. */
+ORR_API bool orr_add_stream(OrrSetup *setup, OrrDistribution *copy, const char *format, ...)
+    ORR_PRINTF(3, 4);
+
+/* Adds to the model's graph that parts flow from one component to another; `label` may be NULL. */
+ORR_API bool orr_add_edge(OrrSetup *setup, const OrrLink *from, const OrrLink *to,
+                          const char *label);
+
+ORR_API const OrrEpoch *orr_setup_epoch(const OrrSetup *setup);
+ORR_API OrrTime orr_setup_warmup(const OrrSetup *setup);
 ORR_API double orr_setup_ticks_per_second(const OrrSetup *setup);
 
 /* The end of the run, or ORR_NEVER. */
@@ -26,6 +63,24 @@ ORR_API void *orr_keep(OrrSetup *setup, size_t size);
 ORR_API OrrLink orr_own_link(const OrrSetup *setup);
 ORR_API size_t orr_sibling_count(const OrrSetup *setup);
 ORR_API OrrLink orr_sibling(const OrrSetup *setup, size_t index);
+
+/* Links to the components of all entities, in the order in which they are prepared, and a linked
+ * component's position among them. A link into a group of entities has the group's count. */
+ORR_API size_t orr_setup_component_count(const OrrSetup *setup);
+ORR_API OrrLink orr_setup_component(const OrrSetup *setup, size_t index);
+ORR_API size_t orr_linked_index(const OrrSetup *setup, const OrrLink *link);
+
+/* The entity's companion (see OrrComponentType), or its first component of any other type. The link
+ * has a count of 0 if there is none. */
+ORR_API OrrLink orr_sibling_of_type(const OrrSetup *setup, const OrrComponentType *type);
+
+/* Follows a name as a link field would, for names that are a map's keys or text. `event` may be
+ * NULL. An error points at `spot`. */
+ORR_API bool orr_find_link(OrrSetup *setup, OrrSpot spot, const char *name, const char *event,
+                           OrrLink *link);
+
+/* The name of a linked component's entity: "" if it has none, NULL for a link left out. */
+ORR_API const char *orr_linked_entity_name(const OrrSetup *setup, const OrrLink *link);
 
 /* The name, type and starting struct of a linked component. Its fields have been read; its own
  * `prepare` may not have run yet. NULL for a link that was left out. */
