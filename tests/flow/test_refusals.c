@@ -103,7 +103,9 @@ static void faults_that_show_only_in_the_run(void **state) {
     static const Refusal refusals[] = {
         {5, "without time passing",
          TIMED(FED, "queue, capacity: 1, to: c", "machine, time: 0, to: [b, done]")},
-        {6, "for ever",
+        {4, "parts without time passing",
+         TIMED("to: b", "machine, time: {uniform: [0, 0.4 ns]}, to: done", "sink")},
+        {5, "for ever",
          CROSSING("delay, time: 1 s, to: far.in", "", "delay, time: 1 s, to: near.dock")},
         {12, "no work content", CROSSING("delay, time: 1 s, to: far.in", "", "queue, to: m")},
         {10, "no due date",

@@ -2,6 +2,7 @@
 #include "trial.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #define DONE "  done: {type: sink}\n"
 #define TAPPED WITH_TAP "components:\n" DONE "  out: {type: tap, to: done}\n"
@@ -130,6 +131,26 @@ static void queue_orders(void **state) {
                                cases[i][0]),
                       cases[i][1]);
     }
+}
+
+/* Patience takes parts out of the middle of the ranking; the rest must still leave in order. */
+static void a_long_ranked_queue_stays_in_order(void **state) {
+    (void)state;
+    Trial *t =
+        simulate(TAPPED "  a: {type: source, every: 0, limit: 2000, to: line,\n"
+                        "      work: {uniform: [1 min, 2 min]}}\n"
+                        "  line: {type: queue, order: spt, patience: {exponential: 1 d}, to: m}\n"
+                        "  m: {type: machine, to: out}\n");
+    assert_true(mean(t, "line.abandoned") > 500 && mean(t, "done.count") > 500);
+    double before = 0;
+    double longest = 0;
+    for (char *text = t->output; *text;) {
+        double minute = strtod(text, &text);
+        assert_true(minute - before > longest - 0.02); /* the tap prints six digits */
+        longest = fmax(longest, minute - before);
+        before = minute;
+    }
+    discard(t);
 }
 
 static void steps_without_time_come_before_the_choice(void **state) {
@@ -296,6 +317,7 @@ int main(void) {
         cmocka_unit_test(each_unit_fails_alone),
         cmocka_unit_test(a_very_long_life_is_no_error),
         cmocka_unit_test(queue_orders),
+        cmocka_unit_test(a_long_ranked_queue_stays_in_order),
         cmocka_unit_test(steps_without_time_come_before_the_choice),
         cmocka_unit_test(the_longest_ready_goes_first_and_then_the_first_name),
         cmocka_unit_test(a_list_takes_the_first_with_room),

@@ -129,7 +129,7 @@ static void q8_rework_and_scrap(void **state) {
     discard(t);
 }
 
-/* A machine, in minutes, and the buffer after it. A stage of zeros ends a line. */
+/* A machine, in minutes, and the buffer after it. */
 typedef struct Stage {
     double time;
     int places;
@@ -137,19 +137,20 @@ typedef struct Stage {
     double repair;
 } Stage;
 
-#define LINE(...) simulate_line((const Stage[]){__VA_ARGS__, {0}})
+#define LINE(...)                                                                                  \
+    simulate_line((const Stage[]){__VA_ARGS__}, sizeof((Stage[]){__VA_ARGS__}) / sizeof(Stage))
 
-static Trial *simulate_line(const Stage *stage) {
+static Trial *simulate_line(const Stage *stage, int count) {
     char text[2000];
     FILE *file = fmemopen(text, sizeof text, "w");
-    for (int i = 1; stage->time > 0; i++, stage++) {
+    for (int i = 1; i <= count; i++, stage++) {
         fprintf(file, "  m%d: {type: machine, time: {exponential: %g min}, ", i, stage->time);
         if (stage->after > 0) {
             fprintf(file,
                     "failures: {after: {exponential: %g min}, repair: {exponential: %g min}},",
                     stage->after, stage->repair);
         }
-        if (stage[1].time == 0) break;
+        if (i == count) break;
         fprintf(file, " to: b%d}\n  b%d: {type: queue, capacity: %d, to: m%d}\n", i, i,
                 stage->places, i + 1);
     }

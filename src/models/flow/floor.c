@@ -91,9 +91,7 @@ COLD void offer_by_rank_or_chance(OrrContext *sim, OrrStation *station, Item *it
     }
     add_item(sim, lane, item);
     if (lane->ranked) {
-        item->node.key = rank;
-        item->node.tie = lane->offers++;
-        heap_insert(&lane->parts.first, &item->node);
+        lane->parts.first = ranking_add(sim, &lane->ranking, &item->node, rank);
     } else {
         list_append(&lane->parts, &item->node);
     }
@@ -114,7 +112,7 @@ void orr_offer(OrrContext *sim, OrrStation *station, OrrPart *part, int64_t rank
 HOT void take_first(OrrContext *sim, Lane *lane) {
     first_item(lane)->lane = NULL;
     if (lane->ranked) {
-        heap_pop(&lane->parts.first);
+        lane->parts.first = ranking_remove(&lane->ranking, lane->parts.first);
     } else {
         list_pop(&lane->parts);
     }
@@ -131,7 +129,7 @@ void orr_withdraw(OrrContext *sim, OrrPart *part) {
     }
     item->lane = NULL;
     if (lane->ranked) {
-        heap_remove(&lane->parts.first, &item->node);
+        ranking_remove(&lane->ranking, &item->node);
     } else {
         list_remove(&lane->parts, &item->node);
     }

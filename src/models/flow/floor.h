@@ -4,6 +4,7 @@
 
 #include "order.h"
 #include "plan.h"
+#include "ranking.h"
 
 typedef struct OrrLane Lane;
 
@@ -35,19 +36,19 @@ typedef enum Round { MOVE, CHOOSE, ROUND_COUNT } Round;
  * agenda. So nothing ever has to be searched for. */
 struct OrrLane {
     Node entry; /* in the agenda; its key is the lane's rank */
-    List parts; /* or, if ranked, a heap at `parts.first` */
+    List parts; /* if ranked, only `first` is kept */
     OrrStation *station;
     struct OrrFloor *floor;
     OrrStation *partner; /* the target of its only way, if nothing else feeds that */
     Way *ways;           /* in the order of preference */
     size_t way_count;
-    int64_t offers;
     Round round;
     bool plain; /* the station neither ranks its parts nor draws their ways */
     bool ranked;
     bool draws; /* the ways depend on the first part's dice */
     bool listed;
     bool claiming;
+    Ranking ranking;
 };
 
 typedef struct OrrFloor {

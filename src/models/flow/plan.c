@@ -165,8 +165,9 @@ static bool check_network(OrrSetup *setup, const OrrStation *station) {
 
 bool orr_prepare_station(OrrSetup *setup, OrrStation *station) {
     if (!check_type(setup, station)) return false;
-    if (!station->plan && !plan_entity(setup)) return false;
+    bool planned = station->plan || plan_entity(setup);
     const Plan *plan = station->plan;
+    if (!planned || !plan) return false;
     station->room = plan->traits.places;
     station->enter = plan->interface->enter;
     station->leave = plan->interface->leave;
