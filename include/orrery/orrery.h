@@ -11,5 +11,6 @@
 #include <orrery/random.h>
 #include <orrery/setup.h>
 #include <orrery/statistics.h>
+#include <orrery/table.h>
 
 #endif

@@ -14,7 +14,7 @@ typedef struct EffectHead {
 
 static EffectHead *head_of(Event *event) { return (EffectHead *)(void *)event->payload; }
 
-static Event *new_effect(Worker *worker, OrrEffectKind kind, const char *channel, size_t size) {
+Event *effect_create(Worker *worker, OrrEffectKind kind, const char *channel, size_t size) {
     size_t channel_size = strlen(channel) + 1;
     if (size > PAYLOAD_LIMIT || channel_size > PAYLOAD_LIMIT) {
         orr_fail(&worker->sim, "an effect of %zu bytes is too large; the limit is 1 GiB", size);
@@ -28,7 +28,9 @@ static Event *new_effect(Worker *worker, OrrEffectKind kind, const char *channel
     return event;
 }
 
-static void post_effect(Worker *worker, Event *effect) {
+unsigned char *effect_data(Event *effect) { return head_of(effect)->data; }
+
+void effect_post(Worker *worker, Event *effect) {
     Route *route = worker->profile ? worker->traced_route : worker->route;
     (route ? route : worker_commit_effect)(worker, effect);
 }
@@ -46,18 +48,18 @@ void orr_print(OrrContext *sim, const char *format, ...) {
     int length = vsnprintf(NULL, 0, format, arguments);
     va_end(arguments);
     if (length < 0) orr_fail(sim, "orr_print cannot format \"%s\"", format);
-    Event *effect = new_effect(worker_of(sim), ORR_EFFECT_TEXT, "", (size_t)length + 1);
+    Event *effect = effect_create(worker_of(sim), ORR_EFFECT_TEXT, "", (size_t)length + 1);
     va_start(arguments, format);
-    vsnprintf((char *)head_of(effect)->data, (size_t)length + 1, format, arguments);
+    vsnprintf((char *)effect_data(effect), (size_t)length + 1, format, arguments);
     va_end(arguments);
-    post_effect(worker_of(sim), effect);
+    effect_post(worker_of(sim), effect);
 }
 
 static void emit(Worker *worker, OrrEffectKind kind, const char *channel, const void *data,
                  size_t size) {
-    Event *effect = new_effect(worker, kind, channel, size);
-    if (size) memcpy(head_of(effect)->data, data, size);
-    post_effect(worker, effect);
+    Event *effect = effect_create(worker, kind, channel, size);
+    if (size) memcpy(effect_data(effect), data, size);
+    effect_post(worker, effect);
 }
 
 void orr_record(OrrContext *sim, const char *name, double value) {

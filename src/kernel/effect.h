@@ -2,12 +2,16 @@
 #ifndef KERNEL_EFFECT_H
 #define KERNEL_EFFECT_H
 
-#include "kernel/event.h"
-#include "kernel/model.h"
+#include "kernel/worker.h"
 
 #include <orrery/effect.h>
 
 /* The public form of an effect. It points into `event` and `name`. */
 OrrEffect effect_describe(const OrrModel *model, const Event *event, char *name, size_t name_size);
+
+/* Making an effect: create it, fill in its `size` bytes of data, and post it. */
+Event *effect_create(Worker *worker, OrrEffectKind kind, const char *channel, size_t size);
+unsigned char *effect_data(Event *effect);
+void effect_post(Worker *worker, Event *effect);
 
 #endif

@@ -24,7 +24,7 @@ static Record *add_record(Runner *runner, RecordKind kind, OrrTime time, size_t 
 }
 
 static void on_effect(void *user, const OrrEffect *effect) {
-    if (effect->kind == ORR_EFFECT_DATA) return;
+    if (effect->kind >= ORR_EFFECT_DATA) return;
     bool line = effect->kind == ORR_EFFECT_TEXT;
     const char *tail = line ? effect->data : effect->channel;
     size_t source_length = strlen(effect->source);

@@ -1,0 +1,91 @@
+/* A row travels as its cells, one after another: the kind, the name and the value. It holds no
+ * pointer, so another rank can read it. */
+#include "kernel/effect.h"
+
+#include <orrery/table.h>
+
+#include <string.h>
+
+enum { VALUE_SIZE = 8 };
+
+const OrrTable orr_state_table = {
+    "states", ORR_COLUMNS({ORR_COLUMN(OrrStateRow, unit)}, {ORR_COLUMN(OrrStateRow, state)},
+                          {ORR_COLUMN(OrrStateRow, product)}, {ORR_COLUMN(OrrStateRow, part)})};
+
+const OrrTable orr_history_table = {"history", ORR_COLUMNS({ORR_COLUMN(OrrHistoryRow, part)},
+                                                           {ORR_COLUMN(OrrHistoryRow, order)},
+                                                           {ORR_COLUMN(OrrHistoryRow, product)},
+                                                           {ORR_COLUMN(OrrHistoryRow, station)},
+                                                           {ORR_COLUMN(OrrHistoryRow, event)})};
+
+const OrrTable orr_order_table = {
+    "orders", ORR_COLUMNS({ORR_COLUMN(OrrOrderRow, order)}, {ORR_COLUMN(OrrOrderRow, product)},
+                          {ORR_COLUMN(OrrOrderRow, quantity)}, {ORR_INSTANT(OrrOrderRow, released)},
+                          {ORR_INSTANT(OrrOrderRow, due)}, {ORR_INSTANT(OrrOrderRow, finished)},
+                          {ORR_COLUMN(OrrOrderRow, late)})};
+
+const OrrTable orr_move_table = {
+    "moves", ORR_COLUMNS({ORR_COLUMN(OrrMoveRow, from)}, {ORR_COLUMN(OrrMoveRow, to)},
+                         {ORR_COLUMN(OrrMoveRow, carrier)}, {ORR_COLUMN(OrrMoveRow, trips)},
+                         {ORR_COLUMN(OrrMoveRow, distance)})};
+
+const OrrTable orr_finding_table = {"findings", ORR_COLUMNS({ORR_COLUMN(OrrFindingRow, kind)},
+                                                            {ORR_COLUMN(OrrFindingRow, problem)},
+                                                            {ORR_COLUMN(OrrFindingRow, subject)},
+                                                            {ORR_COLUMN(OrrFindingRow, waits_for)},
+                                                            {ORR_COLUMN(OrrFindingRow, text)})};
+
+typedef struct Packing {
+    size_t name_size;
+    const void *value;
+    size_t value_size;
+} Packing;
+
+static Packing measure(const OrrColumn *column, const void *row) {
+    const void *member = (const unsigned char *)row + column->offset;
+    size_t name_size = strlen(column->name) + 1;
+    if (column->kind != ORR_COLUMN_TEXT) return (Packing){name_size, member, VALUE_SIZE};
+    const char *text = *(const char *const *)member;
+    if (!text) text = "";
+    return (Packing){name_size, text, strlen(text) + 1};
+}
+
+void orr_add_row(OrrContext *sim, const OrrTable *table, const void *row) {
+    Packing cells[ORR_MAX_COLUMNS];
+    size_t count = 0;
+    size_t size = 0;
+    for (; table->columns[count].name; count++) {
+        if (count == ORR_MAX_COLUMNS) {
+            orr_fail(sim, "the table %s has more than %d columns; split it", table->name,
+                     ORR_MAX_COLUMNS);
+        }
+        cells[count] = measure(&table->columns[count], row);
+        size += 1 + cells[count].name_size + cells[count].value_size;
+    }
+    Event *effect = effect_create(worker_of(sim), ORR_EFFECT_ROW, table->name, size);
+    unsigned char *next = effect_data(effect);
+    for (size_t i = 0; i < count; i++) {
+        *next++ = (unsigned char)table->columns[i].kind;
+        next = mempcpy(next, table->columns[i].name, cells[i].name_size);
+        next = mempcpy(next, cells[i].value, cells[i].value_size);
+    }
+    effect_post(worker_of(sim), effect);
+}
+
+size_t orr_read_row(const void *data, size_t size, OrrCell cells[ORR_MAX_COLUMNS]) {
+    const char *next = data;
+    OrrCell *cell = cells;
+    for (; next < (const char *)data + size; cell++) {
+        cell->kind = (OrrColumnKind)*next++;
+        cell->name = next;
+        next += strlen(next) + 1;
+        if (cell->kind == ORR_COLUMN_TEXT) {
+            cell->text = next;
+            next += strlen(next) + 1;
+        } else {
+            memcpy(&cell->integer, next, VALUE_SIZE);
+            next += VALUE_SIZE;
+        }
+    }
+    return (size_t)(cell - cells);
+}
