@@ -22,11 +22,11 @@
  *   throughput (1/s), wip (a level), cost (a plain number, over the measured time),
  *   lead_time (the mean, of a histogram), lead_time_p50, lead_time_p90, lead_time_p95,
  *   on_time, fill_rate (shares; an overdue order that is not finished is late)
- *       A planner's figures. An entity's totals are ENTITY.NAME, or else those of its one component
- *       that reports `wip`. Any other component with lead_time, on_time or fill_rate, such as a
- *       book of orders or a stock, is listed below them. One product's figure has the product
- *       before its name: ENTITY.PRODUCT.NAME or COMPONENT.PRODUCT.NAME. An entity whose totals have
- *       no `cost` costs the sum of its components' `cost`.
+ *       A planner's figures. An entity's totals are those of its one component that reports `wip`.
+ *       Any other with lead_time, on_time or fill_rate, such as a book of orders or a stock, is
+ *       listed below them. One product's figure is COMPONENT.PRODUCT.NAME. An entity whose totals
+ *       have no `cost` costs the sum of its components' `cost`. In an entity without totals,
+ *       flow_time and its percentiles stand for lead_time.
  *   wip, length, level
  *       Their signals are sampled for the charts of stock over time.
  *   lead_time, flow_time, wait
