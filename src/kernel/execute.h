@@ -47,9 +47,12 @@ ALWAYS_INLINE void execute(Worker *worker, Event *event, Entity *entity) {
 ALWAYS_INLINE void prefetch_ahead(const Worker *worker) {
     const Entry *head = worker->pending.head;
     __builtin_prefetch(head[PENDING_LOOKAHEAD - 1].event);
-    const unsigned char *entity = (const unsigned char *)worker_entity(worker, head[12].event->to);
+    OrrPort to = head[PENDING_LOOKAHEAD / 3].event->to;
+    const unsigned char *entity = (const unsigned char *)worker_entity(worker, to);
+    const unsigned char *component = entity + worker->handlers[to.handler].offset;
     __builtin_prefetch(entity, 1);
-    __builtin_prefetch(entity + CACHE_LINE, 1);
+    __builtin_prefetch(component, 1);
+    __builtin_prefetch(component + CACHE_LINE, 1);
 }
 
 #endif

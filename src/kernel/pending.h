@@ -16,7 +16,7 @@ enum {
     PENDING_BUCKETS = 8 * 256,
     PENDING_CHUNK = 512,
     PENDING_NEAR = 24,     /* how deep into the run an event is inserted */
-    PENDING_LOOKAHEAD = 32 /* entries that may be read past the head, even at the run's end */
+    PENDING_LOOKAHEAD = 48 /* entries that may be read past the head, even at the run's end */
 };
 
 typedef struct Pending {
