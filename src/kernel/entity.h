@@ -18,12 +18,12 @@ typedef struct ArenaChunk {
 typedef struct Entity {
     uint64_t identity;
     ArenaChunk *chunks;
-    struct Record *latest; /* these three are the optimistic engine's */
+    uint64_t latest; /* these three are the optimistic engine's */
     struct Record *undone;
     struct Keeper *keeper;
 
     uint64_t digest;
-    OrrTime sent_at; /* the tick of its latest send, and how many it has made in that tick */
+    OrrTime tick; /* of its latest event, and how many sends it has made in that tick */
     uint32_t sent;
     bool has_arena;
     bool has_stream; /* orr_stream was called */
@@ -81,8 +81,14 @@ static inline ArenaChunk *next_chunk(const Entity *entity, const ArenaChunk *chu
     return chunk == entity_arena(entity)->current ? NULL : chunk->next;
 }
 
+ALWAYS_INLINE void entity_enter_tick(Entity *entity, OrrTime tick) {
+    entity->sent &= -(uint32_t)(entity->tick == tick);
+    entity->tick = tick;
+}
+
 /* Adds a committed or speculative event to the entity's digest, with one wide multiplication. */
 ALWAYS_INLINE void entity_note_event(Entity *entity, const Key *key) {
+    entity_enter_tick(entity, key->time);
     uint64_t history = entity->digest;
     uint64_t when = history ^ (uint64_t)key->time;
     uint64_t who =

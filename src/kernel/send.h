@@ -43,9 +43,7 @@ ALWAYS_INLINE Key next_key(Worker *worker, OrrPort to, OrrTime delay, uint32_t o
         order = order_after_cause(worker, order, to.entity == worker->sim.entity);
     }
     Entity *entity = worker->entity;
-    uint32_t count = entity->sent_at == now ? entity->sent : 0;
-    entity->sent_at = now;
-    entity->sent = count + 1;
+    uint32_t count = entity->sent++;
     return (Key){.time = now + delay,
                  .sender = entity->identity,
                  .sent_at = now,

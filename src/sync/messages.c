@@ -38,64 +38,96 @@ static bool are_same(const Event *a, const Event *b) {
 void release_message(Lane *lane, Event *event) {
     event->state = STATE_FOREIGN;
     lane->profile.messages++;
+    POOL_PUSH(&lane->worker.pool, &lane->history.released, event);
     post_send(lane, &lane->post, owner_of(lane->owners, event->to.entity), event);
 }
 
+/* A message's cause ran at its `sent_at`, and has a lower key than it. */
+void forget_released(Lane *lane, const Key *bound) {
+    History *history = &lane->history;
+    size_t kept = 0;
+    for (size_t i = 0; i < history->released.count; i++) {
+        Event *event = history->released.items[i];
+        if (event->key.sent_at < bound->time || key_less(&event->key, bound) ||
+            event->state & STATE_ANNULLED) {
+            worker_free_event(&lane->worker, event);
+        } else {
+            history->released.items[kept++] = event;
+        }
+    }
+    history->released.count = kept;
+}
+
 /* Both lists of sends are in the order of their counts, so one pass finds every match. */
-static NOINLINE Sent find_sent_before(History *history, const Event *event) {
-    for (; history->doubtful < history->doubtful_end; history->doubtful++) {
-        Sent sent = *history->doubtful;
+static Sent find_sent_before(Sends *doubtful, const Event *event) {
+    for (; doubtful->count > 0; doubtful->count--, doubtful->items++) {
+        Sent sent = doubtful->items[0];
         const Event *before = sent_event(sent);
-        if (before->kind == EVENT_EFFECT || before->key.count < event->key.count) continue;
+        if (!before || before->kind == EVENT_EFFECT || before->key.count < event->key.count)
+            continue;
         if (!are_same(before, event)) return NULL;
-        *history->doubtful++ = NULL;
+        doubtful->items[0] = NULL;
         return sent;
     }
     return NULL;
 }
 
-static NOINLINE Sent send_away(Lane *lane, Event *event) {
+static void withhold(History *history, const Event *event) {
+    history->traits |= RECORD_WITHHOLDS;
+    if (event->kind != EVENT_EFFECT) key_lower_to(&history->horizon, &event->key);
+}
+
+static Sent place(Lane *lane, Event *event) {
     History *history = &lane->history;
-    if (history->holding || history->speculative > history->risk) {
-        event->state = STATE_HELD;
-        key_lower_to(&history->horizon, &event->key);
-    } else {
-        release_message(lane, event);
+    if (event->kind != EVENT_EFFECT) {
+        Sent before = history->undone ? find_sent_before(&history->doubtful, event) : NULL;
+        if (before) {
+            lane->profile.sends_kept++;
+            if (sent_event(before)->state & STATE_HELD) withhold(history, event);
+            worker_free_event(&lane->worker, event);
+            return before;
+        }
+        if (owner_of(lane->owners, event->to.entity) == lane->number) {
+            pending_push(&lane->worker.pending, event);
+            return (Sent)event;
+        }
+        if (!history->holding && history->speculative < history->risk) {
+            release_message(lane, event);
+            return (Sent)event + 1;
+        }
     }
+    event->state = STATE_HELD;
+    withhold(history, event);
     return (Sent)event + 1;
 }
 
-static NOINLINE Sent keep_sent(Lane *lane, Sent before, Event *again) {
-    lane->profile.sends_kept++;
-    if (sent_event(before)->state & STATE_HELD) key_lower_to(&lane->history.horizon, &again->key);
-    worker_free_event(&lane->worker, again);
-    return before;
+static NOINLINE void route_slowly(Lane *lane, Event *event) {
+    History *history = &lane->history;
+    history->sent_bytes += event_span(event) - CACHE_LINE;
+    Sent sent = place(lane, event);
+    POOL_PUSH(&lane->worker.pool, &history->sent, sent);
 }
 
 void route_tentatively(Worker *worker, Event *event) {
     Lane *lane = lane_of(worker);
     History *history = &lane->history;
-    Sent sent = NULL;
-    history->sent_bytes += event_span(event);
-    if (UNLIKELY(event->kind == EVENT_EFFECT)) {
-        sent = (Sent)event + 1;
-    } else if (UNLIKELY(history->undone) && (sent = find_sent_before(history, event))) {
-        sent = keep_sent(lane, sent, event);
-    } else if (owner_of(lane->owners, event->to.entity) == lane->number) {
-        pending_push(&worker->pending, event);
-        sent = (Sent)event;
-    } else {
-        sent = send_away(lane, event);
+    if (UNLIKELY(owner_of(lane->owners, event->to.entity) != lane->number || history->undone ||
+                 event->kind == EVENT_EFFECT || event->size > SMALL_PAYLOAD ||
+                 history->sent.count >= FEW_SENT)) {
+        route_slowly(lane, event);
+        return;
     }
-    POOL_PUSH(&worker->pool, &history->sent, sent);
+    history->sent.items[history->sent.count++] = (Sent)event;
+    pending_push(&worker->pending, event);
 }
 
 /* Cancelling */
 
 static void annul(Lane *lane, Event *event) {
     if (event->state & STATE_RUN) {
-        Record *record = worker_entity(&lane->worker, event->to)->latest;
-        while (record->event != event) record = record->older;
+        const History *history = &lane->history;
+        Record *record = record_at(history, worker_entity(&lane->worker, event->to)->latest);
+        while (record->event != event) record = record_at(history, record->older);
         lane->profile.rollbacks_by_cancellation++;
         roll_back(lane, record);
     }
@@ -114,35 +146,31 @@ static void send_anti_message(Lane *lane, const Event *event) {
 
 Record *take_undone(Entity *entity, Event *event) {
     Record **link = &entity->undone;
-    while ((*link)->event != event) link = &(*link)->older;
+    while ((*link)->event != event) link = &(*link)->next_undone;
     Record *undone = *link;
-    *link = undone->older;
+    *link = undone->next_undone;
     event->state &= (uint8_t)~STATE_UNDONE;
     return undone;
 }
 
 void cancel_undone(Lane *lane, Record *undone) {
-    Sent *sent = record_sent(undone);
-    for (uint32_t i = 0; i < undone->sent_count; i++) {
-        if (!sent[i]) continue;
-        Event *event = sent_event(sent[i]);
-        if (!sent_is_owned(sent[i])) {
+    Sends sends = record_sends(undone);
+    for (size_t i = 0; i < sends.count; i++) {
+        Event *event = sent_event(sends.items[i]);
+        if (!event) continue;
+        if (!sent_is_copy(sends.items[i])) {
             annul(lane, event);
-            continue;
+        } else if (event->state & STATE_HELD) {
+            worker_free_event(&lane->worker, event);
+        } else {
+            send_anti_message(lane, event);
+            event->state |= STATE_ANNULLED;
         }
-        if (event->state & STATE_FOREIGN) send_anti_message(lane, event);
-        worker_free_event(&lane->worker, event);
     }
-    undone->state = RECORD_DEAD;
+    record_close(&lane->worker.pool, undone);
 }
 
 /* Receiving */
-
-static Event **orphan_chain(const Orphans *orphans, const Key *key) {
-    uint64_t hash = hash_word((uint64_t)key->time ^ key->sender ^ (uint64_t)key->count << 40 ^
-                              (uint64_t)key->sent_at << 17);
-    return &orphans->slots[hash & (orphans->capacity - 1)];
-}
 
 static void link_orphan(Orphans *orphans, Event *anti) {
     Event **chain = orphan_chain(orphans, &anti->key);
@@ -166,14 +194,16 @@ static void grow_orphans(Lane *lane, Orphans *orphans) {
 }
 
 static NOINLINE void receive_anti_message(Lane *lane, const Event *anti) {
-    Record *record = worker_entity(&lane->worker, anti->to)->latest;
-    for (; record && !key_less(&record->event->key, &anti->key); record = record->older) {
+    const History *history = &lane->history;
+    Record *record = speculative_record(history, worker_entity(&lane->worker, anti->to)->latest);
+    for (; record && !key_less(&record->event->key, &anti->key);
+         record = speculative_record(history, record->older)) {
         if (!are_twins(anti, record->event)) continue;
         annul(lane, record->event);
         return;
     }
     Orphans *orphans = &lane->history.orphans;
-    if (4 * orphans->count >= orphans->capacity) grow_orphans(lane, orphans);
+    if (8 * orphans->count >= orphans->capacity) grow_orphans(lane, orphans);
     link_orphan(orphans, worker_copy_event(&lane->worker, anti));
     orphans->count++;
     lane->worker.cancelled++;

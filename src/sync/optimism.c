@@ -13,6 +13,8 @@ enum {
     ROUND_EVENTS = 1024,
     POLL_EVERY = 5 * MICROSECOND,
     LONGEST_POLL = 256,
+    SMALLEST_RING = 4096,
+    LARGEST_RING = 512 * 1024,
     ROUND_COST = MICROSECOND,
     LONG_ROUND = 10 * MILLISECOND,
     SWEEP_AT_LEAST = 1 << 16,
@@ -143,26 +145,29 @@ static Key final_bound(const Round *round, const OrrVote *vote) {
     return halt;
 }
 
-/* A history that is full of the far future would hold up the near one. */
+/* A record of the far future at the ring's tail would hold up the near one. */
 static void make_room(Lane *lane) {
     History *history = &lane->history;
-    if (!history_is_full(history)) return;
-    Key first = pending_first(&lane->worker.pending, history->frontier);
-    if (first.time < history->frontier) retreat(lane, &(Key){.time = first.time + 1});
+    if (!ring_is_full(history) && history->weight <= history->allowance) return;
+    if (history->tail == history->head) return;
+    Key blocker = record_at(history, history->tail)->event->key;
+    Key first = pending_first(&lane->worker.pending, blocker.time);
+    if (key_less(&blocker, &first)) return;
+    retreat(lane, &first);
+    commit(lane, &history->gvt);
 }
 
-/* Takes back all that has not committed, with all that it has sent. */
-static void clear_speculation(Lane *lane, const Key *bound) {
+/* The ring stays in a core's own cache. */
+static void make_ring(Lane *lane) {
     History *history = &lane->history;
-    retreat(lane, bound);
-    for (size_t i = 0; i < history->log.count; i++) {
-        Record *record = history->log.items[i];
-        if (record->state != RECORD_UNDONE) continue;
-        record->entity->undone = NULL;
-        record->event->state &= (uint8_t)~STATE_UNDONE;
-        cancel_undone(lane, record);
+    history->capacity = SMALLEST_RING;
+    while (history->capacity < LARGEST_RING && 2 * history->capacity <= allowance_of(lane)) {
+        history->capacity *= 2;
     }
-    commit(lane, bound);
+    history->ring = pool_allocate(&lane->worker.pool, history->capacity + LONGEST_RECORD);
+    POOL_RESERVE(&lane->worker.pool, &history->sent, FEW_SENT);
+    /* An entity that has no record links to position 0. */
+    history->tail = history->head += CACHE_LINE;
 }
 
 void run_optimistically(Lane *lane) {
@@ -171,7 +176,7 @@ void run_optimistically(Lane *lane) {
     Round round = {run->limit, run->reach.optimism, history->undone_count, lane->waited,
                    history->executed};
     worker_set_route(&lane->worker, route_tentatively);
-    POOL_RESERVE(&lane->worker.pool, &history->sent, FEW_SENT);
+    if (!history->ring) make_ring(lane);
     history->risk = risk_of(run->plan.sync, false);
     history->gvt = (Key){.time = run->time + 1};
     history->horizon = KEY_NEVER;
@@ -185,7 +190,8 @@ void run_optimistically(Lane *lane) {
         if (vote.maxima[VOTE_ALARM] == ALARM_PAUSE) round.limit = earlier_of(round.limit, gvt.time);
         Key bound = final_bound(&round, &vote);
         if (!key_less(&gvt, &bound)) {
-            clear_speculation(lane, &bound);
+            retreat(lane, &bound);
+            commit(lane, &bound);
             break;
         }
         history->gvt = gvt;

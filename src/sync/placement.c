@@ -70,10 +70,10 @@ static bool move_if_astray(void *context, Event *event) {
 
 static void move_events(OrrRun *run) {
     size_t cancelled = 0;
+    history_forget(run);
     run->placement.changed = run->options.cluster != NULL;
     for (int i = 0; i < run->plan.lanes; i++) {
         Lane *lane = run->lanes[i];
-        if (is_optimistic(run->plan.sync)) history_forget(lane);
         cancelled += lane->worker.cancelled;
         lane->worker.cancelled = 0;
     }

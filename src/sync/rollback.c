@@ -1,30 +1,45 @@
-/* The two fates of a record: it is rolled back, or it commits. */
+/* Going back: undoing records, restoring a state, and coasting forward from an older one. */
+#include "sync/snapshot.h"
 #include "sync/speculate.h"
-
-/* Rolling back */
 
 static void discard(Worker *worker, Event *event) { worker_free_event(worker, event); }
 
-static void replay(Lane *lane, Record *from) {
-    for (Record *record = from; record; record = record->newer) {
-        execute_unchanged(lane, record->event, record->entity);
-        lane->profile.coasted++;
-        record->entity->keeper->since++;
+static void coast_through(Lane *lane, Keeper *keeper, Event *event) {
+    execute_unchanged(lane, event, keeper->entity);
+    lane->profile.coasted++;
+    keeper->since++;
+}
+
+/* From the latest snapshot, in a speculative record or else the keeper, up to the latest record. */
+static void restore_and_replay(Lane *lane, Keeper *keeper) {
+    History *history = &lane->history;
+    const Snapshot *snapshot = NULL;
+    Record *record = speculative_record(history, keeper->entity->latest);
+    for (; record && !snapshot && !(record->traits & RECORD_CERTAIN);
+         record = speculative_record(history, record->older)) {
+        POOL_PUSH(&lane->worker.pool, &history->chain, record);
+        snapshot = *record_snapshot(record);
+    }
+    keeper_restore(keeper, snapshot ? snapshot : keeper->base);
+    keeper->since = 0;
+    for (size_t i = 0; !snapshot && i < keeper->passed.count; i++) {
+        coast_through(lane, keeper, keeper->passed.items[i]);
+    }
+    while (history->chain.count > 0) {
+        coast_through(lane, keeper, history->chain.items[--history->chain.count]->event);
     }
 }
 
-/* Runs the entity's events again from a snapshot on. What they send is under way already. */
-static void coast_forward(Lane *lane, Record *from) {
+/* What the events send when they run again is under way already, and they are counted already. */
+static void coast_forward(Lane *lane, Keeper *keeper) {
     Worker *worker = &lane->worker;
     uint64_t events = worker->events;
     size_t cancelled = worker->cancelled;
     jmp_buf outer;
     memcpy(outer, worker->on_error, sizeof outer);
-    snapshot_restore(lane, from);
-    from->entity->keeper->since = 0;
     worker_set_route(worker, discard);
     if (setjmp(worker->on_error) != 0) lane_fail(lane, FAILURE_REPEAT);
-    replay(lane, from);
+    restore_and_replay(lane, keeper);
     worker_set_route(worker, route_tentatively);
     memcpy(worker->on_error, outer, sizeof outer);
     worker->events = events;
@@ -41,173 +56,59 @@ static void withdraw_halt(Worker *worker, const Key *key) {
     }
 }
 
-static void leave_speculation(History *history, const Record *record) {
-    history->speculative--;
-    history->speculative_bytes -= record->weight;
-}
-
-/* `record` is its entity's latest. */
-static void undo(Lane *lane, Record *record) {
-    Entity *entity = record->entity;
+/* Undoes the entity's latest record, but leaves its state as it is. */
+static void undo_latest(Lane *lane, Entity *entity) {
+    History *history = &lane->history;
+    Record *record = record_at(history, entity->latest);
     Event *event = record->event;
-    snapshot_retract(record);
-    leave_speculation(&lane->history, record);
-    lane->worker.events -= record->counted;
-    lane->rolled_back += record->counted;
-    lane->history.undone_count++;
-    if (record->halted) withdraw_halt(&lane->worker, &event->key);
+    bool counted = !(record->traits & RECORD_UNCOUNTED);
+    if (record->traits & RECORD_KEPT) snapshot_retract(lane, *record_snapshot(record));
+    if (record->traits & RECORD_HALTED) withdraw_halt(&lane->worker, &event->key);
+    history->speculative--;
+    history->weight -= (size_t)record->weight * CACHE_LINE;
+    history->undone_count++;
+    lane->worker.events -= counted;
+    lane->rolled_back += counted;
     entity->latest = record->older;
     record->state = RECORD_UNDONE;
-    record->older = entity->undone;
+    record->next_undone = entity->undone;
     entity->undone = record;
     event->state = (uint8_t)((event->state & ~STATE_RUN) | STATE_UNDONE);
     pending_push(&lane->worker.pending, event);
 }
 
 void roll_back(Lane *lane, Record *first) {
-    Entity *entity = first->entity;
-    Record *base = first;
-    while (base->snapshot == SNAPSHOT_NONE) base = base->older;
-    while (entity->latest != first) undo(lane, entity->latest);
-    if (base == first) snapshot_restore(lane, first);
-    undo(lane, first);
-    if (entity->latest) entity->latest->newer = NULL;
-    if (base != first) coast_forward(lane, base);
+    OrrPort port = first->event->to;
+    Entity *entity = worker_entity(&lane->worker, port);
     Keeper *keeper = entity->keeper;
+    while (record_at(&lane->history, entity->latest) != first) undo_latest(lane, entity);
+    bool kept = first->traits & RECORD_KEPT;
+    bool saved = !kept || *record_snapshot(first);
+    if (!kept) state_restore(entity, lane->worker.handlers[port.handler].stride, first->saved);
+    if (kept && saved) keeper_restore(keeper, *record_snapshot(first));
+    undo_latest(lane, entity);
     if (!keeper) return;
     keeper->rollbacks++;
-    if (base == first) keeper->since = keeper->interval;
+    if (saved) {
+        keeper->interval = 0;
+    } else {
+        coast_forward(lane, keeper);
+    }
 }
 
 void retreat(Lane *lane, const Key *bound) {
     History *history = &lane->history;
-    for (size_t i = 0; i < history->log.count; i++) {
-        Record *record = history->log.items[i];
+    for (uint64_t at = history->tail; at < history->head; at = position_after(history, at)) {
+        Record *record = record_at(history, at);
         if (record->state != RECORD_SPECULATIVE || key_less(&record->event->key, bound)) continue;
         lane->profile.rollbacks_by_engine++;
         roll_back(lane, record);
     }
-    if (bound->time < history->frontier) history->frontier = bound->time;
-}
-
-/* Committing */
-
-ALWAYS_INLINE void free_sent_list(Lane *lane, Record *record) {
-    if (LIKELY(record->sent_count <= FEW_SENT)) return;
-    pool_free(&lane->worker.pool, record->many, record->sent_count * sizeof(Sent));
-}
-
-ALWAYS_INLINE void free_record(Lane *lane, Record *record) {
-    if (UNLIKELY(record->snapshot == SNAPSHOT_CHANGES)) snapshot_free(lane, record);
-    pool_free(&lane->worker.pool, record, record->size);
-}
-
-/* Frees a committed record and all older ones of its entity. */
-ALWAYS_INLINE void drop_up_to(Lane *lane, Record *record) {
-    *(record->newer ? &record->newer->older : &record->entity->latest) = NULL;
-    do {
-        Record *older = record->older;
-        lane->history.committed_bytes -= record->weight;
-        worker_free_event(&lane->worker, record->event);
-        free_record(lane, record);
-        record = older;
-    } while (UNLIKELY(record));
-}
-
-static NOINLINE void commit_owned(Lane *lane, Event *event) {
-    if (event->kind == EVENT_EFFECT) {
-        worker_commit_effect(&lane->worker, event);
-        return;
+    for (uint64_t at = history->tail; at < history->head; at = position_after(history, at)) {
+        Record *record = record_at(history, at);
+        if (record->state != RECORD_UNDONE) continue;
+        worker_entity(&lane->worker, record->event->to)->undone = NULL;
+        record->event->state &= (uint8_t)~STATE_UNDONE;
+        cancel_undone(lane, record);
     }
-    if (event->state & STATE_HELD) release_message(lane, event);
-    worker_free_event(&lane->worker, event);
-}
-
-/* Whether a later rollback may have to coast through the record. */
-static bool is_needed(const History *history, const Record *record) {
-    if (record->newer) return record->newer->snapshot == SNAPSHOT_NONE && !record->newer->certain;
-    return !record->certain && history->committed_bytes <= history->allowance;
-}
-
-ALWAYS_INLINE void commit_record(Lane *lane, Record *record) {
-    History *history = &lane->history;
-    Sent *sent = record_sent(record);
-    for (uint32_t i = 0; i < record->sent_count; i++) {
-        if (sent_is_owned(sent[i])) commit_owned(lane, sent_event(sent[i]));
-    }
-    free_sent_list(lane, record);
-    leave_speculation(history, record);
-    history->committed_bytes += record->weight;
-    if (record->counted && record->time > lane->last_event) lane->last_event = record->time;
-    if (LIKELY(!record->entity->keeper) || !is_needed(history, record)) {
-        drop_up_to(lane, record);
-        return;
-    }
-    record->state = RECORD_COMMITTED;
-    if (record->snapshot != SNAPSHOT_NONE && record->older) drop_up_to(lane, record->older);
-}
-
-static void review_held(Lane *lane, Record *record, bool release) {
-    Sent *sent = record_sent(record);
-    for (uint32_t i = 0; i < record->sent_count; i++) {
-        Event *event = sent_event(sent[i]);
-        if (!sent_is_owned(sent[i]) || !(event->state & STATE_HELD)) continue;
-        if (release) {
-            release_message(lane, event);
-        } else {
-            key_lower_to(&lane->history.horizon, &event->key);
-        }
-    }
-}
-
-ALWAYS_INLINE bool is_before(const Record *record, const Key *bound) {
-    if (LIKELY(record->time != bound->time)) return record->time < bound->time;
-    return key_less(&record->event->key, bound);
-}
-
-void commit(Lane *lane, const Key *bound) {
-    History *history = &lane->history;
-    Record **log = history->log.items;
-    bool any_held = history->horizon.time != ORR_NEVER;
-    size_t kept = 0;
-    size_t speculative = 0;
-    history->horizon = KEY_NEVER;
-    for (size_t i = 0, count = history->log.count; i < count; i++) {
-        Record *record = log[i];
-        if (i + 8 < count) __builtin_prefetch(log[i + 8]);
-        if (UNLIKELY(record->state == RECORD_DEAD)) {
-            free_sent_list(lane, record);
-            free_record(lane, record);
-        } else if (UNLIKELY(record->state == RECORD_UNDONE)) {
-            log[kept++] = record;
-        } else if (is_before(record, bound)) {
-            commit_record(lane, record);
-        } else {
-            if (any_held) review_held(lane, record, speculative++ < history->risk);
-            log[kept++] = record;
-        }
-    }
-    history->log.count = kept;
-}
-
-/* Between stints */
-
-static bool free_if_dead(void *context, Event *event) {
-    Lane *lane = context;
-    if (!is_annulled(lane, event) && !event_is_cancelled(event)) return false;
-    worker_free_event(&lane->worker, event);
-    return true;
-}
-
-void history_sweep(Lane *lane) {
-    pending_remove_if(&lane->worker.pending, free_if_dead, lane);
-    lane->worker.cancelled = 0;
-}
-
-void history_forget(Lane *lane) {
-    history_sweep(lane);
-    for (Keeper *keeper = lane->history.keepers; keeper; keeper = keeper->next) {
-        if (keeper->entity->latest) drop_up_to(lane, keeper->entity->latest);
-    }
-    snapshot_forget_all(lane);
 }

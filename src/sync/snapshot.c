@@ -1,9 +1,5 @@
-/* Saving an entity's state, and putting it back in place.
- *
- * A small entity is copied whole before every event. A larger one is saved at an interval that
- * weighs the cost of saving against that of coasting forward after a rollback. A large one has a
- * *shadow*, equal to its latest snapshot, and each snapshot keeps only the old contents of the
- * blocks that have changed since the one before. */
+#include "sync/snapshot.h"
+
 #include "sync/engine.h"
 
 #include <math.h>
@@ -23,55 +19,39 @@ typedef struct Change {
     unsigned char bytes[BLOCK];
 } Change;
 
-/* What a record with SNAPSHOT_CHANGES has saved. */
-typedef struct Changes {
-    Change *first;
-    size_t count;
-} Changes;
+/* Saving */
 
-static Changes *changes_of(const Record *record) { return (Changes *)(void *)record->saved; }
-
-static size_t state_size(const Entity *entity, size_t stride) {
-    return stride - ENTITY_STATE + (entity->has_arena ? entity_arena(entity)->bytes : 0);
+static Snapshot *new_snapshot(Lane *lane, size_t state_size) {
+    size_t size = sizeof(Snapshot) + state_size;
+    Snapshot *snapshot = pool_allocate(&lane->worker.pool, size);
+    *snapshot = (Snapshot){.size = size, .weight = size};
+    return snapshot;
 }
 
-static Record *new_record(Lane *lane, Snapshot snapshot, size_t saved) {
-    Record *record = pool_allocate(&lane->worker.pool, sizeof *record + saved);
-    record->size = (uint32_t)(sizeof *record + saved);
-    record->weight = record->size;
-    record->snapshot = (uint8_t)snapshot;
-    record->certain = false;
-    return record;
-}
-
-static Record *save_whole(Lane *lane, const Entity *entity, size_t stride, size_t size) {
-    Record *record = new_record(lane, SNAPSHOT_WHOLE, size);
-    unsigned char *to =
-        mempcpy(record->saved, (const unsigned char *)entity + ENTITY_STATE, stride - ENTITY_STATE);
-    for (ArenaChunk *chunk = first_chunk(entity); chunk; chunk = next_chunk(entity, chunk)) {
-        to = mempcpy(to, (unsigned char *)chunk + CHUNK_STATE, chunk->used - CHUNK_STATE);
-    }
+static Snapshot *save_whole(Lane *lane, const Keeper *keeper, size_t size) {
+    Snapshot *snapshot = new_snapshot(lane, size);
+    state_save(snapshot->state, keeper->entity, keeper->stride);
     lane->profile.saved_bytes += size;
-    return record;
+    return snapshot;
 }
 
-static void note_change(Lane *lane, Changes *changes, unsigned char *shadow,
+static void note_change(Lane *lane, Snapshot *snapshot, unsigned char *shadow,
                         const unsigned char *live, size_t size) {
     Change *change = pool_allocate(&lane->worker.pool, sizeof *change);
-    change->next = changes->first;
+    change->next = snapshot->changes;
     change->shadow = shadow;
     change->size = size;
     memcpy(change->bytes, shadow, size);
     memcpy(shadow, live, size);
-    changes->first = change;
-    changes->count++;
+    snapshot->changes = change;
+    snapshot->weight += sizeof *change;
     lane->profile.saved_bytes += size;
 }
 
 static size_t least_of(size_t a, size_t b) { return a < b ? a : b; }
 
 /* Brings bytes `from` to `to` of a shadow of `size` bytes up to date, making it if need be. */
-static void update_shadow(Lane *lane, Changes *changes, unsigned char **shadow, size_t size,
+static void update_shadow(Lane *lane, Snapshot *snapshot, unsigned char **shadow, size_t size,
                           const void *object, size_t from, size_t to) {
     const unsigned char *live = object;
     if (!*shadow) {
@@ -86,23 +66,20 @@ static void update_shadow(Lane *lane, Changes *changes, unsigned char **shadow, 
         for (size_t at = stretch; at < end; at += BLOCK) {
             size_t length = least_of(BLOCK, end - at);
             if (memcmp(*shadow + at, live + at, length) == 0) continue;
-            note_change(lane, changes, *shadow + at, live + at, length);
+            note_change(lane, snapshot, *shadow + at, live + at, length);
         }
     }
 }
 
-static Record *save_changes(Lane *lane, Keeper *keeper) {
+static Snapshot *save_changes(Lane *lane, Keeper *keeper) {
     Entity *entity = keeper->entity;
-    Record *record = new_record(lane, SNAPSHOT_CHANGES, sizeof(Changes));
-    Changes *changes = changes_of(record);
-    *changes = (Changes){0};
-    update_shadow(lane, changes, &keeper->shadow, keeper->stride, entity, ENTITY_STATE,
+    Snapshot *snapshot = new_snapshot(lane, 0);
+    update_shadow(lane, snapshot, &keeper->shadow, keeper->stride, entity, ENTITY_STATE,
                   keeper->stride);
     for (ArenaChunk *chunk = first_chunk(entity); chunk; chunk = next_chunk(entity, chunk)) {
-        update_shadow(lane, changes, &chunk->shadow, chunk->size, chunk, CHUNK_STATE, chunk->used);
+        update_shadow(lane, snapshot, &chunk->shadow, chunk->size, chunk, CHUNK_STATE, chunk->used);
     }
-    record->weight += changes->count * sizeof(Change);
-    return record;
+    return snapshot;
 }
 
 /* At worst every block has changed, and every shadow is still to be made. An eighth of the limit is
@@ -138,28 +115,24 @@ static Keeper *keeper_of(Lane *lane, Entity *entity, size_t stride) {
     return keeper;
 }
 
-Record *snapshot_take(Lane *lane, Entity *entity, size_t stride) {
-    size_t size = state_size(entity, stride);
-    if (size <= SAVE_ALWAYS_UP_TO && !entity->keeper && !lane->run->options.force_rollbacks) {
-        return save_whole(lane, entity, stride, size);
-    }
+bool keeper_save(Lane *lane, Entity *entity, size_t stride, Snapshot **snapshot) {
     Keeper *keeper = keeper_of(lane, entity, stride);
+    *snapshot = NULL;
     keeper->events++;
-    if (entity->latest && !entity->latest->certain && ++keeper->since < keeper->interval) {
-        return new_record(lane, SNAPSHOT_NONE, 0);
+    if (keeper->since + 1 < keeper->interval) {
+        keeper->since++;
+        return true;
     }
-    if (size > SAVE_WHOLE_UP_TO && !has_room_for_changes(lane, keeper, size)) return NULL;
+    size_t size = state_size(entity, stride);
+    bool whole = size <= SAVE_WHOLE_UP_TO;
+    if (!whole && !has_room_for_changes(lane, keeper, size)) return false;
     keeper->since = 0;
     keeper->interval = best_interval(lane, keeper, size);
-    return size > SAVE_WHOLE_UP_TO ? save_changes(lane, keeper)
-                                   : save_whole(lane, entity, stride, size);
+    *snapshot = whole ? save_whole(lane, keeper, size) : save_changes(lane, keeper);
+    return true;
 }
 
-Record *snapshot_do_without(Lane *lane) {
-    Record *record = new_record(lane, SNAPSHOT_NONE, 0);
-    record->certain = true;
-    return record;
-}
+/* Restoring */
 
 /* Returns the end of what it has read. A chunk's state begins with its own length. */
 static const unsigned char *restore_chunk(ArenaChunk *chunk, const unsigned char *from) {
@@ -169,44 +142,80 @@ static const unsigned char *restore_chunk(ArenaChunk *chunk, const unsigned char
     return from + used - CHUNK_STATE;
 }
 
-void snapshot_restore(Lane *lane, const Record *record) {
-    Entity *entity = record->entity;
-    size_t size = lane->worker.handlers[record->event->to.handler].stride - ENTITY_STATE;
-    bool whole = record->snapshot == SNAPSHOT_WHOLE;
-    const unsigned char *from = whole ? record->saved : entity->keeper->shadow + ENTITY_STATE;
-    memcpy((unsigned char *)entity + ENTITY_STATE, from, size);
-    from += size;
+void state_restore(Entity *entity, size_t stride, const unsigned char *from) {
+    bool shadowed = from == NULL;
+    if (shadowed) from = entity->keeper->shadow + ENTITY_STATE;
+    memcpy((unsigned char *)entity + ENTITY_STATE, from, stride - ENTITY_STATE);
+    from += stride - ENTITY_STATE;
     for (ArenaChunk *chunk = first_chunk(entity); chunk; chunk = next_chunk(entity, chunk)) {
-        from = restore_chunk(chunk, whole ? from : chunk->shadow + CHUNK_STATE);
+        from = restore_chunk(chunk, shadowed ? chunk->shadow + CHUNK_STATE : from);
     }
 }
 
-void snapshot_retract(const Record *record) {
-    if (record->snapshot != SNAPSHOT_CHANGES) return;
-    for (const Change *change = changes_of(record)->first; change; change = change->next) {
+void keeper_restore(Keeper *keeper, const Snapshot *snapshot) {
+    bool whole = snapshot->size > sizeof *snapshot;
+    state_restore(keeper->entity, keeper->stride, whole ? snapshot->state : NULL);
+}
+
+static void free_snapshot(Lane *lane, Snapshot *snapshot) {
+    while (snapshot->changes) {
+        Change *change = snapshot->changes;
+        snapshot->changes = change->next;
+        pool_free(&lane->worker.pool, change, sizeof *change);
+    }
+    pool_free(&lane->worker.pool, snapshot, snapshot->size);
+}
+
+void snapshot_retract(Lane *lane, Snapshot *snapshot) {
+    if (!snapshot) return;
+    for (const Change *change = snapshot->changes; change; change = change->next) {
         memcpy(change->shadow, change->bytes, change->size);
     }
+    free_snapshot(lane, snapshot);
 }
 
-void snapshot_free(Lane *lane, Record *record) {
-    Change *change = changes_of(record)->first;
-    while (change) {
-        Change *next = change->next;
-        pool_free(&lane->worker.pool, change, sizeof *change);
-        change = next;
+/* The committed past */
+
+static void drop_past(Lane *lane, Keeper *keeper) {
+    if (keeper->base) free_snapshot(lane, keeper->base);
+    while (keeper->passed.count > 0) {
+        worker_free_event(&lane->worker, keeper->passed.items[--keeper->passed.count]);
     }
+    lane->history.kept_bytes -= keeper->bytes;
+    keeper->base = NULL;
+    keeper->bytes = 0;
 }
 
-void snapshot_forget_all(Lane *lane) {
+void keeper_commit(Lane *lane, Keeper *keeper, Record *record, bool last) {
+    History *history = &lane->history;
+    Snapshot *snapshot = *record_snapshot(record);
+    size_t bytes = event_span(record->event);
+    if (snapshot) {
+        drop_past(lane, keeper);
+        keeper->base = snapshot;
+        bytes += snapshot->weight;
+    }
+    POOL_PUSH(&lane->worker.pool, &keeper->passed, record->event);
+    keeper->bytes += bytes;
+    history->kept_bytes += bytes;
+    if (last && history->kept_bytes > history->allowance) keeper->interval = 0;
+    if (record->traits & RECORD_CERTAIN || (last && keeper->interval == 0)) drop_past(lane, keeper);
+}
+
+void keepers_free(Lane *lane) {
     Pool *pool = &lane->worker.pool;
     while (lane->history.keepers) {
         Keeper *keeper = lane->history.keepers;
         lane->history.keepers = keeper->next;
+        drop_past(lane, keeper);
         for (ArenaChunk *chunk = keeper->entity->chunks; chunk; chunk = chunk->next) {
             if (chunk->shadow) pool_free(pool, chunk->shadow, chunk->size);
             chunk->shadow = NULL;
         }
         if (keeper->shadow) pool_free(pool, keeper->shadow, keeper->stride);
+        if (keeper->passed.items) {
+            pool_free(pool, keeper->passed.items, keeper->passed.capacity * sizeof(Event *));
+        }
         keeper->entity->keeper = NULL;
         pool_free(pool, keeper, sizeof *keeper);
     }

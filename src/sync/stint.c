@@ -145,8 +145,8 @@ static void change_plan(OrrRun *run) {
         }
         placement_spread(run, plan.lanes);
         set_crowded(run, plan.lanes);
-    } else if (plan.sync != run->plan.sync && is_optimistic(run->plan.sync)) {
-        for (int i = 0; i < plan.lanes; i++) history_forget(run->lanes[i]);
+    } else if (plan.sync != run->plan.sync) {
+        history_forget(run);
     } else {
         placement_review(run);
     }
