@@ -57,8 +57,7 @@ target_include_directories(orrery_objects PUBLIC include src)
 target_link_libraries(orrery_objects PUBLIC PkgConfig::LIBRARIES Threads::Threads csv m ${CMAKE_DL_LIBS})
 
 # Joining neighbouring stores into one wide store delays the loads that follow them at once.
-file(GLOB flow_sources CONFIGURE_DEPENDS src/models/flow/*.c)
-set_source_files_properties(${flow_sources} PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+target_compile_options(orrery_objects PRIVATE -fno-tree-slp-vectorize)
 
 add_library(orrery SHARED)
 target_link_libraries(orrery PRIVATE orrery_objects)

@@ -40,7 +40,8 @@ ORR_API _Noreturn void orr_fail_duration(OrrContext *sim, double seconds);
 static inline OrrTime orr_seconds(OrrContext *sim, double seconds) {
     double ticks = seconds * sim->ticks_per_second;
     if (__builtin_expect(!(ticks >= 0 && ticks < 0x1p63), 0)) orr_fail_duration(sim, seconds);
-    return (OrrTime)(ticks < 0x1p52 ? ticks + 0.5 : ticks);
+    /* Just under a half, so that the sum itself is never rounded up to the next whole number. */
+    return (OrrTime)(ticks + 0x1.fffffffffffffp-2);
 }
 
 static inline double orr_to_seconds(const OrrContext *sim, OrrTime ticks) {

@@ -105,8 +105,9 @@ ORR_API void orr_put_slowly(OrrContext *sim, OrrMailbox *mailbox, const void *it
 
 /* Hands a copy of the item to the receiver that has waited longest, or queues it. */
 static inline void orr_put(OrrContext *sim, OrrMailbox *mailbox, const void *item, size_t size) {
-    if (mailbox->waiters.first || mailbox->length == mailbox->capacity ||
-        mailbox->item_size != size) {
+    if (__builtin_expect(mailbox->waiters.first || mailbox->length == mailbox->capacity ||
+                             mailbox->item_size != size,
+                         0)) {
         orr_put_slowly(sim, mailbox, item, size);
         return;
     }

@@ -100,7 +100,7 @@ typedef struct OrrLaw {
 typedef struct OrrDistribution {
     const OrrLaw *law; /* NULL if the field was left out; a draw is then a model error */
     OrrStream stream;
-    uint64_t position; /* in a sequence */
+    uint64_t position; /* in a sequence; or one more than the next exponential time, or 0 */
 } OrrDistribution;
 
 ORR_API OrrDistribution *orr_own_at(OrrContext *sim, uint64_t offset);
@@ -129,11 +129,17 @@ static inline double orr_draw(OrrContext *sim, OrrDistribution *distribution) {
     return orr_draw_other(sim, distribution);
 }
 
-/* The next value of a field whose unit is "s", in ticks. */
-static inline OrrTime orr_draw_time(OrrContext *sim, OrrDistribution *distribution) {
+/* The next value of a field whose unit is "s", in ticks. An exponential time is drawn one call
+ * ahead, so that the kernel can tell which event comes next without waiting for the arithmetic. */
+static inline __attribute__((always_inline)) OrrTime orr_draw_time(OrrContext *sim,
+                                                                   OrrDistribution *distribution) {
     const OrrLaw *law = distribution->law;
-    if (law && law->path == ORR_LAW_EXPONENTIAL)
-        return orr_seconds(sim, law->mean * orr_exponential(&distribution->stream));
+    uint64_t ahead = distribution->position;
+    if (__builtin_expect(law && law->path == ORR_LAW_EXPONENTIAL && ahead, 1)) {
+        OrrTime next = orr_seconds(sim, law->mean * orr_exponential(&distribution->stream));
+        distribution->position = (uint64_t)next + 1;
+        return (OrrTime)(ahead - 1);
+    }
     if (law && law->path == ORR_LAW_CONSTANT) return law->least_ticks;
     return orr_draw_other_time(sim, distribution);
 }

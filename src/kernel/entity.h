@@ -42,7 +42,7 @@ typedef struct Arena {
     void *small_blocks[ARENA_SMALL_CLASSES];
     void **large_blocks;
 
-    /* Numbers timers, processes and waits. It starts from the identity, so that a handle of another
+    /* Numbers timers and processes. It starts from the identity, so that a handle of another
      * entity is told from one's own without following its pointer. */
     uint64_t serial;
     struct OrrTimer *spare_timers;
@@ -91,8 +91,8 @@ ALWAYS_INLINE void entity_note_event(Entity *entity, const Key *key) {
     entity_enter_tick(entity, key->time);
     uint64_t history = entity->digest;
     uint64_t when = history ^ (uint64_t)key->time;
-    uint64_t who =
-        (key->sender ^ (uint64_t)key->sent_at) + ((uint64_t)key->count << 32 | key->order);
+    uint64_t who = (key->sender ^ (uint64_t)key->sent_at) +
+                   (uint64_t)key->count * 0xbf58476d1ce4e5b9U + key->order;
     __uint128_t product = (__uint128_t)when * (who ^ 0x9e3779b97f4a7c15U);
     entity->digest =
         (history << 23 | history >> 41) + ((uint64_t)(product >> 64) ^ (uint64_t)product);

@@ -25,17 +25,18 @@ ALWAYS_INLINE void execute(Worker *worker, Event *event, Entity *entity) {
     worker->event = event;
     worker->lookahead = handler->lookahead;
     if (UNLIKELY(worker->profile)) trace_event(worker, event);
-    if (UNLIKELY(event->kind == EVENT_SETTLE)) {
+    uint8_t kind = event->kind;
+    if (UNLIKELY(kind == EVENT_SETTLE)) {
         settle_run(worker);
         return;
     }
     worker->events++;
     entity_note_event(entity, &event->key);
-    if (event->kind == EVENT_PLAIN) {
+    if (kind == EVENT_PLAIN) {
         worker_call(worker, handler, event->payload);
-    } else if (event->kind == EVENT_RESUME) {
+    } else if (kind == EVENT_RESUME) {
         process_resume(worker, (struct OrrFrame *)(void *)event_guard(event)->word);
-    } else if (event->kind == EVENT_TIMER) {
+    } else if (kind == EVENT_TIMER) {
         timer_fire(worker, event);
     } else {
         execute_rare(worker, event);

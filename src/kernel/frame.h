@@ -25,9 +25,12 @@ typedef struct Asker {
 
 /* Its memory is never used for anything else, so a stale handle or wake-up can always read it. */
 typedef struct OrrFrame {
-    uint64_t wait; /* the serial number of its wait, which guards the wake-up; first for that */
+    uint64_t wait; /* counts the waits in this frame, and guards the wake-up; first for that */
+    OrrHandler *run;
+    void *self;
     void *locals;
     uint32_t handler;
+    uint32_t component;
     int resume_point;
     uint8_t state;
     uint8_t outcome;  /* of the wait, when it wakes */
@@ -89,7 +92,8 @@ ALWAYS_INLINE void process_run(Worker *worker, Frame *frame) {
         worker->frame = frame;
         worker->sim.resume_point = frame->resume_point;
         worker->sim.outcome = frame->outcome;
-        worker_call(worker, &worker->handlers[frame->handler], frame->locals);
+        worker->sim.component = frame->component;
+        frame->run(&worker->sim, frame->self, frame->locals);
         frame->resume_point = worker->sim.resume_point;
         if (LIKELY(frame->state == FRAME_WAITING)) break;
         frame = frame->state == FRAME_RUNNING ? process_end(worker, frame) : frame->callee;
@@ -101,7 +105,6 @@ ALWAYS_INLINE void process_run(Worker *worker, Frame *frame) {
 /* A process that is still in a queue when its wake-up comes has timed out. */
 ALWAYS_INLINE void process_resume(Worker *worker, Frame *frame) {
     if (UNLIKELY(frame->queue)) wait_leave_queue(worker, frame, false);
-    frame->wait = 0;
     frame->has_wake_up = false;
     process_run(worker, frame);
 }

@@ -38,7 +38,7 @@ static void reserve_chunks(Pending *pending) {
     while (count > 0) release_chunk(pending, &chunks[--count]);
 }
 
-Entry *pending_add_chunk(Pending *pending, size_t bucket) {
+NOINLINE void pending_add_chunk(Pending *pending, size_t bucket, Entry entry) {
     if (!pending->spare_chunks) reserve_chunks(pending);
     Chunk *chunk = pending->spare_chunks;
     pending->spare_chunks = chunk->older;
@@ -47,7 +47,8 @@ Entry *pending_add_chunk(Pending *pending, size_t bucket) {
     chunk->older = slot ? chunk_of(slot) : NULL;
     chunk->before = slot ? chunk->older->before + CHUNK_ENTRIES : 0;
     pending->occupied[bucket / 64] |= UINT64_C(1) << bucket % 64;
-    return chunk->entries;
+    chunk->entries[0] = entry;
+    pending->buckets[bucket] = chunk->entries + 1;
 }
 
 /* Buckets are numbered in the order of their times. PENDING_BUCKETS means none. */
@@ -152,6 +153,11 @@ void pending_init(Pending *pending, Pool *pool) {
     pending->pool = pool;
     pending->heap_time = pending->boundary = ORR_NEVER;
     reserve_run(pending, 0);
+}
+
+NOINLINE void pending_insert_among_ties(Entry *slot, Entry entry) {
+    for (; entry_less(*slot, entry); slot++) slot[-1] = *slot;
+    slot[-1] = entry;
 }
 
 static void sort_into_run(Pending *pending) {
@@ -270,7 +276,7 @@ static void file_scratch(Pending *pending) {
 }
 
 /* A heap that outgrows the run shows that the boundary lies too far ahead. */
-void pending_push_on_heap(Pending *pending, Entry entry) {
+NOINLINE void pending_push_on_heap(Pending *pending, Entry entry) {
     add_to_heap(pending, entry);
     size_t in_run = (size_t)(pending->end - pending->head);
     if (pending->heap.count <= pending->heap_floor + in_run + PENDING_NEAR) return;

@@ -40,8 +40,9 @@ typedef struct Pending {
 /* `pending` starts zeroed. */
 void pending_init(Pending *pending, Pool *pool);
 
-Entry *pending_add_chunk(Pending *pending, size_t bucket);
+void pending_add_chunk(Pending *pending, size_t bucket, Entry entry);
 void pending_push_on_heap(Pending *pending, Entry entry);
+void pending_insert_among_ties(Entry *slot, Entry entry);
 Event *pending_pop_slowly(Pending *pending, OrrTime limit);
 
 ALWAYS_INLINE void pending_file(Pending *pending, Entry entry) {
@@ -49,16 +50,20 @@ ALWAYS_INLINE void pending_file(Pending *pending, Entry entry) {
     unsigned shift = (unsigned)(63 - __builtin_clzll((time ^ (uint64_t)pending->base) | 1)) & 56;
     size_t bucket = (size_t)shift * 32 + ((time >> shift) & 255);
     Entry *slot = pending->buckets[bucket];
-    if (UNLIKELY((uintptr_t)slot % PENDING_CHUNK == 0)) slot = pending_add_chunk(pending, bucket);
+    if (UNLIKELY((uintptr_t)slot % PENDING_CHUNK == 0)) {
+        pending_add_chunk(pending, bucket, entry);
+        return;
+    }
     *slot = entry;
     pending->buckets[bucket] = slot + 1;
 }
 
+/* Its slow paths are all tail calls, so that a caller need not save registers. */
 ALWAYS_INLINE void pending_push(Pending *pending, Event *event) {
     Entry entry = {event->key.time, event};
     if (entry.time >= pending->boundary) {
-        pending_file(pending, entry);
         pending->in_buckets++;
+        pending_file(pending, entry);
         return;
     }
     Entry *slot = pending->head;
@@ -67,8 +72,13 @@ ALWAYS_INLINE void pending_push(Pending *pending, Event *event) {
         return;
     }
     pending->head = slot - 1;
-    for (; entry_less(*slot, entry); slot++) slot[-1] = *slot;
+    for (; slot->time < entry.time; slot++) {
+        /* One wide load would have to wait for the two stores that have just written the entry. */
+        slot[-1].time = slot->time;
+        slot[-1].event = slot->event;
+    }
     slot[-1] = entry;
+    if (UNLIKELY(slot->time == entry.time)) pending_insert_among_ties(slot, entry);
 }
 
 /* Removes the first event, unless there is none up to `limit`, which is less than ORR_NEVER. */

@@ -8,6 +8,7 @@
 #include "kernel/compiler.h"
 
 #include <setjmp.h>
+#include <stdbool.h>
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
@@ -47,6 +48,9 @@ ALWAYS_INLINE void *pool_allocate(Pool *pool, size_t size) {
     pool->free[class] = piece->next;
     return piece;
 }
+
+/* Whether the next request for one cache line will be met from its free list. */
+ALWAYS_INLINE bool pool_has_line(const Pool *pool) { return pool->free[0] != NULL; }
 
 /* `size` is the one asked for, or another of as many cache lines. */
 ALWAYS_INLINE void pool_free(Pool *pool, void *memory, size_t size) {

@@ -21,12 +21,17 @@ static Frame *take_frame(Worker *worker) {
 }
 
 static Frame *new_process(Worker *worker, uint32_t handler, const void *locals, size_t size) {
+    const Handler *entry = &worker->handlers[handler];
     Frame *frame = take_frame(worker);
     *frame = (Frame){
+        .wait = frame->wait,
+        .run = entry->run,
+        .self = (unsigned char *)worker->entity + entry->offset,
+        .component = entry->own_entry,
         .number = frame->number,
         .handler = handler,
         .serial = entity_arena(worker->entity)->serial++,
-        .locals = orr_allocate(&worker->sim, worker->handlers[handler].size),
+        .locals = orr_allocate(&worker->sim, entry->size),
     };
     if (locals && size) memcpy(frame->locals, locals, size);
     return frame;
@@ -79,7 +84,7 @@ bool orr_begin_call(OrrContext *sim, OrrPort to, void *locals, size_t size) {
 /* A question and its answer both hold the asker, and then the frame. */
 static void post_with_asker(Worker *worker, OrrPort to, OrrTime delay, EventKind kind,
                             const Asker *asker, const void *locals, size_t size) {
-    Key key = next_key(worker, to, delay, ORDER_OF(ORR_PRIORITY_DEFAULT));
+    Key key = next_key(worker, to, delay, DEFAULT_ORDER);
     Event *event = new_event(worker, key, to, kind, sizeof *asker + size);
     memcpy(event->payload, asker, sizeof *asker);
     memcpy(event->payload + sizeof *asker, locals, size);
@@ -131,6 +136,7 @@ void process_take_answer(Worker *worker, Event *event) {
     if (frame->destination_size != size) return;
     memcpy(frame->destination, event->payload + sizeof asker, size);
     frame->outcome = ORR_DONE;
+    frame->wait++;
     worker->cancelled += frame->has_wake_up;
     process_resume(worker, frame);
 }

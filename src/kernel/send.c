@@ -84,23 +84,49 @@ uint32_t order_after_cause(Worker *worker, uint32_t order, bool to_self) {
     return order;
 }
 
-ALWAYS_INLINE void send(Worker *worker, OrrPort to, OrrTime delay, uint32_t order,
-                        const void *payload, size_t size) {
-    const Handler *handler = checked_handler(worker, to);
+ALWAYS_INLINE void copy_payload(unsigned char *to, const unsigned char *from, size_t size) {
+    if (size > SMALL_PAYLOAD) {
+        memcpy(to, from, size);
+    } else if (size >= 8) {
+        memcpy(to, from, 8);
+        memcpy(to + size - 8, from + size - 8, 8);
+    } else if (size >= 4) {
+        memcpy(to, from, 4);
+        memcpy(to + size - 4, from + size - 4, 4);
+    } else if (size > 0) {
+        to[0] = from[0];
+        to[size / 2] = from[size / 2];
+        to[size - 1] = from[size - 1];
+    }
+}
+
+ALWAYS_INLINE void send(Worker *worker, const Handler *handler, OrrPort to, OrrTime delay,
+                        uint32_t order, const void *payload, size_t size) {
     check_size(worker, handler, size);
-    Key key = next_key(worker, to, delay, order);
-    Event *event = new_event(worker, key, to, handler->process ? EVENT_TELL : EVENT_PLAIN, size);
-    if (size) memcpy(event->payload, payload, size);
+    Event *event = allocate_event(worker, to, handler->process ? EVENT_TELL : EVENT_PLAIN, size);
+    copy_payload(event->payload, payload, size);
+    event->key = next_key(worker, to, delay, order);
     worker->last_target = to.entity;
     post(worker, event);
 }
 
+static NOINLINE void send_any(Worker *worker, OrrPort to, OrrTime delay, const void *payload,
+                              size_t size, uint32_t order) {
+    send(worker, checked_handler(worker, to), to, delay, order, payload, size);
+}
+
 void orr_send(OrrContext *sim, OrrPort to, OrrTime delay, const void *payload, size_t size) {
-    send(worker_of(sim), to, delay, ORDER_OF(ORR_PRIORITY_DEFAULT), payload, size);
+    Worker *worker = worker_of(sim);
+    const Handler *handler = checked_handler(worker, to);
+    if (LIKELY(size == handler->size && size <= SMALL_PAYLOAD && is_usual_send(worker, delay))) {
+        send(worker, handler, to, delay, DEFAULT_ORDER, payload, size);
+    } else {
+        send_any(worker, to, delay, payload, size, DEFAULT_ORDER);
+    }
 }
 
 void orr_send_with_priority(OrrContext *sim, OrrPort to, OrrTime delay, int priority,
                             const void *payload, size_t size) {
     Worker *worker = worker_of(sim);
-    send(worker, to, delay, order_of_priority(worker, priority), payload, size);
+    send_any(worker, to, delay, payload, size, order_of_priority(worker, priority));
 }

@@ -4,6 +4,8 @@
 
 #include "kernel/worker.h"
 
+#define DEFAULT_ORDER ORDER_OF(ORR_PRIORITY_DEFAULT)
+
 _Noreturn void fail_port(Worker *worker, OrrPort to, const char *use);
 _Noreturn void fail_delay(Worker *worker, OrrPort to, OrrTime delay);
 _Noreturn void fail_loop(Worker *worker);
@@ -33,6 +35,12 @@ ALWAYS_INLINE void check_size(Worker *worker, const Handler *handler, size_t siz
     }
 }
 
+/* Whether a send meets none of the cases in which the functions below call another that returns. A
+ * caller that hands all other sends to a second copy of itself needs no stack frame. */
+ALWAYS_INLINE bool is_usual_send(const Worker *worker, OrrTime delay) {
+    return delay > 0 && delay < ORR_NEVER - worker->sim.now && pool_has_line(&worker->pool);
+}
+
 /* The key of the running entity's next send. `order` is that of its priority. */
 ALWAYS_INLINE Key next_key(Worker *worker, OrrPort to, OrrTime delay, uint32_t order) {
     OrrTime now = worker->sim.now;
@@ -51,12 +59,11 @@ ALWAYS_INLINE Key next_key(Worker *worker, OrrPort to, OrrTime delay, uint32_t o
                  .count = count};
 }
 
-/* The caller fills in the payload. */
-ALWAYS_INLINE Event *new_event(Worker *worker, Key key, OrrPort to, EventKind kind, size_t size) {
+/* The caller fills in the key and the payload. */
+ALWAYS_INLINE Event *allocate_event(Worker *worker, OrrPort to, EventKind kind, size_t size) {
     Event *event = LIKELY(size <= SMALL_PAYLOAD)
                        ? pool_allocate(&worker->pool, CACHE_LINE)
                        : pool_allocate(&worker->pool, sizeof *event + size);
-    event->key = key;
     event->to = to;
     event->size = (uint32_t)size;
     event->kind = (uint8_t)kind;
@@ -65,20 +72,25 @@ ALWAYS_INLINE Event *new_event(Worker *worker, Key key, OrrPort to, EventKind ki
     return event;
 }
 
+ALWAYS_INLINE Event *new_event(Worker *worker, Key key, OrrPort to, EventKind kind, size_t size) {
+    Event *event = allocate_event(worker, to, kind, size);
+    event->key = key;
+    return event;
+}
+
 ALWAYS_INLINE void post(Worker *worker, Event *event) {
-    if (worker->route) {
+    if (UNLIKELY(worker->route)) {
         worker->route(worker, event);
     } else {
         pending_push(&worker->pending, event);
     }
 }
 
-/* Posts an event that is live for as long as `*word` keeps its value. */
-ALWAYS_INLINE void post_guarded(Worker *worker, Key key, OrrPort to, EventKind kind,
-                                uint64_t *word) {
-    Event *event = new_event(worker, key, to, kind, sizeof(Guard));
+/* An event that is live for as long as `*word` keeps its value. The caller fills in the key. */
+ALWAYS_INLINE Event *allocate_guarded(Worker *worker, OrrPort to, EventKind kind, uint64_t *word) {
+    Event *event = allocate_event(worker, to, kind, sizeof(Guard));
     *event_guard(event) = (Guard){word, *word};
-    post(worker, event);
+    return event;
 }
 
 #endif

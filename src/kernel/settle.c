@@ -11,9 +11,7 @@ static void sift_up(uint64_t *calls, size_t place, uint64_t call) {
     calls[place] = call;
 }
 
-static void remove_first(Arena *arena) {
-    uint64_t *calls = arena->settle_calls;
-    size_t count = --arena->settle_count;
+static NOINLINE void close_gap(uint64_t *calls, size_t count) {
     size_t hole = 0;
     for (size_t child = 1; child < count; child = 2 * hole + 1) {
         child += calls[child + 1] < calls[child];
@@ -21,6 +19,16 @@ static void remove_first(Arena *arena) {
         hole = child;
     }
     sift_up(calls, hole, calls[count]);
+}
+
+/* Removes the first call, and those that are equal to it. */
+ALWAYS_INLINE uint64_t take_first(Arena *arena) {
+    uint64_t call = arena->settle_calls[0];
+    while (--arena->settle_count > 0) {
+        close_gap(arena->settle_calls, arena->settle_count);
+        if (arena->settle_calls[0] != call) break;
+    }
+    return call;
 }
 
 void orr_settle(OrrContext *sim, OrrPort to, uint32_t phase) {
@@ -48,14 +56,13 @@ static Key settling_key(const Worker *worker, uint32_t order) {
                  .count = UINT32_MAX};
 }
 
-static void post_settling(Worker *worker, uint32_t order) {
+static NOINLINE void post_settling(Worker *worker, uint32_t order) {
     OrrPort to = {worker->sim.entity, worker->sim.component};
     post(worker, new_event(worker, settling_key(worker, order), to, EVENT_SETTLE, 0));
 }
 
-void settle_run(Worker *worker) {
+ALWAYS_INLINE void make_calls(Worker *worker) {
     Arena *arena = entity_arena(worker->entity);
-    worker->sim.component = worker->handlers[worker->event->to.handler].own_entry;
     for (size_t made = 0; arena->settle_count > 0; made++) {
         if (UNLIKELY(arena->due_tick == worker->sim.now &&
                      arena->due_order > worker->event->key.order)) {
@@ -63,13 +70,14 @@ void settle_run(Worker *worker) {
             return;
         }
         if (UNLIKELY(made == STEP_LIMIT)) fail_loop(worker);
-        uint64_t call = arena->settle_calls[0];
-        do {
-            remove_first(arena);
-        } while (arena->settle_count > 0 && arena->settle_calls[0] == call);
-        worker_call(worker, &worker->handlers[(uint32_t)call], NULL);
+        worker_call(worker, &worker->handlers[(uint32_t)take_first(arena)], NULL);
     }
     arena->settle_posted = false;
+}
+
+void settle_run(Worker *worker) {
+    worker->sim.component = worker->handlers[worker->event->to.handler].own_entry;
+    make_calls(worker);
 }
 
 void settle_after_event(Worker *worker) {
@@ -84,5 +92,5 @@ void settle_after_event(Worker *worker) {
     }
     worker->event->key = settling_key(worker, order);
     worker->event->kind = EVENT_SETTLE;
-    settle_run(worker);
+    make_calls(worker);
 }

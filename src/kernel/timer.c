@@ -22,7 +22,9 @@ ALWAYS_INLINE void arm(Worker *worker, Timer *timer, Key key) {
     timer->due = key.time;
     timer->reminder = entity_arena(worker->entity)->serial++;
     OrrPort to = {worker->sim.entity, timer->handler};
-    post_guarded(worker, key, to, EVENT_TIMER, &timer->reminder);
+    Event *event = allocate_guarded(worker, to, EVENT_TIMER, &timer->reminder);
+    event->key = key;
+    post(worker, event);
 }
 
 static void retire(Worker *worker, Timer *timer) {
@@ -58,7 +60,7 @@ ALWAYS_INLINE OrrHandle schedule(Worker *worker, OrrPort to, OrrTime delay, uint
 
 OrrHandle orr_schedule(OrrContext *sim, OrrPort to, OrrTime delay, const void *payload,
                        size_t size) {
-    return schedule(worker_of(sim), to, delay, ORDER_OF(ORR_PRIORITY_DEFAULT), payload, size);
+    return schedule(worker_of(sim), to, delay, DEFAULT_ORDER, payload, size);
 }
 
 OrrHandle orr_schedule_with_priority(OrrContext *sim, OrrPort to, OrrTime delay, int priority,

@@ -2,8 +2,6 @@
 #include "kernel/frame.h"
 #include "kernel/send.h"
 
-#define DEFAULT_ORDER ORDER_OF(ORR_PRIORITY_DEFAULT)
-
 Frame *wait_frame(Worker *worker) {
     if (UNLIKELY(!worker->frame)) {
         orr_fail(&worker->sim, "only a process can wait; list this handler with ORR_PROCESS");
@@ -22,24 +20,24 @@ static OrrPort port_of(const Worker *worker, const Frame *frame) {
     return (OrrPort){worker->sim.entity, frame->handler};
 }
 
-/* A new serial number cancels any wake-up of the wait before. */
-ALWAYS_INLINE void enter_state(Worker *worker, Frame *frame, FrameState state, OrrOutcome outcome) {
+/* A new count cancels any wake-up of the wait before. */
+ALWAYS_INLINE void enter_state(Frame *frame, FrameState state, OrrOutcome outcome) {
     frame->state = (uint8_t)state;
     frame->outcome = (uint8_t)outcome;
-    frame->wait = entity_arena(worker->entity)->serial++;
+    frame->wait++;
 }
 
-ALWAYS_INLINE void post_wake_up(Worker *worker, Frame *frame, Key key) {
+ALWAYS_INLINE void post_wake_up(Worker *worker, Frame *frame, OrrTime delay) {
+    OrrPort port = port_of(worker, frame);
+    Event *event = allocate_guarded(worker, port, EVENT_RESUME, &frame->wait);
     frame->has_wake_up = true;
-    post_guarded(worker, key, port_of(worker, frame), EVENT_RESUME, &frame->wait);
+    event->key = next_key(worker, port, delay, DEFAULT_ORDER);
+    post(worker, event);
 }
 
 void wait_begin(Worker *worker, Frame *frame, OrrWaiters *queue, OrrTime timeout) {
-    enter_state(worker, frame, FRAME_WAITING, ORR_TIMED_OUT);
-    if (timeout != ORR_NEVER) {
-        post_wake_up(worker, frame,
-                     next_key(worker, port_of(worker, frame), timeout, DEFAULT_ORDER));
-    }
+    enter_state(frame, FRAME_WAITING, ORR_TIMED_OUT);
+    if (timeout != ORR_NEVER) post_wake_up(worker, frame, timeout);
     if (!queue) return;
     frame->queue = queue;
     frame->next = NULL;
@@ -60,8 +58,8 @@ void wait_leave_queue(Worker *worker, Frame *frame, bool served) {
 
 void wait_end(Worker *worker, Frame *frame, OrrOutcome outcome) {
     worker->cancelled += frame->has_wake_up;
-    enter_state(worker, frame, FRAME_READY, outcome);
-    post_wake_up(worker, frame, next_key(worker, port_of(worker, frame), 0, DEFAULT_ORDER));
+    enter_state(frame, FRAME_READY, outcome);
+    post_wake_up(worker, frame, 0);
     if (frame->queue) wait_leave_queue(worker, frame, outcome == ORR_DONE);
 }
 
@@ -76,30 +74,41 @@ void wait_set_destination(Worker *worker, Frame *frame, void *destination, size_
     frame->destination_size = size;
 }
 
-bool orr_begin_wait(OrrContext *sim, OrrTime duration) {
-    Worker *worker = worker_of(sim);
+ALWAYS_INLINE bool sleep_for(Worker *worker, Frame *frame, OrrTime duration) {
+    enter_state(frame, FRAME_WAITING, ORR_DONE);
+    post_wake_up(worker, frame, duration);
+    return true;
+}
+
+static NOINLINE bool wait_for_any_time(Worker *worker, OrrTime duration) {
     Frame *frame = wait_frame(worker);
     if (wait_is_interrupted(worker, frame)) return false;
-    if (UNLIKELY(duration == ORR_NEVER)) {
-        wait_begin(worker, frame, NULL, ORR_NEVER);
-        return true;
-    }
+    if (duration != ORR_NEVER) return sleep_for(worker, frame, duration);
+    wait_begin(worker, frame, NULL, ORR_NEVER);
+    return true;
+}
+
+ALWAYS_INLINE bool would_be_next(const Worker *worker, OrrTime time) {
+    return pending_is_after(&worker->pending, time) &&
+           LIKELY(time <= worker->certain_until && !worker->wants_settling &&
+                  worker->countdown > 0);
+}
+
+bool orr_begin_wait(OrrContext *sim, OrrTime duration) {
+    Worker *worker = worker_of(sim);
+    Frame *frame = worker->frame;
+    if (UNLIKELY(!frame || frame->interrupted)) return wait_for_any_time(worker, duration);
+    if (UNLIKELY(!is_usual_send(worker, duration))) return wait_for_any_time(worker, duration);
+    if (!would_be_next(worker, sim->now + duration)) return sleep_for(worker, frame, duration);
+
+    /* The process runs on, as the event that would have woken it. */
     Key key = next_key(worker, port_of(worker, frame), duration, DEFAULT_ORDER);
-    enter_state(worker, frame, FRAME_WAITING, ORR_DONE);
-    if (!pending_is_after(&worker->pending, key.time) || key.time > worker->certain_until ||
-        worker->wants_settling || worker->countdown <= 0) {
-        post_wake_up(worker, frame, key);
-        return true;
-    }
-    /* The wake-up would be the very next event, so this is that event. */
+    sim->now = key.time;
+    sim->outcome = ORR_DONE;
     worker->countdown--;
     worker->events++;
     worker->event->key = key;
     entity_note_event(worker->entity, &key);
-    frame->state = FRAME_RUNNING;
-    frame->wait = 0;
-    sim->now = key.time;
-    sim->outcome = ORR_DONE;
     return false;
 }
 

@@ -5,29 +5,31 @@
 
 enum { SWEEP_AT_LEAST = 256, LONG_WINDOW = 10 * MILLISECOND };
 
+/* What the loop may count on. The compiler makes a copy of it for each. */
+typedef enum Shape { ONE_ENTITY, FEW_EVENTS, MANY_EVENTS } Shape;
+
 /* Runs events up to `limit` while the countdown lasts; returns whether none is left. */
-ALWAYS_INLINE bool run_events(Worker *worker, OrrTime limit, bool prefetch) {
+ALWAYS_INLINE bool run_events(Worker *worker, OrrTime limit, Shape shape) {
+    Entity *only = entity_at(worker->slab, 0);
     while (worker->countdown > 0) {
         Event *event = pending_pop(&worker->pending, limit);
         if (UNLIKELY(!event)) return true;
         worker->countdown--;
-        if (prefetch) prefetch_ahead(worker);
+        if (shape == MANY_EVENTS) prefetch_ahead(worker);
         if (UNLIKELY(event_is_cancelled(event))) {
             worker->cancelled -= worker->cancelled > 0;
         } else {
-            execute(worker, event, worker_entity(worker, event->to));
+            execute(worker, event, shape == ONE_ENTITY ? only : worker_entity(worker, event->to));
         }
         worker_free_event(worker, event);
     }
     return false;
 }
 
-static NOINLINE bool run_few_events(Worker *worker, OrrTime limit) {
-    return run_events(worker, limit, false);
-}
-
-static NOINLINE bool run_many_events(Worker *worker, OrrTime limit) {
-    return run_events(worker, limit, true);
+static NOINLINE bool run_some_events(Worker *worker, OrrTime limit) {
+    if (worker->pending.in_buckets > 0) return run_events(worker, limit, MANY_EVENTS);
+    if (worker->world->model->entity_count > 1) return run_events(worker, limit, FEW_EVENTS);
+    return run_events(worker, limit, ONE_ENTITY);
 }
 
 /* Runs all events up to `limit`, or to a halt. A lane that is alone may lower the limit to the tick
@@ -36,8 +38,7 @@ static OrrTime run_until(Lane *lane, OrrTime limit, bool alone) {
     Worker *worker = &lane->worker;
     while (!worker->halts) {
         worker->certain_until = worker->profile ? -1 : limit;
-        bool many = worker->pending.in_buckets > 0;
-        if ((many ? run_many_events : run_few_events)(worker, limit)) break;
+        if (run_some_events(worker, limit)) break;
         lane_look_up(lane);
         if (alone && lane->wants_pause && worker->sim.now > lane->run->time)
             limit = worker->sim.now;

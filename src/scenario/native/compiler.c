@@ -25,6 +25,7 @@ const char *const compiler_options[] = {
     "-fno-plt",
     "-fvisibility=hidden",
     "-ffp-contract=off",
+    "-fno-tree-slp-vectorize", /* wide stores delay the narrow loads of the next event */
     /* These two keep the names that messages quote, where the compiler would call puts instead. */
     "-fno-builtin-printf",
     "-fno-builtin-fprintf",
