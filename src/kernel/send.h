@@ -79,7 +79,7 @@ ALWAYS_INLINE Event *new_event(Worker *worker, Key key, OrrPort to, EventKind ki
 }
 
 ALWAYS_INLINE void post(Worker *worker, Event *event) {
-    if (UNLIKELY(worker->route)) {
+    if (worker->route) {
         worker->route(worker, event);
     } else {
         pending_push(&worker->pending, event);
