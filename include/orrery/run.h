@@ -146,6 +146,28 @@ ORR_API bool orr_run_inject(OrrRun *run, OrrPort to, OrrTime time, const void *p
 /* The signal of a metric at the committed time (see OrrMetric.signal). It changes nothing. */
 ORR_API double orr_run_signal(OrrRun *run, size_t metric);
 
+enum { ORR_SHAPE_BINS = 40 };
+
+/* A distribution in bins of equal width, in SI units. Values below 0 count in the first. */
+typedef struct OrrShape {
+    double low;
+    double width;
+    size_t bin_count;
+    int64_t counts[ORR_SHAPE_BINS];
+    int64_t above; /* the tail beyond the bins: about 0.5% */
+    double mean;
+    double p50;
+    double p90;
+    double p95;
+    double max;
+} OrrShape;
+
+/* What a metric's OrrHistogram has observed so far; false if nothing, or if it has none. */
+ORR_API bool orr_run_shape(OrrRun *run, size_t metric, OrrShape *shape);
+
+/* From now on orr_wants_detail is false. */
+ORR_API void orr_run_end_detail(OrrRun *run);
+
 /* Frees the run and returns its result, as orr_run does. A run that had more to do counts as
  * interrupted. */
 ORR_API OrrResult *orr_run_finish(OrrRun *run, OrrError *error);

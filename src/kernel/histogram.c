@@ -31,11 +31,15 @@ void orr_widen_histogram(OrrContext *sim, OrrHistogram *histogram, double value)
     bins->counts[bin - bins->first]++;
 }
 
-static double middle_of(uint32_t bin) {
-    uint64_t bits = ((uint64_t)bin * 2 + 1) << (BIN_SHIFT - 1);
+double histogram_edge(uint32_t bin) {
+    uint64_t bits = (uint64_t)bin << BIN_SHIFT;
     double value = 0;
     memcpy(&value, &bits, sizeof value);
     return value;
+}
+
+static double middle_of(uint32_t bin) {
+    return (histogram_edge(bin) + histogram_edge(bin + 1)) / 2;
 }
 
 /* The magnitude that is `rank`-th from the largest, counted from 1; 0 if there are fewer. */

@@ -10,6 +10,9 @@ enum {
     BIN_COUNT = 128 * BINS_PER_OCTAVE,
 };
 
+/* The least magnitude in a bin. */
+double histogram_edge(uint32_t bin);
+
 /* The least value with at least that share of the observations at or below it; NaN if none. */
 double histogram_quantile(const OrrHistogram *histogram, double probability);
 

@@ -11,6 +11,7 @@ static bool is_tally(const OrrMetric *metric) {
 /* Whether the members' observations are put together, rather than their values. */
 static bool merges(const Reading *reading) {
     const OrrMetric *metric = reading->metric->metric;
+    if (reading->shape) return true;
     return is_tally(metric) && metric->pooling == ORR_POOL_USUAL &&
            reading->metric->component->group->count > 1 && !(reading->signal && metric->signal);
 }
@@ -106,9 +107,13 @@ static void merge_bins(int64_t *into, const OrrBins *bins) {
         into[bins->first - FIRST_BIN + i] += bins->counts[i];
 }
 
-static void merge_member(const OrrMetric *metric, Pooled *pooled, const void *member) {
+static bool needs_bins(const Reading *reading) {
+    return reading->shape || reading->metric->metric->statistic == ORR_QUANTILE;
+}
+
+static void merge_member(const Reading *reading, Pooled *pooled, const void *member) {
     merge_tally(&pooled->tally, member);
-    if (metric->statistic != ORR_QUANTILE) return;
+    if (!needs_bins(reading)) return;
     merge_bins(pooled->bins[0], &((const OrrHistogram *)member)->positive);
     merge_bins(pooled->bins[1], &((const OrrHistogram *)member)->negative);
 }
@@ -127,7 +132,7 @@ static void pool_value(OrrPooling pooling, Pooled *pooled, double value) {
 }
 
 size_t metric_pooled_size(const Reading *reading) {
-    bool with_bins = merges(reading) && reading->metric->metric->statistic == ORR_QUANTILE;
+    bool with_bins = merges(reading) && needs_bins(reading);
     return with_bins ? sizeof(Pooled) : offsetof(Pooled, bins);
 }
 
@@ -152,18 +157,22 @@ void metric_pool(const Reading *reading, Pooled *pooled) {
             (const unsigned char *)world_entity(world, group, number) + component->offset;
         reader.sim.entity = number;
         if (merging) {
-            merge_member(metric, pooled, self + metric->offset);
+            merge_member(reading, pooled, self + metric->offset);
         } else {
             pool_value(pooling_of(metric), pooled, member_value(reading, &reader.sim, self));
         }
     }
 }
 
+static OrrHistogram merged_histogram(Pooled *pooled) {
+    return (OrrHistogram){pooled->tally,
+                          {pooled->bins[0], FIRST_BIN, BIN_COUNT},
+                          {pooled->bins[1], FIRST_BIN, BIN_COUNT}};
+}
+
 static double pooled_value(const Reading *reading, Pooled *pooled) {
     if (merges(reading)) {
-        OrrHistogram merged = {pooled->tally,
-                               {pooled->bins[0], FIRST_BIN, BIN_COUNT},
-                               {pooled->bins[1], FIRST_BIN, BIN_COUNT}};
+        OrrHistogram merged = merged_histogram(pooled);
         return tally_value(reading, &merged.tally);
     }
     if (pooled->members == 0) return NAN;
@@ -171,10 +180,21 @@ static double pooled_value(const Reading *reading, Pooled *pooled) {
     return mean ? pooled->value / (double)pooled->members : pooled->value;
 }
 
+/* One SI unit, in the terms in which the metric is kept. */
+static double unit_of(const Reading *reading) {
+    const char *unit = reading->metric->metric->unit;
+    return unit && strcmp(unit, ORR_TICKS) == 0 ? reading->world->model->ticks_per_second : 1;
+}
+
 double metric_value(const Reading *reading, Pooled *pooled) {
     const OrrMetric *metric = reading->metric->metric;
     bool counts = metric->statistic == ORR_RATE || metric->statistic == ORR_COUNT;
-    bool in_ticks = !counts && metric->unit && strcmp(metric->unit, ORR_TICKS) == 0;
-    double value = pooled_value(reading, pooled);
-    return in_ticks ? value / reading->world->model->ticks_per_second : value;
+    return pooled_value(reading, pooled) / (counts ? 1 : unit_of(reading));
+}
+
+bool metric_shape(const Reading *reading, Pooled *pooled, OrrShape *shape) {
+    if (pooled->tally.count == 0) return false;
+    OrrHistogram merged = merged_histogram(pooled);
+    shape_from_histogram(&merged, unit_of(reading), shape);
+    return true;
 }

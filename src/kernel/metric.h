@@ -5,11 +5,14 @@
 #include "kernel/histogram.h"
 #include "kernel/world.h"
 
+#include <orrery/run.h>
+
 typedef struct Reading {
     const World *world;
     const ModelMetric *metric;
     OrrTime time;
     bool signal; /* its present value, rather than its statistic */
+    bool shape;  /* all of its histogram, for metric_shape */
 } Reading;
 
 /* What the members read so far add up to. It holds no pointer, so it can go from rank to rank. */
@@ -28,5 +31,11 @@ void metric_pool(const Reading *reading, Pooled *pooled);
 
 /* In SI units; NaN if there is no value. */
 double metric_value(const Reading *reading, Pooled *pooled);
+
+/* False if nothing was observed. */
+bool metric_shape(const Reading *reading, Pooled *pooled, OrrShape *shape);
+
+/* `unit` is one SI unit in the histogram's terms. The histogram is not empty. */
+void shape_from_histogram(const OrrHistogram *histogram, double unit, OrrShape *shape);
 
 #endif

@@ -161,6 +161,7 @@ void deliver_effects(OrrRun *run);
 
 /* Collective over the ranks (result.c). */
 double run_read_signal(OrrRun *run, size_t metric);
+bool run_read_shape(OrrRun *run, size_t metric, OrrShape *shape);
 OrrResult *run_make_result(OrrRun *run);
 
 #endif

@@ -27,17 +27,29 @@ static void broadcast(const OrrCluster *cluster, int from, void *bytes, size_t s
 
 /* Members pool in the order of their numbers, so a group that spans ranks is passed along them. It
  * is collective if `shared`; otherwise the whole group is in this rank. */
+static void pool_members(const OrrRun *run, const Reading *reading, bool shared, Pooled *pooled) {
+    const Group *group = reading->metric->component->group;
+    size_t size = metric_pooled_size(reading);
+    memset(pooled, 0, size);
+    for (int rank = rank_of(run, group->first); rank <= last_rank_of(run, group); rank++) {
+        if (rank == run_rank(run)) metric_pool(reading, pooled);
+        if (shared) broadcast(run->options.cluster, rank, pooled, size);
+    }
+}
+
 static double read_metric(const OrrRun *run, size_t metric, bool signal, bool shared) {
     Reading reading = {&run->world, &run->model->metrics[metric], reading_time(run), signal};
-    const Group *group = reading.metric->component->group;
     Pooled pooled;
-    size_t size = metric_pooled_size(&reading);
-    memset(&pooled, 0, size);
-    for (int rank = rank_of(run, group->first); rank <= last_rank_of(run, group); rank++) {
-        if (rank == run_rank(run)) metric_pool(&reading, &pooled);
-        if (shared) broadcast(run->options.cluster, rank, &pooled, size);
-    }
+    pool_members(run, &reading, shared, &pooled);
     return metric_value(&reading, &pooled);
+}
+
+bool run_read_shape(OrrRun *run, size_t metric, OrrShape *shape) {
+    Reading reading = {&run->world, &run->model->metrics[metric], reading_time(run), .shape = true};
+    if (reading.metric->metric->source != ORR_FROM_HISTOGRAM) return false;
+    Pooled pooled;
+    pool_members(run, &reading, run->options.cluster != NULL, &pooled);
+    return metric_shape(&reading, &pooled, shape);
 }
 
 double run_read_signal(OrrRun *run, size_t metric) {

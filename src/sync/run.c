@@ -181,6 +181,15 @@ double orr_run_signal(OrrRun *run, size_t metric) {
     return is_sound(run) && metric < run->model->metric_count ? run_read_signal(run, metric) : NAN;
 }
 
+bool orr_run_shape(OrrRun *run, size_t metric, OrrShape *shape) {
+    return is_sound(run) && metric < run->model->metric_count && run_read_shape(run, metric, shape);
+}
+
+void orr_run_end_detail(OrrRun *run) {
+    run->options.detail = run->world.detail = false;
+    for (int i = 0; i < run->lane_count; i++) run->lanes[i]->worker.sim.detail = false;
+}
+
 OrrResult *orr_run_finish(OrrRun *run, OrrError *error) {
     OrrResult *result = is_sound(run) ? run_make_result(run) : NULL;
     if (!result) *error = run->error;
