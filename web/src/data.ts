@@ -121,7 +121,10 @@ export interface Detail {
   /** Lead times first, then the longest waits. At most 12. */
   distributions: Distribution[];
   gantt: Gantt | null;
-  omitted: Record<"findings" | "figures" | "machines" | "nodes" | "orders" | "moves" | "series", number>;
+  omitted: Record<
+    "findings" | "figures" | "machines" | "nodes" | "orders" | "moves" | "series",
+    number
+  >;
 }
 
 export interface Finding {

@@ -1,0 +1,125 @@
+// Times of a run: dates if the scenario has a `start`, and otherwise the time since it began.
+import { multiplesIn, type Range, roundStep } from "./numbers";
+import { displayFor, NONE, numberText, quantityText, type Tick, valueText } from "./quantities";
+
+export interface Clock {
+  /** "Mon 1 Mar 2027, 06:00" or "3 d 04:30". */
+  instant(time: number | null): string;
+  period(from: number, to: number): string;
+  ticks(range: Range, pixels: number): Tick[];
+}
+
+const MINUTE = 60;
+const HOUR = 3600;
+const DAY = 86400;
+const WEEK = 7 * DAY;
+const MONTH = 30.4 * DAY;
+const FIRST_MONDAY = 4 * DAY;
+const TICK_PIXELS = 76;
+
+const clockSteps = [
+  ...[1, 2, 5, 10, 15, 30].flatMap((count) => [count, count * MINUTE]),
+  ...[1, 2, 3, 6, 12, 24, 48].map((count) => count * HOUR),
+].sort((a, b) => a - b);
+
+function leastStep([low, high]: Range, pixels: number): number {
+  return (high - low) / Math.max(2, pixels / TICK_PIXELS);
+}
+
+/** A scenario's dates have no time zone, so they are handled as UTC, which has no summer time. */
+function dateParts(seconds: number) {
+  const date = new Date(Math.round(seconds) * 1000).toUTCString().replace(",", "");
+  const [weekday = "", day = "", month = "", year = "", time = ""] = date.split(" ");
+  return { weekday, day: `${Number(day)} ${month}`, month, year, time };
+}
+
+function timeOfDay(seconds: number, withSeconds: boolean): string {
+  return dateParts(seconds).time.slice(0, withSeconds ? 8 : 5);
+}
+
+function elapsedText(time: number, withSeconds: boolean): string {
+  const days = Math.floor(Math.round(time) / DAY);
+  return `${numberText(days)} d ${timeOfDay(time, withSeconds)}`;
+}
+
+function elapsedTicks(range: Range, pixels: number): Tick[] {
+  const least = leastStep(range, pixels);
+  const step =
+    least < 1
+      ? roundStep(least)
+      : (clockSteps.find((s) => s >= least) ?? DAY * roundStep(least / DAY));
+  const display = displayFor("s", [step * 3]);
+  const text = (value: number) => {
+    if (step >= 1 && step < DAY && range[1] > 3 * DAY) return elapsedText(value, step < MINUTE);
+    return valueText(value, step < 1 || step >= DAY ? display : clockDisplay(step), 12);
+  };
+  return multiplesIn(range, step).map((value) => ({ value, text: text(value) }));
+}
+
+function clockDisplay(step: number) {
+  if (step >= HOUR) return { suffix: " h", scale: HOUR };
+  return step >= MINUTE ? { suffix: " min", scale: MINUTE } : { suffix: " s", scale: 1 };
+}
+
+const elapsedClock: Clock = {
+  instant(time) {
+    if (time === null) return NONE;
+    return time < DAY ? quantityText(time, "s") : elapsedText(time, false);
+  },
+  period: (from, to) =>
+    from ? `${quantityText(from, "s")} to ${quantityText(to, "s")}` : quantityText(to, "s"),
+  ticks: elapsedTicks,
+};
+
+function monthTicks([low, high]: Range, least: number): Tick[] {
+  const months = [1, 2, 3, 6].find((n) => n * MONTH >= least) ?? 12 * Math.ceil(least / MONTH / 12);
+  const indexOf = (seconds: number) => {
+    const date = new Date(seconds * 1000);
+    return date.getUTCFullYear() * 12 + date.getUTCMonth();
+  };
+  return multiplesIn([indexOf(low - 1) + 1, indexOf(high)], months).map((index) => {
+    const value = Date.UTC(Math.floor(index / 12), index % 12) / 1000;
+    const { month, year } = dateParts(value);
+    return { value, text: `${month} ${year}` };
+  });
+}
+
+/** In seconds since 1970. */
+function dateTicks([low, high]: Range, least: number): Tick[] {
+  const step = [...clockSteps, WEEK, 2 * WEEK].find((s) => s >= least);
+  if (!step) return monthTicks([low, high], least);
+  return multiplesIn([low - FIRST_MONDAY, high - FIRST_MONDAY], step).map((sinceMonday) => {
+    const value = sinceMonday + FIRST_MONDAY;
+    const { weekday, day } = dateParts(value);
+    if (value % DAY) return { value, text: timeOfDay(value, step < MINUTE) };
+    return { value, text: step < WEEK ? `${weekday} ${day}` : day };
+  });
+}
+
+function calendarClock(origin: number): Clock {
+  const date = (time: number) => {
+    const { day, year } = dateParts(origin + time);
+    return `${day} ${year}`;
+  };
+  return {
+    instant(time) {
+      if (time === null) return NONE;
+      const { weekday } = dateParts(origin + time);
+      return `${weekday} ${date(time)}, ${timeOfDay(origin + time, false)}`;
+    },
+    period(from, to) {
+      const text = to - from < 3 * DAY ? this.instant : date;
+      return `${text(from)} to ${text(to)}`;
+    },
+    ticks(range, pixels) {
+      const least = leastStep(range, pixels);
+      if (least < 1) return elapsedTicks(range, pixels);
+      const ticks = dateTicks([origin + range[0], origin + range[1]], least);
+      return ticks.map(({ value, text }) => ({ value: value - origin, text }));
+    },
+  };
+}
+
+export function clockFor(start: string | null): Clock {
+  return start ? calendarClock(Date.parse(`${start}Z`) / 1000) : elapsedClock;
+}

@@ -1,0 +1,158 @@
+// Puts the views in order. A section whose view has nothing to show is left out.
+import { type Clock, clockFor } from "./clock";
+import type { Case, Detail, Report } from "./data";
+import { type Child, html, setChildren } from "./dom";
+import { countText } from "./quantities";
+import { answerView, caseName, checksView, problemsView, requirementsView } from "./views/answer";
+import { distributionsView } from "./views/distributions";
+import { figuresView } from "./views/figures";
+import { flowView } from "./views/flow";
+import { ganttView } from "./views/gantt";
+import { metricsView, movesView, ordersView, runView } from "./views/listings";
+import { seriesView } from "./views/series";
+import { statesView } from "./views/states";
+import { variantsView } from "./views/variants";
+import { choice, hint, labelled } from "./widgets/parts";
+
+/** Short sections at either end, for which the bar has no room. */
+const UNLINKED = ["requirements", "checks", "run"];
+
+interface Section {
+  id: string;
+  title: string;
+  lead?: string;
+  body: Child;
+}
+
+function sectionElement({ id, title, lead, body }: Section): Child {
+  if (!body) return null;
+  const heading = html("header", {}, html("h2", { id: `${id}-title` }, title), lead && hint(lead));
+  return html("section", { id, class: "card", "aria-labelledby": `${id}-title` }, heading, body);
+}
+
+function detailSections(study: Case, detail: Detail, clock: Clock): Section[] {
+  const { warmup } = study;
+  const oneRun = study.replications > 1 ? "The first replication." : "";
+  const overTime = `${oneRun} ${warmup ? "The warm-up is shaded." : ""}`.trim();
+  return [
+    { id: "figures", title: "Key figures", body: figuresView(detail) },
+    { id: "flow", title: "Flow", body: flowView(detail, study.metrics) },
+    { id: "machines", title: "Machines", body: statesView(detail) },
+    {
+      id: "levels",
+      title: "WIP and stock",
+      lead: overTime,
+      body: seriesView(detail.levels, { clock, warmup, levels: true }, 0),
+    },
+    { id: "gantt", title: "Schedule", lead: oneRun, body: ganttView(detail.gantt, clock) },
+    {
+      id: "distributions",
+      title: "Distributions",
+      lead: oneRun,
+      body: distributionsView(detail.distributions),
+    },
+    { id: "orders", title: "Orders", body: ordersView(detail, clock) },
+    { id: "distances", title: "Distances", body: movesView(detail) },
+    {
+      id: "series",
+      title: "Signals",
+      lead: overTime,
+      body: seriesView(detail.series, { clock, warmup, levels: false }, detail.omitted.series),
+    },
+    { id: "checks", title: "Checks", body: checksView(study, clock) },
+  ];
+}
+
+function caseSections(report: Report, study: Case, clock: Clock): Section[] {
+  return [
+    { id: "requirements", title: "Requirements", body: requirementsView(study) },
+    ...(study.detail ? detailSections(study, study.detail, clock) : []),
+    { id: "metrics", title: "Metrics", body: metricsView(study) },
+    { id: "run", title: "Run", body: runView(report, study, clock) },
+  ].filter((section) => section.body);
+}
+
+/** The sections of one case, under a bar that switches between cases. */
+function caseBrowser(report: Report, clock: Clock) {
+  const { cases, answer } = report;
+  const links = html("div", { class: "links" });
+  const sections = html("div", { class: "sections" });
+  const names = cases.map(
+    (study, i) => caseName(study) + (i === answer.recommended ? " (recommended)" : ""),
+  );
+  const select = choice(names, show);
+
+  function show(index: number) {
+    const study = cases[index];
+    if (!study) return;
+    select.selectedIndex = index;
+    const shown = caseSections(report, study, clock);
+    const undrawn = !study.detail && !study.error && cases.length > 1;
+    // Until its charts are drawn the page is shorter, and the browser would lose the place.
+    const scrolled = scrollY;
+    setChildren(
+      links,
+      shown
+        .filter(({ id }) => !UNLINKED.includes(id))
+        .map(({ id, title }) => html("a", { href: `#${id}` }, title)),
+    );
+    setChildren(
+      sections,
+      undrawn && hint("This variant has no charts here. Run it alone, with --set, to get them."),
+      shown.map(sectionElement),
+    );
+    scrollTo({ top: scrolled });
+  }
+
+  show(answer.recommended ?? 0);
+  const bar = html(
+    "nav",
+    { "aria-label": "Sections" },
+    cases.length > 1 && labelled("Details of", select),
+    links,
+  );
+  const element = html("div", { class: "case" }, bar, sections);
+  const open = (study: Case) => {
+    show(cases.indexOf(study));
+    element.scrollIntoView();
+    select.focus({ preventScroll: true });
+  };
+  return { element, open };
+}
+
+function masthead({ name, cases, omitted }: Report, clock: Clock): HTMLElement {
+  const [base] = cases;
+  const variants = cases.length - 1 + omitted.cases;
+  const facts = [
+    base && base.end > 0 && `Simulated: ${clock.period(0, base.end)}`,
+    variants > 0 && `base case and ${countText(variants, "variant")}`,
+    base && base.replications > 0 && countText(base.replications, "replication"),
+  ];
+  return html(
+    "header",
+    { class: "masthead" },
+    html("h1", {}, name),
+    html("p", {}, facts.filter(Boolean).join(" · ")),
+  );
+}
+
+export function page(report: Report): HTMLElement {
+  const clock = clockFor(report.start);
+  const browser = caseBrowser(report, clock);
+  return html(
+    "main",
+    {},
+    masthead(report, clock),
+    answerView(report),
+    problemsView(report, clock),
+    sectionElement({ id: "variants", title: "Variants", body: variantsView(report, browser.open) }),
+    browser.element,
+    html(
+      "footer",
+      {},
+      hint(
+        "Simulated with Orrery. A figure after ± is half the width of the mean's 95% confidence interval, in the mean's unit.",
+      ),
+    ),
+  );
+}

@@ -1,0 +1,62 @@
+// What variants can be compared by.
+import type { Case, Compared, Report, Requirement, Unit } from "../data";
+import type { Range } from "../numbers";
+import { type Display, displayFor } from "../quantities";
+import { requirementText } from "./answer";
+
+export interface Measure {
+  name: string;
+  unit: Unit;
+  of(study: Case): Compared | null | undefined;
+  /** The values that meet its requirement, if it has one. */
+  zone?: Range;
+  /** That requirement, as the scenario has it. */
+  requirement?: string;
+}
+
+function zoneOf({ relation, bound, tolerance }: Requirement): Range {
+  if (relation === "~") return [bound - tolerance, bound + tolerance];
+  return relation.startsWith("<") ? [-Infinity, bound] : [bound, Infinity];
+}
+
+export function requiredMeasures({ cases }: Report): Measure[] {
+  return (cases[0]?.requirements ?? []).map((requirement, i) => {
+    // A bound may be a formula of a swept parameter, and then no one zone is true for all cases.
+    const fixed = cases.every((study) => study.requirements[i]?.bound === requirement.bound);
+    return {
+      name: requirement.metric,
+      unit: requirement.unit,
+      of: (study) => study.requirements[i],
+      zone: fixed ? zoneOf(requirement) : undefined,
+      requirement: requirementText(requirement),
+    };
+  });
+}
+
+export function objectiveMeasure({ answer }: Report): Measure | null {
+  return answer.objective && { ...answer.objective, of: (study) => study.objective };
+}
+
+/** The metrics that at least two cases have, and that no requirement names. */
+export function otherMeasures({ cases }: Report): Measure[] {
+  const required = new Set(cases[0]?.requirements.map(({ metric }) => metric));
+  const compared = cases.slice(1).flatMap((study) => study.metrics);
+  const units = new Map(compared.map(({ name, unit }) => [name, unit]));
+  return [...units]
+    .filter(([name]) => !required.has(name))
+    .map(([name, unit]) => ({
+      name,
+      unit,
+      of: ({ metrics }) => metrics.find((m) => m.name === name),
+    }));
+}
+
+/** One unit for all cases. It suits the median, since one overloaded variant may dwarf the rest. */
+export function commonDisplay(measure: Measure, cases: Case[]): Display {
+  const sizes = cases.map((study) => Math.abs(measure.of(study)?.mean ?? 0)).filter(Boolean);
+  return displayFor(measure.unit, [sizes.sort((a, b) => a - b)[sizes.length >> 1]]);
+}
+
+export function axisTitle(name: string, { suffix }: Display): string {
+  return suffix ? `${name} (${suffix.trim()})` : name;
+}

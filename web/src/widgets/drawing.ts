@@ -1,0 +1,78 @@
+// A chart that is drawn for its width and colours, and again when either changes.
+
+type Draw = (host: HTMLElement, width: number) => void;
+
+const darkScheme = matchMedia("(prefers-color-scheme: dark)");
+
+class Drawing extends HTMLElement {
+  #width = 0;
+
+  // A frame later, because drawing changes the height that is being observed.
+  readonly #observer = new ResizeObserver(() =>
+    requestAnimationFrame(() => this.clientWidth !== this.#width && this.redraw()),
+  );
+
+  constructor(
+    private readonly draw: Draw,
+    private readonly erase?: () => void,
+  ) {
+    super();
+  }
+
+  readonly redraw = () => {
+    if (!this.clientWidth) return;
+    this.#width = this.clientWidth;
+    this.erase?.();
+    this.draw(this, this.#width);
+  };
+
+  connectedCallback() {
+    this.#observer.observe(this);
+    darkScheme.addEventListener("change", this.redraw);
+    this.redraw();
+  }
+
+  disconnectedCallback() {
+    this.#observer.disconnect();
+    darkScheme.removeEventListener("change", this.redraw);
+    this.erase?.();
+  }
+}
+
+customElements.define("orr-drawing", Drawing);
+
+/** `erase` is called before each drawing, and when the chart leaves the page. */
+export function drawing(draw: Draw, erase?: () => void): HTMLElement {
+  return new Drawing(draw, erase);
+}
+
+/** No script runs once a page is laid out for paper, so it takes paper's look just before. */
+export function setPrinting(printing: boolean): void {
+  document.documentElement.classList.toggle("printing", printing);
+  for (const element of document.querySelectorAll<Drawing>("orr-drawing")) element.redraw();
+}
+
+/** A colour of the style sheet, for a canvas. */
+export function colour(name: string): string {
+  return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+}
+
+export function font(size: number, weight = 400): string {
+  return `${weight} ${size}px ${getComputedStyle(document.body).fontFamily}`;
+}
+
+const ruler = new OffscreenCanvas(1, 1).getContext("2d");
+
+export function textWidth(text: string, textFont: string): number {
+  if (!ruler) return 0;
+  ruler.font = textFont;
+  return ruler.measureText(text).width;
+}
+
+/** The text, or as much of its start as fits with an ellipsis. */
+export function shortened(text: string, textFont: string, width: number): string {
+  if (textWidth(text, textFont) <= width) return text;
+  const letters = [...text].slice(0, width / 3);
+  while (letters.length && textWidth(`${letters.join("")}…`, textFont) > width) letters.pop();
+  return `${letters.join("")}…`;
+}

@@ -1,0 +1,106 @@
+// A table that can be sorted and searched, and shows its first rows until asked for all.
+import { type Child, html, setChildren } from "../dom";
+import { numberText } from "../quantities";
+import { button } from "./parts";
+
+export interface Column<Row> {
+  title: string;
+  cell(row: Row): Child;
+  /** What the column sorts by. Rows without a value come last either way. */
+  key?(row: Row): string | number | null | undefined;
+  numeric?: boolean;
+}
+
+export interface TableOptions<Row> {
+  label: string;
+  /** A column may be `false`, so that one without data can be left out in place. */
+  columns: (Column<Row> | false)[];
+  rows: readonly Row[];
+  /** The text that a search looks in. */
+  search?(row: Row): string;
+  rowClass?(row: Row): string | false;
+  firstRows?: number;
+}
+
+const collator = new Intl.Collator("en", { numeric: true });
+
+function sorted<Row>(rows: readonly Row[], column: Column<Row>, sign: number): Row[] {
+  return [...rows].sort((first, second) => {
+    const a = column.key?.(first) ?? null;
+    const b = column.key?.(second) ?? null;
+    if (a === null || b === null) return Number(a === null) - Number(b === null);
+    return sign * (typeof a === "string" ? collator.compare(a, String(b)) : a - Number(b));
+  });
+}
+
+export function textColumn<Row>(title: string, text: (row: Row) => string): Column<Row> {
+  return { title, cell: (row) => html("span", { class: "text" }, text(row)), key: text };
+}
+
+function headerRow<Row>(columns: Column<Row>[], sort: (by: Column<Row>, sign: number) => void) {
+  const headers = columns.map((column) => {
+    const header = html("th", { scope: "col", class: column.numeric && "numeric" });
+    const toggle = () => {
+      const ascending = header.getAttribute("aria-sort") !== "ascending";
+      for (const other of headers) other.removeAttribute("aria-sort");
+      header.setAttribute("aria-sort", ascending ? "ascending" : "descending");
+      sort(column, ascending ? 1 : -1);
+    };
+    header.append(column.key ? button(column.title, toggle) : column.title);
+    return header;
+  });
+  return html("tr", {}, headers);
+}
+
+export function table<Row>(options: TableOptions<Row>): HTMLElement {
+  const { label, search, firstRows = 15 } = options;
+  const columns = options.columns.filter((column) => column !== false);
+  let rows = options.rows;
+  // A button that hides only a few rows costs more than they do.
+  let limit = rows.length > firstRows + 5 ? firstRows : Infinity;
+
+  const body = html("tbody");
+  const footer = html("p", { class: "table-footer", role: "status" });
+  const query = html("input", {
+    type: "search",
+    placeholder: "Search",
+    "aria-label": `Search ${label}`,
+  });
+  const head = headerRow(columns, (column, sign) => {
+    rows = sorted(options.rows, column, sign);
+    update();
+  });
+  const scroller = html(
+    "div",
+    { class: "scroller", tabindex: 0, role: "group", "aria-label": label },
+    html("table", {}, html("thead", {}, head), body),
+  );
+  const showAll = button("Show all", () => {
+    limit = Infinity;
+    update();
+    scroller.focus({ preventScroll: true });
+  });
+
+  function rowElement(row: Row) {
+    const cells = columns.map(({ cell, numeric }) =>
+      html("td", { class: numeric && "numeric" }, cell(row)),
+    );
+    return html("tr", { class: options.rowClass?.(row) }, cells);
+  }
+
+  function update() {
+    const words = query.value.toLowerCase().split(/\s+/);
+    const found = rows.filter((row) => {
+      const text = search?.(row).toLowerCase() ?? "";
+      return words.every((word) => text.includes(word));
+    });
+    setChildren(body, found.slice(0, limit).map(rowElement));
+    if (found.length > limit)
+      setChildren(footer, `${limit} of ${numberText(found.length)}`, showAll);
+    else setChildren(footer, !found.length && "Nothing matches.");
+  }
+
+  query.oninput = update;
+  update();
+  return html("div", { class: "table" }, search && rows.length > 8 && query, scroller, footer);
+}
