@@ -14,7 +14,7 @@ typedef struct OrrCluster OrrCluster;
 typedef struct OrrVote {
     uint64_t keys[2][4]; /* each becomes the least in lexicographic order */
     uint64_t sums[4];
-    uint64_t maxima[2];
+    uint64_t maxima[4];
 } OrrVote;
 
 static inline void orr_combine_votes(OrrVote *into, const OrrVote *vote) {
@@ -24,8 +24,8 @@ static inline void orr_combine_votes(OrrVote *into, const OrrVote *vote) {
         if (vote->keys[key][word] >= into->keys[key][word]) continue;
         for (; word < 4; word++) into->keys[key][word] = vote->keys[key][word];
     }
-    for (int i = 0; i < 4; i++) into->sums[i] += vote->sums[i];
-    for (int i = 0; i < 2; i++) {
+    for (int i = 0; i < 4; i++) {
+        into->sums[i] += vote->sums[i];
         if (vote->maxima[i] > into->maxima[i]) into->maxima[i] = vote->maxima[i];
     }
 }

@@ -53,7 +53,12 @@ enum {
     RECORD_LARGE = 64,     /* its event takes more than a cache line */
 };
 
-enum { FEW_SENT = 8, SAVE_ALWAYS_UP_TO = 512, RECORD_UNIT = 8, LONGEST_RECORD = 640 };
+enum {
+    FEW_SENT = 8,
+    SAVE_ALWAYS_UP_TO = 1024,
+    RECORD_UNIT = 8,
+    LONGEST_RECORD = SAVE_ALWAYS_UP_TO + 128
+};
 
 /* The entity's state follows, and then what the event has sent. */
 typedef struct Record {
@@ -122,7 +127,8 @@ typedef struct History {
 
     uint64_t executed; /* these two steer the engine, and leave out forced rollbacks */
     uint64_t undone_count;
-    size_t round_events; /* taken in this round, and the bytes that they have cost */
+    int64_t restoring_time; /* of entities with keepers, since the lane last voted */
+    size_t round_events;    /* taken in this round, and the bytes that they have cost */
     size_t round_bytes;
 
     /* The running event, whose record is at the head. */

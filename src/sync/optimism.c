@@ -107,7 +107,8 @@ static OrrVote compute_gvt(Lane *lane, Round *round) {
     double undone = (double)(history->undone_count - round->undone_count);
     double executed = fmax(0, (double)(int64_t)(history->executed - round->executed));
     OrrVote vote = {.sums = {[SUM_SPENT] = (uint64_t)(executed * lane->watch.event_cost),
-                             [SUM_WASTED] = (uint64_t)(undone * lane->watch.event_cost),
+                             [SUM_WASTED] = (uint64_t)(undone * lane->watch.event_cost) +
+                                            (uint64_t)history->restoring_time,
                              [SUM_IDLE] = (uint64_t)(lane->waited - round->waited + ROUND_COST),
                              [SUM_HELD_BACK] = round->held_back}};
     vote_set_key(&vote, VOTE_LEAST, &least);
@@ -116,6 +117,7 @@ static OrrVote compute_gvt(Lane *lane, Round *round) {
     round->executed = history->executed;
     round->undone_count = history->undone_count;
     round->waited = lane->waited;
+    history->restoring_time = 0;
     lane->wants_pause |= worker_needs_sweep(worker, sweep_threshold(lane));
 
     /* A forced rollback could now go back to before the key that this lane has voted for. */

@@ -1,14 +1,14 @@
-/* Blocks that talk most are joined into clusters up to a size, and clusters are dealt out, heaviest
- * first. A division is made from half of the samples and judged by the other half, because a few
- * thousand samples of random traffic always seem to have clusters. */
+/* Several divisions are tried: consecutive ranges of equal load, and clusters of the blocks that
+ * talk most, dealt out from the heaviest down. Each is made from half of the samples and judged by
+ * the other half, because a few thousand samples of random traffic always seem to have clusters. */
 #include "sync/partition.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* What an event for another lane costs each of the two, in nanoseconds. */
 #define MESSAGE_COST 25.0
-#define CLEAR_GAIN 0.9
 
 typedef struct Edge {
     uint32_t ends; /* two blocks, the lower one in the upper half */
@@ -23,6 +23,8 @@ typedef struct Cluster {
 typedef struct Workspace {
     const Partition *partition;
     double total;
+    double to_beat;
+    bool improved;
     size_t edge_count;
     double block_loads[MOST_BLOCKS];
     double loads[MOST_BLOCKS]; /* of the cluster that a block is the root of */
@@ -120,25 +122,30 @@ static size_t make_clusters(Workspace *space, double largest) {
     return count;
 }
 
-/* A cluster stays where it is while its lane has room. Blocks that no sample has hit are not idle
- * for that, so they go by how the lanes share the others of their size. */
+/* Ranges keep neighbours together, and rest on many samples each. */
+static void cut_into_ranges(Workspace *space) {
+    const Partition *partition = space->partition;
+    double before = 0;
+    for (size_t block = 0; block < partition->block_count; block++) {
+        int lane =
+            (int)((before + space->block_loads[block] / 2) / space->total * partition->lanes);
+        space->trial[block] = (uint16_t)(lane < partition->lanes ? lane : partition->lanes - 1);
+        before += space->block_loads[block];
+    }
+}
+
+/* Each cluster goes to the lane with least so far. One that no sample has hit is not idle for that.
+ */
 static void deal(Workspace *space, size_t count) {
     const Partition *partition = space->partition;
     double loads[ORR_MAX_WORKERS] = {0};
-    double share = space->total / partition->lanes;
-    size_t light = 0;
-    while (light < count && space->clusters[light].load > share / 64) light++;
-    double light_total = 0;
-    for (size_t i = light; i < count; i++) light_total += space->clusters[i].load;
+    double unseen = space->total / (double)partition->sample_count / 4;
     for (size_t i = 0; i < count; i++) {
-        double load = i < light ? space->clusters[i].load : light_total / (double)(count - light);
         uint16_t lane = partition->owners[space->clusters[i].root];
-        if (loads[lane] + load > share) {
-            for (uint16_t other = 0; other < partition->lanes; other++) {
-                if (loads[other] < loads[lane]) lane = other;
-            }
+        for (uint16_t other = 0; other < partition->lanes; other++) {
+            if (loads[other] < loads[lane]) lane = other;
         }
-        loads[lane] += load;
+        loads[lane] += space->clusters[i].load + unseen;
         space->trial[space->clusters[i].root] = lane;
     }
     for (size_t block = 0; block < partition->block_count; block++) {
@@ -146,24 +153,31 @@ static void deal(Workspace *space, size_t count) {
     }
 }
 
+static void keep_if_best(Workspace *space) {
+    double time = judge(space->partition, space->trial);
+    if (time >= space->to_beat) return;
+    space->to_beat = time;
+    space->improved = true;
+    memcpy(space->best, space->trial, space->partition->block_count * sizeof *space->best);
+}
+
 bool partition_improve(Partition *partition) {
+    static const double cluster_shares[] = {1.15, 0.25, 0};
     Workspace *space = calloc(1, sizeof *space + partition->sample_count * sizeof(Edge));
     if (!space) return false;
     space->partition = partition;
     learn(space);
-    size_t size = partition->block_count * sizeof *partition->owners;
-    double to_beat = CLEAR_GAIN * judge(partition, partition->owners);
-    bool improved = false;
-    static const double cluster_shares[] = {0, 0.25, 1.15};
+    double noise = 2 / sqrt((double)partition->sample_count / partition->lanes);
+    space->to_beat = (1 - noise) * judge(partition, partition->owners);
+    cut_into_ranges(space);
+    keep_if_best(space);
     for (size_t i = 0; i < sizeof cluster_shares / sizeof *cluster_shares; i++) {
         deal(space, make_clusters(space, cluster_shares[i] * space->total / partition->lanes));
-        double time = judge(partition, space->trial);
-        if (time >= to_beat) continue;
-        to_beat = time;
-        improved = true;
-        memcpy(space->best, space->trial, size);
+        keep_if_best(space);
     }
-    if (improved) memcpy(partition->owners, space->best, size);
+    bool improved = space->improved;
+    if (improved)
+        memcpy(partition->owners, space->best, partition->block_count * sizeof *space->best);
     free(space);
     return improved;
 }

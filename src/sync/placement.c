@@ -3,9 +3,9 @@
 
 #include <stdlib.h>
 
-enum { FEWEST_SAMPLES = 256, FIRST_REVIEW = 8 * MILLISECOND, REVIEW_SHARE = 100 };
+enum { FEWEST_SAMPLES = 256, FIRST_REVIEW = 8 * MILLISECOND, REVIEW_SHARE = 64 };
 
-void samples_add(Lane *lane, int64_t cost) {
+void samples_add(Lane *lane, double cost) {
     const Worker *worker = &lane->worker;
     uint32_t target = worker->last_target == UINT32_MAX ? worker->sim.entity : worker->last_target;
     lane->samples.ring[lane->samples.count++ % SAMPLES_KEPT] = (Sample){

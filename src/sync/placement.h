@@ -48,7 +48,7 @@ typedef struct Samples {
 } Samples;
 
 /* Notes the event that the lane has just run. */
-void samples_add(Lane *lane, int64_t cost);
+void samples_add(Lane *lane, double cost);
 
 /* Gives each of `ranks` ranks a range of about equal weight, and each of its `lanes` lanes a part.
  */

@@ -81,6 +81,7 @@ void roll_back(Lane *lane, Record *first) {
     OrrPort port = first->event->to;
     Entity *entity = worker_entity(&lane->worker, port);
     Keeper *keeper = entity->keeper;
+    int64_t began = keeper ? wall_clock() : 0;
     while (record_at(&lane->history, entity->latest) != first) undo_latest(lane, entity);
     bool kept = first->traits & RECORD_KEPT;
     bool saved = !kept || *record_snapshot(first);
@@ -94,6 +95,7 @@ void roll_back(Lane *lane, Record *first) {
     } else {
         coast_forward(lane, keeper);
     }
+    if (!lane->run->options.force_rollbacks) lane->history.restoring_time += wall_clock() - began;
 }
 
 void retreat(Lane *lane, const Key *bound) {

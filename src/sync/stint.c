@@ -9,7 +9,7 @@ enum { PROGRESS_EVERY = 50 * MILLISECOND };
 
 /* The vote that ends a stint. Its least key is 0 if any event is left. */
 enum { SUM_PENDING, SUM_EVENTS, SUM_EFFECTS, SUM_INTERRUPTS };
-enum { MAX_REACHED, MAX_LAST_EVENT };
+enum { MAX_REACHED, MAX_LAST_EVENT, MAX_BYTES };
 
 /* The vote before a stint, or before the result. */
 enum { MAX_FAILURE, MAX_TIME };
@@ -73,6 +73,7 @@ bool run_agree(OrrRun *run) { return agree(run, &(int64_t){0}); }
 
 static OrrVote local_outcome(OrrRun *run) {
     OrrVote vote = {.sums[SUM_INTERRUPTS] = run->wants_interrupt};
+    vote.maxima[MAX_BYTES] = budget_used(&run->budget);
     Key halt = KEY_NEVER;
     bool live = false;
     for (int i = 0; i < run->lane_count; i++) {
@@ -269,8 +270,8 @@ bool run_stint(OrrRun *run, OrrTime limit) {
     OrrVote outcome;
     if (!work(run, engine_for(run->plan.sync), &outcome, &time)) return false;
     run->elapsed += time;
-    tuner_observe(&run->tuner, outcome.sums[SUM_EVENTS] - run->events, time,
-                  outcome.sums[SUM_PENDING] / (uint64_t)run_ranks(run));
+    Bulk bulk = {outcome.sums[SUM_PENDING] / (uint64_t)run_ranks(run), outcome.maxima[MAX_BYTES]};
+    tuner_observe(&run->tuner, (Work){outcome.sums[SUM_EVENTS] - run->events, time}, bulk);
     take_stock(run, &outcome);
     if (outcome.sums[SUM_EFFECTS]) deliver_effects(run);
     if (run->halt.time == ORR_NEVER) {

@@ -1,6 +1,8 @@
 /* The lanes of a run and their threads. */
 #include "sync/engine.h"
 
+#include <math.h>
+
 enum {
     LOOK_EVERY = 50 * MICROSECOND,
     LONGEST_INTERVAL = 4093,
@@ -92,7 +94,8 @@ static void finish_timing(Lane *lane, int64_t cost) {
     /* A thread that lost its core must not pass for a costly event. */
     double usual = watch->event_cost;
     watch->event_cost += ((double)cost < 8 * usual ? (double)cost - usual : 7 * usual) / 16;
-    samples_add(lane, cost * watch->interval);
+    /* Nor should it move its entity: hardly any event takes a thousand times the usual. */
+    samples_add(lane, fmin((double)cost, 1000 * usual) * (double)watch->interval);
 }
 
 void lane_look_up(Lane *lane) {

@@ -95,42 +95,51 @@ void post_open(Lane *lane) {
     lane->post.closing = lane->run->plan.sync == ORR_SYNC_SEQUENTIAL;
 }
 
-static void dispatch(Lane *lane, int to, Batch *batch) {
+/* An outbox stays with its lane, and is copied in one go: writing events one by one into memory
+ * that another core has read would stall for each. */
+static void dispatch(Lane *lane, int to, Batch *outbox) {
     OrrRun *run = lane->run;
     const OrrCluster *cluster = run->options.cluster;
     int rank = to / run->options.workers;
-    batch->thread = to % run->options.workers;
-    if (!cluster || rank == cluster->rank) {
-        push_batch(&run->lanes[batch->thread]->post.inbox, batch);
-        return;
+    outbox->thread = to % run->options.workers;
+    if (cluster && rank != cluster->rank) {
+        pthread_mutex_lock(&run->exchange.cluster_lock);
+        cluster->send(cluster->state, rank, outbox, sizeof *outbox + outbox->used);
+        pthread_mutex_unlock(&run->exchange.cluster_lock);
+    } else {
+        Batch *batch = take_batch(lane, outbox->used);
+        if (!batch) lane_fail(lane, FAILURE_MEMORY);
+        batch->used = outbox->used;
+        memcpy(batch->events, outbox->events, outbox->used);
+        push_batch(&run->lanes[outbox->thread]->post.inbox, batch);
     }
-    pthread_mutex_lock(&run->exchange.cluster_lock);
-    cluster->send(cluster->state, rank, batch, sizeof *batch + batch->used);
-    pthread_mutex_unlock(&run->exchange.cluster_lock);
-    release_batch(lane, batch);
+}
+
+static void send_outbox(Lane *lane, int to) {
+    Batch *outbox = lane->post.outboxes[to];
+    dispatch(lane, to, outbox);
+    lane->post.outboxes[to] = NULL;
+    pool_free(&lane->worker.pool, outbox,
+              sizeof *outbox + (outbox->used > BATCH_ROOM ? outbox->used : BATCH_ROOM));
 }
 
 void *post_new_batch(Lane *lane, int to, size_t span) {
     Post *post = &lane->post;
-    Batch *batch = take_batch(lane, span);
-    if (!batch) lane_fail(lane, FAILURE_MEMORY);
     if (post->outboxes[to]) {
-        dispatch(lane, to, post->outboxes[to]);
+        send_outbox(lane, to);
     } else {
         POOL_PUSH(&lane->worker.pool, &post->filled, to);
     }
-    post->outboxes[to] = batch;
-    batch->used = span;
-    return batch->events;
+    Batch *outbox =
+        pool_allocate(&lane->worker.pool, sizeof *outbox + (span > BATCH_ROOM ? span : BATCH_ROOM));
+    *outbox = (Batch){.used = span};
+    post->outboxes[to] = outbox;
+    return outbox->events;
 }
 
 void post_flush(Lane *lane) {
     Post *post = &lane->post;
-    while (post->filled.count > 0) {
-        int to = post->filled.items[--post->filled.count];
-        dispatch(lane, to, post->outboxes[to]);
-        post->outboxes[to] = NULL;
-    }
+    while (post->filled.count > 0) send_outbox(lane, post->filled.items[--post->filled.count]);
 }
 
 /* Another core wrote these lines; asking for all at once overlaps their journeys. */
@@ -182,7 +191,6 @@ static void count_ballots(Lane *lane) {
 static void cast_ballot(Lane *lane, const OrrVote *vote) {
     Exchange *exchange = &lane->run->exchange;
     Post *post = &lane->post;
-    post_flush(lane);
     post->ballot = *vote;
     if (lane->wants_pause) post->ballot.maxima[VOTE_ALARM] = ALARM_PAUSE;
     if (lane->failure) post->ballot.maxima[VOTE_ALARM] = ALARM_FAILURE;
@@ -216,6 +224,7 @@ static void await_result(Lane *lane, Receiver *receiver, Pastime *pastime) {
 }
 
 void post_vote(Lane *lane, OrrVote *vote, Receiver *receiver, Pastime *pastime) {
+    post_flush(lane);
     cast_ballot(lane, vote);
     await_result(lane, receiver, pastime);
     if (lane->post.saw_failure) longjmp(lane->escape, 1);
@@ -224,6 +233,7 @@ void post_vote(Lane *lane, OrrVote *vote, Receiver *receiver, Pastime *pastime) 
 }
 
 void post_close(Lane *lane, Receiver *receiver) {
+    post_flush(lane);
     lane->post.closing = true;
     post_vote(lane, &(OrrVote){0}, receiver, NULL);
 }

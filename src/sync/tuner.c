@@ -6,14 +6,14 @@
 #include <orrery/cluster.h>
 
 enum {
-    SPELL = 2 * MILLISECOND,
+    SPELL = MILLISECOND,
+    TRIAL = 5 * SPELL,
     LONGEST_STINT = 50 * MILLISECOND,
-    TRIAL = 3 * SPELL,
-    MANY_ENTITIES =
-        16384,         /* from here on, moving their events costs more than a wrong first guess */
-    MOVE_COST = 25,    /* nanoseconds for each pending event, one way */
-    LOSS_SHARE = 40,   /* a plan waits this many times what its last trial lost */
-    HOPEFUL_SHARE = 4, /* likewise before a first trial, while only one lane is at work */
+    MANY_ENTITIES = 16384, /* from here on, moving events costs more than a wrong first guess */
+    MOVE_COST = 15,        /* nanoseconds for each pending event, one way */
+    BYTES_SAVED = 8,       /* in a nanosecond, when optimism begins */
+    LOSS_SHARE = 40,       /* a plan waits this many times what its last trial lost */
+    HOPEFUL_SHARE = 4,     /* likewise before the first trial of all, on one lane */
 };
 
 #define HOPELESS 0.6
@@ -70,22 +70,22 @@ static void take_over(Tuner *tuner, int candidate) {
 
 static double rate_of(Work work) { return (double)work.events / (double)work.time; }
 
-/* Puts off a plan's next trial in proportion to what one loses, the way back included. */
-static void put_off(const Tuner *tuner, Candidate *loser, double lost, uint64_t pending) {
-    lost = (lost > 0.1 * SPELL ? lost : 0.1 * SPELL) + (double)pending * MOVE_COST;
-    int backing_off = 1 << (loser->setbacks < 1 ? loser->setbacks : 1);
-    loser->due = tuner->elapsed + (int64_t)(lost * LOSS_SHARE * backing_off);
-    loser->setbacks++;
+/* Puts off a plan's next trial in proportion to what one loses. */
+static void put_off(const Tuner *tuner, Candidate *loser, double lost) {
+    lost = lost > 0.5 * SPELL ? lost : 0.5 * SPELL;
+    loser->due = tuner->elapsed + (int64_t)(lost * LOSS_SHARE * (loser->lost_before ? 2 : 1));
+    loser->lost_before = true;
 }
 
-static void judge_trial(Tuner *tuner, uint64_t pending) {
+static void judge_trial(Tuner *tuner, Bulk bulk) {
+    double change = (double)bulk.events * MOVE_COST;
     Candidate *best = &tuner->candidates[tuner->best];
     Candidate *tried = &tuner->candidates[tuner->current];
     tried->rate = rate_of(tuner->measured);
     if (tuner->measured.time < TRIAL && tried->rate > HOPELESS * best->rate) return;
     if (tried->rate > CLEARLY_BETTER * best->rate) {
-        put_off(tuner, best, TRIAL * (1 - best->rate / tried->rate), 2 * pending);
-        tried->setbacks = 0;
+        put_off(tuner, best, TRIAL * (1 - best->rate / tried->rate) + 2 * change);
+        tried->lost_before = false;
         tuner->best = tuner->current;
         tuner->stint = SPELL;
         tuner->measured = (Work){0};
@@ -93,40 +93,47 @@ static void judge_trial(Tuner *tuner, uint64_t pending) {
     }
     double time = (double)(tuner->warm_up.time + tuner->measured.time);
     double events = (double)(tuner->warm_up.events + tuner->measured.events);
-    put_off(tuner, tried, time - events / best->rate, pending);
+    put_off(tuner, tried, time - events / best->rate + change);
     take_over(tuner, tuner->best);
 }
 
-static void consider_trial(Tuner *tuner, uint64_t pending) {
+/* The elapsed time before which trying the plan would cost too large a part of it. */
+static int64_t earliest_trial(const Tuner *tuner, int candidate, Bulk bulk) {
+    Plan plan = tuner->candidates[candidate].plan;
+    uint64_t cost = SPELL + 2 * bulk.events * MOVE_COST;
+    bool alone = tuner->candidates[tuner->best].plan.sync == ORR_SYNC_SEQUENTIAL;
+    uint64_t saving = is_optimistic(plan.sync) ? bulk.bytes / BYTES_SAVED : 0;
+    return (int64_t)(cost * (alone && candidate == 0 ? HOPEFUL_SHARE : LOSS_SHARE) +
+                     saving * LOSS_SHARE);
+}
+
+static void consider_trial(Tuner *tuner, Bulk bulk) {
     const Candidate *best = &tuner->candidates[tuner->best];
-    bool alone = best->plan.sync == ORR_SYNC_SEQUENTIAL;
-    int64_t change = 2 * (int64_t)pending * MOVE_COST;
-    int64_t affordable = alone ? change * HOPEFUL_SHARE : (change + SPELL) * LOSS_SHARE;
-    for (int i = 0; i < tuner->count && tuner->elapsed >= affordable; i++) {
+    for (int i = 0; i < tuner->count; i++) {
         const Candidate *other = &tuner->candidates[i];
         /* If the best plan has fallen well below what another once did, the model has changed. */
         bool due = other->due <= tuner->elapsed || best->rate < FALLEN * other->rate;
-        if (i == tuner->best || !due) continue;
+        if (i == tuner->best || !due || tuner->elapsed < earliest_trial(tuner, i, bulk)) continue;
         take_over(tuner, i);
         return;
     }
 }
 
-void tuner_observe(Tuner *tuner, uint64_t events, int64_t time, uint64_t pending) {
+void tuner_observe(Tuner *tuner, Work done, Bulk bulk) {
     Work *work = tuner->warm ? &tuner->measured : &tuner->warm_up;
-    tuner->elapsed += time;
-    work->events += events;
-    work->time += time;
+    tuner->elapsed += done.time;
+    work->events += done.events;
+    work->time += done.time;
     if (work->time < SPELL || work->events == 0) return;
     if (!tuner->warm) {
         tuner->warm = true;
     } else if (tuner->current != tuner->best) {
-        judge_trial(tuner, pending);
+        judge_trial(tuner, bulk);
     } else {
         Candidate *best = &tuner->candidates[tuner->best];
         best->rate = best->rate > 0 ? (best->rate + rate_of(*work)) / 2 : rate_of(*work);
         *work = (Work){0};
         tuner->stint = 2 * tuner->stint < LONGEST_STINT ? 2 * tuner->stint : LONGEST_STINT;
-        consider_trial(tuner, pending);
+        consider_trial(tuner, bulk);
     }
 }

@@ -17,9 +17,9 @@ static inline bool is_optimistic(OrrSync sync) { return sync >= ORR_SYNC_BREATHI
 
 typedef struct Candidate {
     Plan plan;
-    double rate;  /* when it last ran, in events a nanosecond; 0 if it never has */
-    int64_t due;  /* the elapsed time at which it may have a trial */
-    int setbacks; /* trials lost in a row */
+    double rate;      /* when it last ran, in events a nanosecond; 0 if it never has */
+    int64_t due;      /* the elapsed time at which it may have a trial */
+    bool lost_before; /* its last trial */
 } Candidate;
 
 typedef struct Work {
@@ -51,7 +51,13 @@ bool tuner_may_choose(const Tuner *tuner, OrrSync sync);
 /* How long the next stint should take, in nanoseconds. */
 int64_t tuner_stint(const Tuner *tuner);
 
+/* What a change of plan would have to move or copy, in each rank. */
+typedef struct Bulk {
+    uint64_t events;
+    uint64_t bytes;
+} Bulk;
+
 /* Takes the measurements of a stint, which include any change of plan before it. */
-void tuner_observe(Tuner *tuner, uint64_t events, int64_t time, uint64_t pending);
+void tuner_observe(Tuner *tuner, Work done, Bulk bulk);
 
 #endif

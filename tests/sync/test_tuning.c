@@ -32,7 +32,7 @@ static double slowdown(int entities, int workers, Speed *speed, double best_earl
         lanes = plan.lanes;
         events += done;
         time += (double)stint / MICROSECOND;
-        tuner_observe(&tuner, (uint64_t)done, stint, (uint64_t)entities);
+        tuner_observe(&tuner, (Work){(uint64_t)done, stint}, (Bulk){(uint64_t)entities, 0});
     }
     return time / (total / 2 / best_early + total / 2 / best_late);
 }
