@@ -3,7 +3,7 @@
 enum {
     CHUNK_ENTRIES = PENDING_CHUNK / sizeof(Entry) - 1,
     CHUNKS_AT_ONCE = 32,
-    FEW_PENDING = 16,
+    FEW_PENDING = 40,
     SHORT_RUN = 8,
     LONGEST_RUN = 32768,
     RUN_SHARE = 16, /* a run holds at most this part of all, so that few new events fall into it */

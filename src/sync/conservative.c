@@ -39,10 +39,10 @@ static OrrTime run_until(Lane *lane, OrrTime limit, bool alone) {
     while (!worker->halts) {
         worker->certain_until = worker->profile ? -1 : limit;
         if (run_some_events(worker, limit)) break;
+        if (!lane->watch.timing && worker_needs_sweep(worker, SWEEP_AT_LEAST)) worker_sweep(worker);
         lane_look_up(lane);
         if (alone && lane->wants_pause && worker->sim.now > lane->run->time)
             limit = worker->sim.now;
-        if (worker_needs_sweep(worker, SWEEP_AT_LEAST)) worker_sweep(worker);
     }
     return limit;
 }

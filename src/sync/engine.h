@@ -46,6 +46,7 @@ typedef struct Lane {
 
     _Alignas(CACHE_LINE) Gate start;
     pthread_t thread;
+    atomic_int core; /* on which it began its latest stint */
 } Lane;
 
 typedef void Job(Lane *lane);

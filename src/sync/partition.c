@@ -23,6 +23,7 @@ typedef struct Cluster {
 typedef struct Workspace {
     const Partition *partition;
     double total;
+    double margin;
     double to_beat;
     bool improved;
     size_t edge_count;
@@ -52,6 +53,17 @@ static double judge(const Partition *partition, const uint16_t *owners) {
         longest = times[lane] > longest ? times[lane] : longest;
     }
     return longest;
+}
+
+/* About twice the relative standard error of that time. */
+static double noise_of(const Partition *partition) {
+    double sum = 0;
+    double squares = 0;
+    for (size_t i = 1; i < partition->sample_count; i += 2) {
+        sum += partition->samples[i].cost;
+        squares += (double)partition->samples[i].cost * partition->samples[i].cost;
+    }
+    return 2 * sqrt(squares * (partition->lanes - 1)) / sum;
 }
 
 static int by_ends(const void *a, const void *b) {
@@ -156,7 +168,7 @@ static void deal(Workspace *space, size_t count) {
 static void keep_if_best(Workspace *space) {
     double time = judge(space->partition, space->trial);
     if (time >= space->to_beat) return;
-    space->to_beat = time;
+    space->to_beat = space->margin * time;
     space->improved = true;
     memcpy(space->best, space->trial, space->partition->block_count * sizeof *space->best);
 }
@@ -167,8 +179,8 @@ bool partition_improve(Partition *partition) {
     if (!space) return false;
     space->partition = partition;
     learn(space);
-    double noise = 2 / sqrt((double)partition->sample_count / partition->lanes);
-    space->to_beat = (1 - noise) * judge(partition, partition->owners);
+    space->margin = 1 - noise_of(partition);
+    space->to_beat = space->margin * judge(partition, partition->owners);
     cut_into_ranges(space);
     keep_if_best(space);
     for (size_t i = 0; i < sizeof cluster_shares / sizeof *cluster_shares; i++) {

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { FEWEST_SAMPLES = 256, FIRST_REVIEW = 8 * MILLISECOND, REVIEW_SHARE = 64 };
+enum { FEWEST_SAMPLES = 64, FIRST_REVIEW = 2 * MILLISECOND, REVIEW_SHARE = 64 };
 
 void samples_add(Lane *lane, double cost) {
     const Worker *worker = &lane->worker;
@@ -64,7 +64,10 @@ static bool move_if_astray(void *context, Event *event) {
     Lane *lane = context;
     int owner = owner_of(lane->owners, event->to.entity);
     if (owner == lane->number) return false;
-    pending_push(&lane->run->lanes[owner % lane->run->options.workers]->worker.pending, event);
+    /* A copy, or two cores would go on writing to neighbouring cache lines. */
+    Worker *worker = &lane->run->lanes[owner % lane->run->options.workers]->worker;
+    pending_push(&worker->pending, worker_copy_event(worker, event));
+    worker_free_event(&lane->worker, event);
     return true;
 }
 

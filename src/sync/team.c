@@ -2,6 +2,7 @@
 #include "sync/engine.h"
 
 #include <math.h>
+#include <sched.h>
 
 enum {
     LOOK_EVERY = 50 * MICROSECOND,
@@ -35,6 +36,27 @@ static void do_job(Lane *lane) {
     lane->worker.pool.exhausted = &run->escape;
 }
 
+/* Linux often wakes a thread on the core of the one that woke it, and takes milliseconds to part them:
+ * as long as a whole trial of `auto`. The thread steps aside, but stays free to be moved. */
+static void find_own_core(Lane *lane) {
+    const OrrRun *run = lane->run;
+    int core = sched_getcpu();
+    cpu_set_t taken;
+    CPU_ZERO(&taken);
+    for (int i = 0; run->lanes[i] != lane; i++) {
+        CPU_SET((size_t)atomic_load_explicit(&run->lanes[i]->core, memory_order_relaxed), &taken);
+    }
+    cpu_set_t allowed;
+    if (CPU_ISSET((size_t)core, &taken) && sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+        CPU_AND(&taken, &taken, &allowed);
+        cpu_set_t others;
+        CPU_XOR(&others, &allowed, &taken);
+        sched_setaffinity(0, sizeof others, &others);
+        sched_setaffinity(0, sizeof allowed, &allowed);
+    }
+    atomic_store_explicit(&lane->core, sched_getcpu(), memory_order_relaxed);
+}
+
 static void *serve(void *argument) {
     Lane *lane = argument;
     bool crowded = false;
@@ -42,6 +64,7 @@ static void *serve(void *argument) {
         gate_wait(&lane->start, seen, crowded);
         if (!lane->run->job) return NULL;
         crowded = lane->run->crowded;
+        if (!crowded) find_own_core(lane);
         do_job(lane);
         gate_advance(&lane->run->done);
     }
@@ -75,6 +98,7 @@ bool team_grow(OrrRun *run, int count) {
 void team_run(OrrRun *run, Job *job) {
     unsigned finished = gate_count(&run->done) + (unsigned)run->plan.lanes - 1;
     run->job = job;
+    atomic_store_explicit(&run->lanes[0]->core, sched_getcpu(), memory_order_relaxed);
     for (int i = 1; i < run->plan.lanes; i++) gate_advance(&run->lanes[i]->start);
     do_job(run->lanes[0]);
     for (unsigned seen = gate_count(&run->done); seen != finished; seen = gate_count(&run->done)) {
