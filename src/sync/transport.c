@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+enum { MOST_ADOPTED = 8 };
+
 /* Batches */
 
 static void push_batch(_Atomic(Batch *) *stack, Batch *batch) {
@@ -24,6 +26,9 @@ static Batch *take_batch(Lane *lane, size_t room) {
     Batch *batch = post->spares;
     if (usual && batch) {
         post->spares = batch->next;
+        post->adopted -= post->adopted > 0;
+        batch->home = lane;
+        __builtin_prefetch(batch->next, 1);
         return batch;
     }
     batch = budget_allocate(&lane->run->budget, sizeof *batch + (usual ? BATCH_ROOM : room));
@@ -31,9 +36,15 @@ static Batch *take_batch(Lane *lane, size_t room) {
     return batch;
 }
 
-/* A batch goes home, or traffic in one direction would make new ones for ever. */
+/* A lane keeps a few batches for its own sends. The others go home, or traffic in one direction would
+ * make new ones for ever. */
 static void release_batch(Lane *lane, Batch *batch) {
-    if (batch->home) {
+    Post *post = &lane->post;
+    if (batch->home && post->adopted < MOST_ADOPTED) {
+        batch->next = post->spares;
+        post->spares = batch;
+        post->adopted++;
+    } else if (batch->home) {
         push_batch(&batch->home->post.returned, batch);
     } else {
         budget_free(&lane->run->budget, batch);
