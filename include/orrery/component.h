@@ -88,7 +88,7 @@ typedef struct OrrField {
     const char *help;
 
     const struct OrrField *item; /* of a list or map: its kind, unit, bounds and so on */
-    size_t size;                 /* of an item */
+    size_t size;                 /* of an item or a record */
 
     /* Of a list of records: a text field that names each item's streams in place of its position,
      * so that adding an item changes no draws of those with other names. */
@@ -118,7 +118,8 @@ typedef struct OrrField {
         __VA_ARGS__, NULL                                                                          \
     }
 #define ORR_RECORD(Type, member, table)                                                            \
-    .name = #member, .offset = offsetof(Type, member), .kind = ORR_FIELD_RECORD, .fields = (table)
+    .name = #member, .offset = offsetof(Type, member), .kind = ORR_FIELD_RECORD,                   \
+    .fields = (table), .size = sizeof(((Type *)0)->member)
 #define ORR_FIELDS(...) ((const OrrField[]){__VA_ARGS__, {0}})
 
 /* Lists and maps. What follows the member describes an item, and starts with an ORR_..._ITEM:

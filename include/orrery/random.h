@@ -103,7 +103,7 @@ typedef struct OrrDistribution {
     uint64_t position; /* in a sequence; or one more than the next exponential time, or 0 */
 } OrrDistribution;
 
-ORR_API OrrDistribution *orr_own_at(OrrContext *sim, uint64_t offset);
+ORR_API OrrDistribution *orr_own_copy(OrrContext *sim, const OrrDistribution *shared);
 
 /* The running entity's own copy of a distribution that lies in a list or map of one of its
  * components, or of a copy of one: orr_draw_time(sim, orr_own(sim, &step->time)). A distribution
@@ -113,7 +113,8 @@ ORR_API OrrDistribution *orr_own_at(OrrContext *sim, uint64_t offset);
  */
 static inline OrrDistribution *orr_own(OrrContext *sim, const OrrDistribution *distribution) {
     bool shared = !(distribution->stream.state[0] | distribution->stream.state[1]);
-    if (shared && distribution->position) return orr_own_at(sim, distribution->position);
+    if (shared && distribution->law && distribution->law->path != ORR_LAW_CONSTANT)
+        return orr_own_copy(sim, distribution);
     return (OrrDistribution *)distribution;
 }
 

@@ -10,7 +10,7 @@
 
 enum { READ_SIZE = 32 * 1024 };
 
-static char *read_to_end(int file, size_t *size) {
+static char *read_to_end(int file, size_t limit, size_t *size) {
     ARRAY(char) bytes = {0};
     while (ARRAY_RESERVE(&bytes, READ_SIZE)) {
         ssize_t got = read(file, bytes.items + bytes.count, READ_SIZE);
@@ -21,7 +21,7 @@ static char *read_to_end(int file, size_t *size) {
         }
         if (got < 0) break;
         bytes.count += (size_t)got;
-        if (bytes.count > MAX_FILE_SIZE) {
+        if (bytes.count > limit) {
             errno = EFBIG;
             break;
         }
@@ -31,9 +31,13 @@ static char *read_to_end(int file, size_t *size) {
 }
 
 char *file_read(const char *path, size_t *size) {
+    return file_read_up_to(path, MAX_FILE_SIZE, size);
+}
+
+char *file_read_up_to(const char *path, size_t limit, size_t *size) {
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0) return NULL;
-    char *bytes = read_to_end(file, size);
+    char *bytes = read_to_end(file, limit, size);
     int cause = errno;
     close(file);
     errno = cause;

@@ -6,7 +6,10 @@
 #include <string.h>
 #include <xxhash.h>
 
-static inline uint64_t hash_text(const char *text) { return XXH3_64bits(text, strlen(text)); }
+static inline uint64_t hash_bytes(const void *bytes, size_t size) {
+    return XXH3_64bits(bytes, size);
+}
+static inline uint64_t hash_text(const char *text) { return hash_bytes(text, strlen(text)); }
 
 /* SplitMix64's finaliser: a bijection. */
 static inline uint64_t hash_word(uint64_t word) {

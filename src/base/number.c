@@ -9,6 +9,7 @@
 
 /* Beyond these, more digits or a larger exponent change nothing. */
 enum { MOST_DIGITS = 40, LARGEST_EXPONENT = 100000 };
+enum { INTEGER_DIGITS = 19 };
 
 Wide wide_power(Wide base, int exponent) {
     Wide power = 1;
@@ -32,8 +33,14 @@ static const char *scan_exponent(const char *text, int *exponent) {
 
 const char *wide_scan(const char *text, Wide *value) {
     if (!is_digit(text[*text == '.'])) return text;
-    Wide digits = 0;
+    /* The leading digits, which are mostly all, are gathered in an integer: it is far quicker. */
+    uint64_t leading = 0;
     int significant = 0;
+    for (; is_digit(*text) && significant < INTEGER_DIGITS; text++) {
+        leading = 10 * leading + (uint64_t)(*text - '0');
+        significant += leading > 0;
+    }
+    Wide digits = leading;
     int exponent = 0;
     bool fraction = false;
     for (; is_digit(*text) || (*text == '.' && !fraction); text++) {

@@ -3,6 +3,7 @@
 
 #include "base/fail.h"
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/letters.h"
 #include "base/suggest.h"
 
@@ -121,14 +122,24 @@ static bool names_column(const char *cell, const char *name) {
                      same_name(cell, cell + strlen(cell), name));
 }
 
-/* The widest of the first rows that has the column, since a title may repeat its name. */
-static const TableRow *find_header(const Table *table, const char *name) {
+static bool names_any(const char *cell, const char *const *names) {
+    while (*names && !names_column(cell, *names)) names++;
+    return *names != NULL;
+}
+
+/* Of the first rows, the one that names most of the columns, and of those the widest, since a
+ * title may repeat a name. `score` grows with both. */
+static const TableRow *find_header(const Table *table, const char *const *names, size_t *score) {
     const TableRow *header = NULL;
+    *score = 0;
     for (size_t i = 0; i < table->rows.count && i < HEADER_WITHIN_ROWS; i++) {
         const TableRow *row = &table->rows.items[i];
+        size_t named = 0;
         for (size_t cell = 0; cell < row->count; cell++)
-            if (names_column(row->cells[cell], name) && (!header || row->count > header->count))
-                header = row;
+            named += names_any(row->cells[cell], names);
+        if (!named || named * MAX_TABLE_SIZE + row->count <= *score) continue;
+        *score = named * MAX_TABLE_SIZE + row->count;
+        header = row;
     }
     return header;
 }
@@ -152,26 +163,26 @@ static void guess_header(const Table *table, size_t *widest, Suggestion *suggest
     }
 }
 
-/* The separator is the one that gives the widest header. A single column has none, and is read with
+/* The separator is the one that gives the best header. A single column has none, and is read with
  * tabs, so that a decimal comma does not split a cell. */
-static bool choose_separator(Table *table, const char *text, const char *column, OrrPlace place,
-                             OrrError *error) {
-    Suggestion suggestion = {.wanted = column};
-    size_t widest = 0;
+static bool choose_separator(Table *table, const char *text, const char *const *columns,
+                             OrrPlace place, OrrError *error) {
+    Suggestion suggestion = {.wanted = columns[0]};
+    size_t best_score = 0;
     size_t widest_guess = 0;
     char best = 0;
     for (const char *separator = "\t;,"; *separator; separator++) {
         table->separator = *separator;
         if (!parse(table, text, HEADER_WITHIN_ROWS, error)) return false;
         guess_header(table, &widest_guess, &suggestion);
-        const TableRow *header = find_header(table, column);
-        if (!header || header->count <= widest) continue;
-        widest = header->count;
+        size_t score;
+        if (!find_header(table, columns, &score) || score <= best_score) continue;
+        best_score = score;
         best = *separator;
     }
     table->separator = best;
     return best || FAIL_INPUT(error, place, "'%s' has no column %s; %s", table->path,
-                              phrase_quote(column).text,
+                              phrase_quote(columns[0]).text,
                               suggestion.offered ? suggestion_text(&suggestion)
                                                  : "add a header row that names it");
 }
@@ -205,29 +216,31 @@ static bool check_widths(const Table *table, OrrError *error) {
     return true;
 }
 
-static bool read_rows(Table *table, const char *text, const char *column, OrrPlace place,
+static bool read_rows(Table *table, const char *text, const char *const *columns, OrrPlace place,
                       OrrError *error) {
     if (strncmp(text, "\ufeff", 3) == 0) text += 3;
-    if (!choose_separator(table, text, column, place, error) ||
+    if (!choose_separator(table, text, columns, place, error) ||
         !parse(table, text, SIZE_MAX, error))
         return false;
-    const TableRow *header = find_header(table, column);
+    size_t score;
+    const TableRow *header = find_header(table, columns, &score);
     table->header = *header;
     table->rows.count -= (size_t)(header + 1 - table->rows.items);
     memmove(table->rows.items, header + 1, table->rows.count * sizeof *header);
     return check_widths(table, error) && check_total(table, error);
 }
 
-bool table_read(Table *table, const char *path, const char *column, OrrPlace place,
+bool table_read(Table *table, const char *path, const char *const *columns, OrrPlace place,
                 OrrError *error) {
     *table = (Table){.path = path};
     size_t size;
-    char *text = file_read(path, &size);
+    char *text = file_read_up_to(path, MAX_TABLE_SIZE, &size);
     if (!text)
         return FAIL_INPUT(error, place, "cannot read '%s': %s; name a CSV file of at most %d MiB",
-                          path, strerrordesc_np(errno), MAX_FILE_SIZE >> 20);
+                          path, strerrordesc_np(errno), MAX_TABLE_SIZE >> 20);
+    table->hash = hash_bytes(text, size);
     bool valid = strlen(text) == size
-                     ? read_rows(table, text, column, place, error)
+                     ? read_rows(table, text, columns, place, error)
                      : FAIL_INPUT(error, place,
                                   "'%s' has zero bytes, as a workbook or UTF-16 text does; save it "
                                   "as CSV in UTF-8",
@@ -253,7 +266,7 @@ static void uncapitalise_time(char *unit) {
 bool table_find_column(Table *table, const char *name, TableColumn *column, OrrError *error) {
     const TableRow *header = &table->header;
     const char *found = NULL;
-    *column = (TableColumn){0};
+    *column = (TableColumn){.scale = {1}};
     for (size_t i = 0; i < header->count; i++) {
         if (!names_column(header->cells[i], name)) continue;
         column->index = i;
@@ -268,14 +281,30 @@ bool table_find_column(Table *table, const char *name, TableColumn *column, OrrE
         return FAIL_INPUT(error, table_place(table, header, column), "there is no column %s; %s",
                           phrase_quote(name).text, suggestion_text(&suggestion));
     }
-    column->decimal = table_find_decimal_mark(table, column);
     const char *bracket = find_bracket(found);
     if (!*bracket) return true;
     char *unit = region_format(&table->region, "%.*s", (int)strlen(bracket) - 2, bracket + 1);
     if (!unit) return fail_memory(error);
     uncapitalise_time(unit);
     column->unit = unit;
+    Quantity scale;
+    column->has_unit = unit_parse(unit, &scale);
+    if (column->has_unit) column->scale = scale;
     return true;
+}
+
+bool table_has_column(const Table *table, const char *name) {
+    for (size_t i = 0; i < table->header.count; i++)
+        if (names_column(table->header.cells[i], name)) return true;
+    return false;
+}
+
+void table_offer_other_columns(const Table *table, const char *const *columns,
+                               Suggestion *suggestion) {
+    for (const char *const *cell = table->header.cells;
+         cell < table->header.cells + table->header.count; cell++)
+        if (!names_any(*cell, columns))
+            offer_names(&(TableRow){.count = 1, .cells = cell}, suggestion);
 }
 
 const char *table_cell(const TableRow *row, const TableColumn *column) {

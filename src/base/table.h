@@ -7,7 +7,9 @@
 #include "base/region.h"
 #include "base/units.h"
 
-#include <orrery/error.h>
+#include <orrery/value.h>
+
+enum { MAX_TABLE_SIZE = 256 << 20 };
 
 typedef struct TableRow {
     int line;
@@ -18,6 +20,7 @@ typedef struct TableRow {
 typedef struct Table {
     Region region;
     const char *path;
+    uint64_t hash; /* of the file */
     char separator;
     TableRow header;
     ARRAY(TableRow) rows; /* those below the header that are not blank */
@@ -29,16 +32,24 @@ typedef struct TableColumn {
     size_t index;
     const char *unit;    /* what the header has in brackets, as in `time (min)`, or NULL */
     DecimalMark decimal; /* as far as the column's cells show it */
+    bool has_unit;       /* `unit` is one, rather than a remark */
+    Quantity scale;      /* what a bare 1 stands for */
+    bool takes_unit_key; /* errors may offer `unit:` */
 } TableColumn;
 
-/* Reads the table whose header has a column of that name. `place` is where the file was named. Free
- * the table whether this succeeds or not. */
-bool table_read(Table *table, const char *path, const char *column, OrrPlace place,
+/* Reads the table whose header has any of these columns; NULL ends them. `place` is where the file
+ * was named. Free the table whether this succeeds or not. */
+bool table_read(Table *table, const char *path, const char *const *columns, OrrPlace place,
                 OrrError *error);
 void table_free(Table *table);
 
 /* Case, a unit in brackets, and the choice of space, _ or - do not matter in a name. */
 bool table_find_column(Table *table, const char *name, TableColumn *column, OrrError *error);
+bool table_has_column(const Table *table, const char *name);
+
+/* Offers the names of the columns that are none of `columns`. */
+void table_offer_other_columns(const Table *table, const char *const *columns,
+                               struct Suggestion *suggestion);
 
 /* The cell's text without the space around it; "" where the row is too short. */
 const char *table_cell(const TableRow *row, const TableColumn *column);
@@ -46,12 +57,14 @@ const char *table_cell(const TableRow *row, const TableColumn *column);
 /* Its column counts cells, not characters. */
 OrrPlace table_place(const Table *table, const TableRow *row, const TableColumn *column);
 
-/* The mark that the first unambiguous cell uses, or else the one that the separator implies. */
-DecimalMark table_find_decimal_mark(const Table *table, const TableColumn *column);
+/* Sets the decimal mark: that of `decimal`, "point" or "comma", unless it is NULL; else the one
+ * that the first unambiguous cell uses; else the one that the separator implies. */
+bool table_survey_column(const Table *table, const OrrValue *decimal, TableColumn *column,
+                         OrrError *error);
 
-/* Reads a number with an optional unit, or a duration as H:MM:SS. `has_unit` tells a bare number,
- * to which the caller applies the column's unit, from the rest. */
-bool table_read_quantity(const Table *table, const TableRow *row, const TableColumn *column,
-                         Quantity *quantity, bool *has_unit, OrrError *error);
+/* Reads a cell, or a part of one, in SI units: a number with its own unit or the column's, or a
+ * duration as H:MM:SS. */
+bool table_read_amount(const OrrValue *cell, const TableColumn *column, Dimension dimension,
+                       Wide *amount, OrrError *error);
 
 #endif

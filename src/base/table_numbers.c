@@ -63,10 +63,11 @@ static bool scan_duration(const char *text, Wide *seconds) {
     return true;
 }
 
-DecimalMark table_find_decimal_mark(const Table *table, const TableColumn *column) {
+static DecimalMark find_decimal_mark(const Table *table, const TableColumn *column) {
     bool has_comma = false;
     for (size_t i = 0; i < table->rows.count; i++) {
         const char *cell = table_cell(&table->rows.items[i], column);
+        if (!strpbrk(cell, ".,")) continue;
         Wide value;
         bool with_point = scan_number(cell, '.', &value) != NULL;
         bool with_comma = scan_number(cell, ',', &value) != NULL;
@@ -75,6 +76,18 @@ DecimalMark table_find_decimal_mark(const Table *table, const TableColumn *colum
     }
     /* Semicolons are the separator where the comma is the decimal mark, but not only there. */
     return table->separator == ';' || has_comma ? DECIMAL_UNKNOWN : DECIMAL_POINT;
+}
+
+bool table_survey_column(const Table *table, const OrrValue *decimal, TableColumn *column,
+                         OrrError *error) {
+    if (!decimal) {
+        column->decimal = find_decimal_mark(table, column);
+        return true;
+    }
+    column->decimal = strcmp(decimal->text, "comma") == 0 ? DECIMAL_COMMA : DECIMAL_POINT;
+    return column->decimal == DECIMAL_COMMA || strcmp(decimal->text, "point") == 0 ||
+           FAIL_INPUT(error, decimal->place, "unknown decimal mark %s; use point or comma",
+                      phrase_quote(decimal->text).text);
 }
 
 static bool refuse_cell(const char *cell, const TableColumn *column, OrrPlace place,
@@ -93,11 +106,8 @@ static bool refuse_cell(const char *cell, const TableColumn *column, OrrPlace pl
                       phrase_quote(cell).text, comma ? ',' : '.');
 }
 
-bool table_read_quantity(const Table *table, const TableRow *row, const TableColumn *column,
-                         Quantity *quantity, bool *has_unit, OrrError *error) {
-    const char *cell = table_cell(row, column);
-    OrrPlace place = table_place(table, row, column);
-    *has_unit = true;
+static bool read_quantity(const char *cell, OrrPlace place, const TableColumn *column,
+                          Quantity *quantity, OrrError *error) {
     quantity->dimension = DIMENSION_TIME;
     if (scan_duration(cell, &quantity->value)) return true;
     Wide number;
@@ -111,7 +121,29 @@ bool table_read_quantity(const Table *table, const TableRow *row, const TableCol
                           "%s may have decimals or thousands; give `decimal: point` or "
                           "`decimal: comma` beside the file's name",
                           phrase_quote(cell).text);
-    *has_unit = *end != 0;
+    if (!*end) *quantity = column->scale;
     quantity->value *= number;
     return true;
+}
+
+bool table_read_amount(const OrrValue *cell, const TableColumn *column, Dimension dimension,
+                       Wide *amount, OrrError *error) {
+    Quantity quantity;
+    if (!read_quantity(cell->text, cell->place, column, &quantity, error)) return false;
+    *amount = quantity.value;
+    bool bare = dimension_equal(quantity.dimension, DIMENSION_PLAIN);
+    if (dimension_equal(quantity.dimension, dimension) || (bare && *amount == 0)) return true;
+    Phrase unit = dimension_example(dimension);
+    Phrase advice = phrase_format("leave the unit out");
+    if (unit.text[0] && column->takes_unit_key) {
+        advice = phrase_format("give the unit in the header, as in (%s), in each cell, or as "
+                               "`unit: %s` beside `column`",
+                               unit.text, unit.text);
+    } else if (unit.text[0]) {
+        advice =
+            phrase_format("give the unit in the header, as in (%s), or in each cell", unit.text);
+    }
+    return FAIL_INPUT(error, cell->place, "%s is %s, but %s is needed; %s",
+                      phrase_quote(cell->text).text, dimension_describe(quantity.dimension).text,
+                      dimension_describe(dimension).text, advice.text);
 }

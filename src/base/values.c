@@ -5,6 +5,7 @@
 #include "base/phrase.h"
 #include "base/suggest.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 bool value_expect(const OrrValue *value, OrrValueKind kind, const char *wanted, OrrError *error) {
@@ -59,4 +60,39 @@ bool value_check_keys(const OrrValue *map, const char *const *known, size_t stri
                                   pair->key);
     }
     return true;
+}
+
+/* Of two equal keys, the later comes second, and gets the error. */
+static int compare_pairs(const void *first_pointer, const void *second_pointer) {
+    const OrrPair *first = *(const OrrPair *const *)first_pointer;
+    const OrrPair *second = *(const OrrPair *const *)second_pointer;
+    int order = strcmp(first->key, second->key);
+    return order ? order : (first > second) - (first < second);
+}
+
+const OrrPair **value_sort_pairs(const OrrValue *map, Region *region, OrrError *error) {
+    const OrrPair **pairs = region_allocate(region, map->count * sizeof *pairs);
+    if (!pairs) {
+        fail_memory(error);
+        return NULL;
+    }
+    for (size_t i = 0; i < map->count; i++) {
+        pairs[i] = &map->pairs[i];
+        if (!value_check_comma(pairs[i], error)) return NULL;
+    }
+    qsort(pairs, map->count, sizeof *pairs, compare_pairs);
+    for (size_t i = 1; i < map->count; i++) {
+        if (strcmp(pairs[i - 1]->key, pairs[i]->key) != 0) continue;
+        orr_error_set(error, ORR_ERROR_INPUT, pairs[i]->place,
+                      "the key %s is repeated; give it once", phrase_quote(pairs[i]->key).text);
+        return NULL;
+    }
+    return pairs;
+}
+
+const char *value_path(const OrrValue *name, Region *region) {
+    const char *beside = name->place.file;
+    const char *slash = beside && name->text[0] != '/' ? strrchr(beside, '/') : NULL;
+    return region_format(region, "%.*s%s", slash ? (int)(slash + 1 - beside) : 0,
+                         slash ? beside : "", name->text);
 }

@@ -2,6 +2,8 @@
 #ifndef BASE_VALUES_H
 #define BASE_VALUES_H
 
+#include "base/region.h"
+
 #include <orrery/value.h>
 
 /* `wanted` ends the message's "write ...", such as "a list of two times". */
@@ -17,5 +19,12 @@ bool value_check_comma(const OrrPair *pair, OrrError *error);
  * members of a table's rows, and NULL ends them. */
 bool value_check_keys(const OrrValue *map, const char *const *known, size_t stride,
                       OrrError *error);
+
+/* A map's pairs in the order of their keys, which may be any text but not repeated. */
+const OrrPair **value_sort_pairs(const OrrValue *map, Region *region, OrrError *error);
+
+/* The path that a text names, which is relative to the file in which it was written. NULL if there
+ * is no memory. */
+const char *value_path(const OrrValue *name, Region *region);
 
 #endif

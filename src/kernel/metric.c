@@ -13,7 +13,8 @@ static bool merges(const Reading *reading) {
     const OrrMetric *metric = reading->metric->metric;
     if (reading->shape) return true;
     return is_tally(metric) && metric->pooling == ORR_POOL_USUAL &&
-           reading->metric->component->group->count > 1 && !(reading->signal && metric->signal);
+           reading->metric->component->group->count > 1 &&
+           !(reading->signal && (metric->signal || metric->signal_at));
 }
 
 static OrrPooling pooling_of(const OrrMetric *metric) {
@@ -65,13 +66,21 @@ static double level_value(const Reading *reading, const OrrContext *sim, OrrLeve
     return level.area / (double)measured_ticks(reading);
 }
 
+static const void *find_member(const OrrMetric *metric, const void *self) {
+    static const OrrHistogram untouched; /* the largest source */
+    const unsigned char *base = metric->locate ? metric->locate(self, metric->index) : self;
+    return base ? base + metric->offset : (const void *)&untouched;
+}
+
 static double member_value(const Reading *reading, const OrrContext *sim, const void *self) {
     const OrrMetric *metric = reading->metric->metric;
-    const void *member = (const unsigned char *)self + metric->offset;
+    const void *member = find_member(metric, self);
     if (reading->signal && metric->signal) return metric->signal(sim, self);
+    if (reading->signal && metric->signal_at) return metric->signal_at(sim, self, metric->index);
     switch (metric->source) {
     case ORR_FROM_FUNCTION:
-        return metric->compute(sim, self);
+        return metric->compute_at ? metric->compute_at(sim, self, metric->index)
+                                  : metric->compute(sim, self);
     case ORR_FROM_COUNTER: {
         int64_t total = ((const OrrCounter *)member)->total;
         return metric->statistic == ORR_RATE ? rate(reading, total) : (double)total;
@@ -157,7 +166,7 @@ void metric_pool(const Reading *reading, Pooled *pooled) {
             (const unsigned char *)world_entity(world, group, number) + component->offset;
         reader.sim.entity = number;
         if (merging) {
-            merge_member(reading, pooled, self + metric->offset);
+            merge_member(reading, pooled, find_member(metric, self));
         } else {
             pool_value(pooling_of(metric), pooled, member_value(reading, &reader.sim, self));
         }

@@ -4,6 +4,7 @@
 
 #include "base/parameters.h"
 #include "base/region.h"
+#include "base/shelf.h"
 
 #include <orrery/model.h>
 
@@ -22,6 +23,7 @@ typedef struct Component {
     size_t offset;      /* of its struct, from the start of the entity */
     uint32_t handler;   /* its own entry in OrrModel.handlers; one for each of its events follows */
     size_t first_metric; /* in OrrModel.metrics */
+    size_t index;        /* in OrrModel.nodes */
 } Component;
 
 /* A distribution's stream, which each run seeds for each entity. */
@@ -87,6 +89,14 @@ struct OrrModel {
     size_t metric_count;
     bool random;
     Wide exact_ticks_per_second;
+    OrrEpoch epoch;
+    Wide start_second; /* OrrEpoch.time_of_day, before it was rounded */
+    const OrrNode *nodes;
+    size_t node_count;
+    ARRAY(OrrEdge) edges;
+    ARRAY(OrrWarning) warnings;
+    Files files;
+    Shelf *shelf; /* NULL if the model's tables lie on one that was lent */
     Parameters parameters;
     Map group_names; /* to the groups */
 };

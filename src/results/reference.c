@@ -27,9 +27,23 @@ static OrrText describe_kind(const Page *page, const OrrField *field) {
                                         [ORR_FIELD_TEXT] = "text",
                                         [ORR_FIELD_LINK] = "component",
                                         [ORR_FIELD_ROUTE] = "route",
-                                        [ORR_FIELD_RECORD] = "map"};
+                                        [ORR_FIELD_RECORD] = "map",
+                                        [ORR_FIELD_INSTANT] = "date or time from the start",
+                                        [ORR_FIELD_TIME_OF_DAY] = "time of day",
+                                        [ORR_FIELD_WEEKDAYS] = "days of the week"};
     OrrText text = {""};
-    if (field->kind == ORR_FIELD_CHOICE) {
+    if (field->kind == ORR_FIELD_LIST && field->item->kind == ORR_FIELD_RECORD) {
+        text_extend(&text, "list or CSV file");
+    } else if (field->item) {
+        text_extend(&text, "%s%s",
+                    field->kind == ORR_FIELD_LIST ? "list of: "
+                    : field->shorthand            ? "for all or by name: "
+                                                  : "by name: ",
+                    describe_kind(page, field->item).text);
+    } else if (field->kind == ORR_FIELD_RECORD && field->shorthand) {
+        text_extend(&text, "map, or just its %s%s%s", code_mark(page), field->fields->name,
+                    code_mark(page));
+    } else if (field->kind == ORR_FIELD_CHOICE) {
         for (const char *const *choice = field->choices; *choice; choice++) {
             text_extend(&text, "%s%s%s%s", choice == field->choices ? "" : ", ", code_mark(page),
                         *choice, code_mark(page));
@@ -62,10 +76,13 @@ static void add_fields(Page *page, const OrrField *fields, const char *prefix) {
         page_cell(page, TONE_PLAIN, "%s%s%s", mark,
                   field->required ? "required" : or_empty(field->fallback), mark);
         page_cell(page, TONE_PLAIN, "%s", or_empty(field->help));
-        if (field->kind != ORR_FIELD_RECORD) continue;
         OrrText inner = {""};
-        text_extend(&inner, "%s%s.", prefix, field->name);
-        add_fields(page, field->fields, inner.text);
+        text_extend(&inner, "%s%s", prefix, field->name);
+        const OrrField *record = field;
+        for (; record->item; record = record->item)
+            text_extend(&inner, record->kind == ORR_FIELD_LIST ? "[]" : ".NAME");
+        text_extend(&inner, ".");
+        add_fields(page, record->fields, inner.text);
     }
 }
 
@@ -116,6 +133,7 @@ static void write_page(Page *page, const OrrComponentType *const *types) {
         page, TONE_PLAIN,
         "The fields and metrics of each component type. A route is a component's name, a "
         "list of names (the first with room) or a map of names to probabilities. "
+        "`NAME[]` stands for the items of a list. "
         "`orrery components --markdown` writes this page from the types' tables.");
     for (; *types; types++) {
         fputc('\n', page->stream);

@@ -4,20 +4,24 @@
 
 static OrrError error;
 
-/* Adds up the column `time`, counting bare numbers as they stand. */
+/* Adds up the column `time`, counting bare numbers as seconds. */
 static bool add_up(const char *bytes, size_t size, double *total) {
     TemporaryFile file = write_temporary(bytes, size);
     Table table;
     TableColumn column;
-    bool valid = table_read(&table, file.path, "time", (OrrPlace){0}, &error) &&
-                 table_find_column(&table, "time", &column, &error);
+    bool valid =
+        table_read(&table, file.path, (const char *[]){"time", NULL}, (OrrPlace){0}, &error) &&
+        table_find_column(&table, "time", &column, &error) &&
+        table_survey_column(&table, NULL, &column, &error);
     Wide sum = 0;
     for (size_t i = 0; valid && i < table.rows.count; i++) {
-        Quantity quantity = {0};
-        bool has_unit;
-        valid = table_read_quantity(&table, &table.rows.items[i], &column, &quantity, &has_unit,
-                                    &error);
-        sum += quantity.value;
+        const TableRow *row = &table.rows.items[i];
+        OrrValue cell = {.text = table_cell(row, &column),
+                         .place = table_place(&table, row, &column)};
+        Wide amount = 0;
+        column.scale = (Quantity){1, DIMENSION_TIME};
+        valid = table_read_amount(&cell, &column, DIMENSION_TIME, &amount, &error);
+        sum += amount;
     }
     *total = wide_to_double(sum);
     table_free(&table);
@@ -86,10 +90,12 @@ TEST(what_is_ambiguous_or_broken_is_refused_at_its_line) {
 
 TEST(only_a_file_is_read) {
     Table table;
-    assert_false(table_read(&table, SOURCE_DIR, "time", (OrrPlace){0}, &error));
+    assert_false(
+        table_read(&table, SOURCE_DIR, (const char *[]){"time", NULL}, (OrrPlace){0}, &error));
     expect_contains(error.message, "directory");
     table_free(&table);
-    assert_false(table_read(&table, SOURCE_DIR "/absent.csv", "time", (OrrPlace){0}, &error));
+    assert_false(table_read(&table, SOURCE_DIR "/absent.csv", (const char *[]){"time", NULL},
+                            (OrrPlace){0}, &error));
     expect_contains(error.message, "No such file");
     table_free(&table);
 }

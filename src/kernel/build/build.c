@@ -5,78 +5,32 @@
 
 #include <stdlib.h>
 
-static bool read_resolution(OrrBuilder *builder) {
-    OrrModel *model = builder->model;
-    model->exact_ticks_per_second = 1e9;
-    if (builder->resolution) {
-        Wide tick;
-        if (!formula_evaluate(builder->resolution, &model->parameters, DIMENSION_TIME, &tick,
-                              &builder->error))
-            return false;
-        if (wide_to_double(tick) < 1e-15 || wide_to_double(tick) > 86400)
-            return FAIL_INPUT(&builder->error, builder->resolution->place,
-                              "the tick is out of range; make it from 1e-15 s to 1 d");
-        model->exact_ticks_per_second = 1 / tick;
-    }
-    model->ticks_per_second = wide_to_double(model->exact_ticks_per_second);
-    return true;
-}
-
-static bool read_clock(OrrBuilder *builder) {
-    OrrModel *model = builder->model;
-    OrrError *error = &builder->error;
-    model->until = ORR_NEVER;
-    if (!read_resolution(builder)) return fail_within(error, "resolution");
-    if (builder->until && !orr_model_evaluate_time(model, builder->until, &model->until, error))
-        return fail_within(error, "until");
-    if (!builder->warmup) return true;
-    if (!orr_model_evaluate_time(model, builder->warmup, &model->warmup, error))
-        return fail_within(error, "warmup");
-    if (model->warmup == 0 || model->warmup < model->until) return true;
-    char warmup[64];
-    char until[64];
-    quantity_format(warmup, sizeof warmup, (double)model->warmup / model->ticks_per_second, "s");
-    quantity_format(until, sizeof until, (double)model->until / model->ticks_per_second, "s");
-    return FAIL_INPUT(error, builder->warmup->place,
-                      "a warm-up of %s leaves nothing of a run of %s to measure; make `warmup` "
-                      "less than `until`",
-                      warmup, until);
-}
-
 static OrrSetup setup_of(OrrBuilder *builder, size_t index) {
     const ComponentDraft *draft = builder->sorted[index];
     return (OrrSetup){builder, draft->component, draft->spec.fields};
 }
 
-static bool read_group(OrrBuilder *builder, const EntityDraft *entity, Group *group) {
-    builder->streams.count = 0;
-    for (size_t i = 0; i < entity->component_count; i++) {
-        OrrSetup setup = setup_of(builder, entity->first_component + i);
+static bool read_components(OrrBuilder *builder) {
+    OrrModel *model = builder->model;
+    if (!builder->shelf) builder->shelf = model->shelf = shelf_create();
+    if (!builder->shelf) return fail_memory(&builder->error);
+    builder->laws = (LawReader){&model->region,  &model->parameters, model->exact_ticks_per_second,
+                                &builder->error, builder->shelf,     &model->files};
+    for (size_t i = 0; i < builder->components.count; i++) {
+        OrrSetup setup = setup_of(builder, i);
         if (!read_fields(&setup)) return false;
     }
-    group->stream_count = builder->streams.count;
-    group->streams = region_copy(&builder->model->region, builder->streams.items,
-                                 group->stream_count * sizeof *group->streams);
-    return group->streams || fail_memory(&builder->error);
-}
-
-static bool read_groups(OrrBuilder *builder) {
-    OrrModel *model = builder->model;
-    builder->laws = (LawReader){&model->region, &model->parameters, model->exact_ticks_per_second,
-                                &builder->error};
-    for (size_t i = 0; i < model->group_count; i++)
-        if (!read_group(builder, &builder->entities.items[i], &builder->groups[i])) return false;
     return true;
 }
 
-static bool prepare_components(OrrBuilder *builder) {
+static bool prepare_components(OrrBuilder *builder, bool review) {
     for (size_t i = 0; i < builder->components.count; i++) {
         OrrSetup setup = setup_of(builder, i);
-        OrrPrepare *prepare = setup.component->type->prepare;
+        const OrrComponentType *type = setup.component->type;
+        OrrPrepare *prepare = review ? type->review : type->prepare;
         if (prepare && !prepare(&setup, starting_struct(setup.component)))
-            orr_reject(&setup, NULL,
-                       "its `prepare` function failed; have it call orr_reject to "
-                       "say why");
+            orr_reject(&setup, NULL, "its `%s` function failed; have it call orr_reject to say why",
+                       review ? "review" : "prepare");
         if (builder->error.kind != ORR_ERROR_NONE) return false;
     }
     return true;
@@ -112,10 +66,12 @@ static bool set_lookaheads(OrrBuilder *builder, Handler *handlers) {
 static bool finish_model(OrrBuilder *builder) {
     if (builder->error.kind != ORR_ERROR_NONE ||
         !parameters_settle(&builder->model->parameters, &builder->error) || !read_clock(builder) ||
-        !lay_out_groups(builder))
+        !add_companions(builder) || !lay_out_groups(builder))
         return false;
     Handler *handlers = lay_out_handlers(builder);
-    return handlers && read_groups(builder) && prepare_components(builder) &&
+    return handlers && read_components(builder) && prepare_components(builder, false) &&
+           prepare_components(builder, true) && lay_out_slab(builder, handlers) &&
+           place_streams(builder) && list_metrics(builder) && finish_graph(builder) &&
            set_lookaheads(builder, handlers);
 }
 
@@ -145,6 +101,8 @@ void orr_builder_destroy(OrrBuilder *builder) {
     free(builder->entities.items);
     free(builder->components.items);
     free(builder->streams.items);
+    free(builder->spots.items);
+    map_free(&builder->metric_names);
     free(builder);
 }
 
@@ -153,5 +111,9 @@ void orr_model_destroy(OrrModel *model) {
     parameters_free(&model->parameters);
     map_free(&model->group_names);
     region_free(&model->region);
+    shelf_destroy(model->shelf);
+    free(model->warnings.items);
+    free(model->edges.items);
+    free(model->files.items);
     free(model);
 }

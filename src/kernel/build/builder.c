@@ -101,6 +101,10 @@ void orr_set_resolution(OrrBuilder *builder, const OrrValue *tick) {
     if (is_usable(builder)) builder->resolution = copy_setting(builder, tick);
 }
 
+void orr_set_start(OrrBuilder *builder, const OrrValue *date) {
+    if (is_usable(builder)) builder->start = copy_setting(builder, date);
+}
+
 void orr_set_until(OrrBuilder *builder, const OrrValue *time) {
     if (is_usable(builder)) builder->until = copy_setting(builder, time);
 }

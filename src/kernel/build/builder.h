@@ -2,6 +2,7 @@
 #ifndef KERNEL_BUILD_BUILDER_H
 #define KERNEL_BUILD_BUILDER_H
 
+#include "base/date.h"
 #include "kernel/model.h"
 #include "kernel/random/law.h"
 
@@ -20,10 +21,35 @@ typedef struct EntityDraft {
     size_t component_count;
 } EntityDraft;
 
+typedef struct AddedMetric AddedMetric;
+typedef struct Sheet Sheet;
+
 typedef struct ComponentDraft {
     OrrComponentSpec spec;
     Component *component; /* once it is laid out */
+    AddedMetric *first_metric;
+    AddedMetric *last_metric;
+    size_t latest_edge; /* that leads to it */
 } ComponentDraft;
+
+typedef struct StreamDraft {
+    const Group *group;
+    size_t offset; /* of the entity's OrrDistribution */
+    uint64_t name;
+    const OrrLaw *law; /* if that is the copy of a shared one */
+} StreamDraft;
+
+/* Memory that was filled in from something that was written. */
+typedef struct Spot {
+    const void *address;
+    size_t size;
+    const char *path;
+    const OrrPlace *place;
+    const Sheet *sheet; /* if it is the rows of a CSV file */
+    bool block;         /* a whole struct or array, which no other spot holds */
+    const Component *component;
+    size_t order;
+} Spot;
 
 struct OrrBuilder {
     OrrModel *model;
@@ -32,6 +58,7 @@ struct OrrBuilder {
     Map files;      /* the model's copies of file names */
     Map types;      /* those that have been checked, by name */
     const OrrValue *resolution;
+    const OrrValue *start;
     const OrrValue *until;
     const OrrValue *warmup;
     ARRAY(EntityDraft) entities;
@@ -39,7 +66,12 @@ struct OrrBuilder {
     ComponentDraft **sorted;          /* the same, each entity's in the order of their names */
     Group *groups;
     LawReader laws;
-    ARRAY(StreamSlot) streams; /* of the group whose fields are being read */
+    Shelf *shelf; /* the model's own, unless one is lent before orr_build */
+    ARRAY(StreamDraft) streams;
+    ARRAY(Spot) spots;
+    bool spots_sorted;
+    const Component *latest_sibling; /* that orr_sibling_of_type found */
+    Map metric_names;                /* of those that were added */
 };
 
 /* One component while its fields are read and while it is prepared. */
@@ -59,11 +91,41 @@ bool check_type(OrrBuilder *builder, const OrrComponentType *type, OrrPlace plac
 bool find_dimension(const char *unit, Dimension *dimension);
 bool is_in_ticks(const char *unit);
 
-/* Makes the groups with their components and blank images, and the metrics. */
+bool check_added_metric(const OrrSetup *setup, const OrrMetric *metric);
+
+/* The bytes that a field's value takes. */
+size_t field_size(const OrrField *field);
+
+bool read_clock(OrrBuilder *builder);
+bool read_written_date(const OrrValue *value, Date *date, OrrError *error);
+
+/* `value` is what the date was read from. */
+bool time_of_date(const OrrModel *model, const Date *date, const OrrValue *value, OrrTime *time,
+                  OrrError *error);
+
+bool add_companions(OrrBuilder *builder);
+
+/* Makes the groups with their components and blank images. */
 bool lay_out_groups(OrrBuilder *builder);
 
-/* Makes the handlers but for their lookahead, which is known last. */
+/* Makes the handlers but for their lookahead and their entities' places, which are known last. */
 Handler *lay_out_handlers(OrrBuilder *builder);
+
+/* The steps after the components have been prepared. */
+bool lay_out_slab(OrrBuilder *builder, Handler *handlers);
+bool place_streams(OrrBuilder *builder);
+bool list_metrics(OrrBuilder *builder);
+bool finish_graph(OrrBuilder *builder);
+
+/* Gives each entity of the component's group a copy of a distribution, unless it is a constant. */
+bool share_distribution(const OrrSetup *setup, OrrDistribution *shared, uint64_t name);
+
+bool add_edge(OrrBuilder *builder, OrrEdge edge);
+bool add_spot(const OrrSetup *setup, Spot spot);
+
+/* `path` is "" for the component as a whole. */
+void add_warning(const OrrSetup *setup, const char *path, OrrPlace place, const char *format, ...)
+    ORR_PRINTF(4, 5);
 
 /* Fills in the component's struct in its group's image, and adds to the builder's streams. */
 bool read_fields(OrrSetup *setup);

@@ -76,8 +76,10 @@ static bool place_components(OrrBuilder *builder, const EntityDraft *entity, Gro
         sorted[i] = &builder->components.items[entity->first_component + i];
     qsort(sorted, group->component_count, sizeof *sorted, compare_drafts);
     group->stride = ENTITY_HEADER_SIZE;
-    for (size_t i = 0; i < group->component_count; i++)
+    for (size_t i = 0; i < group->component_count; i++) {
         if (!place_component(builder, group, sorted[i], &components[i])) return false;
+        components[i].index = entity->first_component + i;
+    }
     group->stride = round_up(group->stride, ENTITY_ALIGNMENT);
     group->image = allocate(builder, group->stride);
     return group->image != NULL;
@@ -123,40 +125,6 @@ static bool number_members(OrrBuilder *builder, const OrrEntitySpec *spec, Group
     return true;
 }
 
-static const char *reported_unit(const OrrMetric *metric) {
-    if (metric->statistic == ORR_RATE) return "1/s";
-    if (metric->statistic == ORR_COUNT || !metric->unit) return "";
-    return is_in_ticks(metric->unit) ? "s" : metric->unit;
-}
-
-static const char *name_metric(OrrBuilder *builder, const Component *component,
-                               const char *metric) {
-    const char *entity = component->group->name;
-    char *name = allocate(builder, strlen(entity) + strlen(component->name) + strlen(metric) + 3);
-    if (!name) return NULL;
-    char *end = entity[0] ? stpcpy(stpcpy(name, entity), ".") : name;
-    stpcpy(stpcpy(stpcpy(end, component->name), "."), metric);
-    return name;
-}
-
-static bool list_metrics(OrrBuilder *builder) {
-    ModelMetric *metrics = allocate(builder, builder->model->metric_count * sizeof *metrics);
-    if (!metrics) return false;
-    builder->model->metrics = metrics;
-    size_t count = 0;
-    for (size_t i = 0; i < builder->components.count; i++) {
-        Component *component = builder->components.items[i].component;
-        component->first_metric = count;
-        for (const OrrMetric *metric = component->type->metrics; metric && metric->name; metric++) {
-            const char *name = name_metric(builder, component, metric->name);
-            if (!name) return false;
-            OrrMetricInfo info = {name, reported_unit(metric), metric->help ? metric->help : ""};
-            metrics[count++] = (ModelMetric){info, metric, component};
-        }
-    }
-    return true;
-}
-
 bool lay_out_groups(OrrBuilder *builder) {
     OrrModel *model = builder->model;
     if (!builder->entities.count)
@@ -173,17 +141,13 @@ bool lay_out_groups(OrrBuilder *builder) {
         if (!name_group(builder, entity, group) || !number_members(builder, &entity->spec, group) ||
             !place_components(builder, entity, group))
             return false;
-        group->slab_offset = model->slab_size;
-        model->slab_size += group->stride * group->count;
     }
-    return list_metrics(builder);
+    return true;
 }
 
 static void fill_handlers(const Component *component, Handler *handlers) {
     const Group *group = component->group;
-    Handler handler = {.origin = group->slab_offset - group->first * group->stride,
-                       .stride = group->stride,
-                       .offset = component->offset,
+    Handler handler = {.offset = component->offset,
                        .first = group->first,
                        .count = group->count,
                        .own_entry = component->handler & INT32_MAX,
@@ -208,6 +172,32 @@ Handler *lay_out_handlers(OrrBuilder *builder) {
     }
     model->handlers = handlers;
     return handlers;
+}
+
+/* Makes room in the image for the copies of shared distributions, which the stride has counted. */
+static bool extend_image(OrrBuilder *builder, Group *group) {
+    const Component *last = &group->components[group->component_count - 1];
+    size_t size = round_up(last->offset + last->type->size, ENTITY_ALIGNMENT);
+    if (group->stride == size) return true;
+    group->stride = round_up(group->stride, ENTITY_ALIGNMENT);
+    unsigned char *image = allocate(builder, group->stride);
+    if (image) group->image = memcpy(image, group->image, size);
+    return image != NULL;
+}
+
+bool lay_out_slab(OrrBuilder *builder, Handler *handlers) {
+    OrrModel *model = builder->model;
+    for (Group *group = builder->groups; group < builder->groups + model->group_count; group++) {
+        if (!extend_image(builder, group)) return false;
+        group->slab_offset = model->slab_size;
+        model->slab_size += group->stride * group->count;
+    }
+    for (Handler *handler = handlers; handler < handlers + model->handler_count; handler++) {
+        const Group *group = handler->component->group;
+        handler->origin = group->slab_offset - group->first * group->stride;
+        handler->stride = group->stride;
+    }
+    return true;
 }
 
 void *starting_struct(const Component *component) {

@@ -12,6 +12,27 @@ OrrTime orr_model_lookahead(const OrrModel *model) { return model->lookahead; }
 size_t orr_model_entity_count(const OrrModel *model) { return model->entity_count; }
 bool orr_model_is_random(const OrrModel *model) { return model->random; }
 size_t orr_model_metric_count(const OrrModel *model) { return model->metric_count; }
+const OrrEpoch *orr_model_epoch(const OrrModel *model) { return &model->epoch; }
+size_t orr_model_warning_count(const OrrModel *model) { return model->warnings.count; }
+size_t orr_model_node_count(const OrrModel *model) { return model->node_count; }
+size_t orr_model_edge_count(const OrrModel *model) { return model->edges.count; }
+size_t orr_model_file_count(const OrrModel *model) { return model->files.count; }
+
+const OrrWarning *orr_model_warning(const OrrModel *model, size_t index) {
+    return index < model->warnings.count ? &model->warnings.items[index] : NULL;
+}
+
+const OrrNode *orr_model_node(const OrrModel *model, size_t index) {
+    return index < model->node_count ? &model->nodes[index] : NULL;
+}
+
+const OrrEdge *orr_model_edge(const OrrModel *model, size_t index) {
+    return index < model->edges.count ? &model->edges.items[index] : NULL;
+}
+
+const OrrFile *orr_model_file(const OrrModel *model, size_t index) {
+    return index < model->files.count ? &model->files.items[index] : NULL;
+}
 
 const OrrMetricInfo *orr_model_metric(const OrrModel *model, size_t index) {
     return index < model->metric_count ? &model->metrics[index].info : NULL;

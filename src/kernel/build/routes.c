@@ -6,8 +6,6 @@
 #include "kernel/build/paths.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #define PROBABILITY_TOLERANCE 1e-6
 
@@ -17,14 +15,6 @@ bool read_link(const OrrSetup *setup, const OrrValue *value, const char *event, 
     value = parameters_expand(&model->parameters, value, error);
     return value && value_expect(value, ORR_VALUE_TEXT, "the name of a component", error) &&
            path_resolve(model, setup->component->group, value, event, link, error);
-}
-
-/* Of two equal keys, the later comes second, and gets the error. */
-static int compare_pairs(const void *first_pointer, const void *second_pointer) {
-    const OrrPair *first = *(const OrrPair *const *)first_pointer;
-    const OrrPair *second = *(const OrrPair *const *)second_pointer;
-    int order = strcmp(first->key, second->key);
-    return order ? order : (first > second) - (first < second);
 }
 
 static bool read_probability(OrrBuilder *builder, const OrrValue *value, double *probability) {
@@ -60,19 +50,12 @@ static bool normalise(OrrBuilder *builder, double *probabilities, size_t count, 
 static bool read_split(const OrrSetup *setup, const OrrValue *map, const char *event,
                        OrrLink *links, OrrRoute *route) {
     OrrBuilder *builder = setup->builder;
-    const OrrPair **pairs = region_allocate(&builder->scratch, map->count * sizeof *pairs);
+    const OrrPair **pairs = value_sort_pairs(map, &builder->scratch, &builder->error);
+    if (!pairs) return false;
     double *probabilities = region_allocate(&builder->model->region, map->count * sizeof(double));
-    if (!pairs || !probabilities) return fail_memory(&builder->error);
-    for (size_t i = 0; i < map->count; i++) {
-        pairs[i] = &map->pairs[i];
-        if (!value_check_comma(pairs[i], &builder->error)) return false;
-    }
-    qsort(pairs, map->count, sizeof *pairs, compare_pairs);
+    if (!probabilities) return fail_memory(&builder->error);
     for (size_t i = 0; i < map->count; i++) {
         const OrrPair *pair = pairs[i];
-        if (i && strcmp(pairs[i - 1]->key, pair->key) == 0)
-            return FAIL_INPUT(&builder->error, pair->place, "the key %s is repeated; give it once",
-                              phrase_quote(pair->key).text);
         if (!read_link(setup, &(OrrValue){.text = pair->key, .place = pair->place}, event,
                        &links[i]) ||
             !read_probability(builder, pair->value, &probabilities[i]))

@@ -55,6 +55,9 @@ double orr_setup_ticks_per_second(const OrrSetup *setup) {
 
 OrrTime orr_setup_until(const OrrSetup *setup) { return setup->builder->model->until; }
 
+OrrTime orr_setup_warmup(const OrrSetup *setup) { return setup->builder->model->warmup; }
+const OrrEpoch *orr_setup_epoch(const OrrSetup *setup) { return &setup->builder->model->epoch; }
+
 void *orr_keep(OrrSetup *setup, size_t size) {
     void *block = region_allocate(&setup->builder->model->region, size);
     if (!block) fail_memory(&setup->builder->error);
@@ -74,11 +77,45 @@ OrrLink orr_sibling(const OrrSetup *setup, size_t index) {
     return index < group->component_count ? link_to(&group->components[index]) : (OrrLink){0};
 }
 
+OrrLink orr_sibling_of_type(const OrrSetup *setup, const OrrComponentType *type) {
+    OrrBuilder *builder = setup->builder;
+    const Group *group = setup->component->group;
+    /* Every component of an entity asks for the same companion. */
+    const Component *found = builder->latest_sibling;
+    if (found && found->group == group && found->type == type) return link_to(found);
+    for (found = group->components; found < group->components + group->component_count; found++) {
+        if (found->type != type) continue;
+        builder->latest_sibling = found;
+        return link_to(found);
+    }
+    return (OrrLink){0};
+}
+
+size_t orr_setup_component_count(const OrrSetup *setup) { return setup->builder->components.count; }
+
+OrrLink orr_setup_component(const OrrSetup *setup, size_t index) {
+    if (index >= setup->builder->components.count) return (OrrLink){0};
+    const Component *component = setup->builder->sorted[index]->component;
+    const Group *group = component->group;
+    if (group == setup->component->group) return link_to(component);
+    return (OrrLink){group->first, group->count, component->handler, component->handler};
+}
+
 /* NULL for a link that was left out. */
 static const Component *target_of(const OrrSetup *setup, const OrrLink *link) {
     const OrrModel *model = setup->builder->model;
     if (!link->count || link->component >= model->handler_count) return NULL;
     return model->handlers[link->component].component;
+}
+
+size_t orr_linked_index(const OrrSetup *setup, const OrrLink *link) {
+    const Component *target = target_of(setup, link);
+    return target ? target->index : SIZE_MAX;
+}
+
+const char *orr_linked_entity_name(const OrrSetup *setup, const OrrLink *link) {
+    const Component *target = target_of(setup, link);
+    return target ? target->group->name : NULL;
 }
 
 const char *orr_linked_name(const OrrSetup *setup, const OrrLink *link) {

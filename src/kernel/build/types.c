@@ -16,6 +16,7 @@ typedef struct Row {
     OrrPlace place;
     const char *kind; /* "field", "event" or "metric" */
     const char *name;
+    size_t room; /* the size of the struct or item that holds it */
 } Row;
 
 typedef struct Extent {
@@ -28,11 +29,20 @@ typedef struct Extent {
 /* clang-format on */
 
 static const Extent field_extents[] = {
-    [ORR_FIELD_NUMBER] = EXTENT(double), [ORR_FIELD_INTEGER] = EXTENT(int64_t),
-    [ORR_FIELD_BOOLEAN] = EXTENT(bool),  [ORR_FIELD_TEXT] = EXTENT(const char *),
-    [ORR_FIELD_CHOICE] = EXTENT(int),    [ORR_FIELD_DISTRIBUTION] = EXTENT(OrrDistribution),
-    [ORR_FIELD_LINK] = EXTENT(OrrLink),  [ORR_FIELD_ROUTE] = EXTENT(OrrRoute),
+    [ORR_FIELD_NUMBER] = EXTENT(double),
+    [ORR_FIELD_INTEGER] = EXTENT(int64_t),
+    [ORR_FIELD_BOOLEAN] = EXTENT(bool),
+    [ORR_FIELD_TEXT] = EXTENT(const char *),
+    [ORR_FIELD_CHOICE] = EXTENT(int),
+    [ORR_FIELD_DISTRIBUTION] = EXTENT(OrrDistribution),
+    [ORR_FIELD_LINK] = EXTENT(OrrLink),
+    [ORR_FIELD_ROUTE] = EXTENT(OrrRoute),
     [ORR_FIELD_RECORD] = {0, 1},
+    [ORR_FIELD_LIST] = EXTENT(ORR_LIST_OF(void)),
+    [ORR_FIELD_MAP] = EXTENT(ORR_MAP_OF(void)),
+    [ORR_FIELD_INSTANT] = EXTENT(OrrTime),
+    [ORR_FIELD_TIME_OF_DAY] = EXTENT(OrrTime),
+    [ORR_FIELD_WEEKDAYS] = EXTENT(int64_t),
 };
 
 enum {
@@ -65,6 +75,14 @@ ORR_PRINTF(2, 3) static bool refuse(const Row *row, const char *format, ...) {
                       phrase_quote(row->name).text, row->type->name, reason);
 }
 
+size_t field_size(const OrrField *field) {
+    if (field->size) return field->size;
+    size_t size = field_extents[field->kind].size;
+    for (const OrrField *member = field->fields; member && member->name; member++)
+        if (member->offset + field_size(member) > size) size = member->offset + field_size(member);
+    return size;
+}
+
 bool is_in_ticks(const char *unit) { return unit && strcmp(unit, ORR_TICKS) == 0; }
 
 bool find_dimension(const char *unit, Dimension *dimension) {
@@ -82,11 +100,11 @@ static bool check_unit(const Row *row, const char *unit, Dimension *dimension) {
 }
 
 static bool check_extent(const Row *row, size_t base, size_t offset, Extent extent) {
-    size_t room = row->type->size - base;
+    size_t room = row->room - base;
     if (offset > room || extent.size > room - offset)
         return refuse(row,
                       "lies outside the type's %zu bytes; set `.size` to the size of its struct",
-                      row->type->size);
+                      row->room);
     return (base + offset) % extent.alignment == 0 ||
            refuse(row, "is not aligned; take its offset from a member of the struct");
 }
@@ -117,6 +135,8 @@ static bool check_bound(const Row *row, const char *bound, Dimension dimension, 
 static bool check_measure(const Row *row, const OrrField *field) {
     bool measured = field->kind == ORR_FIELD_NUMBER || field->kind == ORR_FIELD_INTEGER ||
                     field->kind == ORR_FIELD_DISTRIBUTION;
+    if (field->item && (field->unit || field->min || field->max || field->event))
+        return refuse(row, "is a list or map; give its unit, bounds and event to its item");
     if (!measured && (field->unit || field->min || field->max))
         return refuse(row, "is not a number; leave out its unit and bounds");
     Dimension dimension;
@@ -132,6 +152,23 @@ static bool check_measure(const Row *row, const OrrField *field) {
 
 static bool check_fields(Row row, const OrrField *fields, size_t base, int depth);
 
+static bool check_field(const Row *row, const OrrField *field, size_t base, int depth);
+
+static bool has_text_field(const OrrField *fields, const char *name) {
+    for (; fields && fields->name; fields++)
+        if (strcmp(fields->name, name) == 0) return fields->kind == ORR_FIELD_TEXT;
+    return false;
+}
+
+static bool check_item(Row row, const OrrField *field, int depth) {
+    if (!field->item || !field->item->size || field->item->size > MAX_ENTITY_SIZE)
+        return refuse(&row, "has no item; describe it with ORR_LIST_FIELD or ORR_MAP_FIELD");
+    if (field->key && !has_text_field(field->item->fields, field->key))
+        return refuse(&row, "has a `.key` that is no text field of its items; name one that is");
+    row.room = field->item->size;
+    return check_field(&row, field->item, 0, depth + 1);
+}
+
 static bool check_field(const Row *row, const OrrField *field, size_t base, int depth) {
     if ((size_t)field->kind >= COUNT_OF(field_extents))
         return refuse(row, "is of no known kind; describe it with ORR_FIELD");
@@ -146,10 +183,13 @@ static bool check_field(const Row *row, const OrrField *field, size_t base, int 
         return refuse(row, "is neither a link nor a route; leave out its `.event`");
     if (field->kind != ORR_FIELD_TEXT && field->fallback && strspn(field->fallback, "{["))
         return refuse(row, "has a list or map as its default; use one quantity or name");
-    if (field->kind != ORR_FIELD_RECORD) return true;
-    if (!field->fields) return refuse(row, "has no table of fields; describe it with ORR_RECORD");
+    bool has_items = field->kind == ORR_FIELD_LIST || field->kind == ORR_FIELD_MAP;
+    if (field->kind != ORR_FIELD_RECORD && !has_items) return true;
     if (depth == MAX_RECORD_DEPTH)
         return refuse(row, "nests records more than %d deep; flatten them", MAX_RECORD_DEPTH);
+    if (has_items) return check_item(*row, field, depth);
+    if (!field->fields || !field->fields->name)
+        return refuse(row, "has no table of fields; describe it with ORR_RECORD");
     return check_fields(*row, field->fields, base + field->offset, depth + 1);
 }
 
@@ -178,7 +218,7 @@ static bool check_metric(const Row *row, const OrrMetric *metric) {
     if ((size_t)metric->source >= COUNT_OF(sources) || (size_t)metric->statistic > ORR_LAST ||
         (size_t)metric->pooling > ORR_POOL_MAX)
         return refuse(row, "has an unknown source, statistic or pooling; use those of component.h");
-    if (metric->source == ORR_FROM_FUNCTION && !metric->compute)
+    if (metric->source == ORR_FROM_FUNCTION && !metric->compute && !metric->compute_at)
         return refuse(row, "has no source; describe it with ORR_METRIC, or give it `.compute`");
     if (!(sources[metric->source].statistics & 1U << metric->statistic))
         return refuse(row,
@@ -189,7 +229,13 @@ static bool check_metric(const Row *row, const OrrMetric *metric) {
         return refuse(row, "has a `.quantile` outside 0 to 1; write 0.95 for 95%%");
     Dimension dimension;
     return check_unit(row, metric->unit, &dimension) &&
-           check_extent(row, 0, metric->offset, sources[metric->source].extent);
+           (metric->locate || check_extent(row, 0, metric->offset, sources[metric->source].extent));
+}
+
+bool check_added_metric(const OrrSetup *setup, const OrrMetric *metric) {
+    const OrrComponentType *type = setup->component->type;
+    Row row = {setup->builder, type, setup->component->place, "metric", metric->name, type->size};
+    return check_metric(&row, metric);
 }
 
 static bool check_metrics(Row row, const OrrMetric *metrics) {
@@ -210,7 +256,7 @@ bool check_type(OrrBuilder *builder, const OrrComponentType *type, OrrPlace plac
     if (type->size > MAX_ENTITY_SIZE)
         return FAIL_INPUT(&builder->error, place,
                           "the type '%s' is too large; keep its struct within 1 GiB", type->name);
-    Row row = {builder, type, place};
+    Row row = {builder, type, place, .room = type->size};
     return check_fields(row, type->fields, 0, 0) && check_events(row, type->events) &&
            check_metrics(row, type->metrics);
 }

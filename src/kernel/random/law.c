@@ -215,6 +215,19 @@ static const Family families[] = {
     {0},
 };
 
+static const Family *family_named(const char *name) {
+    for (const Family *family = families; family->name; family++)
+        if (strcmp(family->name, name) == 0) return family;
+    return NULL;
+}
+
+bool law_is_named(const char *name) { return family_named(name) != NULL; }
+
+bool law_takes_plain(const char *name, size_t argument) {
+    const char *arguments = family_named(name)->arguments;
+    return arguments && argument < strlen(arguments) && arguments[argument] == 'n';
+}
+
 static bool read_arguments(LawReader *reader, const Family *family, const OrrValue *value,
                            Law *law) {
     size_t count = strlen(family->arguments);
@@ -243,8 +256,7 @@ static const Family *find_family(const LawReader *reader, const OrrValue *value)
     if (!value_expect(value, ORR_VALUE_MAP, wanted, reader->error) ||
         !value_check_keys(value, &families->name, sizeof *families, reader->error))
         return NULL;
-    for (const Family *family = families; value->count == 1 && family->name; family++)
-        if (strcmp(family->name, value->pairs[0].key) == 0) return family;
+    if (value->count == 1) return family_named(value->pairs[0].key);
     orr_error_set(reader->error, ORR_ERROR_INPUT, value->place,
                   "%zu distributions are named; write %s", value->count, wanted);
     return NULL;
@@ -293,6 +305,12 @@ const OrrLaw *law_read(LawReader *reader, const OrrValue *value) {
     if (!law) fail_memory(reader->error);
     value = law ? parameters_expand(reader->parameters, value, reader->error) : NULL;
     return value && read_law(reader, value, law) ? &law->head : NULL;
+}
+
+const OrrLaw *law_make_constant(LawReader *reader, Wide value, OrrPlace place) {
+    Law *law = region_allocate(reader->region, sizeof *law);
+    if (!law) fail_memory(reader->error);
+    return law && make_constant(reader, value, place, law) ? &law->head : NULL;
 }
 
 bool law_is_random(const OrrLaw *law) {

@@ -5,6 +5,7 @@
 #include "base/formula.h"
 #include "base/map.h"
 #include "base/region.h"
+#include "base/shelf.h"
 
 #include <orrery/random.h>
 
@@ -61,7 +62,9 @@ typedef struct LawReader {
     const Parameters *parameters;
     Wide ticks_per_second;
     OrrError *error;
-    Map shared; /* long lists and files, which are read once however many fields use them */
+    Shelf *shelf;
+    Files *files; /* receives those that are read */
+    Map shared;   /* long lists and files, which are read once however many fields use them */
 
     /* Of the field that is being read. */
     Dimension dimension;
@@ -71,7 +74,16 @@ typedef struct LawReader {
 /* Reads a quantity or a one-key map; NULL on an error. */
 const OrrLaw *law_read(LawReader *reader, const OrrValue *value);
 
+const OrrLaw *law_make_constant(LawReader *reader, Wide value, OrrPlace place);
+
 bool law_is_random(const OrrLaw *law);
+
+/* Whether a distribution has this name, and whether an argument of it is a plain number. */
+bool law_is_named(const char *name);
+bool law_takes_plain(const char *name, size_t argument);
+
+/* The table in the file that a text names, as table_read finds it. Hold the shelf's lock. */
+Table *law_open_table(const LawReader *reader, const OrrValue *file, const char *const *columns);
 
 /* The rest is used between the files of this folder. */
 

@@ -172,76 +172,44 @@ static bool read_source(const LawReader *reader, const OrrValue *value, Source *
     if (!source->file || !source->column)
         return FAIL_INPUT(reader->error, value->place, "'%s' is missing; write %s",
                           source->file ? "column" : "file", form);
-    const char *name = source->file->text;
-    const char *beside = source->file->place.file;
-    const char *slash = beside && name[0] != '/' ? strrchr(beside, '/') : NULL;
-    source->path = region_format(reader->region, "%.*s%s", slash ? (int)(slash + 1 - beside) : 0,
-                                 slash ? beside : "", name);
+    source->path = value_path(source->file, reader->region);
     return source->path || fail_memory(reader->error);
 }
 
-static bool set_decimal_mark(const LawReader *reader, const OrrValue *mark, TableColumn *column) {
-    if (!mark) return true;
-    column->decimal = strcmp(mark->text, "comma") == 0 ? DECIMAL_COMMA : DECIMAL_POINT;
-    return column->decimal == DECIMAL_COMMA || strcmp(mark->text, "point") == 0 ||
-           FAIL_INPUT(reader->error, mark->place, "unknown decimal mark %s; use point or comma",
-                      phrase_quote(mark->text).text);
-}
-
-/* The unit of bare numbers. Brackets in a header may hold a remark rather than a unit. */
-static bool find_unit(const LawReader *reader, const Source *source, const TableColumn *column,
-                      Quantity *unit) {
-    Quantity in_header;
-    bool has_header_unit = column->unit && unit_parse(column->unit, &in_header);
-    *unit = has_header_unit ? in_header : (Quantity){.value = 1};
-    if (!source->unit) return true;
-    if (!unit_parse(source->unit->text, unit))
-        return FAIL_INPUT(
-            reader->error, source->unit->place, "unknown unit %s; write one such as %s",
-            phrase_quote(source->unit->text).text, dimension_example(reader->dimension).text);
-    if (!has_header_unit || (wide_settle(in_header.value) == wide_settle(unit->value) &&
-                             dimension_equal(in_header.dimension, unit->dimension)))
-        return true;
-    return FAIL_INPUT(reader->error, source->unit->place,
-                      "the unit is %s here but %s in the file's header; leave one of them out",
-                      phrase_quote(source->unit->text).text, phrase_quote(column->unit).text);
-}
-
-static bool read_sample(const LawReader *reader, const Table *table, const TableRow *row,
-                        const TableColumn *column, Quantity unit, Outcome *outcome) {
-    Quantity sample;
-    bool has_unit;
-    if (!table_read_quantity(table, row, column, &sample, &has_unit, reader->error)) return false;
-    if (!has_unit) sample = (Quantity){sample.value * unit.value, unit.dimension};
-    OrrPlace place = table_place(table, row, column);
-    bool bare = dimension_equal(sample.dimension, DIMENSION_PLAIN);
-    if (dimension_equal(sample.dimension, reader->dimension) || (bare && sample.value == 0))
-        return law_make_outcome(reader, sample.value, place, outcome);
-    Phrase example = dimension_example(reader->dimension);
-    Phrase advice = example.text[0] ? phrase_format("give the unit in the header, as in (%s), in "
-                                                    "each cell, or as `unit: %s` beside `column`",
-                                                    example.text, example.text)
-                                    : phrase_format("leave the unit out");
-    return FAIL_INPUT(reader->error, place, "%s is %s, but %s is needed; %s",
-                      phrase_quote(table_cell(row, column)).text,
-                      dimension_describe(sample.dimension).text,
-                      dimension_describe(reader->dimension).text, advice.text);
+/* `unit` beside the column's name gives the unit of bare numbers, as its header can. */
+static bool set_unit(const LawReader *reader, const OrrValue *name, TableColumn *column) {
+    Quantity unit;
+    if (!name) return true;
+    if (!unit_parse(name->text, &unit))
+        return FAIL_INPUT(reader->error, name->place, "unknown unit %s; write one such as %s",
+                          phrase_quote(name->text).text, dimension_example(reader->dimension).text);
+    if (column->has_unit && (wide_settle(column->scale.value) != wide_settle(unit.value) ||
+                             !dimension_equal(column->scale.dimension, unit.dimension)))
+        return FAIL_INPUT(reader->error, name->place,
+                          "the unit is %s here but %s in the file's header; leave one of them out",
+                          phrase_quote(name->text).text, phrase_quote(column->unit).text);
+    column->scale = unit;
+    return true;
 }
 
 static bool read_column(const LawReader *reader, const Source *source, Table *table, Law *law) {
     TableColumn column;
-    Quantity unit;
     if (!table_find_column(table, source->column->text, &column, reader->error) ||
-        !set_decimal_mark(reader, source->decimal, &column) ||
-        !find_unit(reader, source, &column, &unit))
+        !table_survey_column(table, source->decimal, &column, reader->error) ||
+        !set_unit(reader, source->unit, &column))
         return false;
+    column.takes_unit_key = true;
     Outcome *outcomes = allocate_outcomes(reader, table->rows.count);
     if (!outcomes) return false;
     size_t count = 0;
     for (size_t i = 0; i < table->rows.count; i++) {
         const TableRow *row = &table->rows.items[i];
-        if (table_cell(row, &column)[0] &&
-            !read_sample(reader, table, row, &column, unit, &outcomes[count++]))
+        OrrValue cell = {.text = table_cell(row, &column),
+                         .place = table_place(table, row, &column)};
+        Wide sample;
+        if (cell.text[0] &&
+            (!table_read_amount(&cell, &column, reader->dimension, &sample, reader->error) ||
+             !law_make_outcome(reader, sample, cell.place, &outcomes[count++])))
             return false;
     }
     /* The draws must not depend on how the sheet was sorted. */
@@ -249,14 +217,23 @@ static bool read_column(const LawReader *reader, const Source *source, Table *ta
     return make_list(reader, LAW_EMPIRICAL, outcomes, count, source->column->place, law);
 }
 
+Table *law_open_table(const LawReader *reader, const OrrValue *file, const char *const *columns) {
+    const char *path = value_path(file, reader->region);
+    if (!path) fail_memory(reader->error);
+    Table *table =
+        path ? shelf_read(reader->shelf, path, columns, file->place, reader->error) : NULL;
+    if (!table || files_add(reader->files, (OrrFile){path, table->hash})) return table;
+    fail_memory(reader->error);
+    return NULL;
+}
+
 static bool read_file(LawReader *reader, const OrrValue *value, Law *law) {
     Source source;
     if (!read_source(reader, value, &source)) return false;
-    Table table;
-    bool valid =
-        table_read(&table, source.path, source.column->text, source.file->place, reader->error) &&
-        read_column(reader, &source, &table, law);
-    table_free(&table);
+    pthread_mutex_lock(&reader->shelf->lock);
+    Table *table = law_open_table(reader, source.file, (const char *[]){source.column->text, NULL});
+    bool valid = table && read_column(reader, &source, table, law);
+    pthread_mutex_unlock(&reader->shelf->lock);
     return valid;
 }
 

@@ -1,0 +1,114 @@
+/* The model's metrics: those of the types' tables, and those that `prepare` functions add. */
+#include "kernel/build/builder.h"
+
+#include "base/fail.h"
+#include "base/letters.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+struct AddedMetric {
+    OrrMetric metric;
+    AddedMetric *next;
+};
+
+/* Leaves what a requirement can name. */
+static void tidy_name(char *name) {
+    char *end = name;
+    for (const char *next = name; *next;) {
+        size_t length = (size_t)(skip_word(next) - next);
+        if (!length && (*next == '-' || *next == '.')) length = 1;
+        if (length) {
+            end = (char *)memmove(end, next, length) + length;
+            next += length;
+            continue;
+        }
+        for (next++; (*next & 0xc0) == 0x80;) next++;
+        *end++ = '_';
+    }
+    *end = 0;
+}
+
+static bool claim_name(OrrSetup *setup, const char *name) {
+    OrrBuilder *builder = setup->builder;
+    const char *key = region_format(&builder->scratch, "%zu %s", setup->component->index, name);
+    bool added;
+    if (!key || !map_insert(&builder->metric_names, key, &added))
+        return fail_memory(&builder->error);
+    for (const OrrMetric *own = setup->component->type->metrics; own && own->name; own++)
+        added = added && strcmp(own->name, name) != 0;
+    return added ||
+           orr_reject(setup, NULL, "two metrics would be named %s; rename what one is named after",
+                      phrase_quote(name).text);
+}
+
+static bool keep_text(Region *region, const char **text) {
+    if (!*text) return true;
+    *text = region_copy(region, *text, strlen(*text) + 1);
+    return *text != NULL;
+}
+
+bool orr_add_metric(OrrSetup *setup, const OrrMetric *metric, const char *format, ...) {
+    OrrBuilder *builder = setup->builder;
+    Region *region = &builder->model->region;
+    char name[4 * MAX_NAME_LENGTH];
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(name, sizeof name, format, arguments);
+    va_end(arguments);
+    if (length <= 0 || (size_t)length >= sizeof name)
+        return orr_reject(setup, NULL, "%s cannot name a metric; use from 1 to %zu bytes",
+                          phrase_quote(name).text, sizeof name - 1);
+    tidy_name(name);
+    AddedMetric *added = orr_keep(setup, sizeof *added);
+    if (!added) return false;
+    added->metric = *metric;
+    added->metric.name = name;
+    if (!keep_text(region, &added->metric.name) || !keep_text(region, &added->metric.help) ||
+        !keep_text(region, &added->metric.unit))
+        return fail_memory(&builder->error);
+    if (!check_added_metric(setup, &added->metric) || !claim_name(setup, name)) return false;
+    ComponentDraft *draft = builder->sorted[setup->component->index];
+    *(draft->last_metric ? &draft->last_metric->next : &draft->first_metric) = added;
+    draft->last_metric = added;
+    builder->model->metric_count++;
+    return true;
+}
+
+static const char *reported_unit(const OrrMetric *metric) {
+    if (metric->statistic == ORR_RATE) return "1/s";
+    if (metric->statistic == ORR_COUNT || !metric->unit) return "";
+    return is_in_ticks(metric->unit) ? "s" : metric->unit;
+}
+
+static bool list_metric(OrrBuilder *builder, const Component *component, const OrrMetric *metric,
+                        ModelMetric *listed) {
+    const char *entity = component->group->name;
+    char *name = region_allocate(&builder->model->region, strlen(entity) + strlen(component->name) +
+                                                              strlen(metric->name) + 3);
+    if (!name) return fail_memory(&builder->error);
+    char *end = entity[0] ? stpcpy(stpcpy(name, entity), ".") : name;
+    stpcpy(stpcpy(stpcpy(end, component->name), "."), metric->name);
+    OrrMetricInfo info = {name, reported_unit(metric), metric->help ? metric->help : ""};
+    *listed = (ModelMetric){info, metric, component};
+    return true;
+}
+
+bool list_metrics(OrrBuilder *builder) {
+    OrrModel *model = builder->model;
+    ModelMetric *metrics = region_allocate(&model->region, model->metric_count * sizeof *metrics);
+    if (!metrics) return fail_memory(&builder->error);
+    model->metrics = metrics;
+    size_t count = 0;
+    for (size_t i = 0; i < builder->components.count; i++) {
+        const ComponentDraft *draft = &builder->components.items[i];
+        Component *component = draft->component;
+        component->first_metric = count;
+        for (const OrrMetric *metric = component->type->metrics; metric && metric->name; metric++)
+            if (!list_metric(builder, component, metric, &metrics[count++])) return false;
+        for (const AddedMetric *added = draft->first_metric; added; added = added->next)
+            if (!list_metric(builder, component, &added->metric, &metrics[count++])) return false;
+    }
+    return true;
+}
