@@ -14,14 +14,19 @@ static Region region;
 static OrrContext sim = {.ticks_per_second = 1e9};
 
 static const OrrLaw *try_read(const OrrValue *value, bool duration) {
+    Files files = {0};
     LawReader reader = {&region,
                         NULL,
                         1e9,
                         &error,
+                        shelf_create(),
+                        &files,
                         .never_negative = duration,
                         .dimension = duration ? DIMENSION_TIME : DIMENSION_PLAIN};
     const OrrLaw *law = law_read(&reader, value);
     map_free(&reader.shared);
+    shelf_destroy(reader.shelf);
+    free(files.items);
     return law;
 }
 
