@@ -85,6 +85,12 @@ bool read_list(const Reading *list) {
     return valid;
 }
 
+/* A map's default draws as a plain field of that name would. */
+static uint64_t name_entry(const Reading *map, const char *key) {
+    if (!map->shared && strcmp(key, ORR_DEFAULT_KEY) == 0) return hash_text(map->path);
+    return hash_pair(map->stream, hash_text(key));
+}
+
 static bool read_entries(const Reading *map, const OrrPair *const *pairs, size_t count, bool bare) {
     Region *region = &map->setup->builder->model->region;
     unsigned char *items = allocate_items(map, count);
@@ -96,7 +102,7 @@ static bool read_entries(const Reading *map, const OrrPair *const *pairs, size_t
         keys[i] = region_copy(region, key, strlen(key) + 1);
         if (!keys[i]) return fail_memory(map->error);
         if (!read_item(map, bare ? NULL : phrase_format(".%s", key).text, pairs[i]->value,
-                       items + i * map->field->item->size, hash_pair(map->stream, hash_text(key))))
+                       items + i * map->field->item->size, name_entry(map, key)))
             return false;
     }
     return true;
