@@ -1,7 +1,8 @@
 /* Parts that flow through stations: sources, queues, machines, delays, sinks and your own.
  *
  * A station never hands a part over itself. It offers the part, and the part moves when the instant
- * settles and the next station has room. docs/flow.md has the rules, and a station written in C. */
+ * settles and the next station has room. docs/flow.md has the rules, and a station written in C.
+ * shop.h has what a plant's stations share: times by product, calendars, crews and the books. */
 #ifndef ORRERY_FLOW_H
 #define ORRERY_FLOW_H
 
@@ -13,35 +14,90 @@ ORR_API extern const OrrComponentType orr_machine_type;
 ORR_API extern const OrrComponentType orr_delay_type;
 ORR_API extern const OrrComponentType orr_sink_type;
 
-/* The phases, as orr_settle counts them, in which parts move, lose patience and are dropped. */
-enum { ORR_PHASE_MOVE = 100, ORR_PHASE_ABANDON = 110, ORR_PHASE_DROP = 120 };
+/* The companion of every station, which keeps its entity's books. */
+ORR_API extern const OrrComponentType orr_plant_type;
+
+/* The phases, as orr_settle counts them, in which parts move, crews take up requests, and parts
+ * lose patience and are dropped. */
+enum { ORR_PHASE_MOVE = 100, ORR_PHASE_STAFF = 105, ORR_PHASE_ABANDON = 110, ORR_PHASE_DROP = 120 };
+
+typedef struct OrrStation OrrStation;
+typedef struct OrrPlant OrrPlant;
+
+/* Products */
+
+/* A model has one of these for each name, whichever entities use it: compare the pointers. */
+typedef struct OrrProduct {
+    const char *name;
+    uint32_t index; /* from 1, the same in every entity; it may be sent in an event */
+} OrrProduct;
+
+/* For a product that the component makes, holds or asks for. The entity's plant then reports on it.
+ * NULL, with the error set, if the name is not a good one or there is no memory. */
+ORR_API const OrrProduct *orr_add_product(OrrSetup *setup, OrrSpot spot, const char *name);
+
+/* In `review`, for a name that only refers to a product. NULL, with the error set, if no component
+ * has added it. */
+ORR_API const OrrProduct *orr_find_product(OrrSetup *setup, OrrSpot spot, const char *name);
+
+/* NULL for the index 0. */
+ORR_API const OrrProduct *orr_product_at(const OrrPlant *plant, uint32_t index);
 
 /* Parts */
 
-enum { ORR_PRODUCT_SIZE = 32, ORR_NO_WORK = -1 };
+enum { ORR_NAME_SIZE = 32, ORR_NO_WORK = -1 };
 
+/* What takes one place and moves as one: a piece, a lot of equal pieces, or a container. All but
+ * `timer` and `note` goes with it to another entity. */
 typedef struct OrrPart {
     OrrTime created;
-    OrrTime entered;  /* its present station */
-    OrrTime due;      /* ORR_NEVER if it has no due date */
-    OrrTime work;     /* its work content, or ORR_NO_WORK */
-    int64_t priority; /* lower goes first */
-    char product[ORR_PRODUCT_SIZE];
+    OrrTime entered;           /* its present station */
+    OrrTime due;               /* ORR_NEVER if it has no due date */
+    OrrTime work;              /* the work content of a piece, or ORR_NO_WORK */
+    int64_t priority;          /* lower goes first */
+    const OrrProduct *product; /* or NULL. Read only */
+    int64_t quantity;          /* its own pieces: 0 for a container. Read only */
+    uint64_t id;               /* unique in the run, and rising within an entity. Read only */
+    int64_t order;             /* 0, or what the component that took an order knows it by */
+    char name[ORR_NAME_SIZE];  /* of its job or order, for the history; may be empty */
 
-    /* To find loops without end: how often it has moved since that time. */
-    int64_t moves;
-    OrrTime moves_since;
+    struct OrrPart *contents; /* the first part packed in it. Read only */
+    struct OrrPart *next;     /* in its container; outside one, the holding station's to use */
 
     /* For the station that holds the part, which sets them before it reads them. */
     OrrHandle timer;
     void *note;
 } OrrPart;
 
-/* A part created now, in the entity's arena, with no due date and no work content. */
-ORR_API OrrPart *orr_create_part(OrrContext *sim);
+/* How pieces leave a plant's books. */
+typedef enum OrrFate {
+    ORR_FINISHED, /* good, and out of the model or into a stock that only counts */
+    ORR_SHIPPED,  /* to another entity; orr_ship and orr_send_part book this */
+    ORR_CONSUMED, /* built into another part */
+    ORR_SCRAPPED,
+    ORR_LOST, /* dropped or abandoned */
+    ORR_FATE_COUNT,
+} OrrFate;
 
-/* The part must not be on offer. */
-ORR_API void orr_destroy_part(OrrContext *sim, OrrPart *part);
+/* A part made now at the station, with no due date and no work content, at the start of its
+ * product's route. Its pieces are booked as created, and are work in progress from now on. */
+ORR_API OrrPart *orr_create_part(OrrContext *sim, OrrStation *station, const OrrProduct *product,
+                                 int64_t quantity);
+
+/* Books the part and all that is packed in it, and frees them. It must not be on offer. */
+ORR_API void orr_destroy_part(OrrContext *sim, OrrStation *station, OrrPart *part, OrrFate fate);
+
+/* Moves some of a lot's pieces, but not all, to a new part that is otherwise alike. */
+ORR_API OrrPart *orr_split_part(OrrContext *sim, OrrStation *station, OrrPart *part,
+                                int64_t quantity);
+
+/* Contents stay work in progress, and come out in the order in which they went in. A container is
+ * a part created with a quantity of 0. orr_unpack returns NULL if it is empty. */
+ORR_API void orr_pack(OrrContext *sim, OrrStation *station, OrrPart *container, OrrPart *part);
+ORR_API OrrPart *orr_unpack(OrrContext *sim, OrrStation *station, OrrPart *container);
+
+/* Its own pieces and those of its contents. */
+ORR_API int64_t orr_pieces(const OrrPart *part);
 
 /* Describing a station */
 
@@ -65,13 +121,19 @@ typedef struct OrrTraits {
     bool instant;   /* it offers every part in the tick in which that enters */
     bool endless;   /* a source that makes a part whenever there is room, without limit */
     bool gives[ORR_ATTRIBUTE_COUNT]; /* what it sets in every part */
+    bool by_id;    /* a ranked store: of equal ranks the first in the plant goes first */
+    bool by_setup; /* a store that gives a server a part that needs no set-up, if it can */
+    bool loses;    /* parts may go without being taken, so it is never caught in a deadlock */
+    const OrrLink *aside; /* a station of the entity for orr_offer_aside, or NULL */
 } OrrTraits;
-
-typedef struct OrrStation OrrStation;
 
 /* `self` is the station's component, and the function runs as that component. */
 typedef void OrrPartHandler(OrrContext *sim, void *self, OrrPart *part);
 typedef OrrTraits OrrDescribe(const void *self);
+typedef bool OrrIsStuck(const void *self);
+typedef bool OrrIsSetUp(const void *self, const OrrProduct *product);
+#define ORR_IS_STUCK(function) ORR_AS(OrrIsStuck, function)
+#define ORR_IS_SET_UP(function) ORR_AS(OrrIsSetUp, function)
 #define ORR_PART_HANDLER(function) ORR_AS(OrrPartHandler, function)
 #define ORR_DESCRIBE(function) ORR_AS(OrrDescribe, function)
 
@@ -80,12 +142,24 @@ typedef struct OrrStationInterface {
     OrrPartHandler *enter; /* the part has taken one place, and is now the station's */
     OrrPartHandler *leave; /* an offered part is leaving. Its place stays taken: orr_change_room */
     OrrPartHandler *pass;  /* a part goes through a store with no places */
+
+    /* For the search for deadlocks, of a station without room: whether it can get room only when
+     * one of its offered parts leaves. Without it: whether it offers a part for every place. */
+    OrrIsStuck *is_stuck;
+
+    /* Whether it could take a part of the product without a set-up, for `order: setup`. */
+    OrrIsSetUp *is_set_up;
 } OrrStationInterface;
 
-/* The first member of a station's struct. Only `to` and `room` are the station's to read. */
+/* A place on the floor, [x, y] in metres; the count is 0 if there is none. */
+typedef ORR_LIST_OF(double) OrrPosition;
+
+/* The first member of a station's struct. The members up to `plant` are the station's to read. */
 struct OrrStation {
-    OrrRoute to;
+    OrrRoute to;  /* left out, each part goes to the next step of its product's route */
     int64_t room; /* how many more parts may enter */
+    OrrPosition position;
+    OrrPlant *plant; /* once it has started */
     struct OrrFlowNode *claims;
     struct OrrLane *lanes;
     struct OrrFloor *floor;
@@ -94,29 +168,34 @@ struct OrrStation {
     OrrPartHandler *leave;
     uint32_t component;
     OrrStream routing;
+    struct OrrMeter *meter;
+    struct OrrTrip *trips;
 };
 
-/* What a station's type lists: the field `to`, unless it is an exit; these events, after its own;
- * and this interface. Any component may send an OrrPart to `arrive`, if it is sure of room. */
+/* What a station's type lists: the field `to`, unless it is an exit; `position`, if it has one
+ * place on the floor; these events, after its own; and this interface. */
+/* clang-format off */
 #define ORR_STATION_TO                                                                             \
-    {                                                                                              \
-        .name = "to", .kind = ORR_FIELD_ROUTE, .offset = offsetof(OrrStation, to),                 \
-        .required = true,                                                                          \
-        .help = "Where parts go: a name, a list (the first with room) or a map to probabilities"   \
-    }
+    {ORR_FIELD(OrrStation, to),                                                                    \
+     .help = "Where parts go: a name, a list (the first with room) or a map to probabilities; "    \
+             "without it, along their routes"}
+#define ORR_POSITION_FIELD(Type, member)                                                           \
+    ORR_LIST_FIELD(Type, member, ORR_ITEM(double), .unit = "m")
+#define ORR_STATION_POSITION                                                                       \
+    {ORR_POSITION_FIELD(OrrStation, position), .help = "Its place on the floor: [x, y]"}
 #define ORR_STATION_EVENTS                                                                         \
-    {"arrive", ORR_AS(OrrHandler, orr_station_arrive), sizeof(OrrPart),                            \
+    {"arrive", ORR_AS(OrrHandler, orr_station_arrive), ORR_ANY_SIZE,                               \
      .help = "A part comes from another entity"},                                                  \
-    {                                                                                              \
-        "move", ORR_AS(OrrHandler, orr_station_move), 0, .help = "The entity's parts move"         \
-    }
+    {"move", ORR_AS(OrrHandler, orr_station_move), 0, .help = "The entity's parts move"}
+/* clang-format on */
 #define ORR_STATION_INTERFACE_NAME "station"
 #define ORR_STATION_INTERFACE(...)                                                                 \
-    .interface_name = ORR_STATION_INTERFACE_NAME, .interface = &(const OrrStationInterface) {      \
+    .companion = &orr_plant_type, .interface_name = ORR_STATION_INTERFACE_NAME,                    \
+    .interface = &(const OrrStationInterface) {                                                    \
         __VA_ARGS__                                                                                \
     }
 
-ORR_API void orr_station_arrive(OrrContext *sim, OrrStation *station, const OrrPart *part);
+ORR_API void orr_station_arrive(OrrContext *sim, OrrStation *station, const void *shipment);
 ORR_API void orr_station_move(OrrContext *sim, OrrStation *station, const void *nothing);
 
 /* A station's `prepare`, `start` and `lookahead` are these functions, or call them first. */
@@ -136,12 +215,28 @@ ORR_API const char *orr_source_without(const OrrStation *station, OrrAttribute a
  * other stations ignore the rank. */
 ORR_API void orr_offer(OrrContext *sim, OrrStation *station, OrrPart *part, int64_t rank);
 
+/* The same, but to the traits' `aside`. The part has its present step still before it. */
+ORR_API void orr_offer_aside(OrrContext *sim, OrrStation *station, OrrPart *part);
+
 /* Takes back a part that is on offer. */
 ORR_API void orr_withdraw(OrrContext *sim, OrrPart *part);
 
 /* For a part that enters a transport: settles where it goes. If that is another entity, sends it
  * there, to arrive after `delay` but at least one tick, destroys it here and returns true. */
 ORR_API bool orr_ship(OrrContext *sim, OrrStation *station, OrrPart *part, OrrTime delay);
+
+/* Sends a part that is not on offer, with its contents, to the event `arrive` of a station that is
+ * sure to have room, and destroys it here. In another entity it starts its product's route there.
+ */
+ORR_API void orr_send_part(OrrContext *sim, OrrStation *station, OrrPart *part, OrrPort to,
+                           OrrTime delay);
+
+/* The last station with a position at which the part was before its present one, or NULL. */
+ORR_API const OrrStation *orr_came_from(const OrrPart *part);
+
+/* The station that the part would go to first from this one, whether it has room or not; NULL if
+ * that is in another entity. The answer holds until the part leaves. */
+ORR_API OrrStation *orr_bound_for(OrrContext *sim, OrrStation *station, OrrPart *part);
 
 ORR_API void orr_wake_claimant(OrrContext *sim, OrrStation *station);
 

@@ -105,7 +105,7 @@ TEST(sizes_are_read_as_people_type_them) {
 TEST(components_come_from_the_tables) {
     assert_holds(expect(0, ORRERY("components")).out, "  machine  ");
     const char *machine = expect(0, ORRERY("components", "machine")).out;
-    assert_holds(machine, "failures.repair");
+    assert_holds(machine, "failures[].repair");
     assert_holds(machine, "starved");
     save("s.yaml", TROUBLE "components: {t: {type: trouble}}\n");
     assert_holds(expect(0, ORRERY("components", "--scenario", "s.yaml")).out, "Misbehaves");

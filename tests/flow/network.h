@@ -14,7 +14,17 @@ typedef struct Network {
     bool bystander;  /* an unconnected machine besides, with its own source and sink */
 } Network;
 
-/* The caller frees it. */
+/* A shop with routes, crews and calendars, whose sources stop after five hours. */
+typedef struct Shop {
+    uint64_t seed;
+    int entities;
+    int hours;
+    bool cramped; /* its queues may be short, so that it may lock up */
+    bool backwards;
+} Shop;
+
+/* The caller frees the text. */
 char *write_network(Network network);
+char *write_shop(Shop shop);
 
 #endif

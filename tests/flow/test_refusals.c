@@ -70,7 +70,6 @@ static void wrong_fields(void **state) {
         {5, "count", TIMED(FED, "machine, count: unlimited, time: 1 s, to: c", "sink")},
         {5, "repair", TIMED(FED, "machine, time: 1 s, failures: {after: 1 h}, to: c", "sink")},
         {4, "none is dropped", TIMED("when_full: drop, " FED, "sink", "sink")},
-        {4, "too long", TIMED("product: abcdefghijklmnopqrstuvwxyz012345, " FED, "sink", "sink")},
     };
     for (size_t i = 0; i < sizeof refusals / sizeof *refusals; i++) {
         check(&refusals[i], ORR_ERROR_INPUT);
@@ -108,8 +107,6 @@ static void faults_that_show_only_in_the_run(void **state) {
         {5, "for ever",
          CROSSING("delay, time: 1 s, to: far.in", "", "delay, time: 1 s, to: near.dock")},
         {12, "no work content", CROSSING("delay, time: 1 s, to: far.in", "", "queue, to: m")},
-        {10, "no due date",
-         CROSSING("delay, time: 1 s, to: far.in", "", "queue, order: edd, to: done")},
     };
     for (size_t i = 0; i < sizeof refusals / sizeof *refusals; i++) {
         check(&refusals[i], ORR_ERROR_MODEL);

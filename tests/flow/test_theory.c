@@ -4,8 +4,6 @@
 
 #include <stdio.h>
 
-#define STANDARD_RUN "until: 210000 min\nwarmup: 10000 min\nreplications: 20\ncomponents:\n"
-
 /* One queue before one machine: the mean interval, the source's, queue's and machine's fields. */
 #define STATION                                                                                    \
     STANDARD_RUN "  door: {type: source, every: {exponential: %d min}, %s to: line}\n"             \

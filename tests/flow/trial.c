@@ -1,19 +1,48 @@
 #include "trial.h"
 
+#include <orrery/table.h>
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-static void collect(void *output, const OrrEffect *effect) {
-    fprintf(output, "%s%s", ftell(output) ? " " : "", (const char *)effect->data);
+typedef struct Streams {
+    FILE *output;
+    FILE *rows;
+} Streams;
+
+static void print_cell(FILE *file, const OrrCell *cell) {
+    if (cell->kind == ORR_COLUMN_TEXT) {
+        fputs(cell->text, file);
+    } else if (cell->kind == ORR_COLUMN_NUMBER) {
+        fprintf(file, "%g", cell->number);
+    } else if (cell->integer != ORR_NEVER) {
+        fprintf(file, "%g", (double)cell->integer / (cell->kind == ORR_COLUMN_INTEGER ? 1 : 60e9));
+    }
+    fputc('|', file);
+}
+
+static void collect(void *user, const OrrEffect *effect) {
+    const Streams *to = user;
+    if (effect->kind != ORR_EFFECT_ROW) {
+        fprintf(to->output, "%s%s", ftell(to->output) ? " " : "", (const char *)effect->data);
+        return;
+    }
+    OrrCell cells[ORR_MAX_COLUMNS];
+    size_t count = orr_read_row(effect->data, effect->size, cells);
+    fprintf(to->rows, "%s|%g|%s|", effect->channel, (double)effect->time / 60e9, effect->source);
+    for (size_t i = 0; i < count; i++) print_cell(to->rows, &cells[i]);
+    fputc('\n', to->rows);
 }
 
 static void replicate(Trial *trial, OrrRunOptions options) {
     const OrrVariant *base = orr_scenario_base(trial->scenario);
     trial->means = calloc(orr_model_metric_count(trial->model), sizeof(double));
     options.seed = base->seed;
-    options.user = open_memstream(&trial->output, &trial->output_size);
+    Streams streams = {open_memstream(&trial->output, &trial->output_size),
+                       open_memstream(&trial->rows, &trial->rows_size)};
+    options.user = &streams;
     options.on_effect = collect;
     for (uint32_t i = 0; i < base->replications && !trial->error.kind; i++) {
         OrrResult *result = orr_run(trial->model, &options, &trial->error);
@@ -27,7 +56,8 @@ static void replicate(Trial *trial, OrrRunOptions options) {
         orr_result_destroy(result);
         options.replication++;
     }
-    fclose(options.user);
+    fclose(streams.output);
+    fclose(streams.rows);
 }
 
 Trial *try_file(const char *path, const char *replications, const OrrRunOptions *options) {
@@ -71,11 +101,32 @@ Trial *simulate(const char *format, ...) {
     return completed(trial);
 }
 
+Trial *simulate_in_detail(const char *text) {
+    return completed(try_text(text, &(OrrRunOptions){.sync = ORR_SYNC_SEQUENTIAL, .detail = true}));
+}
+
+void check_refusal(const char *text, int line, const char *words) {
+    Trial *trial = try_text(text, NULL);
+    if (trial->model || trial->error.line != line || !strstr(trial->error.message, words)) {
+        fail_msg("%swanted line %d: %s\ngot line %d: %s", text, line, words, trial->error.line,
+                 trial->error.message);
+    }
+    discard(trial);
+}
+
+void check_row(const Trial *trial, const char *text, const char *file, int line) {
+    if (strstr(trial->rows, text)) return;
+    fputs(trial->rows, stderr);
+    print_error("no row has %s\n", text);
+    _fail(file, line);
+}
+
 void discard(Trial *trial) {
     orr_model_destroy(trial->model);
     orr_scenario_destroy(trial->scenario);
     free(trial->means);
     free(trial->output);
+    free(trial->rows);
     free(trial);
 }
 

@@ -1,10 +1,10 @@
 #include "metrics.h"
 
-#include <orrery/flow.h>
+#include "part.h"
 
 typedef struct Delay {
     OrrStation station;
-    OrrDistribution time;
+    OrrTimes time;
     OrrLevel length;
 } Delay;
 
@@ -13,7 +13,7 @@ enum { END_DELAY };
 /* A part for another entity is sent at once, and NULL stands for it until it arrives. */
 static void enter(OrrContext *sim, Delay *delay, OrrPart *part) {
     orr_change_level(sim, &delay->length, 1);
-    OrrTime time = orr_draw_time(sim, &delay->time);
+    OrrTime time = orr_draw_work(sim, &delay->time, part);
     if (orr_ship(sim, &delay->station, part, time)) {
         part = NULL;
         time = time ? time : 1;
@@ -39,13 +39,21 @@ static void end_delay(OrrContext *sim, Delay *delay, OrrPart *const *part) {
 }
 
 static OrrTraits describe(const Delay *delay) {
-    return (OrrTraits){ORR_ROLE_TRANSPORT, ORR_UNLIMITED,
-                       .instant = orr_greatest(&delay->time) == 0};
+    return (OrrTraits){ORR_ROLE_TRANSPORT, ORR_UNLIMITED, .instant = takes_no_time(&delay->time)};
+}
+
+static bool prepare(OrrSetup *setup, Delay *delay) {
+    return orr_prepare_station(setup, &delay->station) &&
+           orr_declare_capacity(setup, &delay->station, &(OrrCapacity){.times = &delay->time});
+}
+
+static bool review(OrrSetup *setup, const Delay *delay) {
+    return orr_check_times(setup, &delay->time);
 }
 
 static OrrTime lookahead(const Delay *delay) {
     OrrTime floor = orr_station_lookahead(&delay->station);
-    OrrTime least = orr_least_time(&delay->time);
+    OrrTime least = least_time(&delay->station, &delay->time);
     return least > floor ? least : floor;
 }
 
@@ -53,16 +61,18 @@ const OrrComponentType orr_delay_type = {
     .name = "delay",
     .help = "Holds any number of parts, each for its own time; the only way to another entity",
     .size = sizeof(Delay),
-    .fields = ORR_FIELDS({ORR_FIELD(Delay, time), .unit = "s", .required = true,
-                          .help = "The time that a part takes; to another entity, at least a tick"},
-                         ORR_STATION_TO),
+    .fields = ORR_FIELDS(
+        {ORR_TIMES_FIELD(Delay, time), .required = true,
+         .help = "The time that a part takes, also by product; to another entity, at least a tick"},
+        ORR_STATION_TO),
     .events = ORR_EVENTS([END_DELAY] = ORR_EVENT(end_delay, sizeof(OrrPart *)), ORR_STATION_EVENTS),
     .metrics = ORR_METRICS({ORR_METRIC(Delay, length),
                             .help = "Parts under way or waiting for room, as a time average"},
                            {ORR_METRIC_OF("length_max", Delay, length), .statistic = ORR_MAX,
                             .help = "The most parts that it held at once"},
                            INSIDE_METRIC(Delay, length)),
-    .prepare = ORR_PREPARE(orr_prepare_station),
+    .prepare = ORR_PREPARE(prepare),
+    .review = ORR_PREPARE(review),
     .lookahead = ORR_LOOKAHEAD(lookahead),
     .start = ORR_START(orr_start_station),
     ORR_STATION_INTERFACE(ORR_DESCRIBE(describe), ORR_PART_HANDLER(enter), ORR_PART_HANDLER(leave)),

@@ -6,17 +6,6 @@
 #define HOT static inline __attribute__((always_inline))
 #define COLD static __attribute__((noinline))
 
-static inline Item *first_item(const Lane *lane) {
-    return lane->parts.first ? CONTAINER_OF(lane->parts.first, Item, node) : NULL;
-}
-
-static inline Way *open_way(const Lane *lane) {
-    for (Way *way = lane->ways; way < lane->ways + lane->way_count; way++) {
-        if (way->target->room > 0) return way;
-    }
-    return NULL;
-}
-
 HOT void list_lane(OrrContext *sim, Lane *lane, Round round) {
     if (lane->listed) return;
     lane->listed = true;
@@ -81,28 +70,34 @@ static inline void add_item(OrrContext *sim, Lane *lane, Item *item) {
     item->offered = orr_now(sim);
 }
 
-COLD void offer_by_rank_or_chance(OrrContext *sim, OrrStation *station, Item *item, int64_t rank) {
-    Lane *lane = station->lanes;
+static void offer_in(OrrContext *sim, Lane *lane, Item *item, int64_t rank) {
     if (item->lane) orr_fail(sim, "a part was offered twice; withdraw it before the second time");
-    if (!lane) orr_fail(sim, "a part was offered by a station that has no places or no `to`");
-    if (station->plan->draws) {
-        size_t branch = roll_dice(station, item);
-        if (!leaves_in_order(station->plan)) lane += branch;
-    }
     add_item(sim, lane, item);
+    item->rank = lane->ranked ? rank : 0;
+    item->turn = lane->station->plan->traits.by_id ? item->serial : lane->floor->turns++;
     if (lane->ranked) {
-        lane->parts.first = ranking_add(sim, &lane->ranking, &item->node, rank);
+        lane->parts.first = ranking_add(sim, &lane->ranking, &item->node, rank, item->turn);
     } else {
         list_append(&lane->parts, &item->node);
     }
     if (lane->parts.first == &item->node) review(sim, lane, &item->node);
 }
 
+COLD void offer_with_choices(OrrContext *sim, OrrStation *station, Item *item, int64_t rank) {
+    offer_in(sim, find_lane(sim, station, item), item, rank);
+}
+
+void orr_offer_aside(OrrContext *sim, OrrStation *station, OrrPart *part) {
+    Item *item = item_of(part);
+    if (item->option) item->step = item->option->step;
+    offer_in(sim, find_lane_aside(sim, station), item, 0);
+}
+
 void orr_offer(OrrContext *sim, OrrStation *station, OrrPart *part, int64_t rank) {
     Item *item = item_of(part);
     Lane *lane = station->lanes;
     if (__builtin_expect(item->lane || !lane || !lane->plain, 0)) {
-        offer_by_rank_or_chance(sim, station, item, rank);
+        offer_with_choices(sim, station, item, rank);
         return;
     }
     add_item(sim, lane, item);
@@ -153,7 +148,7 @@ HOT void hand_over(OrrContext *sim, Lane *lane, OrrStation *to) {
     take_first(sim, lane);
 
     orr_act_as(sim, from->component);
-    count_move(sim, from, part);
+    count_move(sim, from, item);
     from->leave(sim, from, part);
     part->entered = orr_now(sim);
     orr_act_as(sim, to->component);
@@ -186,7 +181,10 @@ COLD const Way *contest(OrrContext *sim, Lane *lane, Round round) {
         list_lane(sim, lane, too_early ? mover->round : round);
         if (too_early) return NULL;
     }
-    return way;
+    if (!mover->station->plan->sorts) return way;
+    const Way *chosen = choose_among_lanes(way);
+    if (chosen->lane != mover) list_lane(sim, mover, mover->round);
+    return chosen;
 }
 
 HOT void take_turn(OrrContext *sim, Lane *lane, Round round) {

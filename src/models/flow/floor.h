@@ -3,33 +3,25 @@
 #define MODELS_FLOW_FLOOR_H
 
 #include "order.h"
+#include "part.h"
 #include "plan.h"
 #include "ranking.h"
 
 typedef struct OrrLane Lane;
-
-/* A part, and what its movement keeps about it. */
-typedef struct Item {
-    Node node; /* in its lane */
-    Lane *lane;
-    OrrTime offered;
-    OrrPart part;
-    OrrStream dice; /* a copy decides its way, which is therefore the same each time it is asked */
-    bool has_dice;
-} Item;
 
 /* A station that a lane's first part could go to. */
 typedef struct Way {
     Node claim; /* in the target's heap, by (when the part was offered, the lane's rank) */
     OrrStation *target;
     Lane *lane;
-    const struct Way *via; /* the store with no places that leads here, or NULL */
+    const struct Way *via;    /* the store with no places that leads here, or NULL */
+    const OrrStation *behind; /* the step's station, if the target is the queue before it */
 } Way;
 
 typedef enum Round { MOVE, CHOOSE, ROUND_COUNT } Round;
 
 /* Parts on offer, of which only the first can move. A station has one lane, or one for each entry
- * of its map if its parts leave independently.
+ * of its map if its parts leave independently, or one for each kind of part if it sorts them.
  *
  * A lane that holds parts has claims at all its ways, unless its first part was offered in this
  * tick and the lane is on the agenda. Where a station has room, its first claimant is on the
@@ -48,25 +40,34 @@ struct OrrLane {
     bool draws; /* the ways depend on the first part's dice */
     bool listed;
     bool claiming;
+    bool balances; /* of the ways with room it takes that with the fewest parts, not the first */
     Ranking ranking;
+
+    Lane *next; /* of the same station */
+    bool leads_aside;
+    const Step *step; /* if the station sorts, what the lane's parts have in common */
+    const OrrProduct *product;
 };
 
 typedef struct OrrFloor {
     Node *agenda[ROUND_COUNT]; /* heaps of the lanes that may be able to move */
     OrrPort port;
+    int64_t turns;
     bool called; /* orr_station_move is running or has been asked for */
 } Floor;
 
-static inline Item *item_of(OrrPart *part) { return CONTAINER_OF(part, Item, part); }
+static inline Item *first_item(const Lane *lane) {
+    return lane->parts.first ? CONTAINER_OF(lane->parts.first, Item, node) : NULL;
+}
 
 /* A part that moves this often in one tick, or in a run that nothing else would end, is taken to be
  * in a loop without end. */
 enum { MAX_MOVES = 1000000 };
 
-void check_for_loop(OrrContext *sim, const OrrStation *station, OrrPart *part);
+void check_for_loop(OrrContext *sim, const OrrStation *station, Item *item);
 
-static inline void count_move(OrrContext *sim, const OrrStation *from, OrrPart *part) {
-    if (++part->moves == MAX_MOVES) check_for_loop(sim, from, part);
+static inline void count_move(OrrContext *sim, const OrrStation *from, Item *item) {
+    if (++item->moves == MAX_MOVES) check_for_loop(sim, from, item);
 }
 
 /* Makes sure that the part has dice for its way out of this station, and returns the position of
@@ -75,5 +76,22 @@ size_t roll_dice(OrrStation *station, Item *item);
 
 /* Lists the ways of a lane that has no claims. */
 void find_ways(OrrContext *sim, Lane *lane, OrrStream dice);
+
+/* A lane with room for that many ways, after the station's others. */
+Lane *add_lane(OrrContext *sim, OrrStation *station, size_t ways);
+void add_way(OrrContext *sim, Lane *lane, const Plan *target, const Way *via, OrrStream *dice);
+
+/* The lane in which a part waits at this station, and that for orr_offer_aside. */
+Lane *find_lane(OrrContext *sim, OrrStation *station, Item *item);
+Lane *find_lane_aside(OrrContext *sim, OrrStation *station);
+
+/* The way that the lane's first part would take now, or NULL. */
+const Way *open_way(const Lane *lane);
+
+/* Of a station that sorts: the way of the part that goes first, given that this one is open. */
+const Way *choose_among_lanes(const Way *way);
+
+/* Writes a finding for each wait among stations that lock each other; false if there are none. */
+bool report_deadlock(OrrContext *sim, const OrrPlant *plant);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef MODELS_FLOW_METRICS_H
 #define MODELS_FLOW_METRICS_H
 
-#include <orrery/component.h>
+#include <orrery/shop.h>
 
 #include <math.h>
 
@@ -27,5 +27,25 @@
 static inline double share_of(int64_t some, int64_t all) {
     return all > 0 ? (double)some / (double)all : NAN;
 }
+
+/* One value that holds for each of a lot's pieces. */
+static inline void tally_many(const OrrContext *sim, OrrTally *tally, double value, int64_t count) {
+    if (count == 0 || orr_now(sim) < sim->counts_from) return;
+    orr_tally(sim, tally, value);
+    double offset = value - tally->origin;
+    tally->count += count - 1;
+    tally->sum += (double)(count - 1) * offset;
+    tally->squares += (double)(count - 1) * offset * offset;
+}
+
+static inline void observe_many(OrrContext *sim, OrrHistogram *histogram, double value,
+                                int64_t count) {
+    for (int64_t i = 0; i < count; i++) orr_observe(sim, histogram, value);
+}
+
+/* `ticks` as a share of the units' measured time, or of that in which they were not off. */
+double share_of_time(const OrrContext *sim, const OrrMeter *meter, double ticks);
+double share_of_duty(const OrrContext *sim, const OrrMeter *meter, double ticks);
+double ticks_on_duty(const OrrContext *sim, const OrrMeter *meter);
 
 #endif

@@ -1,8 +1,10 @@
 /* Preparing stations. The first of an entity plans them all; each then reports its own faults, so
  * that a message points at the right line. */
-#include "plan.h"
+#include "plant.h"
 
-static const OrrStationInterface *station_interface(const OrrSetup *setup, const OrrLink *link) {
+#include <orrery/builtin.h>
+
+const OrrStationInterface *station_interface(const OrrSetup *setup, const OrrLink *link) {
     const OrrComponentType *type = orr_linked_type(setup, link);
     bool is_station =
         type->interface_name && strcmp(type->interface_name, ORR_STATION_INTERFACE_NAME) == 0;
@@ -10,11 +12,18 @@ static const OrrStationInterface *station_interface(const OrrSetup *setup, const
 }
 
 static bool is_built_in(const OrrComponentType *type) {
-    return type == &orr_source_type || type == &orr_queue_type || type == &orr_machine_type ||
-           type == &orr_delay_type || type == &orr_sink_type;
+    const OrrComponentType *const *known = orr_builtin_types();
+    while (*known && *known != type) known++;
+    return *known && (type == &orr_plant_type || type->companion == &orr_plant_type);
 }
 
 static bool plan_targets(OrrSetup *setup, const OrrRoute *to, Plan *plan) {
+    const OrrLink *aside = plan->traits.aside;
+    if (aside && aside->entity == ORR_OWN_ENTITY && station_interface(setup, aside)) {
+        plan->aside = ((OrrStation *)orr_linked_struct(setup, aside))->plan;
+        plan->aside->shared = true;
+    }
+    plan->follows = to->count == 0 && plan->traits.role != ORR_ROLE_EXIT;
     if (to->count == 0) return true;
     plan->targets = orr_keep(setup, to->count * sizeof *plan->targets);
     if (!plan->targets) return false;
@@ -42,7 +51,8 @@ static bool plan_targets(OrrSetup *setup, const OrrRoute *to, Plan *plan) {
 static bool plan_entity(OrrSetup *setup) {
     size_t siblings = orr_sibling_count(setup);
     Plan *plans = orr_keep(setup, siblings * sizeof *plans);
-    if (!plans) return false;
+    PlantPlan *plant = plan_plant(setup);
+    if (!plans || !plant) return false;
     OrrLink leader = orr_own_link(setup);
     orr_bind_link(setup, &leader, "move");
 
@@ -55,10 +65,20 @@ static bool plan_entity(OrrSetup *setup) {
         if (!interface) continue;
         OrrStation *station = orr_linked_struct(setup, &link);
         station->plan = &plans[count];
-        plans[count] = (Plan){interface->describe(station), interface,
-                              orr_linked_name(setup, &link), leader, .index = count};
+        plans[count] = (Plan){interface->describe(station),
+                              interface,
+                              orr_linked_name(setup, &link),
+                              link,
+                              leader,
+                              station,
+                              plant,
+                              .least_step = ORR_NEVER,
+                              .index = count};
+        plant->watches |= station->position.count > 0;
         count++;
     }
+    plant->stations = plans;
+    plant->station_count = count;
     for (size_t i = 0; i < siblings; i++) {
         OrrLink link = orr_sibling(setup, i);
         if (!station_interface(setup, &link)) continue;
@@ -66,7 +86,7 @@ static bool plan_entity(OrrSetup *setup) {
         station->plan->open_ended = open_ended;
         if (!plan_targets(setup, &station->to, station->plan)) return false;
     }
-    return survey_stations(setup, plans, count);
+    return plan_routes(setup, plant) && survey_stations(setup, plans, count);
 }
 
 static bool check_type(OrrSetup *setup, const OrrStation *station) {
@@ -82,7 +102,6 @@ static bool check_type(OrrSetup *setup, const OrrStation *station) {
     const char *missing = NULL;
     if (traits.role != ORR_ROLE_SOURCE && !interface->enter) missing = "the function `enter`";
     if (traits.role != ORR_ROLE_EXIT && !interface->leave) missing = "the function `leave`";
-    if (traits.role != ORR_ROLE_EXIT && station->to.count == 0) missing = "ORR_STATION_TO";
     if (!orr_linked_type(setup, &own)->start) missing = "a `start` that calls orr_start_station";
     return !missing || orr_reject(setup, NULL, "the station's type lacks %s; add it", missing);
 }
@@ -137,6 +156,22 @@ static bool check_link(OrrSetup *setup, const OrrStation *station, const OrrLink
     return true;
 }
 
+static bool check_ways_on(OrrSetup *setup, const Plan *plan) {
+    if (plan->follows && (!plan->plant->has_routes || is_passage(plan))) {
+        return orr_reject(setup, NULL, "'to' is missing; name the station that its parts go to%s",
+                          is_passage(plan) ? "" : ", or give their products routes");
+    }
+    const OrrLink *aside = plan->traits.aside;
+    if (!aside) return true;
+    const Plan *target = plan->aside;
+    return (target && target != plan && target->traits.role != ORR_ROLE_SOURCE &&
+            !is_passage(target)) ||
+           orr_reject_at(setup, ORR_AT(*aside),
+                         "'%s' cannot take these parts; name another station of this entity that "
+                         "has places",
+                         orr_linked_name(setup, aside));
+}
+
 static bool check_network(OrrSetup *setup, const OrrStation *station) {
     const Plan *plan = station->plan;
     if (plan->in_store_loop || plan->in_instant_loop) {
@@ -175,7 +210,13 @@ bool orr_prepare_station(OrrSetup *setup, OrrStation *station) {
     for (size_t i = 0; i < station->to.count; i++) {
         if (!check_link(setup, station, &station->to.links[i])) return false;
     }
-    return check_network(setup, station);
+    return orr_check_position(setup, &station->position) && check_ways_on(setup, plan) &&
+           check_network(setup, station);
+}
+
+OrrTime sends_nothing(const void *self) {
+    (void)self;
+    return ORR_NEVER;
 }
 
 OrrTime orr_station_lookahead(const OrrStation *station) {

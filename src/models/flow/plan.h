@@ -2,7 +2,7 @@
 #ifndef MODELS_FLOW_PLAN_H
 #define MODELS_FLOW_PLAN_H
 
-#include <orrery/flow.h>
+#include <orrery/shop.h>
 
 /* The most stations that a part may have to consider behind one queue of capacity 0. */
 enum { MAX_WAYS_THROUGH = 10000 };
@@ -15,17 +15,46 @@ typedef struct Target {
     double bound; /* in a map, the probabilities up to and including this one's */
 } Target;
 
+/* What a station makes in the long run, for the load check. */
+typedef struct Supply {
+    struct Supply *next; /* of the same product */
+    Plan *station;
+    double rate;
+    double lot;
+} Supply;
+
 struct OrrStationPlan {
     OrrTraits traits;
     const OrrStationInterface *interface;
     const char *name;
+    OrrLink link;
     OrrLink leader; /* the event `move` of the entity's first station, which holds the floor */
+    const OrrStation *station; /* as every run starts with it */
+    struct PlantPlan *plant;
 
-    /* Only those that a part can take. */
+    /* Only those that a part can take. If it follows routes, those that they are seen to lead to.
+     */
     Target *targets;
     size_t target_count;
     bool splits; /* by probabilities */
     bool ships;  /* to another entity */
+    Plan *aside;
+
+    bool follows;       /* it has no `to` */
+    bool sorts;         /* its parts have lanes by their step or product, made when first needed */
+    bool in_route;      /* a step names it */
+    bool shared;        /* parts may come to it from anywhere */
+    Plan *entrance;     /* the queue before it, where routes send its parts; or NULL */
+    OrrSpot untimed;    /* a step that names it and gives no time */
+    OrrTime least_step; /* of the times that steps give it */
+    uint64_t returns;   /* the WIP limits whose cards come back here, as bits */
+
+    OrrCapacity capacity;
+    struct Stream *streams; /* of the product that the load check is following */
+    double weight;          /* its share where parts have a choice */
+    double usable;          /* units on duty and up, on average */
+    double attendance;      /* people that its work needs, on average */
+    double load;
 
     /* The next three take in all that lies behind stores with no places. */
     bool draws;   /* a part's way depends on chance */
@@ -52,10 +81,23 @@ static inline bool leaves_in_order(const Plan *plan) {
     return plan->traits.role == ORR_ROLE_STORE || plan->traits.role == ORR_ROLE_SOURCE;
 }
 
+static inline bool feeds(const Plan *plan, const Plan *station) {
+    for (size_t i = 0; i < plan->target_count; i++) {
+        if (plan->targets[i].plan == station) return true;
+    }
+    return false;
+}
+
 /* Whether every draw rounds to no time at all. */
 static inline bool is_instant(const OrrSetup *setup, const OrrDistribution *time) {
     return orr_greatest(time) * orr_setup_ticks_per_second(setup) < 0.5;
 }
+
+/* The `lookahead` of a type that sends nothing to other entities. */
+OrrTime sends_nothing(const void *self);
+
+/* NULL if the component is no station. */
+const OrrStationInterface *station_interface(const OrrSetup *setup, const OrrLink *link);
 
 /* Fills in all that depends on how the stations are joined. False if there is no memory. */
 bool survey_stations(OrrSetup *setup, Plan *plans, size_t count);

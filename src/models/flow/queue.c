@@ -1,9 +1,19 @@
 #include "metrics.h"
-#include "order.h"
+#include "plant.h"
 
-#include <orrery/flow.h>
-
-typedef enum Order { FIFO, LIFO, PRIORITY, SPT, EDD } Order;
+typedef enum Order {
+    FIFO,
+    LIFO,
+    PRIORITY,
+    SPT,
+    LPT,
+    EDD,
+    SLACK,
+    MOST_WORK,
+    LEAST_WORK,
+    SAME_SETUP
+} Order;
+typedef enum Ties { BY_ENTRY, BY_CREATION } Ties;
 
 /* A part whose patience ran out in this tick, and which may yet be taken. It is the part's note. */
 typedef struct Expiry {
@@ -15,6 +25,7 @@ typedef struct Queue {
     OrrStation station;
     int64_t capacity;
     Order order;
+    Ties ties;
     OrrDistribution patience;
 
     int64_t entries;
@@ -28,20 +39,48 @@ typedef struct Queue {
 
 enum { EXPIRE, ABANDON };
 
+static inline bool is_ranked(const Queue *queue) {
+    return queue->order != FIFO || queue->ties != BY_ENTRY;
+}
+
+/* The mean time that the part will take at its next step, or at all its remaining ones. */
+static OrrTime planned_work(OrrContext *sim, const Queue *queue, const OrrPart *part, bool all) {
+    const Step *step = item_of(part)->step;
+    const Plan *plan = queue->station.plan;
+    if (!step && plan->follows) return 0;
+    const Plan *next = step ? step->options->station : plan->targets->plan;
+    double pieces = next->capacity.per_lot ? 1 : (double)pieces_to_work(part);
+    if (step && all) return orr_seconds(sim, step->remaining * (double)pieces_to_work(part));
+    if (step && step->planned > 0) return orr_seconds(sim, step->planned * pieces);
+    if (part->work != ORR_NO_WORK)
+        return orr_seconds(sim, orr_to_seconds(sim, part->work) * pieces);
+    if (!step && !orr_time_for(next->capacity.times, part->product)) {
+        orr_fail(sim, "a part has no work content to sort by; give its source a `work`");
+    }
+    return orr_seconds(sim, planned_seconds(next, NULL, part->product) * pieces);
+}
+
+/* A part without a due date goes last. */
 static int64_t rank_part(OrrContext *sim, Queue *queue, const OrrPart *part) {
     switch (queue->order) {
     case FIFO:
-        return 0;
+    case SAME_SETUP:
+        return orr_now(sim);
     case LIFO:
-        return -++queue->entries;
+        return queue->ties == BY_ENTRY ? -++queue->entries : -orr_now(sim);
     case PRIORITY:
         return part->priority;
     case SPT:
-        if (part->work != ORR_NO_WORK) return part->work;
-        orr_fail(sim, "a part has no work content to sort by; give its source a `work`");
+    case LEAST_WORK:
+        return planned_work(sim, queue, part, queue->order == LEAST_WORK);
+    case LPT:
+    case MOST_WORK:
+        return -planned_work(sim, queue, part, queue->order == MOST_WORK);
     case EDD:
-        if (part->due != ORR_NEVER) return part->due;
-        orr_fail(sim, "a part has no due date to sort by; give its source a `due`");
+        return part->due;
+    case SLACK:
+        return part->due == ORR_NEVER ? ORR_NEVER
+                                      : part->due - planned_work(sim, queue, part, true);
     }
     return 0;
 }
@@ -53,7 +92,7 @@ static void enter(OrrContext *sim, Queue *queue, OrrPart *part) {
         part->timer = orr_schedule(sim, orr_port(sim, EXPIRE), patience, &part, sizeof part);
         part->note = NULL;
     }
-    orr_offer(sim, &queue->station, part, queue->order == FIFO ? 0 : rank_part(sim, queue, part));
+    orr_offer(sim, &queue->station, part, is_ranked(queue) ? rank_part(sim, queue, part) : 0);
 }
 
 static void end_patience(OrrContext *sim, Queue *queue, OrrPart *part) {
@@ -102,20 +141,38 @@ static void abandon(OrrContext *sim, Queue *queue, const void *nothing) {
     OrrPart *part = CONTAINER_OF(queue->expiries.first, Expiry, node)->part;
     orr_withdraw(sim, part);
     vacate(sim, queue, part);
-    orr_destroy_part(sim, part);
+    orr_destroy_part(sim, &queue->station, part, ORR_LOST);
     orr_count(sim, &queue->abandoned, 1);
     if (queue->expiries.first) orr_settle(sim, orr_port(sim, ABANDON), ORR_PHASE_ABANDON);
 }
 
 static OrrTraits describe(const Queue *queue) {
-    return (OrrTraits){ORR_ROLE_STORE, queue->capacity, .ranked = queue->order != FIFO,
-                       .instant = true};
+    return (OrrTraits){ORR_ROLE_STORE,
+                       queue->capacity,
+                       .ranked = is_ranked(queue),
+                       .instant = true,
+                       .by_id = queue->ties == BY_CREATION,
+                       .by_setup = queue->order == SAME_SETUP,
+                       .loses = queue->patience.law != NULL};
 }
 
 static bool prepare(OrrSetup *setup, Queue *queue) {
     if (!orr_prepare_station(setup, &queue->station)) return false;
-    if (queue->order != SPT && queue->order != EDD) return true;
-    bool by_work = queue->order == SPT;
+    return queue->order != SAME_SETUP || queue->station.plan->sorts ||
+           orr_reject(setup, "order",
+                      "only a queue with places that knows its machines can look at their set-ups; "
+                      "give it a capacity, and a name or a list in `to`");
+}
+
+/* Routes and times by product make parts differ in work, even where their sources give them none.
+ */
+static bool review(OrrSetup *setup, const Queue *queue) {
+    const Plan *plan = queue->station.plan;
+    if (queue->order < SPT || queue->order == SAME_SETUP) return true;
+    bool by_work = queue->order != EDD && queue->order != SLACK;
+    if (plan->plant->has_routes) return true;
+    const OrrTimes *times = plan->targets->plan->capacity.times;
+    if (by_work && times && times->count > 1) return true;
     const char *source = orr_source_without(&queue->station, by_work ? ORR_WORK : ORR_DUE);
     return !source ||
            orr_reject(setup, "order", "the parts of '%s' have no %s to sort by; give it a `%s`",
@@ -139,12 +196,16 @@ const OrrComponentType orr_queue_type = {
     .fields = ORR_FIELDS(
         {ORR_FIELD(Queue, capacity), .fallback = "unlimited", .min = "0",
          .help = "How many parts it holds; with 0, a part enters only if it can pass on at once"},
-        {ORR_CHOICE(Queue, order, "fifo", "lifo", "priority", "spt", "edd"), .fallback = "fifo",
-         .help = "Which part leaves next: the oldest, the newest, or that with the least "
-                 "`priority`, `work` or `due`"},
+        {ORR_CHOICE(Queue, order, "fifo", "lifo", "priority", "spt", "lpt", "edd", "slack",
+                    "most_work", "least_work", "setup"),
+         .fallback = "fifo",
+         .help = "Which part leaves next: by entry, priority, the time of its next step, its due "
+                 "date, its slack, its remaining work, or one that needs no set-up"},
+        {ORR_CHOICE(Queue, ties, "entered", "created"), .fallback = "entered",
+         .help = "Which of equal parts goes first: that which entered first, or was created first"},
         {ORR_FIELD(Queue, patience), .unit = "s",
          .help = "How long a part waits before it gives up; without it, for ever"},
-        ORR_STATION_TO),
+        ORR_STATION_TO, ORR_STATION_POSITION),
     .events = ORR_EVENTS([EXPIRE] = ORR_EVENT(expire, sizeof(OrrPart *)),
                          [ABANDON] = ORR_EVENT(abandon, 0), ORR_STATION_EVENTS),
     .metrics =
@@ -163,6 +224,7 @@ const OrrComponentType orr_queue_type = {
                      .help = "The share of the parts that left the queue that gave up"},
                     INSIDE_METRIC(Queue, length)),
     .prepare = ORR_PREPARE(prepare),
+    .review = ORR_PREPARE(review),
     .lookahead = ORR_LOOKAHEAD(orr_station_lookahead),
     .start = ORR_START(orr_start_station),
     ORR_STATION_INTERFACE(ORR_DESCRIBE(describe), ORR_PART_HANDLER(enter), ORR_PART_HANDLER(leave),

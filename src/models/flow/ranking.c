@@ -25,12 +25,12 @@ static void rise(Ranked *heap, size_t hole, Ranked entry) {
     place(heap, hole, entry);
 }
 
-Node *ranking_add(OrrContext *sim, Ranking *ranking, Node *node, int64_t rank) {
+Node *ranking_add(OrrContext *sim, Ranking *ranking, Node *node, int64_t rank, int64_t turn) {
     if (ranking->count == ranking->capacity) {
         ranking->capacity = 2 * ranking->capacity + CHILDREN;
         ranking->heap = orr_reallocate(sim, ranking->heap, ranking->capacity * sizeof(Ranked));
     }
-    rise(ranking->heap, ranking->count++, (Ranked){rank, ranking->additions++, node});
+    rise(ranking->heap, ranking->count++, (Ranked){rank, turn, node});
     return ranking->heap->node;
 }
 

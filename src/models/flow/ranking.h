@@ -12,11 +12,10 @@ typedef struct Ranking {
     struct Ranked *heap;
     size_t count;
     size_t capacity;
-    int64_t additions;
 } Ranking;
 
-/* Both return the node that is then first, or NULL: the least rank, and of those the oldest. */
-Node *ranking_add(OrrContext *sim, Ranking *ranking, Node *node, int64_t rank);
+/* Both return the node that is then first, or NULL: the least rank, then the least turn. */
+Node *ranking_add(OrrContext *sim, Ranking *ranking, Node *node, int64_t rank, int64_t turn);
 Node *ranking_remove(Ranking *ranking, const Node *node);
 
 #endif

@@ -1,6 +1,5 @@
 #include "metrics.h"
-
-#include <orrery/flow.h>
+#include "part.h"
 
 typedef struct Sink {
     OrrStation station;
@@ -11,9 +10,10 @@ typedef struct Sink {
 
 static void enter(OrrContext *sim, Sink *sink, OrrPart *part) {
     sink->last = orr_now(sim);
-    orr_observe(sim, &sink->flow_time, (double)(orr_now(sim) - part->created));
-    if (part->due != ORR_NEVER) orr_tally(sim, &sink->late, orr_now(sim) > part->due);
-    orr_destroy_part(sim, part);
+    int64_t count = pieces_to_work(part);
+    observe_many(sim, &sink->flow_time, (double)(orr_now(sim) - part->created), count);
+    if (part->due != ORR_NEVER) tally_many(sim, &sink->late, orr_now(sim) > part->due, count);
+    orr_destroy_part(sim, &sink->station, part, ORR_FINISHED);
 }
 
 static OrrTraits describe(const Sink *sink) {
@@ -30,10 +30,11 @@ const OrrComponentType orr_sink_type = {
     .name = "sink",
     .help = "Takes parts out of the model and counts them",
     .size = sizeof(Sink),
+    .fields = ORR_FIELDS(ORR_STATION_POSITION),
     .events = ORR_EVENTS(ORR_STATION_EVENTS),
     .metrics =
         ORR_METRICS({ORR_METRIC_OF("count", Sink, flow_time), .statistic = ORR_COUNT,
-                     .help = "Parts that ended here"},
+                     .help = "Parts that ended here: a lot counts its pieces, a container 1"},
                     {ORR_METRIC_OF("throughput", Sink, flow_time), .statistic = ORR_RATE,
                      .help = "The rate at which parts ended here"},
                     {ORR_METRIC(Sink, flow_time), .unit = ORR_TICKS,

@@ -1,5 +1,5 @@
 #include "metrics.h"
-#include "plan.h"
+#include "plant.h"
 
 /* A source that makes this many parts in one tick is taken to be feeding something bottomless. */
 enum { MAX_BURST = 10000000 };
@@ -13,10 +13,14 @@ typedef struct Source {
     int64_t limit;
     WhenFull when_full;
     const char *product;
+    ORR_MAP_OF(double) mix;
+    int64_t lot;
     int64_t priority;
     OrrDistribution due;
     OrrDistribution work;
     bool has_first;
+    const OrrProduct **products; /* those of the mix, or the one */
+    double *shares;
 
     int64_t made;
 
@@ -25,6 +29,8 @@ typedef struct Source {
     OrrPart *front;
     OrrDistribution replay;
     OrrTime replayed;
+    OrrStream mixing; /* of arrivals; the parts follow behind in the same way */
+    OrrStream remixing;
 
     OrrTime burst_time;
     int64_t burst;
@@ -36,14 +42,37 @@ typedef struct Source {
 
 enum { CREATE, DROP_FRONT };
 
-static void offer_part(OrrContext *sim, Source *source, OrrTime created) {
-    OrrPart *part = orr_create_part(sim);
+static const OrrProduct *pick_product(const Source *source, OrrStream *stream) {
+    return source
+        ->products[source->mix.count ? orr_pick(stream, source->shares, source->mix.count) : 0];
+}
+
+static OrrTime draw_due_date(OrrContext *sim, Source *source, OrrTime created) {
+    if (!source->due.law) return ORR_NEVER;
+    OrrTime allowed = orr_draw_time(sim, &source->due);
+    return allowed < ORR_NEVER - created ? created + allowed : ORR_NEVER - 1;
+}
+
+static void admit(OrrContext *sim, Source *source, OrrPart *part, OrrTime created) {
     part->created = created;
+    part->due = draw_due_date(sim, source, created);
+    admit_part(sim, &source->station, part);
+}
+
+static void offer_part(OrrContext *sim, Source *source, OrrTime created) {
+    const OrrProduct *product = pick_product(source, &source->remixing);
+    OrrPart *part = draft_part(sim, &source->station, product, source->lot);
     part->priority = source->priority;
-    if (source->product) memcpy(part->product, source->product, strlen(source->product));
     if (source->work.law) part->work = orr_draw_time(sim, &source->work);
+    if (source->every.law) admit(sim, source, part, created);
     source->front = part;
     orr_offer(sim, &source->station, part, 0);
+}
+
+static void count_arrival(OrrContext *sim, Source *source) {
+    source->made++;
+    orr_count(sim, &source->created, 1);
+    book_creation(sim, source->station.plant, pick_product(source, &source->mixing), source->lot);
 }
 
 static bool is_exhausted(const Source *source) { return source->made == source->limit; }
@@ -56,8 +85,7 @@ static void create(OrrContext *sim, Source *source, const void *nothing) {
         source->replayed = orr_now(sim);
     }
     if (!source->every.law) return;
-    source->made++;
-    orr_count(sim, &source->created, 1);
+    count_arrival(sim, source);
     orr_change_level(sim, &source->waiting, 1);
     if (source->when_full == DROP) orr_settle(sim, orr_port(sim, DROP_FRONT), ORR_PHASE_DROP);
     if (is_exhausted(source)) return;
@@ -74,9 +102,8 @@ static void call_next_arrival(OrrContext *sim, Source *source) {
 
 /* Without `every`, the part on offer comes into being only as it leaves. */
 static void create_on_demand(OrrContext *sim, Source *source, OrrPart *part) {
-    part->created = orr_now(sim);
-    source->made++;
-    orr_count(sim, &source->created, 1);
+    count_arrival(sim, source);
+    admit(sim, source, part, orr_now(sim));
     source->burst = source->burst_time == orr_now(sim) ? source->burst + 1 : 1;
     source->burst_time = orr_now(sim);
     if (source->burst > MAX_BURST && source->limit == ORR_UNLIMITED) {
@@ -86,19 +113,12 @@ static void create_on_demand(OrrContext *sim, Source *source, OrrPart *part) {
     if (!is_exhausted(source)) offer_part(sim, source, orr_now(sim));
 }
 
-static void set_due_date(OrrContext *sim, Source *source, OrrPart *part) {
-    if (!source->due.law) return;
-    OrrTime allowed = orr_draw_time(sim, &source->due);
-    part->due = allowed < ORR_NEVER - part->created ? part->created + allowed : ORR_NEVER - 1;
-}
-
 static void leave(OrrContext *sim, Source *source, OrrPart *part) {
     if (source->every.law) {
         call_next_arrival(sim, source);
     } else {
         create_on_demand(sim, source, part);
     }
-    set_due_date(sim, source, part);
 }
 
 /* One at a time, since the next arrival may draw a way that has room. */
@@ -107,19 +127,29 @@ static void drop(OrrContext *sim, Source *source, const void *nothing) {
     OrrPart *part = source->front;
     if (!part) return;
     orr_withdraw(sim, part);
-    /* It takes its draws all the same, so that later parts are alike in all variants. */
-    leave(sim, source, part);
-    orr_destroy_part(sim, part);
+    orr_destroy_part(sim, &source->station, part, ORR_LOST);
+    call_next_arrival(sim, source);
     orr_count(sim, &source->dropped, 1);
     if (source->front) orr_settle(sim, orr_port(sim, DROP_FRONT), ORR_PHASE_DROP);
 }
 
 static void start(OrrContext *sim, Source *source) {
     orr_start_station(sim, &source->station);
+    if (source->mix.count) source->mixing = source->remixing = orr_stream(sim, "mix");
     if (is_exhausted(source)) return;
     bool draws = source->every.law && !source->has_first;
     OrrTime first = draws ? orr_draw_time(sim, &source->every) : source->first;
     orr_send(sim, orr_port(sim, CREATE), first, NULL, 0);
+}
+
+/* The plant sees to the arrival at the front. Those behind it may be overdue too. */
+static void finish(OrrContext *sim, Source *source) {
+    for (int64_t i = 1; source->due.law && i < (int64_t)source->waiting.value; i++) {
+        source->replayed += orr_draw_time(sim, &source->replay);
+        const OrrProduct *product = pick_product(source, &source->remixing);
+        if (draw_due_date(sim, source, source->replayed) > orr_now(sim)) continue;
+        book_punctuality(sim, source->station.plant, product, source->lot, false);
+    }
 }
 
 static OrrTraits describe(const Source *source) {
@@ -131,13 +161,50 @@ static OrrTraits describe(const Source *source) {
     };
 }
 
+/* Only arrivals that keep coming, and wait, can pile up. */
+static bool add_product(OrrSetup *setup, Source *source, size_t at, const char *name,
+                        OrrSpot spot) {
+    const OrrProduct *product = name ? orr_add_product(setup, spot, name) : NULL;
+    if (name && !product) return false;
+    source->products[at] = product;
+    const Plan *plan = source->station.plan;
+    if (plan->follows && !route_of(plan->plant, product)) {
+        if (!name)
+            return orr_reject(setup, NULL, "'to' is missing; give it, or a `product` with a route");
+        return reject_without_route(setup, plan->plant, spot, name);
+    }
+    bool steady = source->every.law && source->limit == ORR_UNLIMITED && source->when_full == WAIT;
+    double lot = (double)source->lot;
+    double rate = steady ? source->shares[at] * lot / orr_mean(&source->every) : 0;
+    return orr_declare_supply(setup, &source->station, product, rate, lot);
+}
+
+static bool add_products(OrrSetup *setup, Source *source) {
+    size_t count = source->mix.count;
+    source->products = orr_keep(setup, (count + 1) * sizeof *source->products);
+    source->shares = orr_keep(setup, (count + 1) * sizeof *source->shares);
+    if (!source->products || !source->shares) return false;
+    if (count == 0) {
+        source->shares[0] = 1;
+        return add_product(setup, source, 0, source->product, ORR_AT(source->product));
+    }
+    if (source->product)
+        return orr_reject(setup, "mix", "there is a `product` too; give only one of them");
+    double total = 0;
+    for (size_t i = 0; i < count; i++) total += source->mix.items[i];
+    if (total == 0) return orr_reject(setup, "mix", "all weights are 0; give one product more");
+    for (size_t i = 0; i < count; i++) {
+        source->shares[i] = source->mix.items[i] / total;
+        if (!add_product(setup, source, i, source->mix.keys[i], ORR_AT(source->mix.items[i])))
+            return false;
+    }
+    return true;
+}
+
 static bool prepare(OrrSetup *setup, Source *source) {
     source->has_first = orr_is_given(setup, "first");
     if (!orr_prepare_station(setup, &source->station)) return false;
-    if (source->product && strlen(source->product) >= ORR_PRODUCT_SIZE) {
-        return orr_reject(setup, "product", "the product's name is too long; use at most %d bytes",
-                          ORR_PRODUCT_SIZE - 1);
-    }
+    if (!add_products(setup, source)) return false;
     if (source->when_full == DROP && !source->every.law) {
         return orr_reject(setup, "when_full",
                           "without `every` a part is made only when there is room, so none is "
@@ -173,14 +240,18 @@ const OrrComponentType orr_source_type = {
          .help = "How many parts in all"},
         {ORR_CHOICE(Source, when_full, "wait", "drop"), .fallback = "wait",
          .help = "Whether an arrival that finds no room waits at the source or is lost"},
-        {ORR_FIELD(Source, product), .help = "A name that its parts carry"},
+        {ORR_FIELD(Source, product), .help = "The product that its parts are"},
+        {ORR_MAP_FIELD(Source, mix, ORR_ITEM(double), .min = "0"),
+         .help = "In place of `product`: products and their weights, drawn for each part"},
+        {ORR_FIELD(Source, lot), .fallback = "1", .min = "1", .max = MAX_LOT,
+         .help = "How many pieces each part is"},
         {ORR_FIELD(Source, priority), .fallback = "0",
          .help = "Its parts' priority; the lower goes first where a queue has `order: priority`"},
         {ORR_FIELD(Source, due), .unit = "s",
          .help = "The time from a part's creation to its due date, for `order: edd` and lateness"},
         {ORR_FIELD(Source, work), .unit = "s",
          .help = "A part's work content, for `order: spt` and machines without a `time`"},
-        ORR_STATION_TO),
+        ORR_STATION_TO, ORR_STATION_POSITION),
     .events = ORR_EVENTS([CREATE] = ORR_EVENT(create, 0), [DROP_FRONT] = ORR_EVENT(drop, 0),
                          ORR_STATION_EVENTS),
     .metrics = ORR_METRICS(
@@ -196,5 +267,6 @@ const OrrComponentType orr_source_type = {
     .prepare = ORR_PREPARE(prepare),
     .lookahead = ORR_LOOKAHEAD(orr_station_lookahead),
     .start = ORR_START(start),
+    .finish = ORR_FINISH(finish),
     ORR_STATION_INTERFACE(ORR_DESCRIBE(describe), .leave = ORR_PART_HANDLER(leave)),
 };

@@ -1,23 +1,11 @@
-/* Parts, the ways that they can take, and their crossing from one entity to another. */
+/* A station's start, and the lanes and ways of its parts. */
 #include "floor.h"
+#include "plant.h"
 
-OrrPart *orr_create_part(OrrContext *sim) {
-    OrrPart *part = &((Item *)orr_allocate(sim, sizeof(Item)))->part;
-    part->created = part->entered = orr_now(sim);
-    part->due = ORR_NEVER;
-    part->work = ORR_NO_WORK;
-    return part;
-}
-
-void orr_destroy_part(OrrContext *sim, OrrPart *part) {
-    if (item_of(part)->lane) orr_fail(sim, "a part on offer was destroyed; withdraw it first");
-    orr_free(sim, item_of(part));
-}
-
-void check_for_loop(OrrContext *sim, const OrrStation *station, OrrPart *part) {
-    if (part->moves_since < orr_now(sim) && !station->plan->open_ended) {
-        part->moves = 0;
-        part->moves_since = orr_now(sim);
+void check_for_loop(OrrContext *sim, const OrrStation *station, Item *item) {
+    if (item->moves_since < orr_now(sim) && !station->plan->open_ended) {
+        item->moves = 0;
+        item->moves_since = orr_now(sim);
         return;
     }
     orr_fail(sim, "a part has moved %d times %s", MAX_MOVES,
@@ -55,22 +43,21 @@ static void add_ways(OrrContext *sim, Lane *lane, const Plan *plan, const Way *v
                      OrrStream *dice);
 
 /* A store with no places is a way like any other that never has room; its own ways follow it. */
-static void add_way(OrrContext *sim, Lane *lane, const Target *target, const Way *via,
-                    OrrStream *dice) {
-    if (!target->plan) return;
+void add_way(OrrContext *sim, Lane *lane, const Plan *target, const Way *via, OrrStream *dice) {
+    if (!target) return;
     Way *way = &lane->ways[lane->way_count++];
     *way = (Way){{.tie = lane->entry.key}, orr_link_component(sim, &target->link), lane, via};
-    if (is_passage(target->plan)) add_ways(sim, lane, target->plan, way, dice);
+    if (is_passage(target)) add_ways(sim, lane, target, way, dice);
 }
 
 static void add_ways(OrrContext *sim, Lane *lane, const Plan *plan, const Way *via,
                      OrrStream *dice) {
     if (plan->splits) {
-        add_way(sim, lane, &plan->targets[pick_target(plan, dice)], via, dice);
+        add_way(sim, lane, plan->targets[pick_target(plan, dice)].plan, via, dice);
         return;
     }
     for (size_t i = 0; i < plan->target_count; i++) {
-        add_way(sim, lane, &plan->targets[i], via, dice);
+        add_way(sim, lane, plan->targets[i].plan, via, dice);
     }
 }
 
@@ -79,31 +66,43 @@ void find_ways(OrrContext *sim, Lane *lane, OrrStream dice) {
     add_ways(sim, lane, lane->station->plan, NULL, &dice);
 }
 
-/* `branch` is the one entry of a map that the lane serves, or NULL if it serves all of `to`. */
-static void start_lane(OrrContext *sim, OrrStation *station, Lane *lane, const Target *branch) {
+static void start_lane(OrrContext *sim, OrrStation *station, Lane *lane, size_t ways) {
     const Plan *plan = station->plan;
     lane->station = station;
     lane->round = plan->chosen ? CHOOSE : MOVE;
     lane->floor = station->floor;
-    lane->plain = !plan->traits.ranked && !plan->draws;
+    lane->plain = !plan->traits.ranked && !plan->draws && !plan->sorts;
     lane->ranked = plan->traits.ranked;
     lane->entry.key = (int64_t)((size_t)lane->round << 60 | plan->level << 30 | plan->index);
-    lane->entry.tie = lane - station->lanes;
-
-    const Plan *behind = branch && branch->plan && is_passage(branch->plan) ? branch->plan : NULL;
-    size_t ways = branch ? 1 + (behind ? behind->ways : 0) : plan->ways;
     lane->ways = orr_allocate(sim, ways * sizeof *lane->ways);
+}
+
+Lane *add_lane(OrrContext *sim, OrrStation *station, size_t ways) {
+    Lane *lane = orr_allocate(sim, sizeof *lane);
+    start_lane(sim, station, lane, ways);
+    Lane **end = &station->lanes;
+    for (; *end; end = &(*end)->next) lane->entry.tie++;
+    *end = lane;
+    return lane;
+}
+
+/* `branch` is the one entry of a map that the lane serves, or NULL if it serves all of `to`. */
+static void lay_lane(OrrContext *sim, OrrStation *station, Lane *lane, const Target *branch) {
+    const Plan *plan = station->plan;
+    const Plan *behind = branch && branch->plan && is_passage(branch->plan) ? branch->plan : NULL;
+    start_lane(sim, station, lane, branch ? 1 + (behind ? behind->ways : 0) : plan->ways);
+    lane->entry.tie = lane - station->lanes;
     lane->draws = branch ? behind && behind->draws : plan->draws;
     if (lane->draws) return;
     OrrStream no_dice = {0};
     if (branch) {
-        add_way(sim, lane, branch, NULL, &no_dice);
+        add_way(sim, lane, branch->plan, NULL, &no_dice);
     } else {
         find_ways(sim, lane, no_dice);
     }
-    if (lane->way_count == 1 && lane->ways->target->plan->feeders == 1) {
-        lane->partner = lane->ways->target;
-    }
+    if (lane->way_count != 1) return;
+    const Plan *target = lane->ways->target->plan;
+    if (target->feeders == 1 && !target->shared) lane->partner = lane->ways->target;
 }
 
 void orr_start_station(OrrContext *sim, OrrStation *station) {
@@ -115,14 +114,17 @@ void orr_start_station(OrrContext *sim, OrrStation *station) {
         leader->floor->port = orr_link_port(sim, &plan->leader, 0);
     }
     station->floor = leader->floor;
+    station->plant = open_plant(sim, plan->plant);
+    if (plan->plant->watches || orr_wants_detail(sim)) station->enter = enter_watched;
     if (plan->draws) station->routing = orr_stream(sim, "to");
-    if (plan->target_count == 0 || is_passage(plan)) return;
+    if (plan->sorts || plan->target_count == 0 || is_passage(plan)) return;
 
     bool branches = plan->splits && !leaves_in_order(plan);
     size_t count = branches ? plan->target_count : 1;
     station->lanes = orr_allocate(sim, count * sizeof(Lane));
     for (size_t i = 0; i < count; i++) {
-        start_lane(sim, station, &station->lanes[i], branches ? &plan->targets[i] : NULL);
+        lay_lane(sim, station, &station->lanes[i], branches ? &plan->targets[i] : NULL);
+        if (i > 0) station->lanes[i - 1].next = &station->lanes[i];
     }
 }
 
@@ -131,22 +133,14 @@ bool orr_ship(OrrContext *sim, OrrStation *station, OrrPart *part, OrrTime delay
     if (!plan->ships) return false;
     const Target *target = &plan->targets[plan->splits ? roll_dice(station, item_of(part)) : 0];
     if (target->plan) return false;
-    count_move(sim, station, part);
-    part->timer = (OrrHandle){0};
-    part->note = NULL;
-    orr_send(sim, orr_link_port(sim, &target->link, 0), delay ? delay : 1, part, sizeof *part);
-    orr_destroy_part(sim, part);
+    orr_send_part(sim, station, part, orr_link_port(sim, &target->link, 0), delay ? delay : 1);
     return true;
 }
 
-void orr_station_arrive(OrrContext *sim, OrrStation *station, const OrrPart *part) {
-    if (station->room <= 0) {
-        orr_fail(sim,
-                 "a part arrived, and there is no room; send it to a queue without a capacity");
-    }
-    OrrPart *copy = orr_create_part(sim);
-    *copy = *part;
-    copy->entered = orr_now(sim);
-    station->room--;
-    station->enter(sim, station, copy);
+OrrStation *orr_bound_for(OrrContext *sim, OrrStation *station, OrrPart *part) {
+    const Plan *plan = station->plan;
+    if (plan->sorts) return find_lane(sim, station, item_of(part))->ways->target;
+    if (plan->target_count == 0) return NULL;
+    const Target *target = &plan->targets[plan->splits ? roll_dice(station, item_of(part)) : 0];
+    return orr_link_component(sim, &target->link);
 }

@@ -95,6 +95,7 @@ static void set_levels(const Survey *survey) {
 static void look_through_passages(const Survey *survey, Plan *plan) {
     (void)survey;
     bool feeds_server = false;
+    bool feeds_step = false;
     plan->draws = plan->splits;
     for (size_t i = 0; i < plan->target_count; i++) {
         const Plan *next = plan->targets[i].plan;
@@ -104,11 +105,15 @@ static void look_through_passages(const Survey *survey, Plan *plan) {
             plan->draws |= next->draws;
             feeds_server |= next->chosen;
         }
+        feeds_step |= next && next->in_route;
         feeds_server |= next && next->traits.role == ORR_ROLE_SERVER;
         if (!plan->splits) ways += plan->ways;
         if (ways > plan->ways) plan->ways = ways;
     }
     plan->chosen = feeds_server && plan->traits.role == ORR_ROLE_STORE;
+    bool has_choice = plan->traits.by_setup || (feeds_step && plan->target_count > 1);
+    plan->sorts =
+        plan->follows || (has_choice && !plan->draws && !plan->ships && !is_passage(plan));
 }
 
 static void trace_lack(const Survey *survey, OrrAttribute attribute) {
@@ -159,13 +164,14 @@ static size_t local_targets(const Plan *plan) {
 }
 
 static size_t can_leave(const Plan *plan) {
-    return plan->target_count == 0 || local_targets(plan) < plan->target_count ? 0 : 1;
+    return plan->target_count == 0 || plan->follows || local_targets(plan) < plan->target_count ? 0
+                                                                                                : 1;
 }
 
 static size_t can_take_time(const Plan *plan) { return plan->traits.instant ? can_leave(plan) : 0; }
 
 static size_t must_leave_stores(const Plan *plan) {
-    return plan->traits.role == ORR_ROLE_STORE ? local_targets(plan) : 0;
+    return plan->traits.role == ORR_ROLE_STORE && !plan->follows ? local_targets(plan) : 0;
 }
 
 static size_t is_bottomless(const Plan *plan) {

@@ -16,7 +16,8 @@ static void pass(OrrContext *sim, Tap *tap, OrrPart *part) {
                                           : &tap->age3;
     orr_tally(sim, age, (double)(orr_now(sim) - part->created));
     if (tap->quiet) return;
-    orr_print(sim, "%s%g", part->product, orr_to_seconds(sim, orr_now(sim)) / 60);
+    orr_print(sim, "%s%g", part->product ? part->product->name : "",
+              orr_to_seconds(sim, orr_now(sim)) / 60);
 }
 
 static void never(OrrContext *sim, Tap *tap, OrrPart *part) {

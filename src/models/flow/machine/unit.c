@@ -1,0 +1,153 @@
+/* The units of a plain machine. Each has a part or none, work left or none, and is up or down; its
+ * state follows from those. No event is ever cancelled: the time of the next failure is known, so
+ * work is scheduled only as far as that. */
+#include "machine.h"
+
+typedef struct Unit {
+    Node node; /* among the idle, while it is starved */
+    OrrSpell spell;
+    OrrPart *part;    /* whose note is this unit */
+    OrrTime work;     /* on the part, beyond what is scheduled */
+    OrrTime life;     /* what its failure clock has left: beyond that work, or at `repaired` */
+    OrrTime repaired; /* when it last came up */
+} Unit;
+
+static inline void set_state(OrrContext *sim, Machine *machine, Unit *unit, OrrState state) {
+    orr_set_state(sim, &machine->meter, &unit->spell, state, unit->part);
+}
+
+static inline void become_idle(OrrContext *sim, Machine *machine, Unit *unit) {
+    set_state(sim, machine, unit, ORR_STARVED);
+    list_append(&machine->idle, &unit->node);
+    orr_change_room(sim, &machine->station, 1);
+}
+
+static inline void finish(OrrContext *sim, Machine *machine, Unit *unit) {
+    set_state(sim, machine, unit, ORR_BLOCKED);
+    orr_count(sim, &machine->finished, pieces_to_work(unit->part));
+    orr_offer(sim, &machine->station, unit->part, 0);
+}
+
+/* Works until the part is done or the unit fails. On the calendar, the failure has its own event.
+ */
+static inline void work(OrrContext *sim, Machine *machine, Unit *unit) {
+    set_state(sim, machine, unit, ORR_BUSY);
+    bool calendar = machine->clock == CALENDAR;
+    OrrTime life = calendar ? unit->life - (orr_now(sim) - unit->repaired) : unit->life;
+    OrrTime spell = unit->work < life ? unit->work : life;
+    unit->work -= spell;
+    if (!calendar) unit->life -= spell;
+    if (calendar && unit->work > 0) return;
+    if (machine->count == 1) {
+        orr_send(sim, orr_port(sim, END_SOLE_WORK), spell, NULL, 0);
+    } else {
+        orr_send(sim, orr_port(sim, END_WORK), spell, &unit, sizeof unit);
+    }
+}
+
+/* Drawn one piece early, the time is at hand when the event has to be sorted in, and the processor
+ * can work on the next draw meanwhile. */
+static inline OrrTime take_time(OrrContext *sim, Machine *machine) {
+    OrrTime time = machine->next_time;
+    machine->next_time = orr_draw_time(sim, machine->own_time);
+    return time;
+}
+
+static __attribute__((noinline)) OrrTime time_lot(OrrContext *sim, Machine *machine,
+                                                  const OrrPart *part) {
+    int64_t pieces = pieces_to_work(part);
+    if (!machine->own_time) return draw_work(sim, &machine->time, part, pieces);
+    OrrTime total = 0;
+    for (int64_t i = 0; i < pieces; i++) total = add_work(sim, total, take_time(sim, machine));
+    return total;
+}
+
+void enter_unit(OrrContext *sim, Machine *machine, OrrPart *part) {
+    Unit *unit = CONTAINER_OF(list_pop(&machine->idle), Unit, node);
+    machine->inside++;
+    part->note = unit;
+    unit->part = part;
+    bool usual = machine->own_time && part->quantity == 1;
+    unit->work =
+        __builtin_expect(usual, 1) ? take_time(sim, machine) : time_lot(sim, machine, part);
+    if (unit->work > 0) {
+        work(sim, machine, unit);
+    } else {
+        finish(sim, machine, unit);
+    }
+}
+
+void leave_unit(OrrContext *sim, Machine *machine, OrrPart *part) {
+    Unit *unit = part->note;
+    unit->part = NULL;
+    machine->inside--;
+    if (unit->spell.state != ORR_DOWN) become_idle(sim, machine, unit);
+}
+
+void break_down(OrrContext *sim, Machine *machine, Unit *const *failing) {
+    Unit *unit = *failing;
+    if (unit->spell.state == ORR_STARVED) {
+        list_remove(&machine->idle, &unit->node);
+        orr_change_room(sim, &machine->station, -1);
+    }
+    set_state(sim, machine, unit, ORR_DOWN);
+    orr_count(sim, &machine->failed, 1);
+    OrrTime repair = orr_draw_time(sim, orr_own(sim, &machine->failures.items->repair));
+    orr_send(sim, orr_port(sim, REPAIR), repair, &unit, sizeof unit);
+}
+
+static inline void stop_work(OrrContext *sim, Machine *machine, Unit *const *unit) {
+    if ((*unit)->work == 0) finish(sim, machine, *unit);
+    if ((*unit)->life == 0 && machine->clock == BUSY_TIME) break_down(sim, machine, unit);
+}
+
+void end_work(OrrContext *sim, Machine *machine, Unit *const *unit) {
+    stop_work(sim, machine, unit);
+}
+
+/* With one unit, the event saves its payload. */
+void end_sole_work(OrrContext *sim, Machine *machine, const void *nothing) {
+    (void)nothing;
+    stop_work(sim, machine, &machine->units);
+}
+
+OrrTime draw_life(OrrContext *sim, const Stoppage *stoppage) {
+    double life = orr_draw(sim, orr_own(sim, &stoppage->after));
+    if (life >= orr_to_seconds(sim, ORR_NEVER - orr_now(sim)) * (1 - 0x1p-40)) return ORR_NEVER;
+    return orr_seconds(sim, life);
+}
+
+static void renew(OrrContext *sim, Machine *machine, Unit *unit) {
+    unit->life = machine->failures.count ? draw_life(sim, machine->failures.items) : ORR_NEVER;
+    unit->repaired = orr_now(sim);
+    if (machine->clock == BUSY_TIME || unit->life == ORR_NEVER) return;
+    orr_send_with_priority(sim, orr_port(sim, FAIL), unit->life, FAILURE_PRIORITY, &unit,
+                           sizeof unit);
+}
+
+void end_repair(OrrContext *sim, Machine *machine, Unit *const *repaired) {
+    Unit *unit = *repaired;
+    renew(sim, machine, unit);
+    if (!unit->part) {
+        become_idle(sim, machine, unit);
+    } else if (unit->work > 0) {
+        work(sim, machine, unit);
+    } else {
+        set_state(sim, machine, unit, ORR_BLOCKED);
+    }
+}
+
+void start_units(OrrContext *sim, Machine *machine) {
+    const OrrDistribution *time = orr_time_for(&machine->time, NULL);
+    if (time && machine->time.count == 1 && !machine->station.plan->in_route) {
+        machine->own_time = orr_own(sim, time);
+        take_time(sim, machine);
+    }
+    if (machine->failures.count) machine->clock = machine->failures.items->clock;
+    machine->units = orr_allocate(sim, (size_t)machine->count * sizeof(Unit));
+    for (Unit *unit = machine->units; unit < machine->units + machine->count; unit++) {
+        orr_add_unit(sim, &machine->station, &machine->meter, &unit->spell);
+        list_append(&machine->idle, &unit->node);
+        renew(sim, machine, unit);
+    }
+}

@@ -1,0 +1,304 @@
+/* A part's life: its creation, lots and containers, its crossing to another entity and its end. */
+#include "floor.h"
+#include "plant.h"
+
+#include <orrery/table.h>
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum { MAX_DEPTH = 16, LABEL_SIZE = 96, SERIAL_BITS = 40 };
+
+void orr_note_part(OrrContext *sim, const OrrStation *station, const OrrPart *part,
+                   const char *what) {
+    const char *label = item_of(part)->label;
+    if (!label || !orr_wants_detail(sim)) return;
+    const char *product = part->product ? part->product->name : NULL;
+    OrrHistoryRow row = {label, part->name, product, station->plan->name, what};
+    orr_add_row(sim, &orr_history_table, &row);
+}
+
+static void note_other(OrrContext *sim, const OrrStation *station, const OrrPart *part,
+                       const char *what, const OrrPart *other) {
+    if (!item_of(other)->label) return;
+    char text[LABEL_SIZE + 32];
+    snprintf(text, sizeof text, "%s %s", what, item_of(other)->label);
+    orr_note_part(sim, station, part, text);
+}
+
+static void enlist(OrrPlant *plant, Item *item) {
+    item->serial = ++plant->serial;
+    item->older = plant->newest;
+    item->newer = NULL;
+    if (item->older) item->older->newer = item;
+    plant->newest = item;
+}
+
+static void discard(OrrContext *sim, OrrPlant *plant, Item *item) {
+    if (item->older) item->older->newer = item->newer;
+    *(item->newer ? &item->newer->older : &plant->newest) = item->older;
+    if (item->label) orr_free(sim, item->label);
+    orr_free(sim, item);
+}
+
+static void identify(OrrContext *sim, OrrStation *station, Item *item) {
+    enlist(station->plant, item);
+    item->part.id = (uint64_t)sim->entity << SERIAL_BITS | (uint64_t)item->serial;
+    if (!orr_wants_detail(sim)) return;
+    char name[LABEL_SIZE - 24];
+    uint32_t caller = orr_act_as(sim, station->component);
+    orr_component_name(sim, name, sizeof name);
+    orr_act_as(sim, caller);
+    item->label = orr_allocate(sim, LABEL_SIZE);
+    snprintf(item->label, LABEL_SIZE, "%s#%" PRId64, name, item->serial);
+}
+
+OrrPart *draft_part(OrrContext *sim, const OrrStation *station, const OrrProduct *product,
+                    int64_t quantity) {
+    Item *item = orr_allocate(sim, sizeof *item);
+    OrrPart *part = &item->part;
+    part->created = part->entered = orr_now(sim);
+    part->due = ORR_NEVER;
+    part->work = ORR_NO_WORK;
+    part->product = product;
+    part->quantity = quantity;
+    if (product) item->step = route_of(station->plan->plant, product);
+    return part;
+}
+
+void admit_part(OrrContext *sim, OrrStation *station, OrrPart *part) {
+    Item *item = item_of(part);
+    item->admitted = part->created;
+    if (station->position.count) item->place = station;
+    station->plant->unborn -= part->quantity;
+    identify(sim, station, item);
+    if (item->label) orr_note_part(sim, station, part, "created");
+}
+
+OrrPart *orr_create_part(OrrContext *sim, OrrStation *station, const OrrProduct *product,
+                         int64_t quantity) {
+    if (quantity < 0) orr_fail(sim, "a part was created with %" PRId64 " pieces", quantity);
+    OrrPart *part = draft_part(sim, station, product, quantity);
+    book_creation(sim, station->plant, product, quantity);
+    admit_part(sim, station, part);
+    return part;
+}
+
+void orr_destroy_part(OrrContext *sim, OrrStation *station, OrrPart *part, OrrFate fate) {
+    static const char *const events[] = {"finished", "shipped", "consumed", "scrapped", "lost"};
+    Item *item = item_of(part);
+    if (item->lane) orr_fail(sim, "a part on offer was destroyed; withdraw it first");
+    while (part->contents) {
+        OrrPart *content = part->contents;
+        part->contents = content->next;
+        orr_destroy_part(sim, station, content, fate);
+    }
+    if (item->label) orr_note_part(sim, station, part, events[fate]);
+    if (item->cards) return_cards(sim, station->plant, item, item->cards);
+    book_exit(sim, station->plant, item, fate);
+    discard(sim, station->plant, item);
+}
+
+/* Lots and containers */
+
+OrrPart *orr_split_part(OrrContext *sim, OrrStation *station, OrrPart *part, int64_t quantity) {
+    if (quantity < 1 || quantity >= part->quantity) {
+        orr_fail(sim, "%" PRId64 " pieces were split from a lot of %" PRId64, quantity,
+                 part->quantity);
+    }
+    Item *item = orr_allocate(sim, sizeof *item);
+    *item = *item_of(part);
+    item->lane = NULL;
+    item->has_dice = false;
+    item->label = NULL;
+    item->part.contents = item->part.next = NULL;
+    item->part.quantity = quantity;
+    part->quantity -= quantity;
+    identify(sim, station, item);
+    note_other(sim, station, &item->part, "split from", part);
+    return &item->part;
+}
+
+bool can_merge(const OrrPart *one, const OrrPart *other) {
+    const Item *first = item_of(one);
+    const Item *second = item_of(other);
+    return one->product == other->product && one->order == other->order &&
+           first->step == second->step && first->cards == second->cards &&
+           first->job == second->job;
+}
+
+static OrrTime blend(OrrTime own, OrrTime other, double share) {
+    return own + (OrrTime)((double)(other - own) * share);
+}
+
+void merge_parts(OrrContext *sim, OrrStation *station, OrrPart *lot, OrrPart *other) {
+    lot->quantity += other->quantity;
+    double share = (double)other->quantity / (double)lot->quantity;
+    lot->created = blend(lot->created, other->created, share);
+    item_of(lot)->admitted = blend(item_of(lot)->admitted, item_of(other)->admitted, share);
+    if (lot->work != ORR_NO_WORK && other->work != ORR_NO_WORK) {
+        lot->work = blend(lot->work, other->work, share);
+    }
+    if (other->due < lot->due) lot->due = other->due;
+    if (other->priority < lot->priority) lot->priority = other->priority;
+    note_other(sim, station, other, "merged into", lot);
+    discard(sim, station->plant, item_of(other));
+}
+
+static void put_into(OrrPart *container, OrrPart *part) {
+    Item *outer = item_of(container);
+    if (outer->depth <= item_of(part)->depth) outer->depth = (uint8_t)(item_of(part)->depth + 1);
+    part->next = NULL;
+    *(container->contents ? &outer->last_packed->next : &container->contents) = part;
+    outer->last_packed = part;
+}
+
+void orr_pack(OrrContext *sim, OrrStation *station, OrrPart *container, OrrPart *part) {
+    if (item_of(part)->lane) orr_fail(sim, "a part on offer was packed; withdraw it first");
+    if (item_of(part)->depth == MAX_DEPTH) {
+        orr_fail(sim, "containers lie %d deep in each other; unpack them on their way", MAX_DEPTH);
+    }
+    put_into(container, part);
+    note_other(sim, station, part, "packed into", container);
+}
+
+OrrPart *orr_unpack(OrrContext *sim, OrrStation *station, OrrPart *container) {
+    OrrPart *part = container->contents;
+    if (!part) return NULL;
+    container->contents = part->next;
+    if (!container->contents) item_of(container)->depth = 0;
+    part->next = NULL;
+    part->entered = orr_now(sim);
+    item_of(part)->place = item_of(container)->place;
+    item_of(part)->option = NULL;
+    item_of(part)->has_dice = false;
+    note_other(sim, station, part, "unpacked from", container);
+    return part;
+}
+
+int64_t orr_pieces(const OrrPart *part) {
+    int64_t pieces = part->quantity;
+    for (part = part->contents; part; part = part->next) pieces += orr_pieces(part);
+    return pieces;
+}
+
+/* Crossing */
+
+/* A part without its pointers. Its label follows it, and then each of its contents. */
+typedef struct Parcel {
+    OrrTime created, due, work, moves_since;
+    int64_t priority, quantity, order;
+    uint64_t id;
+    char name[ORR_NAME_SIZE];
+    int32_t moves;
+    uint32_t product;
+    uint32_t contents;
+    uint32_t label_size;
+} Parcel;
+
+static size_t measure(const OrrPart *part) {
+    size_t size = sizeof(Parcel) + (item_of(part)->label ? LABEL_SIZE : 0);
+    for (part = part->contents; part; part = part->next) size += measure(part);
+    return size;
+}
+
+static char *wrap(char *at, const OrrPart *part) {
+    const Item *item = item_of(part);
+    Parcel parcel = {part->created,
+                     part->due,
+                     part->work,
+                     item->moves_since,
+                     part->priority,
+                     part->quantity,
+                     part->order,
+                     part->id,
+                     .moves = item->moves,
+                     .product = part->product ? part->product->index : 0,
+                     .label_size = item->label ? LABEL_SIZE : 0};
+    memcpy(parcel.name, part->name, sizeof parcel.name);
+    char *end = at + sizeof parcel;
+    if (item->label) end = mempcpy(end, item->label, LABEL_SIZE);
+    for (part = part->contents; part; part = part->next, parcel.contents++) end = wrap(end, part);
+    memcpy(at, &parcel, sizeof parcel);
+    return end;
+}
+
+static OrrPart *unwrap(OrrContext *sim, OrrStation *station, const char **at) {
+    Parcel parcel;
+    memcpy(&parcel, *at, sizeof parcel);
+    const OrrProduct *product = orr_product_at(station->plant, parcel.product);
+    OrrPart *part = draft_part(sim, station, product, parcel.quantity);
+    Item *item = item_of(part);
+    part->created = parcel.created;
+    part->due = parcel.due;
+    part->work = parcel.work;
+    part->priority = parcel.priority;
+    part->order = parcel.order;
+    part->id = parcel.id;
+    memcpy(part->name, parcel.name, sizeof part->name);
+    item->moves = parcel.moves;
+    item->moves_since = parcel.moves_since;
+    item->admitted = orr_now(sim);
+    if (parcel.label_size) {
+        item->label = memcpy(orr_allocate(sim, LABEL_SIZE), *at + sizeof parcel, LABEL_SIZE);
+    }
+    *at += sizeof parcel + parcel.label_size;
+    enlist(station->plant, item);
+    book_receipt(sim, station->plant, part);
+    for (uint32_t i = 0; i < parcel.contents; i++) put_into(part, unwrap(sim, station, at));
+    return part;
+}
+
+void orr_send_part(OrrContext *sim, OrrStation *station, OrrPart *part, OrrPort to, OrrTime delay) {
+    count_move(sim, station, item_of(part));
+    size_t size = measure(part);
+    char *shipment = orr_allocate(sim, size);
+    wrap(shipment, part);
+    orr_send(sim, to, delay, shipment, size);
+    orr_free(sim, shipment);
+    orr_destroy_part(sim, station, part, ORR_SHIPPED);
+}
+
+void orr_station_arrive(OrrContext *sim, OrrStation *station, const void *shipment) {
+    if (orr_payload_size(sim) < sizeof(Parcel)) {
+        orr_fail(sim, "what arrived is not a part; send parts with orr_send_part");
+    }
+    if (station->room <= 0) {
+        orr_fail(sim,
+                 "a part arrived, and there is no room; send it to a queue without a capacity");
+    }
+    const char *at = shipment;
+    station->room--;
+    station->enter(sim, station, unwrap(sim, station, &at));
+}
+
+/* Entering a station */
+
+static void count_trip(OrrContext *sim, OrrStation *from, const OrrStation *to) {
+    if (orr_now(sim) < sim->counts_from) return;
+    Trip **trip = &from->trips;
+    while (*trip && (*trip)->to != to) trip = &(*trip)->next;
+    if (!*trip) {
+        *trip = orr_allocate(sim, sizeof **trip);
+        (*trip)->to = to;
+    }
+    (*trip)->count++;
+}
+
+void enter_watched(OrrContext *sim, void *self, OrrPart *part) {
+    OrrStation *station = self;
+    const Plan *plan = station->plan;
+    Item *item = item_of(part);
+    item->option = option_at(item->step, plan);
+    if (item->option) item->step = item->step->next;
+    item->came_from = item->place;
+    if (station->position.count) {
+        if (item->place && item->place != station) count_trip(sim, item->place, station);
+        item->place = station;
+    }
+    if (plan->returns) return_cards(sim, station->plant, item, plan->returns);
+    if (item->label) orr_note_part(sim, station, part, "entered");
+    plan->interface->enter(sim, station, part);
+}
+
+const OrrStation *orr_came_from(const OrrPart *part) { return item_of(part)->came_from; }

@@ -1,0 +1,23 @@
+/* What the library's own types know of calendars and crews, beyond orrery/shop.h. */
+#ifndef MODELS_FLOW_SHOP_DUTY_H
+#define MODELS_FLOW_SHOP_DUTY_H
+
+#include <orrery/shop.h>
+
+/* All three may be called once orr_check_calendar has accepted the link, which may be left out. */
+
+/* The time average over the run of how many of `units` are on duty. */
+double mean_on_duty(OrrSetup *setup, const OrrLink *calendar, int64_t units);
+int64_t most_on_duty(OrrSetup *setup, const OrrLink *calendar);
+OrrTime longest_duty(OrrSetup *setup, const OrrLink *calendar);
+
+/* For the load check: the people that the crew must give on average, and its verdict. */
+double *crew_demand(OrrSetup *setup, const OrrLink *crew);
+void judge_crew(OrrSetup *setup, const OrrLink *crew);
+
+/* The load of that many units needed and usable, with a warning if it is too much. */
+double judge(OrrSetup *setup, OrrSpot spot, double needed, double usable);
+
+#define LOAD_HELP "The work that it is sent on average, as a share of the time that it has"
+
+#endif

@@ -1,0 +1,68 @@
+/* The time that units spend in each state. */
+#include "../metrics.h"
+#include "../part.h"
+
+#include <orrery/table.h>
+
+void orr_chart_state(OrrContext *sim, const OrrSpell *spell, OrrState state, const OrrPart *part) {
+    static const char *const names[] = {"starved", "busy", "blocked", "down", "setup", "off"};
+    OrrStateRow row = {spell->unit, names[state],
+                       part && part->product ? part->product->name : NULL,
+                       part ? item_of(part)->label : NULL};
+    orr_add_row(sim, &orr_state_table, &row);
+}
+
+void orr_add_unit(OrrContext *sim, OrrStation *station, OrrMeter *meter, OrrSpell *spell) {
+    if (station) station->meter = meter;
+    *spell = (OrrSpell){ORR_STARVED, (uint32_t)meter->units++, sim->warmup, meter->spells};
+    meter->spells = spell;
+    meter->in_state[ORR_STARVED]++;
+    if (orr_wants_detail(sim)) orr_chart_state(sim, spell, ORR_STARVED, NULL);
+}
+
+double orr_ticks_in(const OrrContext *sim, const OrrMeter *meter, OrrState state) {
+    double ticks = meter->ticks[state];
+    for (const OrrSpell *spell = meter->spells; spell; spell = spell->next) {
+        if (spell->state == state) ticks += (double)orr_measured_since(sim, spell->since);
+    }
+    return ticks;
+}
+
+double share_of_time(const OrrContext *sim, const OrrMeter *meter, double ticks) {
+    double all = (double)orr_measured_since(sim, 0) * (double)meter->units;
+    return all > 0 ? ticks / all : NAN;
+}
+
+double ticks_on_duty(const OrrContext *sim, const OrrMeter *meter) {
+    double ticks = 0;
+    for (OrrState state = 0; state < ORR_OFF; state++) ticks += orr_ticks_in(sim, meter, state);
+    return ticks;
+}
+
+double share_of_duty(const OrrContext *sim, const OrrMeter *meter, double ticks) {
+    double all = ticks_on_duty(sim, meter);
+    return all > 0 ? ticks / all : NAN;
+}
+
+double orr_share_of_time(const OrrContext *sim, const OrrStation *station, size_t state) {
+    const OrrMeter *meter = station->meter;
+    return meter ? share_of_time(sim, meter, orr_ticks_in(sim, meter, (OrrState)state)) : NAN;
+}
+
+double orr_share_of_units(const OrrContext *sim, const OrrStation *station, size_t state) {
+    (void)sim;
+    return station->meter ? share_of(station->meter->in_state[state], station->meter->units) : NAN;
+}
+
+double orr_utilization(const OrrContext *sim, const OrrStation *station) {
+    const OrrMeter *meter = station->meter;
+    return meter ? share_of_duty(sim, meter, orr_ticks_in(sim, meter, ORR_BUSY)) : NAN;
+}
+
+double orr_active_share(const OrrContext *sim, const OrrStation *station) {
+    const OrrMeter *meter = station->meter;
+    if (!meter) return NAN;
+    double active = orr_ticks_in(sim, meter, ORR_BUSY) + orr_ticks_in(sim, meter, ORR_SETUP) +
+                    orr_ticks_in(sim, meter, ORR_DOWN);
+    return share_of_duty(sim, meter, active);
+}
