@@ -62,6 +62,9 @@ ORR_API void orr_send(OrrContext *sim, OrrPort to, OrrTime delay, const void *pa
 ORR_API void orr_send_with_priority(OrrContext *sim, OrrPort to, OrrTime delay, int priority,
                                     const void *payload, size_t size);
 
+/* That lookahead; ORR_NEVER if the entity's types send nothing to other entities. */
+ORR_API OrrTime orr_entity_lookahead(const OrrContext *sim);
+
 /* The size of the running event's payload. */
 ORR_API size_t orr_payload_size(const OrrContext *sim);
 

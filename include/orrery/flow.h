@@ -17,9 +17,15 @@ ORR_API extern const OrrComponentType orr_sink_type;
 /* The companion of every station, which keeps its entity's books. */
 ORR_API extern const OrrComponentType orr_plant_type;
 
-/* The phases, as orr_settle counts them, in which parts move, crews take up requests, and parts
- * lose patience and are dropped. */
-enum { ORR_PHASE_MOVE = 100, ORR_PHASE_STAFF = 105, ORR_PHASE_ABANDON = 110, ORR_PHASE_DROP = 120 };
+/* The phases, as orr_settle counts them, in which parts move and are fetched, crews take up
+ * requests, and parts lose patience and are dropped. */
+enum {
+    ORR_PHASE_MOVE = 100,
+    ORR_PHASE_FETCH = 102,
+    ORR_PHASE_STAFF = 105,
+    ORR_PHASE_ABANDON = 110,
+    ORR_PHASE_DROP = 120,
+};
 
 typedef struct OrrStation OrrStation;
 typedef struct OrrPlant OrrPlant;
@@ -59,6 +65,7 @@ typedef struct OrrPart {
     int64_t quantity;          /* its own pieces: 0 for a container. Read only */
     uint64_t id;               /* unique in the run, and rising within an entity. Read only */
     int64_t order;             /* 0, or what the component that took an order knows it by */
+    OrrPort owner;             /* with an `order`: it is sent an OrrEnding for the part */
     char name[ORR_NAME_SIZE];  /* of its job or order, for the history; may be empty */
 
     struct OrrPart *contents; /* the first part packed in it. Read only */
@@ -78,6 +85,15 @@ typedef enum OrrFate {
     ORR_LOST, /* dropped or abandoned */
     ORR_FATE_COUNT,
 } OrrFate;
+
+/* Pieces of an order have left the books, other than by being shipped. From another entity the word
+ * takes that entity's lookahead. */
+typedef struct OrrEnding {
+    int64_t order;
+    int64_t quantity;
+    OrrFate fate;
+    bool elsewhere; /* in another entity than the owner's */
+} OrrEnding;
 
 /* A part made now at the station, with no due date and no work content, at the start of its
  * product's route. Its pieces are booked as created, and are work in progress from now on. */
@@ -124,14 +140,29 @@ typedef struct OrrTraits {
     bool by_id;    /* a ranked store: of equal ranks the first in the plant goes first */
     bool by_setup; /* a store that gives a server a part that needs no set-up, if it can */
     bool loses;    /* parts may go without being taken, so it is never caught in a deadlock */
+    bool gathers;  /* it fetches several parts at once, so they must wait in queues */
+    bool carries;  /* it fetches a part only when there is room where that is bound for */
     const OrrLink *aside; /* a station of the entity for orr_offer_aside, or NULL */
 } OrrTraits;
+
+/* A part that waits at another station for one that fetches its parts. */
+typedef struct OrrOffer {
+    OrrPart *part;
+    OrrStation *holder;
+    int64_t rank;
+    bool alone;  /* it is offered to no other station */
+    bool marked; /* false at first; a `notice` may set it, for those that are called after it */
+} OrrOffer;
 
 /* `self` is the station's component, and the function runs as that component. */
 typedef void OrrPartHandler(OrrContext *sim, void *self, OrrPart *part);
 typedef OrrTraits OrrDescribe(const void *self);
 typedef bool OrrIsStuck(const void *self);
 typedef bool OrrIsSetUp(const void *self, const OrrProduct *product);
+typedef void *OrrNotice(OrrContext *sim, void *self, OrrOffer *offer);
+typedef void OrrForget(OrrContext *sim, void *self, void *note);
+#define ORR_NOTICE(function) ORR_AS(OrrNotice, function)
+#define ORR_FORGET(function) ORR_AS(OrrForget, function)
 #define ORR_IS_STUCK(function) ORR_AS(OrrIsStuck, function)
 #define ORR_IS_SET_UP(function) ORR_AS(OrrIsSetUp, function)
 #define ORR_PART_HANDLER(function) ORR_AS(OrrPartHandler, function)
@@ -144,11 +175,22 @@ typedef struct OrrStationInterface {
     OrrPartHandler *pass;  /* a part goes through a store with no places */
 
     /* For the search for deadlocks, of a station without room: whether it can get room only when
-     * one of its offered parts leaves. Without it: whether it offers a part for every place. */
+     * one of its offered parts leaves. Without it: whether it offers a part for every place. Of
+     * one that gathers and offers nothing: whether only more parts can give it work. */
     OrrIsStuck *is_stuck;
 
     /* Whether it could take a part of the product without a set-up, for `order: setup`. */
     OrrIsSetUp *is_set_up;
+
+    /* A station with these has no places, and takes parts itself with orr_fetch. It hears of each
+     * part that is offered to it, and gets what it returned back when that offer ends. Neither
+     * function may move a part. */
+    OrrNotice *notice;
+    OrrForget *forget;
+
+    /* Called before the load check, once all components are prepared, for orr_declare_supply. The
+     * setup is not the station's own. */
+    OrrPrepare *forecast;
 } OrrStationInterface;
 
 /* A place on the floor, [x, y] in metres; the count is 0 if there is none. */
@@ -161,6 +203,7 @@ struct OrrStation {
     OrrPosition position;
     OrrPlant *plant; /* once it has started */
     struct OrrFlowNode *claims;
+    struct OrrWaiter *waiters;
     struct OrrLane *lanes;
     struct OrrFloor *floor;
     struct OrrStationPlan *plan;
@@ -202,6 +245,20 @@ ORR_API void orr_station_move(OrrContext *sim, OrrStation *station, const void *
 ORR_API bool orr_prepare_station(OrrSetup *setup, OrrStation *station);
 ORR_API void orr_start_station(OrrContext *sim, OrrStation *station);
 
+/* Within its entity. */
+ORR_API const char *orr_station_name(const OrrStation *station);
+
+/* An `enter` or a `leave` for a station that has nothing to do then. */
+ORR_API void orr_ignore_part(OrrContext *sim, void *self, OrrPart *part);
+
+/* After orr_prepare_station: refuses a product, or NULL, that the station makes and that has no way
+ * to go on. */
+ORR_API bool orr_check_route(OrrSetup *setup, const OrrStation *station, const OrrProduct *product,
+                             OrrSpot spot);
+
+/* The `lookahead` of a type that sends nothing to other entities. */
+ORR_API OrrTime orr_sends_nothing(const void *self);
+
 /* ORR_NEVER if the station's parts stay in its entity, and else one tick. */
 ORR_API OrrTime orr_station_lookahead(const OrrStation *station);
 
@@ -218,6 +275,12 @@ ORR_API void orr_offer(OrrContext *sim, OrrStation *station, OrrPart *part, int6
 /* The same, but to the traits' `aside`. The part has its present step still before it. */
 ORR_API void orr_offer_aside(OrrContext *sim, OrrStation *station, OrrPart *part);
 
+/* The same, but only to one of the stations that orr_bound_for has given. */
+ORR_API void orr_offer_to(OrrContext *sim, OrrStation *station, OrrPart *part, OrrStation *target);
+
+/* Moves a part of which the station has had notice. Its `forget` and `enter` are called. */
+ORR_API void orr_fetch(OrrContext *sim, OrrStation *station, OrrPart *part);
+
 /* Takes back a part that is on offer. */
 ORR_API void orr_withdraw(OrrContext *sim, OrrPart *part);
 
@@ -231,19 +294,22 @@ ORR_API bool orr_ship(OrrContext *sim, OrrStation *station, OrrPart *part, OrrTi
 ORR_API void orr_send_part(OrrContext *sim, OrrStation *station, OrrPart *part, OrrPort to,
                            OrrTime delay);
 
-/* The last station with a position at which the part was before its present one, or NULL. */
-ORR_API const OrrStation *orr_came_from(const OrrPart *part);
+/* The stations that the part could go to from this one, whether they have room or not: `choice`
+ * counts from 0, and NULL follows the last. Not for a `to` that is a map. */
+ORR_API OrrStation *orr_bound_for(OrrContext *sim, OrrStation *station, OrrPart *part,
+                                  size_t choice);
 
-/* The station that the part would go to first from this one, whether it has room or not; NULL if
- * that is in another entity. The answer holds until the part leaves. */
-ORR_API OrrStation *orr_bound_for(OrrContext *sim, OrrStation *station, OrrPart *part);
+/* Has the port called, as by orr_settle in ORR_PHASE_FETCH, when the station next gets room. */
+ORR_API void orr_await_room(OrrContext *sim, OrrStation *station, OrrPort port);
 
 ORR_API void orr_wake_claimant(OrrContext *sim, OrrStation *station);
+ORR_API void orr_wake_waiters(OrrContext *sim, OrrStation *station);
 
 /* Frees places, or closes free ones if `change` is negative. */
 static inline void orr_change_room(OrrContext *sim, OrrStation *station, int64_t change) {
     station->room += change;
     if (station->claims && change > 0) orr_wake_claimant(sim, station);
+    if (__builtin_expect(station->waiters && change > 0, 0)) orr_wake_waiters(sim, station);
 }
 
 #endif

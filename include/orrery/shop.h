@@ -51,6 +51,9 @@ typedef struct OrrCalendar OrrCalendar;
 ORR_API bool orr_check_calendar(OrrSetup *setup, const OrrLink *link);
 ORR_API bool orr_check_crew(OrrSetup *setup, const OrrLink *link, int64_t people);
 
+/* Once the link is accepted: the time average over the run of how many of `units` are on duty. */
+ORR_API double orr_mean_on_duty(OrrSetup *setup, const OrrLink *calendar, int64_t units);
+
 /* NULL for a link that was left out. All functions take NULL for a calendar that is always open. */
 ORR_API OrrCalendar *orr_calendar(OrrContext *sim, const OrrLink *link);
 

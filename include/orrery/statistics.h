@@ -96,6 +96,12 @@ static inline void orr_set_level(const OrrContext *sim, OrrLevel *level, double 
     level->value = value;
 }
 
+/* Its value times the seconds for which it held, added up since the warm-up. */
+static inline double orr_level_seconds(const OrrContext *sim, const OrrLevel *level) {
+    double held = (double)orr_measured_since(sim, level->since);
+    return (level->area + level->value * held) / sim->ticks_per_second;
+}
+
 static inline void orr_change_level(const OrrContext *sim, OrrLevel *level, double change) {
     orr_set_level(sim, level, level->value + change);
 }

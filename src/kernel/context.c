@@ -16,6 +16,10 @@ uint32_t orr_entity_index(const OrrContext *sim) {
 
 uint32_t orr_entity_count(const OrrContext *sim) { return running_component(sim)->group->count; }
 
+OrrTime orr_entity_lookahead(const OrrContext *sim) {
+    return running_component(sim)->group->lookahead;
+}
+
 const char *orr_component_name(const OrrContext *sim, char *buffer, size_t size) {
     const Component *component = running_component(sim);
     return world_name(component->group, sim->entity, component, buffer, size);

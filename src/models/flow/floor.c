@@ -81,6 +81,7 @@ static void offer_in(OrrContext *sim, Lane *lane, Item *item, int64_t rank) {
         list_append(&lane->parts, &item->node);
     }
     if (lane->parts.first == &item->node) review(sim, lane, &item->node);
+    if (lane->fetched) announce_offer(sim, item);
 }
 
 COLD void offer_with_choices(OrrContext *sim, OrrStation *station, Item *item, int64_t rank) {
@@ -90,7 +91,12 @@ COLD void offer_with_choices(OrrContext *sim, OrrStation *station, Item *item, i
 void orr_offer_aside(OrrContext *sim, OrrStation *station, OrrPart *part) {
     Item *item = item_of(part);
     if (item->option) item->step = item->option->step;
-    offer_in(sim, find_lane_aside(sim, station), item, 0);
+    if (!station->plan->aside) orr_fail(sim, "a part was offered aside, and there is no `aside`");
+    offer_in(sim, find_lane_to(sim, station, station->plan->aside), item, 0);
+}
+
+void orr_offer_to(OrrContext *sim, OrrStation *station, OrrPart *part, OrrStation *target) {
+    offer_in(sim, find_lane_to(sim, station, target->plan), item_of(part), 0);
 }
 
 void orr_offer(OrrContext *sim, OrrStation *station, OrrPart *part, int64_t rank) {
@@ -118,6 +124,7 @@ void orr_withdraw(OrrContext *sim, OrrPart *part) {
     Item *item = item_of(part);
     Lane *lane = item->lane;
     if (!lane) orr_fail(sim, "a part that is not on offer was withdrawn");
+    if (lane->fetched) retract_offer(sim, item);
     if (item == first_item(lane)) {
         take_first(sim, lane);
         return;
@@ -139,20 +146,30 @@ static void pass_through(OrrContext *sim, const Way *via, OrrPart *part) {
 }
 
 /* The station that is left goes first, since it may still fill in the part. */
-HOT void hand_over(OrrContext *sim, Lane *lane, OrrStation *to) {
-    OrrStation *from = lane->station;
-    Item *item = first_item(lane);
+HOT void change_stations(OrrContext *sim, OrrStation *from, Item *item, OrrStation *to) {
     OrrPart *part = &item->part;
-    to->room--;
     item->has_dice = false;
-    take_first(sim, lane);
-
     orr_act_as(sim, from->component);
     count_move(sim, from, item);
     from->leave(sim, from, part);
     part->entered = orr_now(sim);
     orr_act_as(sim, to->component);
     to->enter(sim, to, part);
+}
+
+HOT void hand_over(OrrContext *sim, Lane *lane, OrrStation *to) {
+    Item *item = first_item(lane);
+    to->room--;
+    take_first(sim, lane);
+    change_stations(sim, lane->station, item, to);
+}
+
+void orr_fetch(OrrContext *sim, OrrStation *station, OrrPart *part) {
+    Item *item = item_of(part);
+    if (!item->lane) orr_fail(sim, "a part that is not on offer was fetched");
+    OrrStation *from = item->lane->station;
+    orr_withdraw(sim, part);
+    change_stations(sim, from, item, station);
 }
 
 /* The lane whose part has a better right than this lane's to the way's target, or NULL. */
@@ -196,6 +213,7 @@ HOT void take_turn(OrrContext *sim, Lane *lane, Round round) {
         lane = way->lane;
         to = way->target;
         pass_through(sim, way->via, &first_item(lane)->part);
+        if (lane->fetched) retract_offer(sim, first_item(lane));
     }
     if (to->room > 0) hand_over(sim, lane, to);
 }

@@ -40,6 +40,7 @@ struct OrrLane {
     bool draws; /* the ways depend on the first part's dice */
     bool listed;
     bool claiming;
+    bool fetched;  /* one of its ways is to a station that fetches its parts */
     bool balances; /* of the ways with room it takes that with the fewest parts, not the first */
     Ranking ranking;
 
@@ -81,9 +82,15 @@ void find_ways(OrrContext *sim, Lane *lane, OrrStream dice);
 Lane *add_lane(OrrContext *sim, OrrStation *station, size_t ways);
 void add_way(OrrContext *sim, Lane *lane, const Plan *target, const Way *via, OrrStream *dice);
 
-/* The lane in which a part waits at this station, and that for orr_offer_aside. */
+/* The lane in which a part waits at this station. */
 Lane *find_lane(OrrContext *sim, OrrStation *station, Item *item);
-Lane *find_lane_aside(OrrContext *sim, OrrStation *station);
+
+/* The lane of the parts that are offered to one station alone. */
+Lane *find_lane_to(OrrContext *sim, OrrStation *station, const Plan *target);
+
+/* In a lane whose parts are fetched: tells those stations that an offer begins or ends. */
+void announce_offer(OrrContext *sim, Item *item);
+void retract_offer(OrrContext *sim, Item *item);
 
 /* The way that the lane's first part would take now, or NULL. */
 const Way *open_way(const Lane *lane);

@@ -84,6 +84,16 @@ OrrPart *orr_create_part(OrrContext *sim, OrrStation *station, const OrrProduct 
     return part;
 }
 
+static void tell_owner(OrrContext *sim, const OrrPart *part, OrrFate fate) {
+    OrrEnding ending = {part->order, part->quantity, fate, part->owner.entity != sim->entity};
+    OrrTime delay = ending.elsewhere ? orr_entity_lookahead(sim) : 0;
+    if (delay == ORR_NEVER) {
+        orr_fail(sim, "a part ended here that was ordered in another entity; lead it back to the "
+                      "entity of its orders or its stock");
+    }
+    orr_send(sim, part->owner, delay, &ending, sizeof ending);
+}
+
 void orr_destroy_part(OrrContext *sim, OrrStation *station, OrrPart *part, OrrFate fate) {
     static const char *const events[] = {"finished", "shipped", "consumed", "scrapped", "lost"};
     Item *item = item_of(part);
@@ -95,6 +105,7 @@ void orr_destroy_part(OrrContext *sim, OrrStation *station, OrrPart *part, OrrFa
     }
     if (item->label) orr_note_part(sim, station, part, events[fate]);
     if (item->cards) return_cards(sim, station->plant, item, item->cards);
+    if (part->order && fate != ORR_SHIPPED) tell_owner(sim, part, fate);
     book_exit(sim, station->plant, item, fate);
     discard(sim, station->plant, item);
 }
@@ -123,6 +134,7 @@ bool can_merge(const OrrPart *one, const OrrPart *other) {
     const Item *first = item_of(one);
     const Item *second = item_of(other);
     return one->product == other->product && one->order == other->order &&
+           memcmp(&one->owner, &other->owner, sizeof one->owner) == 0 &&
            first->step == second->step && first->cards == second->cards &&
            first->job == second->job;
 }
@@ -189,6 +201,7 @@ typedef struct Parcel {
     OrrTime created, due, work, moves_since;
     int64_t priority, quantity, order;
     uint64_t id;
+    OrrPort owner;
     char name[ORR_NAME_SIZE];
     int32_t moves;
     uint32_t product;
@@ -212,6 +225,7 @@ static char *wrap(char *at, const OrrPart *part) {
                      part->quantity,
                      part->order,
                      part->id,
+                     part->owner,
                      .moves = item->moves,
                      .product = part->product ? part->product->index : 0,
                      .label_size = item->label ? LABEL_SIZE : 0};
@@ -235,6 +249,7 @@ static OrrPart *unwrap(OrrContext *sim, OrrStation *station, const char **at) {
     part->priority = parcel.priority;
     part->order = parcel.order;
     part->id = parcel.id;
+    part->owner = parcel.owner;
     memcpy(part->name, parcel.name, sizeof part->name);
     item->moves = parcel.moves;
     item->moves_since = parcel.moves_since;
@@ -291,7 +306,6 @@ void enter_watched(OrrContext *sim, void *self, OrrPart *part) {
     Item *item = item_of(part);
     item->option = option_at(item->step, plan);
     if (item->option) item->step = item->step->next;
-    item->came_from = item->place;
     if (station->position.count) {
         if (item->place && item->place != station) count_trip(sim, item->place, station);
         item->place = station;
@@ -300,5 +314,3 @@ void enter_watched(OrrContext *sim, void *self, OrrPart *part) {
     if (item->label) orr_note_part(sim, station, part, "entered");
     plan->interface->enter(sim, station, part);
 }
-
-const OrrStation *orr_came_from(const OrrPart *part) { return item_of(part)->came_from; }

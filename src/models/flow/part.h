@@ -29,8 +29,8 @@ typedef struct Item {
     const Step *step;     /* the next of its route, or NULL */
     const Option *option; /* the step that it does at its present station, or NULL */
     OrrStation *place;    /* the last station with a position, the present one included */
-    const OrrStation *came_from;
-    uint64_t cards; /* the WIP limits that count its pieces, as bits */
+    void **notes;         /* of the stations that may fetch it, by its lane's ways */
+    uint64_t cards;       /* the WIP limits that count its pieces, as bits */
     Job *job;
 
     int64_t serial;     /* rises as parts come into the plant */

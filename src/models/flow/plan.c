@@ -40,6 +40,8 @@ static bool plan_targets(OrrSetup *setup, const OrrRoute *to, Plan *plan) {
             /* check_link refuses this; it must not be taken for a loop first. */
             if (target.plan->traits.role == ORR_ROLE_SOURCE) target.plan = NULL;
         }
+        /* A station that fetches must hear of a part only once. */
+        if (target.plan && target.plan->interface->notice && feeds(plan, target.plan)) continue;
         plan->targets[plan->target_count++] = target;
         bool never_full = target.plan && target.plan->traits.places == ORR_UNLIMITED;
         if (never_full && !to->probabilities) break;
@@ -111,8 +113,8 @@ static bool check_crossing(OrrSetup *setup, const OrrStation *station, const Orr
     const char *name = orr_linked_name(setup, link);
     if (station->plan->traits.role != ORR_ROLE_TRANSPORT) {
         return orr_reject(setup, "to",
-                          "'%s' is in another entity, which parts reach only out of a delay; "
-                          "put a delay in between",
+                          "'%s' is in another entity, which parts reach only out of a delay or a "
+                          "fleet; put one in between",
                           name);
     }
     if (link->count > 1) {
@@ -132,6 +134,30 @@ static bool check_crossing(OrrSetup *setup, const OrrStation *station, const Orr
                       "'%s' is in another entity and could refuse a part; send parts to a queue "
                       "without a capacity, a delay or a sink",
                       name);
+}
+
+bool check_fetching(OrrSetup *setup, const Plan *from, const Plan *to) {
+    OrrSpot spot = {from->station, orr_linked_type(setup, &from->link)->size};
+    if (from->traits.carries && (from->splits || is_passage(to) || to->interface->notice)) {
+        return orr_reject_at(setup, spot,
+                             "it must know of a place before it sets out with a part for '%s'; "
+                             "send its parts to queues or machines, and not by chance",
+                             to->name);
+    }
+    if (!to->interface->notice) return true;
+    bool one_by_one = from->traits.role == ORR_ROLE_SERVER ||
+                      orr_linked_type(setup, &from->link) == &orr_source_type;
+    if (is_passage(from) || (to->traits.gathers && one_by_one)) {
+        return orr_reject_at(setup, spot,
+                             "'%s' has no room in which the parts of '%s' could wait; put a queue "
+                             "with places before '%s'",
+                             to->name, from->name, to->name);
+    }
+    return !from->splits || !leaves_in_order(from) ||
+           orr_reject_at(setup, spot,
+                         "'%s' fetches its parts, so they cannot be drawn for it here; send them "
+                         "to a queue before '%s'",
+                         to->name, to->name);
 }
 
 static bool check_link(OrrSetup *setup, const OrrStation *station, const OrrLink *link) {
@@ -210,11 +236,15 @@ bool orr_prepare_station(OrrSetup *setup, OrrStation *station) {
     for (size_t i = 0; i < station->to.count; i++) {
         if (!check_link(setup, station, &station->to.links[i])) return false;
     }
+    for (size_t i = 0; !plan->follows && i < plan->target_count; i++) {
+        const Plan *target = plan->targets[i].plan;
+        if (target && !check_fetching(setup, plan, target)) return false;
+    }
     return orr_check_position(setup, &station->position) && check_ways_on(setup, plan) &&
            check_network(setup, station);
 }
 
-OrrTime sends_nothing(const void *self) {
+OrrTime orr_sends_nothing(const void *self) {
     (void)self;
     return ORR_NEVER;
 }

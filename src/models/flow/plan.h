@@ -93,8 +93,8 @@ static inline bool is_instant(const OrrSetup *setup, const OrrDistribution *time
     return orr_greatest(time) * orr_setup_ticks_per_second(setup) < 0.5;
 }
 
-/* The `lookahead` of a type that sends nothing to other entities. */
-OrrTime sends_nothing(const void *self);
+/* Refuses a way on which a station that fetches its parts could never have them. */
+bool check_fetching(OrrSetup *setup, const Plan *from, const Plan *to);
 
 /* NULL if the component is no station. */
 const OrrStationInterface *station_interface(const OrrSetup *setup, const OrrLink *link);

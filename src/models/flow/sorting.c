@@ -82,14 +82,13 @@ Lane *find_lane(OrrContext *sim, OrrStation *station, Item *item) {
     return leaves_in_order(plan) ? lane : lane + branch;
 }
 
-Lane *find_lane_aside(OrrContext *sim, OrrStation *station) {
-    if (!station->plan->aside) orr_fail(sim, "a part was offered aside, and there is no `aside`");
+Lane *find_lane_to(OrrContext *sim, OrrStation *station, const Plan *target) {
     Lane *lane = station->lanes;
-    while (lane && !lane->leads_aside) lane = lane->next;
+    while (lane && !(lane->leads_aside && lane->ways->target->plan == target)) lane = lane->next;
     if (lane) return lane;
     lane = add_lane(sim, station, 1);
     lane->leads_aside = true;
-    add_way(sim, lane, station->plan->aside, NULL, NULL);
+    add_way(sim, lane, target, NULL, NULL);
     return lane;
 }
 

@@ -167,12 +167,7 @@ static bool add_product(OrrSetup *setup, Source *source, size_t at, const char *
     const OrrProduct *product = name ? orr_add_product(setup, spot, name) : NULL;
     if (name && !product) return false;
     source->products[at] = product;
-    const Plan *plan = source->station.plan;
-    if (plan->follows && !route_of(plan->plant, product)) {
-        if (!name)
-            return orr_reject(setup, NULL, "'to' is missing; give it, or a `product` with a route");
-        return reject_without_route(setup, plan->plant, spot, name);
-    }
+    if (!orr_check_route(setup, &source->station, product, spot)) return false;
     bool steady = source->every.law && source->limit == ORR_UNLIMITED && source->when_full == WAIT;
     double lot = (double)source->lot;
     double rate = steady ? source->shares[at] * lot / orr_mean(&source->every) : 0;

@@ -47,6 +47,10 @@ void add_way(OrrContext *sim, Lane *lane, const Plan *target, const Way *via, Or
     if (!target) return;
     Way *way = &lane->ways[lane->way_count++];
     *way = (Way){{.tie = lane->entry.key}, orr_link_component(sim, &target->link), lane, via};
+    if (target->interface->notice) {
+        lane->fetched = true;
+        lane->plain = false;
+    }
     if (is_passage(target)) add_ways(sim, lane, target, way, dice);
 }
 
@@ -137,10 +141,10 @@ bool orr_ship(OrrContext *sim, OrrStation *station, OrrPart *part, OrrTime delay
     return true;
 }
 
-OrrStation *orr_bound_for(OrrContext *sim, OrrStation *station, OrrPart *part) {
-    const Plan *plan = station->plan;
-    if (plan->sorts) return find_lane(sim, station, item_of(part))->ways->target;
-    if (plan->target_count == 0) return NULL;
-    const Target *target = &plan->targets[plan->splits ? roll_dice(station, item_of(part)) : 0];
-    return orr_link_component(sim, &target->link);
+const char *orr_station_name(const OrrStation *station) { return station->plan->name; }
+
+void orr_ignore_part(OrrContext *sim, void *self, OrrPart *part) {
+    (void)sim;
+    (void)self;
+    (void)part;
 }

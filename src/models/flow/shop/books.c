@@ -81,15 +81,10 @@ void book_exit(OrrContext *sim, OrrPlant *plant, const Item *item, OrrFate fate)
     item->job->closed = orr_now(sim);
 }
 
-static double piece_seconds(const OrrContext *sim, const OrrLevel *wip) {
-    double held = (double)orr_measured_since(sim, wip->since);
-    return (wip->area + wip->value * held) / sim->ticks_per_second;
-}
-
 static void charge_for_holding(OrrContext *sim, OrrPlant *plant) {
-    double others = piece_seconds(sim, &plant->books->wip);
+    double others = orr_level_seconds(sim, &plant->books->wip);
     for (size_t i = 1; i < plant->plan->article_count; i++) {
-        double seconds = piece_seconds(sim, &plant->books[i].wip);
+        double seconds = orr_level_seconds(sim, &plant->books[i].wip);
         double rate = plant->plan->articles[i].holding;
         plant->books[i].cost += seconds * (isnan(rate) ? plant->holding : rate);
         if (isnan(rate)) continue;

@@ -211,7 +211,7 @@ static double staff_ticks(const OrrCalendar *calendar, int64_t units, OrrTime fr
     return ticks;
 }
 
-double mean_on_duty(OrrSetup *setup, const OrrLink *calendar, int64_t units) {
+double orr_mean_on_duty(OrrSetup *setup, const OrrLink *calendar, int64_t units) {
     OrrTime until = orr_setup_until(setup);
     if (!calendar || calendar->count == 0 || until == 0) return (double)units;
     return staff_ticks(orr_linked_struct(setup, calendar), units, 0, until) / (double)until;
@@ -360,7 +360,7 @@ const OrrComponentType orr_calendar_type = {
     .metrics = ORR_METRICS({"open", .compute = ORR_READER(open_ticks), .unit = ORR_TICKS,
                             .help = "The time in which anybody was on duty"}),
     .prepare = ORR_PREPARE(prepare),
-    .lookahead = sends_nothing,
+    .lookahead = orr_sends_nothing,
     .finish = ORR_FINISH(finish),
     .companion = &orr_plant_type,
 };

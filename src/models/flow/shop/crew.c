@@ -253,7 +253,7 @@ double *crew_demand(OrrSetup *setup, const OrrLink *crew) {
 void judge_crew(OrrSetup *setup, const OrrLink *link) {
     OrrCrew *crew = orr_linked_struct(setup, link);
     crew->load = judge(setup, ORR_AT(*crew), crew->demand,
-                       mean_on_duty(setup, &crew->calendar, crew->count));
+                       orr_mean_on_duty(setup, &crew->calendar, crew->count));
 }
 
 static double cost(const OrrContext *sim, const OrrCrew *crew) {
@@ -309,7 +309,7 @@ const OrrComponentType orr_crew_type = {
          .help = "How far they walked in all"},
         {"cost", .compute = ORR_READER(cost), .pooling = ORR_POOL_SUM, .help = "What they cost"}),
     .prepare = ORR_PREPARE(prepare),
-    .lookahead = sends_nothing,
+    .lookahead = orr_sends_nothing,
     .start = ORR_START(start),
     .finish = ORR_FINISH(finish),
     .companion = &orr_plant_type,

@@ -11,6 +11,8 @@ typedef struct Suspect {
     bool locked;
     size_t waiters; /* how many waits of locked stations are for it */
     struct Wait *waits_on_it;
+    bool starves;         /* it gathers parts, and waits for those before it to bring more */
+    struct Wait *feeders; /* if so, each as a `waiter` */
 } Suspect;
 
 typedef struct Wait {
@@ -27,11 +29,27 @@ typedef struct Search {
 
 typedef void Visit(Search *search, Suspect *waiter, Suspect *target);
 
+/* A part that waits for a forklift waits for room where that would take it. */
+static void visit_way(Search *search, Suspect *waiter, const Way *way, Visit *visit) {
+    const Plan *target = way->target->plan;
+    if (!target->traits.carries) {
+        if (!is_passage(target)) visit(search, waiter, &search->suspects[target->index]);
+        return;
+    }
+    OrrPart *part = &first_item(way->lane)->part;
+    const OrrStation *goal = NULL;
+    for (size_t i = 0; (goal = orr_bound_for(search->sim, way->target, part, i)); i++) {
+        visit(search, waiter, &search->suspects[goal->plan->index]);
+    }
+}
+
 static void visit_waits(Search *search, Suspect *waiter, Visit *visit) {
+    for (const Wait *feeder = waiter->feeders; feeder; feeder = feeder->next) {
+        visit(search, waiter, feeder->waiter);
+    }
     for (const Lane *lane = waiter->station->lanes; lane; lane = lane->next) {
         for (size_t i = 0; lane->parts.first && i < lane->way_count; i++) {
-            const Plan *target = lane->ways[i].target->plan;
-            if (!is_passage(target)) visit(search, waiter, &search->suspects[target->index]);
+            visit_way(search, waiter, &lane->ways[i], visit);
         }
     }
 }
@@ -50,9 +68,21 @@ static bool is_stuck(const OrrStation *station) {
     const Plan *plan = station->plan;
     if (station->room > 0 || plan->traits.loses) return false;
     int64_t offers = count_offers(station);
-    if (offers == 0) return false;
+    if (offers == 0 && !(plan->traits.gathers && plan->interface->is_stuck)) return false;
     return plan->interface->is_stuck ? plan->interface->is_stuck(station)
                                      : offers >= plan->traits.places;
+}
+
+static void find_feeders(Search *search, Suspect *feeder) {
+    const Plan *plan = feeder->station->plan;
+    for (size_t i = 0; i < plan->target_count; i++) {
+        const Plan *target = plan->targets[i].plan;
+        Suspect *fed = target ? &search->suspects[target->index] : NULL;
+        if (!fed || !fed->starves) continue;
+        Wait *wait = orr_allocate(search->sim, sizeof *wait);
+        *wait = (Wait){fed->feeders, feeder};
+        fed->feeders = wait;
+    }
 }
 
 static void clear(Search *search, Suspect *suspect) {
@@ -116,6 +146,10 @@ static void report_wait(Search *search, Suspect *waiter, Suspect *target) {
     snprintf(text, sizeof text, "%s is full, and has waited since %s for room in %s.", plan->name,
              orr_format_instant(&plan->plant->epoch, since, instant, sizeof instant),
              target->station->plan->name);
+    if (waiter->starves) {
+        snprintf(text, sizeof text, "%s cannot make up a load or kit from %s, which is full.",
+                 plan->name, target->station->plan->name);
+    }
     OrrFindingRow row = {"deadlock", 1, plan->name, target->station->plan->name, text};
     orr_add_row(sim, &orr_finding_table, &row);
 }
@@ -128,7 +162,9 @@ bool report_deadlock(OrrContext *sim, const OrrPlant *plant) {
     for (size_t i = 0; i < count; i++) {
         const OrrStation *station = orr_link_component(sim, &plant->plan->stations[i].link);
         search.suspects[i] = (Suspect){station, is_stuck(station)};
+        search.suspects[i].starves = station->plan->traits.gathers && count_offers(station) == 0;
     }
+    for (size_t i = 0; i < count; i++) find_feeders(&search, &search.suspects[i]);
     clear_the_hopeful(&search, count);
     clear_the_victims(&search, count);
     bool found = false;

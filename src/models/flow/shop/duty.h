@@ -4,10 +4,8 @@
 
 #include <orrery/shop.h>
 
-/* All three may be called once orr_check_calendar has accepted the link, which may be left out. */
+/* Both may be called once orr_check_calendar has accepted the link, which may be left out. */
 
-/* The time average over the run of how many of `units` are on duty. */
-double mean_on_duty(OrrSetup *setup, const OrrLink *calendar, int64_t units);
 int64_t most_on_duty(OrrSetup *setup, const OrrLink *calendar);
 OrrTime longest_duty(OrrSetup *setup, const OrrLink *calendar);
 

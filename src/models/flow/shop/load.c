@@ -230,8 +230,21 @@ void judge_load(OrrSetup *setup, const PlantPlan *plant) {
     }
 }
 
+static bool gather_forecasts(OrrSetup *setup, const Catalog *catalog) {
+    for (const PlantPlan *plant = catalog->plants; plant; plant = plant->next) {
+        for (size_t i = 0; i < plant->station_count; i++) {
+            const Plan *station = &plant->stations[i];
+            OrrPrepare *forecast = station->interface->forecast;
+            if (forecast && !forecast(setup, orr_linked_struct(setup, &station->link)))
+                return false;
+        }
+    }
+    return true;
+}
+
 bool check_load(OrrSetup *setup, Catalog *catalog) {
     catalog->checked = true;
+    if (!gather_forecasts(setup, catalog)) return false;
     Check check = {setup};
     visit_stations(catalog, begin);
     for (int round = 0; round == 0 || (check.has_choices && round < BALANCING_ROUNDS); round++) {
@@ -262,7 +275,7 @@ bool orr_declare_capacity(OrrSetup *setup, OrrStation *station, const OrrCapacit
     if (capacity->calendar && !orr_check_calendar(setup, capacity->calendar)) return false;
     Plan *plan = station->plan;
     plan->capacity = *capacity;
-    plan->usable =
-        mean_on_duty(setup, capacity->calendar, capacity->units) * fmax(1 - capacity->outage, 0);
+    plan->usable = orr_mean_on_duty(setup, capacity->calendar, capacity->units) *
+                   fmax(1 - capacity->outage, 0);
     return capacity->units == 0 || orr_add_metric(setup, &metric, "load");
 }

@@ -12,7 +12,8 @@ static void find_entrances(OrrSetup *setup, const PlantPlan *plant) {
         for (size_t i = 0; i < queue->target_count; i++) {
             Plan *server = queue->targets[i].plan;
             if (!server || !server->in_route) continue;
-            if (server->traits.role == ORR_ROLE_SERVER && !server->entrance)
+            if ((server->traits.role == ORR_ROLE_SERVER || server->traits.gathers) &&
+                !server->entrance)
                 server->entrance = queue;
         }
     }
@@ -30,7 +31,7 @@ static bool add_target(OrrSetup *setup, Plan *from, Plan *to) {
         from->targets = count ? memcpy(targets, from->targets, count * sizeof *targets) : targets;
     }
     from->targets[from->target_count++] = (Target){to->link, to};
-    return orr_add_edge(setup, &from->link, &to->link, NULL);
+    return check_fetching(setup, from, to) && orr_add_edge(setup, &from->link, &to->link, NULL);
 }
 
 static bool lead_to_step(OrrSetup *setup, Plan *from, const Step *step) {

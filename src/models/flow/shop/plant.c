@@ -118,7 +118,7 @@ const OrrComponentType orr_plant_type = {
     .metrics = metrics,
     .prepare = ORR_PREPARE(prepare),
     .review = ORR_PREPARE(review),
-    .lookahead = sends_nothing,
+    .lookahead = orr_sends_nothing,
     .start = ORR_START(start),
     .finish = ORR_FINISH(finish),
 };

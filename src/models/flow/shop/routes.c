@@ -170,6 +170,14 @@ bool reject_without_route(OrrSetup *setup, const PlantPlan *plant, OrrSpot spot,
     return orr_reject_name(setup, spot, "route for the product", name, names, count);
 }
 
+bool orr_check_route(OrrSetup *setup, const OrrStation *station, const OrrProduct *product,
+                     OrrSpot spot) {
+    const Plan *plan = station->plan;
+    if (!plan->follows || route_of(plan->plant, product)) return true;
+    if (product) return reject_without_route(setup, plan->plant, spot, product->name);
+    return orr_reject(setup, NULL, "'to' is missing; give it, or a `product` with a route");
+}
+
 static bool prepare_product(OrrSetup *setup, Routes *routes) {
     OrrLink own = orr_own_link(setup);
     const OrrProduct *product =
@@ -212,7 +220,7 @@ const OrrComponentType orr_product_type = {
         {ORR_FIELD(Routes, holding), .unit = "1/s", .min = "0",
          .help = "The cost of holding one piece, such as 0.4 /d; without it, the plant's"}),
     .prepare = ORR_PREPARE(prepare_product),
-    .lookahead = sends_nothing,
+    .lookahead = orr_sends_nothing,
     .companion = &orr_plant_type,
 };
 
@@ -228,6 +236,6 @@ const OrrComponentType orr_routes_type = {
                           .required = true,
                           .help = "A row for each step of each product"},
                          TO_FIELD),
-    .lookahead = sends_nothing,
+    .lookahead = orr_sends_nothing,
     .companion = &orr_plant_type,
 };
