@@ -1,0 +1,167 @@
+#include "bench.h"
+
+const OrrField rate_fields[] = {
+    {ORR_FIELD(Rates, fixed), .unit = "1/s", .min = "0", .help = "At all times, such as 90 /d"},
+    {ORR_FIELD(Rates, on_duty), .unit = "1/s", .min = "0",
+     .help = "On top of that, while it is on duty"},
+    {ORR_FIELD(Rates, busy), .unit = "1/s", .min = "0", .help = "On top of that, while it works"},
+    {ORR_FIELD(Rates, each), .min = "0", .help = "For each load, kit or trip"},
+    {0},
+};
+
+static void look_for_work(OrrContext *sim, Bench *bench) {
+    if (bench->idle.first) orr_settle(sim, bench->choose, ORR_PHASE_FETCH);
+}
+
+/* One load at a time, so that parts can move up in between. */
+void choose_work(OrrContext *sim, Bench *bench, const void *nothing) {
+    (void)nothing;
+    if (bench->idle.first && bench->dispatch(sim, bench)) look_for_work(sim, bench);
+}
+
+Ticket *line_up(OrrContext *sim, Bench *bench, size_t key, const OrrOffer *offer) {
+    bench->lacks = false;
+    look_for_work(sim, bench);
+    return issue_ticket(sim, &bench->lobby, key, offer);
+}
+
+void forget_part(OrrContext *sim, Bench *bench, Ticket *ticket) {
+    void_ticket(sim, &bench->lobby, ticket);
+    look_for_work(sim, bench);
+}
+
+static bool is_on_duty(const OrrContext *sim, const Bench *bench, const Unit *unit) {
+    return unit - bench->units < orr_on_duty(sim, bench->hours);
+}
+
+static void set_state(OrrContext *sim, Bench *bench, Unit *unit, OrrState state) {
+    orr_set_state(sim, &bench->meter, &unit->spell, state, unit->first);
+}
+
+/* For a unit that has been given work, or has finished it. */
+static void follow_duty(OrrContext *sim, Bench *bench, Unit *unit, OrrState state) {
+    bool stays_on = state == ORR_BUSY && bench->at_shift_end == FINISH;
+    bool on = stays_on || is_on_duty(sim, bench, unit);
+    if (!on) run_countdown(sim, &unit->work, false);
+    set_state(sim, bench, unit, on ? state : ORR_OFF);
+}
+
+static void become_free(OrrContext *sim, Bench *bench, Unit *unit) {
+    follow_duty(sim, bench, unit, ORR_STARVED);
+    if (unit->spell.state == ORR_OFF) return;
+    list_append(&bench->idle, &unit->node);
+    look_for_work(sim, bench);
+}
+
+Unit *engage_unit(OrrContext *sim, Bench *bench, Unit *unit) {
+    if (!unit) unit = unit_at(bench->idle.first);
+    list_remove(&bench->idle, &unit->node);
+    orr_count(sim, &bench->loads, 1);
+    return unit;
+}
+
+void load_part(Unit *unit, OrrPart *part) {
+    part->next = NULL;
+    *(unit->first ? &unit->last->next : &unit->first) = part;
+    unit->last = part;
+}
+
+void begin_work(OrrContext *sim, Bench *bench, Unit *unit, OrrTime time) {
+    start_countdown(sim, &unit->work, time);
+    follow_duty(sim, bench, unit, ORR_BUSY);
+}
+
+static void go_back(OrrContext *sim, Bench *bench, Unit *unit) {
+    if (unit->way_back == 0) {
+        become_free(sim, bench, unit);
+        return;
+    }
+    begin_work(sim, bench, unit, unit->way_back);
+    unit->way_back = 0;
+}
+
+void end_load(OrrContext *sim, Bench *bench, Unit *const *ending) {
+    Unit *unit = *ending;
+    if (!unit->first) {
+        go_back(sim, bench, unit);
+        return;
+    }
+    follow_duty(sim, bench, unit, ORR_BLOCKED);
+    bench->blocked++;
+    for (OrrPart *part; (part = unit->first);) {
+        unit->first = part->next;
+        unit->held++;
+        part->next = NULL;
+        part->note = unit;
+        orr_count(sim, &bench->finished, orr_pieces(part));
+        if (unit->goal) {
+            orr_offer_to(sim, &bench->station, part, unit->goal);
+        } else {
+            orr_offer(sim, &bench->station, part, 0);
+        }
+    }
+}
+
+void leave_bench(OrrContext *sim, Bench *bench, OrrPart *part) {
+    Unit *unit = part->note;
+    if (--unit->held > 0) return;
+    bench->blocked--;
+    go_back(sim, bench, unit);
+}
+
+bool is_bench_stuck(const Bench *bench) {
+    return bench->blocked ? bench->blocked == bench->count : bench->lacks;
+}
+
+static void change_duty(OrrContext *sim, Bench *bench, Unit *unit) {
+    OrrState state = unit->spell.state;
+    if (is_on_duty(sim, bench, unit) != (state == ORR_OFF)) return;
+    if (state == ORR_STARVED) list_remove(&bench->idle, &unit->node);
+    if (state != ORR_OFF) {
+        follow_duty(sim, bench, unit, state);
+    } else if (unit->work.paused) {
+        begin_work(sim, bench, unit, unit->work.left);
+    } else if (unit->held > 0) {
+        set_state(sim, bench, unit, ORR_BLOCKED);
+    } else {
+        become_free(sim, bench, unit);
+    }
+}
+
+static void change_shift(OrrContext *sim, Bench *bench, const void *nothing) {
+    (void)nothing;
+    for (int64_t i = 0; i < bench->count; i++) change_duty(sim, bench, &bench->units[i]);
+}
+
+bool prepare_bench(OrrSetup *setup, Bench *bench, Dispatch *dispatch, OrrCostKind cost_kind) {
+    bench->dispatch = dispatch;
+    bench->cost_kind = cost_kind;
+    return orr_prepare_station(setup, &bench->station) &&
+           orr_check_calendar(setup, &bench->calendar);
+}
+
+void start_bench(OrrContext *sim, Bench *bench) {
+    orr_start_station(sim, &bench->station);
+    bench->choose = orr_port(sim, CHOOSE);
+    bench->hours = orr_calendar(sim, &bench->calendar);
+    orr_watch_calendar(sim, bench->hours, ORR_NOTIFY(change_shift), bench);
+    bench->units = orr_allocate(sim, (size_t)bench->count * sizeof(Unit));
+    for (Unit *unit = bench->units; unit < bench->units + bench->count; unit++) {
+        unit->work = (Countdown){.port = orr_port(sim, END_WORK), .subject = unit};
+        orr_add_unit(sim, &bench->station, &bench->meter, &unit->spell);
+        become_free(sim, bench, unit);
+    }
+}
+
+double bench_cost(const OrrContext *sim, const Bench *bench) {
+    const Rates *rates = &bench->cost;
+    double all = (double)orr_measured_since(sim, 0) * (double)bench->count;
+    double on_duty = all - orr_ticks_in(sim, &bench->meter, ORR_OFF);
+    double busy = orr_ticks_in(sim, &bench->meter, ORR_BUSY);
+    double by_time = rates->fixed * all + rates->on_duty * on_duty + rates->busy * busy;
+    return by_time / sim->ticks_per_second + rates->each * (double)bench->loads.total;
+}
+
+void finish_bench(OrrContext *sim, Bench *bench) {
+    orr_add_cost(sim, bench->station.plant, bench->cost_kind, bench_cost(sim, bench));
+}

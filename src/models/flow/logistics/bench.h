@@ -1,0 +1,110 @@
+/* What ovens, packers, assemblers and vehicles share. Each is `count` units that fetch a load, work
+ * on it by a calendar, and hold it until its last part has gone on. */
+#ifndef MODELS_FLOW_LOGISTICS_BENCH_H
+#define MODELS_FLOW_LOGISTICS_BENCH_H
+
+#include "countdown.h"
+#include "lobby.h"
+
+#include <orrery/shop.h>
+
+typedef struct Unit {
+    Node node; /* among the idle, while it is starved */
+    OrrSpell spell;
+    Countdown work;
+    OrrPart *first; /* of the load that it works on, which goes on by `next` */
+    OrrPart *last;
+    int64_t held;     /* parts that have yet to leave; the note of each is this unit */
+    OrrStation *goal; /* where its parts go, if that is settled */
+    OrrTime way_back; /* more work, once they have */
+} Unit;
+
+typedef struct Bench Bench;
+
+/* Puts one idle unit to work, if there is work for one. */
+typedef bool Dispatch(OrrContext *sim, Bench *bench);
+#define DISPATCH(function) ORR_AS(Dispatch, function)
+
+typedef enum ShiftEnd { PAUSE, FINISH } ShiftEnd;
+
+typedef struct Rates {
+    double fixed;
+    double on_duty;
+    double busy;
+    double each;
+} Rates;
+
+/* The first member of its type's struct. */
+struct Bench {
+    OrrStation station;
+    int64_t count;
+    OrrLink calendar;
+    ShiftEnd at_shift_end;
+    Rates cost;
+    OrrCostKind cost_kind;
+    Dispatch *dispatch;
+
+    OrrPort choose;
+    OrrCalendar *hours;
+    Lobby lobby;
+    Unit *units;
+    List idle; /* the longest idle first */
+    int64_t blocked;
+    bool lacks; /* only more parts in its queues can give it work */
+    OrrMeter meter;
+    OrrCounter loads;
+    OrrCounter finished;
+};
+
+enum { END_WORK, CHOOSE, BENCH_EVENT_COUNT };
+
+extern const OrrField rate_fields[];
+
+/* clang-format off */
+#define BENCH_FIELDS(units)                                                                        \
+    {ORR_FIELD(Bench, count), .fallback = "1", .min = "1", .max = "10000",                         \
+     .help = "How many identical " units " there are"},                                            \
+    {ORR_FIELD(Bench, calendar), .help = "When they are on duty; without it, always"},             \
+    {ORR_RECORD(Bench, cost, rate_fields), .shorthand = true, .help = "What each of them costs"},  \
+    ORR_STATION_TO
+#define SHIFT_END_FIELD(rule)                                                                      \
+    {ORR_CHOICE(Bench, at_shift_end, "pause", "finish"), .fallback = (rule),                       \
+     .help = "Whether work in hand waits for the next shift or is finished"}
+#define BENCH_EVENTS(end)                                                                          \
+    [END_WORK] = {"end_load", ORR_AS(OrrHandler, end), sizeof(Unit *)},                            \
+    [CHOOSE] = {"choose", ORR_AS(OrrHandler, choose_work), 0}
+#define BENCH_METRICS                                                                              \
+    {ORR_METRIC(Bench, finished), .help = "Pieces that it has finished with"},                     \
+    ORR_STATE_METRICS,                                                                             \
+    {"cost", .compute = ORR_READER(bench_cost), .pooling = ORR_POOL_SUM,                           \
+     .help = "What it has cost"}
+#define BENCH_INTERFACE(describe, notice_offer, forget_offer)                                      \
+    ORR_STATION_INTERFACE(ORR_DESCRIBE(describe), ORR_PART_HANDLER(orr_ignore_part),               \
+                          ORR_PART_HANDLER(leave_bench),                                           \
+                          .is_stuck = ORR_IS_STUCK(is_bench_stuck),                                \
+                          .notice = ORR_NOTICE(notice_offer), .forget = ORR_FORGET(forget_offer))
+/* clang-format on */
+
+bool prepare_bench(OrrSetup *setup, Bench *bench, Dispatch *dispatch, OrrCostKind cost_kind);
+void start_bench(OrrContext *sim, Bench *bench);
+void finish_bench(OrrContext *sim, Bench *bench);
+
+void choose_work(OrrContext *sim, Bench *bench, const void *nothing);
+void end_load(OrrContext *sim, Bench *bench, Unit *const *ending);
+void leave_bench(OrrContext *sim, Bench *bench, OrrPart *part);
+void forget_part(OrrContext *sim, Bench *bench, Ticket *ticket);
+bool is_bench_stuck(const Bench *bench);
+double bench_cost(const OrrContext *sim, const Bench *bench);
+
+/* Puts the part into the line of that key, and has the bench look for work. */
+Ticket *line_up(OrrContext *sim, Bench *bench, size_t key, const OrrOffer *offer);
+
+static inline Unit *unit_at(Node *node) { return CONTAINER_OF(node, Unit, node); }
+
+/* Takes an idle unit for a new load: the one idle longest, if `unit` is NULL. */
+Unit *engage_unit(OrrContext *sim, Bench *bench, Unit *unit);
+
+void load_part(Unit *unit, OrrPart *part);
+void begin_work(OrrContext *sim, Bench *bench, Unit *unit, OrrTime time);
+
+#endif

@@ -1,0 +1,147 @@
+/* Reading an assembler's bills of material, and finding where each part comes from. */
+#include "assembler.h"
+
+#include <stdlib.h>
+
+static int compare_needs(const void *one, const void *other) {
+    const BillRow *first = &((const Need *)one)->row;
+    const BillRow *second = &((const Need *)other)->row;
+    int order = strcmp(first->product, second->product);
+    if (order == 0) order = strcmp(first->part, second->part);
+    if (order != 0) return order;
+    uintptr_t first_spot = (uintptr_t)((const Need *)one)->spot.address;
+    return first_spot < (uintptr_t)((const Need *)other)->spot.address ? -1 : 1;
+}
+
+static Need *list_needs(OrrSetup *setup, const Assembler *assembler, size_t *count) {
+    *count = assembler->rows.count;
+    for (size_t i = 0; i < assembler->makes.count; i++) *count += assembler->makes.items[i].count;
+    Need *needs = orr_keep(setup, (*count + 1) * sizeof *needs);
+    if (!needs) return NULL;
+    Need *need = needs;
+    for (size_t i = 0; i < assembler->rows.count; i++) {
+        *need++ = (Need){assembler->rows.items[i], ORR_AT(assembler->rows.items[i].part)};
+    }
+    for (size_t i = 0; i < assembler->makes.count; i++) {
+        const Amounts *kit = &assembler->makes.items[i];
+        for (size_t k = 0; k < kit->count; k++) {
+            BillRow row = {assembler->makes.keys[i], kit->keys[k], kit->items[k]};
+            *need++ = (Need){row, ORR_AT(kit->items[k])};
+        }
+    }
+    qsort(needs, *count, sizeof *needs, compare_needs);
+    return needs;
+}
+
+static bool add_need(OrrSetup *setup, Assembler *assembler, Need *need) {
+    const char *name = need->row.product;
+    size_t count = assembler->bill_count;
+    if (count == 0 || strcmp(assembler->names[count - 1], name) != 0) {
+        assembler->names[count] = name;
+        assembler->bills[count] = (Bill){orr_add_product(setup, need->spot, name), need, 1};
+        return assembler->bills[assembler->bill_count++].product;
+    }
+    assembler->bills[count - 1].count++;
+    return strcmp(need[-1].row.part, need->row.part) != 0 ||
+           orr_reject_at(setup, need->spot,
+                         "'%s' is in the bill of '%s' twice; give it once, with the whole quantity",
+                         need->row.part, name);
+}
+
+static bool locate_part(OrrSetup *setup, Assembler *assembler, Need *need) {
+    for (size_t i = 0; i < assembler->from.count; i++) {
+        const Stock *stock = orr_linked_struct(setup, &assembler->from.items[i]);
+        need->item = find_item(stock, need->row.part);
+        if (need->item == stock->count) continue;
+        need->stock = &assembler->from.items[i];
+        return true;
+    }
+    assembler->queued[assembler->queued_count++] = need->row.part;
+    size_t count = assembler->bill_count;
+    return !assembler->to_order || orr_find_key(assembler->names, count, need->row.part) == count ||
+           orr_reject_at(setup, need->spot,
+                         "a waiting '%s' could be an order or a part; take it `from` a stock, or "
+                         "make it at another assembler",
+                         need->row.part);
+}
+
+static bool locate_parts(OrrSetup *setup, Assembler *assembler, Need *needs, size_t count) {
+    OrrLink own = orr_own_link(setup);
+    for (size_t i = 0; i < assembler->from.count; i++) {
+        const OrrLink *stock = &assembler->from.items[i];
+        if (!open_stock(setup, stock) || !orr_add_edge(setup, stock, &own, NULL)) return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!locate_part(setup, assembler, &needs[i])) return false;
+    }
+    assembler->queued_count = sort_names(assembler->queued, assembler->queued_count);
+    return true;
+}
+
+/* An order may get its time from its route. */
+static bool check_times(OrrSetup *setup, const Assembler *assembler) {
+    for (size_t i = 0; !assembler->to_order && i < assembler->bill_count; i++) {
+        if (orr_time_for(&assembler->time, assembler->bills[i].product)) continue;
+        return orr_reject(setup, "time", "the assembler has no time for '%s'; give it a `time`",
+                          assembler->names[i]);
+    }
+    return true;
+}
+
+static void join_those_to_order(OrrSetup *setup, Assembler *assembler) {
+    OrrLink link = orr_sibling_of_type(setup, &orr_assembler_type);
+    Assembler *first = orr_linked_struct(setup, &link);
+    if (first == assembler) return;
+    assembler->next_to_order = first->next_to_order;
+    first->next_to_order = assembler;
+}
+
+bool read_bills(OrrSetup *setup, Assembler *assembler) {
+    size_t count = 0;
+    Need *needs = list_needs(setup, assembler, &count);
+    if (!needs) return false;
+    if (count == 0) {
+        return orr_reject(setup, NULL,
+                          "the assembler has no bill of material; give `makes`, as in "
+                          "{pump: {housing: 1, seal: 2}}, or `bills`");
+    }
+    assembler->names = orr_keep(setup, count * sizeof *assembler->names);
+    assembler->queued = orr_keep(setup, count * sizeof *assembler->queued);
+    assembler->bills = orr_keep(setup, count * sizeof *assembler->bills);
+    if (!assembler->names || !assembler->queued || !assembler->bills) return false;
+    for (size_t i = 0; i < count; i++) {
+        if (!add_need(setup, assembler, &needs[i])) return false;
+    }
+    if (assembler->to_order) join_those_to_order(setup, assembler);
+    return locate_parts(setup, assembler, needs, count) && check_times(setup, assembler);
+}
+
+const Bill *find_bill(const Assembler *assembler, const OrrProduct *product) {
+    size_t count = assembler->bill_count;
+    size_t found = product ? orr_find_key(assembler->names, count, product->name) : count;
+    return found < count ? &assembler->bills[found] : NULL;
+}
+
+bool review_bills(OrrSetup *setup, Assembler *assembler) {
+    for (Bill *bill = assembler->bills; bill < assembler->bills + assembler->bill_count; bill++) {
+        for (Need *need = bill->needs; need < bill->needs + bill->count; need++) {
+            need->part = orr_find_product(setup, need->spot, need->row.part);
+            if (!need->part) return false;
+        }
+    }
+    return orr_check_times(setup, &assembler->time);
+}
+
+bool expect_orders(OrrSetup *setup, const OrrLink *first, const OrrProduct *product, double rate) {
+    const Assembler *assembler = orr_linked_struct(setup, first);
+    while (assembler && !(assembler->to_order && find_bill(assembler, product))) {
+        assembler = assembler->next_to_order;
+    }
+    if (!assembler) return true;
+    const Bill *bill = find_bill(assembler, product);
+    for (const Need *need = bill->needs; need < bill->needs + bill->count; need++) {
+        double pieces = rate * (double)need->row.quantity;
+        if (need->stock && !expect_demand(setup, need->stock, need->item, pieces)) return false;
+    }
+    return true;
+}

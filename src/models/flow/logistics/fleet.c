@@ -1,0 +1,170 @@
+/* Vehicles on one round trip. All times of a trip are drawn as loading begins, so that a load for
+ * another entity can be sent then, with the whole way there as its lookahead. */
+#include "batcher.h"
+
+#include <orrery/logistics.h>
+#include <orrery/table.h>
+
+#include <math.h>
+
+typedef struct Fleet {
+    Batcher batcher;
+    OrrDistribution load;
+    OrrDistribution drive;
+    OrrDistribution unload;
+    OrrDistribution back;
+    ORR_LIST_OF(OrrTime) timetable;
+    OrrTime every;
+    double distance;
+
+    OrrTime day;
+    OrrTime first_time_of_day;
+    const char *destination;
+} Fleet;
+
+static OrrTime until_next(OrrTime now, OrrTime phase, OrrTime period) {
+    return ((phase - now % period) % period + period) % period;
+}
+
+static OrrTime wait_for_departure(const OrrContext *sim, const Fleet *fleet) {
+    if (fleet->every) return until_next(orr_now(sim), 0, fleet->every);
+    OrrTime wait = fleet->timetable.count ? ORR_NEVER : 0;
+    for (size_t i = 0; i < fleet->timetable.count; i++) {
+        OrrTime phase = fleet->timetable.items[i] - fleet->first_time_of_day;
+        OrrTime until = until_next(orr_now(sim), phase, fleet->day);
+        if (until < wait) wait = until;
+    }
+    return wait;
+}
+
+/* Leaves in the unit what is delivered within the entity. */
+static void ship_load(OrrContext *sim, Bench *bench, Unit *unit, OrrTime way_there) {
+    OrrPart *part = unit->first;
+    unit->first = NULL;
+    for (OrrPart *next; part; part = next) {
+        next = part->next;
+        part->next = NULL;
+        int64_t pieces = orr_pieces(part);
+        if (orr_ship(sim, &bench->station, part, way_there)) {
+            orr_count(sim, &bench->finished, pieces);
+        } else {
+            load_part(unit, part);
+        }
+    }
+}
+
+static bool depart(OrrContext *sim, Fleet *fleet) {
+    Batcher *batcher = &fleet->batcher;
+    Line *line = find_load(sim, batcher);
+    if (!line) return false;
+    OrrTime wait = wait_for_departure(sim, fleet);
+    if (wait > 0) {
+        wake_at(sim, batcher, add_times(orr_now(sim), wait));
+        return false;
+    }
+    Unit *unit = take_load(sim, batcher, line, false);
+    OrrTime way_there = orr_draw_time(sim, &fleet->drive);
+    unit->way_back = fleet->back.law ? orr_draw_time(sim, &fleet->back) : way_there;
+    way_there = add_times(way_there, orr_draw_time(sim, &fleet->load));
+    way_there = add_times(way_there, orr_draw_time(sim, &fleet->unload));
+    ship_load(sim, &batcher->bench, unit, way_there);
+    begin_work(sim, &batcher->bench, unit, way_there);
+    return true;
+}
+
+static OrrTraits describe(const Fleet *fleet) {
+    (void)fleet;
+    return (OrrTraits){ORR_ROLE_TRANSPORT, .gathers = true};
+}
+
+static OrrTime lookahead(const Fleet *fleet) {
+    OrrTime floor = orr_station_lookahead(&fleet->batcher.bench.station);
+    OrrTime handling = add_times(orr_least_time(&fleet->load), orr_least_time(&fleet->unload));
+    OrrTime least = add_times(handling, orr_least_time(&fleet->drive));
+    return least > floor ? least : floor;
+}
+
+/* A vehicle that goes by the clock makes at most one trip for each departure. */
+static double seconds_a_trip(const OrrSetup *setup, const Fleet *fleet) {
+    double trip = orr_mean(&fleet->load) + orr_mean(&fleet->drive) + orr_mean(&fleet->unload) +
+                  orr_mean(fleet->back.law ? &fleet->back : &fleet->drive);
+    bool daily = fleet->timetable.count && !fleet->batcher.bench.calendar.count;
+    double gap = daily ? (double)fleet->day / (double)fleet->timetable.count : (double)fleet->every;
+    return fmax(trip, gap / orr_setup_ticks_per_second(setup));
+}
+
+static bool check_timetable(OrrSetup *setup, Fleet *fleet) {
+    fleet->first_time_of_day = orr_setup_epoch(setup)->time_of_day;
+    double day = round(86400 * orr_setup_ticks_per_second(setup));
+    fleet->day = day < 0x1p62 ? (OrrTime)day : 0;
+    if (orr_is_given(setup, "every") && fleet->every == 0) {
+        return orr_reject(setup, "every",
+                          "the departures have no time between them; give at least "
+                          "one tick, or leave out `every`");
+    }
+    if (fleet->timetable.count == 0) return true;
+    if (fleet->every) {
+        return orr_reject(setup, "every", "the fleet has a `timetable` too; give one of the two");
+    }
+    return fleet->day || orr_reject(setup, "timetable",
+                                    "a day is beyond the clock at this "
+                                    "`resolution`; choose a coarser one");
+}
+
+static bool prepare(OrrSetup *setup, Fleet *fleet) {
+    Bench *bench = &fleet->batcher.bench;
+    if (!prepare_bench(setup, bench, DISPATCH(depart), ORR_COST_TRANSPORT)) return false;
+    if (!check_timetable(setup, fleet)) return false;
+    bench->at_shift_end = FINISH;
+    const OrrRoute *to = &bench->station.to;
+    fleet->destination = to->count == 1 ? orr_linked_name(setup, to->links) : "its destinations";
+    bool by_clock = fleet->every || fleet->timetable.count;
+    OrrCapacity capacity = {bench->count, .seconds = seconds_a_trip(setup, fleet),
+                            .batch = (double)fleet->batcher.size, .calendar = &bench->calendar};
+    if (!orr_declare_capacity(setup, &bench->station, &capacity)) return false;
+    return prepare_batcher(setup, &fleet->batcher, by_clock ? 1 : fleet->batcher.size, true);
+}
+
+static double distance(const OrrContext *sim, const Fleet *fleet) {
+    (void)sim;
+    return 2 * fleet->distance * (double)fleet->batcher.bench.loads.total;
+}
+
+static void finish(OrrContext *sim, Fleet *fleet) {
+    Bench *bench = &fleet->batcher.bench;
+    finish_bench(sim, bench);
+    if (distance(sim, fleet) == 0) return;
+    OrrMoveRow row = {orr_station_name(&bench->station), fleet->destination, NULL,
+                      bench->loads.total, distance(sim, fleet)};
+    orr_add_row(sim, &orr_move_table, &row);
+}
+
+const OrrComponentType orr_fleet_type = {
+    .name = "fleet",
+    .help = "Vehicles that load out of its queues, deliver, also to another entity, and come back",
+    .size = sizeof(Fleet),
+    .fields = ORR_FIELDS(
+        BATCHER_FIELDS("a vehicle", "only full, but by the clock with any load", "yes"),
+        {ORR_LIST_FIELD(Fleet, timetable, ORR_ITEM_AS(OrrTime, ORR_FIELD_TIME_OF_DAY)),
+         .help = "The times of day at which loading may begin; without it, at any time"},
+        {ORR_FIELD(Fleet, every), .unit = ORR_TICKS, .min = "0",
+         .help = "In place of `timetable`: loading may begin at time 0 and at this interval"},
+        {ORR_FIELD(Fleet, load), .unit = "s", .fallback = "0", .help = "The time to load"},
+        {ORR_FIELD(Fleet, drive), .unit = "s", .required = true, .help = "The way there"},
+        {ORR_FIELD(Fleet, unload), .unit = "s", .fallback = "0",
+         .help = "The time to unload; the parts are delivered when it ends"},
+        {"return", ORR_FIELD_DISTRIBUTION, offsetof(Fleet, back), .unit = "s",
+         .help = "The way back; without it, as long as the way there took"},
+        {ORR_FIELD(Fleet, distance), .unit = "m", .min = "0",
+         .help = "The length of the way there, for the results"},
+        BENCH_FIELDS("vehicles")),
+    .events = BATCHER_EVENTS,
+    .metrics = ORR_METRICS(BATCHER_METRICS("trips", "trips"),
+                           {"distance", .compute = ORR_READER(distance), .unit = "m",
+                            .pooling = ORR_POOL_SUM, .help = "Of those trips, there and back"}),
+    .prepare = ORR_PREPARE(prepare),
+    .lookahead = ORR_LOOKAHEAD(lookahead),
+    .start = ORR_START(start_bench),
+    .finish = ORR_FINISH(finish),
+    BENCH_INTERFACE(describe, notice_for_batch, forget_part),
+};

@@ -1,0 +1,94 @@
+/* A book of customers' orders. */
+#ifndef MODELS_FLOW_LOGISTICS_ORDERS_H
+#define MODELS_FLOW_LOGISTICS_ORDERS_H
+
+#include "countdown.h"
+#include "stock.h"
+
+enum { MAX_QUANTITY = 1000000 };
+
+typedef struct OrderRow {
+    const char *name;
+    const char *product;
+    int64_t quantity;
+    OrrTime release;
+    OrrTime due;
+    int64_t priority;
+} OrderRow;
+
+/* A product that is ordered. */
+typedef struct Ware {
+    const OrrProduct *product;
+    size_t item;   /* in the stock */
+    double listed; /* the pieces in `list` so far, before the factor */
+} Ware;
+
+typedef struct Order {
+    const char *name; /* of a listed one, or NULL */
+    int64_t number;
+    size_t ware;
+    int64_t quantity;
+    int64_t missing; /* 0 once it is closed */
+    int64_t priority;
+    OrrTime released;
+    OrrTime due;
+    bool listed;
+    bool lost;
+    size_t next_free;
+} Order;
+
+typedef struct Service {
+    OrrTally on_time;
+    OrrHistogram lead_time;
+} Service;
+
+typedef enum Shortage { BACKORDER, LOSE } Shortage;
+
+typedef struct Orders {
+    OrrStation station;
+    OrrDistribution every;
+    int64_t limit;
+    const char *product;
+    ORR_MAP_OF(double) mix;
+    OrrDistribution quantity;
+    OrrDistribution due;
+    int64_t priority;
+    OrrLink calendar;
+    ORR_LIST_OF(OrderRow) list;
+    double factor;
+    OrrLink from;
+    Shortage shortage;
+    double late_cost;
+    double lost_cost;
+
+    /* Sorted by name; "" stands for no product. */
+    size_t ware_count;
+    const char **names;
+    Ware *wares;
+    double *shares; /* of the orders that are drawn */
+    Order *listed;  /* in the order of their release */
+    size_t listed_count;
+    OrrLink assembler; /* the entity's first */
+    bool open_ended;
+
+    OrrStream mixing;
+    Countdown next;
+    int64_t drawn;
+    size_t released; /* of the listed */
+    Order *slots;    /* a part's `order` is its slot + 1 */
+    size_t slot_count;
+    size_t first_free;
+    Service *services; /* by ware */
+
+    Service service;
+    OrrTally lateness;
+    OrrCounter placed;
+    OrrCounter lost;
+    OrrLevel open;
+    double cost;
+} Orders;
+
+bool prepare_orders(OrrSetup *setup, Orders *orders);
+bool forecast_orders(OrrSetup *setup, Orders *orders);
+
+#endif
