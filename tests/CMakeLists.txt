@@ -53,6 +53,12 @@ if(TARGET orrery-mpi AND NOT ORRERY_SANITIZE)
                "2;sync_hooks" "2;sync_random_models" "3;sync_random_models")
     list(POP_FRONT case ranks)
     add_test(NAME mpi${ranks}_${case} COMMAND ${MPIEXEC_EXECUTABLE} -n ${ranks} $<TARGET_FILE:${case}>)
-    set_tests_properties(mpi${ranks}_${case} PROPERTIES TIMEOUT 600)
+    set_tests_properties(mpi${ranks}_${case} PROPERTIES TIMEOUT 600 PROCESSORS ${ranks})
+  endforeach()
+  foreach(case death namespaces without_mpi)
+    add_test(NAME cluster_${case} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cluster/${case}.sh
+                                          ${PROJECT_BINARY_DIR})
+    set_tests_properties(cluster_${case} PROPERTIES TIMEOUT 200 SKIP_RETURN_CODE 77 PROCESSORS 2
+                         ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)
   endforeach()
 endif()

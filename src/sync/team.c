@@ -36,8 +36,8 @@ static void do_job(Lane *lane) {
     lane->worker.pool.exhausted = &run->escape;
 }
 
-/* Linux often wakes a thread on the core of the one that woke it, and takes milliseconds to part them:
- * as long as a whole trial of `auto`. The thread steps aside, but stays free to be moved. */
+/* Linux often wakes a thread on the core of the one that woke it, and takes milliseconds to part
+ * them: as long as a whole trial of `auto`. The thread steps aside, but stays free to be moved. */
 static void find_own_core(Lane *lane) {
     const OrrRun *run = lane->run;
     int core = sched_getcpu();

@@ -36,8 +36,8 @@ static Batch *take_batch(Lane *lane, size_t room) {
     return batch;
 }
 
-/* A lane keeps a few batches for its own sends. The others go home, or traffic in one direction would
- * make new ones for ever. */
+/* A lane keeps a few batches for its own sends. The others go home, or traffic in one direction
+ * would make new ones for ever. */
 static void release_batch(Lane *lane, Batch *batch) {
     Post *post = &lane->post;
     if (batch->home && post->adopted < MOST_ADOPTED) {

@@ -39,7 +39,7 @@ typedef struct Post {
     Batch **outboxes; /* by the number of the lane that they are for */
     ARRAY(int) filled;
     Batch *spares;
-    int adopted; /* about how many of those other lanes made */
+    int adopted;    /* about how many of those other lanes made */
     Key least_sent; /* the engine resets it */
     unsigned votes; /* the count of results before the one that it waits for */
     bool voting;

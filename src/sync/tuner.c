@@ -29,8 +29,7 @@ static void add_parallel_plans(Tuner *tuner, const OrrModel *model, const OrrRun
     if (model->lookahead > 0) add_plan(tuner, ORR_SYNC_BUCKETS, lanes);
     /* Where speculation would have to go without saved states, it cannot win. */
     bool affordable = options->cluster || model->slab_size < options->memory / 3;
-    if (affordable && model->lookahead != ORR_NEVER)
-        add_plan(tuner, ORR_SYNC_TIME_WARP, lanes);
+    if (affordable && model->lookahead != ORR_NEVER) add_plan(tuner, ORR_SYNC_TIME_WARP, lanes);
 }
 
 void tuner_init(Tuner *tuner, const OrrModel *model, const OrrRunOptions *options) {

@@ -12,6 +12,7 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 typedef struct Sending {
     struct Sending *next;
@@ -151,8 +152,19 @@ static void *gather(void *state, const void *bytes, size_t size, size_t *sizes) 
     return all;
 }
 
+/* MPICH 4.0 over UCX's TCP can hang in MPI_Finalize: a rank that has answered another's farewell
+ * while still in its last call gets no answer to its own. So all leave that call before any says
+ * farewell. */
+static void fall_quiet(const Ranks *ranks) {
+    MPI_Request request;
+    MPI_Ibarrier(ranks->comm, &request);
+    wait_for(&request);
+    nanosleep(&(struct timespec){.tv_nsec = 100000000}, NULL);
+}
+
 static void leave(OrrCluster *cluster) {
     Ranks *ranks = cluster->state;
+    if (cluster->neighbours < cluster->size) fall_quiet(ranks);
     retire_sends(ranks);
     MPI_Op_free(&ranks->combine);
     MPI_Type_free(&ranks->vote_type);
