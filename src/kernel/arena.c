@@ -87,6 +87,11 @@ static void *hand_out(void *block, size_t class) {
     return memset(block, 0, class_size(class) - TAG_SIZE);
 }
 
+/* The lists of the large classes are made when the first such block is freed. */
+static void **free_lists(Arena *arena, size_t class) {
+    return class < ARENA_SMALL_CLASSES ? arena->small_blocks : arena->large_blocks;
+}
+
 void *orr_allocate(OrrContext *sim, size_t size) {
     Worker *worker = worker_of(sim);
     if (UNLIKELY(size > worker->pool.budget->limit || size > class_size(CLASS_COUNT - 2))) {
@@ -95,9 +100,11 @@ void *orr_allocate(OrrContext *sim, size_t size) {
     }
     Arena *arena = worker_arena(worker);
     size_t class = class_for(size);
-    void **list = class < ARENA_SMALL_CLASSES ? arena->small_blocks : arena->large_blocks;
-    if (!list || !list[class]) return hand_out(carve(worker, arena, class), class);
+    if (class >= ARENA_SMALL_CLASSES && !arena->large_blocks)
+        return hand_out(carve(worker, arena, class), class);
+    void **list = free_lists(arena, class);
     void *block = list[class];
+    if (!block) return hand_out(carve(worker, arena, class), class);
     list[class] = *(void **)block;
     return hand_out(block, class);
 }
@@ -117,7 +124,7 @@ void orr_free(OrrContext *sim, void *block) {
     if (class >= ARENA_SMALL_CLASSES && !arena->large_blocks) {
         arena->large_blocks = orr_allocate(sim, CLASS_COUNT * sizeof(void *));
     }
-    void **list = class < ARENA_SMALL_CLASSES ? arena->small_blocks : arena->large_blocks;
+    void **list = free_lists(arena, class);
     *tag_of(block) = 0;
     *(void **)block = list[class];
     list[class] = block;

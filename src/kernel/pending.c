@@ -35,7 +35,9 @@ static void reserve_chunks(Pending *pending) {
     size_t count = CHUNKS_AT_ONCE + pending->in_buckets / CHUNK_ENTRIES / 8;
     unsigned char *memory = pool_allocate(pending->pool, (count + 1) * sizeof(Chunk));
     Chunk *chunks = (Chunk *)(void *)(memory + -(uintptr_t)memory % PENDING_CHUNK);
-    while (count > 0) release_chunk(pending, &chunks[--count]);
+    do {
+        release_chunk(pending, &chunks[--count]);
+    } while (count > 0);
 }
 
 NOINLINE void pending_add_chunk(Pending *pending, size_t bucket, Entry entry) {
