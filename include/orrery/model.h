@@ -55,6 +55,10 @@ ORR_API void orr_add_component(OrrBuilder *builder, const OrrComponentSpec *comp
  * run then stays on one worker, and a parallel mode asked for by name is refused. */
 ORR_API void orr_forbid_rollback(OrrBuilder *builder, const char *reason);
 
+/* Declares that a handler may call orr_stop. `auto` then avoids `buckets`, which has to repeat the
+ * run up to a stop. The result is the same either way. */
+ORR_API void orr_expect_stop(OrrBuilder *builder);
+
 /* Checks everything and frees the builder, whether it succeeds or not. */
 ORR_API OrrModel *orr_build(OrrBuilder *builder, OrrError *error);
 ORR_API void orr_model_destroy(OrrModel *model);

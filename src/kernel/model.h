@@ -78,6 +78,7 @@ struct OrrModel {
     OrrTime until;
     OrrTime warmup;
     OrrTime lookahead;        /* ORR_NEVER if there is one entity */
+    bool stops;               /* see orr_expect_stop */
     const char *irreversible; /* the reason given to orr_forbid_rollback, or NULL */
     const Group *groups;      /* in the order added; entities are numbered in that order */
     size_t group_count;

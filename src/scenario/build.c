@@ -111,6 +111,7 @@ static bool describe(const Building *building) {
     if (warmup) orr_set_warmup(builder, warmup);
     const char *irreversible = building->scenario->native.irreversible;
     if (irreversible) orr_forbid_rollback(builder, irreversible);
+    if (building->scenario->native.stops) orr_expect_stop(builder);
 
     const OrrValue *entities = tree_section(root, "entities");
     if (entities)

@@ -26,10 +26,12 @@ static void add_plan(Tuner *tuner, OrrSync sync, int lanes) {
 
 static void add_parallel_plans(Tuner *tuner, const OrrModel *model, const OrrRunOptions *options,
                                int lanes) {
-    if (model->lookahead > 0) add_plan(tuner, ORR_SYNC_BUCKETS, lanes);
     /* Where speculation would have to go without saved states, it cannot win. */
-    bool affordable = options->cluster || model->slab_size < options->memory / 3;
-    if (affordable && model->lookahead != ORR_NEVER) add_plan(tuner, ORR_SYNC_TIME_WARP, lanes);
+    bool speculates = options->cluster || model->slab_size < options->memory / 3;
+    bool windows = model->lookahead > 0 && !(model->stops && speculates);
+    if (windows) add_plan(tuner, ORR_SYNC_BUCKETS, lanes);
+    if (speculates && !(windows && model->lookahead == ORR_NEVER))
+        add_plan(tuner, ORR_SYNC_TIME_WARP, lanes);
 }
 
 void tuner_init(Tuner *tuner, const OrrModel *model, const OrrRunOptions *options) {

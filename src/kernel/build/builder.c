@@ -142,6 +142,10 @@ void orr_add_component(OrrBuilder *builder, const OrrComponentSpec *component) {
     if (!ARRAY_PUSH(&builder->components, draft)) fail_memory(&builder->error);
 }
 
+void orr_expect_stop(OrrBuilder *builder) {
+    if (is_usable(builder)) builder->model->stops = true;
+}
+
 void orr_forbid_rollback(OrrBuilder *builder, const char *reason) {
     if (is_usable(builder) && !builder->model->irreversible)
         builder->model->irreversible = copy_text(builder, &builder->model->region, reason);

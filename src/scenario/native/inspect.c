@@ -13,6 +13,7 @@ typedef struct Inspection {
     Elf *elf;
     const char *file; /* the source of the local symbols that follow */
     Call irreversible;
+    bool stops;
     OrrError *error;
 } Inspection;
 
@@ -72,6 +73,7 @@ static bool is_trusted(const Recipe *recipe, const char *name) {
 
 static bool check_import(Inspection *inspection, const char *symbol) {
     Call call = call_judge(symbol);
+    inspection->stops |= strcmp(symbol, "orr_stop") == 0;
     if (call.kind == CALL_REFUSED) {
         return FAIL_INPUT(inspection->error, mention_find(inspection->recipe, call.name, false),
                           "'%s' %s; %s", call.name, call.fault, call.remedy);
@@ -125,8 +127,8 @@ static const char *give_reason(Region *region, const Recipe *recipe, const Call 
                                         "trusted_calls in 'models'");
 }
 
-bool inspect_library(Region *region, const Recipe *recipe, const char *path,
-                     const char **irreversible, OrrError *error) {
+bool inspect_library(Region *region, const Recipe *recipe, const char *path, Native *native,
+                     OrrError *error) {
     elf_version(EV_CURRENT);
     int file = open(path, O_RDONLY | O_CLOEXEC);
     Inspection inspection = {.recipe = recipe, .file = "", .error = error};
@@ -135,7 +137,8 @@ bool inspect_library(Region *region, const Recipe *recipe, const char *path,
         check_table(&inspection, SHT_SYMTAB, path) && check_table(&inspection, SHT_DYNSYM, path);
     elf_end(inspection.elf);
     if (file >= 0) close(file);
+    native->stops = inspection.stops;
     if (!good || inspection.irreversible.kind == CALL_HARMLESS) return good;
-    *irreversible = give_reason(region, recipe, &inspection.irreversible);
-    return *irreversible || fail_memory(error);
+    native->irreversible = give_reason(region, recipe, &inspection.irreversible);
+    return native->irreversible || fail_memory(error);
 }

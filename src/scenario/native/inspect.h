@@ -4,10 +4,10 @@
 
 #include "scenario/native/native.h"
 
-/* Refuses writable variables and calls with hidden state. Sets `irreversible` to a reason if there
- * is a call that may not be undone. */
-bool inspect_library(Region *region, const Recipe *recipe, const char *path,
-                     const char **irreversible, OrrError *error);
+/* Refuses writable variables and calls with hidden state. Notes in `native` a call that may not be
+ * undone, and one of orr_stop. */
+bool inspect_library(Region *region, const Recipe *recipe, const char *path, Native *native,
+                     OrrError *error);
 
 typedef enum CallKind { CALL_HARMLESS, CALL_IRREVERSIBLE, CALL_REFUSED } CallKind;
 

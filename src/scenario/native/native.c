@@ -71,7 +71,7 @@ bool native_load(Region *region, const Recipe *recipe, Native *native, OrrError 
     *native = (Native){.types = orr_builtin_types()};
     if (!recipe->sources.count) return true;
     const char *path = cache_library(region, recipe, error);
-    if (!path || !inspect_library(region, recipe, path, &native->irreversible, error) ||
+    if (!path || !inspect_library(region, recipe, path, native, error) ||
         !open_library(recipe, path, native, error))
         return false;
     Types types = {0};

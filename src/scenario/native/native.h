@@ -31,6 +31,7 @@ typedef struct Native {
     void *library;                        /* from dlopen; NULL if the scenario has no C files */
     const OrrComponentType *const *types; /* the built-in ones, then its own; NULL ends them */
     const char *irreversible;             /* why its handlers cannot be rolled back, or NULL */
+    bool stops;                           /* it calls orr_stop */
 } Native;
 
 /* Call native_unload whether this succeeds or not. */
