@@ -3,6 +3,8 @@
 
 #include "base/phrase.h"
 
+enum { KEPT_LANES = 4 };
+
 static bool have_same_stations(const Step *one, const Step *other) {
     if (one == other) return true;
     if (!one || !other || one->count != other->count) return false;
@@ -52,16 +54,34 @@ static _Noreturn void fail_without_step(OrrContext *sim, const OrrProduct *produ
              phrase_quote(product->name).text);
 }
 
+/* Lanes beyond the first few are freed once they are empty, so that the search and the choice among
+ * them cost as much as there are kinds of part waiting, and not kinds that ever came. */
+static Lane *find_kind(OrrContext *sim, OrrStation *station, const Step *step,
+                       const OrrProduct *product) {
+    size_t kept = 0;
+    for (Lane **place = &station->lanes; *place;) {
+        Lane *lane = *place;
+        if (!lane->leads_aside && lane->product == product && have_same_stations(lane->step, step))
+            return lane;
+        if (kept++ < KEPT_LANES || lane->parts.first || lane->listed) {
+            place = &lane->next;
+            continue;
+        }
+        *place = lane->next;
+        orr_free(sim, lane->ranking.heap);
+        orr_free(sim, lane->ways);
+        orr_free(sim, lane);
+    }
+    return NULL;
+}
+
 static Lane *sort_part(OrrContext *sim, OrrStation *station, const Item *item) {
     const Plan *plan = station->plan;
     const Step *step = deciding_step(plan, item->step);
     const OrrProduct *product = plan->traits.by_setup ? item->part.product : NULL;
     if (plan->follows && !step) fail_without_step(sim, item->part.product);
-    Lane *lane = station->lanes;
-    for (; lane; lane = lane->next) {
-        if (lane->leads_aside || lane->product != product) continue;
-        if (have_same_stations(lane->step, step)) return lane;
-    }
+    Lane *lane = find_kind(sim, station, step, product);
+    if (lane) return lane;
     lane = add_lane(sim, station, step ? step->count : plan->ways);
     lane->step = step;
     lane->product = product;

@@ -85,7 +85,7 @@ Lane *add_lane(OrrContext *sim, OrrStation *station, size_t ways) {
     Lane *lane = orr_allocate(sim, sizeof *lane);
     start_lane(sim, station, lane, ways);
     Lane **end = &station->lanes;
-    for (; *end; end = &(*end)->next) lane->entry.tie++;
+    for (; *end; end = &(*end)->next) lane->entry.tie = (*end)->entry.tie + 1;
     *end = lane;
     return lane;
 }

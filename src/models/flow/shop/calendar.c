@@ -45,6 +45,7 @@ struct OrrCalendar {
     OrrLink link; /* to its event */
     OrrLink plant;
 
+    size_t latest; /* the last change that watchers were told of */
     Watcher *watchers;
     Watcher *last_watcher;
 };
@@ -254,8 +255,9 @@ OrrCalendar *orr_calendar(OrrContext *sim, const OrrLink *link) {
 }
 
 static size_t change_in_force(const OrrContext *sim, const OrrCalendar *calendar) {
-    size_t low = 0;
-    for (size_t span = calendar->change_count; span > 1; span -= span / 2) {
+    size_t low = calendar->latest;
+    if (orr_now(sim) < end_of(calendar, low)) return low;
+    for (size_t span = calendar->change_count - low; span > 1; span -= span / 2) {
         if (calendar->changes[low + span / 2].time <= orr_now(sim)) low += span / 2;
     }
     return low;
@@ -300,8 +302,9 @@ void orr_watch_calendar(OrrContext *sim, OrrCalendar *calendar, OrrNotify *chang
     calendar->last_watcher = watcher;
 }
 
-static void change(OrrContext *sim, const OrrCalendar *calendar, const void *nothing) {
+static void change(OrrContext *sim, OrrCalendar *calendar, const void *nothing) {
     (void)nothing;
+    calendar->latest++;
     await_change(sim, calendar);
     for (const Watcher *watcher = calendar->watchers; watcher; watcher = watcher->next) {
         uint32_t own = orr_act_as(sim, watcher->component);

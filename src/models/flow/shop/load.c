@@ -100,8 +100,8 @@ static bool push_to_step(Check *check, const Plan *from, const Step *step, Flow 
     }
     for (size_t i = 0; total > 0 && i < step->count; i++) {
         Plan *station = step->options[i].station;
-        if (takes_part(from, station))
-            push(check, station, step, scale(flow, weight_of(station) / total));
+        double share = entrance_of(station)->traits.loses ? 0 : weight_of(station) / total;
+        if (takes_part(from, station)) push(check, station, step, scale(flow, share));
         check->has_choices |= i > 0;
     }
     return total > 0;
@@ -262,6 +262,12 @@ bool orr_declare_supply(OrrSetup *setup, OrrStation *station, const OrrProduct *
     if (!supply) return false;
     *supply = (Supply){entry->supplies, station->plan, isfinite(rate) ? rate : 0, fmax(lot, 1)};
     entry->supplies = supply;
+    const Plan *plan = station->plan;
+    const Step *first = plan->follows ? route_of(plan->plant, product) : NULL;
+    for (size_t i = 0; first && i < first->count; i++) {
+        if (!orr_add_edge(setup, &plan->link, &entrance_of(first->options[i].station)->link, NULL))
+            return false;
+    }
     return true;
 }
 

@@ -19,7 +19,8 @@ static void find_entrances(OrrSetup *setup, const PlantPlan *plant) {
     }
 }
 
-/* The array doubles whenever its length is a power of two. */
+/* The array doubles whenever its length is a power of two. A source's edges come with its supplies.
+ */
 static bool add_target(OrrSetup *setup, Plan *from, Plan *to) {
     size_t count = from->target_count;
     for (size_t i = 0; i < count; i++) {
@@ -31,7 +32,8 @@ static bool add_target(OrrSetup *setup, Plan *from, Plan *to) {
         from->targets = count ? memcpy(targets, from->targets, count * sizeof *targets) : targets;
     }
     from->targets[from->target_count++] = (Target){to->link, to};
-    return check_fetching(setup, from, to) && orr_add_edge(setup, &from->link, &to->link, NULL);
+    if (!check_fetching(setup, from, to)) return false;
+    return from->traits.role == ORR_ROLE_SOURCE || orr_add_edge(setup, &from->link, &to->link, NULL);
 }
 
 static bool lead_to_step(OrrSetup *setup, Plan *from, const Step *step) {
