@@ -75,7 +75,7 @@ typedef struct Layout {
 
 static void add_span(Layout *layout, OrrTime from, OrrTime to, int64_t staff, bool closes) {
     bool all = !closes && staff == ORR_UNLIMITED;
-    int64_t some = closes || all ? 0 : staff;
+    int64_t some = closes || all ? 0 : staff < INT32_MAX ? staff : INT32_MAX;
     layout->edges[layout->count++] = (Edge){from > 0 ? from : 0, some, all, closes};
     layout->edges[layout->count++] = (Edge){to > 0 ? to : 0, -some, -all, -closes};
 }

@@ -33,13 +33,21 @@ static bool add_target(OrrSetup *setup, Plan *from, Plan *to) {
     }
     from->targets[from->target_count++] = (Target){to->link, to};
     if (!check_fetching(setup, from, to)) return false;
-    return from->traits.role == ORR_ROLE_SOURCE || orr_add_edge(setup, &from->link, &to->link, NULL);
+    return from->traits.role == ORR_ROLE_SOURCE ||
+           orr_add_edge(setup, &from->link, &to->link, NULL);
 }
 
 static bool lead_to_step(OrrSetup *setup, Plan *from, const Step *step) {
+    const Plan *origin = from;
     for (int hops = 0; hops < MAX_DETOUR && from && !from->follows; hops++) {
         from = from->target_count == 1 ? from->targets->plan : NULL;
         if (from && option_at(step, from)) return true;
+        if (from && from->traits.role == ORR_ROLE_EXIT && step->number && origin->in_route) {
+            return orr_reject_at(setup, ORR_AT(origin->station->to),
+                                 "this leads to '%s', and a route goes on from here to '%s'; leave "
+                                 "out `to`, or lead it there",
+                                 from->name, step->options->station->name);
+        }
     }
     for (size_t i = 0; from && from->follows && i < step->count; i++) {
         if (!add_target(setup, from, entrance_of(step->options[i].station))) return false;

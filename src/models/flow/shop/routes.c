@@ -52,6 +52,12 @@ static bool add_option(OrrSetup *setup, Step *step, const OrrLink *link, const R
                              name);
     }
     const OrrDistribution *time = row && row->time.law ? &row->time : NULL;
+    OrrRole role = station->traits.role;
+    if (time && (role == ORR_ROLE_STORE || role == ORR_ROLE_EXIT)) {
+        return orr_reject_at(
+            setup, ORR_AT(*link),
+            "'%s' does no work, so it cannot take the step's time; name the machine", name);
+    }
     if (row && !time) station->untimed = ORR_AT(*link);
     if (time && orr_least_time(time) < station->least_step)
         station->least_step = orr_least_time(time);
