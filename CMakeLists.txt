@@ -79,7 +79,15 @@ endif()
 
 pkg_check_modules(POPT REQUIRED IMPORTED_TARGET popt)
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
-add_executable(orrery_cli ${cli_sources})
+file(GLOB_RECURSE example_files CONFIGURE_DEPENDS examples/*)
+list(FILTER example_files EXCLUDE REGEX "/examples/[^/]+/results/")
+set(embed_examples ${PROJECT_SOURCE_DIR}/src/cli/embed_examples.cmake)
+add_custom_command(OUTPUT embedded_examples.c
+                   COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/examples
+                           -DSTARTER=${PROJECT_SOURCE_DIR}/src/cli/starter.yaml
+                           -DOUTPUT=embedded_examples.c -P ${embed_examples}
+                   DEPENDS ${example_files} src/cli/starter.yaml ${embed_examples} VERBATIM)
+add_executable(orrery_cli ${cli_sources} embedded_examples.c)
 set_target_properties(orrery_cli PROPERTIES OUTPUT_NAME orrery)
 target_include_directories(orrery_cli PRIVATE src)
 target_link_libraries(orrery_cli PRIVATE orrery PkgConfig::POPT)

@@ -107,7 +107,7 @@ ORR_API const OrrNode *orr_model_node(const OrrModel *model, size_t index);
 ORR_API size_t orr_model_edge_count(const OrrModel *model);
 ORR_API const OrrEdge *orr_model_edge(const OrrModel *model, size_t index);
 
-/* A file that was read, with a hash of its bytes. */
+/* A file that was read, with a hash of its contents. */
 typedef struct OrrFile {
     const char *path;
     uint64_t hash;

@@ -10,6 +10,8 @@
 
 #include <orrery/model.h>
 
+#include <stdio.h>
+
 typedef struct OrrScenario OrrScenario;
 
 enum { ORR_MAX_VARIANTS = 100000, ORR_MAX_REPLICATIONS = 10000000 };
@@ -76,6 +78,8 @@ typedef struct OrrVariant {
 
     /* `replications: auto`, or `{auto: LIMIT}`: `replications` is then the most to run. */
     bool auto_replications;
+
+    const struct OrrPath *paths; /* the scenario's own record of what the names lead to */
 } OrrVariant;
 
 ORR_API const OrrVariant *orr_scenario_base(const OrrScenario *scenario);
@@ -88,5 +92,9 @@ ORR_API const OrrVariant *orr_scenario_variant(const OrrScenario *scenario, size
 /* The caller destroys the model, before the scenario. */
 ORR_API OrrModel *orr_scenario_build(const OrrScenario *scenario, const OrrVariant *variant,
                                      OrrError *error);
+
+/* Writes a JSON Schema of scenarios with these types; NULL ends them. It leaves the stream's errors
+ * for the caller to find. */
+ORR_API bool orr_write_schema(FILE *stream, const OrrComponentType *const *types, OrrError *error);
 
 #endif

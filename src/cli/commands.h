@@ -11,6 +11,8 @@ enum {
 
 int command_run(int argc, const char **argv);
 int command_check(int argc, const char **argv);
+int command_new(int argc, const char **argv);
+int command_schema(int argc, const char **argv);
 int command_components(int argc, const char **argv);
 
 #endif

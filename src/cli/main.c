@@ -16,6 +16,8 @@ typedef struct Command {
 static const Command commands[] = {
     {"run", command_run, "run a scenario, print a summary and write the results"},
     {"check", command_check, "validate a scenario, and test that its model survives rollback"},
+    {"new", command_new, "start a scenario, from nothing or from an example"},
+    {"schema", command_schema, "print a JSON Schema of scenarios, for editors"},
     {"components", command_components, "list the component types, or describe one"},
 };
 

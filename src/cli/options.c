@@ -37,6 +37,7 @@ static const OptionText options[OPTION_END] = {
     [OPTION_PROFILE] = {"--profile", NULL, "explain why the model does or does not scale"},
     [OPTION_SCENARIO] = {"--scenario", "FILE", "include the types of this scenario's C files"},
     [OPTION_MARKDOWN] = {"--markdown", NULL, "write a Markdown page"},
+    [OPTION_FROM] = {"--from", "EXAMPLE", "copy this example, such as bank"},
     [OPTION_HELP] = {"--help", NULL, "show this text"},
 };
 

@@ -18,6 +18,7 @@ typedef enum Option {
     OPTION_PROFILE,
     OPTION_SCENARIO,
     OPTION_MARKDOWN,
+    OPTION_FROM,
     OPTION_HELP,
     OPTION_END,
 } Option;

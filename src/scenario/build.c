@@ -4,6 +4,7 @@
 #include "base/phrase.h"
 #include "base/suggest.h"
 #include "base/values.h"
+#include "kernel/build/builder.h"
 #include "scenario/tree.h"
 
 #include <string.h>
@@ -107,6 +108,9 @@ static bool describe(const Building *building) {
     const OrrValue *until = value_find(root, "until");
     const OrrValue *warmup = value_find(root, "warmup");
     if (resolution) orr_set_resolution(builder, resolution);
+    const OrrValue *start = value_find(root, "start");
+    if (start) orr_set_start(builder, start);
+    if (builder) builder->shelf = building->scenario->shelf;
     if (until) orr_set_until(builder, until);
     if (warmup) orr_set_warmup(builder, warmup);
     const char *irreversible = building->scenario->native.irreversible;

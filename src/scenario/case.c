@@ -13,7 +13,7 @@ static bool assign_all(Case *self, const OrrScenario *scenario, const OrrVariant
                        bool fields, OrrError *error) {
     size_t set = scenario->settings.count;
     for (size_t i = 0; i < set + variant->count; i++) {
-        const Path *path = i < set ? &scenario->settings.items[i].path : &scenario->swept[i - set];
+        const Path *path = i < set ? &scenario->settings.items[i].path : &variant->paths[i - set];
         const OrrValue *value =
             i < set ? scenario->settings.items[i].value : variant->values[i - set];
         if (path->is_field == fields &&
@@ -68,10 +68,25 @@ static bool read_seed(const Case *self, uint64_t *seed, OrrError *error) {
                       UINT64_MAX);
 }
 
-static bool read_replications(const Case *self, uint32_t *replications, OrrError *error) {
+static bool read_replications(const Case *self, OrrVariant *variant, OrrError *error) {
+    static const char *const keys[] = {"auto", NULL};
     const OrrValue *value = value_find(self->root, "replications");
+    uint32_t *replications = &variant->replications;
     *replications = 1;
+    variant->auto_replications = false;
     if (!value) return true;
+    value = parameters_expand(&self->parameters, value, error);
+    if (!value) return false;
+    if (value->kind == ORR_VALUE_TEXT && strcmp(value->text, "auto") == 0) {
+        variant->auto_replications = true;
+        *replications = USUAL_REPLICATION_LIMIT;
+        return true;
+    }
+    if (value->kind == ORR_VALUE_MAP && value->count) {
+        if (!value_check_keys(value, keys, sizeof *keys, error)) return false;
+        variant->auto_replications = true;
+        value = value->pairs[0].value;
+    }
     int64_t number = 0;
     if (!formula_evaluate_integer(value, &self->parameters, &number, error)) return false;
     *replications = (uint32_t)number;
@@ -93,7 +108,6 @@ static bool read_record_every(const Case *self, double *seconds, OrrError *error
 }
 
 bool case_read_run(const Case *self, OrrVariant *variant, OrrError *error) {
-    return read_seed(self, &variant->seed, error) &&
-           read_replications(self, &variant->replications, error) &&
+    return read_seed(self, &variant->seed, error) && read_replications(self, variant, error) &&
            read_record_every(self, &variant->record_every, error);
 }

@@ -4,13 +4,16 @@
 #include "base/phrase.h"
 #include "base/suggest.h"
 #include "base/values.h"
+#include "scenario/scenario.h"
 #include "scenario/tree.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_PARTS = 16 };
 
-static const char *const run_keys[] = {"until", "warmup", "replications", "seed", "resolution"};
+static const char *const run_keys[] = {"start",        "until", "warmup",
+                                       "replications", "seed",  "resolution"};
 
 static bool has_key(const OrrValue *map, const char *key) {
     return map && map->kind == ORR_VALUE_MAP && value_find(map, key);
@@ -27,6 +30,13 @@ static size_t split(char *name, const char **parts) {
         if (count == MAX_PARTS) return 0;
         parts[count] = strsep(&name, ".");
         if (!*parts[count++]) return 0;
+        /* In `route[2]` the index is a part too. A first part is a member of a group. */
+        char *open = count > 1 ? strchr(parts[count - 1], '[') : NULL;
+        size_t digits = open ? strspn(open + 1, "0123456789") : 0;
+        if (!digits || strcmp(open + 1 + digits, "]") != 0) continue;
+        if (count == MAX_PARTS) return 0;
+        *open = open[1 + digits] = 0;
+        parts[count++] = open + 1;
     }
     return count;
 }
@@ -41,7 +51,13 @@ static bool is_run_key(const char *name) {
 static bool fail_unknown_parameter(const Path *path, const OrrValue *parameters, const char *form,
                                    OrrError *error) {
     Suggestion suggestion = {.wanted = path->name};
-    offer_keys(&suggestion, parameters);
+    for (size_t i = 0; parameters && i < parameters->count; i++) {
+        const char *key = parameters->pairs[i].key;
+        const char *joint = strstr(key, "__");
+        Phrase shown = joint ? phrase_format("%.*s.%s", (int)(joint - key), key, joint + 2)
+                             : phrase_format("%s", key);
+        suggestion_offer(&suggestion, shown.text);
+    }
     for (size_t i = 0; i < COUNT_OF(run_keys); i++) suggestion_offer(&suggestion, run_keys[i]);
     return FAIL_INPUT(error, path->place, "%s is neither a parameter nor a field's path (%s); %s",
                       phrase_quote(path->name).text, form, suggestion_text(&suggestion));
@@ -61,6 +77,13 @@ bool path_from_name(Region *region, const OrrValue *root, const char *name, OrrP
     const char *section = several ? "entities" : "components";
     bool is_count = several && count == 2 && strcmp(parts[1], "count") == 0;
     bool may_be_field = count > (several ? 2U : 1U) || is_count;
+    const char *included = count == 2 ? include_parameter_name(region, parts[0], parts[1]) : "";
+    if (!included) return fail_memory(error);
+    if (*included && has_key(parameters, included)) {
+        keys[path->count++] = "parameters";
+        keys[path->count++] = included;
+        return true;
+    }
     if (count && has_key(parameters, parts[0]) &&
         !(may_be_field && has_key(value_find(root, section), parts[0]))) {
         keys[path->count++] = "parameters";
@@ -116,6 +139,27 @@ static bool fail_missing(const Assignment *assignment, const OrrValue *map, size
                       phrase_quote(key).text, suggestion_text(&suggestion));
 }
 
+static bool assign(const Assignment *assignment, const OrrValue **map, size_t depth);
+
+static bool assign_item(const Assignment *assignment, const OrrValue **list, size_t depth) {
+    const Path *path = assignment->path;
+    OrrValue copy = **list;
+    size_t index = strtoull(path->keys[depth], NULL, 10);
+    if (index >= copy.count)
+        return FAIL_INPUT(assignment->error, path->place,
+                          "%s has no item %s; it has %zu, counted from 0",
+                          phrase_quote(path->keys[depth - 1]).text, path->keys[depth], copy.count);
+    const OrrValue **items =
+        region_copy(assignment->region, copy.items, copy.count * sizeof *items);
+    if (!items) return fail_memory(assignment->error);
+    if (!assign(assignment, &items[index], depth + 1)) return false;
+    if (!items[index])
+        memmove(items + index, items + index + 1, (--copy.count - index) * sizeof *items);
+    copy.items = items;
+    *list = region_copy(assignment->region, &copy, sizeof copy);
+    return *list || fail_memory(assignment->error);
+}
+
 /* `*map` is what the first `depth` keys lead to, or NULL. */
 static bool assign(const Assignment *assignment, const OrrValue **map, size_t depth) {
     const Path *path = assignment->path;
@@ -127,6 +171,9 @@ static bool assign(const Assignment *assignment, const OrrValue **map, size_t de
         *map = parameters_expand(assignment->parameters, *map, assignment->error);
         if (!*map) return false;
     }
+    const char *key = path->keys[depth];
+    if (*map && (*map)->kind == ORR_VALUE_LIST && !key[strspn(key, "0123456789")])
+        return assign_item(assignment, map, depth);
     if (*map && (*map)->kind != ORR_VALUE_MAP) {
         return FAIL_INPUT(assignment->error, path->place,
                           "%s is not a map, so it has no part %s; give its whole value",

@@ -5,7 +5,7 @@
 #include "base/parameters.h"
 #include "base/region.h"
 
-typedef struct Path {
+typedef struct OrrPath {
     const char *name; /* as written: "plant.lathe.time" */
     OrrPlace place;
     const char *const *keys; /* "entities", "plant", "components", "lathe", "time" */

@@ -2,10 +2,35 @@
 #ifndef SCENARIO_SCENARIO_H
 #define SCENARIO_SCENARIO_H
 
+#include "base/shelf.h"
 #include "scenario/native/native.h"
 #include "scenario/path.h"
 
-enum { MAX_SWEPT_NAMES = 32 };
+enum { MAX_SWEPT_NAMES = 32, USUAL_REPLICATION_LIMIT = 1000 };
+
+typedef enum SectionShape {
+    SECTION_TEXT,
+    SECTION_TIME,
+    SECTION_REPLICATIONS,
+    SECTION_MODELS,
+    SECTION_PARAMETERS,
+    SECTION_COMPONENTS,
+    SECTION_ENTITIES,
+    SECTION_INCLUDE,
+    SECTION_LINES,
+    SECTION_RECORD,
+    SECTION_SWEEP,
+    SECTION_VARIANTS,
+} SectionShape;
+
+/* A key of a scenario file. */
+typedef struct Section {
+    const char *key; /* NULL ends the table */
+    SectionShape shape;
+    const char *help;
+} Section;
+
+extern const Section scenario_sections[];
 
 typedef struct Setting {
     Path path;
@@ -13,11 +38,14 @@ typedef struct Setting {
 } Setting;
 
 struct OrrScenario {
-    Region region; /* owns all of the below but `settings` */
+    Region region; /* owns all of the below but `settings`, `files` and `shelf` */
     const char *file;
     const char *source;
     const char *name;
-    const OrrValue *root; /* as the file has it */
+    const OrrValue *root; /* as the file has it, with what it includes */
+    Files files;
+    Shelf *shelf;
+    OrrLine objective;
     ARRAY(Setting) settings;
     Path swept[MAX_SWEPT_NAMES]; /* in the order of a variant's values */
     OrrLines requirements;
@@ -27,6 +55,20 @@ struct OrrScenario {
     size_t variant_count;
     Native native;
 };
+
+/* Reads and lists one file, and checks its keys; NULL on an error. `path` is not copied. */
+const OrrValue *scenario_read_file(OrrScenario *scenario, const char *path, const char **source,
+                                   OrrError *error);
+
+/* A file's name without folder and extension; NULL if there is no memory. */
+const char *scenario_file_stem(Region *region, const char *path);
+
+/* Puts the included files into the scenario's tree. */
+bool include_read(OrrScenario *scenario, OrrError *error);
+
+/* The name in that tree of a parameter of an included file. A `$` lies before it. NULL if there is
+ * no memory. */
+const char *include_parameter_name(Region *region, const char *use, const char *parameter);
 
 bool settings_read(OrrScenario *scenario, const OrrScenarioOptions *options, OrrError *error);
 

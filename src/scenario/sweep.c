@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+enum { MAX_CHANGES = 1000 };
+
 typedef struct Sweep {
     OrrScenario *scenario;
     const Case *base;
@@ -83,13 +85,14 @@ static bool read_name(Sweep *sweep, const OrrPair *pair) {
 }
 
 static bool uses_parameters(const OrrValue *value) {
-    return value && value->kind == ORR_VALUE_TEXT && strchr(value->text, '$');
+    return value && (value->kind != ORR_VALUE_TEXT || strchr(value->text, '$'));
 }
 
 /* Whether variants may differ in what case_read_run reads. Mostly they cannot. */
-static bool varies_run(const Sweep *sweep) {
-    for (size_t i = 0; i < sweep->count; i++) {
-        if (sweep->scenario->swept[i].count == 1) return true;
+static bool varies_run(const Sweep *sweep, const OrrVariant *variant) {
+    for (size_t i = 0; i < variant->count; i++) {
+        if (variant->paths[i].count == 1 || strcmp(variant->paths[i].keys[0], "replications") == 0)
+            return true;
     }
     const OrrValue *root = sweep->base->root;
     return uses_parameters(value_find(root, "seed")) ||
@@ -97,17 +100,19 @@ static bool varies_run(const Sweep *sweep) {
            uses_parameters(value_find(tree_section(root, "record"), "every"));
 }
 
+/* `variant` starts as one of `variants`, or as the base case, with room for the swept names. */
 static bool fill_variant(const Sweep *sweep, size_t index, OrrVariant *variant) {
     Region *region = &sweep->scenario->region;
-    const char **texts = region_allocate(region, sweep->count * sizeof *texts);
-    const OrrValue **values = region_allocate(region, sweep->count * sizeof *values);
+    size_t own = variant->count;
+    variant->count += sweep->count;
+    const char **texts = region_copy(region, variant->texts, variant->count * sizeof *texts);
+    const OrrValue **values = region_copy(region, variant->values, variant->count * sizeof *values);
     if (!texts || !values) return fail_memory(sweep->error);
     for (size_t i = sweep->count; i-- > 0; index /= sweep->lists[i]->count) {
         size_t position = index % sweep->lists[i]->count;
-        texts[i] = sweep->texts[i][position];
-        values[i] = sweep->lists[i]->items[position];
+        texts[own + i] = sweep->texts[i][position];
+        values[own + i] = sweep->lists[i]->items[position];
     }
-    variant->count = sweep->count;
     variant->texts = texts;
     variant->values = values;
     return true;
@@ -121,33 +126,104 @@ static bool read_run(const Sweep *sweep, OrrVariant *variant) {
     return good;
 }
 
-static bool make_variants(const Sweep *sweep) {
-    OrrScenario *scenario = sweep->scenario;
-    const char **names = region_allocate(&scenario->region, sweep->count * sizeof *names);
-    scenario->variants = region_allocate(&scenario->region, sweep->product * sizeof(OrrVariant));
-    if (!names || !scenario->variants) return fail_memory(sweep->error);
-    for (size_t i = 0; i < sweep->count; i++) names[i] = scenario->swept[i].name;
-    bool varies = varies_run(sweep);
-    for (size_t i = 0; i < sweep->product; i++) {
-        OrrVariant *variant = &scenario->variants[i];
-        *variant = scenario->base;
-        variant->names = names;
-        if (!fill_variant(sweep, i, variant) || (varies && !read_run(sweep, variant))) return false;
+static bool check_undoing(const Sweep *sweep, const Path *paths, size_t count) {
+    for (size_t later = 0; later < count; later++) {
+        for (size_t i = 0; i < later; i++) {
+            if (!path_contains(&paths[later], &paths[i])) continue;
+            return FAIL_INPUT(sweep->error, paths[i].place,
+                              "%s would be undone by %s on line %d; give only one of them",
+                              phrase_quote(paths[i].name).text,
+                              phrase_quote(paths[later].name).text, paths[later].place.line);
+        }
     }
-    scenario->variant_count = sweep->product;
     return true;
+}
+
+/* `changes` is a map, or NULL. The swept names follow its own. */
+static bool read_changes(const Sweep *sweep, const OrrValue *changes, OrrVariant *variant) {
+    OrrScenario *scenario = sweep->scenario;
+    Region *region = &scenario->region;
+    size_t own = changes ? changes->count : 0;
+    size_t count = own + sweep->count;
+    Path *paths = region_allocate(region, count * sizeof *paths);
+    const char **names = region_allocate(region, count * sizeof *names);
+    const char **texts = region_allocate(region, count * sizeof *texts);
+    const OrrValue **values = region_allocate(region, count * sizeof *values);
+    if (!paths || !names || !texts || !values) return fail_memory(sweep->error);
+    for (size_t i = 0; i < own; i++) {
+        const OrrPair *pair = &changes->pairs[i];
+        if (!path_from_name(region, scenario->root, pair->key, pair->place, &paths[i],
+                            sweep->error))
+            return false;
+        values[i] = pair->value;
+        texts[i] = tree_format(region, pair->value);
+        if (!texts[i]) return fail_memory(sweep->error);
+    }
+    memcpy(paths + own, scenario->swept, sweep->count * sizeof *paths);
+    for (size_t i = 0; i < count; i++) names[i] = paths[i].name;
+    variant->count = own;
+    variant->paths = paths;
+    variant->names = names;
+    variant->texts = texts;
+    variant->values = values;
+    return check_undoing(sweep, paths, count);
+}
+
+/* Adds one of `variants`, or the base case if that is NULL, with each combination of the sweep. */
+static bool make_variants(const Sweep *sweep, const OrrPair *named) {
+    OrrScenario *scenario = sweep->scenario;
+    OrrVariant first = scenario->base;
+    const OrrValue *changes =
+        named ? tree_section(&(OrrValue){ORR_VALUE_MAP, .count = 1, .pairs = named}, named->key)
+              : NULL;
+    first.label = named ? named->key : NULL;
+    if (changes &&
+        !value_expect(changes, ORR_VALUE_MAP, "what it changes, as {trucks: 3}", sweep->error))
+        return false;
+    if (changes && changes->count > MAX_CHANGES)
+        return FAIL_INPUT(sweep->error, changes->place,
+                          "the variant changes more than %d names; let them share a parameter",
+                          MAX_CHANGES);
+    if (!read_changes(sweep, changes, &first)) return false;
+    for (size_t i = 0; i < sweep->product; i++) {
+        OrrVariant *variant = &scenario->variants[scenario->variant_count++];
+        *variant = first;
+        if (!fill_variant(sweep, i, variant) ||
+            (varies_run(sweep, variant) && !read_run(sweep, variant)))
+            return false;
+    }
+    return true;
+}
+
+static bool read_variants(const Sweep *sweep) {
+    OrrScenario *scenario = sweep->scenario;
+    const OrrValue *named = tree_section(scenario->root, "variants");
+    if (named && !value_expect(named, ORR_VALUE_MAP,
+                               "names and changes, as {extra truck: {trucks: 3}}", sweep->error))
+        return false;
+    size_t count = named ? named->count : 0;
+    if (!count && !sweep->count) return true;
+    if (count > ORR_MAX_VARIANTS / sweep->product)
+        return FAIL_INPUT(sweep->error, named->place, "there are more than %d variants; try fewer",
+                          ORR_MAX_VARIANTS);
+    scenario->variants = region_allocate(&scenario->region,
+                                         (count ? count : 1) * sweep->product * sizeof(OrrVariant));
+    if (!scenario->variants) return fail_memory(sweep->error);
+    for (size_t i = 0; i < count; i++)
+        if (!make_variants(sweep, &named->pairs[i])) return false;
+    return count || make_variants(sweep, NULL);
 }
 
 static bool read_sweep(OrrScenario *scenario, const Case *base, OrrError *error) {
     const OrrValue *map = tree_section(scenario->root, "sweep");
-    if (!map) return true;
-    if (!value_expect(map, ORR_VALUE_MAP, "names and their values, as {tellers: [2, 3, 4]}", error))
+    if (map &&
+        !value_expect(map, ORR_VALUE_MAP, "names and their values, as {tellers: [2, 3, 4]}", error))
         return false;
     Sweep sweep = {.scenario = scenario, .base = base, .product = 1, .error = error};
-    for (size_t i = 0; i < map->count; i++) {
+    for (size_t i = 0; map && i < map->count; i++) {
         if (!read_name(&sweep, &map->pairs[i])) return false;
     }
-    return !sweep.count || make_variants(&sweep);
+    return read_variants(&sweep);
 }
 
 bool sweep_read(OrrScenario *scenario, OrrError *error) {

@@ -221,6 +221,12 @@ static const Family *family_named(const char *name) {
     return NULL;
 }
 
+LawFamily law_family(size_t index) {
+    const Family *family = &families[index];
+    return (LawFamily){family->name, family->form,
+                       family->arguments ? strlen(family->arguments) : 0};
+}
+
 bool law_is_named(const char *name) { return family_named(name) != NULL; }
 
 bool law_takes_plain(const char *name, size_t argument) {

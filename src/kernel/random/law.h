@@ -78,6 +78,14 @@ const OrrLaw *law_make_constant(LawReader *reader, Wide value, OrrPlace place);
 
 bool law_is_random(const OrrLaw *law);
 
+typedef struct LawFamily {
+    const char *name; /* NULL past the last */
+    const char *form; /* NULL, with no arguments, for one that lists its values */
+    size_t arguments;
+} LawFamily;
+
+LawFamily law_family(size_t index);
+
 /* Whether a distribution has this name, and whether an argument of it is a plain number. */
 bool law_is_named(const char *name);
 bool law_takes_plain(const char *name, size_t argument);

@@ -20,9 +20,11 @@ typedef struct Recipe {
     OrrPlace place;
 } Recipe;
 
-/* Paths in `models` start from the folder of the scenario file. */
-bool recipe_read(Region *region, const OrrValue *models, const char *scenario_path, Recipe *recipe,
-                 OrrError *error);
+/* The keys of `models` as a map; NULL ends them. */
+extern const char *const recipe_keys[];
+
+/* Paths in `models` start from the folder of the file that gives them. */
+bool recipe_read(Region *region, const OrrValue *models, Recipe *recipe, OrrError *error);
 
 /* Each source is compiled with its number after this name, so that all of them may export types. */
 #define EXPORTED_TYPES "orr_exported_types"

@@ -13,18 +13,18 @@ enum { MAX_ENTRIES = 1000 };
 
 typedef struct Reading {
     Region *region;
-    const char *scenario_path;
     OrrError *error;
 } Reading;
 
-static const char *beside_scenario(const Reading *reading, const char *path) {
-    const char *slash = strrchr(reading->scenario_path, '/');
-    int length = slash && *path != '/' ? (int)(slash - reading->scenario_path) + 1 : 0;
-    return region_format(reading->region, "%.*s%s", length, reading->scenario_path, path);
+const char *const recipe_keys[] = {"sources",         "include_folders", "libraries",
+                                   "library_folders", "trusted_calls",   NULL};
+
+static const char *beside_scenario(const Reading *reading, const OrrLine *line) {
+    return value_path(&(OrrValue){.text = line->text, .place = line->place}, reading->region);
 }
 
 static bool make_absolute(const Reading *reading, OrrLine *line, bool folder) {
-    const char *path = beside_scenario(reading, line->text);
+    const char *path = beside_scenario(reading, line);
     if (!path) return fail_memory(reading->error);
     char absolute[PATH_MAX];
     struct stat status;
@@ -100,7 +100,7 @@ static bool read_sources(const Reading *reading, const OrrValue *value, Recipe *
     if (!shown) return fail_memory(reading->error);
     recipe->shown = shown;
     for (size_t i = 0; i < written.count; i++) {
-        shown[i] = beside_scenario(reading, written.items[i].text);
+        shown[i] = beside_scenario(reading, &written.items[i]);
         if (!shown[i]) return fail_memory(reading->error);
         for (size_t j = 0; j < i; j++) {
             if (strcmp(recipe->sources.items[i].text, recipe->sources.items[j].text) != 0) continue;
@@ -111,16 +111,14 @@ static bool read_sources(const Reading *reading, const OrrValue *value, Recipe *
     return true;
 }
 
-bool recipe_read(Region *region, const OrrValue *models, const char *scenario_path, Recipe *recipe,
-                 OrrError *error) {
+bool recipe_read(Region *region, const OrrValue *models, Recipe *recipe, OrrError *error) {
     *recipe = (Recipe){0};
     if (!models) return true;
     recipe->place = models->place;
-    const Reading reading = {region, scenario_path, error};
+    const Reading reading = {region, error};
     if (models->kind != ORR_VALUE_MAP) return read_sources(&reading, models, recipe);
 
-    static const char *const keys[] = {"sources",         "include_folders", "libraries",
-                                       "library_folders", "trusted_calls",   NULL};
+    const char *const *keys = recipe_keys;
     if (!value_check_keys(models, keys, sizeof *keys, error) ||
         !read_sources(&reading, tree_section(models, keys[0]), recipe))
         return false;

@@ -1,0 +1,33 @@
+/* orrery schema. */
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "cli/terminal.h"
+
+#include <orrery/builtin.h>
+
+static const Syntax syntax = {
+    "schema",
+    "Prints a JSON Schema, with which editors complete and check scenarios.",
+    false,
+    {OPTION_SCENARIO, OPTION_HELP}};
+
+static int write_schema(const Arguments *arguments) {
+    OrrError error;
+    if (arguments->operand) {
+        orr_error_set(&error, ORR_ERROR_INPUT, (OrrPlace){0},
+                      "the command takes no file; for a scenario's own types, use --scenario '%s'",
+                      arguments->operand);
+        return report_error(&error);
+    }
+    const char *path = arguments->texts[OPTION_SCENARIO];
+    OrrScenario *scenario = path ? orr_scenario_load(path, NULL, &error) : NULL;
+    if (path && !scenario) return report_error(&error);
+    bool written = orr_write_schema(
+        stdout, scenario ? orr_scenario_types(scenario) : orr_builtin_types(), &error);
+    orr_scenario_destroy(scenario);
+    return written ? STATUS_DONE : report_error(&error);
+}
+
+int command_schema(int argc, const char **argv) {
+    return run_with_arguments(&syntax, argc, argv, write_schema);
+}
