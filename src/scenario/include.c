@@ -78,9 +78,9 @@ static bool open_included(Joiner *joiner, const OrrValue *file, const OrrValue *
 }
 
 const char *include_parameter_name(Region *region, const char *use, const char *parameter) {
-    char *name = region_format(region, "$%s%s__%s", is_digit(*use) ? "_" : "", use, parameter);
+    char *name = region_format(region, "%s%s__%s", is_digit(*use) ? "_" : "", use, parameter);
     for (char *dash = name; dash && (dash = strchr(dash, '-'));) *dash = '_';
-    return name ? name + 1 : NULL;
+    return name;
 }
 
 static bool check_given(const Joiner *joiner, const Use *use, const OrrValue *own) {
@@ -106,7 +106,10 @@ static bool add_parameters(const Joiner *joiner, Assembly *assembly, const Use *
         const char *key = own->pairs[i].key;
         if (value_find(use->outer, key) && !value_find(use->given, key)) continue;
         const char *name = include_parameter_name(joiner->region, use->name, key);
-        if (!renaming_add(renaming, key, name ? name - 1 : NULL)) return false;
+        /* One from a file that is included further down is named after its entity already. */
+        if (tree_section(use->root, "include") && strstr(key, "__")) name = key;
+        if (!renaming_add(renaming, key, name ? region_format(joiner->region, "$%s", name) : NULL))
+            return false;
     }
     for (size_t i = 0; own && i < own->count; i++) {
         const OrrPair *pair = &own->pairs[i];

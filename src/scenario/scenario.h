@@ -66,8 +66,7 @@ const char *scenario_file_stem(Region *region, const char *path);
 /* Puts the included files into the scenario's tree. */
 bool include_read(OrrScenario *scenario, OrrError *error);
 
-/* The name in that tree of a parameter of an included file. A `$` lies before it. NULL if there is
- * no memory. */
+/* The name in that tree of a parameter of an included file. NULL if there is no memory. */
 const char *include_parameter_name(Region *region, const char *use, const char *parameter);
 
 bool settings_read(OrrScenario *scenario, const OrrScenarioOptions *options, OrrError *error);
