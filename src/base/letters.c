@@ -14,6 +14,15 @@ const char *skip_spaces(const char *text) {
     return text;
 }
 
+const char *skip_currency(const char *text) {
+    static const char *const signs[] = {"$", "\u20ac", "\u00a3", "\u00a5", "\u20b9"};
+    const char *sign = skip_spaces(text);
+    for (size_t i = 0; i < sizeof signs / sizeof *signs; i++)
+        if (*sign == *signs[i] && strncmp(sign, signs[i], strlen(signs[i])) == 0)
+            return skip_spaces(sign + strlen(signs[i]));
+    return text;
+}
+
 /* Beyond ASCII, all counts as a letter but the blocks of signs, spaces and punctuation. */
 static bool is_letter(uint32_t code) {
     if (code < 0xc0) return code == 0xb5;

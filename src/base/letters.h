@@ -13,6 +13,9 @@ static inline int fold_case(char byte) { return byte >= 'A' && byte <= 'Z' ? byt
 size_t space_length(const char *text);
 const char *skip_spaces(const char *text);
 
+/* Passes a sign of money, which is a plain number, and the spaces around it. */
+const char *skip_currency(const char *text);
+
 /* Passes letters of any script, digits and underscores. */
 const char *skip_word(const char *text);
 

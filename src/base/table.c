@@ -9,6 +9,7 @@
 
 #include <csv.h>
 #include <errno.h>
+#include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -86,15 +87,21 @@ static bool parse(Table *table, const char *text, size_t most_rows, OrrError *er
                       "a quote is opened in this row and never closed; close it");
 }
 
-/* Where a unit in brackets begins, or else the end. */
-static const char *find_bracket(const char *cell) {
-    size_t length = strlen(cell);
-    int last = length ? cell[length - 1] : 0;
-    const char *bracket = last == ')'   ? strrchr(cell, '(')
-                          : last == ']' ? strrchr(cell, '[')
-                                        : NULL;
-    return bracket ? bracket : cell + length;
+/* Where a unit in brackets begins, or else the end. `width` is the bytes that each bracket takes.
+ */
+static const char *find_bracket_of(const char *cell, size_t *width) {
+    static const char *const pairs[][2] = {{"(", ")"}, {"[", "]"}, {"\uff08", "\uff09"}};
+    const char *end = cell + strlen(cell);
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        *width = strlen(pairs[i][0]);
+        if ((size_t)(end - cell) < 2 * *width || strcmp(end - *width, pairs[i][1]) != 0) continue;
+        for (const char *next = end - *width; next-- > cell;)
+            if (strncmp(next, pairs[i][0], *width) == 0) return next;
+    }
+    return end;
 }
+
+static const char *find_bracket(const char *cell) { return find_bracket_of(cell, &(size_t){0}); }
 
 /* The next byte that matters in a name, or 0 at its end. Latin-1's accented capitals fold too. */
 static int next_in_name(const char **text, const char *end) {
@@ -230,6 +237,18 @@ static bool read_rows(Table *table, const char *text, const char *const *columns
     return check_widths(table, error) && check_total(table, error);
 }
 
+static bool is_utf8(char *bytes, size_t size) {
+    iconv_t converter = iconv_open("UTF-8", "UTF-8");
+    if ((intptr_t)converter == -1) return false;
+    for (size_t before = size + 1; size && size < before;) {
+        char piece[1 << 14];
+        before = size;
+        iconv(converter, &bytes, &size, &(char *){piece}, &(size_t){sizeof piece});
+    }
+    iconv_close(converter);
+    return size == 0;
+}
+
 bool table_read(Table *table, const char *path, const char *const *columns, OrrPlace place,
                 OrrError *error) {
     *table = (Table){.path = path};
@@ -239,6 +258,7 @@ bool table_read(Table *table, const char *path, const char *const *columns, OrrP
         return FAIL_INPUT(error, place, "cannot read '%s': %s; name a CSV file of at most %d MiB",
                           path, strerrordesc_np(errno), MAX_TABLE_SIZE >> 20);
     table->hash = hash_bytes(text, size);
+    table->is_utf8 = is_utf8(text, size);
     bool valid = strlen(text) == size
                      ? read_rows(table, text, columns, place, error)
                      : FAIL_INPUT(error, place,
@@ -281,14 +301,16 @@ bool table_find_column(Table *table, const char *name, TableColumn *column, OrrE
         return FAIL_INPUT(error, table_place(table, header, column), "there is no column %s; %s",
                           phrase_quote(name).text, suggestion_text(&suggestion));
     }
-    const char *bracket = find_bracket(found);
+    size_t width;
+    const char *bracket = find_bracket_of(found, &width);
     if (!*bracket) return true;
-    char *unit = region_format(&table->region, "%.*s", (int)strlen(bracket) - 2, bracket + 1);
+    char *unit =
+        region_format(&table->region, "%.*s", (int)(strlen(bracket) - 2 * width), bracket + width);
     if (!unit) return fail_memory(error);
     uncapitalise_time(unit);
     column->unit = unit;
     Quantity scale;
-    column->has_unit = unit_parse(unit, &scale);
+    column->has_unit = unit_parse(skip_currency(unit), &scale) && *skip_currency(unit);
     if (column->has_unit) column->scale = scale;
     return true;
 }
@@ -299,12 +321,16 @@ bool table_has_column(const Table *table, const char *name) {
     return false;
 }
 
-void table_offer_other_columns(const Table *table, const char *const *columns,
-                               Suggestion *suggestion) {
-    for (const char *const *cell = table->header.cells;
-         cell < table->header.cells + table->header.count; cell++)
-        if (!names_any(*cell, columns))
-            offer_names(&(TableRow){.count = 1, .cells = cell}, suggestion);
+const char *table_find_lookalike(const Table *table, const char *const *columns, const char *name) {
+    for (size_t i = 0; i < table->header.count; i++) {
+        const char *const *cell = &table->header.cells[i];
+        if (names_any(*cell, columns)) continue;
+        Suggestion suggestion = {.wanted = name};
+        offer_names(&(TableRow){.count = 1, .cells = cell}, &suggestion);
+        if (suggestion.best[0] || same_name(*cell, *cell + strcspn(*cell, " _,/(["), name))
+            return *cell;
+    }
+    return NULL;
 }
 
 const char *table_cell(const TableRow *row, const TableColumn *column) {

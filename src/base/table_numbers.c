@@ -28,7 +28,7 @@ static size_t separator_length(const char *text, char decimal) {
 /* Reads a number that uses this decimal mark, and returns its end; NULL if it is none. */
 static const char *scan_number(const char *text, char decimal, Wide *value) {
     bool negative;
-    text = skip_sign(text, &negative);
+    text = skip_currency(skip_sign(text, &negative));
     char plain[LONGEST_NUMBER + 1];
     size_t length = 0;
     size_t leading = count_digits(text);
@@ -43,7 +43,7 @@ static const char *scan_number(const char *text, char decimal, Wide *value) {
     if (!length || *wide_scan(plain, value) || is_digit(*text) || *text == '.' || *text == ',')
         return NULL;
     if (negative) *value = -*value;
-    return text;
+    return skip_currency(text);
 }
 
 /* H:MM:SS, as spreadsheets write a duration. H:MM is left out: it could as well be M:SS. */

@@ -126,9 +126,9 @@ static const OrrLaw *read_new_law(const Cell *cell) {
     return law_make_constant(reader, amount, reading->value->place);
 }
 
-static bool read_law(const Cell *cell, Map *laws) {
+static bool read_law(const Cell *cell, Map *known) {
     bool added;
-    MapEntry *entry = map_insert(laws, cell->reading->value->text, &added);
+    MapEntry *entry = map_insert(known, cell->reading->value->text, &added);
     if (!entry) return fail_memory(cell->reading->error);
     if (added) entry->pointer = (void *)read_new_law(cell);
     return store_law(cell->reading, entry->pointer);
@@ -162,7 +162,7 @@ static bool read_instant(const Cell *cell) {
                : "write one such as 2027-03-01, 2027-03-01 06:30 or 3 d");
 }
 
-static bool read_plain(const Cell *cell, Map *laws) {
+static bool read_plain(const Cell *cell, Map *known) {
     const Reading *reading = cell->reading;
     switch (reading->field->kind) {
     case ORR_FIELD_NUMBER:
@@ -171,7 +171,7 @@ static bool read_plain(const Cell *cell, Map *laws) {
     case ORR_FIELD_INSTANT:
         return read_instant(cell);
     case ORR_FIELD_DISTRIBUTION:
-        return read_law(cell, laws);
+        return read_law(cell, known);
     case ORR_FIELD_TEXT:
         *(const char **)reading->target = reading->value->text;
         return true;
@@ -180,14 +180,29 @@ static bool read_plain(const Cell *cell, Map *laws) {
     }
 }
 
-bool read_cell(const Reading *reading, const SheetColumn *column, Map *laws) {
-    Cell cell = {reading, column, &reading->setup->builder->scratch};
-    OrrFieldKind kind = reading->field->kind;
-    if (kind != ORR_FIELD_ROUTE && kind != ORR_FIELD_RECORD && kind != ORR_FIELD_LIST &&
-        kind != ORR_FIELD_MAP)
-        return read_plain(&cell, laws) || blame_field(reading->setup, reading->path);
-    Reading spelt = *reading;
-    spelt.value = spell(&cell, reading->field, reading->value);
+static bool read_spelt(const Cell *cell) {
+    Reading spelt = *cell->reading;
+    spelt.value = spell(cell, spelt.field, spelt.value);
     return spelt.value ? read_field(spelt, spelt.value->place)
-                       : blame_field(reading->setup, reading->path);
+                       : blame_field(spelt.setup, spelt.path);
+}
+
+/* Rows that name the same components share their links. */
+static bool read_names(const Cell *cell, Map *known) {
+    const Reading *reading = cell->reading;
+    bool added;
+    MapEntry *entry = map_insert(known, reading->value->text, &added);
+    if (!entry) return fail_memory(reading->error);
+    if (!added) return memcpy(reading->target, entry->pointer, field_size(reading->field));
+    entry->pointer = reading->target;
+    return read_spelt(cell);
+}
+
+bool read_cell(const Reading *reading, const SheetColumn *column, Map *known) {
+    Cell cell = {reading, column, &reading->setup->builder->scratch};
+    const OrrField *field = reading->field;
+    OrrFieldKind kind = (field->kind == ORR_FIELD_LIST ? field->item : field)->kind;
+    if (kind == ORR_FIELD_LINK || kind == ORR_FIELD_ROUTE) return read_names(&cell, known);
+    if (field->item || field->fields) return read_spelt(&cell);
+    return read_plain(&cell, known) || blame_field(reading->setup, reading->path);
 }

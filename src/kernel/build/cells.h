@@ -20,7 +20,7 @@ struct Sheet {
 };
 
 /* Reads a cell that is not empty. `reading` has been measured, and its value is the cell's text and
- * place. `laws` holds the column's distributions by their text. */
-bool read_cell(const Reading *reading, const SheetColumn *column, Map *laws);
+ * place. `known` holds the column's distributions or links by their text. */
+bool read_cell(const Reading *reading, const SheetColumn *column, Map *known);
 
 #endif

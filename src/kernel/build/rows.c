@@ -3,7 +3,6 @@
 
 #include "base/fail.h"
 #include "base/hash.h"
-#include "base/suggest.h"
 #include "base/values.h"
 
 #include <inttypes.h>
@@ -77,14 +76,13 @@ static DateOrder find_date_order(const Import *import, const TableColumn *column
 
 /* A misspelt header must not quietly leave a field to its default. */
 static void warn_of_near_name(const Import *import, const char *const *names, const char *name) {
-    Suggestion suggestion = {.wanted = name};
-    table_offer_other_columns(import->table, names, &suggestion);
-    if (suggestion.best[0])
+    const char *near = table_find_lookalike(import->table, names, name);
+    if (near)
         add_warning(import->list->setup, import->list->path,
                     (OrrPlace){import->table->path, import->table->header.line, 1},
                     "the column %s is ignored, and there is none named '%s'; if that is the one, "
                     "rename it or give `columns: {%s: %s}`",
-                    phrase_quote(suggestion.best).text, name, name, suggestion.best);
+                    phrase_quote(near).text, name, name, phrase_quote(near).text);
 }
 
 static bool match_column(const Import *import, const char *const *names, size_t index) {
@@ -156,6 +154,18 @@ static bool read_blank(Reading reading, const SheetColumn *column) {
     return blame_field(reading.setup, reading.path);
 }
 
+static bool is_ascii(const char *text) {
+    while (*text && !(*text & 0x80)) text++;
+    return !*text;
+}
+
+static bool refuse_encoding(const Reading *reading) {
+    orr_error_set(
+        reading->error, ORR_ERROR_INPUT, reading->value->place,
+        "the file is not in UTF-8, so this cell cannot be read; save it as \"CSV UTF-8\"");
+    return blame_field(reading->setup, reading->path);
+}
+
 /* Reads a column into values that lie `stride` bytes apart. */
 static bool read_cells(Import *import, SheetColumn *column, unsigned char *values, size_t stride) {
     const Table *table = import->table;
@@ -172,7 +182,7 @@ static bool read_cells(Import *import, SheetColumn *column, unsigned char *value
     measure_field(&reading);
     uint64_t name = hash_text(field->name);
     const unsigned char *fallback = NULL; /* a value that was left to its default */
-    Map laws = {0};
+    Map known = {0};
     bool valid = true;
     for (size_t i = 0; valid && i < table->rows.count; i++) {
         const TableRow *row = &table->rows.items[i];
@@ -180,8 +190,10 @@ static bool read_cells(Import *import, SheetColumn *column, unsigned char *value
                                     .place = table_place(table, row, &column->column)};
         reading.target = values + i * stride;
         if (import->streams) reading.stream = hash_pair(import->streams[i], name);
-        if (reading.value->text[0]) {
-            valid = read_cell(&reading, column, &laws);
+        if (!table->is_utf8 && !is_ascii(reading.value->text)) {
+            valid = refuse_encoding(&reading);
+        } else if (reading.value->text[0]) {
+            valid = read_cell(&reading, column, &known);
         } else if (fallback) {
             memcpy(reading.target, fallback, field_size(field));
         } else {
@@ -189,7 +201,7 @@ static bool read_cells(Import *import, SheetColumn *column, unsigned char *value
             if (is_plain(field) || field->kind == ORR_FIELD_LINK) fallback = reading.target;
         }
     }
-    map_free(&laws);
+    map_free(&known);
     return valid;
 }
 
