@@ -53,6 +53,12 @@ ORR_API bool orr_write_json(FILE *stream, const OrrStudyResult *study, OrrError 
 ORR_API bool orr_write_summary(FILE *stream, const OrrStudyResult *study, bool colour,
                                OrrError *error);
 
+/* The first few, one to a line: "file:line:column: warning: ...". */
+ORR_API void orr_write_warnings(FILE *stream, OrrStudyWarnings warnings);
+
+/* One line for each step. */
+ORR_API bool orr_write_trace(FILE *stream, const OrrTrace *trace, bool colour, OrrError *error);
+
 /* One line for each of the first few cases that ended with a model error. */
 ORR_API void orr_write_model_errors(FILE *stream, const OrrStudyResult *study);
 

@@ -75,6 +75,7 @@ typedef struct OrrVariant {
     uint32_t replications;
     double record_every; /* seconds between samples of the signals; 0 if there are none */
     const char *label;   /* its key in `variants`, or NULL */
+    size_t labelled;     /* how many of the first names that key stands for */
 
     /* `replications: auto`, or `{auto: LIMIT}`: `replications` is then the most to run. */
     bool auto_replications;

@@ -8,14 +8,27 @@
 #ifndef ORRERY_STUDY_H
 #define ORRERY_STUDY_H
 
-#include <orrery/run.h>
+#include <orrery/account.h>
 #include <orrery/scenario.h>
+#include <orrery/table.h>
+#include <orrery/text.h>
 
 /* A checked plan. It is immutable and may be run any number of times. */
 typedef struct OrrStudy OrrStudy;
 
 /* The most values that `record` samples in one study. */
 enum { ORR_MAX_SAMPLES = 50000000 };
+
+/* The most values that a study with variants keeps for pairing: one for each metric and replication
+ * of the base case, and one for each replication of any case. */
+enum { ORR_MAX_PAIRED_VALUES = 100000000 };
+
+/* With OrrVariant.auto_replications, a case that draws random numbers runs at least this often. */
+enum { ORR_LEAST_AUTO_REPLICATIONS = 10 };
+
+/* "base case", or the variant's label and swept values: "night shift", "tellers=2, mean=1 min".
+ * It is cut short if it is long. */
+ORR_API OrrText orr_variant_text(const OrrVariant *variant);
 
 /* Replication i runs with the variant's seed and OrrRunOptions.replication = i, so cases with one
  * seed share their random numbers. Zero replications mean one. */
@@ -30,6 +43,7 @@ typedef struct OrrStudySpec {
     size_t case_count;
     OrrLines requirements; /* such as "line.wait <= 3 min" or "done.throughput ~ 60 /h +- 2%" */
     OrrLines signals;      /* the metrics to sample, every OrrVariant.record_every */
+    OrrLine objective;     /* a formula of metrics to minimise. Default: the total `cost` */
 } OrrStudySpec;
 
 /* Both check every case, requirement and signal, and run nothing. What the spec points to, or the
@@ -38,12 +52,31 @@ ORR_API OrrStudy *orr_study_create(const OrrStudySpec *spec, OrrError *error);
 ORR_API OrrStudy *orr_study_from_scenario(const OrrScenario *scenario, OrrError *error);
 ORR_API void orr_study_destroy(OrrStudy *study);
 
+/* What the models' types have warned of, each message once, and at most ORR_MAX_WARNINGS. */
+enum { ORR_MAX_WARNINGS = 1000 };
+
+typedef struct OrrStudyWarning {
+    const char *place; /* "file:line:column", or "" */
+    const char *message;
+    size_t variant;   /* the first case that has it */
+    const char *name; /* of that case */
+} OrrStudyWarning;
+
+typedef ORR_LIST_OF(OrrStudyWarning) OrrStudyWarnings;
+
+ORR_API OrrStudyWarnings orr_study_warnings(const OrrStudy *study);
+
 /* What a study reports while it runs */
 
 typedef enum OrrEntryKind {
     ORR_ENTRY_LINE,  /* from orr_print: `time`, `name` (the component) and `text` */
     ORR_ENTRY_POINT, /* a sample, or from orr_record: `time`, `name`, `value` and `unit` */
     ORR_ENTRY_RUN,   /* the end of a replication: `time`, `result` and `metrics` */
+
+    /* A row of the history or of a model's own table: `time`, `name` (the component), `text` (the
+     * table) and `cells`. The other standard tables end up in OrrCaseResult.account. */
+    ORR_ENTRY_HISTORY,
+    ORR_ENTRY_ROW,
 } OrrEntryKind;
 
 /* Valid during the callback that receives it. */
@@ -58,6 +91,9 @@ typedef struct OrrEntry {
     const char *unit;
     const OrrResult *result;
     const OrrMetricInfo *metrics; /* one for each of the result's */
+    const OrrCell *cells;
+    size_t cell_count;
+    OrrEpoch epoch;
 } OrrEntry;
 
 typedef struct OrrStudyProgress {
@@ -76,7 +112,11 @@ typedef struct OrrStudyOptions {
     int workers; /* threads in this process. Default: every core */
     size_t memory;
     bool profile;
-    const OrrCluster *cluster; /* its ranks all make the same calls and get the same result */
+    bool detail; /* keep what a report draws of each case's first replication; see account.h */
+
+    /* Its ranks all make the same calls and get the same result, except that rank 0 alone has the
+     * rows of a run that they share. */
+    const OrrCluster *cluster;
 
     void *user; /* the first argument of each callback */
 
@@ -135,7 +175,26 @@ typedef struct OrrCaseResult {
     const OrrRequirement *requirements;
     const OrrVerdict *verdicts; /* one for each requirement */
     OrrVerdict verdict;         /* the worst of them */
+
+    const double *margins; /* with `auto`, for orr_requirement_estimate; else NULL */
+
+    /* For each metric, this case less the base case, over the replications that both have. NULL in
+     * the base case. */
+    const OrrEstimate *differences;
+
+    OrrEstimate objective;
+    OrrEstimate objective_difference; /* not in the base case */
+    bool rival; /* it may meet the requirements for less than the recommended case */
+    OrrAccount account;
 } OrrCaseResult;
+
+/* Of a requirement's metric, with the interval that it was judged by. */
+ORR_API OrrEstimate orr_requirement_estimate(const OrrCaseResult *result, size_t requirement);
+
+/* Neither a model error nor an interruption has cut it short. */
+static inline bool orr_case_is_complete(const OrrCaseResult *result) {
+    return result->ending != ORR_ENDED_BY_ERROR && result->ending != ORR_ENDED_INTERRUPTED;
+}
 
 typedef struct OrrStudyResult {
     const char *name;
@@ -156,6 +215,15 @@ typedef struct OrrStudyResult {
     uint64_t first_events; /* the events of that run */
     size_t case_count;
     const OrrCaseResult *cases; /* the base case, then its variants */
+    OrrStudyWarnings warnings;
+
+    const char *objective; /* "total cost", or the formula; NULL if nothing has a cost */
+    const char *objective_unit;
+
+    /* In a study with variants, the case with the least mean objective of those in which every
+     * requirement holds; or NULL. It is `decided` if it has no rival. */
+    const OrrCaseResult *recommended;
+    bool decided;
 } OrrStudyResult;
 
 /* Model errors and interruptions are results; NULL means that there is none, as with orr_run.
@@ -164,10 +232,36 @@ ORR_API OrrStudyResult *orr_study_run(const OrrStudy *study, const OrrStudyOptio
                                       OrrError *error);
 ORR_API void orr_study_result_destroy(OrrStudyResult *result);
 
-/* Collective: fails unless all ranks read the same text with the same overrides, and have the same
- * `sync`, `workers` and `profile`. Without a cluster it succeeds. */
-ORR_API bool orr_study_match_ranks(const OrrScenario *scenario, const OrrScenarioOptions *overrides,
+/* Collective, for a study of a scenario: fails unless all ranks read the same files with the same
+ * overrides, and have the same `sync`, `workers`, `profile` and `detail`. Without a cluster it
+ * succeeds. */
+ORR_API bool orr_study_match_ranks(const OrrStudy *study, const OrrScenarioOptions *overrides,
                                    const OrrStudyOptions *options, OrrError *error);
+
+/* The history of one part or order */
+
+typedef struct OrrTraceSpec {
+    const char *name;    /* of an order, or of a part, with or without its entity */
+    const char *variant; /* as orr_variant_text gives it, or its number. Default: the base case */
+    uint32_t replication;
+} OrrTraceSpec;
+
+typedef struct OrrTraceStep {
+    OrrTime time;
+    OrrHistoryRow row; /* no text is NULL */
+} OrrTraceStep;
+
+typedef struct OrrTrace {
+    OrrEpoch epoch;
+    ORR_LIST_OF(OrrTraceStep) steps;
+    OrrError error; /* the model error that ended the run, or ORR_ERROR_NONE */
+} OrrTrace;
+
+/* Runs one replication with all its detail, and keeps the history of that name; it is an error if
+ * there is none. Of `options`, which may be NULL, it takes `memory` and `on_thread`. */
+ORR_API OrrTrace *orr_study_trace(const OrrStudy *study, const OrrTraceSpec *spec,
+                                  const OrrStudyOptions *options, OrrError *error);
+ORR_API void orr_trace_destroy(OrrTrace *trace);
 
 /* Checking that a model can be rolled back */
 

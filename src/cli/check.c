@@ -27,6 +27,7 @@ static int check_scenario(const Arguments *arguments) {
     OrrError error;
     OrrScenario *scenario = orr_scenario_load(arguments->operand, &arguments->scenario, &error);
     OrrStudy *study = scenario ? orr_study_from_scenario(scenario, &error) : NULL;
+    if (study) orr_write_warnings(stderr, orr_study_warnings(study));
     OrrCheck *check = study ? orr_study_check(study, &options, &error) : NULL;
     int status = check ? report(check) : report_error(&error);
     orr_check_destroy(check);

@@ -18,6 +18,7 @@ static const Command commands[] = {
     {"check", command_check, "validate a scenario, and test that its model survives rollback"},
     {"new", command_new, "start a scenario, from nothing or from an example"},
     {"schema", command_schema, "print a JSON Schema of scenarios, for editors"},
+    {"trace", command_trace, "print the history of one order or part"},
     {"components", command_components, "list the component types, or describe one"},
 };
 

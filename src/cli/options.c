@@ -23,7 +23,8 @@ static const OptionText options[OPTION_END] = {
     [OPTION_SET] = {"--set", "NAME=VALUE",
                     "replace a parameter, or a field by its path; may be repeated"},
     [OPTION_SEED] = {"--seed", "N", "replace the scenario's seed"},
-    [OPTION_REPLICATIONS] = {"--replications", "N", "replace its number of replications"},
+    [OPTION_REPLICATIONS] = {"--replications", "N",
+                             "replace its number of replications; may be auto"},
     [OPTION_UNTIL] = {"--until", "TIME", "replace its end, such as 8h or '30 d'"},
     [OPTION_WORKERS] = {"--workers", "N", "threads in this process"},
     [OPTION_SYNC] = {"--sync", "MODE",
@@ -35,6 +36,8 @@ static const OptionText options[OPTION_END] = {
     [OPTION_REPLACE] = {"--replace", NULL, "let --out replace earlier results"},
     [OPTION_JSON] = {"--json", NULL, "print one JSON object; write files only with --out"},
     [OPTION_PROFILE] = {"--profile", NULL, "explain why the model does or does not scale"},
+    [OPTION_VARIANT] = {"--variant", "NAME", "a variant's name or number (default: the base case)"},
+    [OPTION_REPLICATION] = {"--replication", "N", "counted from 0 (default: 0)"},
     [OPTION_SCENARIO] = {"--scenario", "FILE", "include the types of this scenario's C files"},
     [OPTION_MARKDOWN] = {"--markdown", NULL, "write a Markdown page"},
     [OPTION_FROM] = {"--from", "EXAMPLE", "copy this example, such as bank"},
@@ -54,14 +57,18 @@ void write_usage(const Syntax *syntax) {
     }
 }
 
-static bool read_workers(const char *text, int *workers, OrrError *error) {
+/* Leaves the number alone if the option was not given. */
+static bool read_whole(const Arguments *arguments, Option option, int least, int most, int *number,
+                       OrrError *error) {
+    const char *text = arguments->texts[option];
+    if (!text) return true;
     char *end = NULL;
-    long count = strtol(text, &end, 10);
-    if (*end || count < 1 || count > ORR_MAX_WORKERS) {
-        return REFUSE(error, "--workers cannot be '%.100s'; use a whole number from 1 to %d", text,
-                      ORR_MAX_WORKERS);
+    long read = strtol(text, &end, 10);
+    if (*end || end == text || read < least || read > most) {
+        return REFUSE(error, "%s cannot be '%.100s'; use a whole number from %d to %d",
+                      options[option].name, text, least, most);
     }
-    *workers = (int)count;
+    *number = (int)read;
     return true;
 }
 
@@ -112,8 +119,9 @@ static bool interpret(Arguments *arguments, OrrError *error) {
     if (arguments->given[OPTION_REPLACE] && !texts[OPTION_OUT]) {
         return REFUSE(error, "--replace has nothing to replace; name the folder with --out");
     }
-    return (!texts[OPTION_WORKERS] ||
-            read_workers(texts[OPTION_WORKERS], &study->workers, error)) &&
+    return read_whole(arguments, OPTION_WORKERS, 1, ORR_MAX_WORKERS, &study->workers, error) &&
+           read_whole(arguments, OPTION_REPLICATION, 0, ORR_MAX_REPLICATIONS - 1,
+                      &arguments->replication, error) &&
            (!texts[OPTION_SYNC] || read_sync(texts[OPTION_SYNC], &study->sync, error)) &&
            (!texts[OPTION_MEMORY] || read_memory(texts[OPTION_MEMORY], &study->memory, error));
 }
@@ -154,19 +162,24 @@ static bool take_option(Arguments *arguments, Option option, char *text, OrrErro
 static bool read_operand(Arguments *arguments, const Syntax *syntax, poptContext context,
                          OrrError *error) {
     const char *operand = poptGetArg(context);
+    const char *second = syntax->second ? poptGetArg(context) : NULL;
     const char *extra = poptGetArg(context);
     if (extra) {
         return REFUSE(error,
                       "both '%.200s' and '%.200s' are left over, and `orrery %s` takes one; put "
                       "quotes around a value that has a space in it",
-                      operand, extra, syntax->usage);
+                      second ? second : operand, extra, syntax->usage);
     }
     if (!operand) {
         return !syntax->needs_file ||
                REFUSE(error, "the scenario file is missing; write orrery %s", syntax->usage);
     }
+    if (syntax->second && !second) {
+        return REFUSE(error, "%s is missing; write orrery %s", syntax->second, syntax->usage);
+    }
     arguments->operand = strdup(operand);
-    return arguments->operand || fail_memory(error);
+    arguments->second = second ? strdup(second) : NULL;
+    return (arguments->operand && (!second || arguments->second)) || fail_memory(error);
 }
 
 static bool read_words(Arguments *arguments, const Syntax *syntax, poptContext context,
@@ -207,6 +220,7 @@ void arguments_free(Arguments *arguments) {
     for (int option = 0; option < OPTION_END; option++) free(arguments->texts[option]);
     free(arguments->settings);
     free(arguments->operand);
+    free(arguments->second);
 }
 
 int run_with_arguments(const Syntax *syntax, int argc, const char **argv,

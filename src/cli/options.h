@@ -16,6 +16,8 @@ typedef enum Option {
     OPTION_REPLACE,
     OPTION_JSON,
     OPTION_PROFILE,
+    OPTION_VARIANT,
+    OPTION_REPLICATION,
     OPTION_SCENARIO,
     OPTION_MARKDOWN,
     OPTION_FROM,
@@ -28,11 +30,14 @@ typedef struct Syntax {
     const char *purpose; /* for --help */
     bool needs_file;
     Option options[OPTION_END]; /* 0 ends them */
+    const char *second;         /* what a second operand is, if the command needs one */
 } Syntax;
 
 /* Starts zeroed, and owns its texts. */
 typedef struct Arguments {
     char *operand;
+    char *second;
+    int replication;
     bool given[OPTION_END];
     char *texts[OPTION_END]; /* the last of each option */
     char **settings;

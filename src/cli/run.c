@@ -58,12 +58,14 @@ static bool load(Session *session) {
     return session->study != NULL;
 }
 
+static bool writes_results(const Arguments *arguments) {
+    return !arguments->given[OPTION_JSON] || arguments->given[OPTION_OUT];
+}
+
 static bool begin_results(Session *session) {
     const Arguments *arguments = &session->arguments;
     catch_interruptions();
-    if (!session->leads || (arguments->given[OPTION_JSON] && !arguments->given[OPTION_OUT])) {
-        return true;
-    }
+    if (!session->leads || !writes_results(arguments)) return true;
     OrrResultsOptions options = {.path = arguments->texts[OPTION_OUT],
                                  .replace = arguments->given[OPTION_REPLACE],
                                  .name = orr_scenario_name(session->scenario),
@@ -79,7 +81,8 @@ static bool print(const Session *session, const OrrStudyResult *result, OrrError
     if (session->printed) putchar('\n');
     if (!orr_write_summary(stdout, result, wants_colour(stdout), error)) return false;
     if (session->unwritable) return true;
-    printf("\nResults are in %s\n", orr_results_path(session->results));
+    const char *path = orr_results_path(session->results);
+    printf("\nResults are in %s\nThe report is %s/report.html\n", path, path);
     return true;
 }
 
@@ -138,11 +141,13 @@ static int run_session(Session *session, int argc, const char **argv) {
     }
     if (!agree(session, load(session))) return fail(session);
     arguments->study.cluster = session->cluster;
-    if (!orr_study_match_ranks(session->scenario, &arguments->scenario, &arguments->study,
+    arguments->study.detail = writes_results(arguments);
+    if (!orr_study_match_ranks(session->study, &arguments->scenario, &arguments->study,
                                &session->error)) {
         return fail(session);
     }
     if (!agree(session, begin_results(session))) return fail(session);
+    if (session->leads) orr_write_warnings(stderr, orr_study_warnings(session->study));
     return run_study(session);
 }
 

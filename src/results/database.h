@@ -16,6 +16,18 @@ typedef enum Insert {
     INSERT_OBSERVATION,
     INSERT_POINT,
     INSERT_LINE,
+    INSERT_WARNING,
+    INSERT_DIFFERENCE,
+    INSERT_BOTTLENECK,
+    INSERT_FIGURE,
+    INSERT_ORDER,
+    INSERT_MOVE,
+    INSERT_FINDING,
+    INSERT_STATE,
+    INSERT_HISTORY,
+    INSERT_LEVEL,
+    INSERT_BIN,
+    INSERT_CELL,
     INSERT_COUNT,
 } Insert;
 
@@ -23,6 +35,7 @@ typedef enum Insert {
 typedef struct Database {
     struct sqlite3 *connection;
     struct sqlite3_stmt *inserts[INSERT_COUNT];
+    int64_t rows;      /* of the models' own tables, so far */
     char failure[160]; /* empty while all is well */
 } Database;
 

@@ -16,7 +16,8 @@
 
 enum { LONGEST_NAME = 48, ROOM_FOR_NAMES = 128, MOST_ATTEMPTS = 100000 };
 
-static const char *const file_names[FILE_COUNT] = {"metrics.csv", "series.csv", "output.txt",
+static const char *const file_names[FILE_COUNT] = {"metrics.csv",   "comparison.csv", "orders.csv",
+                                                   "series.csv",    "output.txt",     "report.html",
                                                    "results.sqlite"};
 
 bool folder_fail(const Folder *folder, const char *reason, OrrError *error) {

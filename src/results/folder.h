@@ -9,7 +9,15 @@
 
 #include <limits.h>
 
-typedef enum ResultFile { FILE_METRICS, FILE_SERIES, FILE_OUTPUT, FILE_DATABASE } ResultFile;
+typedef enum ResultFile {
+    FILE_METRICS,
+    FILE_COMPARISON,
+    FILE_ORDERS,
+    FILE_SERIES,
+    FILE_OUTPUT,
+    FILE_REPORT,
+    FILE_DATABASE,
+} ResultFile;
 enum { FILE_COUNT = FILE_DATABASE + 1 };
 
 typedef struct Folder {

@@ -2,52 +2,12 @@
  * sweep would take many times the memory of its results. */
 #include "base/fail.h"
 #include "results/profile.h"
+#include "results/values.h"
 #include "results/words.h"
 
 #include <orrery/results.h>
 
-#include <jansson.h>
 #include <math.h>
-#include <stdlib.h>
-
-/* Jansson's calls accept NULL for a value that could not be made, and then fail in turn. */
-
-static json_t *put(json_t *object, const char *key, json_t *value) {
-    if (json_object_set_new(object, key, value) == 0) return object;
-    json_decref(object);
-    return NULL;
-}
-
-static json_t *append(json_t *array, json_t *value) {
-    if (json_array_append_new(array, value) == 0) return array;
-    json_decref(array);
-    return NULL;
-}
-
-static json_t *merge(json_t *object, json_t *more) {
-    if (json_object_update_new(object, more) == 0) return object;
-    json_decref(object);
-    return NULL;
-}
-
-/* JSON must be UTF-8, which a file's name or a model's message need not be. */
-static json_t *text_json(const char *text) {
-    json_t *string = json_string(text);
-    if (string) return string;
-    char *ascii = strdup(text);
-    for (char *next = ascii; next && *next; next++) {
-        if ((unsigned char)*next > 127) *next = '?';
-    }
-    string = json_string(ascii);
-    free(ascii);
-    return string;
-}
-
-static json_t *number_json(double value) {
-    return isfinite(value) ? json_real(value) : json_null();
-}
-
-static json_t *count_json(uint64_t count) { return json_integer((json_int_t)count); }
 
 static json_t *scalar_json(const char *text) {
     double number = 0;
@@ -81,8 +41,8 @@ static json_t *metrics_json(const OrrCaseResult *result) {
     json_t *json = json_object();
     for (size_t i = 0; i < result->metric_count; i++) {
         const OrrEstimate *estimate = &result->estimates[i];
-        json_t *metric = put(json_object(), "mean", number_json(estimate->mean));
-        metric = put(metric, "half_width", number_json(estimate->half_width));
+        json_t *metric =
+            result->differences ? compared_metric_json(result, i) : estimate_json(*estimate);
         metric = put(metric, "min", number_json(estimate->min));
         metric = put(metric, "max", number_json(estimate->max));
         metric = put(metric, "unit", text_json(result->metrics[i].unit));
@@ -101,7 +61,15 @@ static json_t *requirements_json(const OrrCaseResult *result) {
     return json;
 }
 
-static json_t *case_json(const OrrCaseResult *result) {
+static json_t *account_json(const OrrAccount *account) {
+    json_t *json = put(json_object(), "bottlenecks", bottlenecks_json(account, SIZE_MAX));
+    json = put(json, "findings", findings_json(account, SIZE_MAX));
+    json = put(json, "orders", orders_json(account, SIZE_MAX));
+    json = put(json, "moves", moves_json(account, SIZE_MAX));
+    return account->cut ? put(json, "tables_cut", json_true()) : json;
+}
+
+static json_t *case_json(const OrrStudyResult *study, const OrrCaseResult *result) {
     json_t *json = put(json_object(), "replications", count_json(result->replications));
     json = put(json, "ending", text_json(orr_ending_name(result->ending)));
     json = put(json, "time", number_json(result->time));
@@ -110,13 +78,23 @@ static json_t *case_json(const OrrCaseResult *result) {
         json = put(json, "failed_replication", count_json(result->completed));
     }
     json = put(json, "metrics", metrics_json(result));
-    return put(json, "requirements", requirements_json(result));
+    json = put(json, "requirements", requirements_json(result));
+    if (study->objective) json = put(json, "objective", objective_json(study, result));
+    return merge(json, account_json(&result->account));
 }
 
-static json_t *variant_json(const OrrCaseResult *result) {
-    json_t *json = put(json_object(), "parameters", parameters_json(result->variant));
+static json_t *variant_json(const OrrStudyResult *study, const OrrCaseResult *result) {
+    json_t *json = put(json_object(), "name", text_json(orr_variant_text(result->variant).text));
+    json = put(json, "parameters", parameters_json(result->variant));
     json = put(json, "digest", text_json(digest_text(result->digest).text));
-    return merge(json, case_json(result));
+    return merge(json, case_json(study, result));
+}
+
+static json_t *conclusion_json(const OrrStudyResult *study) {
+    const OrrCaseResult *best = study->recommended;
+    json_t *json = put(answer_json(study), "objective", text_json(study->objective));
+    json = put(json, "recommended", text_json(best ? orr_variant_text(best->variant).text : NULL));
+    return put(json, "variant", best ? json_integer(best - study->cases) : json_null());
 }
 
 static json_t *busiest_json(const OrrProfile *profile) {
@@ -162,7 +140,10 @@ static json_t *study_json(const OrrStudyResult *study) {
     json = put(json, "run_seconds", number_json(study->seconds));
     json = put(json, "partial", json_boolean(study->partial));
     if (study->series_cut) json = put(json, "series_cut", json_true());
-    json = merge(json, case_json(&study->cases[0]));
+    json = put(json, "start", start_json(&study->cases[0].account.epoch));
+    json = put(json, "answer", conclusion_json(study));
+    json = put(json, "warnings", warnings_json(study, SIZE_MAX));
+    json = merge(json, case_json(study, &study->cases[0]));
     return study->profiled ? put(json, "profile", profile_json(study)) : json;
 }
 
@@ -178,7 +159,8 @@ bool orr_write_json(FILE *stream, const OrrStudyResult *study, OrrError *error) 
     if (!write_tree(stream, study_json(study), JSON_EMBED)) return fail_memory(error);
     for (size_t i = 1; i < study->case_count; i++) {
         fputs(i == 1 ? ", \"variants\": [" : ", ", stream);
-        if (!write_tree(stream, variant_json(&study->cases[i]), 0)) return fail_memory(error);
+        if (!write_tree(stream, variant_json(study, &study->cases[i]), 0))
+            return fail_memory(error);
     }
     fputs(study->case_count > 1 ? "]}\n" : "}\n", stream);
     return true;

@@ -1,7 +1,9 @@
 /* Writes a study's entries to the files of its results folder as they come. */
 #include "base/fail.h"
 #include "results/database.h"
+#include "results/document.h"
 #include "results/folder.h"
+#include "results/report.h"
 #include "results/sheets.h"
 
 #include <errno.h>
@@ -10,6 +12,7 @@
 struct OrrResults {
     Folder folder;
     Database database;
+    bool dated_series;            /* series.csv has a column of dates */
     FILE *streams[FILE_DATABASE]; /* each is opened when it first has something to hold */
 };
 
@@ -23,11 +26,8 @@ static bool check_stream(const OrrResults *results, FILE *stream, OrrError *erro
 }
 
 static FILE *stream_of(OrrResults *results, ResultFile file) {
-    if (results->streams[file]) return results->streams[file];
-    FILE *stream = fopen(results->folder.files[file], "we");
-    if (stream && file == FILE_SERIES) sheet_begin_series(stream);
-    results->streams[file] = stream;
-    return stream;
+    if (!results->streams[file]) results->streams[file] = fopen(results->folder.files[file], "we");
+    return results->streams[file];
 }
 
 /* Returns the error number of a stream that failed, or 0. */
@@ -55,21 +55,54 @@ OrrResults *orr_results_begin(const OrrResultsOptions *options, OrrError *error)
     return NULL;
 }
 
+static bool add_point(OrrResults *results, const OrrEntry *point, OrrError *error) {
+    bool first = !results->streams[FILE_SERIES];
+    FILE *stream = stream_of(results, FILE_SERIES);
+    if (first) results->dated_series = point->epoch.dated;
+    if (stream && first) sheet_begin_series(stream, results->dated_series);
+    if (stream) sheet_write_point(stream, point, results->dated_series);
+    return check_stream(results, stream, error);
+}
+
 bool orr_results_add(OrrResults *results, const OrrEntry *entry, OrrError *error) {
     database_add(&results->database, entry);
     if (!check_database(results, error)) return false;
-    if (entry->kind == ORR_ENTRY_RUN) return true;
-    bool point = entry->kind == ORR_ENTRY_POINT;
-    FILE *stream = stream_of(results, point ? FILE_SERIES : FILE_OUTPUT);
-    if (stream && point) sheet_write_point(stream, entry);
-    if (stream && !point) fprintf(stream, "%s\n", entry->text);
+    if (entry->kind == ORR_ENTRY_POINT) return add_point(results, entry, error);
+    if (entry->kind != ORR_ENTRY_LINE) return true;
+    FILE *stream = stream_of(results, FILE_OUTPUT);
+    if (stream) fprintf(stream, "%s\n", entry->text);
+    return check_stream(results, stream, error);
+}
+
+static bool write_sheet(OrrResults *results, ResultFile file, SheetWriter *writer,
+                        const OrrStudyResult *study, OrrError *error) {
+    FILE *stream = stream_of(results, file);
+    if (stream) writer(stream, study);
+    return check_stream(results, stream, error);
+}
+
+static bool write_sheets(OrrResults *results, const OrrStudyResult *study, OrrError *error) {
+    bool has_orders = false;
+    for (size_t i = 0; i < study->case_count; i++) {
+        has_orders = has_orders || study->cases[i].account.orders.count > 0;
+    }
+    return write_sheet(results, FILE_METRICS, sheet_write_metrics, study, error) &&
+           (study->case_count == 1 ||
+            write_sheet(results, FILE_COMPARISON, sheet_write_comparison, study, error)) &&
+           (!has_orders || write_sheet(results, FILE_ORDERS, sheet_write_orders, study, error));
+}
+
+static bool write_report(OrrResults *results, const OrrStudyResult *study, OrrError *error) {
+    char *document = document_text(study);
+    if (!document) return fail_memory(error);
+    FILE *stream = stream_of(results, FILE_REPORT);
+    if (stream) report_write_page(stream, document);
+    free(document);
     return check_stream(results, stream, error);
 }
 
 bool orr_results_commit(OrrResults *results, const OrrStudyResult *study, OrrError *error) {
-    FILE *metrics = stream_of(results, FILE_METRICS);
-    if (metrics) sheet_write_metrics(metrics, study);
-    if (!check_stream(results, metrics, error)) return false;
+    if (!write_sheets(results, study, error) || !write_report(results, study, error)) return false;
     database_commit(&results->database, study);
     int failure = close_files(results);
     if (failure) return folder_fail(&results->folder, strerror(failure), error);

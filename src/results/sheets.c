@@ -1,5 +1,6 @@
 #include "results/sheets.h"
 
+#include "base/array.h"
 #include "results/words.h"
 
 #include <csv.h>
@@ -7,6 +8,14 @@
 
 /* As much as a spreadsheet holds in one. */
 enum { LONGEST_CELL = 32767 };
+
+/* The names that any variant sets, which get a column each. */
+enum { MOST_SETTINGS = 100 };
+
+typedef struct Settings {
+    size_t count;
+    const char *names[MOST_SETTINGS];
+} Settings;
 
 static void write_quoted(FILE *stream, const char *text) {
     if (text[strcspn(text, ",\";\t\r\n")]) {
@@ -52,10 +61,25 @@ static const char *setting_of(const OrrVariant *variant, const char *name) {
     return "";
 }
 
+static Settings settings_of(const OrrStudyResult *study) {
+    Settings settings = {0};
+    for (size_t i = 0; i < study->case_count; i++) {
+        const OrrVariant *variant = study->cases[i].variant;
+        for (size_t name = 0; name < variant->count && settings.count < MOST_SETTINGS; name++) {
+            size_t known = 0;
+            while (known < settings.count &&
+                   strcmp(settings.names[known], variant->names[name]) != 0)
+                known++;
+            if (known == settings.count) settings.names[settings.count++] = variant->names[name];
+        }
+    }
+    return settings;
+}
+
 static void write_case(FILE *stream, const OrrStudyResult *study, size_t index,
-                       const OrrVariant *swept) {
+                       const Settings *swept) {
     const OrrCaseResult *result = &study->cases[index];
-    bool partial = result->completed < result->variant->replications;
+    bool partial = !orr_case_is_complete(result);
     for (size_t i = 0; i < result->metric_count; i++) {
         const OrrEstimate *estimate = &result->estimates[i];
         write_text(stream, result->metrics[i].name);
@@ -73,21 +97,93 @@ static void write_case(FILE *stream, const OrrStudyResult *study, size_t index,
 }
 
 void sheet_write_metrics(FILE *stream, const OrrStudyResult *study) {
-    const OrrVariant *swept = study->cases[study->case_count - 1].variant;
+    Settings swept = settings_of(study);
     fputs("metric,mean,half_width,min,max,unit,replications,partial,variant", stream);
-    for (size_t i = 0; i < swept->count; i++) write_next_text(stream, swept->names[i]);
+    for (size_t i = 0; i < swept.count; i++) write_next_text(stream, swept.names[i]);
     fputc('\n', stream);
-    for (size_t i = 0; i < study->case_count; i++) write_case(stream, study, i, swept);
+    for (size_t i = 0; i < study->case_count; i++) write_case(stream, study, i, &swept);
 }
 
-void sheet_begin_series(FILE *stream) {
-    fputs("series,time,value,unit,replication,variant\n", stream);
+static void write_compared(FILE *stream, const OrrStudyResult *study, const OrrCaseResult *result,
+                           const OrrMetricInfo *metric, const OrrEstimate *estimate,
+                           const OrrEstimate *difference) {
+    bool paired = difference && difference->count > 0;
+    fprintf(stream, "%td", result - study->cases);
+    write_next_text(stream, orr_variant_text(result->variant).text);
+    write_next_text(stream, result->requirement_count ? orr_verdict_name(result->verdict) : "");
+    fprintf(stream, ",%d", study->recommended && result == study->recommended);
+    write_next_text(stream, metric->name);
+    write_next_number(stream, estimate->mean);
+    write_next_number(stream, estimate->half_width);
+    write_next_number(stream, paired ? difference->mean : NAN);
+    write_next_number(stream, paired ? difference->half_width : NAN);
+    write_next_text(stream, metric->unit);
+    fprintf(stream, ",%u\n", paired ? difference->count : 0);
 }
 
-void sheet_write_point(FILE *stream, const OrrEntry *point) {
+void sheet_write_comparison(FILE *stream, const OrrStudyResult *study) {
+    fputs("variant,name,verdict,recommended,metric,mean,half_width,difference,"
+          "difference_half_width,unit,pairs\n",
+          stream);
+    const OrrCaseResult *end = study->cases + study->case_count;
+    for (const OrrCaseResult *result = study->cases; study->objective && result < end; result++) {
+        write_compared(stream, study, result,
+                       &(OrrMetricInfo){study->objective, study->objective_unit},
+                       &result->objective, &result->objective_difference);
+    }
+    for (const OrrCaseResult *result = study->cases; result < end; result++) {
+        for (size_t i = 0; i < result->metric_count; i++) {
+            write_compared(stream, study, result, &result->metrics[i], &result->estimates[i],
+                           difference_of(result, i));
+        }
+    }
+}
+
+static void write_order(FILE *stream, const OrrEpoch *epoch, const OrrOrderForecast *order) {
+    write_text(stream, order->order);
+    write_next_text(stream, order->product);
+    write_next_number(stream, order->quantity);
+    const double times[] = {order->released, order->due, order->finish_mean, order->finish_p50,
+                            order->finish_p90};
+    for (size_t i = 0; i < COUNT_OF(times); i++) {
+        if (epoch->dated) {
+            write_next_text(stream, date_text(epoch, times[i]).text);
+        } else {
+            write_next_number(stream, times[i]);
+        }
+    }
+    write_next_number(stream, order->finished);
+    write_next_number(stream, order->late);
+    fprintf(stream, ",%u", order->replications);
+    write_next_text(stream, order->component);
+}
+
+void sheet_write_orders(FILE *stream, const OrrStudyResult *study) {
+    fputs("order,product,quantity,released,due,finish_mean,finish_p50,finish_p90,finished,late,"
+          "replications,component,variant,name\n",
+          stream);
+    for (size_t variant = 0; variant < study->case_count; variant++) {
+        const OrrAccount *account = &study->cases[variant].account;
+        OrrText name = orr_variant_text(study->cases[variant].variant);
+        for (size_t i = 0; i < account->orders.count; i++) {
+            write_order(stream, &account->epoch, &account->orders.items[i]);
+            fprintf(stream, ",%zu", variant);
+            write_next_text(stream, name.text);
+            fputc('\n', stream);
+        }
+    }
+}
+
+void sheet_begin_series(FILE *stream, bool dated) {
+    fprintf(stream, "series,time,value,unit,replication,variant%s\n", dated ? ",date" : "");
+}
+
+void sheet_write_point(FILE *stream, const OrrEntry *point, bool dated) {
     write_text(stream, point->name);
     write_next_number(stream, point->time);
     write_next_number(stream, point->value);
     write_next_text(stream, point->unit);
-    fprintf(stream, ",%u,%zu\n", point->replication, point->variant);
+    fprintf(stream, ",%u,%zu", point->replication, point->variant);
+    if (dated) write_next_text(stream, date_text(&point->epoch, point->time).text);
+    fputc('\n', stream);
 }

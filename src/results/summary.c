@@ -1,31 +1,16 @@
-/* The summary that people read: what ran, the metrics, the variants and the verdicts. */
-#include "base/units.h"
+/* The summary that people read: the answer, what a planner asks next, and what ran. */
+#include "results/answer.h"
+#include "results/overview.h"
 #include "results/profile.h"
 #include "results/words.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-/* A list is cut only if that saves more than a few lines. */
-enum { SHOWN_METRICS = 120, SHOWN_REQUIREMENTS = 40, SHOWN_VARIANTS = 40, SHOWN_ERRORS = 10 };
-enum { FEW_METRICS = 20, COMPARED_METRICS = 3, USUAL_DIGITS = 4, MOST_DIGITS = 15 };
+enum { SHOWN_METRICS = 40, SHOWN_REQUIREMENTS = 20, SHOWN_VARIANTS = 20, SHOWN_ERRORS = 10 };
+enum { FEW_METRICS = 20, COMPARED_METRICS = 2, RANGE_DIGITS = 4 };
 
 static const Tone verdict_tones[] = {TONE_GOOD, TONE_DOUBT, TONE_BAD};
-
-static size_t shown_of(size_t count, size_t most) { return count > most + most / 4 ? most : count; }
-
-static void write_rest(Page *page, size_t count, const char *noun) {
-    if (count == 0) return;
-    page_paragraph(page, TONE_FAINT, "  and %s, which the results and --json have",
-                   counted_text(count, noun).text);
-}
-
-/* Enough digits of `value` to show the first two of `resolution`. */
-static int digits_for(double value, double resolution) {
-    if (!(resolution > 0) || value == 0 || !isfinite(value)) return USUAL_DIGITS;
-    double digits = floor(log10(fabs(value))) - floor(log10(resolution)) + 2;
-    return (int)fmin(fmax(digits, 2), MOST_DIGITS);
-}
 
 /* Three cells: the mean, its interval and their unit. */
 static void add_estimate(Page *page, const OrrEstimate *estimate, DisplayUnit unit,
@@ -52,10 +37,6 @@ static DisplayUnit unit_of(const OrrCaseResult *result, size_t metric) {
     return unit_for_display(isfinite(mean) ? mean : 0, result->metrics[metric].unit);
 }
 
-static void add_headings(Page *page, const char *const *headings, size_t count) {
-    for (size_t i = 0; i < count; i++) page_cell(page, TONE_FAINT, "%s", headings[i]);
-}
-
 static OrrText describe_plan(const OrrStudyResult *study) {
     const OrrCaseResult *base = &study->cases[0];
     OrrText text = {""};
@@ -63,10 +44,14 @@ static OrrText describe_plan(const OrrStudyResult *study) {
         text_extend(&text, "base case and %s, ",
                     counted_text(study->case_count - 1, "variant").text);
     }
-    text_extend(&text, "%s, seed %" PRIu64,
+    text_extend(&text, "%s%s, seed %" PRIu64,
+                base->variant->auto_replications ? "until decided or " : "",
                 counted_text(base->variant->replications, "replication").text, base->variant->seed);
     if (base->warmup > 0) {
         text_extend(&text, ", warm-up %s", orr_quantity_text(base->warmup, "s").text);
+    }
+    if (base->account.epoch.dated) {
+        text_extend(&text, ", from %s", date_text(&base->account.epoch, 0).text);
     }
     return text;
 }
@@ -77,6 +62,9 @@ static OrrText describe_events(const OrrStudyResult *study) {
     double millions = (double)study->events / study->seconds * 1e-6;
     if (study->seconds >= 0.01 && millions >= 0.1) {
         text_extend(&text, " (%s million a second)", number_text(millions, 3).text);
+    }
+    if (study->cases[0].variant->auto_replications) {
+        text_extend(&text, ", in %s", counted_text(study->runs, "run").text);
     }
     if (study->rolled_back) {
         text_extend(&text, ", %s rolled back", orr_count_text(study->rolled_back).text);
@@ -93,14 +81,14 @@ static OrrText describe_engine(const OrrStudyResult *study) {
     return text;
 }
 
-static void write_heading(Page *page, const OrrStudyResult *study) {
+static void write_run(Page *page, const OrrStudyResult *study) {
     const OrrCaseResult *base = &study->cases[0];
-    page_paragraph(page, TONE_STRONG, "%s", study->name);
+    page_section(page, "Run", study, NULL);
     page_cell(page, TONE_FAINT, "study");
     page_cell(page, TONE_PLAIN, "%s", describe_plan(study).text);
     page_cell(page, TONE_FAINT, "ended");
     page_cell(page, base->error ? TONE_BAD : TONE_PLAIN, "%s, at %s", orr_ending_name(base->ending),
-              orr_quantity_text(base->time, "s").text);
+              instant_text(&base->account.epoch, base->time).text);
     page_cell(page, TONE_FAINT, "events");
     page_cell(page, TONE_PLAIN, "%s", describe_events(study).text);
     page_cell(page, TONE_FAINT, "engine");
@@ -121,12 +109,13 @@ static void add_metric(Page *page, const OrrCaseResult *result, size_t metric) {
     page_cell(page, TONE_PLAIN, "%s", result->metrics[metric].name);
     add_estimate(page, estimate, unit, 0);
     page_cell(page, TONE_FAINT, "%s",
-              range ? number_text(estimate->min / unit.scale, USUAL_DIGITS).text : "");
+              range ? number_text(estimate->min / unit.scale, RANGE_DIGITS).text : "");
     page_cell(page, TONE_FAINT, "%s",
-              range ? number_text(estimate->max / unit.scale, USUAL_DIGITS).text : "");
+              range ? number_text(estimate->max / unit.scale, RANGE_DIGITS).text : "");
 }
 
-static void write_metrics(Page *page, const OrrCaseResult *result) {
+/* Where the figures say what matters, a list that would have to be cut is left out. */
+static void write_metrics(Page *page, const OrrStudyResult *study, const OrrCaseResult *result) {
     bool spread = false;
     size_t quiet = 0;
     for (size_t i = 0; i < result->metric_count; i++) {
@@ -134,24 +123,31 @@ static void write_metrics(Page *page, const OrrCaseResult *result) {
         quiet += is_quiet(&result->estimates[i]);
     }
     if (result->metric_count <= FEW_METRICS) quiet = 0;
-    const char *const with_spread[] = {"metric", "mean", "± 95%", "", "min", "max"};
-    const char *const without[] = {"metric", "value", "", "", "", ""};
+    const char *const with_spread[] = {"metric", "mean", "± 95%", "", "min", "max", NULL};
+    const char *const without[] = {"metric", "value", "", "", "", "", NULL};
     size_t shown = shown_of(result->metric_count - quiet, SHOWN_METRICS);
-    if (shown > 0) add_headings(page, spread ? with_spread : without, COUNT_OF(without));
+    if (shown < result->metric_count - quiet && result->account.outline.figures.count > 0) {
+        fputc('\n', page->stream);
+        page_paragraph(page, TONE_FAINT, "The results and --json have all %s.",
+                       counted_text(result->metric_count, "metric").text);
+        return;
+    }
+    page_section(page, "Metrics", study, result);
+    if (shown > 0) page_headings(page, spread ? with_spread : without);
     for (size_t i = 0, written = 0; written < shown; i++) {
         if (quiet && is_quiet(&result->estimates[i])) continue;
         add_metric(page, result, i);
         written++;
     }
     page_table(page, "lrLLrr");
-    write_rest(page, result->metric_count - quiet - shown, "more metric");
+    page_rest(page, result->metric_count - quiet - shown, "more metric");
     if (quiet == 0) return;
     page_paragraph(page, TONE_FAINT, "  and %s at 0 or without a value",
                    counted_text(quiet, "metric").text);
 }
 
 static const char *doubt_about(const OrrCaseResult *result, const OrrEstimate *estimate) {
-    if (result->completed < result->variant->replications) return "the study did not finish";
+    if (!orr_case_is_complete(result)) return "the study did not finish";
     if (isnan(estimate->mean)) return "nothing was observed";
     return estimate->count == 1 ? "needs more than one replication" : "needs more replications";
 }
@@ -166,16 +162,16 @@ static void write_requirements(Page *page, const OrrCaseResult *result) {
         OrrVerdict verdict = result->verdicts[i];
         if (shown < count && verdict != ORR_FAILS - step / count) continue;
         const OrrRequirement *requirement = &result->requirements[i];
-        const OrrEstimate *estimate = &result->estimates[requirement->metric];
+        OrrEstimate estimate = orr_requirement_estimate(result, i);
         page_cell(page, verdict_tones[verdict], "%s", orr_verdict_name(verdict));
         page_cell(page, TONE_PLAIN, "%s", requirement->text);
-        add_estimate(page, estimate, unit_of(result, requirement->metric), requirement->tolerance);
+        add_estimate(page, &estimate, unit_of(result, requirement->metric), requirement->tolerance);
         page_cell(page, TONE_FAINT, "%s",
-                  verdict == ORR_UNDECIDED ? doubt_about(result, estimate) : "");
+                  verdict == ORR_UNDECIDED ? doubt_about(result, &estimate) : "");
         written++;
     }
     page_table(page, "llrLLl");
-    write_rest(page, count - shown, "more requirement");
+    page_rest(page, count - shown, "more requirement");
 }
 
 /* The same metric in another case, or SIZE_MAX. */
@@ -240,7 +236,7 @@ static DisplayUnit column_unit(const OrrStudyResult *study, size_t shown, size_t
 }
 
 static void add_standing(Page *page, const OrrCaseResult *result) {
-    if (result->completed < result->variant->replications) {
+    if (!orr_case_is_complete(result)) {
         page_cell(page, result->error ? TONE_BAD : TONE_DOUBT, "%s",
                   orr_ending_name(result->ending));
         return;
@@ -249,52 +245,80 @@ static void add_standing(Page *page, const OrrCaseResult *result) {
               result->requirement_count ? orr_verdict_name(result->verdict) : "");
 }
 
+typedef struct Comparison {
+    size_t count;
+    size_t metrics[COMPARED_METRICS]; /* of the base case */
+    DisplayUnit units[COMPARED_METRICS];
+    DisplayUnit objective_unit;
+} Comparison;
+
+/* Two cells: the mean, and its paired difference from the base case. */
+static void add_change(Page *page, const OrrEstimate *estimate, const OrrEstimate *difference,
+                       DisplayUnit unit) {
+    bool paired = difference && difference->count > 0;
+    page_cell(page, TONE_PLAIN, "%s",
+              estimate && estimate->count > 0 ? estimate_text(*estimate, unit).text : "");
+    unit.name = "";
+    bool decided = paired && fabs(difference->mean) > difference->half_width;
+    page_cell(page, decided ? TONE_PLAIN : TONE_FAINT, "%s%s",
+              paired && difference->mean > 0 ? "+" : "",
+              paired ? estimate_text(*difference, unit).text : "");
+}
+
+static void add_variant(Page *page, const OrrStudyResult *study, const OrrCaseResult *result,
+                        const Comparison *comparison) {
+    bool best = result == study->recommended;
+    page_cell(page, TONE_GOOD, "%s", best ? "*" : "");
+    page_cell(page, best ? TONE_STRONG : TONE_PLAIN, "%s", orr_variant_text(result->variant).text);
+    add_standing(page, result);
+    add_change(page, study->objective ? &result->objective : NULL, &result->objective_difference,
+               comparison->objective_unit);
+    for (size_t i = 0; i < comparison->count; i++) {
+        size_t metric = counterpart(study->cases, comparison->metrics[i], result);
+        add_change(page, metric == SIZE_MAX ? NULL : &result->estimates[metric],
+                   metric == SIZE_MAX ? NULL : difference_of(result, metric), comparison->units[i]);
+    }
+}
+
 static void write_variants(Page *page, const OrrStudyResult *study) {
     const OrrCaseResult *base = &study->cases[0];
     size_t shown = 1 + shown_of(study->case_count - 1, SHOWN_VARIANTS);
-    size_t chosen[COMPARED_METRICS] = {0};
-    size_t count = choose_metrics(study, shown, chosen);
-    DisplayUnit units[COMPARED_METRICS];
+    Comparison comparison = {.objective_unit = {"", 1}};
+    comparison.count = choose_metrics(study, shown, comparison.metrics);
+    if (study->objective && base->objective.count > 0) {
+        comparison.objective_unit = unit_for_display(base->objective.mean, study->objective_unit);
+    }
+    page_section(page, "Variants, with their paired differences from the base case", study, NULL);
+    page_headings(page,
+                  (const char *[]){"", "", "", study->objective ? study->objective : "", "", NULL});
+    for (size_t i = 0; i < comparison.count; i++) {
+        comparison.units[i] = column_unit(study, shown, comparison.metrics[i]);
+        page_headings(page, (const char *[]){base->metrics[comparison.metrics[i]].name, "", NULL});
+    }
+    for (size_t i = 0; i < shown; i++) add_variant(page, study, base + i, &comparison);
+    if (study->recommended && study->recommended >= base + shown) {
+        add_variant(page, study, study->recommended, &comparison);
+        shown++;
+    }
     char columns[MOST_COLUMNS + 1];
-    snprintf(columns, sizeof columns, "l%.*sl", (int)(3 * count), "rLLrLLrLL");
-    page_cell(page, TONE_PLAIN, "%s", "");
-    for (size_t i = 0; i < count; i++) {
-        units[i] = column_unit(study, shown, chosen[i]);
-        add_headings(page, (const char *[]){base->metrics[chosen[i]].name, "", ""}, 3);
-    }
-    page_cell(page, TONE_PLAIN, "%s", "");
-    for (const OrrCaseResult *result = base; result < base + shown; result++) {
-        page_cell(page, TONE_PLAIN, "%s", variant_text(result->variant).text);
-        for (size_t i = 0; i < count; i++) {
-            size_t metric = counterpart(base, chosen[i], result);
-            if (metric == SIZE_MAX) {
-                add_headings(page, (const char *[]){"", "", ""}, 3);
-            } else {
-                add_estimate(page, &result->estimates[metric], units[i], 0);
-            }
-        }
-        add_standing(page, result);
-    }
+    snprintf(columns, sizeof columns, "lLlrl%.*s", (int)(2 * comparison.count), "rlrl");
     page_table(page, columns);
-    write_rest(page, study->case_count - shown, "more variant");
+    page_rest(page, study->case_count - shown, "more variant");
 }
 
-static void write_variant_verdict(Page *page, const OrrStudyResult *study) {
-    size_t counts[ORR_FAILS + 1] = {0};
-    for (size_t i = 1; i < study->case_count; i++) {
-        counts[study->cases[i].error ? ORR_FAILS : study->cases[i].verdict]++;
+static void write_answer(Page *page, const OrrStudyResult *study) {
+    Answer answer = answer_of(study);
+    page_paragraph(page, TONE_STRONG, "%s", study->name);
+    if (!answer.headline.text[0]) return;
+    bool plain = !answer.judged && answer.verdict == ORR_HOLDS;
+    page_cell(page, plain ? TONE_PLAIN : verdict_tones[answer.verdict], "%s", answer.headline.text);
+    for (size_t i = 0; i < answer.note_count; i++) {
+        page_cell(page, TONE_PLAIN, "%s", answer.notes[i].text);
     }
-    OrrVerdict best = counts[ORR_UNDECIDED] ? ORR_UNDECIDED : ORR_FAILS;
-    page_paragraph(page, verdict_tones[counts[ORR_HOLDS] ? ORR_HOLDS : best],
-                   "All requirements hold in %s of %s%s%s%s.",
-                   counts[ORR_HOLDS] ? orr_count_text(counts[ORR_HOLDS]).text : "none",
-                   counted_text(study->case_count - 1, "variant").text,
-                   counts[ORR_UNDECIDED] ? "; " : "",
-                   counts[ORR_UNDECIDED] ? orr_count_text(counts[ORR_UNDECIDED]).text : "",
-                   counts[ORR_UNDECIDED] ? " undecided" : "");
+    page_table(page, "l");
 }
 
-static void write_notes(Page *page, const OrrStudyResult *study) {
+static void write_limits(Page *page, const OrrStudyResult *study) {
     if (study->series_cut) {
         fputc('\n', page->stream);
         page_paragraph(page, TONE_DOUBT,
@@ -302,49 +326,33 @@ static void write_notes(Page *page, const OrrStudyResult *study) {
                        "`every` to cover the whole run.",
                        orr_count_text(ORR_MAX_SAMPLES).text);
     }
-    if (!study->partial) return;
-    uint64_t completed = 0;
-    uint64_t planned = 0;
-    for (size_t i = 0; i < study->case_count; i++) {
-        completed += study->cases[i].completed;
-        planned += study->cases[i].variant->replications;
-    }
+    bool cut = false;
+    for (size_t i = 0; i < study->case_count; i++) cut = cut || study->cases[i].account.cut;
+    if (!cut) return;
     fputc('\n', page->stream);
-    page_paragraph(page, TONE_DOUBT, "Interrupted: these results are partial (%s of %s complete).",
-                   orr_count_text(completed).text, counted_text(planned, "run").text);
-}
-
-static void begin_section(Page *page, const char *title, bool of_base_case) {
-    fputc('\n', page->stream);
-    page_paragraph(page, TONE_STRONG, "%s%s", title, of_base_case ? " of the base case" : "");
+    page_paragraph(page, TONE_DOUBT,
+                   "There are more orders, moves or findings than a study keeps, so the later ones "
+                   "are left out. The metrics count them all.");
 }
 
 bool orr_write_summary(FILE *stream, const OrrStudyResult *study, bool colour, OrrError *error) {
     Page page = {.stream = stream, .markup = colour ? ORR_COLOURED_TEXT : ORR_PLAIN_TEXT};
     const OrrCaseResult *base = &study->cases[0];
-    bool swept = study->case_count > 1;
-    write_heading(&page, study);
-    if (base->metric_count > 0) {
-        begin_section(&page, "Metrics", swept);
-        write_metrics(&page, base);
-    }
+    write_answer(&page, study);
+    overview_write_causes(&page, study);
+    if (study->case_count > 1) write_variants(&page, study);
     if (base->requirement_count > 0) {
-        begin_section(&page, "Requirements", swept);
+        page_section(&page, "Requirements", study, base);
         write_requirements(&page, base);
     }
-    if (swept) {
-        begin_section(&page, "Variants", false);
-        write_variants(&page, study);
-    }
-    if (swept && base->requirement_count > 0) {
-        fputc('\n', stream);
-        write_variant_verdict(&page, study);
-    }
+    overview_write_figures(&page, study);
+    if (base->metric_count > 0) write_metrics(&page, study, base);
+    write_run(&page, study);
     if (study->profiled) {
         fputc('\n', stream);
         profile_explain(&page, study);
     }
-    write_notes(&page, study);
+    write_limits(&page, study);
     return page_end(&page, error);
 }
 
@@ -355,7 +363,7 @@ void orr_write_model_errors(FILE *stream, const OrrStudyResult *study) {
         if (!result->error || ++errors > SHOWN_ERRORS) continue;
         fputs(error_text(result->error).text, stream);
         if (study->case_count > 1) {
-            fprintf(stream, " (%s, replication %u)", variant_text(result->variant).text,
+            fprintf(stream, " (%s, replication %u)", orr_variant_text(result->variant).text,
                     result->completed);
         } else if (result->variant->replications > 1) {
             fprintf(stream, " (replication %u)", result->completed);

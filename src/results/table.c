@@ -42,6 +42,10 @@ void page_cell(Page *page, Tone tone, const char *format, ...) {
     if (!ARRAY_PUSH(&page->cells, cell)) page->out_of_memory = true;
 }
 
+void page_headings(Page *page, const char *const *headings) {
+    for (; *headings; headings++) page_cell(page, TONE_FAINT, "%s", *headings);
+}
+
 /* Lines after the first are indented to `start`, the column at which the text begins. */
 static void write_wrapped(const Page *page, TableCell cell, size_t start) {
     bool coloured = page->markup == ORR_COLOURED_TEXT && cell.tone != TONE_PLAIN;

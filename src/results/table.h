@@ -14,7 +14,7 @@ typedef struct TableCell {
     Tone tone;
 } TableCell;
 
-enum { MOST_COLUMNS = 12 };
+enum { MOST_COLUMNS = 16 };
 
 /* What is being written, and the cells of the table that comes next. */
 typedef struct Page {
@@ -27,6 +27,9 @@ typedef struct Page {
 
 /* Cells fill the rows from left to right. */
 void page_cell(Page *page, Tone tone, const char *format, ...) ORR_PRINTF(3, 4);
+
+/* Faint cells; NULL ends them. */
+void page_headings(Page *page, const char *const *headings);
 
 /* Writes the cells, and forgets them. `columns` has a letter for each: l or r for its alignment, or
  * in capitals to follow the one before after a single space. In text, a column without any content

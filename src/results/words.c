@@ -7,6 +7,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+enum { USUAL_DIGITS = 4, MOST_DIGITS = 15 };
+
 void text_extend(OrrText *text, const char *format, ...) {
     size_t used = strlen(text->text);
     va_list arguments;
@@ -33,13 +35,51 @@ OrrText counted_text(uint64_t count, const char *noun) {
     return result;
 }
 
-OrrText variant_text(const OrrVariant *variant) {
-    if (variant->count == 0) return (OrrText){"base case"};
-    OrrText result = {""};
-    for (size_t i = 0; i < variant->count; i++) {
-        text_extend(&result, "%s%s=%s", i ? ", " : "", variant->names[i], variant->texts[i]);
+int digits_for(double value, double resolution) {
+    if (!(resolution > 0) || value == 0 || !isfinite(value)) return USUAL_DIGITS;
+    double digits = floor(log10(fabs(value))) - floor(log10(resolution)) + 2;
+    return (int)fmin(fmax(digits, 2), MOST_DIGITS);
+}
+
+OrrText estimate_text(OrrEstimate estimate, DisplayUnit unit) {
+    double mean = estimate.mean / unit.scale;
+    double half_width = estimate.half_width / unit.scale;
+    OrrText text = number_text(mean, digits_for(mean, half_width));
+    if (half_width > 0) text_extend(&text, " ± %s", number_text(half_width, 2).text);
+    if (*unit.name) text_extend(&text, " %s", unit.name);
+    return text;
+}
+
+OrrText full_name_text(const char *entity, const char *component) {
+    OrrText text = {""};
+    text_extend(&text, "%s%s%s", entity, *entity && *component ? "." : "", component);
+    return text;
+}
+
+OrrText date_text(const OrrEpoch *epoch, double seconds) {
+    OrrText text = {""};
+
+    /* Dates drop parts of a second, and a whole one may have come out a little short. */
+    double ticks = (floor(seconds + 1e-6) + 0.25) * epoch->ticks_per_second;
+    if (epoch->dated && fabs(ticks) < 0x1p63) {
+        orr_format_instant(epoch, (OrrTime)floor(ticks), text.text, sizeof text.text);
     }
-    return result;
+    return text;
+}
+
+OrrText instant_text(const OrrEpoch *epoch, double seconds) {
+    return epoch->dated || isnan(seconds) ? date_text(epoch, seconds)
+                                          : orr_quantity_text(seconds, "s");
+}
+
+const char *bottleneck_basis(const OrrAccount *account) {
+    return account->outline.ranks_bottlenecks ? "bottleneck" : "active";
+}
+
+bool has_figure(const OrrCaseResult *result, const OrrFigures *line, OrrFigure figure) {
+    if (line->metrics[figure] == ORR_NO_METRIC) return false;
+    double mean = result->estimates[line->metrics[figure]].mean;
+    return isfinite(mean) && (figure != ORR_COST || mean != 0);
 }
 
 bool read_plain_number(const char *text, double *value) {

@@ -161,7 +161,7 @@ static bool read_changes(const Sweep *sweep, const OrrValue *changes, OrrVariant
     }
     memcpy(paths + own, scenario->swept, sweep->count * sizeof *paths);
     for (size_t i = 0; i < count; i++) names[i] = paths[i].name;
-    variant->count = own;
+    variant->count = variant->labelled = own;
     variant->paths = paths;
     variant->names = names;
     variant->texts = texts;

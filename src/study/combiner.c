@@ -2,7 +2,7 @@
 
 #include "base/fail.h"
 #include "base/hash.h"
-#include "study/requirement.h"
+#include "study/ranking.h"
 #include "sync/clock.h"
 
 #include <orrery/cluster.h>
@@ -16,62 +16,46 @@ void combiner_fail_memory(Combiner *combiner) {
     combiner->failed = true;
 }
 
-static void *allocate(Combiner *combiner, size_t count, size_t size) {
-    void *items = region_allocate(&combiner->outcome->region, (count ? count : 1) * size);
-    if (!items) combiner_fail_memory(combiner);
-    return items;
+static void check_memory(Combiner *combiner) {
+    if (combiner->outcome->store.failed) combiner_fail_memory(combiner);
+}
+
+static void open_case(Combiner *combiner) {
+    if (combiner->current < combiner->study->case_count) {
+        reduction_open(&combiner->reduction, &combiner->study->cases[combiner->current],
+                       &combiner->cases[combiner->current]);
+    }
+    check_memory(combiner);
 }
 
 void combiner_start(Combiner *combiner, const OrrStudy *study, const OrrStudyOptions *options) {
     *combiner = (Combiner){.study = study, .options = options, .polled_at = wall_clock()};
-    combiner->outcome = calloc(1, sizeof *combiner->outcome);
-    combiner->samples = calloc(study->most_metrics + 1, sizeof *combiner->samples);
-    if (!combiner->outcome || !combiner->samples) {
+    Outcome *outcome = combiner->outcome = calloc(1, sizeof *outcome);
+    if (outcome) {
+        combiner->cases = store_allocate(&outcome->store, study->case_count, sizeof(OrrCaseResult));
+    }
+    if (!outcome || !combiner->cases ||
+        !reduction_start(&combiner->reduction, study, &outcome->store)) {
         combiner_fail_memory(combiner);
         return;
     }
-    combiner->cases = allocate(combiner, study->case_count, sizeof *combiner->cases);
-    combiner->outcome->result =
-        (OrrStudyResult){.name = study->name,
-                         .sync = ORR_SYNC_SEQUENTIAL,
-                         .ranks = options->cluster ? options->cluster->size : 1,
-                         .profiled = options->profile,
-                         .case_count = study->case_count,
-                         .cases = combiner->cases};
-}
-
-static void judge_case(Combiner *combiner, OrrCaseResult *result) {
-    OrrVerdict *verdicts = allocate(combiner, result->requirement_count, sizeof *verdicts);
-    if (!verdicts) return;
-    result->verdicts = verdicts;
-    bool complete = result->completed == result->variant->replications;
-    for (size_t i = 0; i < result->requirement_count; i++) {
-        const OrrRequirement *requirement = &result->requirements[i];
-        const OrrEstimate *estimate = &result->estimates[requirement->metric];
-        verdicts[i] =
-            complete ? requirement_judge(requirement, estimate, result->random) : ORR_UNDECIDED;
-        if (verdicts[i] > result->verdict) result->verdict = verdicts[i];
-    }
+    outcome->result = (OrrStudyResult){.name = study->name,
+                                       .sync = ORR_SYNC_SEQUENTIAL,
+                                       .ranks = options->cluster ? options->cluster->size : 1,
+                                       .profiled = options->profile,
+                                       .case_count = study->case_count,
+                                       .cases = combiner->cases,
+                                       .warnings = orr_study_warnings(study),
+                                       .objective = study->objective_name,
+                                       .objective_unit = study->objective_unit};
+    open_case(combiner);
 }
 
 static void close_case(Combiner *combiner) {
-    const Case *plan = &combiner->study->cases[combiner->current];
-    OrrCaseResult *result = &combiner->cases[combiner->current++];
+    const Case *plan = &combiner->study->cases[combiner->current++];
     combiner->head = plan->first_job + plan->variant.replications;
-    OrrEstimate *estimates = allocate(combiner, plan->metric_count, sizeof *estimates);
-    if (!estimates) return;
-    for (size_t i = 0; i < plan->metric_count; i++) {
-        estimates[i] = sample_estimate(&combiner->samples[i], &combiner->table);
-        combiner->samples[i] = (Sample){0};
-    }
-    result->variant = &plan->variant;
-    result->warmup = (double)plan->warmup / plan->ticks_per_second;
-    result->metric_count = plan->metric_count;
-    result->metrics = plan->metrics;
-    result->estimates = estimates;
-    result->requirement_count = combiner->study->requirements.count;
-    result->requirements = plan->requirements;
-    judge_case(combiner, result);
+    reduction_close(&combiner->reduction);
+    open_case(combiner);
 }
 
 void combiner_skip_case(Combiner *combiner) {
@@ -109,30 +93,11 @@ static void add_to_totals(OrrStudyResult *totals, const OrrResult *run) {
     totals->seconds += run->seconds;
 }
 
-static void take_result(Combiner *combiner, const OrrResult *run, double time) {
+static void take_result(Combiner *combiner, const OrrResult *run, double objective) {
     add_to_totals(&combiner->outcome->result, run);
-    OrrCaseResult *result = &combiner->cases[combiner->current];
-    result->ending = run->ending;
-    result->time = time;
-    bool complete = run->ending != ORR_ENDED_BY_ERROR && run->ending != ORR_ENDED_INTERRUPTED;
-    if (complete || result->completed == 0) {
-        for (size_t i = 0; i < run->metric_count; i++) {
-            sample_add(&combiner->samples[i], run->metrics[i]);
-        }
-        result->digest =
-            result->replications++ == 0 ? run->digest : hash_pair(result->digest, run->digest);
-        result->random = result->random || run->random;
-    }
-    if (run->ending == ORR_ENDED_BY_ERROR) {
-        result->error = region_copy(&combiner->outcome->region, &run->error, sizeof run->error);
-        if (!result->error) combiner_fail_memory(combiner);
-    }
     combiner->head++;
-    result->completed += complete;
-    if (!complete ||
-        result->completed == combiner->study->cases[combiner->current].variant.replications) {
-        close_case(combiner);
-    }
+    if (!reduction_add(&combiner->reduction, run, objective)) close_case(combiner);
+    check_memory(combiner);
 }
 
 static void announce(const Combiner *combiner, const OrrEntry *entry) {
@@ -141,14 +106,40 @@ static void announce(const Combiner *combiner, const OrrEntry *entry) {
     if (options->on_entry) options->on_entry(options->user, entry);
 }
 
-static void announce_samples(const Combiner *combiner, OrrEntry *entry, const Record *record) {
+static void take_point(Combiner *combiner, const OrrEntry *point) {
+    if (combiner->options->detail && point->replication == 0 &&
+        point->variant < ORR_MAX_DETAILED_CASES) {
+        timeline_add_point(&combiner->reduction.timeline, point);
+    }
+    announce(combiner, point);
+}
+
+static void take_samples(Combiner *combiner, OrrEntry *entry, const Record *record) {
     const Case *plan = &combiner->study->cases[combiner->current];
     for (size_t i = 0; i < combiner->study->signals.count; i++) {
         entry->name = plan->metrics[plan->signals[i]].name;
         entry->unit = plan->metrics[plan->signals[i]].unit;
         memcpy(&entry->value, record->body + i * sizeof(double), sizeof(double));
-        announce(combiner, entry);
+        take_point(combiner, entry);
     }
+}
+
+static void take_row(Combiner *combiner, OrrEntry entry, const Record *record) {
+    Row row = row_of(record);
+    OrrStateRow state;
+    if (row_unpack(row, &orr_state_table, &state)) {
+        timeline_add_state(&combiner->reduction.timeline, row.source, entry.time, &state);
+        return;
+    }
+    if (ledger_take(&combiner->reduction.ledger, record, entry.replication)) return;
+    OrrCell cells[ORR_MAX_COLUMNS];
+    bool history = row_unpack(row, &orr_history_table, &(OrrHistoryRow){0});
+    entry.kind = history ? ORR_ENTRY_HISTORY : ORR_ENTRY_ROW;
+    entry.name = row.source;
+    entry.text = row.table;
+    entry.cells = cells;
+    entry.cell_count = orr_read_row(row.data, row.size, cells);
+    announce(combiner, &entry);
 }
 
 static void take_record(Combiner *combiner, const Record *record) {
@@ -156,7 +147,9 @@ static void take_record(Combiner *combiner, const Record *record) {
     OrrEntry entry = {.kind = ORR_ENTRY_POINT,
                       .variant = combiner->current,
                       .replication = (uint32_t)(record->job - plan->first_job),
-                      .time = (double)record->time / plan->ticks_per_second};
+                      .time = (double)record->time / plan->ticks_per_second,
+                      .epoch = plan->epoch};
+    Timeline *timeline = &combiner->reduction.timeline;
     switch (record->kind) {
     case RECORD_LINE:
         entry.kind = ORR_ENTRY_LINE;
@@ -168,13 +161,25 @@ static void take_record(Combiner *combiner, const Record *record) {
         entry.name = record->body;
         entry.value = record->value;
         entry.unit = "";
-        announce(combiner, &entry);
+        take_point(combiner, &entry);
         return;
     case RECORD_SAMPLES:
-        announce_samples(combiner, &entry, record);
+        take_samples(combiner, &entry, record);
         return;
     case RECORD_CUT:
         combiner->outcome->result.series_cut = true;
+        return;
+    case RECORD_ROW:
+        take_row(combiner, entry, record);
+        return;
+    case RECORD_LEVELS:
+        timeline_add_levels(timeline, entry.time, record->body);
+        return;
+    case RECORD_SHAPE:
+        timeline_add_shape(timeline, record->position, (const OrrShape *)record->body);
+        return;
+    case RECORD_NO_MORE_DETAIL:
+        timeline_end(timeline, entry.time);
         return;
     case RECORD_RESULT:
         entry.kind = ORR_ENTRY_RUN;
@@ -182,7 +187,7 @@ static void take_record(Combiner *combiner, const Record *record) {
         entry.time = (double)entry.result->time / plan->ticks_per_second;
         entry.metrics = plan->metrics;
         announce(combiner, &entry);
-        take_result(combiner, entry.result, entry.time);
+        take_result(combiner, entry.result, record->value);
         return;
     case RECORD_FAILURE:
         memcpy(&combiner->error, record->body, sizeof combiner->error);
@@ -228,12 +233,25 @@ static void conclude(OrrStudyResult *study) {
     if (!passes) study->failed = true;
 }
 
+/* A model that gives no prices may still report a `cost`, and then nothing is the cheapest. */
+static void compare_costs(Combiner *combiner, OrrStudyResult *study) {
+    bool priced = combiner->study->objective.text != NULL;
+    for (size_t i = 0; i < study->case_count; i++) {
+        priced = priced || study->cases[i].objective.min < 0 || study->cases[i].objective.max > 0;
+    }
+    if (!priced) study->objective = NULL;
+    if (!priced || study->case_count == 1) return;
+    Reduction *reduction = &combiner->reduction;
+    rank_cases(study, combiner->cases, reduction->objectives.items, &reduction->table);
+}
+
 OrrStudyResult *combiner_finish(Combiner *combiner, OrrError *error) {
     while (!combiner->failed && combiner->current < combiner->study->case_count) {
         combiner_skip_case(combiner);
     }
-    free(combiner->samples);
     OrrStudyResult *result = (OrrStudyResult *)combiner->outcome;
+    if (!combiner->failed) compare_costs(combiner, result);
+    reduction_end(&combiner->reduction);
     if (!orr_cluster_agree(combiner->options->cluster, !combiner->failed, &combiner->error)) {
         *error = combiner->error;
         orr_study_result_destroy(result);
@@ -245,6 +263,6 @@ OrrStudyResult *combiner_finish(Combiner *combiner, OrrError *error) {
 
 void orr_study_result_destroy(OrrStudyResult *result) {
     if (!result) return;
-    region_free(&((Outcome *)result)->region);
+    region_free(&((Outcome *)result)->store.region);
     free(result);
 }

@@ -2,12 +2,12 @@
 #ifndef STUDY_COMBINER_H
 #define STUDY_COMBINER_H
 
-#include "study/interval.h"
+#include "study/reduction.h"
 #include "study/runner.h"
 
 typedef struct Outcome {
     OrrStudyResult result; /* first, so that orr_study_result_destroy finds the rest */
-    Region region;
+    Store store;
 } Outcome;
 
 typedef struct Combiner {
@@ -17,8 +17,7 @@ typedef struct Combiner {
     OrrCaseResult *cases;
     uint64_t head;  /* the job whose records come next; job_count at the end */
     size_t current; /* its case */
-    Sample *samples;
-    StudentTable table;
+    Reduction reduction;
     int64_t polled_at;
     bool interrupted; /* by the caller on this rank */
     bool failed;

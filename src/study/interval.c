@@ -52,20 +52,39 @@ void sample_add(Sample *sample, double value) {
     if (!isnan(value)) orr_tally(&(OrrContext){0}, sample, value);
 }
 
+void sample_add_difference(Sample *sample, double value, double other) {
+    sample_add(sample, value == other ? 0 : value - other);
+}
+
+static bool is_unbounded(const Sample *sample) { return isinf(sample->min) || isinf(sample->max); }
+
+double sample_mean(const Sample *sample) {
+    if (sample->count == 0) return NAN;
+    if (is_unbounded(sample)) return sample->min + sample->max;
+    return sample->origin + sample->sum / (double)sample->count;
+}
+
+/* The sum of the squared distances from the mean. */
+static double scatter(const Sample *sample) {
+    return fmax(0, sample->squares - sample->sum * sample->sum / (double)sample->count);
+}
+
 OrrEstimate sample_estimate(const Sample *sample, StudentTable *table) {
     if (sample->count == 0) return (OrrEstimate){NAN, NAN, NAN, NAN, 0};
-    OrrEstimate estimate = {.half_width = NAN,
-                            .min = sample->min,
-                            .max = sample->max,
-                            .count = (uint32_t)sample->count};
-    if (isinf(sample->min) || isinf(sample->max)) {
-        estimate.mean = sample->min + sample->max;
-        return estimate;
-    }
+    OrrEstimate estimate = {sample_mean(sample), NAN, sample->min, sample->max,
+                            (uint32_t)sample->count};
+    if (sample->count == 1 || is_unbounded(sample)) return estimate;
     double count = (double)sample->count;
-    estimate.mean = sample->origin + sample->sum / count;
-    if (sample->count == 1) return estimate;
-    double variance = fmax(0, sample->squares - sample->sum * sample->sum / count) / (count - 1);
+    double variance = scatter(sample) / (count - 1);
     estimate.half_width = student_quantile(table, estimate.count - 1) * sqrt(variance / count);
     return estimate;
+}
+
+/* docs/studies.md derives it. */
+double sample_anytime_half_width(const Sample *sample) {
+    const double risk = 0.05;
+    if (sample->count < 2 || is_unbounded(sample)) return NAN;
+    double count = (double)sample->count;
+    double share = -expm1(log(risk * risk / (count + 1)) / count) * (count + 1) / count;
+    return share < 1 ? sqrt(scatter(sample) / count * share / (1 - share)) : NAN;
 }

@@ -20,6 +20,14 @@ double student_quantile(StudentTable *table, uint32_t degrees);
 
 /* NaN is no value, and is left out. */
 void sample_add(Sample *sample, double value);
+void sample_add_difference(Sample *sample, double value, double other);
+
+double sample_mean(const Sample *sample);
 OrrEstimate sample_estimate(const Sample *sample, StudentTable *table);
+
+/* Half the width of an interval around the mean that may be looked at after every value: for normal
+ * values, the chance that it ever misses the true mean is at most 5%. NaN while they are too few.
+ */
+double sample_anytime_half_width(const Sample *sample);
 
 #endif

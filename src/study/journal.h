@@ -15,6 +15,10 @@ typedef enum RecordKind {
     RECORD_POINT,   /* body: the series' name */
     RECORD_SAMPLES, /* body: a double for each signal */
     RECORD_CUT,     /* no more samples follow, though the run goes on */
+    RECORD_ROW,     /* body: the component's name, the table's, then the row */
+    RECORD_LEVELS,  /* body: a double for each of the case's levels */
+    RECORD_SHAPE,   /* body: an OrrShape */
+    RECORD_NO_MORE_DETAIL,
     RECORD_RESULT,  /* body: an OrrResult */
     RECORD_FAILURE, /* body: an OrrError; the study cannot go on */
 } RecordKind;
@@ -24,7 +28,11 @@ typedef struct Record {
     size_t size; /* with the body; a multiple of 8 */
     uint64_t job;
     int64_t time; /* in ticks */
-    double value;
+    union {
+        double value; /* of a point; of a result, the objective */
+        size_t row_size;
+        size_t position; /* of a shape, among the case's */
+    };
     char body[];
 } Record;
 

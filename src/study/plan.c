@@ -2,7 +2,9 @@
 #include "study/plan.h"
 
 #include "base/fail.h"
+#include "base/hash.h"
 #include "kernel/model.h"
+#include "study/objective.h"
 #include "study/requirement.h"
 
 #include <math.h>
@@ -19,33 +21,104 @@ static bool has_metrics_of(const OrrModel *model, const Case *other) {
     return true;
 }
 
-/* Variants mostly have the same metrics, and then share one list. */
-static bool plan_metrics(OrrStudy *study, Case *plan, const OrrModel *model, OrrError *error) {
+static void plan_counterparts(OrrStudy *study, Case *plan) {
+    const Case *base = study->cases;
+    Map *known = &study->base_metrics;
+    for (size_t i = known->count; i < base->metric_count; i++) {
+        MapEntry *entry = map_insert(known, base->metrics[i].name, &(bool){false});
+        if (entry) entry->index = i;
+        if (!entry) study->store.failed = true;
+    }
+    size_t *counterparts = store_allocate(&study->store, plan->metric_count, sizeof *counterparts);
+    plan->counterparts = counterparts;
+    for (size_t i = 0; counterparts && i < plan->metric_count; i++) {
+        const MapEntry *entry = map_find(known, plan->metrics[i].name);
+        bool same = entry && strcmp(base->metrics[entry->index].unit, plan->metrics[i].unit) == 0;
+        counterparts[i] = same ? entry->index : ORR_NO_METRIC;
+    }
+}
+
+/* Variants mostly have the same metrics, and then share one list and all that rests on it. */
+static void plan_metrics(OrrStudy *study, Case *plan, const OrrModel *model) {
     plan->metric_count = orr_model_metric_count(model);
     if (plan->metric_count > study->most_metrics) study->most_metrics = plan->metric_count;
     if (plan != study->cases && has_metrics_of(model, plan - 1)) {
         plan->metrics = plan[-1].metrics;
-        return true;
+        plan->counterparts = plan[-1].counterparts;
+        plan->outline = plan[-1].outline;
+        plan->costs = plan[-1].costs;
+        return;
     }
-    Region *region = &study->region;
-    OrrMetricInfo *metrics = region_allocate(region, (plan->metric_count + 1) * sizeof *metrics);
-    if (!metrics) return fail_memory(error);
+    Store *store = &study->store;
+    OrrMetricInfo *metrics = store_allocate(store, plan->metric_count, sizeof *metrics);
+    if (!metrics) return;
     plan->metrics = metrics;
     for (size_t i = 0; i < plan->metric_count; i++) {
         metrics[i] = *orr_model_metric(model, i);
         if (plan->model) continue;
-        metrics[i].name = region_format(region, "%s", metrics[i].name);
-        metrics[i].unit = region_format(region, "%s", metrics[i].unit);
-        metrics[i].help = region_format(region, "%s", metrics[i].help ? metrics[i].help : "");
-        if (!metrics[i].name || !metrics[i].unit || !metrics[i].help) return fail_memory(error);
+        metrics[i].name = store_text(store, metrics[i].name);
+        metrics[i].unit = store_text(store, metrics[i].unit);
+        metrics[i].help = store_text(store, metrics[i].help ? metrics[i].help : "");
     }
+    outline_read(store, model, &plan->outline, &plan->costs);
+    if (plan != study->cases) plan_counterparts(study, plan);
+}
+
+static void plan_drawings(OrrStudy *study, Case *plan, const OrrModel *model) {
+    plan->diagram_hash = diagram_hash(model);
+    bool same = plan != study->cases && plan->diagram_hash == plan[-1].diagram_hash;
+    plan->diagram = same ? plan[-1].diagram : diagram_draw(&study->store, model);
+    if (plan - study->cases >= ORR_MAX_DETAILED_CASES) return;
+    plan->levels = outline_levels(&study->store, model);
+    plan->shapes = outline_shapes(&study->store, model);
+}
+
+static void plan_warnings(OrrStudy *study, const Case *plan, const OrrModel *model) {
+    Store *store = &study->store;
+    size_t count = orr_model_warning_count(model);
+    for (size_t i = 0; i < count && study->warnings.count < ORR_MAX_WARNINGS; i++) {
+        const OrrWarning *warning = orr_model_warning(model, i);
+        bool added = false;
+        MapEntry *entry = store_entry(store, &study->warning_messages, warning->message, &added);
+        if (!entry || !added) continue;
+        OrrPlace at = warning->place;
+        const char *place = at.file && at.line ? region_format(&store->region, "%s:%d:%d", at.file,
+                                                               at.line, at.column)
+                                               : "";
+        if (!place) store->failed = true;
+        (void)STORE_PUSH(
+            store, &study->warnings,
+            (OrrStudyWarning){place, entry->key, (size_t)(plan - study->cases),
+                              store_text(store, orr_variant_text(&plan->variant).text)});
+    }
+}
+
+static bool plan_objective(OrrStudy *study, const Case *plan, const OrrModel *model,
+                           OrrError *error) {
+    const char *unit = "";
+    const char *formula = study->objective.text;
+    if (formula && !objective_check(study->objective, model, &unit, error)) return false;
+    if (study->objective_name || (!formula && plan->costs.count == 0)) return true;
+    study->objective_name = formula ? formula : "total cost";
+    study->objective_unit = store_text(&study->store, unit);
     return true;
+}
+
+static bool check_pairing(const OrrStudy *study, OrrError *error) {
+    const Case *base = study->cases;
+    double values =
+        (double)base->metric_count * base->variant.replications + (double)study->job_count;
+    if (study->case_count == 1 || values <= ORR_MAX_PAIRED_VALUES) return true;
+    return FAIL_INPUT(error, (OrrPlace){0},
+                      "pairing the variants would keep at least %.0f values, and the limit is %d; "
+                      "use fewer replications or variants",
+                      values, ORR_MAX_PAIRED_VALUES);
 }
 
 static bool plan_requirements(OrrStudy *study, Case *plan, const OrrModel *model, OrrError *error) {
     size_t count = study->requirements.count;
     if (count == 0) return true;
-    OrrRequirement *requirements = region_allocate(&study->region, count * sizeof *requirements);
+    OrrRequirement *requirements = store_allocate(&study->store, count, sizeof *requirements);
     if (!requirements) return fail_memory(error);
     plan->requirements = requirements;
     for (size_t i = 0; i < count; i++) {
@@ -84,7 +157,7 @@ static bool plan_grid(OrrStudy *study, Case *plan, OrrTime until, OrrError *erro
 
 static bool plan_signals(OrrStudy *study, Case *plan, const OrrModel *model, OrrError *error) {
     if (study->signals.count == 0) return true;
-    size_t *signals = region_allocate(&study->region, study->signals.count * sizeof *signals);
+    size_t *signals = store_allocate(&study->store, study->signals.count, sizeof *signals);
     if (!signals) return fail_memory(error);
     plan->signals = signals;
     for (size_t i = 0; i < study->signals.count; i++) {
@@ -101,8 +174,16 @@ static bool plan_case(OrrStudy *study, Case *plan, const OrrModel *model, OrrErr
     plan->ticks_per_second = orr_model_ticks_per_second(model);
     plan->warmup = orr_model_warmup(model);
     if (model->irreversible) study->irreversible = true;
-    return plan_metrics(study, plan, model, error) &&
-           plan_requirements(study, plan, model, error) && plan_signals(study, plan, model, error);
+    plan->epoch = *orr_model_epoch(model);
+    for (size_t i = 0; i < orr_model_file_count(model); i++) {
+        study->files_hash = hash_pair(study->files_hash, orr_model_file(model, i)->hash);
+    }
+    plan_metrics(study, plan, model);
+    plan_drawings(study, plan, model);
+    plan_warnings(study, plan, model);
+    return check_pairing(study, error) && plan_objective(study, plan, model, error) &&
+           plan_requirements(study, plan, model, error) &&
+           plan_signals(study, plan, model, error) && (!study->store.failed || fail_memory(error));
 }
 
 static OrrStudy *allocate_study(const OrrStudySpec *spec, OrrError *error) {
@@ -117,6 +198,7 @@ static OrrStudy *allocate_study(const OrrStudySpec *spec, OrrError *error) {
     study->case_count = spec->case_count;
     study->requirements = spec->requirements;
     study->signals = spec->signals;
+    study->objective = spec->objective;
     return study;
 }
 
@@ -143,14 +225,29 @@ OrrStudy *orr_study_create(const OrrStudySpec *spec, OrrError *error) {
     return NULL;
 }
 
-static bool name_variant_in(OrrError *error, const OrrVariant *variant) {
-    for (size_t i = 0; i < variant->count; i++) {
-        size_t used = strlen(error->message);
-        snprintf(error->message + used, sizeof error->message - used, "%s%s=%s%s",
-                 i == 0 ? " (in the variant " : ", ", variant->names[i], variant->texts[i],
-                 i + 1 == variant->count ? ")" : "");
+OrrText orr_variant_text(const OrrVariant *variant) {
+    if (variant->count == 0 && !variant->label) return (OrrText){"base case"};
+    OrrText name;
+    snprintf(name.text, sizeof name.text, "%s", variant->label ? variant->label : "");
+    for (size_t i = variant->labelled; i < variant->count; i++) {
+        size_t used = strlen(name.text);
+        snprintf(name.text + used, sizeof name.text - used, "%s%s=%s", used ? ", " : "",
+                 variant->names[i], variant->texts[i]);
     }
+    return name;
+}
+
+static bool name_variant_in(OrrError *error, const OrrVariant *variant) {
+    size_t used = strlen(error->message);
+    snprintf(error->message + used, sizeof error->message - used, " (in the variant %s)",
+             orr_variant_text(variant).text);
     return false;
+}
+
+OrrModel *study_build(const OrrStudy *study, const Case *plan, OrrError *error) {
+    size_t variant = (size_t)(plan - study->cases) - 1;
+    return orr_scenario_build(study->scenario, orr_scenario_variant(study->scenario, variant),
+                              error);
 }
 
 /* Only the base case's model is kept: a sweep may have more variants than memory holds. */
@@ -176,10 +273,14 @@ OrrStudy *orr_study_from_scenario(const OrrScenario *scenario, OrrError *error) 
     OrrStudySpec spec = {.name = orr_scenario_name(scenario),
                          .case_count = 1 + orr_scenario_variant_count(scenario),
                          .requirements = orr_scenario_requirements(scenario),
-                         .signals = orr_scenario_signals(scenario)};
+                         .signals = orr_scenario_signals(scenario),
+                         .objective = orr_scenario_objective(scenario)};
     OrrStudy *study = allocate_study(&spec, error);
     if (!study) return NULL;
     study->scenario = scenario;
+    for (size_t i = 0; i < orr_scenario_file_count(scenario); i++) {
+        study->files_hash = hash_pair(study->files_hash, orr_scenario_file(scenario, i)->hash);
+    }
     if (plan_scenario_cases(study, error)) return study;
     orr_study_destroy(study);
     return NULL;
@@ -188,9 +289,16 @@ OrrStudy *orr_study_from_scenario(const OrrScenario *scenario, OrrError *error) 
 void orr_study_destroy(OrrStudy *study) {
     if (!study) return;
     orr_model_destroy(study->built_base);
-    region_free(&study->region);
+    region_free(&study->store.region);
+    free(study->warnings.items);
+    map_free(&study->warning_messages);
+    map_free(&study->base_metrics);
     free(study->cases);
     free(study);
+}
+
+OrrStudyWarnings orr_study_warnings(const OrrStudy *study) {
+    return (OrrStudyWarnings){study->warnings.count, study->warnings.items};
 }
 
 const Case *study_case_of(const OrrStudy *study, uint64_t job) {
@@ -209,4 +317,17 @@ const Case *study_case_of(const OrrStudy *study, uint64_t job) {
 
 uint64_t study_sample_share(const OrrStudy *study) {
     return (ORR_MAX_SAMPLES - study->known_samples) / study->endless_jobs / study->signals.count;
+}
+
+static size_t share_of(size_t total, size_t cases, size_t most) {
+    return total / cases < most ? total / cases : most;
+}
+
+size_t study_detail_share(const OrrStudy *study) {
+    size_t cases = share_of(study->case_count, 1, ORR_MAX_DETAILED_CASES);
+    return share_of(ORR_MAX_STUDY_DETAIL_ROWS, cases, ORR_MAX_DETAIL_ROWS);
+}
+
+size_t study_order_share(const OrrStudy *study) {
+    return share_of(ORR_MAX_STUDY_ORDERS, study->case_count, ORR_MAX_ORDERS);
 }

@@ -2,7 +2,7 @@
 #ifndef STUDY_PLAN_H
 #define STUDY_PLAN_H
 
-#include "base/region.h"
+#include "study/outline.h"
 
 #include <orrery/study.h>
 
@@ -12,21 +12,39 @@ typedef struct Case {
     const OrrModel *model; /* NULL for a scenario's variant, which is built when it is run */
     uint64_t first_job;
     double ticks_per_second;
+    OrrEpoch epoch;
     OrrTime warmup;
     OrrTime sample_every; /* 0 if nothing is sampled */
     size_t metric_count;
     const OrrMetricInfo *metrics;
     const OrrRequirement *requirements;
     const size_t *signals; /* the metrics that are sampled */
+
+    /* For each metric, the base case's of that name and unit, or ORR_NO_METRIC. NULL if the two
+     * have one list. */
+    const size_t *counterparts;
+    OrrOutline outline;
+    MetricList costs;
+    OrrDiagram diagram;
+    uint64_t diagram_hash;
+    Watched levels; /* these two only in the cases that may have detail */
+    Watched shapes;
 } Case;
 
 struct OrrStudy {
-    Region region;
+    Store store;
     const char *name;
     const OrrScenario *scenario; /* or NULL */
     OrrModel *built_base;        /* from the scenario */
     OrrLines requirements;
     OrrLines signals;
+    OrrLine objective;
+    const char *objective_name; /* NULL if no case has one */
+    const char *objective_unit;
+    ARRAY(OrrStudyWarning) warnings;
+    Map warning_messages;
+    Map base_metrics;    /* by name, once a variant has needed them */
+    uint64_t files_hash; /* of all that the scenario and its models have read */
     Case *cases;
     size_t case_count;
     uint64_t job_count;
@@ -37,6 +55,13 @@ struct OrrStudy {
 };
 
 const Case *study_case_of(const OrrStudy *study, uint64_t job);
+
+/* The model of a scenario's variant. The caller destroys it. */
+OrrModel *study_build(const OrrStudy *study, const Case *plan, OrrError *error);
+
+/* How many rows of detail, and how many orders, one case may keep. */
+size_t study_detail_share(const OrrStudy *study);
+size_t study_order_share(const OrrStudy *study);
 
 /* How often a run without `until` may sample its signals. */
 uint64_t study_sample_share(const OrrStudy *study);

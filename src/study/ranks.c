@@ -1,9 +1,9 @@
 /* Ranks that were given different studies would hang, or merge what does not belong together. */
 #include "base/fail.h"
 #include "base/hash.h"
+#include "study/plan.h"
 
 #include <orrery/cluster.h>
-#include <orrery/study.h>
 
 #include <stdlib.h>
 
@@ -19,6 +19,7 @@ static uint64_t add_text(uint64_t hash, const char *text) {
 static uint64_t hash_options(const OrrScenarioOptions *overrides, const OrrStudyOptions *options) {
     uint64_t hash =
         hash_pair(hash_pair(options->sync, options->profile), (uint64_t)options->workers);
+    hash = hash_pair(hash, options->detail);
     for (size_t i = 0; i < overrides->setting_count; i++) {
         hash = add_text(hash, overrides->settings[i]);
     }
@@ -31,7 +32,7 @@ static bool compare(const Fingerprint *all, int ranks, OrrError *error) {
         if (all[rank].text != all[0].text) {
             return FAIL_INPUT(error, (OrrPlace){0},
                               "rank %d read another scenario than rank 0; give all ranks the same "
-                              "file",
+                              "YAML, CSV and C files",
                               rank);
         }
         if (all[rank].options != all[0].options) {
@@ -43,11 +44,11 @@ static bool compare(const Fingerprint *all, int ranks, OrrError *error) {
     return true;
 }
 
-bool orr_study_match_ranks(const OrrScenario *scenario, const OrrScenarioOptions *overrides,
+bool orr_study_match_ranks(const OrrStudy *study, const OrrScenarioOptions *overrides,
                            const OrrStudyOptions *options, OrrError *error) {
     const OrrCluster *cluster = options->cluster;
     if (!cluster) return true;
-    Fingerprint own = {hash_text(orr_scenario_source(scenario)),
+    Fingerprint own = {study->files_hash,
                        hash_options(overrides ? overrides : &(OrrScenarioOptions){0}, options)};
     size_t sizes[cluster->size];
     Fingerprint *all = cluster->gather(cluster->state, &own, sizeof own, sizes);

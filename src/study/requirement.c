@@ -131,14 +131,19 @@ static bool is_met_by(const OrrRequirement *requirement, double value) {
     }
 }
 
-OrrVerdict requirement_judge(const OrrRequirement *requirement, const OrrEstimate *estimate,
-                             bool random) {
-    double half_width = random && requirement->relation != ORR_NEAR ? estimate->half_width : 0;
-    if (isnan(estimate->mean) || isnan(half_width)) return ORR_UNDECIDED;
-    bool low = is_met_by(requirement, estimate->mean - half_width);
-    bool high = is_met_by(requirement, estimate->mean + half_width);
-    if (low != high) return ORR_UNDECIDED;
-    return low ? ORR_HOLDS : ORR_FAILS;
+bool requirement_is_settled(const OrrRequirement *requirement, double mean, double half_width) {
+    if (isnan(mean) || isnan(half_width)) return false;
+    bool met = is_met_by(requirement, mean - half_width);
+    if (met != is_met_by(requirement, mean + half_width)) return false;
+
+    /* Both ends also miss a tolerance that lies between them. */
+    return met || requirement->relation != ORR_NEAR || fabs(mean - requirement->bound) > half_width;
+}
+
+OrrVerdict requirement_judge(const OrrRequirement *requirement, double mean, double half_width) {
+    if (requirement->relation == ORR_NEAR) half_width = 0;
+    if (!requirement_is_settled(requirement, mean, half_width)) return ORR_UNDECIDED;
+    return is_met_by(requirement, mean) ? ORR_HOLDS : ORR_FAILS;
 }
 
 const char *orr_verdict_name(OrrVerdict verdict) {

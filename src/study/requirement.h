@@ -8,8 +8,10 @@
 bool requirement_read(OrrLine line, const OrrModel *model, OrrRequirement *requirement,
                       OrrError *error);
 
-/* `random` says whether another replication could give another value. */
-OrrVerdict requirement_judge(const OrrRequirement *requirement, const OrrEstimate *estimate,
-                             bool random);
+/* By the interval of that half-width, or by the mean alone for ORR_NEAR. */
+OrrVerdict requirement_judge(const OrrRequirement *requirement, double mean, double half_width);
+
+/* Whether all values in the interval give one verdict. */
+bool requirement_is_settled(const OrrRequirement *requirement, double mean, double half_width);
 
 #endif

@@ -1,10 +1,16 @@
 #include "study/runner.h"
 
+#include "study/objective.h"
+
 #include <orrery/cluster.h>
 
+#include <math.h>
 #include <stdlib.h>
 
-enum { REPORT_BYTES = 64 * 1024, SAMPLES_BETWEEN_POLLS = 256 };
+enum { REPORT_BYTES = 64 * 1024, STEPS_BETWEEN_POLLS = 256 };
+
+/* How often a run with detail is looked at: for its levels, or only to end the detail. */
+enum { LOOKS_FOR_LEVELS = 500, LOOKS_FOR_ROWS = 32 };
 
 static bool report(Runner *runner) {
     if (!runner->report(runner)) runner->interrupted = true;
@@ -23,8 +29,29 @@ static Record *add_record(Runner *runner, RecordKind kind, OrrTime time, size_t 
     return record;
 }
 
+/* The bulky tables are cut at a number of rows, however late the model hears of it. */
+static bool keeps_row(Runner *runner, const OrrEffect *effect) {
+    if (runner->rows_left > 0 && --runner->rows_left == 0) {
+        add_record(runner, RECORD_NO_MORE_DETAIL, effect->time, 0);
+    }
+    return runner->rows_left > 0 || (strcmp(effect->channel, orr_state_table.name) != 0 &&
+                                     strcmp(effect->channel, orr_history_table.name) != 0);
+}
+
+static void add_row(Runner *runner, const OrrEffect *effect) {
+    size_t source_size = strlen(effect->source) + 1;
+    size_t table_size = strlen(effect->channel) + 1;
+    Record *record =
+        add_record(runner, RECORD_ROW, effect->time, source_size + table_size + effect->size);
+    if (!record) return;
+    record->row_size = effect->size;
+    char *next = mempcpy(record->body, effect->source, source_size);
+    memcpy(mempcpy(next, effect->channel, table_size), effect->data, effect->size);
+}
+
 static void on_effect(void *user, const OrrEffect *effect) {
-    if (effect->kind >= ORR_EFFECT_DATA) return;
+    if (effect->kind == ORR_EFFECT_ROW && keeps_row(user, effect)) add_row(user, effect);
+    if (effect->kind != ORR_EFFECT_TEXT && effect->kind != ORR_EFFECT_POINT) return;
     bool line = effect->kind == ORR_EFFECT_TEXT;
     const char *tail = line ? effect->data : effect->channel;
     size_t source_length = strlen(effect->source);
@@ -59,14 +86,36 @@ static void on_thread(void *user, const OrrContext *sim) {
 }
 
 /* Returns the record, or NULL. Every rank of the run reads the signals, whatever happens here. */
-static Record *take_samples(Runner *runner, OrrRun *run, OrrTime time) {
-    size_t count = runner->study->signals.count;
-    Record *record = add_record(runner, RECORD_SAMPLES, time, count * sizeof(double));
-    for (size_t i = 0; i < count; i++) {
-        double value = orr_run_signal(run, runner->plan->signals[i]);
+static Record *read_signals(Runner *runner, OrrRun *run, RecordKind kind, MetricList metrics) {
+    Record *record = add_record(runner, kind, orr_run_time(run), metrics.count * sizeof(double));
+    for (size_t i = 0; i < metrics.count; i++) {
+        double value = orr_run_signal(run, metrics.items[i]);
         if (record) memcpy(record->body + i * sizeof value, &value, sizeof value);
     }
     return record;
+}
+
+static Record *take_samples(Runner *runner, OrrRun *run) {
+    MetricList signals = {runner->study->signals.count, runner->plan->signals};
+    return read_signals(runner, run, RECORD_SAMPLES, signals);
+}
+
+static void take_levels(Runner *runner, OrrRun *run) {
+    MetricList levels = runner->plan->levels.metrics;
+    if (levels.count > 0 && orr_run_time(run) >= 0)
+        read_signals(runner, run, RECORD_LEVELS, levels);
+}
+
+static void take_shapes(Runner *runner, OrrRun *run) {
+    MetricList metrics = runner->plan->shapes.metrics;
+    for (size_t i = 0; i < metrics.count; i++) {
+        OrrShape shape;
+        if (!orr_run_shape(run, metrics.items[i], &shape)) continue;
+        Record *record = add_record(runner, RECORD_SHAPE, 0, sizeof shape);
+        if (!record) continue;
+        record->position = i;
+        memcpy(record->body, &shape, sizeof shape);
+    }
 }
 
 /* A run in short steps may never reach a poll of its own. */
@@ -78,7 +127,7 @@ static bool may_go_on(Runner *runner, OrrTime time) {
 
 /* Only the result tells whether a run that has just ended came as far as the grid's next point. */
 static OrrResult *finish_at_grid_point(Runner *runner, OrrRun *run, OrrTime time, OrrError *error) {
-    const Record *record = orr_run_time(run) >= time ? take_samples(runner, run, time) : NULL;
+    const Record *record = orr_run_time(run) >= time ? take_samples(runner, run) : NULL;
     size_t size = record ? record->size : 0;
     size_t end = runner->journal.count;
     OrrResult *result = orr_run_finish(run, error);
@@ -88,24 +137,52 @@ static OrrResult *finish_at_grid_point(Runner *runner, OrrRun *run, OrrTime time
     return result;
 }
 
-static OrrResult *run_and_sample(Runner *runner, OrrRun *run, OrrError *error) {
+/* These two do what is due at `time`, and return the next such time, or ORR_NEVER. */
+
+static OrrTime sample(Runner *runner, OrrRun *run, OrrTime time) {
     OrrTime every = runner->plan->sample_every;
-    uint64_t points = (uint64_t)(runner->until / every) + 1;
-    uint64_t share = runner->until == ORR_NEVER ? study_sample_share(runner->study) : points;
-    for (uint64_t point = 0; point < points; point++) {
-        OrrTime time = (OrrTime)point * every;
-        if (!orr_run_advance(run, time)) return finish_at_grid_point(runner, run, time, error);
-        if (point == share) {
-            add_record(runner, RECORD_CUT, time, 0);
-            break;
-        }
-        take_samples(runner, run, time);
-        if ((point + 1) % SAMPLES_BETWEEN_POLLS == 0 && !may_go_on(runner, time)) {
-            return orr_run_finish(run, error);
-        }
+    if (runner->until == ORR_NEVER &&
+        (uint64_t)(time / every) == study_sample_share(runner->study)) {
+        add_record(runner, RECORD_CUT, time, 0);
+        return ORR_NEVER;
     }
-    orr_run_advance(run, ORR_NEVER);
-    return orr_run_finish(run, error);
+    take_samples(runner, run);
+    return runner->until - time >= every ? time + every : ORR_NEVER;
+}
+
+/* Detail ends at one of these times and not as soon as the rows are in, so that what else the model
+ * emits with it does not depend on the clock on the wall. Without `until`, the steps grow. */
+static OrrTime look(Runner *runner, OrrRun *run, OrrTime time) {
+    OrrError unused = {0};
+    bool has_levels = runner->plan->levels.metrics.count > 0;
+    take_levels(runner, run);
+    if (!orr_cluster_agree(runner->options.cluster, runner->rows_left > 0, &unused)) {
+        orr_run_end_detail(run);
+        if (!has_levels) return ORR_NEVER;
+    }
+    OrrTime looks = has_levels ? LOOKS_FOR_LEVELS : LOOKS_FOR_ROWS;
+    OrrTime step = runner->until / looks + 1;
+    if (runner->until == ORR_NEVER) {
+        step = time / (looks / 4) + (OrrTime)fmin(ceil(runner->plan->ticks_per_second), 0x1p60);
+    }
+    return runner->until - time > step ? time + step : ORR_NEVER;
+}
+
+static OrrResult *run_in_steps(Runner *runner, OrrRun *run, OrrError *error) {
+    OrrTime sample_at = runner->plan->sample_every ? 0 : ORR_NEVER;
+    OrrTime look_at = runner->detailed ? 0 : ORR_NEVER;
+    for (uint64_t step = 1;; step++) {
+        OrrTime time = sample_at < look_at ? sample_at : look_at;
+        if (!orr_run_advance(run, time) || time == ORR_NEVER) break;
+        if (time == sample_at) sample_at = sample(runner, run, time);
+        if (time == look_at) look_at = look(runner, run, time);
+        if (step % STEPS_BETWEEN_POLLS == 0 && !may_go_on(runner, time)) break;
+    }
+    if (runner->detailed) {
+        take_levels(runner, run);
+        take_shapes(runner, run);
+    }
+    return finish_at_grid_point(runner, run, sample_at, error);
 }
 
 static const OrrModel *select_model(Runner *runner, OrrError *error) {
@@ -117,11 +194,7 @@ static const OrrModel *select_model(Runner *runner, OrrError *error) {
         runner->plan = plan;
     }
     if (plan->model) return plan->model;
-    if (!runner->built) {
-        size_t variant = (size_t)(plan - study->cases) - 1;
-        runner->built = orr_scenario_build(study->scenario,
-                                           orr_scenario_variant(study->scenario, variant), error);
-    }
+    if (!runner->built) runner->built = study_build(study, plan, error);
     return runner->built;
 }
 
@@ -129,26 +202,29 @@ static OrrResult *run_job(Runner *runner, OrrError *error) {
     const OrrModel *model = select_model(runner, error);
     if (!orr_cluster_agree(runner->options.cluster, model != NULL, error)) return NULL;
     runner->until = orr_model_until(model);
+    runner->detailed = runner->options.detail && runner->job == runner->plan->first_job &&
+                       runner->plan - runner->study->cases < ORR_MAX_DETAILED_CASES;
+    runner->rows_left = runner->detailed ? study_detail_share(runner->study) + 1 : 0;
     OrrRunOptions options = {.seed = runner->plan->variant.seed,
                              .replication = (uint32_t)(runner->job - runner->plan->first_job),
                              .sync = runner->options.sync,
                              .workers = runner->options.workers,
                              .memory = runner->options.memory,
+                             .detail = runner->detailed,
                              .profile = runner->options.profile,
                              .cluster = runner->options.cluster,
                              .user = runner,
                              .on_effect = on_effect,
                              .on_progress = on_progress,
                              .on_thread = on_thread};
-    if (runner->plan->sample_every == 0) return orr_run(model, &options, error);
     OrrRun *run = orr_run_create(model, &options, error);
-    return run ? run_and_sample(runner, run, error) : NULL;
+    return run ? run_in_steps(runner, run, error) : NULL;
 }
 
-static bool add_last_record(Runner *runner, RecordKind kind, const void *body, size_t size) {
+static Record *add_last_record(Runner *runner, RecordKind kind, const void *body, size_t size) {
     Record *record = add_record(runner, kind, 0, size);
     if (record) memcpy(record->body, body, size);
-    return record != NULL;
+    return record;
 }
 
 bool runner_run(Runner *runner, uint64_t job) {
@@ -158,7 +234,13 @@ bool runner_run(Runner *runner, uint64_t job) {
     OrrResult *result = run_job(runner, &error);
     if (result) {
         size_t size = sizeof *result + result->metric_count * sizeof(double);
-        add_last_record(runner, RECORD_RESULT, result, size);
+        Record *record = add_last_record(runner, RECORD_RESULT, result, size);
+        const Case *plan = runner->plan;
+        if (record) {
+            record->value =
+                objective_value(runner->study->objective, plan->costs,
+                                plan->model ? plan->model : runner->built, result->metrics);
+        }
         orr_result_destroy(result);
     } else {
         add_last_record(runner, RECORD_FAILURE, &error, sizeof error);

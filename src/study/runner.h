@@ -30,6 +30,8 @@ struct Runner {
     const Case *plan;
     OrrModel *built; /* the plan's model, if it has none of its own */
     OrrTime until;
+    bool detailed;    /* the job is one whose detail is kept */
+    size_t rows_left; /* that it may still keep, and one more */
     bool interrupted;
     bool out_of_memory;
 };

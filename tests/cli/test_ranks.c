@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include <signal.h>
+#include <sys/stat.h>
 
 #define ON_RANKS(count, ...) finish(start((Launch){.ranks = (count)}, WORDS(__VA_ARGS__)))
 
@@ -52,6 +53,23 @@ TEST(bad_input_gives_one_message) {
     assert_string_equal(listing("."), "other.yaml s.yaml ");
 }
 
+TEST(ranks_compare_the_tables_that_they_read) {
+    need_mpi();
+    const char *scenario = SHOP "sweep: {work: [{empirical: {file: times.csv, column: time}}]}\n";
+    assert_int_equal(mkdir("copy", 0777), 0);
+    save("s.yaml", scenario);
+    save("copy/s.yaml", scenario);
+    save("times.csv", "time\n20 s\n30 s\n");
+    const char *const tables[] = {"time\n20 s\n30 s\n", "time\n20 s\n31 s\n"};
+    for (int differs = 0; differs < 2; differs++) {
+        save("copy/times.csv", tables[differs]);
+        Process process =
+            ON_RANKS("1", "run", "s.yaml", ":", "-n", "1", program, "run", "copy/s.yaml");
+        expect(differs ? 2 : 0, process);
+        if (differs) assert_once(process.err, "rank 1 read another scenario");
+    }
+}
+
 TEST(an_interruption_stops_all_ranks) {
     need_mpi();
     save("s.yaml",
@@ -73,6 +91,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         IN_FOLDER(ranks_write_what_one_process_does),
         IN_FOLDER(bad_input_gives_one_message),
+        IN_FOLDER(ranks_compare_the_tables_that_they_read),
         IN_FOLDER(an_interruption_stops_all_ranks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -48,7 +48,7 @@ TEST(options_override_the_file_and_are_kept) {
     const json_t *json = json_of(process);
     assert_true(json_number_value(AT(json, "metrics", "lathe.busy", "mean")) == 60 / 3600.0);
     assert_string_equal(json_string_value(AT(json, "ending")), "no events left");
-    assert_string_equal(listing("a/b"), "metrics.csv results.sqlite ");
+    assert_string_equal(listing("a/b"), "metrics.csv report.html results.sqlite ");
     assert_string_equal(query("a/b", "SELECT * FROM overrides"),
                         "--set|work=15 s;--set|door.limit=4;--seed|9;--replications|3;--until|1h;");
     assert_string_equal(query("a/b", "SELECT text FROM scenario"), SHOP ";");

@@ -167,7 +167,7 @@ TEST(a_folder_appears_whole_or_not_at_all) {
     umask(mask);
     struct stat status;
     assert_true(stat("out", &status) == 0 && (status.st_mode & 0777) == 0755);
-    assert_int_equal(count_matches("{.orrery*,out/*,out/.orrery*}"), 2);
+    assert_int_equal(count_matches("{.orrery*,out/*,out/.orrery*}"), 4);
 }
 
 TEST(of_two_runs_for_one_folder_the_first_keeps_it) {
@@ -196,9 +196,9 @@ TEST(replacing_touches_only_results) {
     fclose(fopen("out/notes.txt", "w"));
     assert_int_equal(symlink("out", "link"), 0);
     orr_results_destroy(begin("link", true));
-    assert_int_equal(count_matches("out/*"), 4);
+    assert_int_equal(count_matches("out/*"), 6);
     commit(begin("link", true));
-    assert_int_equal(count_matches("out/*"), 3);
+    assert_int_equal(count_matches("out/*"), 5);
     assert_int_equal(count_matches("out/{notes.txt,metrics.csv,results.sqlite}"), 3);
 
     /* Somebody else's database of that name. */
@@ -268,7 +268,7 @@ TEST(the_summary_of_a_huge_study_is_short) {
     judged[MANY - 1] = ORR_FAILS;
     assert_true(strlen(summary_of(&(OrrStudyResult){"Huge", .case_count = MANY, .cases = many})) <
                 20000);
-    assert_holds(text, "19,880 more metrics");
+    assert_holds(text, "19,960 more metrics");
     assert_holds(text, "\n  fails  ");
 }
 

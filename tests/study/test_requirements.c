@@ -70,7 +70,8 @@ TEST(the_whole_interval_must_lie_on_one_side) {
                 {10, ORR_NEAR, ORR_HOLDS},       {10.5, ORR_NEAR, ORR_FAILS}};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         OrrRequirement requirement = {.relation = rows[i].relation, .bound = rows[i].bound};
-        assert_int_equal(requirement_judge(&requirement, &estimate, true), rows[i].verdict);
+        assert_int_equal(requirement_judge(&requirement, estimate.mean, estimate.half_width),
+                         rows[i].verdict);
     }
 }
 

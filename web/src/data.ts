@@ -34,7 +34,7 @@ export interface Answer {
   /** False if another case may be as cheap and meet them too; `notes` then says which. */
   decided: boolean;
   /** What "cheapest" means, such as "total cost"; null if the model has no costs. */
-  objective: { name: string; unit: Unit; maximize: boolean } | null;
+  objective: { name: string; unit: Unit } | null;
 }
 
 export interface Warning {
@@ -77,7 +77,7 @@ export interface Requirement extends Compared {
 }
 
 export interface Case {
-  /** "base", a variant's name, or its values, such as "tellers=3". */
+  /** "base case", a variant's name, or its values, such as "tellers=3". */
   name: string;
   parameters: { name: string; value: string }[];
   replications: number;

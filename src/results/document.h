@@ -1,0 +1,15 @@
+/* The JSON document that the report shows. web/src/data.ts is its type, and states its bounds. */
+#ifndef RESULTS_DOCUMENT_H
+#define RESULTS_DOCUMENT_H
+
+#include "results/values.h"
+
+/* The caller frees it. NULL if there is no memory. */
+char *document_text(const OrrStudyResult *study);
+
+/* One case's `Detail`. */
+json_t *detail_json(const OrrCaseResult *result);
+
+static inline size_t beyond(size_t count, size_t most) { return count > most ? count - most : 0; }
+
+#endif

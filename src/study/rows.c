@@ -1,0 +1,19 @@
+#include "study/rows.h"
+
+Row row_of(const Record *record) {
+    const char *table = record->body + strlen(record->body) + 1;
+    return (Row){record->body, table, table + strlen(table) + 1, record->row_size};
+}
+
+bool row_unpack(Row row, const OrrTable *table, void *into) {
+    if (strcmp(row.table, table->name) != 0) return false;
+    OrrCell cells[ORR_MAX_COLUMNS];
+    size_t count = orr_read_row(row.data, row.size, cells);
+    for (size_t i = 0; i < count; i++) {
+        const OrrColumn *column = &table->columns[i];
+        if (!column->name || column->kind != cells[i].kind) return false;
+        if (strcmp(column->name, cells[i].name) != 0) return false;
+        memcpy((char *)into + column->offset, &cells[i].integer, sizeof cells[i].integer);
+    }
+    return !table->columns[count].name;
+}

@@ -1,0 +1,29 @@
+/* The rows of table.h, as effects and journals carry them. */
+#ifndef STUDY_ROWS_H
+#define STUDY_ROWS_H
+
+#include "study/journal.h"
+
+#include <orrery/table.h>
+
+#include <stdio.h>
+#include <string.h>
+
+/* An effect's source, with its zero byte, is never longer. */
+enum { LONGEST_SOURCE = 256 };
+
+typedef struct Row {
+    const char *source;
+    const char *table;
+    const void *data;
+    size_t size;
+} Row;
+
+/* Of a RECORD_ROW. */
+Row row_of(const Record *record);
+
+/* Fills in the table's struct, whose texts then point into the row. False if the row is of another
+ * table, be that a model's own of the same name. */
+bool row_unpack(Row row, const OrrTable *table, void *into);
+
+#endif
