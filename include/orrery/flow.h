@@ -65,7 +65,7 @@ typedef struct OrrPart {
     int64_t quantity;          /* its own pieces: 0 for a container. Read only */
     uint64_t id;               /* unique in the run, and rising within an entity. Read only */
     int64_t order;             /* 0, or what the component that took an order knows it by */
-    OrrPort owner;             /* with an `order`: it is sent an OrrEnding for the part */
+    OrrPort owner;             /* with an `order`: it is sent an OrrOrderEnding for the part */
     char name[ORR_NAME_SIZE];  /* of its job or order, for the history; may be empty */
 
     struct OrrPart *contents; /* the first part packed in it. Read only */
@@ -88,12 +88,12 @@ typedef enum OrrFate {
 
 /* Pieces of an order have left the books, other than by being shipped. From another entity the word
  * takes that entity's lookahead. */
-typedef struct OrrEnding {
+typedef struct OrrOrderEnding {
     int64_t order;
     int64_t quantity;
     OrrFate fate;
     bool elsewhere; /* in another entity than the owner's */
-} OrrEnding;
+} OrrOrderEnding;
 
 /* A part made now at the station, with no due date and no work content, at the start of its
  * product's route. Its pieces are booked as created, and are work in progress from now on. */

@@ -85,7 +85,7 @@ OrrPart *orr_create_part(OrrContext *sim, OrrStation *station, const OrrProduct 
 }
 
 static void tell_owner(OrrContext *sim, const OrrPart *part, OrrFate fate) {
-    OrrEnding ending = {part->order, part->quantity, fate, part->owner.entity != sim->entity};
+    OrrOrderEnding ending = {part->order, part->quantity, fate, part->owner.entity != sim->entity};
     OrrTime delay = ending.elsewhere ? orr_entity_lookahead(sim) : 0;
     if (delay == ORR_NEVER) {
         orr_fail(sim, "a part ended here that was ordered in another entity; lead it back to the "

@@ -86,7 +86,7 @@ static void make(OrrContext *sim, Orders *orders, int64_t key, int64_t quantity)
     orr_offer(sim, &orders->station, lot, 0);
 }
 
-static void end_pieces(OrrContext *sim, Orders *orders, const OrrEnding *ending) {
+static void end_pieces(OrrContext *sim, Orders *orders, const OrrOrderEnding *ending) {
     if (ending->elsewhere && ending->fate != ORR_SCRAPPED) {
         orr_fail(sim, "pieces of an order have ended in another entity; lead them to a sink of "
                       "this one, or put the orders where their pieces end");
@@ -132,9 +132,9 @@ static void place(OrrContext *sim, Orders *orders, const Order *order) {
     int64_t sold =
         sell(sim, orr_link_component(sim, &orders->from), orders->wares[order->ware].item,
              order->quantity, waits ? &owner : NULL, key);
-    end_pieces(sim, orders, &(OrrEnding){key, sold, ORR_FINISHED});
+    end_pieces(sim, orders, &(OrrOrderEnding){key, sold, ORR_FINISHED});
     if (sold == order->quantity || waits) return;
-    end_pieces(sim, orders, &(OrrEnding){key, order->quantity - sold, ORR_LOST});
+    end_pieces(sim, orders, &(OrrOrderEnding){key, order->quantity - sold, ORR_LOST});
 }
 
 static OrrTime draw_due_date(OrrContext *sim, Orders *orders, OrrTime released) {
@@ -269,7 +269,7 @@ const OrrComponentType orr_orders_type = {
         ORR_STATION_TO),
     .events = ORR_EVENTS([DRAW] = ORR_EVENT(draw_order, sizeof(void *)),
                          [RELEASE] = ORR_EVENT(release_order, 0),
-                         [END] = ORR_EVENT(end_pieces, sizeof(OrrEnding)), ORR_STATION_EVENTS),
+                         [END] = ORR_EVENT(end_pieces, sizeof(OrrOrderEnding)), ORR_STATION_EVENTS),
     .metrics = ORR_METRICS(
         {ORR_METRIC_OF("on_time", Orders, service.on_time),
          .help = "The share of orders complete by their due date; lost and overdue ones are late"},

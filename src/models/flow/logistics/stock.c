@@ -126,7 +126,7 @@ static void serve_backlog(OrrContext *sim, Bin *bin) {
         hand_out(bin, quantity);
         bin->owed -= quantity;
         first->quantity -= quantity;
-        OrrEnding ending = {first->order, quantity, ORR_FINISHED};
+        OrrOrderEnding ending = {first->order, quantity, ORR_FINISHED};
         orr_send(sim, first->owner, 0, &ending, sizeof ending);
         if (first->quantity > 0) return;
         list_pop(&bin->backlog);
@@ -186,7 +186,7 @@ static void enter(OrrContext *sim, Stock *stock, OrrPart *part) {
     }
 }
 
-static void write_off(OrrContext *sim, Stock *stock, const OrrEnding *ending) {
+static void write_off(OrrContext *sim, Stock *stock, const OrrOrderEnding *ending) {
     if (ending->fate == ORR_FINISHED) {
         orr_fail(sim, "parts that were made for it have ended at a sink or in another stock; lead "
                       "the parts of its supplier here");
@@ -332,9 +332,9 @@ const OrrComponentType orr_stock_type = {
         {ORR_FIELD(Stock, supplier),
          .help = "Where orders go: a supplier, or a production of any entity"},
         ORR_STATION_POSITION),
-    .events = ORR_EVENTS([OPEN] = ORR_EVENT(review_all, 0),
-                         [REVIEW] = ORR_EVENT(review_item, sizeof(size_t)),
-                         [WRITE_OFF] = ORR_EVENT(write_off, sizeof(OrrEnding)), ORR_STATION_EVENTS),
+    .events = ORR_EVENTS(
+        [OPEN] = ORR_EVENT(review_all, 0), [REVIEW] = ORR_EVENT(review_item, sizeof(size_t)),
+        [WRITE_OFF] = ORR_EVENT(write_off, sizeof(OrrOrderEnding)), ORR_STATION_EVENTS),
     .metrics = ORR_METRICS(
         {"fill_rate", .compute = ORR_READER(fill_rate),
          .help = "The share of the pieces asked for that were there at once"},

@@ -64,7 +64,8 @@ typedef struct Stock {
 
 /* What a stock sends to its supplier's event `order`. */
 typedef struct Requisition {
-    OrrPort write_off; /* takes an OrrEnding of pieces that will not come, with item + 1 as order */
+    OrrPort write_off; /* takes an OrrOrderEnding of pieces that will not come, with item + 1 as
+                          order */
     Stock *stock;      /* only within its entity */
     uint32_t product;
     uint32_t item;
@@ -94,7 +95,8 @@ size_t find_item(const Stock *stock, const char *product);
 bool expect_demand(OrrSetup *setup, const OrrLink *stock, size_t item, double rate);
 
 /* A customer's demand. Returns the pieces that it gets at once. With an `owner` the rest is
- * backlogged, and an OrrEnding of `order` goes there as it is delivered; without, it is lost. */
+ * backlogged, and an OrrOrderEnding of `order` goes there as it is delivered; without, it is lost.
+ */
 int64_t sell(OrrContext *sim, Stock *stock, size_t item, int64_t quantity, const OrrPort *owner,
              int64_t order);
 
