@@ -10,15 +10,15 @@
 #include <stdlib.h>
 
 /* Puts a better error in place of the compiler's if the text has a sign of money. */
-static bool refuse_money(const OrrValue *value, OrrError *error) {
+static void explain_money(const OrrValue *value, OrrError *error) {
     for (const char *next = value->text; *next && error->kind == ORR_ERROR_INPUT; next++) {
         const char *end = skip_currency(next);
         if (end == next || space_length(next) || (*next == '$' && !is_digit(*end))) continue;
-        return FAIL_INPUT(error, value->place,
-                          "%s has a currency; write money as a plain number, as in 1200 or 50 /h",
-                          phrase_quote(value->text).text);
+        orr_error_set(error, ORR_ERROR_INPUT, value->place,
+                      "%s has a currency; write money as a plain number, as in 1200 or 50 /h",
+                      phrase_quote(value->text).text);
+        return;
     }
-    return false;
 }
 
 bool formula_evaluate_any(const OrrValue *value, const Parameters *parameters, Quantity *result,
@@ -30,7 +30,10 @@ bool formula_evaluate_any(const OrrValue *value, const Parameters *parameters, Q
         *result =
             (Quantity){bytecode_run(formula.code.items, formula.code.count), formula.dimension};
     free(formula.code.items);
-    if (!compiled) return refuse_money(value, error);
+    if (!compiled) {
+        explain_money(value, error);
+        return false;
+    }
     if (isfinite((double)result->value)) return true;
     return FAIL_INPUT(error, value->place,
                       "%s has no finite value; look for a division by zero, an overflow or a "

@@ -9,7 +9,6 @@
 /* Adds the companion of `asking` to the entity whose drafts are the last, unless it has one. */
 static bool add_companion(OrrBuilder *builder, EntityDraft *entity, OrrComponentSpec asking) {
     const OrrComponentType *type = asking.type->companion;
-    if (!check_name(type->name, "a component type", asking.place, &builder->error)) return false;
     const ComponentDraft *drafts = builder->components.items + entity->first_component;
     const ComponentDraft *namesake = NULL;
     for (size_t i = 0; i < entity->component_count; i++) {
@@ -38,10 +37,11 @@ static bool accompany(OrrBuilder *builder, EntityDraft *entity, const ComponentD
         OrrComponentSpec spec = builder->components.items[i].spec;
         if (!spec.type->companion) continue;
         const char *name = spec.type->companion->name;
+        valid = check_name(name, "a component type", spec.place, &builder->error);
+        if (!valid || !name) break;
         bool added;
-        valid = map_insert(&seen, name ? name : "", &added)
-                    ? !added || add_companion(builder, entity, spec)
-                    : fail_memory(&builder->error);
+        valid = map_insert(&seen, name, &added) ? !added || add_companion(builder, entity, spec)
+                                                : fail_memory(&builder->error);
     }
     map_free(&seen);
     return valid;
