@@ -9,6 +9,8 @@ enum {
     SPIN_TIME = 20 * MICROSECOND,
     AWAKE_TIME = 2 * MILLISECOND,
     CROWDED_AWAKE_TIME = 100 * MICROSECOND,
+    SLOW_YIELD = MILLISECOND,
+    WARY_TIME = 20 * MILLISECOND,
 };
 
 void gate_advance(Gate *gate) {
@@ -33,6 +35,15 @@ static void spin(void) {
 #endif
 }
 
+/* Yielding to a busy stranger loses the core for its whole time slice, whereas a thread that wakes
+ * from sleep gets it back at once. */
+static void yield(Gate *gate, int64_t began) {
+    sched_yield();
+    int64_t now = wall_clock();
+    if (now - began < SLOW_YIELD) return;
+    atomic_store_explicit(&gate->wary_until, now + WARY_TIME, memory_order_relaxed);
+}
+
 void gate_idle(Gate *gate, unsigned seen, Patience *patience) {
     if (!patience->crowded && ++patience->turns % TURNS_BETWEEN_CLOCKS != 0) {
         spin();
@@ -42,13 +53,15 @@ void gate_idle(Gate *gate, unsigned seen, Patience *patience) {
     if (!patience->since) patience->since = now;
     int64_t waited = now - patience->since;
     if (!patience->crowded && waited < SPIN_TIME) return;
-    if (waited < (patience->crowded && gate ? CROWDED_AWAKE_TIME : AWAKE_TIME)) {
-        sched_yield();
-    } else if (gate) {
+    bool wary = now < atomic_load_explicit(&gate->wary_until, memory_order_relaxed);
+    if (!wary &&
+        waited < (patience->crowded && !patience->polls ? CROWDED_AWAKE_TIME : AWAKE_TIME)) {
+        yield(gate, now);
+    } else if (!patience->polls) {
         sleep_at(gate, seen);
     } else {
         patience->crowded = true;
-        nanosleep(&(struct timespec){.tv_nsec = 50L * MICROSECOND}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = MICROSECOND}, NULL);
     }
 }
 

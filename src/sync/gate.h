@@ -12,6 +12,7 @@
 typedef struct Gate {
     atomic_uint count;
     atomic_uint sleepers;
+    _Atomic int64_t wary_until; /* a yield has lately cost a whole time slice */
     pthread_mutex_t lock;
     pthread_cond_t opened;
 } Gate;
@@ -28,12 +29,13 @@ void gate_advance(Gate *gate);
 /* One spell of waiting. */
 typedef struct Patience {
     bool crowded; /* there are more threads than cores, so the one waited for may need this core */
+    bool polls;   /* the news has to be fetched, so a sleep must be short */
     unsigned turns;
     int64_t since;
 } Patience;
 
 /* Lets a moment pass. Sleeps, at most until the count differs from `seen`, once the spell has been
- * long. With no gate the news can only be polled for, and the sleep is short. */
+ * long. */
 void gate_idle(Gate *gate, unsigned seen, Patience *patience);
 
 /* Returns when the count differs from `seen`. */

@@ -89,8 +89,9 @@ static void poll_cluster(Lane *lane) {
 void cluster_vote(const OrrCluster *cluster, OrrVote *vote, bool crowded) {
     if (!cluster) return;
     cluster->begin_vote(cluster->state, vote);
-    Patience patience = {.crowded = crowded};
-    while (!cluster->end_vote(cluster->state, vote)) gate_idle(NULL, 0, &patience);
+    Gate unused = GATE_INITIALIZER;
+    Patience patience = {.crowded = crowded, .polls = true};
+    while (!cluster->end_vote(cluster->state, vote)) gate_idle(&unused, 0, &patience);
 }
 
 /* Sending and receiving */
@@ -215,19 +216,20 @@ static void await_result(Lane *lane, Receiver *receiver, Pastime *pastime) {
     OrrRun *run = lane->run;
     Gate *decided = &run->exchange.decided;
     Post *post = &lane->post;
-    Patience patience = {.crowded = run->crowded};
+    const Patience fresh = {.crowded = run->crowded, .polls = run->options.cluster != NULL};
+    Patience patience = fresh;
     int64_t idle_since = 0;
     while (gate_count(decided) == post->votes) {
         int64_t now = idle_since ? wall_clock() : 0;
         if (post_receive(lane, receiver) | (pastime && pastime(lane))) {
             lane->waited += now - idle_since;
             idle_since = 0;
-            patience = (Patience){.crowded = run->crowded};
+            patience = fresh;
             continue;
         }
         if (!idle_since) idle_since = wall_clock();
         if (gate_count(decided) != post->votes) break;
-        gate_idle(run->options.cluster ? NULL : decided, post->votes, &patience);
+        gate_idle(decided, post->votes, &patience);
     }
     if (idle_since) lane->waited += wall_clock() - idle_since;
     post->voting = false;

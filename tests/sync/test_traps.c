@@ -25,6 +25,11 @@ static double read_hash(const OrrContext *sim, const Part *part) {
 
 static void nothing(void) {}
 
+static OrrTime long_delay(const void *self) {
+    (void)self;
+    return 1000;
+}
+
 #define TYPE(least_delay, begin, first, second, third)                                             \
     (&(const OrrComponentType){                                                                    \
         .name = "part",                                                                            \
@@ -119,23 +124,24 @@ static void ties_are_broken_alike_everywhere(void **state) {
     assert_int_equal(checked.count, 64 * 20);
 }
 
-/* A straggler undoes a cancellation. Node 1 crawls to time 40, and then tells node 0, which by then
- * may have raced far ahead, to miss one heartbeat. */
+/* A straggler undoes a cancellation. Node 1 crawls tick by tick for two beats, and then tells node
+ * 0, which by then has raced far ahead, to miss the fifth. */
 
-enum { CRAWL = 20000 };
+enum { BEAT = 10000, CRAWL = 2 * BEAT };
 
 static void start_watchdog(OrrContext *sim) {
-    send_number(sim, own(sim), own(sim) ? THIRD : FIRST, 10, CRAWL);
+    send_number(sim, own(sim), own(sim) ? THIRD : FIRST, BEAT, CRAWL);
 }
 
 static void heartbeat(OrrContext *sim, Part *part) {
-    send_number(sim, 0, FIRST, 10, 0);
+    send_number(sim, 0, FIRST, BEAT, 0);
     if (part->replied) {
         part->replied = false;
         return;
     }
     orr_cancel(sim, part->timeout);
-    part->timeout = orr_schedule(sim, orr_port(sim, SECOND), 15, &(int64_t){0}, sizeof(int64_t));
+    part->timeout =
+        orr_schedule(sim, orr_port(sim, SECOND), BEAT * 3 / 2, &(int64_t){0}, sizeof(int64_t));
 }
 
 static void time_out(OrrContext *sim, Part *part) {
@@ -145,14 +151,15 @@ static void time_out(OrrContext *sim, Part *part) {
 
 static void crawl(OrrContext *sim, Part *part, const int64_t *steps) {
     if (own(sim) == 0) part->replied = true;
-    if (own(sim) == 1) send_number(sim, *steps > 0, THIRD, *steps > 0 ? 0 : 35, *steps - 1);
+    if (own(sim) == 1)
+        send_number(sim, *steps > 0, THIRD, *steps > 0 ? 1 : BEAT * 3 / 2, *steps - 1);
 }
 
 static void a_cancellation_rolls_back(void **state) {
     (void)state;
-    Sketch sketch = {TYPE(one_tick, start_watchdog, heartbeat, time_out, crawl), 2,
-                     .until = "500 s"};
-    assert_prints(sketch, "55 timeout\n");
+    Sketch sketch = {TYPE(long_delay, start_watchdog, heartbeat, time_out, crawl), 2,
+                     .until = "500000 s"};
+    assert_prints(sketch, "55000 timeout\n");
     assert_true(check_every_way(sketch).seen.rollbacks_by_straggler > 0);
 }
 
@@ -201,11 +208,11 @@ static void a_stop_takes_effect_at_its_event(void **state) {
     assert_int_equal(checked.lines, 1000);
 }
 
-/* Impossible states: node 0 objects at time 50 unless it has had node 1's reply, which comes at 45.
+/* Impossible states: node 0 objects at the fifth beat unless it has had node 1's reply.
  */
 
 static void await_reply(OrrContext *sim) {
-    send_number(sim, own(sim), own(sim) ? THIRD : FIRST, own(sim) ? 10 : 50, CRAWL);
+    send_number(sim, own(sim), own(sim) ? THIRD : FIRST, own(sim) ? BEAT : 5 * BEAT, CRAWL);
 }
 
 static void fail_without_reply(OrrContext *sim, Part *part) {
@@ -215,41 +222,36 @@ static void fail_without_reply(OrrContext *sim, Part *part) {
 
 static void stop_without_reply(OrrContext *sim, Part *part) {
     if (!part->replied) orr_stop(sim);
-    send_number(sim, 1, SECOND, 50, 0);
+    send_number(sim, 1, SECOND, 5 * BEAT, 0);
 }
 
 static void fail_with_reply(OrrContext *sim, Part *part) {
     part->count++;
     if (part->replied) orr_fail(sim, "a reply");
-    send_number(sim, 1, SECOND, 1, 0);
+    send_number(sim, 1, SECOND, BEAT, 0);
 }
 
 static void errors_and_stops_count_only_if_they_commit(void **state) {
     (void)state;
     Checked checked = check_every_way(
-        (Sketch){TYPE(one_tick, await_reply, fail_without_reply, nothing, crawl), 2});
+        (Sketch){TYPE(long_delay, await_reply, fail_without_reply, nothing, crawl), 2});
     assert_int_equal(checked.result.ending, ORR_ENDED_EMPTY);
     assert_int_equal(checked.lines, 1);
     assert_true(checked.seen.rollbacks_by_straggler > 0);
 
     checked = check_every_way(
-        (Sketch){TYPE(one_tick, await_reply, stop_without_reply, time_out, crawl), 2});
+        (Sketch){TYPE(long_delay, await_reply, stop_without_reply, time_out, crawl), 2});
     assert_int_equal(checked.result.ending, ORR_ENDED_EMPTY);
-    assert_int_equal(checked.result.time, 100);
+    assert_int_equal(checked.result.time, 10 * BEAT);
 
-    checked =
-        check_every_way((Sketch){TYPE(one_tick, await_reply, fail_with_reply, time_out, crawl), 2});
-    assert_string_equal(checked.result.error.message, "node[0].part at 50 s: a reply");
+    checked = check_every_way(
+        (Sketch){TYPE(long_delay, await_reply, fail_with_reply, time_out, crawl), 2});
+    assert_string_equal(checked.result.error.message, "node[0].part at 50000 s: a reply");
     assert_int_equal(checked.lines, 0);
     assert_int_equal(checked.count, 1);
 }
 
 /* In a window, the entities on other lanes run on past an error that they have not heard of. */
-static OrrTime long_delay(const void *self) {
-    (void)self;
-    return 1000;
-}
-
 static void tick_and_fail(OrrContext *sim, Part *part) {
     part->count++;
     orr_print(sim, "tick");
