@@ -129,7 +129,6 @@ typedef struct OrrSpell {
 
 typedef struct OrrMeter {
     int64_t units;
-    int64_t in_state[ORR_STATE_COUNT];
     double ticks[ORR_STATE_COUNT]; /* of the spells that have ended */
     OrrSpell *spells;
 } OrrMeter;
@@ -147,11 +146,11 @@ static inline void orr_set_state(OrrContext *sim, OrrMeter *meter, OrrSpell *spe
     if (__builtin_expect(orr_wants_detail(sim), 0)) orr_chart_state(sim, spell, state, part);
     OrrTime since = orr_now(sim) > sim->warmup ? orr_now(sim) : sim->warmup;
     meter->ticks[spell->state] += (double)(since - spell->since);
-    meter->in_state[spell->state]--;
-    meter->in_state[state]++;
     spell->state = state;
     spell->since = since;
 }
+
+ORR_API int64_t orr_units_in(const OrrMeter *meter, OrrState state);
 
 /* The ticks that the units have spent in a state since the warm-up, added up. */
 ORR_API double orr_ticks_in(const OrrContext *sim, const OrrMeter *meter, OrrState state);

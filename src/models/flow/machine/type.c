@@ -16,7 +16,7 @@ static void enter(OrrContext *sim, Machine *machine, OrrPart *part) {
 }
 
 static bool is_stuck(const Machine *machine) {
-    return machine->plain ? machine->meter.in_state[ORR_BLOCKED] == machine->count
+    return machine->plain ? orr_units_in(&machine->meter, ORR_BLOCKED) == machine->count
                           : are_cells_stuck(machine);
 }
 

@@ -16,8 +16,14 @@ void orr_add_unit(OrrContext *sim, OrrStation *station, OrrMeter *meter, OrrSpel
     if (station) station->meter = meter;
     *spell = (OrrSpell){ORR_STARVED, (uint32_t)meter->units++, sim->warmup, meter->spells};
     meter->spells = spell;
-    meter->in_state[ORR_STARVED]++;
     if (orr_wants_detail(sim)) orr_chart_state(sim, spell, ORR_STARVED, NULL);
+}
+
+int64_t orr_units_in(const OrrMeter *meter, OrrState state) {
+    int64_t units = 0;
+    for (const OrrSpell *spell = meter->spells; spell; spell = spell->next)
+        units += spell->state == state;
+    return units;
 }
 
 double orr_ticks_in(const OrrContext *sim, const OrrMeter *meter, OrrState state) {
@@ -51,7 +57,9 @@ double orr_share_of_time(const OrrContext *sim, const OrrStation *station, size_
 
 double orr_share_of_units(const OrrContext *sim, const OrrStation *station, size_t state) {
     (void)sim;
-    return station->meter ? share_of(station->meter->in_state[state], station->meter->units) : NAN;
+    return station->meter
+               ? share_of(orr_units_in(station->meter, (OrrState)state), station->meter->units)
+               : NAN;
 }
 
 double orr_utilization(const OrrContext *sim, const OrrStation *station) {
