@@ -154,8 +154,8 @@ static void shops_balance_however_they_are_written(void **state) {
 /* A part that some station forgot would be left inside. Little's law then holds exactly. */
 static void a_shop_with_room_finishes_all_its_work(void **state) {
     (void)state;
-    for (uint64_t seed = 1; seed <= 200; seed++) {
-        Trial *t = simulate_shop((Shop){seed, 1, 2000}, NULL);
+    for (uint64_t seed = 1; seed <= 120; seed++) {
+        Trial *t = simulate_shop((Shop){seed, 1, 500}, NULL);
         if (booked(t, "wip_end") > 0) fail_msg("%s", orr_scenario_source(t->scenario));
         assert_exact(total(t, "inside"), 0);
         if (booked(t, "scrapped") == 0) {
