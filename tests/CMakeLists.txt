@@ -21,7 +21,7 @@ foreach(program ${programs})
   add_executable(${name} ${program})
   target_link_libraries(${name} PRIVATE ${folder}_support test_settings)
   add_dependencies(${folder}_tests ${name})
-  if(folder MATCHES "^(flow|scenario|study|results|cli)$")
+  if(folder MATCHES "^(flow|logistics|scenario|study|results|cli)$")
     # A model that a test loads may call any part of the library.
     target_link_libraries(${name} PRIVATE orrery_objects)
   endif()
@@ -45,6 +45,9 @@ target_compile_definitions(test_settings INTERFACE SOURCE_DIR="${PROJECT_SOURCE_
 
 # The kernel's tests run their models in every mode.
 target_link_libraries(kernel_support INTERFACE sync_support)
+target_link_libraries(logistics_support PUBLIC flow_support)
+target_link_libraries(logistics_examples PRIVATE cli_support)
+add_dependencies(logistics_examples product)
 
 # Started by mpiexec, these programs use MPI's ranks in place of the threads that stand for them.
 if(TARGET orrery-mpi AND NOT ORRERY_SANITIZE)

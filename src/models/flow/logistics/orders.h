@@ -5,8 +5,6 @@
 #include "countdown.h"
 #include "stock.h"
 
-enum { MAX_QUANTITY = 1000000 };
-
 typedef struct OrderRow {
     const char *name;
     const char *product;

@@ -196,6 +196,8 @@ static bool prepare_supplier(OrrSetup *setup, Stock *stock) {
                           name, link->count);
     }
     orr_bind_link(setup, &stock->supplier, "order");
+    OrrLink own = orr_own_link(setup);
+    if (type == &orr_supplier_type && !orr_add_edge(setup, link, &own, NULL)) return false;
     if (link->entity == ORR_OWN_ENTITY) return true;
     if (type == &orr_supplier_type) {
         return orr_reject(setup, "supplier",

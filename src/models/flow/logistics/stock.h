@@ -7,6 +7,9 @@
 #include <orrery/logistics.h>
 #include <orrery/shop.h>
 
+/* Of an order that moves as one lot. */
+enum { MAX_QUANTITY = 1000000 };
+
 typedef enum Amount { OPENING, REORDER_AT, UP_TO, QUANTITY, AMOUNT_COUNT } Amount;
 typedef enum Charge { HOLDING, BACKLOG, ORDERING, CHARGE_COUNT } Charge;
 

@@ -113,6 +113,10 @@ static void take_order(OrrContext *sim, Production *production, const Requisitio
 
 static void release(OrrContext *sim, Production *production, const Requisition *order) {
     OrrStation *station = &production->station;
+    if (order->quantity > MAX_QUANTITY) {
+        orr_fail(sim, "a lot of more than %d pieces was ordered; make the stock's orders smaller",
+                 MAX_QUANTITY);
+    }
     const OrrProduct *product = orr_product_at(station->plant, order->product);
     OrrPart *lot = orr_create_part(sim, station, product, order->quantity);
     lot->owner = order->write_off;
