@@ -157,7 +157,7 @@ typedef struct OrrAccount {
     OrrOutline outline;
     OrrDiagram diagram;
     ORR_LIST_OF(OrrBottleneck) bottlenecks; /* the worst first; none with a share of 0 */
-    ORR_LIST_OF(OrrOrderForecast) orders;   /* those most likely to be late first */
+    ORR_LIST_OF(OrrOrderForecast) orders;   /* those late in most replications first */
     ORR_LIST_OF(OrrMoveTotal) moves;        /* the longest distance first */
     ORR_LIST_OF(OrrCaseFinding) findings;   /* problems first */
     bool cut;                               /* a bound left out some orders, moves or findings */

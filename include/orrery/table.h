@@ -17,8 +17,8 @@
  *       Shares of time that add up to 1. A component with `busy` is shown as a machine; it may
  *       leave out the states that it never has.
  *   bottleneck
- *       The share of time in which a machine holds its entity back. Machines are ranked by it, or
- *       by busy + setup + down if no machine reports it.
+ *       The share of its time on duty in which a machine waits for no other station. Machines are
+ *       ranked by it, or by busy + setup + down if no machine reports it.
  *   throughput (1/s), wip (a level), cost (a plain number, over the measured time),
  *   lead_time (the mean, of a histogram), lead_time_p50, lead_time_p90, lead_time_p95,
  *   on_time, fill_rate (shares; an overdue order that is not finished is late)

@@ -102,7 +102,8 @@ static void recommend(Answer *answer, const OrrStudyResult *study) {
     }
     sentence = next_sentence(answer);
     DisplayUnit unit = unit_for_display(best->objective.mean, study->objective_unit);
-    say(sentence, "Its %s is %s", study->objective, estimate_text(best->objective, unit).text);
+    say(sentence, "It brings %s to %s", study->objective,
+        estimate_text(best->objective, unit).text);
     OrrEstimate excess = best->objective_difference;
     if (best != study->cases && excess.count > 0) {
         bool less = excess.mean < 0;

@@ -14,6 +14,7 @@ static json_t *figures_json(const OrrCaseResult *result) {
     json_t *list = json_array();
     for (size_t i = 0; i < outline->figures.count && i < MOST_FIGURES; i++) {
         const OrrFigures *line = &outline->figures.items[i];
+        if (!has_any_figure(result, line)) continue;
         json_t *values = json_object();
         for (OrrFigure figure = 0; figure < ORR_FIGURE_COUNT; figure++) {
             if (!has_figure(result, line, figure)) continue;

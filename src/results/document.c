@@ -9,19 +9,6 @@
 enum { MOST_WARNINGS = 50, MOST_VARIANTS = 100, MOST_DETAILS = 8, MOST_REQUIREMENTS = 50 };
 enum { MOST_METRICS = 2000, MOST_METRICS_WITHOUT_DETAIL = 30, DIGITS = 12 };
 
-static bool is_share(const OrrMetricInfo *metric) {
-    if (*metric->unit) return false;
-    const char *dot = strrchr(metric->name, '.');
-    const char *name = dot ? dot + 1 : metric->name;
-    for (OrrShare share = 0; share < ORR_SHARE_COUNT; share++) {
-        if (strcmp(name, orr_share_name(share)) == 0) return true;
-    }
-    const char *last_word = strrchr(name, '_');
-    return (last_word && strcmp(last_word, "_share") == 0) ||
-           strcmp(name, orr_figure_name(ORR_ON_TIME)) == 0 ||
-           strcmp(name, orr_figure_name(ORR_FILL_RATE)) == 0;
-}
-
 static json_t *unit_json(const OrrMetricInfo *metric) {
     return text_json(is_share(metric) ? "share" : metric->unit);
 }

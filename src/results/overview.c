@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { SHOWN_BOTTLENECKS = 3, SHOWN_WARNINGS = 4, SHOWN_FINDINGS = 8, SHOWN_FIGURES = 20 };
+enum { SHOWN_BOTTLENECKS = 3, SHOWN_WARNINGS = 4, SHOWN_FINDINGS = 8, SHOWN_FIGURES = 30 };
 enum { SHOWN_MACHINES = 12, SHOWN_ORDERS = 5, SHOWN_MOVES = 5, PRINTED_WARNINGS = 20 };
 
 size_t shown_of(size_t count, size_t most) { return count > most + most / 4 ? most : count; }
@@ -30,7 +30,9 @@ void page_section(Page *page, const char *title, const OrrStudyResult *study,
 
 static OrrText percent_text(double share) {
     OrrText text = {""};
-    if (!isnan(share)) text_extend(&text, "%s%%", number_text(round(share * 1000) / 10, 4).text);
+    if (!(fabs(share) < 1e9)) return text;
+    long tenths = lround(fabs(share) * 1000);
+    text_extend(&text, "%s%ld.%ld%%", share < 0 && tenths ? "-" : "", tenths / 10, tenths % 10);
     return text;
 }
 
@@ -47,7 +49,7 @@ static void write_bottlenecks(Page *page, const OrrStudyResult *study,
         page_cell(page, TONE_FAINT, "%s%s", bottleneck->half_width > 0 ? "± " : "",
                   bottleneck->half_width > 0 ? percent_text(bottleneck->half_width).text : "");
         const char *meaning = account->outline.ranks_bottlenecks
-                                  ? "of the time it holds the others back"
+                                  ? "of its time on duty it waits for no other station"
                                   : "of the time it is busy, being set up or down";
         page_cell(page, TONE_FAINT, "%s", i == 0 ? meaning : "");
     }
@@ -91,6 +93,8 @@ static void add_finding(Page *page, const OrrStudyResult *study, size_t variant,
     if (finding->problem && result->replications > 1) {
         text_extend(&when, " (in %s, first in replication %u)",
                     counted_text(finding->replications, "replication").text, finding->replication);
+    } else if (result->replications > 1) {
+        text_extend(&when, " (replication %u)", finding->replication);
     }
     page_cell(page, finding->problem ? TONE_BAD : TONE_FAINT, "%s", finding->kind);
     page_cell(page, TONE_PLAIN, "%s", finding->entity);
@@ -139,12 +143,33 @@ static const struct {
                       {ORR_WIP, "WIP"},
                       {ORR_COST, "cost"}};
 
+typedef struct Lines {
+    size_t count;
+    const OrrFigures *items[SHOWN_FIGURES];
+    size_t omitted;
+} Lines;
+
+static Lines choose_lines(const OrrCaseResult *result, bool by_product) {
+    const OrrOutline *outline = &result->account.outline;
+    Lines lines = {0};
+    for (size_t i = 0; i < outline->figures.count; i++) {
+        const OrrFigures *line = &outline->figures.items[i];
+        if ((*line->product && !by_product) || !has_any_figure(result, line)) continue;
+        if (lines.count < SHOWN_FIGURES) {
+            lines.items[lines.count++] = line;
+        } else {
+            lines.omitted++;
+        }
+    }
+    return lines;
+}
+
 /* A column has one unit, which suits its first value other than 0. False if it has no value. */
-static bool find_unit(const OrrCaseResult *result, size_t shown, OrrFigure figure,
+static bool find_unit(const OrrCaseResult *result, const Lines *lines, OrrFigure figure,
                       DisplayUnit *unit) {
     bool found = false;
-    for (size_t i = 0; i < shown; i++) {
-        const OrrFigures *line = &result->account.outline.figures.items[i];
+    for (size_t i = 0; i < lines->count; i++) {
+        const OrrFigures *line = lines->items[i];
         if (!has_figure(result, line, figure)) continue;
         size_t metric = line->metrics[figure];
         double mean = result->estimates[metric].mean;
@@ -173,20 +198,23 @@ static void add_line_name(Page *page, const OrrFigures *line, bool follows_its_h
     }
 }
 
+/* Products are shown for the base case, if they fit. */
 static void write_figures(Page *page, const OrrStudyResult *study, const OrrCaseResult *result) {
-    const OrrOutline *outline = &result->account.outline;
-    size_t shown = shown_of(outline->figures.count, SHOWN_FIGURES);
-    if (shown == 0) return;
+    Lines lines = choose_lines(result, result == study->cases);
+    size_t total = lines.count + lines.omitted;
+    Lines without_products = choose_lines(result, false);
+    if (lines.omitted > 0 && without_products.count > 1) lines = without_products;
+    if (lines.count == 0) return;
     page_section(page, "Figures", study, result);
     DisplayUnit units[COUNT_OF(figure_columns)] = {0};
     page_cell(page, TONE_PLAIN, "%s", "");
     for (size_t i = 0; i < COUNT_OF(figure_columns); i++) {
-        bool filled = find_unit(result, shown, figure_columns[i].figure, &units[i]);
+        bool filled = find_unit(result, &lines, figure_columns[i].figure, &units[i]);
         page_cell(page, TONE_FAINT, "%s", filled ? figure_columns[i].heading : "");
     }
     const OrrFigures *holder = NULL;
-    for (const OrrFigures *line = outline->figures.items; line < outline->figures.items + shown;
-         line++) {
+    for (size_t row = 0; row < lines.count; row++) {
+        const OrrFigures *line = lines.items[row];
         if (!*line->product) holder = line;
         add_line_name(page, line,
                       holder && strcmp(holder->entity, line->entity) == 0 &&
@@ -197,7 +225,7 @@ static void write_figures(Page *page, const OrrStudyResult *study, const OrrCase
         }
     }
     page_table(page, "lrrrrrrr");
-    page_rest(page, outline->figures.count - shown, "more line");
+    page_rest(page, total - lines.count, "more line");
 }
 
 static double mean_of(const OrrCaseResult *result, size_t metric) {
@@ -238,9 +266,17 @@ static void write_orders(Page *page, const OrrStudyResult *study, const OrrCaseR
     page_paragraph(page, TONE_PLAIN, "  %s of %s may be late.",
                    at_risk ? orr_count_text(at_risk).text : "None",
                    counted_text(account->orders.count, "order").text);
+    size_t single = 0;
+    for (size_t i = 0; i < account->orders.count; i++)
+        single += account->orders.items[i].replications == 1;
+    if (single > 0 && result->replications > 1) {
+        page_paragraph(page, TONE_FAINT,
+                       "  Of these orders, %s came in only one replication, as random ones do.",
+                       orr_count_text(single).text);
+    }
     if (at_risk == 0) return;
-    page_headings(
-        page, (const char *[]){"order", "product", "due", "likely finish", "90% by", "late", NULL});
+    page_headings(page, (const char *[]){"order", "product", "due", "likely finish", "90% by",
+                                         "late", "", NULL});
     size_t shown = shown_of(at_risk, SHOWN_ORDERS);
     for (const OrrOrderForecast *order = account->orders.items;
          order < account->orders.items + shown; order++) {
@@ -253,8 +289,9 @@ static void write_orders(Page *page, const OrrStudyResult *study, const OrrCaseR
                                                : instant_text(&account->epoch, times[i]).text);
         }
         page_cell(page, TONE_PLAIN, "%s", percent_text(order->late).text);
+        page_cell(page, TONE_FAINT, "of %u", order->replications);
     }
-    page_table(page, "lllllr");
+    page_table(page, "lllllrL");
     page_rest(page, at_risk - shown, "more such order");
 }
 

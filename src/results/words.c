@@ -41,11 +41,26 @@ int digits_for(double value, double resolution) {
     return (int)fmin(fmax(digits, 2), MOST_DIGITS);
 }
 
+/* With commas between the thousands, if it has no decimals to show. */
+static OrrText rounded_text(double value, int digits) {
+    double size = fabs(value);
+    if (!(size >= 1000 && size < 1e15 && size >= pow(10, digits - 1))) {
+        return number_text(value, digits);
+    }
+    OrrText text = {""};
+    text_extend(&text, "%s%s", value < 0 ? "-" : "", orr_count_text((uint64_t)round(size)).text);
+    return text;
+}
+
 OrrText estimate_text(OrrEstimate estimate, DisplayUnit unit) {
     double mean = estimate.mean / unit.scale;
     double half_width = estimate.half_width / unit.scale;
-    OrrText text = number_text(mean, digits_for(mean, half_width));
-    if (half_width > 0) text_extend(&text, " ± %s", number_text(half_width, 2).text);
+    if (fabs(mean) < half_width && isfinite(half_width)) {
+        double last_digit = pow(10, floor(log10(half_width)) - 1);
+        mean = round(mean / last_digit) * last_digit + 0.0;
+    }
+    OrrText text = rounded_text(mean, digits_for(mean, half_width));
+    if (half_width > 0) text_extend(&text, " ± %s", rounded_text(half_width, 2).text);
     if (*unit.name) text_extend(&text, " %s", unit.name);
     return text;
 }
@@ -76,10 +91,33 @@ const char *bottleneck_basis(const OrrAccount *account) {
     return account->outline.ranks_bottlenecks ? "bottleneck" : "active";
 }
 
+bool is_share(const OrrMetricInfo *metric) {
+    if (*metric->unit) return false;
+    const char *dot = strrchr(metric->name, '.');
+    const char *name = dot ? dot + 1 : metric->name;
+    for (OrrShare share = 0; share < ORR_SHARE_COUNT; share++) {
+        if (strcmp(name, orr_share_name(share)) == 0) return true;
+    }
+    const char *last_word = strrchr(name, '_');
+    return (last_word && strcmp(last_word, "_share") == 0) ||
+           strcmp(name, orr_figure_name(ORR_ON_TIME)) == 0 ||
+           strcmp(name, orr_figure_name(ORR_FILL_RATE)) == 0;
+}
+
 bool has_figure(const OrrCaseResult *result, const OrrFigures *line, OrrFigure figure) {
     if (line->metrics[figure] == ORR_NO_METRIC) return false;
     double mean = result->estimates[line->metrics[figure]].mean;
     return isfinite(mean) && (figure != ORR_COST || mean != 0);
+}
+
+bool has_any_figure(const OrrCaseResult *result, const OrrFigures *line) {
+    bool totals = !*line->component && !*line->product;
+    for (OrrFigure figure = 0; figure < ORR_FIGURE_COUNT; figure++) {
+        if (!has_figure(result, line, figure)) continue;
+        bool share = figure == ORR_ON_TIME || figure == ORR_FILL_RATE;
+        if (totals || share || result->estimates[line->metrics[figure]].mean != 0) return true;
+    }
+    return false;
 }
 
 bool read_plain_number(const char *text, double *value) {

@@ -156,6 +156,7 @@ static void forecast(OrderBook *book) {
     order->late /= (double)count;
 }
 
+/* By counts, so that an order seen once does not outrank one that is late in most replications. */
 static int by_lateness(const void *a, const void *b) {
     const OrderBook *first = a;
     const OrderBook *second = b;
@@ -165,8 +166,8 @@ static int by_lateness(const void *a, const void *b) {
 
 static void close_orders(Ledger *ledger, OrrAccount *account) {
     size_t count = ledger->orders.count;
-    for (size_t i = 0; i < count; i++) forecast(&ledger->orders.items[i]);
     SORT(&ledger->orders, by_lateness);
+    for (size_t i = 0; i < count; i++) forecast(&ledger->orders.items[i]);
     OrrOrderForecast *orders = count ? store_allocate(ledger->kept, count, sizeof *orders) : NULL;
     if (!orders) return;
     for (size_t i = 0; i < count; i++) orders[i] = ledger->orders.items[i].forecast;

@@ -269,6 +269,20 @@ static bool plan_scenario_cases(OrrStudy *study, OrrError *error) {
     return true;
 }
 
+/* A file and one that it includes may well state the same requirement. */
+static void drop_repeated_requirements(OrrStudy *study) {
+    OrrLines all = study->requirements;
+    OrrLine *lines = store_allocate(&study->store, all.count, sizeof *lines);
+    study->requirements = (OrrLines){0, lines};
+    Map seen = {0};
+    for (size_t i = 0; lines && i < all.count; i++) {
+        bool added = false;
+        store_entry(&study->store, &seen, all.items[i].text, &added);
+        if (added) lines[study->requirements.count++] = all.items[i];
+    }
+    map_free(&seen);
+}
+
 OrrStudy *orr_study_from_scenario(const OrrScenario *scenario, OrrError *error) {
     OrrStudySpec spec = {.name = orr_scenario_name(scenario),
                          .case_count = 1 + orr_scenario_variant_count(scenario),
@@ -278,6 +292,7 @@ OrrStudy *orr_study_from_scenario(const OrrScenario *scenario, OrrError *error) 
     OrrStudy *study = allocate_study(&spec, error);
     if (!study) return NULL;
     study->scenario = scenario;
+    drop_repeated_requirements(study);
     for (size_t i = 0; i < orr_scenario_file_count(scenario); i++) {
         study->files_hash = hash_pair(study->files_hash, orr_scenario_file(scenario, i)->hash);
     }

@@ -48,8 +48,8 @@ TEST(the_summary_leads_with_the_cheapest_variant_that_meets_the_requirements) {
     Process process = expect(0, ORRERY("run", "s.yaml", "--out", "out"));
     assert_in_order(process.out,
                     WORDS("that meets the requirements is “night shift”",
-                          "total cost is 260, which is 150 more", "hold in 2 of 3 variants",
-                          "1. west.w", "75%", "2. east.w", "All is counted.", "* night shift",
+                          "total cost to 260, which is 150 more", "hold in 2 of 3 variants",
+                          "1. west.w", "75.0%", "2. east.w", "All is counted.", "* night shift",
                           "+150", "Figures of the base case", "east", "gear", "4 of 4 orders",
                           "2027-03-01 07:00:00", "2027-03-01 07:30:00", "dock", "out/report.html"));
     assert_string_equal(listing("out"),
@@ -148,6 +148,30 @@ TEST(warnings_come_before_the_run_and_findings_after_it) {
                         "saw|drill;drill|saw;");
     assert_string_equal(query("out", "SELECT variant FROM warnings"), "1;");
     assert_string_equal(expect(0, ORRERY("check", "s.yaml")).err, process.err);
+}
+
+TEST(a_variant_that_is_also_swept_is_named_by_both) {
+    save("s.yaml", PLANTS "variants: {fast: {east.w.pace: 1 h}}\nsweep: {west.w.price: [3, 2]}\n"
+                          "require: [east.w.on_time >= 1, east.w.on_time >= 1]\n");
+    const json_t *json = json_of(expect(0, ORRERY("run", "s.yaml", "--json")));
+    ASSERT_TEXT("fast, west.w.price=2", json, "answer", "recommended");
+    assert_int_equal(json_array_size(AT(json, "requirements")), 1);
+}
+
+TEST(without_prices_no_variant_is_the_cheapest) {
+    save("s.yaml", SHOP "sweep: {work: [10 s, 50 s]}\nrequire: [done.flow_time <= 20 s]\n");
+    const json_t *answer = AT(json_of(expect(0, ORRERY("run", "s.yaml", "--json"))), "answer");
+    assert_true(json_is_null(AT(answer, "objective")) && json_is_null(AT(answer, "recommended")));
+    assert_holds(json_string_value(AT(answer, "headline")), "1 of 2 variants (“work=10 s”)");
+}
+
+TEST(auto_replications_stop_once_the_requirements_are_decided) {
+    save("s.yaml", WORKS "components: {w: {type: works, orders: 1, pace: {uniform: [1 h, 2 h]}}}\n"
+                         "require: [w.lead_time <= 1 d]\n");
+    Process process = expect(0, ORRERY("run", "s.yaml", "--replications", "auto", "--out", "out"));
+    assert_in_order(process.out, WORDS("The requirement holds.", "until decided", "in 10 runs"));
+    assert_string_equal(query("out", "SELECT count(*) FROM replications"), "10;");
+    assert_holds(contents("out/metrics.csv"), ",s,10,0,0\n");
 }
 
 TEST(names_stay_text_in_every_file) {
@@ -252,6 +276,9 @@ int main(void) {
         IN_FOLDER(the_tables_reach_the_database_with_dates),
         IN_FOLDER(an_order_has_a_finish_date_and_a_chance_of_being_late),
         IN_FOLDER(warnings_come_before_the_run_and_findings_after_it),
+        IN_FOLDER(a_variant_that_is_also_swept_is_named_by_both),
+        IN_FOLDER(without_prices_no_variant_is_the_cheapest),
+        IN_FOLDER(auto_replications_stop_once_the_requirements_are_decided),
         IN_FOLDER(names_stay_text_in_every_file),
         IN_FOLDER(detail_is_bounded_and_changes_nothing),
         IN_FOLDER(the_report_draws_a_plain_line),

@@ -107,7 +107,7 @@ export interface Detail {
   bottlenecks: Bottleneck[];
   /** At most 300 nodes and 1,000 edges. A larger model has one node for each entity. */
   graph: { nodes: FlowNode[]; edges: FlowEdge[] };
-  /** Those most likely to be late first. At most 500. */
+  /** Those late in most replications first. One drawn at random has 1 replication. At most 500. */
   orders: Order[];
   /** The longest distance first. At most 200. */
   moves: Move[];
