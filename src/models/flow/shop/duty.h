@@ -6,12 +6,12 @@
 
 /* Both may be called once orr_check_calendar has accepted the link, which may be left out. */
 
-int64_t most_on_duty(OrrSetup *setup, const OrrLink *calendar);
-OrrTime longest_duty(OrrSetup *setup, const OrrLink *calendar);
+int64_t most_on_duty(OrrSetup *setup, const OrrLink *link);
+OrrTime longest_duty(OrrSetup *setup, const OrrLink *link);
 
 /* For the load check: the people that the crew must give on average, and its verdict. */
 double *crew_demand(OrrSetup *setup, const OrrLink *crew);
-void judge_crew(OrrSetup *setup, const OrrLink *crew);
+void judge_crew(OrrSetup *setup, const OrrLink *link);
 
 /* The load of that many units needed and usable, with a warning if it is too much. */
 double judge(OrrSetup *setup, OrrSpot spot, double needed, double usable);

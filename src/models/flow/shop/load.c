@@ -93,8 +93,9 @@ static bool takes_part(const Plan *from, const Plan *station) {
 
 /* False if the step has no say in where parts go from here. */
 static bool push_to_step(Check *check, const Plan *from, const Step *step, Flow flow) {
+    if (!step) return false;
     double total = 0;
-    for (size_t i = 0; step && i < step->count; i++) {
+    for (size_t i = 0; i < step->count; i++) {
         if (takes_part(from, step->options[i].station))
             total += weight_of(step->options[i].station);
     }

@@ -26,7 +26,8 @@ bool takes_no_time(const OrrTimes *times) {
 }
 
 OrrTime least_time(const OrrStation *station, const OrrTimes *times) {
-    OrrTime least = orr_time_for(times, NULL) ? station->plan->least_step : 0;
+    if (orr_find_key(times->keys, times->count, ORR_DEFAULT_KEY) == times->count) return 0;
+    OrrTime least = station->plan->least_step;
     for (size_t i = 0; i < times->count; i++) {
         if (orr_least_time(&times->items[i]) < least) least = orr_least_time(&times->items[i]);
     }
