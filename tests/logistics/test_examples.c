@@ -40,8 +40,9 @@ TEST(more_stock_is_the_cheapest_remedy_that_works) {
 }
 
 TEST(todays_demand_is_met) {
-    const json_t *study = json_of(expect(
-        0, ORRERY("run", PLANTS "plants.yaml", "--set", "demand=1", "--replications=5", "--json")));
+    const char *path = PLANTS "plants.yaml";
+    const json_t *study =
+        json_of(expect(0, ORRERY("run", path, "--set", "demand=1", "--replications=5", "--json")));
     assert_string_equal(verdict(study), "holds");
 }
 

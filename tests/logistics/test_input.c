@@ -65,6 +65,11 @@ static void faults_are_refused_before_the_run(void **state) {
     }
     check_refusal("components:\n" DONE "  x: {type: orders, every: 1 h, to: done}\n", 3,
                   "never end");
+    check_refusal("components:\n" DONE
+                  "  x: {type: assembler, makes: {C: {A: 1}}, from: bin, time: 1 s, to: done}\n"
+                  "  bin: {type: stock, up_to: {A: 5}, supplier: s}\n"
+                  "  s: {type: supplier, lead_time: 1 min}\n",
+                  3, "never end");
 }
 
 static void a_bad_row_is_named_by_file_and_line(void **state) {

@@ -122,12 +122,26 @@ const Bill *find_bill(const Assembler *assembler, const OrrProduct *product) {
     return found < count ? &assembler->bills[found] : NULL;
 }
 
+static bool never_runs_out(OrrSetup *setup, const Bill *bill) {
+    for (const Need *need = bill->needs; need < bill->needs + bill->count; need++) {
+        const Stock *stock = need->stock ? orr_linked_struct(setup, need->stock) : NULL;
+        if (!stock || !stock->policies[need->item].reorders) return false;
+    }
+    return true;
+}
+
 bool review_bills(OrrSetup *setup, Assembler *assembler) {
     for (Bill *bill = assembler->bills; bill < assembler->bills + assembler->bill_count; bill++) {
         for (Need *need = bill->needs; need < bill->needs + bill->count; need++) {
             need->part = orr_find_product(setup, need->spot, need->row.part);
             if (!need->part) return false;
         }
+        bool stops = assembler->to_order || orr_setup_until(setup) != ORR_NEVER;
+        if (stops || !never_runs_out(setup, bill)) continue;
+        return orr_reject(setup, NULL,
+                          "its stocks keep reordering the parts of '%s', so the run would never "
+                          "end; set `until`, or give `to_order: true`",
+                          bill->product->name);
     }
     return orr_check_times(setup, &assembler->time);
 }

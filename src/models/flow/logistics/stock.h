@@ -116,7 +116,8 @@ void deliver(OrrContext *sim, Stock *stock, size_t item, int64_t quantity);
 /* The port is called, as by orr_settle, after each receipt. */
 void watch_stock(OrrContext *sim, Stock *stock, OrrPort port);
 
-/* Tells a `production` of a stock in another entity, and returns how long its orders take. */
-OrrTime serve_other_entity(void *production);
+/* Tells `self`, a production, of a stock in another entity, and returns how long its orders take.
+ */
+OrrTime serve_other_entity(void *self);
 
 #endif
