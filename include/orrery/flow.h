@@ -78,11 +78,12 @@ typedef struct OrrPart {
 
 /* How pieces leave a plant's books. */
 typedef enum OrrFate {
-    ORR_FINISHED, /* good, and out of the model or into a stock that only counts */
+    ORR_FINISHED, /* good, and out of the model */
     ORR_SHIPPED,  /* to another entity; orr_ship and orr_send_part book this */
     ORR_CONSUMED, /* built into another part */
     ORR_SCRAPPED,
-    ORR_LOST, /* dropped or abandoned */
+    ORR_LOST,    /* dropped or abandoned */
+    ORR_STOCKED, /* into a stock. Pieces that have spent any time in the plant count as finished */
     ORR_FATE_COUNT,
 } OrrFate;
 

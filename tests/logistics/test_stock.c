@@ -254,6 +254,8 @@ static void a_stock_is_replenished_from_another_plant(void **state) {
     assert_exact(minutes(t, "b.book.lead_time"), 5 + 4 * 2 + 20);
     assert_exact(mean(t, "b.book.finished"), 10);
     assert_exact(mean(t, "a.m.load"), 0.08);
+    assert_exact(mean(t, "b.plant.throughput"), 0);
+    assert_row(t, "40 received = 0 finished + 40 stocked + 0 shipped");
     discard(t);
 
     /* What is scrapped is ordered again, so no backlog builds up. */

@@ -59,7 +59,7 @@ static OrrTime lookahead(const Delay *delay) {
 
 const OrrComponentType orr_delay_type = {
     .name = "delay",
-    .help = "Holds any number of parts, each for its own time; the only way to another entity",
+    .help = "Holds any number of parts, each for its own time, also on the way to another entity",
     .size = sizeof(Delay),
     .fields = ORR_FIELDS(
         {ORR_TIMES_FIELD(Delay, time), .required = true,

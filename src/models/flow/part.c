@@ -95,7 +95,8 @@ static void tell_owner(OrrContext *sim, const OrrPart *part, OrrFate fate) {
 }
 
 void orr_destroy_part(OrrContext *sim, OrrStation *station, OrrPart *part, OrrFate fate) {
-    static const char *const events[] = {"finished", "shipped", "consumed", "scrapped", "lost"};
+    static const char *const events[] = {"finished", "shipped", "consumed",
+                                         "scrapped", "lost",    "stocked"};
     Item *item = item_of(part);
     if (item->lane) orr_fail(sim, "a part on offer was destroyed; withdraw it first");
     while (part->contents) {
@@ -104,6 +105,7 @@ void orr_destroy_part(OrrContext *sim, OrrStation *station, OrrPart *part, OrrFa
         orr_destroy_part(sim, station, content, fate);
     }
     if (item->label) orr_note_part(sim, station, part, events[fate]);
+    if (fate == ORR_STOCKED && item->admitted < orr_now(sim)) fate = ORR_FINISHED;
     if (item->cards) return_cards(sim, station->plant, item, item->cards);
     if (part->order && fate != ORR_SHIPPED) tell_owner(sim, part, fate);
     book_exit(sim, station->plant, item, fate);

@@ -181,13 +181,13 @@ static void enter(OrrContext *sim, Stock *stock, OrrPart *part) {
         }
         if (part->quantity > 0) shelve(sim, stock, part);
         part->next = NULL;
-        orr_destroy_part(sim, station, part, ORR_FINISHED);
+        orr_destroy_part(sim, station, part, ORR_STOCKED);
         part = waiting;
     }
 }
 
 static void write_off(OrrContext *sim, Stock *stock, const OrrOrderEnding *ending) {
-    if (ending->fate == ORR_FINISHED) {
+    if (ending->fate == ORR_FINISHED || ending->fate == ORR_STOCKED) {
         orr_fail(sim, "parts that were made for it have ended at a sink or in another stock; lead "
                       "the parts of its supplier here");
     }

@@ -71,8 +71,9 @@ void book_exit(OrrContext *sim, OrrPlant *plant, const Item *item, OrrFate fate)
     release(sim, plant->books, item, fate);
     size_t position = position_of(plant->plan, part->product);
     if (position) release(sim, &plant->books[position], item, fate);
-    if (part->due != ORR_NEVER && (fate == ORR_FINISHED || fate == ORR_LOST)) {
-        bool on_time = fate == ORR_FINISHED && orr_now(sim) <= part->due;
+    bool good = fate == ORR_FINISHED || fate == ORR_STOCKED;
+    if (part->due != ORR_NEVER && (good || fate == ORR_LOST)) {
+        bool on_time = good && orr_now(sim) <= part->due;
         book_punctuality(sim, plant, part->product, part->quantity, on_time);
     }
     if (!item->job) return;
@@ -102,12 +103,16 @@ static void write_balance(OrrContext *sim, OrrPlant *plant) {
     for (size_t i = 0; i < ORR_FATE_COUNT; i++) missing -= plant->left[i];
     plant->imbalance = (double)missing;
     const int64_t *left = plant->left;
+    char stocked[48] = "";
+    if (left[ORR_STOCKED]) {
+        snprintf(stocked, sizeof stocked, " + %" PRId64 " stocked", left[ORR_STOCKED]);
+    }
     char text[400];
     snprintf(text, sizeof text,
-             "%" PRId64 " pieces created + %" PRId64 " received %s %" PRId64 " finished + %" PRId64
-             " shipped + %" PRId64 " consumed + %" PRId64 " scrapped + %" PRId64 " lost + %" PRId64
-             " still inside.",
-             plant->created, plant->received, missing ? "is not" : "=", left[ORR_FINISHED],
+             "%" PRId64 " pieces created + %" PRId64 " received %s %" PRId64
+             " finished%s + %" PRId64 " shipped + %" PRId64 " consumed + %" PRId64
+             " scrapped + %" PRId64 " lost + %" PRId64 " still inside.",
+             plant->created, plant->received, missing ? "is not" : "=", left[ORR_FINISHED], stocked,
              left[ORR_SHIPPED], left[ORR_CONSUMED], left[ORR_SCRAPPED], left[ORR_LOST], inside);
     OrrFindingRow row = {"balance", missing != 0, "pieces", NULL, text};
     orr_add_row(sim, &orr_finding_table, &row);

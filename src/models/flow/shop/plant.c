@@ -49,6 +49,7 @@ static const OrrMetric metrics[] = {
     {BOOKS("created", created), .help = "Pieces created"},
     {BOOKS("received", received), .help = "Pieces that came from other entities"},
     {BOOKS("shipped", left[ORR_SHIPPED]), .help = "Pieces sent to other entities"},
+    {BOOKS("stocked", left[ORR_STOCKED]), .help = "Pieces that went into a stock as they arrived"},
     {BOOKS("consumed", left[ORR_CONSUMED]), .help = "Pieces built into others"},
     {BOOKS("lost", left[ORR_LOST]), .help = "Pieces dropped or abandoned"},
     {BOOKS("wip_end", wip), .statistic = ORR_LAST, .pooling = ORR_POOL_SUM,
