@@ -65,3 +65,14 @@ if(TARGET orrery-mpi AND NOT ORRERY_SANITIZE)
                          ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)
   endforeach()
 endif()
+
+# Each web/test_NAME.mjs opens reports in Chromium. A sanitizer would see nothing new in them.
+if(NOT ORRERY_SANITIZE)
+  file(GLOB scripts CONFIGURE_DEPENDS web/test_*.mjs)
+  foreach(script ${scripts})
+    string(REGEX REPLACE ".*/test_([^/]+)\\.mjs$" "web_\\1" name ${script})
+    add_test(NAME ${name} COMMAND ${NODE} ${script})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
+                         "ORRERY=$<TARGET_FILE:orrery_cli>;XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache")
+  endforeach()
+endif()

@@ -3,7 +3,7 @@ import { multiplesIn, type Range, roundStep } from "./numbers";
 import { displayFor, NONE, numberText, quantityText, type Tick, valueText } from "./quantities";
 
 export interface Clock {
-  /** "Mon 1 Mar 2027, 06:00" or "3 d 04:30". */
+  /** "Mon 1 Mar 2027, 06:00" or "3 d 4 h 30 min". */
   instant(time: number | null): string;
   period(from: number, to: number): string;
   ticks(range: Range, pixels: number): Tick[];
@@ -37,34 +37,42 @@ function timeOfDay(seconds: number, withSeconds: boolean): string {
   return dateParts(seconds).time.slice(0, withSeconds ? 8 : 5);
 }
 
-function elapsedText(time: number, withSeconds: boolean): string {
-  const days = Math.floor(Math.round(time) / DAY);
-  return `${numberText(days)} d ${timeOfDay(time, withSeconds)}`;
+/** "3 d 4 h 30 min", without the parts that are zero. */
+function elapsedText(time: number): string {
+  const seconds = Math.round(time);
+  const counts = [
+    Math.floor(seconds / DAY),
+    Math.floor(seconds / HOUR) % 24,
+    Math.floor(seconds / MINUTE) % 60,
+    seconds % 60,
+  ];
+  const parts = ["d", "h", "min", "s"].map(
+    (unit, i) => counts[i] && `${numberText(counts[i])} ${unit}`,
+  );
+  return parts.filter(Boolean).join(" ") || "0";
 }
 
 function elapsedTicks(range: Range, pixels: number): Tick[] {
   const least = leastStep(range, pixels);
-  const step =
-    least < 1
-      ? roundStep(least)
-      : (clockSteps.find((s) => s >= least) ?? DAY * roundStep(least / DAY));
-  const display = displayFor("s", [step * 3]);
-  const text = (value: number) => {
-    if (step >= 1 && step < DAY && range[1] > 3 * DAY) return elapsedText(value, step < MINUTE);
-    return valueText(value, step < 1 || step >= DAY ? display : clockDisplay(step), 12);
-  };
-  return multiplesIn(range, step).map((value) => ({ value, text: text(value) }));
-}
-
-function clockDisplay(step: number) {
-  if (step >= HOUR) return { suffix: " h", scale: HOUR };
-  return step >= MINUTE ? { suffix: " min", scale: MINUTE } : { suffix: " s", scale: 1 };
+  if (least < 1) {
+    const step = roundStep(least);
+    const display = displayFor("s", [Math.min(range[1], 1)]);
+    return multiplesIn(range, step).map((value) => ({
+      value,
+      text: valueText(value, display, 12),
+    }));
+  }
+  // Where the texts have more parts, the ticks are further apart.
+  const room = least * (range[1] > DAY && least < HOUR ? 1.8 : 1);
+  const step = clockSteps.find((candidate) => candidate >= room) ?? DAY * roundStep(room / DAY);
+  return multiplesIn(range, step).map((value) => ({ value, text: elapsedText(value) }));
 }
 
 const elapsedClock: Clock = {
   instant(time) {
     if (time === null) return NONE;
-    return time < DAY ? quantityText(time, "s") : elapsedText(time, false);
+    if (time < 2 * MINUTE) return quantityText(time, "s");
+    return elapsedText(time < HOUR ? time : time - (Math.round(time) % MINUTE));
   },
   period: (from, to) =>
     from ? `${quantityText(from, "s")} to ${quantityText(to, "s")}` : quantityText(to, "s"),

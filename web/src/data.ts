@@ -173,7 +173,7 @@ export interface Machine {
 
 export interface Bottleneck extends Estimate {
   name: string;
-  /** The share of time in which it holds its plant back, or else in which it is busy, set up or down. */
+  /** The metric `bottleneck`, or else the share of time in which it is busy, set up or down. */
   basis: "bottleneck" | "active";
 }
 

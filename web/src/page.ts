@@ -7,7 +7,7 @@ import { answerView, caseName, checksView, problemsView, requirementsView } from
 import { distributionsView } from "./views/distributions";
 import { figuresView } from "./views/figures";
 import { flowView } from "./views/flow";
-import { ganttView } from "./views/gantt";
+import { ganttView, inOrderOf } from "./views/gantt";
 import { metricsView, movesView, ordersView, runView } from "./views/listings";
 import { seriesView } from "./views/series";
 import { statesView } from "./views/states";
@@ -16,6 +16,8 @@ import { choice, hint, labelled } from "./widgets/parts";
 
 /** Short sections at either end, for which the bar has no room. */
 const UNLINKED = ["requirements", "checks", "run"];
+
+const BAR_HEIGHT = 64;
 
 interface Section {
   id: string;
@@ -44,14 +46,19 @@ function detailSections(study: Case, detail: Detail, clock: Clock): Section[] {
       lead: overTime,
       body: seriesView(detail.levels, { clock, warmup, levels: true }, 0),
     },
-    { id: "gantt", title: "Schedule", lead: oneRun, body: ganttView(detail.gantt, clock) },
+    {
+      id: "gantt",
+      title: "Schedule",
+      lead: oneRun,
+      body: ganttView(inOrderOf(detail.machines, detail.gantt), clock),
+    },
     {
       id: "distributions",
       title: "Distributions",
       lead: oneRun,
       body: distributionsView(detail.distributions),
     },
-    { id: "orders", title: "Orders", body: ordersView(detail, clock) },
+    { id: "orders", title: "Orders", body: ordersView(detail, study.replications, clock) },
     { id: "distances", title: "Distances", body: movesView(detail) },
     {
       id: "series",
@@ -72,6 +79,18 @@ function caseSections(report: Report, study: Case, clock: Clock): Section[] {
   ].filter((section) => section.body);
 }
 
+/** Notes the section that is being read, to put its successor in the same place in the window. */
+function placeIn(sections: HTMLElement): () => void {
+  const read = [...sections.children].find(
+    (one) => one.getBoundingClientRect().bottom > BAR_HEIGHT,
+  );
+  const top = read?.getBoundingClientRect().top ?? 0;
+  return () => {
+    const successor = read?.id && document.getElementById(read.id);
+    if (successor) scrollBy(0, successor.getBoundingClientRect().top - top);
+  };
+}
+
 /** The sections of one case, under a bar that switches between cases. */
 function caseBrowser(report: Report, clock: Clock) {
   const { cases, answer } = report;
@@ -88,8 +107,7 @@ function caseBrowser(report: Report, clock: Clock) {
     select.selectedIndex = index;
     const shown = caseSections(report, study, clock);
     const undrawn = !study.detail && !study.error && cases.length > 1;
-    // Until its charts are drawn the page is shorter, and the browser would lose the place.
-    const scrolled = scrollY;
+    const returnToPlace = placeIn(sections);
     setChildren(
       links,
       shown
@@ -101,7 +119,7 @@ function caseBrowser(report: Report, clock: Clock) {
       undrawn && hint("This variant has no charts here. Run it alone, with --set, to get them."),
       shown.map(sectionElement),
     );
-    scrollTo({ top: scrolled });
+    returnToPlace();
   }
 
   show(answer.recommended ?? 0);

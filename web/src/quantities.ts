@@ -3,6 +3,7 @@ import type { Estimate, Unit } from "./data";
 import { clamp, multiplesIn, type Range, roundStep } from "./numbers";
 
 export const NONE = "–";
+const ROUNDING_NOISE = 1e-9;
 
 /** A unit to show values in. `suffix` follows the number, and brings its own space. */
 export interface Display {
@@ -105,7 +106,8 @@ export function countText(count: number, noun: string): string {
 
 /** The mean, to the digits that its interval supports, and "± …" or "". */
 export function estimateTexts({ mean, half_width }: Estimate, display: Display): [string, string] {
-  if (mean === null || !half_width) return [valueText(mean, display), ""];
+  if (mean === null || !half_width || half_width < ROUNDING_NOISE * Math.abs(mean))
+    return [valueText(mean, display), ""];
   const value = mean / display.scale;
   const margin = half_width / display.scale;
   const tenths = inPercent(display) && margin >= 0.05;
@@ -132,7 +134,7 @@ export function valueTicks([low, high]: Range, display: Display, pixels: number)
 
 function tickText(value: number, step: number): string {
   if (!value) return "0";
-  if (step >= 1e5 && Math.abs(value) >= 1e6) return `${numberText(value / 1e6, 12)}M`;
+  if (step >= 1e4 && Math.abs(value) >= 1e6) return `${numberText(value / 1e6, 12)}M`;
   if (step >= 1e4) return `${numberText(value / 1e3, 12)}k`;
   return fixed(value, decimalsFor(step, 1));
 }

@@ -3,7 +3,7 @@ import type { Clock } from "../clock";
 import type { Case, Finding, Report, Requirement } from "../data";
 import { type Child, html } from "../dom";
 import { groupBy } from "../numbers";
-import { countText, displayFor } from "../quantities";
+import { countText } from "../quantities";
 import {
   difference,
   estimate,
@@ -19,11 +19,16 @@ import { table } from "../widgets/table";
 const FIRST_ALERTS = 4;
 
 export function caseName(study: Case): string {
-  return study.name === "base" ? "Base case" : study.name;
+  return study.name === "base case" ? "Base case" : study.name;
 }
 
 export function requirementText({ text }: Requirement): string {
   return text.replace("<=", "≤").replace(">=", "≥").replace("+-", "±").replace("~", "≈");
+}
+
+/** A file and one that it includes may both state the same requirement. */
+export function distinct(requirements: Requirement[]): Requirement[] {
+  return [...new Map(requirements.map((one) => [one.text, one])).values()];
 }
 
 function toneOf({ answer, partial, cases }: Report): Tone {
@@ -46,15 +51,16 @@ function recommendation({ answer, cases }: Report): Child {
         estimate(study.objective, objective.unit),
         change && [difference(study.objective, objective.unit), " against the base case"],
       ),
-    study.requirements.slice(0, 3).map((requirement, i) => {
-      const base = cases[0]?.requirements[i];
-      const display = displayFor(requirement.unit, [requirement.mean]);
-      return tile(
-        requirementText(requirement),
-        estimate(requirement, display),
-        study !== cases[0] && base && ["Base case: ", estimate(base, requirement.unit)],
-      );
-    }),
+    distinct(study.requirements)
+      .slice(0, 3)
+      .map((requirement) => {
+        const base = cases[0]?.requirements[study.requirements.indexOf(requirement)];
+        return tile(
+          requirementText(requirement),
+          estimate(requirement, requirement.unit),
+          study !== cases[0] && base && ["Base case: ", estimate(base, requirement.unit)],
+        );
+      }),
   );
 }
 
@@ -109,11 +115,8 @@ function alertList(alerts: HTMLElement[]): Child {
 
 /** Of every case, since a reader may never switch to the one that has a problem. */
 export function problemsView(report: Report, clock: Clock): Child {
-  const where = (name: string) =>
-    report.cases.length > 1 ? ` (${name === "base" ? "base case" : name})` : "";
+  const where = (name: string) => (report.cases.length > 1 ? ` (${name})` : "");
   const alerts = [
-    report.partial &&
-      alert("undecided", "Partial results.", "The study was interrupted before its end."),
     ...report.cases.map(
       ({ error, name }) => error && alert("fails", `Model error${where(name)}.`, error),
     ),
@@ -149,7 +152,7 @@ export function requirementsView({ requirements, omitted }: Case): Child {
   return [
     table({
       label: "requirements",
-      rows: requirements,
+      rows: distinct(requirements),
       columns: [
         { title: "Requirement", cell: requirementText },
         { title: "Result", cell: (row) => estimate(row, row.unit), numeric: true },

@@ -1,5 +1,5 @@
 import type { Distribution } from "../data";
-import { type Child, html, setChildren, svg } from "../dom";
+import { type Child, setChildren, svg } from "../dom";
 import { linearScale, type Range, sum } from "../numbers";
 import {
   type Display,
@@ -11,9 +11,9 @@ import {
   valueTicks,
 } from "../quantities";
 import { drawing } from "../widgets/drawing";
-import { figure, hint } from "../widgets/parts";
+import { figure, gallery, hint } from "../widgets/parts";
 import { withTooltip } from "../widgets/tooltip";
-import { axisTitle } from "./measures";
+import { axisTitle, metricTitle } from "./measures";
 
 const HEIGHT = 150;
 const TOP = 20;
@@ -69,7 +69,7 @@ function chart(distribution: Distribution): HTMLElement {
   const display = displayFor(unit, [p95 || max]);
   const text = (value: number) => quantityText(value, unit, 3).replace(" ", "\u00a0");
   return figure(
-    axisTitle(name, display),
+    axisTitle(metricTitle(name), display),
     drawing((host, width) => setChildren(host, histogram(distribution, display, width))),
     hint(
       `Mean ${text(mean)}. Half within ${text(p50)}, 95% within ${text(p95)}, all within ${text(max)}.`,
@@ -80,5 +80,5 @@ function chart(distribution: Distribution): HTMLElement {
 
 export function distributionsView(all: Distribution[]): Child {
   const shown = all.filter((distribution) => total(distribution) > 0 && distribution.width > 0);
-  return shown.length > 0 && html("div", { class: "gallery small" }, shown.map(chart));
+  return shown.length > 0 && gallery(shown.map(chart), 6, "small");
 }

@@ -1,5 +1,6 @@
 import type { Detail, FigureName, Figures, Unit } from "../data";
 import { type Child, html } from "../dom";
+import { groupBy } from "../numbers";
 import { displayFor } from "../quantities";
 import { difference, estimate, omittedHint, tile } from "../widgets/parts";
 import { type Column, table } from "../widgets/table";
@@ -38,7 +39,7 @@ function tiles(row: Figures, alone: boolean): Child {
       shown.map(({ name, title, unit }) => {
         const change = row.values[name]?.difference;
         return tile(
-          title,
+          name === "lead_time_p95" ? "Lead time, 95% within" : title,
           estimate(row.values[name], unit),
           change && [difference(row.values[name], unit), " vs base"],
         );
@@ -52,32 +53,46 @@ function rowName({ entity, component, product }: Figures): Child {
   return [entity, component].filter(Boolean).join(".") || "All products";
 }
 
-function figureTable(rows: Figures[]): HTMLElement {
+function figureTable(title: string, rows: Figures[]): HTMLElement {
   const columns = kindsIn(rows).map(({ name, title, unit }): Column<Figures> => {
-    // A lead time and its percentiles share a unit.
-    const leader = unit === "s" ? "lead_time" : name;
-    const display = displayFor(
+    const shared = displayFor(
       unit,
-      rows.map((row) => row.values[leader]?.mean),
+      rows.map((row) => row.values[name]?.mean),
     );
-    return { title, cell: (row) => estimate(row.values[name], display), numeric: true };
+    // A lead time and its percentiles are read along the row, and the others down the column.
+    const display = (row: Figures) =>
+      unit === "s" ? displayFor(unit, [row.values.lead_time?.mean]) : shared;
+    return { title, cell: (row) => estimate(row.values[name], display(row)), numeric: true };
   });
   return table({
-    label: "key figures",
+    label: title,
     rows,
     rowClass: (row) => !row.product && "total",
-    firstRows: 25,
-    columns: [{ title: "Plant and product", cell: rowName }, ...columns],
+    firstRows: 20,
+    columns: [{ title, cell: rowName }, ...columns],
   });
 }
 
+/** Books of orders and stocks have other figures than plants, and so get tables of their own. */
+function tableTitle({ component, values }: Figures): string {
+  if (!component) return "Plant and product";
+  return values.fill_rate && !values.lead_time ? "Stock" : "Orders";
+}
+
+/** A product that is only stocked, for one, has nothing but zeros here. */
+function saysSomething({ component, product, values }: Figures): boolean {
+  const means = Object.values(values).map(({ mean }) => mean);
+  return product && !component ? means.some(Boolean) : means.some((mean) => mean !== null);
+}
+
 export function figuresView({ figures, omitted }: Detail): Child {
-  if (!kindsIn(figures).length) return null;
-  const totals = figures.filter(isTotal);
-  const alone = figures.length === 1 && totals.length === 1;
+  const rows = figures.filter(saysSomething);
+  if (!rows.length) return null;
+  const totals = rows.filter(isTotal);
+  const alone = rows.length === 1 && totals.length === 1;
   return [
     totals.length <= MOST_TILED && totals.map((row) => tiles(row, alone)),
-    !alone && figureTable(figures),
+    !alone && [...groupBy(rows, tableTitle)].map(([title, group]) => figureTable(title, group)),
     omittedHint(omitted.figures, "row"),
   ];
 }

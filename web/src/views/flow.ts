@@ -35,6 +35,12 @@ const captions: [metric: string, word: string][] = [
   ["throughput", ""],
 ];
 
+function busyText({ shares: { busy, off } }: Machine): string {
+  return off > 0 && off < 1
+    ? `${shareText(busy / (1 - off))} busy on duty`
+    : `${shareText(busy)} busy`;
+}
+
 function boxMaker(detail: Detail, metrics: Metric[]): (node: FlowNode) => Box {
   const machines = new Map(detail.machines.map((machine) => [machine.name, machine]));
   const values = new Map(metrics.map((metric) => [metric.name, metric]));
@@ -42,7 +48,7 @@ function boxMaker(detail: Detail, metrics: Metric[]): (node: FlowNode) => Box {
   return ({ id, label, type }) => {
     const machine = machines.get(id);
     if (machine) {
-      const caption = `${shareText(machine.shares.busy)} busy`;
+      const caption = busyText(machine);
       const tooltip = [id, type, ...stateLines(machine)];
       return {
         title: label,
@@ -56,7 +62,7 @@ function boxMaker(detail: Detail, metrics: Metric[]): (node: FlowNode) => Box {
     const [caption] = captions.flatMap(([name, word]) => {
       const metric = values.get(`${id}.${name}`);
       return metric && metric.mean !== null
-        ? `${quantityText(metric.mean, metric.unit, metric.mean < 1 ? 1 : 3)} ${word}`
+        ? `${quantityText(metric.mean, metric.unit, metric.unit ? 3 : 2)} ${word}`
         : [];
     });
     return {
@@ -176,7 +182,7 @@ function diagramElement(diagram: Diagram): HTMLElement {
   const columns = inColumns(diagram.boxes.length, diagram.links);
   const widths = diagram.boxes.flatMap(({ title, caption }) => [
     textWidth(title, font(12, 600)),
-    textWidth(caption, font(11)),
+    textWidth(caption, font(11)) - PADDING,
   ]);
   const nodeWidth = Math.ceil(clamp(Math.max(...widths) + 2 * PADDING, 84, 150));
   return drawing((host, width) => {
@@ -220,8 +226,12 @@ export function flowView(detail: Detail, metrics: Metric[]): Child {
   if (!diagrams.length) return null;
   return [
     diagrams.length > MOST_PANELS ? panelChoice(diagrams) : diagrams.map(panel),
-    detail.machines.length > 0 && stateLegend(detail.machines),
-    hint("Counts are averages over time."),
+    html(
+      "div",
+      { class: "toolbar" },
+      stateLegend(detail.machines),
+      hint("Counts are averages over time."),
+    ),
     omittedHint(detail.omitted.nodes, "component"),
   ];
 }

@@ -1,5 +1,5 @@
 import type { Clock } from "../clock";
-import type { Gantt, Lane, State } from "../data";
+import type { Gantt, Lane, Machine, State } from "../data";
 import { type Child, html, percent, setChildren } from "../dom";
 import { clamp, linearScale, type Range } from "../numbers";
 import { quantityText } from "../quantities";
@@ -90,11 +90,11 @@ function describe(gantt: Gantt, lane: Lane, interval: Interval, clock: Clock): s
   ];
 }
 
-/** As much as can be told apart in a typical lane. */
+/** As much as can be told apart in all but the busiest lanes. */
 function firstView({ from, to, lanes }: Gantt): Range {
   const count = Math.round(Math.min(innerWidth, 1200) / FIRST_PIXELS_EACH);
   const ends = lanes.map((lane) => lane.intervals[count]?.[0] ?? to).sort((a, b) => a - b);
-  return [from, ends[(ends.length - 1) >> 1] ?? to];
+  return [from, ends[ends.length >> 2] ?? to];
 }
 
 /** The period on show, which stays inside the chart's. */
@@ -181,6 +181,13 @@ function paint(canvas: HTMLCanvasElement, gantt: Gantt, view: Range, width: numb
   context.scale(devicePixelRatio, devicePixelRatio);
   context.font = font(11);
   paintLanes(context, gantt.lanes, view, width, look);
+}
+
+/** With its lanes in the order in which parts meet the machines. */
+export function inOrderOf(machines: Machine[], gantt: Gantt | null): Gantt | null {
+  const places = new Map(machines.map(({ name }, place) => [name, place]));
+  const place = (lane: Lane) => places.get(lane.machine) ?? machines.length;
+  return gantt && { ...gantt, lanes: [...gantt.lanes].sort((a, b) => place(a) - place(b)) };
 }
 
 export function ganttView(gantt: Gantt | null, clock: Clock): Child {

@@ -12,7 +12,7 @@ import {
   shareText,
   valueText,
 } from "../quantities";
-import { difference, estimate, meter, omittedHint } from "../widgets/parts";
+import { badge, difference, estimate, hint, meter, omittedHint } from "../widgets/parts";
 import { type Column, table, textColumn } from "../widgets/table";
 
 function numberColumn<Row>(
@@ -23,7 +23,13 @@ function numberColumn<Row>(
   return { title, key, cell, numeric: true };
 }
 
-export function ordersView({ orders, omitted }: Detail, clock: Clock): Child {
+function lateness({ late, finished, replications }: Order): Child {
+  if (replications > 1) return meter(late, shareText(late), late >= 0.5 ? "fails" : "undecided");
+  if (late) return badge("fails", "Late");
+  return finished ? badge("holds", "On time") : html("span", { class: "muted" }, "open");
+}
+
+export function ordersView({ orders, omitted }: Detail, replications: number, clock: Clock): Child {
   if (!orders.length) return null;
   const finish = (title: string, key: (order: Order) => number | null) =>
     numberColumn<Order>(
@@ -34,12 +40,12 @@ export function ordersView({ orders, omitted }: Detail, clock: Clock): Child {
           ? html("span", { class: "muted" }, "not finished")
           : clock.instant(key(order)),
     );
-  const several = orders.some(({ replications }) => replications > 1);
+  const several = orders.some((row) => row.replications > 1);
   const books = new Set(orders.map(({ component }) => component));
   return [
     table<Order>({
       label: "orders",
-      rows: orders,
+      rows: [...orders].sort((a, b) => Number(b.replications > 1) - Number(a.replications > 1)),
       search: ({ order, product, component, due }) =>
         `${order} ${product} ${component} ${clock.instant(due)}`,
       firstRows: 10,
@@ -59,13 +65,14 @@ export function ordersView({ orders, omitted }: Detail, clock: Clock): Child {
         ),
         finish(several ? "Likely finish" : "Finish", (row) => row.finish_p50),
         several && finish("90% finished by", (row) => row.finish_p90),
-        numberColumn(
-          "Chance of being late",
-          (row) => row.late,
-          (row) => meter(row.late, shareText(row.late), row.late >= 0.5 ? "fails" : "undecided"),
-        ),
+        numberColumn(several ? "Chance of being late" : "Outcome", (row) => row.late, lateness),
       ],
     }),
+    replications > 1 &&
+      orders.some((row) => row.replications === 1) &&
+      hint(
+        "An order that is drawn at random exists in one replication, so it has an outcome and no chance.",
+      ),
     omittedHint(omitted.orders, "order"),
   ];
 }

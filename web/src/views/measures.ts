@@ -2,7 +2,7 @@
 import type { Case, Compared, Report, Requirement, Unit } from "../data";
 import type { Range } from "../numbers";
 import { type Display, displayFor } from "../quantities";
-import { requirementText } from "./answer";
+import { distinct, requirementText } from "./answer";
 
 export interface Measure {
   name: string;
@@ -20,7 +20,9 @@ function zoneOf({ relation, bound, tolerance }: Requirement): Range {
 }
 
 export function requiredMeasures({ cases }: Report): Measure[] {
-  return (cases[0]?.requirements ?? []).map((requirement, i) => {
+  const requirements = cases[0]?.requirements ?? [];
+  return distinct(requirements).map((requirement) => {
+    const i = requirements.indexOf(requirement);
     // A bound may be a formula of a swept parameter, and then no one zone is true for all cases.
     const fixed = cases.every((study) => study.requirements[i]?.bound === requirement.bound);
     return {
@@ -59,4 +61,20 @@ export function commonDisplay(measure: Measure, cases: Case[]): Display {
 
 export function axisTitle(name: string, { suffix }: Display): string {
   return suffix ? `${name} (${suffix.trim()})` : name;
+}
+
+const subjects = new Map([
+  ["wip", "WIP in"],
+  ["level", "Stock of"],
+  ["length", "Contents of"],
+  ["lead_time", "Lead time of"],
+  ["flow_time", "Flow time to"],
+  ["wait", "Wait in"],
+]);
+
+/** "Wait in dock" for "dock.wait". Other metrics keep their names. */
+export function metricTitle(name: string): string {
+  const dot = name.lastIndexOf(".");
+  const subject = dot > 0 && subjects.get(name.slice(dot + 1));
+  return subject ? `${subject} ${name.slice(0, dot)}` : name;
 }

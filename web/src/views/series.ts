@@ -2,13 +2,15 @@
 import uPlot from "uplot";
 import type { Clock } from "../clock";
 import type { Series } from "../data";
-import { type Child, html } from "../dom";
+import type { Child } from "../dom";
 import { paddedRange } from "../numbers";
 import { type Display, displayFor, type Tick, valueText, valueTicks } from "../quantities";
 import { colour, drawing, font } from "../widgets/drawing";
-import { figure, omittedHint } from "../widgets/parts";
+import { figure, gallery, omittedHint } from "../widgets/parts";
 import { hideTooltip, showTooltip } from "../widgets/tooltip";
-import { axisTitle } from "./measures";
+import { axisTitle, metricTitle } from "./measures";
+
+const HEIGHT = 160;
 
 interface Setting {
   clock: Clock;
@@ -57,12 +59,12 @@ function showCursor(plot: uPlot, series: Series, display: Display, clock: Clock)
   showTooltip(area.left + left, area.top + top, lines);
 }
 
-function chart(series: Series, setting: Setting, height: number): HTMLElement {
+function chart(series: Series, setting: Setting): HTMLElement {
   const { clock, warmup, levels } = setting;
   const display = displayFor(series.unit, series.values);
   const options = (width: number): uPlot.Options => ({
     width,
-    height,
+    height: HEIGHT,
     padding: [8, 28, 0, 0],
     legend: { show: false },
     cursor: { y: false },
@@ -84,13 +86,13 @@ function chart(series: Series, setting: Setting, height: number): HTMLElement {
         size: 26,
         grid: { show: false },
       },
-      { ...axis((_, low, high) => valueTicks([low, high], display, height * 1.5)), size: 48 },
+      { ...axis((_, low, high) => valueTicks([low, high], display, HEIGHT * 1.5)), size: 48 },
     ],
     series: [
       {},
       {
         stroke: colour("accent"),
-        width: 1.25,
+        width: 1,
         fill: levels ? colour("accent-wash") : undefined,
         paths: levels ? uPlot.paths.stepped?.({ align: 1 }) : undefined,
         points: { show: series.times.length < 30, fill: colour("accent") },
@@ -110,14 +112,12 @@ function chart(series: Series, setting: Setting, height: number): HTMLElement {
   );
   canvas.role = "img";
   canvas.ariaLabel = `${series.name} over time`;
-  return figure(axisTitle(series.name, display), canvas);
+  return figure(axisTitle(metricTitle(series.name), display), canvas);
 }
 
 export function seriesView(all: Series[], setting: Setting, omitted: number): Child {
   const shown = all.filter((series) => series.times.length > 0);
   if (!shown.length) return null;
-  // With an odd number the first is the wide one, and it is also the one that matters most.
-  const height = (i: number) => (i === 0 && shown.length % 2 ? 220 : 160);
-  const charts = shown.map((series, i) => chart(series, setting, height(i)));
-  return [html("div", { class: "gallery" }, charts), omittedHint(omitted, "signal")];
+  const charts = shown.map((series) => chart(series, setting));
+  return [gallery(charts, 6, "wide"), omittedHint(omitted, "signal")];
 }

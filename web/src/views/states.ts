@@ -1,9 +1,12 @@
 import type { Bottleneck, Detail, Machine, State } from "../data";
 import { type Child, html, percent } from "../dom";
 import { quantityText, shareText } from "../quantities";
+import { endsOf } from "../widgets/intervals";
 import { estimate, figure, hint, legend, meter, omittedHint } from "../widgets/parts";
 import { table } from "../widgets/table";
 import { withTooltip } from "../widgets/tooltip";
+
+const RANKED = 5;
 
 /** In the order of the bars: what keeps a machine occupied, then what keeps it idle. */
 export const states: State[] = ["busy", "setup", "down", "blocked", "starved", "off"];
@@ -54,13 +57,15 @@ function stateBar(machine: Machine): HTMLElement {
 function ranking(bottlenecks: Bottleneck[]): HTMLElement {
   const meaning =
     bottlenecks[0]?.basis === "bottleneck"
-      ? "The share of time in which each machine holds its plant back."
+      ? "The share of its time on duty in which each machine waits for no other station."
       : "The share of time in which each machine is busy, being set up or down.";
+  const [lowest = 0] = endsOf(bottlenecks[0]);
+  const close = bottlenecks.filter((row) => (endsOf(row)[1] ?? -1) >= lowest).length;
   return figure(
     "Bottlenecks, the worst first",
     table({
       label: "bottlenecks",
-      rows: bottlenecks.filter((row) => row.mean),
+      rows: bottlenecks.filter((row) => row.mean).slice(0, RANKED),
       columns: [
         { title: "Machine", cell: (row) => row.name },
         {
@@ -75,7 +80,7 @@ function ranking(bottlenecks: Bottleneck[]): HTMLElement {
         },
       ],
     }),
-    hint(meaning),
+    hint(meaning, close > 1 && ` The first ${close} are too close to tell apart.`),
   );
 }
 

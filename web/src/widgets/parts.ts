@@ -120,3 +120,16 @@ export function tile(title: string, value: Child, detail?: Child): HTMLElement {
     detail && html("dd", { class: "detail" }, detail),
   );
 }
+
+/** The first few charts, and a button for the rest. */
+export function gallery(charts: HTMLElement[], first: number, kind: "wide" | "small"): Child {
+  const grid = html("div", { class: `gallery ${kind}`, tabindex: -1 }, charts.slice(0, first));
+  const footer = html("p", { class: "table-footer" });
+  const showAll = () => {
+    grid.append(...charts.slice(first));
+    grid.focus({ preventScroll: true });
+    footer.remove();
+  };
+  footer.append(`${first} of ${charts.length}`, button("Show all", showAll));
+  return [grid, charts.length > first && footer];
+}

@@ -1,0 +1,129 @@
+// Runs the real program, and opens the reports that it writes in Chromium.
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { test } from "node:test";
+import { fileURLToPath, pathToFileURL } from "node:url";
+
+export const root = fileURLToPath(new URL("../..", import.meta.url));
+export const program = process.env.ORRERY ?? join(root, "build/orrery");
+export const scratch = mkdtempSync(join(tmpdir(), "orrery-web-"));
+process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
+
+const { chromium } = createRequire(join(root, "web/"))("playwright-core");
+const executablePath = execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
+const browser = await chromium.launch({
+  executablePath,
+  args: ["--disable-gpu", "--disable-quic"],
+});
+
+/** Runs the tests in order, then lets the process end. */
+export async function runTests(tests) {
+  for (const [name, body] of Object.entries(tests)) await test(name, body);
+  await browser.close();
+}
+
+/** The object that --json prints, and the report's path. */
+export function run(scenario, ...options) {
+  const out = mkdtempSync(join(scratch, "run-"));
+  const { status, stdout, stderr } = spawnSync(
+    program,
+    ["run", scenario, "--json", "--out", out, ...options],
+    { cwd: root, encoding: "utf8", maxBuffer: 1 << 28 },
+  );
+  assert.ok(status === 0 || status === 1, stderr);
+  return { json: JSON.parse(stdout), report: join(out, "report.html") };
+}
+
+/** Calls `body` with the page. Any request, dialog or console message meanwhile is a failure. */
+export async function visit(report, body, options = {}) {
+  const address = pathToFileURL(report).href;
+  const viewport = { width: 1280, height: 900 };
+  const page = await browser.newPage({ viewport, offline: true, ...options });
+  const faults = [];
+  page.setDefaultTimeout(20000);
+  page.on("request", (request) => request.url() !== address && faults.push(request.url()));
+  page.on("console", (message) => faults.push(message.text()));
+  page.on("pageerror", (error) => faults.push(error.stack));
+  page.on("dialog", (dialog) => faults.push(dialog.message()) && dialog.dismiss());
+  try {
+    await page.goto(address);
+    assert.deepEqual(faults, []);
+    await body(page, faults);
+    assert.doesNotMatch(
+      await page.locator("main").innerText(),
+      /\b(NaN|undefined|null)\b|\[object/,
+    );
+    assert.deepEqual(faults, []);
+  } finally {
+    await page.close();
+  }
+}
+
+/** The rows of a section's table, each as an object by the columns' titles. */
+export function rowsOf(page, section) {
+  return page.locator(`#${section} table`).evaluate((table) => {
+    const [titles, ...rows] = [...table.rows].map((row) =>
+      [...row.cells].map((cell) => cell.textContent),
+    );
+    return rows.map((row) => Object.fromEntries(row.map((text, i) => [titles[i], text])));
+  });
+}
+
+export function sectionsOf(page) {
+  return page.locator("section").evaluateAll((sections) => sections.map(({ id }) => id));
+}
+
+/** The lines of the tooltip at a place. Scrolling closes tooltips, so it must have ended first. */
+export async function tooltipAt(target, position) {
+  await target.evaluate(async (element) => {
+    element.scrollIntoView({ block: "center" });
+    for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
+  });
+  await target.hover({ position });
+  const tooltip = target.page().locator(".tooltip");
+  await tooltip.waitFor();
+  return tooltip.locator("> *").allTextContents();
+}
+
+const units = {
+  "": 1,
+  "%": 0.01,
+  points: 0.01,
+  ms: 1e-3,
+  s: 1,
+  min: 60,
+  h: 3600,
+  d: 86400,
+  "/s": 1,
+  "/h": 1 / 3600,
+  "/d": 1 / 86400,
+  m: 1,
+  km: 1000,
+};
+
+function assertDigits(digits, unit, expected, text) {
+  const shown = Number(digits.replaceAll(",", "").replace("−", "-"));
+  const lastDigit = 10 ** -(digits.split(".")[1]?.length ?? 0);
+  const off = Math.abs(shown - expected / units[unit]);
+  assert.ok(off <= lastDigit * 0.5001, `'${text}' does not show ${expected}`);
+}
+
+/** That a text such as "2.59 min ± 0.08" is the estimate, correctly rounded. */
+export function assertShows(text, { mean, half_width }) {
+  if (mean === null) return assert.equal(text, "–");
+  const [, digits, unit, margin] = text.match(/^([+−]?[\d,.]+) ?([^\s±]*)(?: ± ([\d,.]+))?$/) ?? [];
+  assert.ok(unit in units, `'${text}' is no quantity`);
+  assertDigits(digits, unit, mean, text);
+  assert.equal(
+    margin !== undefined,
+    half_width > 1e-9 * Math.abs(mean),
+    `the interval of '${text}'`,
+  );
+  // An interval too narrow for the last digit is rounded up, so that it never reads as none.
+  const least = units[unit] * 10 ** -(margin?.split(".")[1]?.length ?? 0);
+  if (margin) assertDigits(margin, unit, Math.max(half_width, least), text);
+}

@@ -1,0 +1,188 @@
+// Whole pages: of every kind of run, on small screens, and with names that look like markup.
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import {
+  assertShows,
+  program,
+  root,
+  rowsOf,
+  run,
+  runTests,
+  scratch,
+  sectionsOf,
+  tooltipAt,
+  visit,
+} from "./support.mjs";
+
+const WORKS = "tests/web/fixtures/works.yaml";
+const HOSTILE = `</script><!--<script>alert(1)</script><img src=x onerror=alert(2)>&amp;"'\\ ü 工`;
+const phone = { viewport: { width: 320, height: 640 } };
+
+function hostileRun(...options) {
+  const quoted = JSON.stringify(HOSTILE);
+  const scenario = readFileSync(join(root, WORKS), "utf8")
+    .replace("name: Works", `name: ${quoted}`)
+    .replace("label: pump", `label: ${quoted}`)
+    .replace(/^sweep:.*/m, `variants: {${quoted}: {mills: 2}, __proto__: {mills: 3}}`);
+  copyFileSync(join(root, "tests/web/fixtures/clerk.c"), join(scratch, "clerk.c"));
+  writeFileSync(join(scratch, "hostile.yaml"), scenario);
+  return run(join(scratch, "hostile.yaml"), ...options);
+}
+
+/** Stops an endless run once it has printed a line, and so has begun. */
+async function interruptedReport() {
+  const out = join(scratch, "interrupted");
+  const models = JSON.stringify([join(root, "tests/cli/fixtures/trouble.c")]);
+  const scenario = join(scratch, "endless.yaml");
+  writeFileSync(scenario, `models: ${models}\ncomponents: {belt: {type: trouble}}\n`);
+  const child = spawn(program, ["run", scenario, "--out", out]);
+  child.stdout.once("data", () => child.kill("SIGINT")).resume();
+  assert.deepEqual(await once(child, "close"), [130, null]);
+  return join(out, "report.html");
+}
+
+async function assertFits(page) {
+  const [content, window] = await page.evaluate(() => [
+    document.documentElement.scrollWidth,
+    innerWidth,
+  ]);
+  assert.ok(content <= window, `${content} pixels in a window of ${window}`);
+}
+
+await runTests({
+  "names stay text, and long ones fit a phone": () =>
+    visit(
+      hostileRun("--set", "milling.clerk.jam=true").report,
+      async (page) => {
+        assert.equal(await page.locator("h1").textContent(), HOSTILE);
+        assert.ok((await page.title()).startsWith(HOSTILE));
+        for (const id of ["answer", "problems", "variants", "orders", "distances", "series"]) {
+          assert.ok((await page.locator(`#${id}`).textContent()).includes(HOSTILE), id);
+        }
+        await page.getByLabel("Colour by").selectOption("Product");
+        assert.ok((await page.locator("#gantt .legend").textContent()).includes(HOSTILE));
+        assert.equal((await tooltipAt(page.locator(".point .ring + circle")))[0], HOSTILE);
+        assert.equal(await page.locator("img").count(), 0);
+        assert.equal(await page.locator("script").count(), 2);
+        await assertFits(page);
+      },
+      phone,
+    ),
+
+  "the page's policy refuses other scripts and every request": () =>
+    visit(run("examples/bank/bank.yaml", "--until", "2 d").report, async (page, faults) => {
+      const refused = await page.evaluate(async () => {
+        const directives = [];
+        addEventListener("securitypolicyviolation", (event) =>
+          directives.push(event.effectiveDirective),
+        );
+        document.body.append(Object.assign(document.createElement("script"), { text: "1" }));
+        await fetch("data:,").catch(() => {});
+        while (directives.length < 2) await new Promise(requestAnimationFrame);
+        return directives.sort();
+      });
+      assert.deepEqual(refused, ["connect-src", "script-src-elem"]);
+      assert.ok(faults.splice(0).every((text) => /Content.Security.Policy/.test(text)));
+    }),
+
+  "the page carries the licences of its libraries": () => {
+    const html = readFileSync(run("examples/bank/bank.yaml", "--until", "2 d").report, "utf8");
+    for (const name of ["uplot", "@dagrejs/dagre", "@dagrejs/graphlib"]) {
+      const licence = readFileSync(join(root, "web/node_modules", name, "LICENSE"), "utf8");
+      assert.ok(html.includes(`${name}\n\n${licence.trim()}`), name);
+    }
+  },
+
+  "a window that shrinks takes the charts with it": () =>
+    visit(run(WORKS).report, async (page) => {
+      for (const width of [800, 320]) {
+        await page.setViewportSize({ width, height: 640 });
+        await page.waitForFunction(() =>
+          [...document.querySelectorAll("orr-drawing")].every(
+            (chart) => chart.firstChild.getBoundingClientRect().width <= chart.clientWidth + 1,
+          ),
+        );
+        await assertFits(page);
+      }
+    }),
+
+  "the plants study has every section of a factory, in each variant": () => {
+    const { json, report } = run(
+      "examples/plants/plants.yaml",
+      "--until",
+      "40 d",
+      "--replications",
+      "2",
+    );
+    const expected = [
+      "figures",
+      "flow",
+      "machines",
+      "levels",
+      "gantt",
+      "distributions",
+      "orders",
+      "distances",
+      "checks",
+    ];
+    return visit(
+      report,
+      async (page) => {
+        for (const [index, { metrics }] of [json, ...json.variants].entries()) {
+          await page.getByLabel("Details of").selectOption({ index });
+          const shown = (await sectionsOf(page)).filter((id) => expected.includes(id));
+          assert.deepEqual(shown, expected);
+          const [{ Result }] = await rowsOf(page, "requirements");
+          assertShows(Result, metrics["plant_b.orders.on_time"]);
+          await assertFits(page);
+        }
+      },
+      phone,
+    );
+  },
+
+  "a model that is no factory has no factory's sections": () =>
+    visit(
+      run("examples/phold/phold.yaml", "--until", "5 s").report,
+      async (page) => {
+        assert.deepEqual(await sectionsOf(page), ["answer", "metrics", "run"]);
+        assert.equal(await page.locator("select").count(), 0);
+        await assertFits(page);
+      },
+      phone,
+    ),
+
+  "a deadlock is shown under the verdict": () =>
+    visit(
+      run(WORKS, "--set", "milling.clerk.jam=true", "--set", "mills=2").report,
+      async (page) => {
+        assert.equal((await sectionsOf(page))[1], "problems");
+        assert.match(
+          await page.locator("#problems").innerText(),
+          /Deadlock in milling\. pump\s+In 5 of 5/,
+        );
+      },
+    ),
+
+  "no variant meets the requirement": () =>
+    visit(run(WORKS, "--set", "milling.mill.time=40 min").report, async (page) => {
+      assert.match(await page.locator(".answer.fails .headline").innerText(), /\b(none|No)\b/);
+      assert.equal(await page.getByText("Recommended").count(), 0);
+      assert.match(await page.locator("#problems").innerText(), /Warning.*mill/);
+    }),
+
+  "a model error is shown with its message": () =>
+    visit(hostileRun("--set", "milling.clerk.fail=true").report, async (page) => {
+      assert.equal(await page.locator(".answer.fails").count(), 1);
+      assert.ok((await page.locator("#problems").textContent()).includes(`${HOSTILE} tore`));
+      assert.ok((await rowsOf(page, "variants")).every((row) => row.Requirements === "Error"));
+    }),
+
+  "an interrupted run says that it is partial": async () =>
+    visit(await interruptedReport(), async (page) => {
+      assert.match(await page.locator(".answer.undecided .headline").innerText(), /partial/);
+    }),
+});
