@@ -104,14 +104,15 @@ void sheet_write_metrics(FILE *stream, const OrrStudyResult *study) {
     for (size_t i = 0; i < study->case_count; i++) write_case(stream, study, i, &swept);
 }
 
-static void write_compared(FILE *stream, const OrrStudyResult *study, const OrrCaseResult *result,
+static void write_compared(FILE *stream, const OrrStudyResult *study, size_t variant,
                            const OrrMetricInfo *metric, const OrrEstimate *estimate,
                            const OrrEstimate *difference) {
     bool paired = difference && difference->count > 0;
-    fprintf(stream, "%td", result - study->cases);
+    const OrrCaseResult *result = &study->cases[variant];
+    fprintf(stream, "%zu", variant);
     write_next_text(stream, orr_variant_text(result->variant).text);
     write_next_text(stream, result->requirement_count ? orr_verdict_name(result->verdict) : "");
-    fprintf(stream, ",%d", study->recommended && result == study->recommended);
+    fprintf(stream, ",%d", result == study->recommended);
     write_next_text(stream, metric->name);
     write_next_number(stream, estimate->mean);
     write_next_number(stream, estimate->half_width);
@@ -125,15 +126,16 @@ void sheet_write_comparison(FILE *stream, const OrrStudyResult *study) {
     fputs("variant,name,verdict,recommended,metric,mean,half_width,difference,"
           "difference_half_width,unit,pairs\n",
           stream);
-    const OrrCaseResult *end = study->cases + study->case_count;
-    for (const OrrCaseResult *result = study->cases; study->objective && result < end; result++) {
-        write_compared(stream, study, result,
-                       &(OrrMetricInfo){study->objective, study->objective_unit},
-                       &result->objective, &result->objective_difference);
+    OrrMetricInfo objective = {study->objective, study->objective_unit};
+    for (size_t variant = 0; study->objective && variant < study->case_count; variant++) {
+        const OrrCaseResult *result = &study->cases[variant];
+        write_compared(stream, study, variant, &objective, &result->objective,
+                       &result->objective_difference);
     }
-    for (const OrrCaseResult *result = study->cases; result < end; result++) {
+    for (size_t variant = 0; variant < study->case_count; variant++) {
+        const OrrCaseResult *result = &study->cases[variant];
         for (size_t i = 0; i < result->metric_count; i++) {
-            write_compared(stream, study, result, &result->metrics[i], &result->estimates[i],
+            write_compared(stream, study, variant, &result->metrics[i], &result->estimates[i],
                            difference_of(result, i));
         }
     }

@@ -50,9 +50,9 @@ static OrrModel *ten_machine_line(void) {
     orr_add_component(
         builder, &(OrrComponentSpec){"raw", &orr_source_type, ORR_MAP({"to", ORR_TEXT("m0")})});
     orr_add_component(builder, &(OrrComponentSpec){"done", &orr_sink_type});
-    for (char digit = '0'; digit <= '9'; digit++) {
-        const char machine[] = {'m', digit, '\0'};
-        const char buffer[] = {'b', digit, '\0'};
+    for (int digit = '0'; digit <= '9'; digit++) {
+        const char machine[] = {'m', (char)digit, '\0'};
+        const char buffer[] = {'b', (char)digit, '\0'};
         const char next[] = {'m', (char)(digit + 1), '\0'};
         const OrrValue *fields = ORR_MAP({"time", time}, {"failures", failures},
                                          {"to", ORR_TEXT(digit == '9' ? "done" : buffer)});
