@@ -40,6 +40,7 @@ struct OrrStationPlan {
     bool ships;  /* to another entity */
     Plan *aside;
 
+    bool optional; /* a part that could go to it may have another way */
     bool follows;       /* it has no `to` */
     bool sorts;         /* its parts have lanes by their step or product, made when first needed */
     bool in_route;      /* a step names it */

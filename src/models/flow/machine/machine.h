@@ -75,6 +75,7 @@ typedef struct Machine {
     struct Unit *units;
     OrrDistribution *own_time;
     OrrTime next_time;
+    OrrStation *buffer; /* see find_buffer */
     Clock clock;
 
     OrrTimes time;

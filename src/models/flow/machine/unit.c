@@ -1,6 +1,7 @@
 /* The units of a plain machine. Each has a part or none, work left or none, and is up or down; its
  * state follows from those. No event is ever cancelled: the time of the next failure is known, so
  * work is scheduled only as far as that. */
+#include "../floor.h"
 #include "machine.h"
 
 typedef struct Unit {
@@ -108,7 +109,34 @@ void end_work(OrrContext *sim, Machine *machine, Unit *const *unit) {
 /* With one unit, the event saves its payload. */
 void end_sole_work(OrrContext *sim, Machine *machine, const void *nothing) {
     (void)nothing;
-    stop_work(sim, machine, &machine->units);
+    Unit *unit = machine->units;
+    OrrStation *buffer = machine->buffer;
+    if (!buffer || buffer->room <= 0 || unit->life == 0 || unit->work > 0) {
+        stop_work(sim, machine, &machine->units);
+        return;
+    }
+    OrrPart *part = unit->part;
+    orr_count(sim, &machine->finished, pieces_to_work(part));
+    count_move(sim, &machine->station, item_of(part));
+    unit->part = NULL;
+    machine->inside--;
+    become_idle(sim, machine, unit);
+    buffer->room--;
+    part->entered = orr_now(sim);
+    orr_act_as(sim, buffer->component);
+    buffer->enter(sim, buffer, part);
+}
+
+/* The queue into which a finished part may go at once, without waiting for the instant to settle,
+ * or NULL. Nobody can tell the difference: nothing else feeds that queue, its parts stay until
+ * machines choose, and no part has a choice between this machine and another station. */
+static OrrStation *find_buffer(const OrrStation *station) {
+    const Plan *plan = station->plan;
+    if (plan->sorts || plan->draws || plan->optional || plan->shared || plan->feeders > 1) return NULL;
+    OrrStation *next = station->lanes->partner;
+    if (!next) return NULL;
+    const OrrTraits *traits = &next->plan->traits;
+    return next->plan->chosen && traits->instant && traits->places != ORR_UNLIMITED ? next : NULL;
 }
 
 OrrTime draw_life(OrrContext *sim, const Stoppage *stoppage) {
@@ -143,6 +171,7 @@ void start_units(OrrContext *sim, Machine *machine) {
         machine->own_time = orr_own(sim, time);
         take_time(sim, machine);
     }
+    machine->buffer = find_buffer(&machine->station);
     if (machine->failures.count) machine->clock = machine->failures.items->clock;
     machine->units = orr_allocate(sim, (size_t)machine->count * sizeof(Unit));
     for (Unit *unit = machine->units; unit < machine->units + machine->count; unit++) {
