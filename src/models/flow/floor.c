@@ -164,6 +164,15 @@ HOT void hand_over(OrrContext *sim, Lane *lane, OrrStation *to) {
     change_stations(sim, lane->station, item, to);
 }
 
+bool take_at_once(OrrContext *sim, OrrStation *station) {
+    if (!station->claims) return false;
+    Lane *lane = first_claimant(station);
+    if (!lane->foregone || lane->station->room <= 0) return false;
+    station->room++;
+    hand_over(sim, lane, station);
+    return true;
+}
+
 void orr_fetch(OrrContext *sim, OrrStation *station, OrrPart *part) {
     Item *item = item_of(part);
     if (!item->lane) orr_fail(sim, "a part that is not on offer was fetched");

@@ -37,7 +37,8 @@ struct OrrLane {
     Round round;
     bool plain; /* the station neither ranks its parts nor draws their ways */
     bool ranked;
-    bool draws; /* the ways depend on the first part's dice */
+    bool foregone; /* see take_at_once */
+    bool draws;    /* the ways depend on the first part's dice */
     bool listed;
     bool claiming;
     bool fetched;  /* one of its ways is to a station that fetches its parts */
@@ -77,6 +78,11 @@ size_t roll_dice(OrrStation *station, Item *item);
 
 /* Lists the ways of a lane that has no claims. */
 void find_ways(OrrContext *sim, Lane *lane, OrrStream dice);
+
+/* Gives a station that has just become free the next part of the queue before it, if that choice is
+ * foregone: the queue is first in, first out and feeds nothing else, and the one part that may come
+ * to it in this instant finds room either way. */
+bool take_at_once(OrrContext *sim, OrrStation *station);
 
 /* A lane with room for that many ways, after the station's others. */
 Lane *add_lane(OrrContext *sim, OrrStation *station, size_t ways);

@@ -43,6 +43,7 @@ static bool plan_targets(OrrSetup *setup, const OrrRoute *to, Plan *plan) {
         /* A station that fetches must hear of a part only once. */
         if (target.plan && target.plan->interface->notice && feeds(plan, target.plan)) continue;
         if (target.plan && (to->count > 1 || is_passage(plan))) target.plan->optional = true;
+        if (target.plan && plan->traits.places != 1) target.plan->crowded = true;
         plan->targets[plan->target_count++] = target;
         bool never_full = target.plan && target.plan->traits.places == ORR_UNLIMITED;
         if (never_full && !to->probabilities) break;

@@ -40,7 +40,8 @@ struct OrrStationPlan {
     bool ships;  /* to another entity */
     Plan *aside;
 
-    bool optional; /* a part that could go to it may have another way */
+    bool optional;      /* a part that could go to it may have another way */
+    bool crowded;       /* a station with other than one place feeds it */
     bool follows;       /* it has no `to` */
     bool sorts;         /* its parts have lanes by their step or product, made when first needed */
     bool in_route;      /* a step names it */

@@ -107,6 +107,9 @@ static void lay_lane(OrrContext *sim, OrrStation *station, Lane *lane, const Tar
     if (lane->way_count != 1) return;
     const Plan *target = lane->ways->target->plan;
     if (target->feeders == 1 && !target->shared) lane->partner = lane->ways->target;
+    bool fed_singly = plan->feeders == 1 && !plan->crowded && !plan->optional && !plan->shared;
+    lane->foregone =
+        lane->partner && lane->plain && plan->chosen && plan->traits.instant && fed_singly;
 }
 
 void orr_start_station(OrrContext *sim, OrrStation *station) {

@@ -120,11 +120,19 @@ void end_sole_work(OrrContext *sim, Machine *machine, const void *nothing) {
     count_move(sim, &machine->station, item_of(part));
     unit->part = NULL;
     machine->inside--;
-    become_idle(sim, machine, unit);
     buffer->room--;
     part->entered = orr_now(sim);
     orr_act_as(sim, buffer->component);
     buffer->enter(sim, buffer, part);
+
+    /* A failure by the calendar may still be due in this tick, and goes before the choice. Work
+     * that takes no time would end before other machines have chosen. */
+    orr_act_as(sim, machine->station.component);
+    list_append(&machine->idle, &unit->node);
+    bool may_choose = machine->clock == BUSY_TIME && machine->next_time > 0;
+    if (may_choose && take_at_once(sim, &machine->station)) return;
+    set_state(sim, machine, unit, ORR_STARVED);
+    orr_change_room(sim, &machine->station, 1);
 }
 
 /* The queue into which a finished part may go at once, without waiting for the instant to settle,
@@ -132,7 +140,8 @@ void end_sole_work(OrrContext *sim, Machine *machine, const void *nothing) {
  * machines choose, and no part has a choice between this machine and another station. */
 static OrrStation *find_buffer(const OrrStation *station) {
     const Plan *plan = station->plan;
-    if (plan->sorts || plan->draws || plan->optional || plan->shared || plan->feeders > 1) return NULL;
+    if (plan->sorts || plan->draws || plan->optional || plan->shared || plan->feeders > 1)
+        return NULL;
     OrrStation *next = station->lanes->partner;
     if (!next) return NULL;
     const OrrTraits *traits = &next->plan->traits;
