@@ -106,8 +106,7 @@ void sheet_write_metrics(FILE *stream, const OrrStudyResult *study) {
 
 static void write_compared(FILE *stream, const OrrStudyResult *study, size_t variant,
                            const OrrMetricInfo *metric, const OrrEstimate *estimate,
-                           const OrrEstimate *difference) {
-    bool paired = difference && difference->count > 0;
+                           OrrEstimate difference) {
     const OrrCaseResult *result = &study->cases[variant];
     fprintf(stream, "%zu", variant);
     write_next_text(stream, orr_variant_text(result->variant).text);
@@ -116,10 +115,10 @@ static void write_compared(FILE *stream, const OrrStudyResult *study, size_t var
     write_next_text(stream, metric->name);
     write_next_number(stream, estimate->mean);
     write_next_number(stream, estimate->half_width);
-    write_next_number(stream, paired ? difference->mean : NAN);
-    write_next_number(stream, paired ? difference->half_width : NAN);
+    write_next_number(stream, difference.count ? difference.mean : NAN);
+    write_next_number(stream, difference.count ? difference.half_width : NAN);
     write_next_text(stream, metric->unit);
-    fprintf(stream, ",%u\n", paired ? difference->count : 0);
+    fprintf(stream, ",%u\n", difference.count);
 }
 
 void sheet_write_comparison(FILE *stream, const OrrStudyResult *study) {
@@ -130,13 +129,13 @@ void sheet_write_comparison(FILE *stream, const OrrStudyResult *study) {
     for (size_t variant = 0; study->objective && variant < study->case_count; variant++) {
         const OrrCaseResult *result = &study->cases[variant];
         write_compared(stream, study, variant, &objective, &result->objective,
-                       &result->objective_difference);
+                       result->objective_difference);
     }
     for (size_t variant = 0; variant < study->case_count; variant++) {
         const OrrCaseResult *result = &study->cases[variant];
         for (size_t i = 0; i < result->metric_count; i++) {
             write_compared(stream, study, variant, &result->metrics[i], &result->estimates[i],
-                           difference_of(result, i));
+                           result->differences ? result->differences[i] : (OrrEstimate){0});
         }
     }
 }
