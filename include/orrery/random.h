@@ -92,6 +92,7 @@ typedef struct OrrLaw {
     OrrLawPath path;
     OrrTime least_ticks;
     double mean;
+    double mean_ticks; /* of an exponential */
     double least;
     double greatest;
 } OrrLaw;
@@ -100,7 +101,8 @@ typedef struct OrrLaw {
 typedef struct OrrDistribution {
     const OrrLaw *law; /* NULL if the field was left out; a draw is then a model error */
     OrrStream stream;
-    uint64_t position; /* in a sequence; or one more than the next exponential time, or 0 */
+    uint64_t position; /* in a sequence */
+    OrrTime ahead;     /* one more than the next exponential time, or 0 */
 } OrrDistribution;
 
 ORR_API OrrDistribution *orr_own_copy(OrrContext *sim, const OrrDistribution *shared);
@@ -135,11 +137,11 @@ static inline double orr_draw(OrrContext *sim, OrrDistribution *distribution) {
 static inline __attribute__((always_inline)) OrrTime orr_draw_time(OrrContext *sim,
                                                                    OrrDistribution *distribution) {
     const OrrLaw *law = distribution->law;
-    uint64_t ahead = distribution->position;
-    if (__builtin_expect(law && law->path == ORR_LAW_EXPONENTIAL && ahead, 1)) {
-        OrrTime next = orr_seconds(sim, law->mean * orr_exponential(&distribution->stream));
-        distribution->position = (uint64_t)next + 1;
-        return (OrrTime)(ahead - 1);
+    OrrTime ahead = distribution->ahead;
+    if (__builtin_expect(ahead != 0, 1)) {
+        distribution->ahead =
+            (OrrTime)(law->mean_ticks * orr_exponential(&distribution->stream) + 1.5);
+        return ahead - 1;
     }
     if (law && law->path == ORR_LAW_CONSTANT) return law->least_ticks;
     return orr_draw_other_time(sim, distribution);

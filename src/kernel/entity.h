@@ -91,8 +91,7 @@ ALWAYS_INLINE void entity_note_event(Entity *entity, const Key *key) {
     entity_enter_tick(entity, key->time);
     uint64_t history = entity->digest;
     uint64_t when = history ^ (uint64_t)key->time;
-    uint64_t who = (key->sender ^ (uint64_t)key->sent_at) +
-                   (uint64_t)key->count * 0xbf58476d1ce4e5b9U + key->order;
+    uint64_t who = (key->sender ^ (uint64_t)key->sent_at) + key->order_and_count;
     __uint128_t product = (__uint128_t)when * (who ^ 0x9e3779b97f4a7c15U);
     entity->digest =
         (history << 23 | history >> 41) + ((uint64_t)(product >> 64) ^ (uint64_t)product);

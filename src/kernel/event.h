@@ -14,8 +14,13 @@ typedef struct Key {
     uint64_t sender; /* an entity's identity */
     OrrTime
         sent_at; /* with `count`, the sender's sequence: no straggler of another tick shifts it */
-    uint32_t order; /* the priority above STEP_BITS, the step below */
-    uint32_t count;
+    union {
+        struct {
+            uint32_t order; /* the priority above STEP_BITS, the step below */
+            uint32_t count;
+        };
+        uint64_t order_and_count; /* the hot paths store and load them as one */
+    };
 } Key;
 
 enum { STEP_BITS = 24, STEP_LIMIT = 10000000, PRIORITY_SETTLE = ORR_PRIORITY_LAST + 1 };
@@ -83,6 +88,7 @@ typedef struct Event {
     uint8_t kind;
     uint8_t state; /* the engine's */
     bool traced;   /* a uint64_t follows the payload: the length of the chain that caused it */
+    bool large;    /* it takes more than a cache line */
     _Alignas(16) unsigned char payload[];
 } Event;
 
@@ -100,11 +106,10 @@ static inline size_t event_span(const Event *event) {
 
 /* Both must have event_span(from) bytes. */
 static inline void event_copy(void *to, const Event *from) {
-    size_t span = event_span(from);
-    if (LIKELY(span == CACHE_LINE)) {
+    if (LIKELY(!from->large)) {
         memcpy(to, from, CACHE_LINE);
     } else {
-        memcpy(to, from, span);
+        memcpy(to, from, event_span(from));
     }
 }
 

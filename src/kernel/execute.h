@@ -14,17 +14,20 @@ void settle_after_event(Worker *worker);
 void trace_event(Worker *worker, const Event *event);
 void trace_and_route(Worker *worker, Event *event);
 
-/* Runs an event that is not cancelled, and leaves it to the caller. On an error it does not return,
- * but jumps to worker->on_error. While worker->certain_until allows, the entity's next events may
- * run too; the event's key is then that of the last. */
-ALWAYS_INLINE void execute(Worker *worker, Event *event, Entity *entity) {
-    const Handler *handler = &worker->handlers[event->to.handler];
-    worker->sim.now = event->key.time;
+/* Makes the event's entity the running one. */
+ALWAYS_INLINE void make_running(Worker *worker, const Event *event, Entity *entity) {
     worker->sim.entity = event->to.entity;
     worker->entity = entity;
-    worker->event = event;
-    worker->lookahead = handler->lookahead;
+    worker->lookahead = worker->handlers[event->to.handler].lookahead;
     if (UNLIKELY(worker->profile)) trace_event(worker, event);
+}
+
+/* Runs an event of the running entity that is not cancelled, and leaves it to the caller. On an
+ * error it does not return, but jumps to worker->on_error. While worker->certain_until allows, the
+ * entity's next events may run too; the event's key is then that of the last. */
+ALWAYS_INLINE void execute_here(Worker *worker, Event *event, Entity *entity) {
+    worker->sim.now = event->key.time;
+    worker->event = event;
     uint8_t kind = event->kind;
     if (UNLIKELY(kind == EVENT_SETTLE)) {
         settle_run(worker);
@@ -33,7 +36,7 @@ ALWAYS_INLINE void execute(Worker *worker, Event *event, Entity *entity) {
     worker->events++;
     entity_note_event(entity, &event->key);
     if (kind == EVENT_PLAIN) {
-        worker_call(worker, handler, event->payload);
+        worker_call(worker, &worker->handlers[event->to.handler], event->payload);
     } else if (kind == EVENT_RESUME) {
         process_resume(worker, (struct OrrFrame *)(void *)event_guard(event)->word);
     } else if (kind == EVENT_TIMER) {
@@ -42,6 +45,11 @@ ALWAYS_INLINE void execute(Worker *worker, Event *event, Entity *entity) {
         execute_rare(worker, event);
     }
     if (worker->wants_settling) settle_after_event(worker);
+}
+
+ALWAYS_INLINE void execute(Worker *worker, Event *event, Entity *entity) {
+    make_running(worker, event, entity);
+    execute_here(worker, event, entity);
 }
 
 /* Starts to fetch what the events a little way down the run will need. */

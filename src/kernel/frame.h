@@ -105,7 +105,6 @@ ALWAYS_INLINE void process_run(Worker *worker, Frame *frame) {
 /* A process that is still in a queue when its wake-up comes has timed out. */
 ALWAYS_INLINE void process_resume(Worker *worker, Frame *frame) {
     if (UNLIKELY(frame->queue)) wait_leave_queue(worker, frame, false);
-    frame->has_wake_up = false;
     process_run(worker, frame);
 }
 

@@ -41,7 +41,16 @@ ALWAYS_INLINE bool is_usual_send(const Worker *worker, OrrTime delay) {
     return delay > 0 && delay < ORR_NEVER - worker->sim.now && pool_has_line(&worker->pool);
 }
 
-/* The key of the running entity's next send. `order` is that of its priority. */
+/* Uses up a number of the running entity's sequence. */
+ALWAYS_INLINE Key take_key(Worker *worker, OrrTime delay, uint32_t order) {
+    Entity *entity = worker->entity;
+    return (Key){.time = worker->sim.now + delay,
+                 .sender = entity->identity,
+                 .sent_at = worker->sim.now,
+                 .order_and_count = (uint64_t)entity->sent++ << 32 | order};
+}
+
+/* The checked key of the running entity's next send. `order` is that of its priority. */
 ALWAYS_INLINE Key next_key(Worker *worker, OrrPort to, OrrTime delay, uint32_t order) {
     OrrTime now = worker->sim.now;
     /* Arithmetic rather than a branch: who gets the event is often a matter of chance. */
@@ -50,13 +59,7 @@ ALWAYS_INLINE Key next_key(Worker *worker, OrrPort to, OrrTime delay, uint32_t o
     if (UNLIKELY(delay == 0)) {
         order = order_after_cause(worker, order, to.entity == worker->sim.entity);
     }
-    Entity *entity = worker->entity;
-    uint32_t count = entity->sent++;
-    return (Key){.time = now + delay,
-                 .sender = entity->identity,
-                 .sent_at = now,
-                 .order = order,
-                 .count = count};
+    return take_key(worker, delay, order);
 }
 
 /* The caller fills in the key and the payload. */
@@ -69,6 +72,7 @@ ALWAYS_INLINE Event *allocate_event(Worker *worker, OrrPort to, EventKind kind, 
     event->kind = (uint8_t)kind;
     event->state = 0;
     event->traced = false;
+    event->large = size > SMALL_PAYLOAD;
     return event;
 }
 

@@ -18,6 +18,7 @@ void trace_and_route(Worker *worker, Event *event) {
     Event *traced = memcpy(pool_allocate(&worker->pool, bytes + sizeof depth), event, bytes);
     worker_free_event(worker, event);
     traced->traced = true;
+    traced->large = event_bytes(traced) > CACHE_LINE;
     memcpy(traced->payload + traced->size, &depth, sizeof depth);
     if (worker->traced_route) {
         worker->traced_route(worker, traced);

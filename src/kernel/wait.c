@@ -22,6 +22,7 @@ static OrrPort port_of(const Worker *worker, const Frame *frame) {
 
 /* A new count cancels any wake-up of the wait before. */
 ALWAYS_INLINE void enter_state(Frame *frame, FrameState state, OrrOutcome outcome) {
+    frame->has_wake_up = false;
     frame->state = (uint8_t)state;
     frame->outcome = (uint8_t)outcome;
     frame->wait++;
@@ -88,26 +89,31 @@ static NOINLINE bool wait_for_any_time(Worker *worker, OrrTime duration) {
     return true;
 }
 
-ALWAYS_INLINE bool would_be_next(const Worker *worker, OrrTime time) {
+static NOINLINE bool sleep_as_usual(Worker *worker, OrrTime duration, Frame *frame) {
+    if (UNLIKELY(!is_usual_send(worker, duration))) return wait_for_any_time(worker, duration);
+    return sleep_for(worker, frame, duration);
+}
+
+ALWAYS_INLINE bool would_be_next(const Worker *worker, OrrTime duration) {
+    OrrTime time = (OrrTime)((uint64_t)worker->sim.now + (uint64_t)duration);
     return pending_is_after(&worker->pending, time) &&
-           LIKELY(time <= worker->certain_until && !worker->wants_settling &&
-                  worker->countdown > 0);
+           LIKELY(time > worker->sim.now && time <= worker->certain_until &&
+                  !worker->wants_settling && worker->countdown > 0);
 }
 
 bool orr_begin_wait(OrrContext *sim, OrrTime duration) {
     Worker *worker = worker_of(sim);
     Frame *frame = worker->frame;
     if (UNLIKELY(!frame || frame->interrupted)) return wait_for_any_time(worker, duration);
-    if (UNLIKELY(!is_usual_send(worker, duration))) return wait_for_any_time(worker, duration);
-    if (!would_be_next(worker, sim->now + duration)) return sleep_for(worker, frame, duration);
+    if (!would_be_next(worker, duration)) return sleep_as_usual(worker, duration, frame);
 
     /* The process runs on, as the event that would have woken it. */
-    Key key = next_key(worker, port_of(worker, frame), duration, DEFAULT_ORDER);
+    Key key = take_key(worker, duration, DEFAULT_ORDER);
+    worker->event->key = key;
     sim->now = key.time;
     sim->outcome = ORR_DONE;
     worker->countdown--;
     worker->events++;
-    worker->event->key = key;
     entity_note_event(worker->entity, &key);
     return false;
 }

@@ -99,7 +99,7 @@ ALWAYS_INLINE Entity *worker_entity(const Worker *worker, OrrPort port) {
 }
 
 ALWAYS_INLINE void worker_free_event(Worker *worker, Event *event) {
-    if (LIKELY(event->size <= SMALL_PAYLOAD) && LIKELY(!event->traced)) {
+    if (LIKELY(!event->large)) {
         pool_free(&worker->pool, event, CACHE_LINE);
     } else {
         pool_free(&worker->pool, event, event_bytes(event));

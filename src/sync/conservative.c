@@ -5,12 +5,13 @@
 
 enum { SWEEP_AT_LEAST = 256, LONG_WINDOW = 10 * MILLISECOND };
 
-/* What the loop may count on. The compiler makes a copy of it for each. */
+/* What the loop may count on. The compiler makes a copy of it for each. A model's only entity
+ * has been the running one since its start. */
 typedef enum Shape { ONE_ENTITY, FEW_EVENTS, MANY_EVENTS } Shape;
 
 /* Runs events up to `limit` while the countdown lasts; returns whether none is left. */
 ALWAYS_INLINE bool run_events(Worker *worker, OrrTime limit, Shape shape) {
-    Entity *only = entity_at(worker->slab, 0);
+    Entity *only = worker->entity;
     while (worker->countdown > 0) {
         Event *event = pending_pop(&worker->pending, limit);
         if (UNLIKELY(!event)) return true;
@@ -18,8 +19,10 @@ ALWAYS_INLINE bool run_events(Worker *worker, OrrTime limit, Shape shape) {
         if (shape == MANY_EVENTS) prefetch_ahead(worker);
         if (UNLIKELY(event_is_cancelled(event))) {
             worker->cancelled -= worker->cancelled > 0;
+        } else if (shape == ONE_ENTITY) {
+            execute_here(worker, event, only);
         } else {
-            execute(worker, event, shape == ONE_ENTITY ? only : worker_entity(worker, event->to));
+            execute(worker, event, worker_entity(worker, event->to));
         }
         worker_free_event(worker, event);
     }
@@ -28,7 +31,8 @@ ALWAYS_INLINE bool run_events(Worker *worker, OrrTime limit, Shape shape) {
 
 static NOINLINE bool run_some_events(Worker *worker, OrrTime limit) {
     if (worker->pending.in_buckets > 0) return run_events(worker, limit, MANY_EVENTS);
-    if (worker->world->model->entity_count > 1) return run_events(worker, limit, FEW_EVENTS);
+    if (worker->world->model->entity_count > 1 || worker->profile)
+        return run_events(worker, limit, FEW_EVENTS);
     return run_events(worker, limit, ONE_ENTITY);
 }
 

@@ -112,8 +112,7 @@ void route_tentatively(Worker *worker, Event *event) {
     Lane *lane = lane_of(worker);
     History *history = &lane->history;
     if (UNLIKELY(owner_of(lane->owners, event->to.entity) != lane->number || history->undone ||
-                 event->kind == EVENT_EFFECT || event->size > SMALL_PAYLOAD ||
-                 history->sent.count >= FEW_SENT)) {
+                 event->kind == EVENT_EFFECT || event->large || history->sent.count >= FEW_SENT)) {
         route_slowly(lane, event);
         return;
     }

@@ -164,6 +164,7 @@ bool orr_run_inject(OrrRun *run, OrrPort to, OrrTime time, const void *payload, 
                 .order = ORDER_OF(ORR_PRIORITY_DEFAULT)},
         .to = to,
         .size = (uint32_t)size,
+        .large = size > SMALL_PAYLOAD,
         .kind = run->model->handlers[to.handler].process ? EVENT_TELL : EVENT_PLAIN,
     };
     if (!ARRAY_RESERVE(&run->injections, event_span(&head))) {

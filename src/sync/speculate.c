@@ -136,8 +136,8 @@ static NOINLINE bool take_slowly(Lane *lane, Event *event, Entity *entity, size_
     }
     if (must_wait(lane, event)) return false;
     if (event->key.time <= entity->tick) make_way_for(lane, event, entity);
-    history->traits = (event_span(event) > CACHE_LINE ? RECORD_LARGE : 0) |
-                      (event->kind == EVENT_SETTLE ? RECORD_UNCOUNTED : 0);
+    history->traits =
+        (event->large ? RECORD_LARGE : 0) | (event->kind == EVENT_SETTLE ? RECORD_UNCOUNTED : 0);
     Record *record = record_at(history, history->head);
     bool small = is_small(entity, stride) && !lane->run->options.force_rollbacks;
     unsigned char *end = small ? state_save(record->saved, entity, stride)
@@ -159,7 +159,7 @@ ALWAYS_INLINE bool is_easy(Lane *lane, Event *event, const Entity *entity, size_
     if (UNLIKELY(event->state & (STATE_ANNULLED | STATE_UNDONE))) return false;
     if (UNLIKELY(may_have_orphan(&lane->history.orphans, event))) return false;
     if (UNLIKELY(event->key.time <= entity->tick)) make_way_for(lane, event, entity);
-    return event->size <= SMALL_PAYLOAD && event->kind != EVENT_SETTLE && is_small(entity, stride);
+    return !event->large && event->kind != EVENT_SETTLE && is_small(entity, stride);
 }
 
 ALWAYS_INLINE void take_easily(Lane *lane, Event *event, Entity *entity, size_t stride) {

@@ -80,11 +80,13 @@ double orr_draw_other(OrrContext *sim, OrrDistribution *distribution) {
 OrrTime orr_draw_other_time(OrrContext *sim, OrrDistribution *distribution) {
     const Law *law = law_of(sim, distribution);
     if (law->kind >= LAW_CHOICE) return draw_listed(law, distribution)->ticks;
-    if (law->head.path == ORR_LAW_EXPONENTIAL) {
-        OrrTime first = orr_seconds(sim, orr_draw(sim, distribution));
-        distribution->position = (uint64_t)orr_seconds(sim, orr_draw(sim, distribution)) + 1;
-        return first;
+    /* With such a mean, no draw that can happen overflows, and orr_draw_time need not check. */
+    if (law->head.path == ORR_LAW_EXPONENTIAL && law->head.mean_ticks < 0x1p55) {
+        distribution->ahead = 1;
+        orr_draw_time(sim, distribution);
+        return orr_draw_time(sim, distribution);
     }
+    if (law->head.path == ORR_LAW_EXPONENTIAL) return orr_seconds(sim, orr_draw(sim, distribution));
     OrrTime ticks = orr_seconds(sim, draw_continuous(law, &distribution->stream));
     /* The bound was converted more exactly than a double can be, and lookahead rests on it. */
     return ticks < law->head.least_ticks ? law->head.least_ticks : ticks;

@@ -70,6 +70,7 @@ static bool make_degenerate(const Arguments *arguments, Law *law) {
 
 static bool make_exponential(const Arguments *arguments, Law *law) {
     *law = (Law){{ORR_LAW_EXPONENTIAL, .mean = arguments->values[0], .greatest = INFINITY}};
+    law->head.mean_ticks = (double)(law->head.mean * arguments->reader->ticks_per_second);
     if (arguments->values[0] == 0) return make_degenerate(arguments, law);
     return require(arguments, law->head.mean > 0, "a MEAN that is not negative");
 }
