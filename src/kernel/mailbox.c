@@ -1,8 +1,8 @@
 /* The parts of a mailbox that wake a receiver or grow the ring; the rest is inline in process.h. */
 #include "kernel/frame.h"
+#include "kernel/send.h"
 
-static void check_item(OrrContext *sim, OrrMailbox *mailbox, size_t size) {
-    if (size == mailbox->item_size && size != 0) return;
+static COLD void set_item_size(OrrContext *sim, OrrMailbox *mailbox, size_t size) {
     if (mailbox->item_size != 0) {
         orr_fail(sim, "a mailbox holds items of %u bytes, not %zu", mailbox->item_size, size);
     }
@@ -15,8 +15,12 @@ static void check_item(OrrContext *sim, OrrMailbox *mailbox, size_t size) {
     mailbox->item_size = (uint32_t)size;
 }
 
+static void check_item(OrrContext *sim, OrrMailbox *mailbox, size_t size) {
+    if (UNLIKELY(size != mailbox->item_size || size == 0)) set_item_size(sim, mailbox, size);
+}
+
 /* The ring is full. */
-static void grow(OrrContext *sim, OrrMailbox *mailbox) {
+static COLD void grow(OrrContext *sim, OrrMailbox *mailbox) {
     size_t size = mailbox->item_size;
     if (mailbox->capacity > UINT32_MAX / 2) orr_fail(sim, "a mailbox holds at most 2^31 items");
     uint32_t capacity = mailbox->capacity ? 2 * mailbox->capacity : 4;
@@ -29,7 +33,7 @@ void orr_put_slowly(OrrContext *sim, OrrMailbox *mailbox, const void *item, size
     check_item(sim, mailbox, size);
     Frame *receiver = mailbox->waiters.first;
     if (receiver) {
-        memmove(receiver->destination, item, size);
+        copy_payload(receiver->destination, item, size);
         wait_end(worker_of(sim), receiver, ORR_DONE);
         return;
     }

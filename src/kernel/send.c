@@ -70,34 +70,10 @@ uint32_t order_of_priority(Worker *worker, int priority) {
     return ORDER_OF(priority);
 }
 
-uint32_t order_after_cause(Worker *worker, uint32_t order, bool to_self) {
-    uint32_t cause = worker->event->key.order;
-    uint32_t step = (cause & STEP_MASK) + 1;
-    if (step >= STEP_LIMIT) fail_loop(worker);
-    order = (order > cause ? order : cause & ~STEP_MASK) | step;
-    if (UNLIKELY(order >= ORDER_OF(PRIORITY_SETTLE) && to_self)) {
-        /* Its priority no longer puts this event before the entity's settling. */
-        Arena *arena = worker_arena(worker);
-        arena->due_tick = worker->sim.now;
-        arena->due_order = order;
-    }
-    return order;
-}
-
-ALWAYS_INLINE void copy_payload(unsigned char *to, const unsigned char *from, size_t size) {
-    if (size > SMALL_PAYLOAD) {
-        memcpy(to, from, size);
-    } else if (size >= 8) {
-        memcpy(to, from, 8);
-        memcpy(to + size - 8, from + size - 8, 8);
-    } else if (size >= 4) {
-        memcpy(to, from, 4);
-        memcpy(to + size - 4, from + size - 4, 4);
-    } else if (size > 0) {
-        to[0] = from[0];
-        to[size / 2] = from[size / 2];
-        to[size - 1] = from[size - 1];
-    }
+void note_due_while_settling(Worker *worker, uint32_t order) {
+    Arena *arena = worker_arena(worker);
+    arena->due_tick = worker->sim.now;
+    arena->due_order = order;
 }
 
 ALWAYS_INLINE void send(Worker *worker, const Handler *handler, OrrPort to, OrrTime delay,

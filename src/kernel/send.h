@@ -11,7 +11,18 @@ _Noreturn void fail_delay(Worker *worker, OrrPort to, OrrTime delay);
 _Noreturn void fail_loop(Worker *worker);
 void check_odd_size(Worker *worker, const Handler *handler, size_t size);
 uint32_t order_of_priority(Worker *worker, int priority);
-uint32_t order_after_cause(Worker *worker, uint32_t order, bool to_self);
+void note_due_while_settling(Worker *worker, uint32_t order);
+
+ALWAYS_INLINE uint32_t order_after_cause(Worker *worker, uint32_t order, bool to_self) {
+    uint32_t cause = worker->event->key.order;
+    uint32_t step = (cause & STEP_MASK) + 1;
+    if (UNLIKELY(step >= STEP_LIMIT)) fail_loop(worker);
+    order = (order > cause ? order : cause & ~STEP_MASK) | step;
+    /* Its priority no longer puts such an event before the entity's settling. */
+    if (UNLIKELY(order >= ORDER_OF(PRIORITY_SETTLE) && to_self))
+        note_due_while_settling(worker, order);
+    return order;
+}
 
 ALWAYS_INLINE const Handler *checked_handler(Worker *worker, OrrPort to) {
     if (UNLIKELY(to.handler >= worker->handler_count)) fail_port(worker, to, NULL);
@@ -60,6 +71,23 @@ ALWAYS_INLINE Key next_key(Worker *worker, OrrPort to, OrrTime delay, uint32_t o
         order = order_after_cause(worker, order, to.entity == worker->sim.entity);
     }
     return take_key(worker, delay, order);
+}
+
+/* Most payloads are too short to be worth a call. */
+ALWAYS_INLINE void copy_payload(unsigned char *to, const unsigned char *from, size_t size) {
+    if (size > SMALL_PAYLOAD) {
+        memmove(to, from, size);
+    } else if (size >= 8) {
+        memmove(to, from, 8);
+        memmove(to + size - 8, from + size - 8, 8);
+    } else if (size >= 4) {
+        memmove(to, from, 4);
+        memmove(to + size - 4, from + size - 4, 4);
+    } else if (size > 0) {
+        to[0] = from[0];
+        to[size / 2] = from[size / 2];
+        to[size - 1] = from[size - 1];
+    }
 }
 
 /* The caller fills in the key and the payload. */

@@ -11,7 +11,13 @@ static double height_in_layer(OrrStream *stream, const OrrZiggurat *ziggurat, si
 double orr_exponential_edge(OrrStream *stream, size_t layer, double value) {
     /* Having no memory, the tail is the whole distribution over again. */
     if (layer == 0) return orr_exponential_ziggurat.tail + orr_exponential(stream);
-    if (height_in_layer(stream, &orr_exponential_ziggurat, layer) < exp(-value)) return value;
+    /* From the layer's corner the density rises by e^inset, which two terms of its series nearly
+     * always bracket closely enough. An inset is less than 1. */
+    double height = height_in_layer(stream, &orr_exponential_ziggurat, layer);
+    double corner = orr_exponential_ziggurat.height[layer];
+    double inset = orr_exponential_ziggurat.step[layer] * 0x1p53 - value;
+    if (height < corner * (1 + inset)) return value;
+    if (height < corner * (1 + inset + inset * inset) && height < exp(-value)) return value;
     return orr_exponential(stream);
 }
 
