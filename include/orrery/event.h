@@ -65,7 +65,7 @@ ORR_API void orr_send_with_priority(OrrContext *sim, OrrPort to, OrrTime delay, 
 /* That lookahead; ORR_NEVER if the entity's types send nothing to other entities. */
 ORR_API OrrTime orr_entity_lookahead(const OrrContext *sim);
 
-/* The size of the running event's payload. */
+/* The size of the running event's payload; 0 in a process. */
 ORR_API size_t orr_payload_size(const OrrContext *sim);
 
 /* Names an event until it runs or is cancelled. After that, or all zero, it is stale: harmless. */

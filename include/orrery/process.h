@@ -55,7 +55,7 @@ ORR_API OrrProcess orr_spawn(OrrContext *sim, OrrPort to, const void *locals, si
 /* Starts a process in any entity after `delay`, and does not wait for it. */
 static inline void orr_tell(OrrContext *sim, OrrPort to, OrrTime delay, const void *locals,
                             size_t size) {
-    orr_send(sim, to, delay, locals, size);
+    orr_send(sim, to, delay, locals, locals ? size : 0);
 }
 
 ORR_API OrrProcess orr_this_process(OrrContext *sim);
@@ -127,6 +127,10 @@ static inline bool orr_get(OrrContext *sim, OrrMailbox *mailbox, void *item, siz
     sim->outcome = ORR_DONE;
     return true;
 }
+
+/* Drops the items and frees their memory. Call it for a mailbox in a frame, or in a block of the
+ * arena, before that goes. Nobody may be waiting at it. */
+ORR_API void orr_clear_mailbox(OrrContext *sim, OrrMailbox *mailbox);
 
 static inline size_t orr_mailbox_length(const OrrMailbox *mailbox) { return mailbox->length; }
 

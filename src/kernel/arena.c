@@ -43,6 +43,7 @@ static ArenaChunk *take_chunk(Worker *worker, ArenaChunk **link, size_t size) {
     if (*link && (*link)->size == size) return *link;
     free_chunks(worker, *link);
     *link = pool_allocate(&worker->pool, size);
+    worker->charged += size;
     **link = (ArenaChunk){.size = size};
     return *link;
 }
@@ -142,16 +143,8 @@ void *orr_reallocate(OrrContext *sim, void *block, size_t size) {
     return grown;
 }
 
-static bool lies_in(const void *bytes, size_t size, const void *start, size_t length) {
-    size_t offset = (uintptr_t)bytes - (uintptr_t)start;
-    return offset <= length && size <= length - offset;
-}
-
-bool arena_contains(const Worker *worker, const void *bytes, size_t size) {
-    const Entity *entity = worker->entity;
-    if (lies_in(bytes, size, entity, worker->handlers[worker->sim.component].stride)) return true;
-    for (ArenaChunk *chunk = first_chunk(entity); chunk; chunk = next_chunk(entity, chunk)) {
-        if (lies_in(bytes, size, chunk, chunk->used)) return true;
-    }
-    return false;
+void arena_trim(Worker *worker, Entity *entity) {
+    ArenaChunk **link = entity->has_arena ? &entity_arena(entity)->current->next : &entity->chunks;
+    free_chunks(worker, *link);
+    *link = NULL;
 }

@@ -34,6 +34,7 @@ OrrStream orr_stream(OrrContext *sim, const char *name) {
 
 size_t orr_payload_size(const OrrContext *sim) {
     const Worker *worker = (const Worker *)sim;
+    if (worker->frame) return 0;
     if (worker->event->kind == EVENT_TIMER) return worker->timer_size;
     return worker->event->kind == EVENT_PLAIN ? worker->event->size : 0;
 }
@@ -79,9 +80,8 @@ void orr_fail(OrrContext *sim, const char *format, ...) {
     orr_error_set(&add_halt(worker)->error, ORR_ERROR_MODEL, running_component(sim)->place,
                   "%s at %s: %s", orr_component_name(sim, name, sizeof name),
                   time_text(sim, sim->now).text, what);
-    worker->frame = NULL;
+    worker_leave_process(worker);
     worker->wants_settling = false;
-    sim->resume_point = 0;
     longjmp(worker->on_error, 1);
 }
 

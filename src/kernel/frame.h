@@ -11,6 +11,7 @@ typedef enum FrameState {
     FRAME_RUNNING,
     FRAME_READY,   /* its wait is over, and its wake-up is pending */
     FRAME_WAITING, /* for time to pass, or in `queue` */
+    FRAME_DUE,     /* it runs again at once */
     FRAME_ASKING,
     FRAME_CALLING,
 } FrameState;
@@ -95,11 +96,11 @@ ALWAYS_INLINE void process_run(Worker *worker, Frame *frame) {
         worker->sim.component = frame->component;
         frame->run(&worker->sim, frame->self, frame->locals);
         frame->resume_point = worker->sim.resume_point;
+        if (frame->state == FRAME_DUE) continue;
         if (LIKELY(frame->state == FRAME_WAITING)) break;
         frame = frame->state == FRAME_RUNNING ? process_end(worker, frame) : frame->callee;
     } while (frame);
-    worker->frame = NULL;
-    worker->sim.resume_point = 0;
+    worker_leave_process(worker);
 }
 
 /* A process that is still in a queue when its wake-up comes has timed out. */

@@ -9,8 +9,9 @@ static COLD void set_item_size(OrrContext *sim, OrrMailbox *mailbox, size_t size
     if (size == 0 || size > PAYLOAD_LIMIT) {
         orr_fail(sim, "a mailbox's items have from 1 byte to 1 GiB, not %zu bytes", size);
     }
-    if (!arena_contains(worker_of(sim), mailbox, sizeof *mailbox)) {
-        orr_fail(sim, "a mailbox is not part of this entity; keep it in the component's struct");
+    if (worker_is_on_stack(worker_of(sim), mailbox)) {
+        orr_fail(sim, "a mailbox is a variable that does not outlive the handler; keep it in the "
+                      "component's struct");
     }
     mailbox->item_size = (uint32_t)size;
 }
@@ -40,6 +41,12 @@ void orr_put_slowly(OrrContext *sim, OrrMailbox *mailbox, const void *item, size
     if (mailbox->length == mailbox->capacity) grow(sim, mailbox);
     size_t slot = (mailbox->head + mailbox->length++) & (mailbox->capacity - 1);
     memcpy(mailbox->items + slot * size, item, size);
+}
+
+void orr_clear_mailbox(OrrContext *sim, OrrMailbox *mailbox) {
+    if (mailbox->waiters.first) orr_fail(sim, "cleared a mailbox at which a process is waiting");
+    orr_free(sim, mailbox->items);
+    *mailbox = (OrrMailbox){0};
 }
 
 bool orr_begin_receive(OrrContext *sim, OrrMailbox *mailbox, void *item, size_t size,

@@ -21,9 +21,9 @@ void fail_delay(Worker *worker, OrrPort to, OrrTime delay) {
     OrrContext *sim = &worker->sim;
     if (delay < 0) {
         orr_fail(sim,
-                 "sent an event %s into the past, with a delay of %" PRId64 " ticks; a delay "
-                 "is 0 or more",
-                 time_text(sim, delay == INT64_MIN ? ORR_NEVER : -delay).text, delay);
+                 "a delay of %" PRId64
+                 " ticks reaches %s into the past; delays and time-outs are 0 or more",
+                 delay, time_text(sim, delay == INT64_MIN ? ORR_NEVER : -delay).text);
     }
     if (delay >= ORR_NEVER - sim->now) {
         orr_fail(sim,
@@ -79,9 +79,10 @@ void note_due_while_settling(Worker *worker, uint32_t order) {
 ALWAYS_INLINE void send(Worker *worker, const Handler *handler, OrrPort to, OrrTime delay,
                         uint32_t order, const void *payload, size_t size) {
     check_size(worker, handler, size);
+    order = checked_order(worker, to, delay, order);
     Event *event = allocate_event(worker, to, handler->process ? EVENT_TELL : EVENT_PLAIN, size);
     copy_payload(event->payload, payload, size);
-    event->key = next_key(worker, to, delay, order);
+    event->key = take_key(worker, delay, order);
     worker->last_target = to.entity;
     post(worker, event);
 }

@@ -61,16 +61,18 @@ ALWAYS_INLINE Key take_key(Worker *worker, OrrTime delay, uint32_t order) {
                  .order_and_count = (uint64_t)entity->sent++ << 32 | order};
 }
 
-/* The checked key of the running entity's next send. `order` is that of its priority. */
-ALWAYS_INLINE Key next_key(Worker *worker, OrrPort to, OrrTime delay, uint32_t order) {
-    OrrTime now = worker->sim.now;
+/* Checks a delay, and returns the order of the send. `order` is that of its priority. */
+ALWAYS_INLINE uint32_t checked_order(Worker *worker, OrrPort to, OrrTime delay, uint32_t order) {
     /* Arithmetic rather than a branch: who gets the event is often a matter of chance. */
     OrrTime least = worker->lookahead & -(OrrTime)(to.entity != worker->sim.entity);
-    if (UNLIKELY(delay < least || delay >= ORR_NEVER - now)) fail_delay(worker, to, delay);
-    if (UNLIKELY(delay == 0)) {
-        order = order_after_cause(worker, order, to.entity == worker->sim.entity);
-    }
-    return take_key(worker, delay, order);
+    if (UNLIKELY(delay < least || delay >= ORR_NEVER - worker->sim.now))
+        fail_delay(worker, to, delay);
+    if (LIKELY(delay > 0)) return order;
+    return order_after_cause(worker, order, to.entity == worker->sim.entity);
+}
+
+ALWAYS_INLINE Key next_key(Worker *worker, OrrPort to, OrrTime delay, uint32_t order) {
+    return take_key(worker, delay, checked_order(worker, to, delay, order));
 }
 
 /* Most payloads are too short to be worth a call. */

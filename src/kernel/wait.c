@@ -30,9 +30,10 @@ ALWAYS_INLINE void enter_state(Frame *frame, FrameState state, OrrOutcome outcom
 
 ALWAYS_INLINE void post_wake_up(Worker *worker, Frame *frame, OrrTime delay) {
     OrrPort port = port_of(worker, frame);
+    uint32_t order = checked_order(worker, port, delay, DEFAULT_ORDER);
     Event *event = allocate_guarded(worker, port, EVENT_RESUME, &frame->wait);
     frame->has_wake_up = true;
-    event->key = next_key(worker, port, delay, DEFAULT_ORDER);
+    event->key = take_key(worker, delay, order);
     post(worker, event);
 }
 
@@ -65,9 +66,7 @@ void wait_end(Worker *worker, Frame *frame, OrrOutcome outcome) {
 }
 
 void wait_set_destination(Worker *worker, Frame *frame, void *destination, size_t size) {
-    size_t offset = (uintptr_t)destination - (uintptr_t)frame->locals;
-    bool in_frame = offset < worker->handlers[frame->handler].size;
-    if (!in_frame && !arena_contains(worker, destination, size)) {
+    if (worker_is_on_stack(worker, destination)) {
         orr_fail(&worker->sim, "a wait delivers to a variable that does not outlive it; move the "
                                "variable into the process's frame");
     }
@@ -107,15 +106,17 @@ bool orr_begin_wait(OrrContext *sim, OrrTime duration) {
     if (UNLIKELY(!frame || frame->interrupted)) return wait_for_any_time(worker, duration);
     if (!would_be_next(worker, duration)) return sleep_as_usual(worker, duration, frame);
 
-    /* The process runs on, as the event that would have woken it. */
+    /* The running event stands for the wake-up. The function is still left and entered again, since
+     * what it does before ORR_BEGIN must not depend on whether this short cut was taken. */
     Key key = take_key(worker, duration, DEFAULT_ORDER);
     worker->event->key = key;
     sim->now = key.time;
-    sim->outcome = ORR_DONE;
     worker->countdown--;
     worker->events++;
+    frame->state = FRAME_DUE;
+    frame->outcome = ORR_DONE;
     entity_note_event(worker->entity, &key);
-    return false;
+    return true;
 }
 
 bool orr_is_alive(OrrContext *sim, OrrProcess process) {

@@ -49,7 +49,9 @@ struct Worker {
     size_t cancelled;             /* about how many pending events will never run */
     Halt *halts;                  /* the earliest first */
     ARRAY(unsigned char) effects; /* committed: events, each taking its event_span */
+    size_t charged; /* bytes that the running event has cost; an engine that cares resets it */
     const World *world;
+    uintptr_t stack_base; /* the frames of handlers lie below it */
 
     jmp_buf on_error; /* where orr_fail goes, after it has added a halt */
     Pool pool;
@@ -118,6 +120,12 @@ ALWAYS_INLINE void worker_call(Worker *worker, const Handler *handler, void *dat
     handler->run(&worker->sim, (unsigned char *)worker->entity + handler->offset, data);
 }
 
+ALWAYS_INLINE void worker_leave_process(Worker *worker) {
+    worker->frame = NULL;
+    worker->sim.resume_point = 0;
+    worker->sim.outcome = 0;
+}
+
 void arena_open(Worker *worker);
 
 /* The running entity's arena. */
@@ -126,7 +134,14 @@ ALWAYS_INLINE Arena *worker_arena(Worker *worker) {
     return entity_arena(worker->entity);
 }
 
-/* Whether the bytes are part of the running entity's state. */
-bool arena_contains(const Worker *worker, const void *bytes, size_t size);
+/* Frees the chunks that a rollback has left unused, once nothing is to be run again to reach them.
+ */
+void arena_trim(Worker *worker, Entity *entity);
+
+/* Whether it is a variable of the running handler, which is gone when that returns. */
+ALWAYS_INLINE bool worker_is_on_stack(const Worker *worker, const void *variable) {
+    uintptr_t top = (uintptr_t)__builtin_frame_address(0);
+    return (uintptr_t)variable - top < worker->stack_base - top;
+}
 
 #endif

@@ -36,27 +36,27 @@ static NOINLINE bool run_some_events(Worker *worker, OrrTime limit) {
     return run_events(worker, limit, ONE_ENTITY);
 }
 
-/* Runs all events up to `limit`, or to a halt. A lane that is alone may lower the limit to the tick
+/* Runs all events up to `limit`, or to a halt. If it may, the lane lowers the limit to the tick
  * that it is in when it wants a pause. Returns the limit. */
-static OrrTime run_until(Lane *lane, OrrTime limit, bool alone) {
+static OrrTime run_until(Lane *lane, OrrTime limit, bool may_pause) {
     Worker *worker = &lane->worker;
     while (!worker->halts) {
         worker->certain_until = worker->profile ? -1 : limit;
         if (run_some_events(worker, limit)) break;
         if (!lane->watch.timing && worker_needs_sweep(worker, SWEEP_AT_LEAST)) worker_sweep(worker);
         lane_look_up(lane);
-        if (alone && lane->wants_pause && worker->sim.now > lane->run->time)
+        if (may_pause && lane->wants_pause && worker->sim.now > lane->run->time)
             limit = worker->sim.now;
     }
     return limit;
 }
 
-static void run_span(Lane *lane, OrrTime limit, bool alone) {
+static void run_span(Lane *lane, OrrTime limit, bool may_pause) {
     Worker *worker = &lane->worker;
     worker->sim.now = lane->last_event;
     lane->watch.timing = false;
     lane->reached = limit;
-    if (setjmp(worker->on_error) == 0) lane->reached = run_until(lane, lane->reached, alone);
+    if (setjmp(worker->on_error) == 0) lane->reached = run_until(lane, lane->reached, may_pause);
     worker->certain_until = -1;
     lane->last_event = worker->sim.now;
 }
@@ -86,17 +86,18 @@ static void accept(Lane *lane, const Event *event) {
     pending_push(&lane->worker.pending, worker_copy_event(&lane->worker, event));
 }
 
-static void start_if_own(void *context, const Group *group, uint32_t number, Entity *entity) {
+static void call_if_own(void *context, const Group *group, uint32_t number, Entity *entity) {
     Lane *lane = context;
     (void)entity;
-    if (owner_of(lane->owners, number) == lane->number)
-        worker_start_entity(&lane->worker, group, number);
+    if (owner_of(lane->owners, number) != lane->number) return;
+    bool starting = lane->run->job == start_entities;
+    (starting ? worker_start_entity : worker_finish_entity)(&lane->worker, group, number);
 }
 
 void start_entities(Lane *lane) {
     bool alone = lane->run->plan.sync == ORR_SYNC_SEQUENTIAL;
     worker_set_route(&lane->worker, alone ? NULL : route_at_once);
-    world_visit(&lane->run->world, start_if_own, lane);
+    world_visit(&lane->run->world, call_if_own, lane);
     lane->reached = -1;
     if (!alone) post_close(lane, accept);
 }
@@ -105,58 +106,64 @@ static void keep_only_effects(Worker *worker, Event *event) {
     (event->kind == EVENT_EFFECT ? worker_commit_effect : worker_free_event)(worker, event);
 }
 
-static void finish_if_own(void *context, const Group *group, uint32_t number, Entity *entity) {
-    Lane *lane = context;
-    (void)entity;
-    if (owner_of(lane->owners, number) == lane->number)
-        worker_finish_entity(&lane->worker, group, number);
-}
-
 void finish_entities(Lane *lane) {
     lane->post.closing = true;
     lane->worker.halts = NULL;
     lane->worker.sim.now = lane->run->time;
     worker_set_route(&lane->worker, keep_only_effects);
-    world_visit(&lane->run->world, finish_if_own, lane);
+    world_visit(&lane->run->world, call_if_own, lane);
 }
 
 /* A window may be shorter than the lookahead, and is where it would take too long to interrupt. */
 static OrrTime next_window(OrrTime window, OrrTime lookahead, int64_t round_time) {
     if (round_time > LONG_WINDOW) return window - window / 2;
-    if (round_time > LONG_WINDOW / 4) return window;
+    if (round_time > LONG_WINDOW / 8) return window;
     return window > lookahead / 2 ? lookahead : 2 * window;
 }
 
+static OrrVote vote_on_window(Lane *lane, OrrTime horizon, int64_t round_time) {
+    Worker *worker = &lane->worker;
+    OrrVote vote = {.maxima = {[VOTE_ROUND_TIME] = (uint64_t)round_time,
+                               [VOTE_LAST_EVENT] = (uint64_t)lane->last_event}};
+    Key least = pending_first(&worker->pending, horizon);
+    key_lower_to(&least, &lane->post.least_sent);
+    lane->post.least_sent = KEY_NEVER;
+    vote_set_key(&vote, VOTE_LEAST, &least);
+    vote_set_key(&vote, VOTE_HALT, worker->halts ? &worker->halts->key : &KEY_NEVER);
+    post_vote(lane, &vote, accept, NULL);
+    return vote;
+}
+
+/* A lane that wants a pause leaves its window at once. All then catch up with the one that is
+ * furthest. */
 void run_in_windows(Lane *lane) {
     OrrRun *run = lane->run;
-    Worker *worker = &lane->worker;
     OrrTime window = run->reach.window;
+    OrrTime limit = run->limit;
     OrrTime end = run->time;
     int64_t round_time = LONG_WINDOW / 2;
-    worker_set_route(worker, route_at_once);
+    bool pausing = false;
+    worker_set_route(&lane->worker, route_at_once);
     for (;;) {
-        OrrVote vote = {.maxima[VOTE_ROUND_TIME] = (uint64_t)round_time};
-        Key least = pending_first(&worker->pending, time_after(end + 1, window - 1));
-        key_lower_to(&least, &lane->post.least_sent);
-        lane->post.least_sent = KEY_NEVER;
-        vote_set_key(&vote, VOTE_LEAST, &least);
-        vote_set_key(&vote, VOTE_HALT, worker->halts ? &worker->halts->key : &KEY_NEVER);
-        post_vote(lane, &vote, accept, NULL);
-
+        OrrVote vote = vote_on_window(lane, time_after(end + 1, window - 1), round_time);
         OrrTime start = vote_key(&vote, VOTE_LEAST).time;
+        OrrTime furthest = (OrrTime)vote.maxima[VOTE_LAST_EVENT];
         if (vote_key(&vote, VOTE_HALT).time != ORR_NEVER) break;
-        if (start > run->limit) end = run->limit;
-        if (start > run->limit || vote.maxima[VOTE_ALARM] == ALARM_PAUSE) break;
+        if (vote.maxima[VOTE_ALARM] == ALARM_PAUSE && furthest > run->time && start <= limit) {
+            limit = pausing ? limit : furthest;
+            pausing = true;
+        }
+        if (start > limit) break;
         window = next_window(window, run->model->lookahead, (int64_t)vote.maxima[VOTE_ROUND_TIME]);
-        end = time_after(start, window - 1) < run->limit ? start + window - 1 : run->limit;
+        end = time_after(start, window - 1) < limit ? start + window - 1 : limit;
         int64_t began = wall_clock();
-        run_span(lane, end, false);
+        run_span(lane, end, !pausing);
         int64_t now = wall_clock();
         round_time = now - began;
         lane->wants_pause |= now > run->deadline;
         lane->profile.rounds += lane->number == 0;
     }
-    lane->reached = end;
+    lane->reached = limit;
     post_close(lane, accept);
     if (lane == run->lanes[0]) run->reach.window = window;
 }

@@ -133,14 +133,15 @@ typedef struct History {
 
     /* The running event, whose record is at the head. */
     ARRAY(Sent) sent;
-    size_t sent_bytes;
     uint8_t traits;
     Record *undone; /* its record of last time, if it has been rolled back */
     Sends doubtful; /* the sends of that which are still to be matched */
     ARRAY(unsigned char) event_copy;
 
     ARRAY(Event *) released; /* the copies from which anti-messages may have to be made */
-    ARRAY(Record *) chain;   /* for coasting */
+    size_t released_kept;    /* how many were left at the last look, and GVT's time then */
+    OrrTime released_at;
+    ARRAY(Record *) chain; /* for coasting */
     struct Keeper *keepers;
     Orphans orphans;
 } History;

@@ -42,9 +42,12 @@ void release_message(Lane *lane, Event *event) {
     post_send(lane, &lane->post, owner_of(lane->owners, event->to.entity), event);
 }
 
-/* A message's cause ran at its `sent_at`, and has a lower key than it. */
+/* A message's cause ran at its `sent_at`, and has a lower key than it. In a long tick most copies
+ * stay, so they are looked at again only when they have doubled. */
 void forget_released(Lane *lane, const Key *bound) {
     History *history = &lane->history;
+    if (history->released.count < 2 * history->released_kept && bound->time == history->released_at)
+        return;
     size_t kept = 0;
     for (size_t i = 0; i < history->released.count; i++) {
         Event *event = history->released.items[i];
@@ -55,7 +58,8 @@ void forget_released(Lane *lane, const Key *bound) {
             history->released.items[kept++] = event;
         }
     }
-    history->released.count = kept;
+    history->released.count = history->released_kept = kept;
+    history->released_at = bound->time;
 }
 
 /* Both lists of sends are in the order of their counts, so one pass finds every match. */
@@ -103,7 +107,7 @@ static Sent place(Lane *lane, Event *event) {
 
 static NOINLINE void route_slowly(Lane *lane, Event *event) {
     History *history = &lane->history;
-    history->sent_bytes += event_span(event) - CACHE_LINE;
+    lane->worker.charged += event_span(event) - CACHE_LINE;
     Sent sent = place(lane, event);
     POOL_PUSH(&lane->worker.pool, &history->sent, sent);
 }

@@ -179,6 +179,7 @@ void run_optimistically(Lane *lane) {
                    history->executed};
     worker_set_route(&lane->worker, route_tentatively);
     if (!history->ring) make_ring(lane);
+    lane->worker.charged = 0;
     history->risk = risk_of(run->plan.sync, false);
     history->gvt = (Key){.time = run->time + 1};
     history->horizon = KEY_NEVER;

@@ -64,10 +64,12 @@ static bool move_if_astray(void *context, Event *event) {
     Lane *lane = context;
     int owner = owner_of(lane->owners, event->to.entity);
     if (owner == lane->number) return false;
-    /* A copy, or two cores would go on writing to neighbouring cache lines. */
+    /* A copy if there is room, or two cores would go on writing to neighbouring cache lines. */
     Worker *worker = &lane->run->lanes[owner % lane->run->options.workers]->worker;
-    pending_push(&worker->pending, worker_copy_event(worker, event));
-    worker_free_event(&lane->worker, event);
+    const Budget *budget = worker->pool.budget;
+    bool copies = budget_used(budget) < budget->limit / 2;
+    pending_push(&worker->pending, copies ? worker_copy_event(worker, event) : event);
+    if (copies) worker_free_event(&lane->worker, event);
     return true;
 }
 

@@ -88,13 +88,11 @@ void roll_back(Lane *lane, Record *first) {
     if (!kept) state_restore(entity, lane->worker.handlers[port.handler].stride, first->saved);
     if (kept && saved) keeper_restore(keeper, *record_snapshot(first));
     undo_latest(lane, entity);
+    if (!saved) coast_forward(lane, keeper);
+    arena_trim(&lane->worker, entity);
     if (!keeper) return;
     keeper->rollbacks++;
-    if (saved) {
-        keeper->interval = 0;
-    } else {
-        coast_forward(lane, keeper);
-    }
+    if (saved) keeper->interval = 0;
     if (!lane->run->options.force_rollbacks) lane->history.restoring_time += wall_clock() - began;
 }
 

@@ -57,6 +57,7 @@ static void update_shadow(Lane *lane, Snapshot *snapshot, unsigned char **shadow
     if (!*shadow) {
         *shadow = pool_allocate(&lane->worker.pool, size);
         memset(mempcpy(*shadow, live, to), 0, size - to);
+        lane->worker.charged += size;
         lane->profile.saved_bytes += to - from;
         return;
     }

@@ -57,14 +57,14 @@ static NOINLINE void close_slowly(Lane *lane, Record *record) {
     History *history = &lane->history;
     Worker *worker = &lane->worker;
     size_t count = history->sent.count;
-    size_t bytes = history->sent_bytes + (count > FEW_SENT ? count * CACHE_LINE : 0);
+    size_t bytes = worker->charged + (count > FEW_SENT ? count * CACHE_LINE : 0);
     bool halted = worker->halts && key_equal(&worker->halts->key, &record->event->key);
     record->traits =
         history->traits | (halted ? RECORD_HALTED : 0) | (count > FEW_SENT ? RECORD_MANY : 0);
     record->weight = bytes / CACHE_LINE < UINT32_MAX ? (uint32_t)(bytes / CACHE_LINE) : UINT32_MAX;
     history->weight += (size_t)record->weight * CACHE_LINE;
     history->round_bytes += bytes;
-    history->sent_bytes = 0;
+    worker->charged = 0;
     if (count > FEW_SENT) {
         Sends *sends =
             (Sends *)(void *)((unsigned char *)record + (size_t)record->length * RECORD_UNIT);
@@ -121,7 +121,7 @@ static unsigned char *save_with_keeper(Lane *lane, Record *record, const Event *
         history->traits |= RECORD_CERTAIN;
         entity->keeper->interval = 0;
     }
-    if (*snapshot) history->sent_bytes += (*snapshot)->weight;
+    if (*snapshot) lane->worker.charged += (*snapshot)->weight;
     return (unsigned char *)(snapshot + 1);
 }
 
@@ -170,7 +170,7 @@ ALWAYS_INLINE void take_easily(Lane *lane, Event *event, Entity *entity, size_t 
     history->traits = 0;
     open_record(history, record, end, event, entity);
     execute_unchanged(lane, event, entity);
-    if (UNLIKELY(history->traits || history->sent_bytes || history->sent.count > FEW_SENT ||
+    if (UNLIKELY(history->traits || lane->worker.charged || history->sent.count > FEW_SENT ||
                  lane->worker.halts)) {
         close_slowly(lane, record);
     } else {

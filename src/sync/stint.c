@@ -5,11 +5,13 @@
 #include "base/hash.h"
 #include "sync/engine.h"
 
+#include <stdio.h>
+
 enum { PROGRESS_EVERY = 50 * MILLISECOND };
 
 /* The vote that ends a stint. Its least key is 0 if any event is left. */
 enum { SUM_PENDING, SUM_EVENTS, SUM_EFFECTS, SUM_INTERRUPTS };
-enum { MAX_REACHED, MAX_LAST_EVENT, MAX_BYTES };
+enum { MAX_REACHED, MAX_LAST_EVENT, MAX_BYTES, MAX_PERCENT };
 
 /* The vote before a stint, or before the result. */
 enum { MAX_FAILURE, MAX_TIME };
@@ -31,17 +33,24 @@ static bool has_live_event(Lane *lane) {
     return pending_search(&lane->worker.pending, count_live, &census);
 }
 
+static void describe_lack_of_memory(OrrRun *run) {
+    char where[320] = "";
+    for (int i = 0; i < run->lane_count && !where[0]; i++) {
+        const OrrContext *sim = &run->lanes[i]->worker.sim;
+        char name[256];
+        if (run->lanes[i]->failure != FAILURE_MEMORY) continue;
+        snprintf(where, sizeof where, ", in %s at %s", orr_component_name(sim, name, sizeof name),
+                 time_text(sim, sim->now).text);
+    }
+    orr_error_set(&run->error, ORR_ERROR_SYSTEM, (OrrPlace){0},
+                  "the model needs more than the %.4g MB of memory that this run may use%s; "
+                  "raise the limit with --memory, or look for a queue that grows without bound",
+                  (double)run->options.memory / 1e6, where);
+}
+
 static void describe_failure(OrrRun *run, Failure failure) {
-    double limit = (double)run->options.memory / 1e6;
     if (failure == FAILURE_MEMORY) {
-        orr_error_set(
-            &run->error, ORR_ERROR_SYSTEM, (OrrPlace){0},
-            "the model needs more than the %.4g MB of memory that this run may use, at %s; "
-            "raise the limit with --memory, or look for a queue that grows without bound",
-            limit,
-            time_text(&(OrrContext){.ticks_per_second = run->model->ticks_per_second},
-                      run->time < 0 ? 0 : run->time)
-                .text);
+        describe_lack_of_memory(run);
     } else if (failure == FAILURE_THREADS) {
         orr_error_set(&run->error, ORR_ERROR_SYSTEM, (OrrPlace){0},
                       "the system would not start %d threads; ask for fewer workers",
@@ -65,8 +74,8 @@ static bool agree(OrrRun *run, int64_t *time) {
     if (vote.sums[SUM_PLACEMENTS]) placement_share(run);
     *time = (int64_t)vote.maxima[MAX_TIME];
     if (vote.maxima[MAX_FAILURE] == FAILURE_NONE) return true;
-    describe_failure(run, (Failure)vote.maxima[MAX_FAILURE]);
-    return false;
+    if (run->failure) describe_failure(run, run->failure);
+    return orr_cluster_agree(run->options.cluster, !run->failure, &run->error);
 }
 
 bool run_agree(OrrRun *run) { return agree(run, &(int64_t){0}); }
@@ -74,6 +83,7 @@ bool run_agree(OrrRun *run) { return agree(run, &(int64_t){0}); }
 static OrrVote local_outcome(OrrRun *run) {
     OrrVote vote = {.sums[SUM_INTERRUPTS] = run->wants_interrupt};
     vote.maxima[MAX_BYTES] = budget_used(&run->budget);
+    vote.maxima[MAX_PERCENT] = run->budget.peak / (run->budget.limit / 100 + 1);
     Key halt = KEY_NEVER;
     bool live = false;
     for (int i = 0; i < run->lane_count; i++) {
@@ -240,6 +250,7 @@ static bool replay_to_halt(OrrRun *run) {
         drop_effects(run);
     }
     if (!work(run, run_to_halt, &outcome, &time)) return false;
+    drop_effects(run);
     take_stock(run, &outcome);
     run->elapsed += time;
     return true;
@@ -270,7 +281,8 @@ bool run_stint(OrrRun *run, OrrTime limit) {
     OrrVote outcome;
     if (!work(run, engine_for(run->plan.sync), &outcome, &time)) return false;
     run->elapsed += time;
-    Bulk bulk = {outcome.sums[SUM_PENDING] / (uint64_t)run_ranks(run), outcome.maxima[MAX_BYTES]};
+    Bulk bulk = {outcome.sums[SUM_PENDING] / (uint64_t)run_ranks(run), outcome.maxima[MAX_BYTES],
+                 (int)outcome.maxima[MAX_PERCENT]};
     tuner_observe(&run->tuner, (Work){outcome.sums[SUM_EVENTS] - run->events, time}, bulk);
     take_stock(run, &outcome);
     if (outcome.sums[SUM_EFFECTS]) deliver_effects(run);

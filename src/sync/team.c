@@ -22,6 +22,7 @@ static void tell_thread(const OrrRun *run, const OrrContext *sim) {
 static void do_job(Lane *lane) {
     OrrRun *run = lane->run;
     lane->worker.pool.exhausted = &lane->escape;
+    lane->worker.stack_base = (uintptr_t)__builtin_frame_address(0);
     lane->wants_pause = false;
     lane->watch.timing = false;
     post_open(lane);

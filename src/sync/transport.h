@@ -23,7 +23,7 @@ typedef struct Batch {
 
 /* The parts of a vote. */
 enum { VOTE_LEAST, VOTE_HALT };
-enum { VOTE_ALARM, VOTE_ROUND_TIME };
+enum { VOTE_ALARM, VOTE_ROUND_TIME, VOTE_LAST_EVENT };
 typedef enum Alarm { ALARM_NONE, ALARM_PAUSE, ALARM_FAILURE } Alarm;
 
 static inline void vote_set_key(OrrVote *vote, int which, const Key *key) {

@@ -12,8 +12,11 @@ enum {
     MANY_ENTITIES = 16384, /* from here on, moving events costs more than a wrong first guess */
     MOVE_COST = 15,        /* nanoseconds for each pending event, one way */
     BYTES_SAVED = 8,       /* in a nanosecond, when optimism begins */
-    LOSS_SHARE = 40,       /* a plan waits this many times what its last trial lost */
-    HOPEFUL_SHARE = 4,     /* likewise before the first trial of all, on one lane */
+    CHEAP_EVENT = 200,     /* nanoseconds */
+    ROOMY_PERCENT = 25, /* a trial copies events and states, so it needs most of the memory free */
+    TIGHT_PERCENT = 60,
+    LOSS_SHARE = 40,   /* a plan waits this many times what its last trial lost */
+    HOPEFUL_SHARE = 4, /* likewise before the first trial of all, on one lane */
 };
 
 #define HOPELESS 0.6
@@ -48,7 +51,9 @@ void tuner_init(Tuner *tuner, const OrrModel *model, const OrrRunOptions *option
             add_parallel_plans(tuner, model, options, lanes);
         }
         add_plan(tuner, ORR_SYNC_SEQUENTIAL, 1);
-        if (model->entity_count < MANY_ENTITIES) tuner->best = tuner->current = tuner->count - 1;
+        bool safe_bet =
+            model->entity_count >= MANY_ENTITIES && tuner_plan(tuner).sync == ORR_SYNC_BUCKETS;
+        if (!safe_bet) tuner->best = tuner->current = tuner->count - 1;
     }
 }
 
@@ -101,16 +106,28 @@ static void judge_trial(Tuner *tuner, Bulk bulk) {
 /* The elapsed time before which trying the plan would cost too large a part of it. */
 static int64_t earliest_trial(const Tuner *tuner, int candidate, Bulk bulk) {
     Plan plan = tuner->candidates[candidate].plan;
-    uint64_t cost = SPELL + 2 * bulk.events * MOVE_COST;
-    bool alone = tuner->candidates[tuner->best].plan.sync == ORR_SYNC_SEQUENTIAL;
+    const Candidate *best = &tuner->candidates[tuner->best];
+    uint64_t cost = SPELL + 2 * bulk.events * MOVE_COST + 4 * (uint64_t)tuner->grain;
     uint64_t saving = is_optimistic(plan.sync) ? bulk.bytes / BYTES_SAVED : 0;
-    return (int64_t)(cost * (alone && candidate == 0 ? HOPEFUL_SHARE : LOSS_SHARE) +
-                     saving * LOSS_SHARE);
+    /* Leaving one lane for all is likely to pay, unless it takes speculation on cheap events. */
+    bool doubtful =
+        is_optimistic(plan.sync) && best->rate * CHEAP_EVENT > plan.lanes / 2.0 && cost > 2 * TRIAL;
+    bool hopeful = best->plan.sync == ORR_SYNC_SEQUENTIAL && candidate == 0 && !doubtful;
+    return (int64_t)(cost * (hopeful ? HOPEFUL_SHARE : LOSS_SHARE) + saving * LOSS_SHARE);
+}
+
+/* Saved states must not be what makes a run fail. */
+static void give_up_optimism(Tuner *tuner) {
+    for (int i = 0; i < tuner->count && is_optimistic(tuner_plan(tuner).sync); i++) {
+        if (is_optimistic(tuner->candidates[i].plan.sync)) continue;
+        tuner->best = i;
+        take_over(tuner, i);
+    }
 }
 
 static void consider_trial(Tuner *tuner, Bulk bulk) {
     const Candidate *best = &tuner->candidates[tuner->best];
-    for (int i = 0; i < tuner->count; i++) {
+    for (int i = 0; i < tuner->count && bulk.percent < ROOMY_PERCENT; i++) {
         const Candidate *other = &tuner->candidates[i];
         /* If the best plan has fallen well below what another once did, the model has changed. */
         bool due = other->due <= tuner->elapsed || best->rate < FALLEN * other->rate;
@@ -121,6 +138,11 @@ static void consider_trial(Tuner *tuner, Bulk bulk) {
 }
 
 void tuner_observe(Tuner *tuner, Work done, Bulk bulk) {
+    if (tuner->current == tuner->best) {
+        int64_t over = done.time - tuner_stint(tuner);
+        tuner->grain = tuner->warm && over > 0 ? over : 0;
+    }
+    if (bulk.percent > TIGHT_PERCENT) give_up_optimism(tuner);
     Work *work = tuner->warm ? &tuner->measured : &tuner->warm_up;
     tuner->elapsed += done.time;
     work->events += done.events;

@@ -36,6 +36,7 @@ typedef struct Tuner {
     int current; /* differs from `best` during a trial */
     int64_t elapsed;
     int64_t stint; /* how long the next stint of the best plan may take */
+    int64_t grain; /* by how much its latest stint ran over, as it could not end inside a tick */
     bool warm;     /* the current plan has paid for taking over, and for cold caches */
     Work warm_up;
     Work measured; /* since then, or since the best plan's rate was last taken */
@@ -55,6 +56,7 @@ int64_t tuner_stint(const Tuner *tuner);
 typedef struct Bulk {
     uint64_t events;
     uint64_t bytes;
+    int percent; /* of the memory limit, at the peak */
 } Bulk;
 
 /* Takes the measurements of a stint, which include any change of plan before it. */

@@ -304,6 +304,43 @@ static void tell_and_ask_cross_entities(void **state) {
                   "29 25: timed out\n32 node 0 squares\n32 36: done\n");
 }
 
+static void note_time_first(OrrContext *sim, Part *part, Leader *local) {
+    const OrrTime entered = orr_now(sim);
+    (void)part;
+    ORR_BEGIN(sim);
+    for (local->turn = 0; local->turn < 500; local->turn++) {
+        orr_act_as(sim, sim->component + 1);
+        ORR_WAIT(sim, 1);
+        local->job.value += entered != orr_now(sim) || orr_port(sim, LEAD).handler != 1;
+    }
+    orr_print(sim, "%d stale", local->job.value);
+    ORR_END(sim);
+}
+
+/* Also where its wake-up is the very next event, and the kernel takes a short cut. */
+static void a_process_is_entered_afresh_after_every_wait(void **state) {
+    (void)state;
+    assert_prints(STORY(note_time_first, square), "500 0 stale\n");
+}
+
+static void use_own_mailboxes(OrrContext *sim) {
+    for (int i = 0; i < 100000; i++) {
+        OrrMailbox *mailbox = orr_allocate(sim, sizeof *mailbox);
+        orr_put(sim, mailbox, &(char[256]){0}, 256);
+        orr_clear_mailbox(sim, mailbox);
+        orr_free(sim, mailbox);
+    }
+}
+
+static void a_cleared_mailbox_gives_its_memory_back(void **state) {
+    (void)state;
+    OrrModel *model = build_sketch(STORY(use_own_mailboxes, square));
+    Outcome outcome = run_one_way(model, (Way){ORR_SYNC_SEQUENTIAL, .memory = 1000000});
+    assert_string_equal(outcome.error.message, "");
+    outcome_free(&outcome);
+    orr_model_destroy(model);
+}
+
 static void receive_on_stack(OrrContext *sim, Part *part) {
     int item = 0;
     ORR_BEGIN(sim);
@@ -356,6 +393,8 @@ int main(void) {
         cmocka_unit_test(an_interrupt_ends_one_wait_and_loses_no_item),
         cmocka_unit_test(sub_processes_nest_and_take_their_callers_interrupts),
         cmocka_unit_test(tell_and_ask_cross_entities),
+        cmocka_unit_test(a_process_is_entered_afresh_after_every_wait),
+        cmocka_unit_test(a_cleared_mailbox_gives_its_memory_back),
         cmocka_unit_test(mistakes_are_named),
     };
     harness_begin();

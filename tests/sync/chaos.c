@@ -120,7 +120,10 @@ static void token(OrrContext *sim, Node *node, unsigned char *payload) {
         unsigned char *byte = &node->ballast[below(node, (uint64_t)node->ballast_size)];
         absorb(sim, node, (*byte)++);
     }
-    if (++node->tokens == node->stop_after) orr_stop(sim);
+    if (++node->tokens == node->stop_after) {
+        orr_print(sim, "stop");
+        orr_stop(sim);
+    }
     act(sim, node);
     if (node->tokens == node->fail_after) orr_fail(sim, "hash %" PRIx64, node->hash);
     send_token(sim, node);
@@ -180,6 +183,8 @@ static void start(OrrContext *sim, Node *node) {
     for (uint64_t tokens = 1 + below(node, 2); tokens > 0; tokens--) send_token(sim, node);
 }
 
+static void finish(OrrContext *sim, Node *node) { orr_print(sim, "end %" PRIx64, node->hash); }
+
 static OrrTime lookahead(const Node *node) { return node->lookahead; }
 
 static double read_hash(const OrrContext *sim, const Node *node) {
@@ -202,6 +207,7 @@ static const OrrComponentType chaos_type = {
         {ORR_METRIC(Node, level)}),
     .lookahead = ORR_LOOKAHEAD(lookahead),
     .start = ORR_START(start),
+    .finish = ORR_FINISH(finish),
 };
 
 OrrModel *build_chaos(uint64_t seed, int until) {

@@ -117,6 +117,33 @@ static void an_interrupted_run_equals_one_that_ends_there(void **state) {
     orr_model_destroy(model);
 }
 
+/* Quiet for long enough to stretch a window over all time, and then busy for ever. */
+static void wake_late(OrrContext *sim) {
+    orr_send(sim, orr_port(sim, 0), orr_now(sim) < 100000 ? 1000 : 1, NULL, 0);
+}
+
+static OrrTime never(const void *self) {
+    (void)self;
+    return ORR_NEVER;
+}
+
+static void a_long_window_can_be_interrupted(void **state) {
+    (void)state;
+    OrrComponentType type = {.name = "late",
+                             .size = 1,
+                             .events = ORR_EVENTS(ORR_EVENT(wake_late, 0)),
+                             .lookahead = never,
+                             .start = ORR_START(wake_late)};
+    OrrModel *model = build_sketch((Sketch){&type, 2});
+    OrrError error;
+    OrrRunOptions options = {.sync = ORR_SYNC_BUCKETS, .workers = 2, .on_progress = interrupt_soon};
+    OrrResult *result = orr_run(model, &options, &error);
+    assert_int_equal(result->ending, ORR_ENDED_INTERRUPTED);
+    assert_int_equal(result->events, 2 * (100 + result->time - 100000));
+    orr_result_destroy(result);
+    orr_model_destroy(model);
+}
+
 static void unsuitable_options_are_refused(void **state) {
     (void)state;
     OrrComponentType hasty = adder;
@@ -160,6 +187,7 @@ int main(void) {
         cmocka_unit_test(a_run_is_paused_read_and_given_events),
         cmocka_unit_test(watching_leaves_the_digest_alone),
         cmocka_unit_test(an_interrupted_run_equals_one_that_ends_there),
+        cmocka_unit_test(a_long_window_can_be_interrupted),
         cmocka_unit_test(unsuitable_options_are_refused),
         cmocka_unit_test(the_profile_finds_the_critical_path),
     };

@@ -73,6 +73,44 @@ static void a_racing_entity_stays_within_twice_the_sequential_need(void **state)
     check_limits("200000", "20000 s");
 }
 
+/* Node 0 takes a buffer at each step, and frees it when node 1, which is slow, says so. */
+static void borrow_or_permit(OrrContext *sim, Part *part) {
+    bool borrows = orr_entity_index(sim) == 0;
+    if (borrows && orr_now(sim) % 100 == 1) part->ballast = orr_allocate(sim, 100000);
+    if (!borrows && orr_now(sim) % 100 == 1) orr_send(sim, node_port(sim, 0, NOTE), 1, NULL, 0);
+    orr_send(sim, orr_port(sim, STEP), borrows ? 100 : 1, NULL, 0);
+}
+
+static void give_back(OrrContext *sim, Part *part) {
+    orr_free(sim, part->ballast);
+    part->ballast = NULL;
+}
+
+static void chatter(OrrContext *sim) {
+    for (int i = 0; i < (orr_now(sim) == 1 ? 50000 : 1); i++)
+        orr_send(sim, orr_port(sim, STEP), 1, NULL, 0);
+}
+
+static void check_fits(const OrrComponentType *type, const char *until, size_t tenths) {
+    OrrModel *model = build_sketch((Sketch){type, 2, .until = until});
+    Outcome expected = run_one_way(model, (Way){ORR_SYNC_SEQUENTIAL});
+    size_t limit = expected.result->profile.peak_memory * tenths / 10;
+    for (OrrSync sync = 0; sync < ORR_SYNC_COUNT; sync++) {
+        Outcome outcome = run_one_way(model, (Way){sync, 2, .memory = limit});
+        assert_string_equal(outcome.error.message, "");
+        assert_int_equal(outcome.result->digest, expected.result->digest);
+        outcome_free(&outcome);
+    }
+    outcome_free(&expected);
+    orr_model_destroy(model);
+}
+
+static void neither_speculation_nor_a_trial_exhausts_memory(void **state) {
+    (void)state;
+    check_fits(TYPE(start, borrow_or_permit, give_back), "30000 s", 100);
+    check_fits(TYPE(start, chatter, touch), "12 s", 20);
+}
+
 static void multiply(OrrContext *sim) {
     for (uint32_t node = 0; node < 2; node++) orr_send(sim, node_port(sim, node, STEP), 1, NULL, 0);
 }
@@ -91,6 +129,7 @@ static void a_model_that_grows_for_ever_gets_an_error(void **state) {
                 Outcome outcome = run_one_way(model, (Way){sync, 2, ranks, .memory = 1000000});
                 assert_null(outcome.result);
                 assert_contains(outcome.error.message, "more than the 1 MB of memory");
+                assert_contains(outcome.error.message, "].part at ");
                 outcome_free(&outcome);
             }
         }
@@ -154,6 +193,7 @@ static void a_rank_holds_only_its_own_entities(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_racing_entity_stays_within_twice_the_sequential_need),
+        cmocka_unit_test(neither_speculation_nor_a_trial_exhausts_memory),
         cmocka_unit_test(a_model_that_grows_for_ever_gets_an_error),
         cmocka_unit_test(a_watchdog_leaves_no_dead_timeouts_behind),
         cmocka_unit_test(a_large_entity_saves_only_what_changed),

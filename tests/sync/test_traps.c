@@ -308,7 +308,7 @@ static void send_too_soon(OrrContext *sim) { send_number(sim, 0, SECOND, 999, 0)
 static void bad_delays_are_named_errors(void **state) {
     (void)state;
     assert_fails((Sketch){TYPE(long_delay, start_one, send_into_past, nothing, nothing), 2},
-                 "node[1].part at 7 s: sent an event 1 s into the past");
+                 "node[1].part at 7 s: a delay of -1 ticks reaches 1 s into the past");
     assert_fails((Sketch){TYPE(long_delay, start_one, send_at_nan, nothing, nothing), 2},
                  "node[1].part at 7 s: a duration is not a number");
     assert_fails(
