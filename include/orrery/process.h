@@ -68,7 +68,7 @@ ORR_API bool orr_interrupt(OrrContext *sim, OrrProcess process);
 
 /* Waiting. A `timeout` of ORR_NEVER is none; 0 gives up later in this tick. */
 
-#define ORR_WAIT(sim, duration) ORR_SUSPEND_IF(sim, orr_begin_wait(sim, duration))
+#define ORR_WAIT(sim, duration) ORR_SUSPEND_IF(sim, (orr_begin_wait(sim, duration), true))
 
 /* Waits until a process of this entity has ended. */
 #define ORR_JOIN(sim, process, timeout) ORR_SUSPEND_IF(sim, orr_begin_join(sim, process, timeout))
@@ -212,8 +212,9 @@ static inline OrrCondition orr_amount(OrrFloatSemaphore *semaphore, double amoun
 #define ORR_WAIT_FOR(sim, condition, timeout)                                                      \
     ORR_SUSPEND_IF(sim, orr_begin_wait_for(sim, condition, timeout))
 
-/* Behind the macros. Each returns true if the process has to leave its function. */
-ORR_API bool orr_begin_wait(OrrContext *sim, OrrTime duration);
+/* Behind the macros. Each returns true if the process has to leave its function; a wait for time
+ * always does. */
+ORR_API void orr_begin_wait(OrrContext *sim, OrrTime duration);
 ORR_API bool orr_begin_wait_for(OrrContext *sim, OrrCondition condition, OrrTime timeout);
 ORR_API bool orr_begin_join(OrrContext *sim, OrrProcess process, OrrTime timeout);
 ORR_API bool orr_begin_call(OrrContext *sim, OrrPort to, void *locals, size_t size);

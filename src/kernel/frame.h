@@ -89,14 +89,15 @@ void semaphore_serve(Worker *worker, OrrWaiters *queue);
 /* Runs a process, and those that it calls or returns to, until one waits or all have ended. */
 ALWAYS_INLINE void process_run(Worker *worker, Frame *frame) {
     do {
-        frame->state = FRAME_RUNNING;
         worker->frame = frame;
         worker->sim.resume_point = frame->resume_point;
         worker->sim.outcome = frame->outcome;
-        worker->sim.component = frame->component;
-        frame->run(&worker->sim, frame->self, frame->locals);
+        do {
+            frame->state = FRAME_RUNNING;
+            worker->sim.component = frame->component;
+            frame->run(&worker->sim, frame->self, frame->locals);
+        } while (frame->state == FRAME_DUE);
         frame->resume_point = worker->sim.resume_point;
-        if (frame->state == FRAME_DUE) continue;
         if (LIKELY(frame->state == FRAME_WAITING)) break;
         frame = frame->state == FRAME_RUNNING ? process_end(worker, frame) : frame->callee;
     } while (frame);

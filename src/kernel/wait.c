@@ -74,23 +74,28 @@ void wait_set_destination(Worker *worker, Frame *frame, void *destination, size_
     frame->destination_size = size;
 }
 
-ALWAYS_INLINE bool sleep_for(Worker *worker, Frame *frame, OrrTime duration) {
+ALWAYS_INLINE void sleep_for(Worker *worker, Frame *frame, OrrTime duration) {
     enter_state(frame, FRAME_WAITING, ORR_DONE);
     post_wake_up(worker, frame, duration);
-    return true;
 }
 
-static NOINLINE bool wait_for_any_time(Worker *worker, OrrTime duration) {
+static NOINLINE void wait_for_any_time(Worker *worker, OrrTime duration) {
     Frame *frame = wait_frame(worker);
-    if (wait_is_interrupted(worker, frame)) return false;
-    if (duration != ORR_NEVER) return sleep_for(worker, frame, duration);
-    wait_begin(worker, frame, NULL, ORR_NEVER);
-    return true;
+    if (wait_is_interrupted(worker, frame)) {
+        frame->state = FRAME_DUE;
+    } else if (duration == ORR_NEVER) {
+        wait_begin(worker, frame, NULL, ORR_NEVER);
+    } else {
+        sleep_for(worker, frame, duration);
+    }
 }
 
-static NOINLINE bool sleep_as_usual(Worker *worker, OrrTime duration, Frame *frame) {
-    if (UNLIKELY(!is_usual_send(worker, duration))) return wait_for_any_time(worker, duration);
-    return sleep_for(worker, frame, duration);
+static NOINLINE void sleep_as_usual(Worker *worker, OrrTime duration, Frame *frame) {
+    if (LIKELY(is_usual_send(worker, duration))) {
+        sleep_for(worker, frame, duration);
+    } else {
+        wait_for_any_time(worker, duration);
+    }
 }
 
 ALWAYS_INLINE bool would_be_next(const Worker *worker, OrrTime duration) {
@@ -100,23 +105,29 @@ ALWAYS_INLINE bool would_be_next(const Worker *worker, OrrTime duration) {
                   !worker->wants_settling && worker->countdown > 0);
 }
 
-bool orr_begin_wait(OrrContext *sim, OrrTime duration) {
-    Worker *worker = worker_of(sim);
-    Frame *frame = worker->frame;
-    if (UNLIKELY(!frame || frame->interrupted)) return wait_for_any_time(worker, duration);
-    if (!would_be_next(worker, duration)) return sleep_as_usual(worker, duration, frame);
-
-    /* The running event stands for the wake-up. The function is still left and entered again, since
-     * what it does before ORR_BEGIN must not depend on whether this short cut was taken. */
+/* The running event stands for the wake-up. The function is still left and entered again, since
+ * what it does before ORR_BEGIN must not depend on whether this short cut was taken. */
+ALWAYS_INLINE void run_on(Worker *worker, Frame *frame, OrrTime duration) {
     Key key = take_key(worker, duration, DEFAULT_ORDER);
     worker->event->key = key;
-    sim->now = key.time;
+    worker->sim.now = key.time;
+    worker->sim.outcome = ORR_DONE;
     worker->countdown--;
     worker->events++;
     frame->state = FRAME_DUE;
-    frame->outcome = ORR_DONE;
     entity_note_event(worker->entity, &key);
-    return true;
+}
+
+void orr_begin_wait(OrrContext *sim, OrrTime duration) {
+    Worker *worker = worker_of(sim);
+    Frame *frame = worker->frame;
+    if (UNLIKELY(!frame || frame->interrupted)) {
+        wait_for_any_time(worker, duration);
+    } else if (would_be_next(worker, duration)) {
+        run_on(worker, frame, duration);
+    } else {
+        sleep_as_usual(worker, duration, frame);
+    }
 }
 
 bool orr_is_alive(OrrContext *sim, OrrProcess process) {
