@@ -31,6 +31,17 @@ ORR_API bool orr_is_given_at(const OrrSetup *setup, OrrSpot spot);
 ORR_API bool orr_reject_name(OrrSetup *setup, OrrSpot spot, const char *what, const char *name,
                              const char *const *known, size_t count);
 
+/* A user's text for a message, as in `orr_quote(name).text`: in quotes, on one line, and cut short
+ * if it would crowd out the rest. */
+typedef struct OrrQuote {
+    char text[128];
+} OrrQuote;
+
+ORR_API OrrQuote orr_quote(const char *text);
+
+/* For a type's own table of names. It is the same on every machine. */
+ORR_API uint64_t orr_hash_name(const char *name);
+
 /* Keeps a warning in the model, as "what is wrong; what would be right". */
 ORR_API void orr_warn(OrrSetup *setup, OrrSpot spot, const char *format, ...) ORR_PRINTF(3, 4);
 

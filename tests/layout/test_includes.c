@@ -57,8 +57,9 @@ static bool may_include(const char *file, const char *header) {
     if (ours < 0 || layer_of_public(header) > ours) return false;
     if (!starts_with(path, "models/") || theirs < 0) return theirs <= ours;
 
-    size_t folder = (size_t)(strrchr(path, '/') - path) + 1;
-    return strncmp(path, header, folder) == 0 && !strchr(header + folder, '/');
+    /* Like a user's own, a built-in library has the public headers and those of its own tree. */
+    size_t library = strlen("models/") + strcspn(path + strlen("models/"), "/") + 1;
+    return strncmp(path, header, library) == 0;
 }
 
 static void the_rule_tells_right_from_wrong(void **state) {
@@ -68,6 +69,7 @@ static void the_rule_tells_right_from_wrong(void **state) {
     assert_true(may_include("src/study/study.c", "orrery/scenario.h"));
     assert_true(may_include("src/models/flow/queue.c", "models/flow/part.h"));
     assert_true(may_include("src/models/flow/queue.c", "orrery/orrery.h"));
+    assert_true(may_include("src/models/flow/shop/crew.c", "models/flow/machine/cell.h"));
     assert_true(may_include("src/base/map.c", "sys/stat.h"));
     assert_false(may_include("src/kernel/event.c", "sync/engine.h"));
     assert_false(may_include("src/kernel/event.c", "../sync/engine.h"));

@@ -2,6 +2,8 @@
 #include "kernel/build/reading.h"
 
 #include "base/fail.h"
+#include "base/hash.h"
+#include "base/phrase.h"
 #include "base/suggest.h"
 #include "kernel/build/paths.h"
 
@@ -127,3 +129,11 @@ void orr_warn(OrrSetup *setup, OrrSpot spot, const char *format, ...) {
     Origin origin = find_origin(setup, spot, true);
     add_warning(&origin.owner, origin.path.text, origin.place, "%s", reason);
 }
+
+OrrQuote orr_quote(const char *text) {
+    OrrQuote quote;
+    snprintf(quote.text, sizeof quote.text, "%s", phrase_quote(text).text);
+    return quote;
+}
+
+uint64_t orr_hash_name(const char *name) { return hash_text(name); }

@@ -1,6 +1,6 @@
-#include "metrics.h"
+#include "models/flow/metrics.h"
 
-#include "part.h"
+#include "models/flow/part.h"
 
 typedef struct Delay {
     OrrStation station;

@@ -1,5 +1,5 @@
 /* What stations need that fetch their parts: word of offers, and of room further on. */
-#include "floor.h"
+#include "models/flow/floor.h"
 
 typedef struct OrrWaiter {
     struct OrrWaiter *next;

@@ -1,6 +1,6 @@
 /* The movement of parts. One settle call for the whole entity works through an agenda of the lanes
  * that may be able to move, downstream first. */
-#include "floor.h"
+#include "models/flow/floor.h"
 
 /* The path of a plain line is kept in one piece, and free of the others' needs for registers. */
 #define HOT static inline __attribute__((always_inline))

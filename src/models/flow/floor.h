@@ -2,10 +2,10 @@
 #ifndef MODELS_FLOW_FLOOR_H
 #define MODELS_FLOW_FLOOR_H
 
-#include "order.h"
-#include "part.h"
-#include "plan.h"
-#include "ranking.h"
+#include "models/flow/order.h"
+#include "models/flow/part.h"
+#include "models/flow/plan.h"
+#include "models/flow/ranking.h"
 
 typedef struct OrrLane Lane;
 

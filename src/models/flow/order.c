@@ -1,4 +1,4 @@
-#include "order.h"
+#include "models/flow/order.h"
 
 /* Pairs from the front, then joins the pairs from the back: that keeps removal logarithmic. */
 Node *heap_meld_siblings(Node *first) {

@@ -1,6 +1,6 @@
 /* A part's life: its creation, lots and containers, its crossing to another entity and its end. */
-#include "floor.h"
-#include "plant.h"
+#include "models/flow/floor.h"
+#include "models/flow/plant.h"
 
 #include <orrery/table.h>
 

@@ -2,8 +2,8 @@
 #ifndef MODELS_FLOW_PART_H
 #define MODELS_FLOW_PART_H
 
-#include "order.h"
-#include "route.h"
+#include "models/flow/order.h"
+#include "models/flow/route.h"
 
 /* A row of a job list, whose pieces may be spread over several parts. */
 typedef struct Job {

@@ -1,6 +1,6 @@
 /* Preparing stations. The first of an entity plans them all; each then reports its own faults, so
  * that a message points at the right line. */
-#include "plant.h"
+#include "models/flow/plant.h"
 
 #include <orrery/builtin.h>
 

@@ -2,7 +2,7 @@
 #ifndef MODELS_FLOW_PLANT_H
 #define MODELS_FLOW_PLANT_H
 
-#include "part.h"
+#include "models/flow/part.h"
 
 enum { MAX_WIP_LIMITS = 64 };
 

@@ -1,5 +1,5 @@
-#include "metrics.h"
-#include "plant.h"
+#include "models/flow/metrics.h"
+#include "models/flow/plant.h"
 
 typedef enum Order {
     FIFO,

@@ -1,4 +1,4 @@
-#include "ranking.h"
+#include "models/flow/ranking.h"
 
 enum { CHILDREN = 4 };
 

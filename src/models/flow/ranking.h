@@ -3,7 +3,7 @@
 #ifndef MODELS_FLOW_RANKING_H
 #define MODELS_FLOW_RANKING_H
 
-#include "order.h"
+#include "models/flow/order.h"
 
 #include <orrery/context.h>
 

@@ -2,7 +2,7 @@
 #ifndef MODELS_FLOW_ROUTE_H
 #define MODELS_FLOW_ROUTE_H
 
-#include "plan.h"
+#include "models/flow/plan.h"
 
 /* One station at which a step can be done. */
 typedef struct Option {

@@ -1,5 +1,5 @@
-#include "metrics.h"
-#include "part.h"
+#include "models/flow/metrics.h"
+#include "models/flow/part.h"
 
 typedef struct Sink {
     OrrStation station;

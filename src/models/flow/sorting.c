@@ -1,7 +1,5 @@
 /* Which lane a part waits in, and which of a station's parts goes where when there is a choice. */
-#include "floor.h"
-
-#include "base/phrase.h"
+#include "models/flow/floor.h"
 
 enum { KEPT_LANES = 4 };
 
@@ -51,7 +49,7 @@ static _Noreturn void fail_without_step(OrrContext *sim, const OrrProduct *produ
     orr_fail(sim,
              "a part of %s has no step left to go to; give it a route that goes on from here, "
              "or give this station a `to`",
-             phrase_quote(product->name).text);
+             orr_quote(product->name).text);
 }
 
 /* Lanes beyond the first few are freed once they are empty, so that the search and the choice among

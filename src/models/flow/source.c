@@ -1,5 +1,5 @@
-#include "metrics.h"
-#include "plant.h"
+#include "models/flow/metrics.h"
+#include "models/flow/plant.h"
 
 /* A source that makes this many parts in one tick is taken to be feeding something bottomless. */
 enum { MAX_BURST = 10000000 };

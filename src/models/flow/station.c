@@ -1,6 +1,6 @@
 /* A station's start, and the lanes and ways of its parts. */
-#include "floor.h"
-#include "plant.h"
+#include "models/flow/floor.h"
+#include "models/flow/plant.h"
 
 void check_for_loop(OrrContext *sim, const OrrStation *station, Item *item) {
     if (item->moves_since < orr_now(sim) && !station->plan->open_ended) {

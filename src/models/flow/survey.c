@@ -1,6 +1,6 @@
 /* An entity's stations as a graph: which is downstream, and which loops could never end. Every pass
  * is linear, and none recurses. */
-#include "plan.h"
+#include "models/flow/plan.h"
 
 typedef struct Vertex {
     size_t *feeders;

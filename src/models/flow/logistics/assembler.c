@@ -1,7 +1,7 @@
 /* Assembly. A kit is taken whole or not at all, so no part is ever held for one that may not come.
  * To order, a waiting part of a product that is made here is the order, and goes on as the product.
  */
-#include "assembler.h"
+#include "models/flow/logistics/assembler.h"
 
 static const Bill *bill_of_order(const Assembler *assembler, const OrrPart *part) {
     return assembler->to_order ? find_bill(assembler, part->product) : NULL;

@@ -2,8 +2,8 @@
 #ifndef MODELS_FLOW_LOGISTICS_ASSEMBLER_H
 #define MODELS_FLOW_LOGISTICS_ASSEMBLER_H
 
-#include "bench.h"
-#include "stock.h"
+#include "models/flow/logistics/bench.h"
+#include "models/flow/logistics/stock.h"
 
 typedef struct BillRow {
     const char *product;

@@ -1,4 +1,4 @@
-#include "batcher.h"
+#include "models/flow/logistics/batcher.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 #ifndef MODELS_FLOW_LOGISTICS_BATCHER_H
 #define MODELS_FLOW_LOGISTICS_BATCHER_H
 
-#include "bench.h"
+#include "models/flow/logistics/bench.h"
 
 typedef struct Batcher {
     Bench bench;

@@ -1,4 +1,4 @@
-#include "bench.h"
+#include "models/flow/logistics/bench.h"
 
 const OrrField rate_fields[] = {
     {ORR_FIELD(Rates, fixed), .unit = "1/s", .min = "0", .help = "At all times, such as 90 /d"},

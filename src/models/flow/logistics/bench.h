@@ -3,8 +3,8 @@
 #ifndef MODELS_FLOW_LOGISTICS_BENCH_H
 #define MODELS_FLOW_LOGISTICS_BENCH_H
 
-#include "countdown.h"
-#include "lobby.h"
+#include "models/flow/logistics/countdown.h"
+#include "models/flow/logistics/lobby.h"
 
 #include <orrery/shop.h>
 

@@ -1,5 +1,5 @@
 /* Reading an assembler's bills of material, and finding where each part comes from. */
-#include "assembler.h"
+#include "models/flow/logistics/assembler.h"
 
 #include <stdlib.h>
 

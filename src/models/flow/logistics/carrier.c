@@ -1,6 +1,6 @@
 /* Forklifts and handling robots. A part waits where it is until a unit has come and picked it up.
  * No unit sets out for a part that could not be put down, or one robot would block its own cell. */
-#include "bench.h"
+#include "models/flow/logistics/bench.h"
 
 #include <orrery/logistics.h>
 #include <orrery/table.h>

@@ -1,8 +1,8 @@
 /* An accumulating belt. No part passes another, so two countdowns are enough: until the first part
  * reaches the end, and until the last has cleared the entry. Both run on the belt's own clock,
  * which stands still off duty. */
-#include "../order.h"
-#include "countdown.h"
+#include "models/flow/logistics/countdown.h"
+#include "models/flow/order.h"
 
 #include <orrery/logistics.h>
 #include <orrery/shop.h>

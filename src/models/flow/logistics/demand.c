@@ -1,7 +1,7 @@
 /* Reading a book of orders: its products, its list, and what it asks of the plant in the long run.
  */
-#include "assembler.h"
-#include "orders.h"
+#include "models/flow/logistics/assembler.h"
+#include "models/flow/logistics/orders.h"
 
 #include <math.h>
 #include <stdlib.h>

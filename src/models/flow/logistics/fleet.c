@@ -1,6 +1,6 @@
 /* Vehicles on one round trip. All times of a trip are drawn as loading begins, so that a load for
  * another entity can be sent then, with the whole way there as its lookahead. */
-#include "batcher.h"
+#include "models/flow/logistics/batcher.h"
 
 #include <orrery/logistics.h>
 #include <orrery/table.h>

@@ -1,4 +1,4 @@
-#include "lobby.h"
+#include "models/flow/logistics/lobby.h"
 
 static Line *make_line(OrrContext *sim, Lobby *lobby, size_t key) {
     if (key >= lobby->key_count) {

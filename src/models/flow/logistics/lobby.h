@@ -2,7 +2,7 @@
 #ifndef MODELS_FLOW_LOGISTICS_LOBBY_H
 #define MODELS_FLOW_LOGISTICS_LOBBY_H
 
-#include "../order.h"
+#include "models/flow/order.h"
 
 #include <orrery/flow.h>
 

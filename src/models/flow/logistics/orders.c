@@ -1,6 +1,6 @@
 /* A book of orders while it runs. An order is sold from a stock, or goes through the plant as one
  * lot; either way the book hears of its pieces as they end, and closes it with the last. */
-#include "orders.h"
+#include "models/flow/logistics/orders.h"
 
 #include <orrery/table.h>
 

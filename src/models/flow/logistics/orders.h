@@ -2,8 +2,8 @@
 #ifndef MODELS_FLOW_LOGISTICS_ORDERS_H
 #define MODELS_FLOW_LOGISTICS_ORDERS_H
 
-#include "countdown.h"
-#include "stock.h"
+#include "models/flow/logistics/countdown.h"
+#include "models/flow/logistics/stock.h"
 
 typedef struct OrderRow {
     const char *name;

@@ -1,5 +1,5 @@
 /* Ovens and packers, which work on a whole load in one time. */
-#include "batcher.h"
+#include "models/flow/logistics/batcher.h"
 
 #include <orrery/logistics.h>
 

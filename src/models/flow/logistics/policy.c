@@ -1,6 +1,6 @@
 /* Reading a stock's items and their policies. A cell of `items` goes before the product's entry in
  * the field of the same name, and that before the field's default. */
-#include "stock.h"
+#include "models/flow/logistics/stock.h"
 
 #include <inttypes.h>
 #include <math.h>

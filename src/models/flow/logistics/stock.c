@@ -1,5 +1,5 @@
 /* A stock while it runs. Its position is on hand + on order - owed. */
-#include "stock.h"
+#include "models/flow/logistics/stock.h"
 
 #include <orrery/table.h>
 

@@ -2,7 +2,7 @@
 #ifndef MODELS_FLOW_LOGISTICS_STOCK_H
 #define MODELS_FLOW_LOGISTICS_STOCK_H
 
-#include "../order.h"
+#include "models/flow/order.h"
 
 #include <orrery/logistics.h>
 #include <orrery/shop.h>

@@ -1,5 +1,5 @@
 /* What a stock orders from: a supplier outside the model, or production inside it. */
-#include "stock.h"
+#include "models/flow/logistics/stock.h"
 
 typedef struct Supplier {
     OrrTimes lead_time;

@@ -1,4 +1,4 @@
-#include "bench.h"
+#include "models/flow/logistics/bench.h"
 
 #include <orrery/logistics.h>
 

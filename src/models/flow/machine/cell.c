@@ -1,7 +1,7 @@
 /* Whatever happens to a cell, `update` books the time since the last change, ends what is over,
  * works out from scratch what goes on now, and sets one timer for the next thing that will end. So
  * interruptions may overlap in any way, and none needs to know of another. */
-#include "cell.h"
+#include "models/flow/machine/cell.h"
 
 static bool is_failure(const Machine *machine, size_t stoppage) {
     return stoppage < machine->failures.count;

@@ -2,7 +2,7 @@
 #ifndef MODELS_FLOW_MACHINE_CELL_H
 #define MODELS_FLOW_MACHINE_CELL_H
 
-#include "machine.h"
+#include "models/flow/machine/machine.h"
 
 typedef enum Phase { EMPTY, SET_UP, LOAD, RUN, UNLOAD } Phase;
 

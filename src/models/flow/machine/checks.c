@@ -1,8 +1,8 @@
 /* What is checked and worked out about a machine before a run. */
-#include "../shop/duty.h"
-#include "machine.h"
+#include "models/flow/machine/machine.h"
+#include "models/flow/shop/duty.h"
 
-#include "../metrics.h"
+#include "models/flow/metrics.h"
 
 static bool check_helpers(OrrSetup *setup, const Helpers *helpers) {
     if (helpers->crew.count == 0 && helpers->people > 1) {

@@ -1,5 +1,5 @@
 /* The course of a lot through a cell: set-up, loading, runs, and unloading. */
-#include "cell.h"
+#include "models/flow/machine/cell.h"
 
 static void begin_phase(Cell *cell, Phase phase, OrrTime length) {
     cell->phase = phase;

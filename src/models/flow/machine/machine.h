@@ -3,7 +3,7 @@
 #ifndef MODELS_FLOW_MACHINE_H
 #define MODELS_FLOW_MACHINE_H
 
-#include "../plant.h"
+#include "models/flow/plant.h"
 
 typedef enum Clock { BUSY_TIME, CALENDAR } Clock;
 typedef enum PartRule { RESUME, RESTART, SCRAP } PartRule;

@@ -1,5 +1,5 @@
 /* The table of the type `machine`. */
-#include "machine.h"
+#include "models/flow/machine/machine.h"
 
 static OrrTraits describe(const Machine *machine) {
     return (OrrTraits){ORR_ROLE_SERVER, machine->count, .instant = takes_no_time(&machine->time),

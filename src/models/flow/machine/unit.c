@@ -1,8 +1,8 @@
 /* The units of a plain machine. Each has a part or none, work left or none, and is up or down; its
  * state follows from those. No event is ever cancelled: the time of the next failure is known, so
  * work is scheduled only as far as that. */
-#include "../floor.h"
-#include "machine.h"
+#include "models/flow/floor.h"
+#include "models/flow/machine/machine.h"
 
 typedef struct Unit {
     Node node; /* among the idle, while it is starved */

@@ -1,6 +1,6 @@
 /* A plant's books in a run: pieces in and out, their times and their cost. */
-#include "../metrics.h"
-#include "../plant.h"
+#include "models/flow/metrics.h"
+#include "models/flow/plant.h"
 
 #include <orrery/table.h>
 

@@ -1,7 +1,7 @@
 /* A calendar is laid out for the whole run while the model is built, as a list of changes. */
-#include "../metrics.h"
-#include "../plan.h"
-#include "duty.h"
+#include "models/flow/metrics.h"
+#include "models/flow/plan.h"
+#include "models/flow/shop/duty.h"
 
 #include <stdlib.h>
 

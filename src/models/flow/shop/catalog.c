@@ -1,8 +1,5 @@
 /* The model's products, and each plant's list of those that it deals with. */
-#include "../plant.h"
-
-#include "base/hash.h"
-#include "base/phrase.h"
+#include "models/flow/plant.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -14,7 +11,7 @@ static void *keep_more(OrrSetup *setup, const void *old, size_t old_size, size_t
 
 static Product **find_slot(const Catalog *catalog, const char *name) {
     size_t mask = 2 * catalog->capacity - 1;
-    size_t at = hash_text(name) & mask;
+    size_t at = orr_hash_name(name) & mask;
     while (catalog->by_name[at] && strcmp(catalog->by_name[at]->named.name, name) != 0) {
         at = (at + 1) & mask;
     }
@@ -118,7 +115,7 @@ void sort_articles(PlantPlan *plant) {
 const OrrProduct *orr_add_product(OrrSetup *setup, OrrSpot spot, const char *name) {
     if (!*name || strcmp(name, ORR_DEFAULT_KEY) == 0) {
         orr_reject_at(setup, spot, "a product cannot be called %s; give it another name",
-                      phrase_quote(name).text);
+                      orr_quote(name).text);
         return NULL;
     }
     PlantPlan *plant = plan_plant(setup);

@@ -1,8 +1,8 @@
 /* People whom stations ask for. Requests are served strictly in order, once parts have moved. */
-#include "../metrics.h"
-#include "../order.h"
-#include "../plan.h"
-#include "duty.h"
+#include "models/flow/metrics.h"
+#include "models/flow/order.h"
+#include "models/flow/plan.h"
+#include "models/flow/shop/duty.h"
 
 #include <inttypes.h>
 

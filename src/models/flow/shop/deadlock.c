@@ -1,6 +1,6 @@
 /* At the end of a run: stations that are full of parts which wait for room in each other. */
-#include "../floor.h"
-#include "../plant.h"
+#include "models/flow/floor.h"
+#include "models/flow/plant.h"
 
 #include <orrery/table.h>
 

@@ -1,8 +1,6 @@
 /* A list of jobs, each a lot with its own release, and perhaps already under way. */
-#include "../metrics.h"
-#include "../plant.h"
-
-#include "base/phrase.h"
+#include "models/flow/metrics.h"
+#include "models/flow/plant.h"
 
 #include <orrery/table.h>
 
@@ -160,7 +158,7 @@ static bool find_step(OrrSetup *setup, const Plan *plan, const Row *row, Entry *
            orr_reject_at(setup, ORR_AT(row->step),
                          "the route of %s has no step %" PRId64
                          "; give the number of one of its steps",
-                         phrase_quote(row->product).text, row->step);
+                         orr_quote(row->product).text, row->step);
 }
 
 static bool read_row(OrrSetup *setup, Jobs *jobs, size_t at) {

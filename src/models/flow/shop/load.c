@@ -1,9 +1,9 @@
 /* Load against capacity, before a run. Each product's mean flow is pushed from its supplies through
  * the stations. Where parts have a choice, the flow is shifted, round by round, until the loads are
  * as even as they can be, so that a warning holds however well the plant is run. */
-#include "../metrics.h"
-#include "../plant.h"
-#include "duty.h"
+#include "models/flow/metrics.h"
+#include "models/flow/plant.h"
+#include "models/flow/shop/duty.h"
 
 enum { BALANCING_ROUNDS = 60, MAX_VISITS = 2000, MAX_LOOKAHEAD = 8 };
 

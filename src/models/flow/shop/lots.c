@@ -1,6 +1,6 @@
 /* Regroups pieces into lots of one size. */
-#include "../metrics.h"
-#include "../part.h"
+#include "models/flow/metrics.h"
+#include "models/flow/part.h"
 
 typedef struct Lots {
     OrrStation station;

@@ -1,6 +1,6 @@
 /* The time that units spend in each state. */
-#include "../metrics.h"
-#include "../part.h"
+#include "models/flow/metrics.h"
+#include "models/flow/part.h"
 
 #include <orrery/table.h>
 

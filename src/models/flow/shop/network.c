@@ -1,5 +1,5 @@
 /* What routes add to the graph of a plant's stations. */
-#include "../plant.h"
+#include "models/flow/plant.h"
 
 /* How far parts are followed through single `to`s, to the station that sends them on their route.
  */

@@ -1,7 +1,7 @@
 /* The component that reports an entity's totals, and the same for each product. */
-#include "../plant.h"
-#include "../floor.h"
-#include "../metrics.h"
+#include "models/flow/plant.h"
+#include "models/flow/floor.h"
+#include "models/flow/metrics.h"
 
 static const void *locate_books(const OrrPlant *plant, size_t position) {
     return plant->books ? &plant->books[position] : NULL;

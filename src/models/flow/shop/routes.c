@@ -1,8 +1,6 @@
 /* The types `product` and `routes`, and the reading of their rows into steps. */
-#include "../metrics.h"
-#include "../plant.h"
-
-#include "base/phrase.h"
+#include "models/flow/metrics.h"
+#include "models/flow/plant.h"
 
 #include <stdlib.h>
 
@@ -115,12 +113,12 @@ static bool read_route(OrrSetup *setup, const Routes *routes, Article *article,
                        const Row *const *rows, size_t count) {
     if (article->route) {
         return orr_reject_at(setup, ORR_AT(*rows[0]), "%s has a route already; give it only one",
-                             phrase_quote(article->product->name).text);
+                             orr_quote(article->product->name).text);
     }
     if (rows[0]->step == 0 && rows[count - 1]->step != 0) {
         return orr_reject_at(setup, ORR_AT(*rows[0]),
                              "this step of %s has no number, and others have; number all or none",
-                             phrase_quote(article->product->name).text);
+                             orr_quote(article->product->name).text);
     }
     Step *last = NULL;
     for (size_t first = 0, end = 0; first < count; first = end) {

@@ -1,7 +1,5 @@
 /* Times that depend on the product. */
-#include "../part.h"
-
-#include "base/phrase.h"
+#include "models/flow/part.h"
 
 bool orr_check_times(OrrSetup *setup, const OrrTimes *times) {
     for (size_t i = 0; i < times->count; i++) {
@@ -49,7 +47,7 @@ OrrTime draw_work(OrrContext *sim, const OrrTimes *times, const OrrPart *part, i
     if (!time && part->work == ORR_NO_WORK) {
         if (part->product) {
             orr_fail(sim, "it has no time for %s; add one to its `time`, or to the product's route",
-                     phrase_quote(part->product->name).text);
+                     orr_quote(part->product->name).text);
         }
         orr_fail(sim, "a part has no work content; give the machine a `time`, or the part's source "
                       "a `work`");

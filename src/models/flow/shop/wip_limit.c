@@ -1,6 +1,6 @@
 /* A card for each piece that passes. The station's room is the number of free cards. */
-#include "../metrics.h"
-#include "../plant.h"
+#include "models/flow/metrics.h"
+#include "models/flow/plant.h"
 
 typedef struct WipLimit {
     OrrStation station;
