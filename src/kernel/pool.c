@@ -36,6 +36,7 @@ static void add_block(Pool *pool) {
 
 void *pool_allocate_slowly(Pool *pool, size_t size) {
     if (size > POOL_LARGE) return reserve(pool, (size + CACHE_LINE - 1) & -(size_t)CACHE_LINE);
+    if (size <= CACHE_LINE && pool->set_aside.count > 0) return pool_take_back(pool);
     size_t class = class_of(size);
     size = size_of(class);
     PoolPiece *piece = pool->free[class];

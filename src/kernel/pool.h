@@ -4,6 +4,7 @@
 #ifndef KERNEL_POOL_H
 #define KERNEL_POOL_H
 
+#include "base/array.h"
 #include "kernel/budget.h"
 #include "kernel/compiler.h"
 
@@ -27,7 +28,8 @@ typedef struct PoolPiece {
 
 typedef struct Pool {
     PoolPiece *free[POOL_CLASSES];
-    unsigned char *next; /* the unused rest of the latest block */
+    ARRAY(void *) set_aside; /* single lines */
+    unsigned char *next;     /* the unused rest of the latest block */
     size_t left;
     size_t reserved;
     Budget *budget;
@@ -83,5 +85,19 @@ void *pool_grow(Pool *pool, void *items, size_t *capacity, size_t needed, size_t
         POOL_RESERVE(pool, array, 1);                                                              \
         (array)->items[(array)->count++] = (__VA_ARGS__);                                          \
     } while (0)
+
+/* For single lines that will be needed again in bulk, and by then are cold. A million in a free
+ * list would have to be fetched from memory one after another; from an array they can be fetched
+ * ahead. */
+ALWAYS_INLINE void pool_set_aside(Pool *pool, void *line) {
+    POOL_PUSH(pool, &pool->set_aside, line);
+}
+
+ALWAYS_INLINE void *pool_take_back(Pool *pool) {
+    size_t count = pool->set_aside.count;
+    if (count == 0) return pool_allocate(pool, CACHE_LINE);
+    if (count > 16) __builtin_prefetch(pool->set_aside.items[count - 16], 1);
+    return pool->set_aside.items[--pool->set_aside.count];
+}
 
 #endif

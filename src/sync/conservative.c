@@ -30,7 +30,8 @@ ALWAYS_INLINE bool run_events(Worker *worker, OrrTime limit, Shape shape) {
 }
 
 static NOINLINE bool run_some_events(Worker *worker, OrrTime limit) {
-    if (worker->pending.in_buckets > 0) return run_events(worker, limit, MANY_EVENTS);
+    if (pending_count(&worker->pending) > PENDING_LOOKAHEAD)
+        return run_events(worker, limit, MANY_EVENTS);
     if (worker->world->model->entity_count > 1 || worker->profile)
         return run_events(worker, limit, FEW_EVENTS);
     return run_events(worker, limit, ONE_ENTITY);
@@ -79,11 +80,18 @@ static void route_at_once(Worker *worker, Event *event) {
     }
     lane->profile.messages++;
     post_send(lane, &lane->post, owner, event);
-    worker_free_event(worker, event);
+    if (UNLIKELY(event->large)) {
+        worker_free_event(worker, event);
+    } else {
+        pool_set_aside(&worker->pool, event);
+    }
 }
 
 static void accept(Lane *lane, const Event *event) {
-    pending_push(&lane->worker.pending, worker_copy_event(&lane->worker, event));
+    Worker *worker = &lane->worker;
+    Event *copy = event->large ? worker_copy_event(worker, event)
+                               : memcpy(pool_take_back(&worker->pool), event, CACHE_LINE);
+    pending_push(&worker->pending, copy);
 }
 
 static void call_if_own(void *context, const Group *group, uint32_t number, Entity *entity) {
