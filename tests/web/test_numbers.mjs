@@ -129,7 +129,7 @@ await runTests({
           "0%",
         ]);
         assert.deepEqual(cells("order 18"), [
-          "Tue 2 Mar 2027, 00:00",
+          "Mon 1 Mar 2027, 24:00",
           "Tue 2 Mar 2027, 00:30",
           "100%",
         ]);

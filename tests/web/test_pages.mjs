@@ -155,6 +155,27 @@ await runTests({
       phone,
     ),
 
+  "a job shop's diagram has every station, and says which links it leaves out": () => {
+    const stations = Array.from({ length: 30 }, (_, i) => {
+      const [a, b, c] = [1, 7, 19].map((step) => `q${(i + step) % 30}`);
+      return `  q${i}: {type: queue, to: m${i}}
+  m${i}: {type: machine, time: 1 min, to: {${a}: 0.3, ${b}: 0.3, ${c}: 0.3, out: 0.1}}\n`;
+    });
+    const ends = "  in: {type: source, every: 5 min, to: q0}\n  out: {type: sink}\n";
+    writeFileSync(
+      join(scratch, "shop.yaml"),
+      `until: 1 d\ncomponents:\n${ends}${stations.join("")}`,
+    );
+    return visit(run(join(scratch, "shop.yaml")).report, async (page) => {
+      const [, hidden] = (await page.locator("#flow").innerText()).match(/leaves out (\d+) links/);
+      assert.equal(await page.locator("#flow .node").count(), 62);
+      assert.equal((await page.locator("#flow .edge").count()) + Number(hidden), 151);
+      assert.ok((await page.locator("#flow").boundingBox()).height < 2000);
+      const lines = await tooltipAt(page.locator(".node:has(.name:text-is('m29'))"));
+      assert.deepEqual(lines.at(-1).slice(2).split(", ").sort(), ["out", "q0", "q18", "q6"]);
+    });
+  },
+
   "a deadlock is shown under the verdict": () =>
     visit(
       run(WORKS, "--set", "milling.clerk.jam=true", "--set", "mills=2").report,
@@ -162,7 +183,7 @@ await runTests({
         assert.equal((await sectionsOf(page))[1], "problems");
         assert.match(
           await page.locator("#problems").innerText(),
-          /Deadlock in milling\. pump\s+In 5 of 5/,
+          /Deadlock in milling\.\s+pump\s+In 5 of 5/,
         );
       },
     ),

@@ -5,6 +5,8 @@ import { displayFor, NONE, numberText, quantityText, type Tick, valueText } from
 export interface Clock {
   /** "Mon 1 Mar 2027, 06:00" or "3 d 4 h 30 min". */
   instant(time: number | null): string;
+  /** The same, but midnight belongs to the day that it ends, as in a due date. */
+  deadline(time: number | null): string;
   period(from: number, to: number): string;
   ticks(range: Range, pixels: number): Tick[];
 }
@@ -68,12 +70,14 @@ function elapsedTicks(range: Range, pixels: number): Tick[] {
   return multiplesIn(range, step).map((value) => ({ value, text: elapsedText(value) }));
 }
 
+function elapsedInstant(time: number | null): string {
+  if (time === null || time < 2 * MINUTE) return quantityText(time, "s");
+  return elapsedText(time < HOUR ? time : time - (Math.round(time) % MINUTE));
+}
+
 const elapsedClock: Clock = {
-  instant(time) {
-    if (time === null) return NONE;
-    if (time < 2 * MINUTE) return quantityText(time, "s");
-    return elapsedText(time < HOUR ? time : time - (Math.round(time) % MINUTE));
-  },
+  instant: elapsedInstant,
+  deadline: elapsedInstant,
   period: (from, to) =>
     from ? `${quantityText(from, "s")} to ${quantityText(to, "s")}` : quantityText(to, "s"),
   ticks: elapsedTicks,
@@ -114,6 +118,10 @@ function calendarClock(origin: number): Clock {
       if (time === null) return NONE;
       const { weekday } = dateParts(origin + time);
       return `${weekday} ${date(time)}, ${timeOfDay(origin + time, false)}`;
+    },
+    deadline(time) {
+      if (time === null || (origin + time) % DAY) return this.instant(time);
+      return this.instant(time - DAY).replace("00:00", "24:00");
     },
     period(from, to) {
       const text = to - from < 3 * DAY ? this.instant : date;

@@ -96,7 +96,7 @@ function findingAlerts(findings: Finding[], study: Case, clock: Clock, where: st
     const [first] = group;
     if (!first) return [];
     const title = `${first.kind.replace(/^./, (letter) => letter.toUpperCase())}${first.entity && ` in ${first.entity}`}${where}.`;
-    const text = group.map((finding) => finding.text).join(" ");
+    const text = group.map((finding) => html("div", {}, finding.text));
     if (!first.problem) return alert("holds", title, text);
     const often = `In ${first.replications} of ${countText(study.replications, "replication")}`;
     return alert("fails", title, text, `${often}, first at ${clock.instant(first.time)}`);

@@ -5,7 +5,7 @@ import { displayFor } from "../quantities";
 import { difference, estimate, omittedHint, tile } from "../widgets/parts";
 import { type Column, table } from "../widgets/table";
 
-const MOST_TILED = 4;
+const MOST_TILED = 2;
 
 const kinds: { name: FigureName; title: string; unit: Unit; tiled: boolean }[] = [
   { name: "throughput", title: "Throughput", unit: "1/s", tiled: true },
@@ -64,10 +64,11 @@ function figureTable(title: string, rows: Figures[]): HTMLElement {
       unit === "s" ? displayFor(unit, [row.values.lead_time?.mean]) : shared;
     return { title, cell: (row) => estimate(row.values[name], display(row)), numeric: true };
   });
+  const byProduct = rows.some((row) => row.product);
   return table({
     label: title,
     rows,
-    rowClass: (row) => !row.product && "total",
+    rowClass: (row) => byProduct && !row.product && "total",
     firstRows: 20,
     columns: [{ title, cell: rowName }, ...columns],
   });

@@ -2,6 +2,7 @@
 // that a long line needs neither scrolling nor small print.
 import { Graph, layout, type Point } from "@dagrejs/dagre";
 import { groupBy } from "../numbers";
+import type { Link } from "./flow-links";
 
 export const NODE_HEIGHT = 48;
 const GAP = 36;
@@ -14,8 +15,6 @@ const BACKWARD_OFFSET = 14;
 // The picture may come out wider than its room, and is then scaled down.
 const MOST_SHRINKING = 1.18;
 const LEAST_COLUMNS = 3;
-
-export type Link = [from: number, to: number];
 
 interface Stop {
   column: number;

@@ -2,15 +2,16 @@
 import type { Detail, FlowNode, Machine, Metric } from "../data";
 import { type Child, html, setChildren, svg } from "../dom";
 import { clamp, groupBy } from "../numbers";
-import { quantityText, shareText } from "../quantities";
+import { countText, quantityText, shareText } from "../quantities";
 import { drawing, font, shortened, textWidth } from "../widgets/drawing";
-import { button, choice, figure, hint, labelled, omittedHint } from "../widgets/parts";
+import { choice, figure, hint, labelled, omittedHint } from "../widgets/parts";
 import { withTooltip } from "../widgets/tooltip";
-import { type Folded, folded, inColumns, type Link, NODE_HEIGHT } from "./flow-layout";
-import { stateLegend, stateLines, states, worstBottleneck } from "./states";
+import { type Folded, folded, inColumns, NODE_HEIGHT } from "./flow-layout";
+import { type Link, legibleLinks } from "./flow-links";
+import { measuredMachines, stateLegend, stateLines, states, worstBottleneck } from "./states";
 
 const MOST_PANELS = 4;
-const MOST_LINKS_UNASKED = 250;
+
 const PADDING = 9;
 
 interface Box {
@@ -42,7 +43,7 @@ function busyText({ shares: { busy, off } }: Machine): string {
 }
 
 function boxMaker(detail: Detail, metrics: Metric[]): (node: FlowNode) => Box {
-  const machines = new Map(detail.machines.map((machine) => [machine.name, machine]));
+  const machines = new Map(measuredMachines(detail).map((machine) => [machine.name, machine]));
   const values = new Map(metrics.map((metric) => [metric.name, metric]));
   const worst = worstBottleneck(detail);
   return ({ id, label, type }) => {
@@ -99,6 +100,9 @@ function plantDiagram(
     if (!from || !to || from === to || (plantOf(from) !== name && plantOf(to) !== name)) return [];
     return [[position(from, "from"), position(to, "to")]];
   });
+  for (const [from, outgoing] of groupBy(links, ([from]) => from)) {
+    boxes[from]?.tooltip.push(`→ ${outgoing.map(([, to]) => boxes[to]?.title).join(", ")}`);
+  }
   return { name, boxes, links };
 }
 
@@ -190,16 +194,16 @@ function diagramElement(diagram: Diagram): HTMLElement {
   });
 }
 
-function panel(diagram: Diagram): HTMLElement {
-  const body = html("div");
-  const draw = () => setChildren(body, diagramElement(diagram));
-  if (diagram.links.length <= MOST_LINKS_UNASKED) draw();
-  else
-    setChildren(
-      body,
-      hint(`It has ${diagram.links.length} links, which take a while to lay out.`),
-      button("Draw it", draw),
-    );
+function panel(diagram: Diagram): Child {
+  const links = legibleLinks(diagram.boxes.length, diagram.links);
+  const hidden = diagram.links.length - links.length;
+  const body = [
+    diagramElement({ ...diagram, links }),
+    hidden > 0 &&
+      hint(
+        `The diagram leaves out ${countText(hidden, "link")}. Point at a box to see where it sends parts.`,
+      ),
+  ];
   return diagram.name ? html("div", { class: "plant" }, figure(diagram.name, body)) : body;
 }
 
@@ -229,7 +233,7 @@ export function flowView(detail: Detail, metrics: Metric[]): Child {
     html(
       "div",
       { class: "toolbar" },
-      stateLegend(detail.machines),
+      measuredMachines(detail).length > 0 && stateLegend(detail.machines),
       hint("Counts are averages over time."),
     ),
     omittedHint(detail.omitted.nodes, "component"),

@@ -10,7 +10,7 @@ import { firstAfter, type Interval, LANE_HEIGHT, type Look, paintLanes } from ".
 import { states, stateWords } from "./states";
 
 const PRODUCT_COLOURS = 6;
-const FIRST_PIXELS_EACH = 10;
+const FIRST_PIXELS_EACH = 18;
 const DEEPEST_ZOOM = 1e-6;
 
 /** A way to colour intervals: each entry of the legend, and the entry that an interval takes. */
@@ -269,7 +269,7 @@ export function ganttView(gantt: Gantt | null, clock: Clock): Child {
       html(
         "div",
         { class: "lanes" },
-        names.map((name) => html("div", { title: name }, name)),
+        names.map((name) => html("div", { title: name }, html("bdi", {}, name))),
       ),
       plot,
     ),

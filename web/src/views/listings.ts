@@ -47,7 +47,7 @@ export function ordersView({ orders, omitted }: Detail, replications: number, cl
       label: "orders",
       rows: [...orders].sort((a, b) => Number(b.replications > 1) - Number(a.replications > 1)),
       search: ({ order, product, component, due }) =>
-        `${order} ${product} ${component} ${clock.instant(due)}`,
+        `${order} ${product} ${component} ${clock.deadline(due)}`,
       firstRows: 10,
       columns: [
         textColumn("Order", (row) => row.order),
@@ -61,7 +61,7 @@ export function ordersView({ orders, omitted }: Detail, replications: number, cl
         numberColumn(
           "Due",
           (row) => row.due,
-          (row) => clock.instant(row.due),
+          (row) => clock.deadline(row.due),
         ),
         finish(several ? "Likely finish" : "Finish", (row) => row.finish_p50),
         several && finish("90% finished by", (row) => row.finish_p90),
@@ -71,7 +71,7 @@ export function ordersView({ orders, omitted }: Detail, replications: number, cl
     replications > 1 &&
       orders.some((row) => row.replications === 1) &&
       hint(
-        "An order that is drawn at random exists in one replication, so it has an outcome and no chance.",
+        "An order that is drawn at random exists in one replication, so its outcome there is shown.",
       ),
     omittedHint(omitted.orders, "order"),
   ];

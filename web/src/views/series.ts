@@ -116,7 +116,7 @@ function chart(series: Series, setting: Setting): HTMLElement {
 }
 
 export function seriesView(all: Series[], setting: Setting, omitted: number): Child {
-  const shown = all.filter((series) => series.times.length > 0);
+  const shown = all.filter((series) => series.times.length > (setting.levels ? 1 : 0));
   if (!shown.length) return null;
   const charts = shown.map((series) => chart(series, setting));
   return [gallery(charts, 6, "wide"), omittedHint(omitted, "signal")];

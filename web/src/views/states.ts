@@ -26,6 +26,11 @@ export function stateLines({ shares }: Machine): string[] {
     .map((state) => `${stateWords[state]}: ${quantityText(shares[state], "share", 3)}`);
 }
 
+/** None are if the run ended before its warm-up did. */
+export function measuredMachines({ machines }: Detail): Machine[] {
+  return machines.filter(({ shares }) => states.some((state) => shares[state] > 0));
+}
+
 export function stateLegend(machines: Machine[]): HTMLElement {
   const seen = states.filter((state) => machines.some(({ shares }) => shares[state] > 0));
   return legend(seen.map((state) => [stateWords[state], state]));
@@ -85,7 +90,8 @@ function ranking(bottlenecks: Bottleneck[]): HTMLElement {
 }
 
 export function statesView(detail: Detail): Child {
-  const { machines, bottlenecks, omitted } = detail;
+  const { bottlenecks, omitted } = detail;
+  const machines = measuredMachines(detail);
   if (!machines.length) return null;
   const worst = worstBottleneck(detail);
   const bars = machines.map((machine) =>

@@ -11,6 +11,8 @@ import { caseName } from "./answer";
 import { axisTitle, commonDisplay, type Measure } from "./measures";
 
 const HEIGHT = 300;
+const LABEL_HEIGHT = 14;
+const LABEL_GAP = 7;
 const margin = { left: 46, right: 12, top: 8, bottom: 42 };
 const plotRows: Range = [HEIGHT - margin.bottom, margin.top];
 
@@ -31,29 +33,40 @@ function overlap(a: Box, b: Box): boolean {
   return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
 }
 
-/** The first free place around a point; a label that has none is left to the tooltip. */
+/** Where a label may go, best first: above or below its point, beside it, then further off. */
+function placesAround(x: number, y: number, width: number): Box[] {
+  const [centred, right, left] = [x - width / 2, x + 9, x - 9 - width];
+  const corners = [
+    [centred, -25],
+    [centred, 10],
+    [right + 2, -7],
+    [left - 2, -7],
+    ...[-20, 6, -34, 20, -48, 34].flatMap((down) => [
+      [right, down],
+      [left, down],
+    ]),
+  ];
+  return corners.map(([at = 0, down = 0]) => ({ x: at, y: y + down, width, height: LABEL_HEIGHT }));
+}
+
+/** In the first free place; a label that has none is left to the tooltip. */
 function label(name: string, x: number, y: number, taken: Box[], right: number) {
   const text = shortened(name, font(12, 600), 150);
   const width = textWidth(text, font(12, 600));
-  const height = 14;
-  const box = [-19, 5, -33, 19, -47, 33]
-    .flatMap((down) =>
-      [x + 7, x - 7 - width].map((left) => ({ x: left, y: y + down, width, height })),
-    )
-    .find(
-      (place) =>
-        place.x > margin.left &&
-        place.x + width < right &&
-        place.y > 0 &&
-        place.y + height < plotRows[0] &&
-        !taken.some((other) => overlap(place, other)),
-    );
+  const box = placesAround(x, y, width).find(
+    (place) =>
+      place.x > margin.left - 8 &&
+      place.x + width < right &&
+      place.y > 0 &&
+      place.y + LABEL_HEIGHT < plotRows[0] &&
+      !taken.some((other) => overlap(place, other)),
+  );
   if (!box) return null;
-  taken.push(box);
-  const middle = box.y + height / 2;
+  taken.push({ ...box, x: box.x - LABEL_GAP, width: width + 2 * LABEL_GAP });
+  const middle = box.y + LABEL_HEIGHT / 2;
   const leader = `M${x} ${y}L${box.x > x ? box.x - 1 : box.x + width + 1} ${middle}`;
   return [
-    Math.abs(middle - y) > height && svg("path", { class: "baseline", d: leader }),
+    Math.abs(middle - y) > 20 && svg("path", { class: "baseline", d: leader }),
     svg("text", { class: "name", x: box.x, y: box.y + 11 }, text),
   ];
 }
@@ -65,7 +78,7 @@ function plot(report: Report, points: Point[], across: Measure, up: Measure, wid
     points.flatMap((point) => endsOf(point.x)),
     0.1,
   );
-  const yRange = paddedRange([...points.flatMap((point) => endsOf(point.y)), ...bounds], 0.12);
+  const yRange = paddedRange([...points.flatMap((point) => endsOf(point.y)), ...bounds], 0.14);
   const x = linearScale(xRange, [margin.left, right]);
   const y = linearScale(yRange, plotRows);
   const xDisplay = commonDisplay(across, report.cases);
@@ -93,12 +106,11 @@ function plot(report: Report, points: Point[], across: Measure, up: Measure, wid
       study.verdict ? `Requirements: ${verdictWords[study.verdict].toLowerCase()}` : "",
     ]);
   };
-  const taken = points.map((p) => ({
-    x: x(p.x.mean) - 5,
-    y: y(p.y.mean) - 5,
-    width: 10,
-    height: 10,
-  }));
+  const taken = points.flatMap((point) => {
+    const [bottom = 0, top = 0] = endsOf(point.y).map(y);
+    const dot = { x: x(point.x.mean) - 7, y: y(point.y.mean) - 7, width: 14, height: 14 };
+    return [dot, { x: dot.x + 5, y: top, width: 4, height: bottom - top }];
+  });
   const labels = [...points]
     .sort((a, b) => Number(b.study === recommended) - Number(a.study === recommended))
     .map((point) => label(caseName(point.study), x(point.x.mean), y(point.y.mean), taken, width));

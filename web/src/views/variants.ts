@@ -1,7 +1,7 @@
 import type { Case, Report } from "../data";
 import { type Child, html, setChildren } from "../dom";
 import { differenceDisplay } from "../quantities";
-import { intervalChart } from "../widgets/intervals";
+import { endsOf, intervalChart } from "../widgets/intervals";
 import {
   badge,
   button,
@@ -130,6 +130,10 @@ export function variantsView(report: Report, open: (study: Case) => void): Child
   const show = (index: number) => {
     const measure = measures[index];
     if (!measure) return;
+    if (!cases.some((study) => endsOf(measure.of(study)).length)) {
+      setChildren(charts, hint(`No case has a value for ${measure.name}.`));
+      return;
+    }
     const traded = objective && measure !== objective && tradeoffChart(report, objective, measure);
     setChildren(charts, traded || valueChart(measure, cases), differenceChart(measure, cases));
   };
