@@ -77,9 +77,12 @@ static void name_cases(Sentence *sentence, const OrrStudyResult *study, size_t f
 static void judge_variants(Sentence *sentence, const OrrStudyResult *study) {
     size_t holding = count_variants(study, holds);
     size_t open = count_variants(study, is_open);
-    say(sentence, "All requirements hold in %s of %s",
-        holding ? orr_count_text(holding).text : "none",
-        counted_text(study->case_count - 1, "variant").text);
+    if (holding > 0) {
+        say(sentence, "All requirements hold in %s of %s", orr_count_text(holding).text,
+            counted_text(study->case_count - 1, "variant").text);
+    } else {
+        say(sentence, "No variant %s the requirements", open > 0 ? "is shown to meet" : "meets");
+    }
     if (holding > 0 && !study->recommended) {
         say(sentence, " (");
         name_cases(sentence, study, 1, holds);

@@ -121,10 +121,25 @@ json_t *bottlenecks_json(const OrrAccount *account, size_t most) {
     return list;
 }
 
+/* Orders that recur in the replications are the planner's own, and those drawn at random must not
+ * crowd them out. */
+static size_t room_for_random_orders(const OrrAccount *account, size_t most) {
+    size_t recurring = 0;
+    for (size_t i = 0; i < account->orders.count; i++) {
+        recurring += account->orders.items[i].replications > 1;
+    }
+    return recurring < most ? most - recurring : 0;
+}
+
 json_t *orders_json(const OrrAccount *account, size_t most) {
+    size_t room = room_for_random_orders(account, most);
     json_t *list = json_array();
-    for (size_t i = 0; i < account->orders.count && i < most; i++) {
+    for (size_t i = 0; i < account->orders.count && json_array_size(list) < most; i++) {
         const OrrOrderForecast *order = &account->orders.items[i];
+        if (order->replications == 1) {
+            if (room == 0) continue;
+            room--;
+        }
         json_t *json = put(json_object(), "order", text_json(order->order));
         json = put(json, "product", text_json(order->product));
         json = put(json, "component", text_json(order->component));

@@ -75,7 +75,7 @@ TEST(a_sweep_has_variants_beside_the_base_case) {
     assert_string_equal(json_string_value(AT(last, "requirements", "0", "verdict")), "fails");
     assert_string_equal(json_string_value(AT(last, "requirements", "1", "verdict")), "holds");
     assert_holds(expect(0, ORRERY("run", "s.yaml")).out, "hold in 2 of 4 variants");
-    assert_holds(expect(1, ORRERY("run", "s.yaml", "--set", "work=21s")).out, "none of 2 variants");
+    assert_holds(expect(1, ORRERY("run", "s.yaml", "--set", "work=21s")).out, "No variant meets");
 }
 
 TEST(output_and_series_come_in_order) {
