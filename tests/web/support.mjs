@@ -38,29 +38,34 @@ export function run(scenario, ...options) {
   return { json: JSON.parse(stdout), report: join(out, "report.html") };
 }
 
-/** Calls `body` with the page. Any request, dialog or console message meanwhile is a failure. */
-export async function visit(report, body, options = {}) {
-  const address = pathToFileURL(report).href;
-  const viewport = { width: 1280, height: 900 };
-  const page = await browser.newPage({ viewport, offline: true, ...options });
-  const faults = [];
+const viewport = { width: 1280, height: 900 };
+const tabs = new Map();
+
+/** Tests with the same settings share a tab, because opening one takes longer than most tests. */
+async function tabFor(settings) {
+  const key = JSON.stringify(settings);
+  if (tabs.has(key)) return tabs.get(key);
+  const page = await browser.newPage({ offline: true, ...settings });
+  const tab = { page, faults: [] };
   page.setDefaultTimeout(20000);
-  page.on("request", (request) => request.url() !== address && faults.push(request.url()));
-  page.on("console", (message) => faults.push(message.text()));
-  page.on("pageerror", (error) => faults.push(error.stack));
-  page.on("dialog", (dialog) => faults.push(dialog.message()) && dialog.dismiss());
-  try {
-    await page.goto(address);
-    assert.deepEqual(faults, []);
-    await body(page, faults);
-    assert.doesNotMatch(
-      await page.locator("main").innerText(),
-      /\b(NaN|undefined|null)\b|\[object/,
-    );
-    assert.deepEqual(faults, []);
-  } finally {
-    await page.close();
-  }
+  page.on("request", (request) => request.url() !== tab.address && tab.faults.push(request.url()));
+  page.on("console", (message) => tab.faults.push(message.text()));
+  page.on("pageerror", (error) => tab.faults.push(error.stack));
+  page.on("dialog", (dialog) => tab.faults.push(dialog.message()) && dialog.dismiss());
+  tabs.set(key, tab);
+  return tab;
+}
+
+/** Calls `body` with the page. Any request, dialog or console message meanwhile is a failure. */
+export async function visit(report, body, { viewport: size = viewport, ...settings } = {}) {
+  const tab = await tabFor(settings);
+  const { page, faults } = Object.assign(tab, { address: pathToFileURL(report).href, faults: [] });
+  await page.setViewportSize(size);
+  await page.goto(tab.address);
+  assert.deepEqual(faults, []);
+  await body(page, faults);
+  assert.doesNotMatch(await page.locator("main").innerText(), /\b(NaN|undefined|null)\b|\[object/);
+  assert.deepEqual(faults, []);
 }
 
 /** The rows of a section's table, each as an object by the columns' titles. */

@@ -144,6 +144,23 @@ await runTests({
     );
   },
 
+  "booked orders are listed, however many others a year brings": () => {
+    const { json, report } = run("examples/plants/plants.yaml", "--replications", "2");
+    const booked = json.orders
+      .filter(({ replications }) => replications > 1)
+      .map(({ order }) => order);
+    assert.ok(booked.length > 0 && json.orders.length > 500);
+    return visit(report, async (page) => {
+      await page.getByLabel("Details of").selectOption("Base case");
+
+      await page.locator("#orders").getByText("Show all").click();
+      assert.deepEqual(
+        (await rowsOf(page, "orders")).map((row) => row.Order).slice(0, booked.length),
+        booked,
+      );
+    });
+  },
+
   "a model that is no factory has no factory's sections": () =>
     visit(
       run("examples/phold/phold.yaml", "--until", "5 s").report,
@@ -190,7 +207,7 @@ await runTests({
 
   "no variant meets the requirement": () =>
     visit(run(WORKS, "--set", "milling.mill.time=40 min").report, async (page) => {
-      assert.match(await page.locator(".answer.fails .headline").innerText(), /\b(none|No)\b/);
+      assert.match(await page.locator(".answer.fails .headline").innerText(), /^No variant meets/);
       assert.equal(await page.getByText("Recommended").count(), 0);
       assert.match(await page.locator("#problems").innerText(), /Warning.*mill/);
     }),

@@ -35,6 +35,7 @@ function sectionElement({ id, title, lead, body }: Section): Child {
 function detailSections(study: Case, detail: Detail, clock: Clock): Section[] {
   const { warmup } = study;
   const oneRun = study.replications > 1 ? "The first replication." : "";
+  const cut = detail.gantt && detail.gantt.to < study.end && detail.gantt.to;
   const overTime = `${oneRun} ${warmup ? "The warm-up is shaded." : ""}`.trim();
   return [
     { id: "figures", title: "Key figures", body: figuresView(detail) },
@@ -49,7 +50,7 @@ function detailSections(study: Case, detail: Detail, clock: Clock): Section[] {
     {
       id: "gantt",
       title: "Schedule",
-      lead: oneRun,
+      lead: `${oneRun} ${cut ? `It is kept until ${clock.instant(cut)}.` : ""}`.trim(),
       body: ganttView(inOrderOf(detail.machines, detail.gantt), clock),
     },
     {

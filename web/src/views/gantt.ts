@@ -48,13 +48,12 @@ function productScheme(gantt: Gantt): Scheme | null {
     gantt.texts[text] ?? "",
     `product-${i}`,
   ]);
-  if (products.length > named.length) entries.push(["Other products", "muted"]);
-  entries.push(["No product in work", "off"]);
+  entries.push(["Other work", "edge"], ["Not busy", "off"]);
   const busy = gantt.texts.indexOf("busy");
   return {
     entries,
     entryOf([, , state, product]) {
-      if (state !== busy || !product) return entries.length - 1;
+      if (state !== busy) return entries.length - 1;
       return named.includes(product) ? named.indexOf(product) : named.length;
     },
   };
