@@ -16,7 +16,8 @@ export interface Look {
   fillOf(interval: Interval): number;
   /** A text that fits the width, or "". */
   labelOf(interval: Interval, width: number): string;
-  labelColour: string;
+  /** For a label on each of `fills`. */
+  inks: string[];
 }
 
 /** The position of the first interval that ends after `time`. */
@@ -52,7 +53,7 @@ function paintBars(
     context.fillStyle = look.fills[look.fillOf(interval)] ?? "";
     context.fillRect(left, 0, length > 5 ? length - 1 : length, BAR_HEIGHT);
     if (length < LEAST_LABELLED) continue;
-    context.fillStyle = look.labelColour;
+    context.fillStyle = look.inks[look.fillOf(interval)] ?? "";
     context.fillText(look.labelOf(interval, length - 8), left + 4, BAR_HEIGHT / 2 + 4);
   }
 }

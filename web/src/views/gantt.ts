@@ -59,12 +59,18 @@ function productScheme(gantt: Gantt): Scheme | null {
   };
 }
 
+/** Green carries most of the lightness of a colour written as #rrggbb. */
+function inkOn(fill: string): string {
+  return Number.parseInt(fill.slice(3, 5), 16) > 0x88 ? "#000" : "#fff";
+}
+
 function lookOf({ texts }: Gantt, scheme: Scheme): Look {
   const labelFont = font(11);
+  const fills = scheme.entries.map(([, name]) => colour(name));
   return {
-    fills: scheme.entries.map(([, name]) => colour(name)),
+    fills,
     fillOf: scheme.entryOf,
-    labelColour: "#fff",
+    inks: fills.map(inkOn),
     labelOf([, , state, product], width) {
       const text = texts[state] === "busy" ? (texts[product] ?? "") : "";
       return text && textWidth(text, labelFont) <= width ? text : "";
