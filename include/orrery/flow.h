@@ -79,7 +79,7 @@ typedef struct OrrPart {
 /* How pieces leave a plant's books. */
 typedef enum OrrFate {
     ORR_FINISHED, /* good, and out of the model */
-    ORR_SHIPPED,  /* to another entity; orr_ship and orr_send_part book this */
+    ORR_SHIPPED,  /* it has arrived in another entity; see orr_ship */
     ORR_CONSUMED, /* built into another part */
     ORR_SCRAPPED,
     ORR_LOST,    /* dropped or abandoned */
@@ -285,15 +285,11 @@ ORR_API void orr_fetch(OrrContext *sim, OrrStation *station, OrrPart *part);
 /* Takes back a part that is on offer. */
 ORR_API void orr_withdraw(OrrContext *sim, OrrPart *part);
 
-/* For a part that enters a transport: settles where it goes. If that is another entity, sends it
- * there, to arrive after `delay` but at least one tick, destroys it here and returns true. */
+/* For a part that enters a transport: settles where it goes. If that is another entity, sends a
+ * copy there, to arrive after `delay` but at least one tick, and returns true. The part is this
+ * plant's work in progress until then, when the station destroys it as ORR_SHIPPED. In the other
+ * entity it starts its product's route there. */
 ORR_API bool orr_ship(OrrContext *sim, OrrStation *station, OrrPart *part, OrrTime delay);
-
-/* Sends a part that is not on offer, with its contents, to the event `arrive` of a station that is
- * sure to have room, and destroys it here. In another entity it starts its product's route there.
- */
-ORR_API void orr_send_part(OrrContext *sim, OrrStation *station, OrrPart *part, OrrPort to,
-                           OrrTime delay);
 
 /* The stations that the part could go to from this one, whether they have room or not: `choice`
  * counts from 0, and NULL follows the last. Not for a `to` that is a map. */

@@ -194,6 +194,10 @@ typedef enum OrrCostKind {
 /* It may be called in `finish`, for what a rate has run up. */
 ORR_API void orr_add_cost(OrrContext *sim, OrrPlant *plant, OrrCostKind kind, double amount);
 
+/* In `finish`: whether unfinished work with that due date is late. It is once it is due, and in a
+ * run without an end, where nothing more can happen. */
+ORR_API bool orr_is_overdue(const OrrContext *sim, const OrrPlant *plant, OrrTime due);
+
 /* A row of the part's history, such as "loaded", if detail is wanted. Being created, entering a
  * station, being packed and leaving the books are recorded by themselves. */
 ORR_API void orr_note_part(OrrContext *sim, const OrrStation *station, const OrrPart *part,

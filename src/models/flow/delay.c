@@ -8,21 +8,18 @@ typedef struct Delay {
     OrrLevel length;
 } Delay;
 
-enum { END_DELAY };
+enum { END_DELAY, END_SHIPMENT };
 
-/* A part for another entity is sent at once, and NULL stands for it until it arrives. */
 static void enter(OrrContext *sim, Delay *delay, OrrPart *part) {
     orr_change_level(sim, &delay->length, 1);
     OrrTime time = orr_draw_work(sim, &delay->time, part);
     if (orr_ship(sim, &delay->station, part, time)) {
-        part = NULL;
-        time = time ? time : 1;
-    }
-    if (time == 0) {
+        orr_send(sim, orr_port(sim, END_SHIPMENT), time ? time : 1, &part, sizeof part);
+    } else if (time == 0) {
         orr_offer(sim, &delay->station, part, 0);
-        return;
+    } else {
+        orr_send(sim, orr_port(sim, END_DELAY), time, &part, sizeof part);
     }
-    orr_send(sim, orr_port(sim, END_DELAY), time, &part, sizeof part);
 }
 
 static void leave(OrrContext *sim, Delay *delay, OrrPart *part) {
@@ -31,11 +28,12 @@ static void leave(OrrContext *sim, Delay *delay, OrrPart *part) {
 }
 
 static void end_delay(OrrContext *sim, Delay *delay, OrrPart *const *part) {
-    if (*part) {
-        orr_offer(sim, &delay->station, *part, 0);
-    } else {
-        leave(sim, delay, NULL);
-    }
+    orr_offer(sim, &delay->station, *part, 0);
+}
+
+static void end_shipment(OrrContext *sim, Delay *delay, OrrPart *const *part) {
+    leave(sim, delay, *part);
+    orr_destroy_part(sim, &delay->station, *part, ORR_SHIPPED);
 }
 
 static OrrTraits describe(const Delay *delay) {
@@ -65,7 +63,9 @@ const OrrComponentType orr_delay_type = {
         {ORR_TIMES_FIELD(Delay, time), .required = true,
          .help = "The time that a part takes, also by product; to another entity, at least a tick"},
         ORR_STATION_TO),
-    .events = ORR_EVENTS([END_DELAY] = ORR_EVENT(end_delay, sizeof(OrrPart *)), ORR_STATION_EVENTS),
+    .events =
+        ORR_EVENTS([END_DELAY] = ORR_EVENT(end_delay, sizeof(OrrPart *)),
+                   [END_SHIPMENT] = ORR_EVENT(end_shipment, sizeof(OrrPart *)), ORR_STATION_EVENTS),
     .metrics = ORR_METRICS({ORR_METRIC(Delay, length),
                             .help = "Parts under way or waiting for room, as a time average"},
                            {ORR_METRIC_OF("length_max", Delay, length), .statistic = ORR_MAX,

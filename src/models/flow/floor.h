@@ -107,4 +107,10 @@ const Way *choose_among_lanes(const Way *way);
 /* Writes a finding for each wait among stations that lock each other; false if there are none. */
 bool report_deadlock(OrrContext *sim, const OrrPlant *plant);
 
+/* The same for WIP limits whose cards all wait for pieces that need a card. */
+bool report_lack_of_cards(OrrContext *sim, const OrrPlant *plant);
+
+/* Whether the station gathers parts, and only more of them can give it work. */
+bool lacks_parts(const OrrStation *station);
+
 #endif

@@ -266,19 +266,18 @@ static OrrPart *unwrap(OrrContext *sim, OrrStation *station, const char **at) {
     return part;
 }
 
-void orr_send_part(OrrContext *sim, OrrStation *station, OrrPart *part, OrrPort to, OrrTime delay) {
+void send_copy(OrrContext *sim, OrrStation *station, OrrPart *part, OrrPort to, OrrTime delay) {
     count_move(sim, station, item_of(part));
     size_t size = measure(part);
     char *shipment = orr_allocate(sim, size);
     wrap(shipment, part);
     orr_send(sim, to, delay, shipment, size);
     orr_free(sim, shipment);
-    orr_destroy_part(sim, station, part, ORR_SHIPPED);
 }
 
 void orr_station_arrive(OrrContext *sim, OrrStation *station, const void *shipment) {
     if (orr_payload_size(sim) < sizeof(Parcel)) {
-        orr_fail(sim, "what arrived is not a part; send parts with orr_send_part");
+        orr_fail(sim, "what arrived is not a part; send parts with orr_ship");
     }
     if (station->room <= 0) {
         orr_fail(sim,

@@ -18,7 +18,8 @@ typedef struct Item {
     OrrTime offered;
     int32_t moves; /* since `moves_since`, to find loops without end */
     bool has_dice;
-    uint8_t depth; /* of the containers in it */
+    bool gathering; /* it waits without end for more pieces, at the station that is its note */
+    uint8_t depth;  /* of the containers in it */
     OrrPart part;
 
     OrrTime moves_since;
@@ -56,6 +57,9 @@ static inline int64_t pieces_to_work(const OrrPart *part) {
 OrrPart *draft_part(OrrContext *sim, const OrrStation *station, const OrrProduct *product,
                     int64_t quantity);
 void admit_part(OrrContext *sim, OrrStation *station, OrrPart *part);
+
+/* Of the part and its contents, to the event `arrive` of a station that is sure to have room. */
+void send_copy(OrrContext *sim, OrrStation *station, OrrPart *part, OrrPort to, OrrTime delay);
 
 /* Whether two lots differ in nothing that a merged one would have to keep apart. */
 bool can_merge(const OrrPart *one, const OrrPart *other);

@@ -46,6 +46,7 @@ struct OrrStationPlan {
     bool sorts;         /* its parts have lanes by their step or product, made when first needed */
     bool in_route;      /* a step names it */
     bool shared;        /* parts may come to it from anywhere */
+    bool imports;       /* parts come to it from another entity */
     Plan *entrance;     /* the queue before it, where routes send its parts; or NULL */
     OrrSpot untimed;    /* a step that names it and gives no time */
     OrrTime least_step; /* of the times that steps give it */

@@ -35,6 +35,7 @@ typedef struct PlantPlan {
     Catalog *catalog;
     struct PlantPlan *next;
     OrrEpoch epoch;
+    OrrTime until;
     Plan *stations;
     size_t station_count;
 

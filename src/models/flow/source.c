@@ -147,7 +147,8 @@ static void finish(OrrContext *sim, Source *source) {
     for (int64_t i = 1; source->due.law && i < (int64_t)source->waiting.value; i++) {
         source->replayed += orr_draw_time(sim, &source->replay);
         const OrrProduct *product = pick_product(source, &source->remixing);
-        if (draw_due_date(sim, source, source->replayed) > orr_now(sim)) continue;
+        OrrTime due = draw_due_date(sim, source, source->replayed);
+        if (!orr_is_overdue(sim, source->station.plant, due)) continue;
         book_punctuality(sim, source->station.plant, product, source->lot, false);
     }
 }

@@ -140,7 +140,7 @@ bool orr_ship(OrrContext *sim, OrrStation *station, OrrPart *part, OrrTime delay
     if (!plan->ships) return false;
     const Target *target = &plan->targets[plan->splits ? roll_dice(station, item_of(part)) : 0];
     if (target->plan) return false;
-    orr_send_part(sim, station, part, orr_link_port(sim, &target->link, 0), delay ? delay : 1);
+    send_copy(sim, station, part, orr_link_port(sim, &target->link, 0), delay ? delay : 1);
     return true;
 }
 

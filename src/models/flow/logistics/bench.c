@@ -82,6 +82,11 @@ static void go_back(OrrContext *sim, Bench *bench, Unit *unit) {
 
 void end_load(OrrContext *sim, Bench *bench, Unit *const *ending) {
     Unit *unit = *ending;
+    for (OrrPart *part; (part = unit->shipped);) {
+        unit->shipped = part->next;
+        orr_count(sim, &bench->finished, orr_pieces(part));
+        orr_destroy_part(sim, &bench->station, part, ORR_SHIPPED);
+    }
     if (!unit->first) {
         go_back(sim, bench, unit);
         return;

@@ -14,6 +14,7 @@ typedef struct Unit {
     Countdown work;
     OrrPart *first; /* of the load that it works on, which goes on by `next` */
     OrrPart *last;
+    OrrPart *shipped; /* the rest of its load, which goes to another entity */
     int64_t held;     /* parts that have yet to leave; the note of each is this unit */
     OrrStation *goal; /* where its parts go, if that is settled */
     OrrTime way_back; /* more work, once they have */

@@ -37,16 +37,14 @@ static OrrTime wait_for_departure(const OrrContext *sim, const Fleet *fleet) {
     return wait;
 }
 
-/* Leaves in the unit what is delivered within the entity. */
 static void ship_load(OrrContext *sim, Bench *bench, Unit *unit, OrrTime way_there) {
     OrrPart *part = unit->first;
     unit->first = NULL;
     for (OrrPart *next; part; part = next) {
         next = part->next;
-        part->next = NULL;
-        int64_t pieces = orr_pieces(part);
         if (orr_ship(sim, &bench->station, part, way_there)) {
-            orr_count(sim, &bench->finished, pieces);
+            part->next = unit->shipped;
+            unit->shipped = part;
         } else {
             load_part(unit, part);
         }
@@ -68,7 +66,7 @@ static bool depart(OrrContext *sim, Fleet *fleet) {
     way_there = add_times(way_there, orr_draw_time(sim, &fleet->load));
     way_there = add_times(way_there, orr_draw_time(sim, &fleet->unload));
     ship_load(sim, &batcher->bench, unit, way_there);
-    begin_work(sim, &batcher->bench, unit, way_there);
+    begin_work(sim, &batcher->bench, unit, unit->shipped && way_there == 0 ? 1 : way_there);
     return true;
 }
 

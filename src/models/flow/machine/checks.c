@@ -108,9 +108,15 @@ static bool check_options(OrrSetup *setup, const Machine *machine) {
         return orr_reject(setup, "setup",
                           "the set-up takes no time; give it a `time` or a `matrix`");
     }
-    return orr_check_calendar(setup, &machine->calendar) &&
-           check_helpers(setup, &machine->setup.helpers) &&
-           check_helpers(setup, &machine->tending.helpers);
+    if (!orr_check_calendar(setup, &machine->calendar) ||
+        !check_helpers(setup, &machine->setup.helpers) ||
+        !check_helpers(setup, &machine->tending.helpers)) {
+        return false;
+    }
+    if (machine->at_shift_end == FINISH) return true;
+    check_hours_of_crew(setup, &machine->setup.helpers.crew, &machine->calendar);
+    check_hours_of_crew(setup, &machine->tending.helpers.crew, &machine->calendar);
+    return true;
 }
 
 static bool declare_capacity(OrrSetup *setup, Machine *machine) {

@@ -128,10 +128,14 @@ static void write_trips(OrrContext *sim, OrrPlant *plant, const OrrStation *from
     }
 }
 
+bool orr_is_overdue(const OrrContext *sim, const OrrPlant *plant, OrrTime due) {
+    return due != ORR_NEVER && (due <= orr_now(sim) || plant->plan->until == ORR_NEVER);
+}
+
 void close_books(OrrContext *sim, OrrPlant *plant) {
     charge_for_holding(sim, plant);
     for (const Item *item = plant->newest; item; item = item->older) {
-        if (item->part.due > orr_now(sim)) continue;
+        if (!orr_is_overdue(sim, plant, item->part.due)) continue;
         book_punctuality(sim, plant, item->part.product, item->part.quantity, false);
     }
     write_balance(sim, plant);

@@ -241,6 +241,20 @@ OrrTime longest_duty(OrrSetup *setup, const OrrLink *link) {
     return longest;
 }
 
+bool are_ever_open_together(OrrSetup *setup, const OrrLink *one, const OrrLink *other) {
+    if (one->count == 0 || other->count == 0) return true;
+    const OrrCalendar *first = orr_linked_struct(setup, one);
+    const OrrCalendar *second = orr_linked_struct(setup, other);
+    for (size_t i = 0, k = 0; i < first->change_count && k < second->change_count;) {
+        if (first->changes[i].staff > 0 && second->changes[k].staff > 0) return true;
+        OrrTime end = end_of(first, i);
+        OrrTime other_end = end_of(second, k);
+        i += end <= other_end;
+        k += other_end <= end;
+    }
+    return false;
+}
+
 static bool prepare(OrrSetup *setup, OrrCalendar *calendar) {
     calendar->link = orr_own_link(setup);
     orr_bind_link(setup, &calendar->link, "change");

@@ -74,6 +74,7 @@ PlantPlan *plan_plant(OrrSetup *setup) {
                         catalog,
                         catalog->plants,
                         *orr_setup_epoch(setup),
+                        orr_setup_until(setup),
                         .articles = all,
                         .article_count = 1,
                         .article_capacity = 1};

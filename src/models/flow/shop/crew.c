@@ -240,6 +240,15 @@ bool orr_check_crew(OrrSetup *setup, const OrrLink *link, int64_t people) {
                          people, name, most);
 }
 
+void check_hours_of_crew(OrrSetup *setup, const OrrLink *crew, const OrrLink *calendar) {
+    const OrrCrew *people = orr_linked_struct(setup, crew);
+    if (!people || are_ever_open_together(setup, &people->calendar, calendar)) return;
+    orr_warn(setup, ORR_AT(*crew),
+             "'%s' is never on duty when this station is, so its work would wait for ever; let "
+             "their calendars overlap",
+             orr_linked_name(setup, crew));
+}
+
 static bool prepare(OrrSetup *setup, OrrCrew *crew) {
     crew->link = orr_own_link(setup);
     crew->plant = orr_sibling_of_type(setup, &orr_plant_type);

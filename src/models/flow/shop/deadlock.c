@@ -73,6 +73,10 @@ static bool is_stuck(const OrrStation *station) {
                                      : offers >= plan->traits.places;
 }
 
+bool lacks_parts(const OrrStation *station) {
+    return station->plan->traits.gathers && count_offers(station) == 0 && is_stuck(station);
+}
+
 static void find_feeders(Search *search, Suspect *feeder) {
     const Plan *plan = feeder->station->plan;
     for (size_t i = 0; i < plan->target_count; i++) {
@@ -162,7 +166,7 @@ bool report_deadlock(OrrContext *sim, const OrrPlant *plant) {
     for (size_t i = 0; i < count; i++) {
         const OrrStation *station = orr_link_component(sim, &plant->plan->stations[i].link);
         search.suspects[i] = (Suspect){station, is_stuck(station)};
-        search.suspects[i].starves = station->plan->traits.gathers && count_offers(station) == 0;
+        search.suspects[i].starves = lacks_parts(station);
     }
     for (size_t i = 0; i < count; i++) find_feeders(&search, &search.suspects[i]);
     clear_the_hopeful(&search, count);

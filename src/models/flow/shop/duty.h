@@ -4,10 +4,14 @@
 
 #include <orrery/shop.h>
 
-/* Both may be called once orr_check_calendar has accepted the link, which may be left out. */
+/* These may be called once orr_check_calendar has accepted the link, which may be left out. */
 
 int64_t most_on_duty(OrrSetup *setup, const OrrLink *link);
 OrrTime longest_duty(OrrSetup *setup, const OrrLink *link);
+bool are_ever_open_together(OrrSetup *setup, const OrrLink *one, const OrrLink *other);
+
+/* Warns if the crew, which may be left out, is never on duty while the calendar is open. */
+void check_hours_of_crew(OrrSetup *setup, const OrrLink *crew, const OrrLink *calendar);
 
 /* For the load check: the people that the crew must give on average, and its verdict. */
 double *crew_demand(OrrSetup *setup, const OrrLink *crew);

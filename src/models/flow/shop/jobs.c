@@ -88,9 +88,11 @@ static OrrTime finish_of(const Job *job) {
 }
 
 /* Negative while it is too early to say. */
-static int is_late(const OrrContext *sim, const Entry *entry, const Job *job) {
+static int is_late(const OrrContext *sim, const Jobs *jobs, size_t at) {
+    const Entry *entry = &jobs->entries[at];
+    const Job *job = &jobs->jobs[at];
     if (entry->due == ORR_NEVER) return -1;
-    if (job->open > 0) return entry->due <= orr_now(sim) ? 1 : -1;
+    if (job->open > 0) return orr_is_overdue(sim, jobs->station.plant, entry->due) ? 1 : -1;
     return finish_of(job) > entry->due;
 }
 
@@ -100,7 +102,7 @@ static void finish(OrrContext *sim, const Jobs *jobs) {
         const Job *job = &jobs->jobs[i];
         OrrOrderRow row = {
             entry->name, entry->row->product, (double)entry->row->quantity, entry->row->release,
-            entry->due,  finish_of(job),      is_late(sim, entry, job) > 0};
+            entry->due,  finish_of(job),      is_late(sim, jobs, i) > 0};
         orr_add_row(sim, &orr_order_table, &row);
     }
 }
@@ -113,8 +115,7 @@ static double on_time(const OrrContext *sim, const Jobs *jobs) {
     int64_t judged = 0;
     int64_t kept = 0;
     for (size_t i = 0; i < jobs->released; i++) {
-        int late =
-            counts(sim, &jobs->jobs[i]) ? is_late(sim, &jobs->entries[i], &jobs->jobs[i]) : -1;
+        int late = counts(sim, &jobs->jobs[i]) ? is_late(sim, jobs, i) : -1;
         judged += late >= 0;
         kept += late == 0;
     }

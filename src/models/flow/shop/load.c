@@ -74,6 +74,7 @@ static void push_across(Check *check, const Plan *from, const OrrLink *link, Flo
     Plan *station = ((OrrStation *)orr_linked_struct(check->setup, link))->plan;
     check->failed |= check->product && !add_article(check->setup, station->plant, check->product);
     if (check->failed) return;
+    station->imports = true;
     flow = scale(flow, station->plant->members > 1 ? 0 : from->plant->members);
     push(check, station, route_of(station->plant, check->product), flow);
 }

@@ -23,6 +23,7 @@ static void close_lot(OrrContext *sim, Lots *lots, OrrPart **place) {
     OrrPart *lot = *place;
     *place = lot->next;
     lot->next = NULL;
+    item_of(lot)->gathering = false;
     orr_cancel(sim, lot->timer);
     send_on(sim, lots, lot);
 }
@@ -63,7 +64,11 @@ static void enter(OrrContext *sim, Lots *lots, OrrPart *part) {
     part->next = NULL;
     part->timer = (OrrHandle){0};
     *find_open_lot(lots, part) = part;
-    if (lots->longest_wait == ORR_NEVER) return;
+    if (lots->longest_wait == ORR_NEVER) {
+        item_of(part)->gathering = true;
+        part->note = &lots->station;
+        return;
+    }
     part->timer = orr_schedule(sim, orr_port(sim, EXPIRE), lots->longest_wait, NULL, 0);
 }
 

@@ -41,14 +41,15 @@ static const OrrMetric metrics[] = {
     LEAD_TIME(50),
     LEAD_TIME(90),
     LEAD_TIME(95),
-    {BOOKS("wip", wip), .pooling = ORR_POOL_SUM, .help = "Pieces in the plant, as a time average"},
+    {BOOKS("wip", wip), .pooling = ORR_POOL_SUM,
+     .help = "Pieces in the plant or on their way from it, as a time average"},
     {BOOKS("on_time", on_time),
      .help = "The share of pieces finished by their due date; lost and overdue ones are late"},
     {BOOKS("finished", left[ORR_FINISHED]), .help = "Good pieces that ended here"},
     {BOOKS("scrapped", left[ORR_SCRAPPED]), .help = "Pieces scrapped"},
     {BOOKS("created", created), .help = "Pieces created"},
     {BOOKS("received", received), .help = "Pieces that came from other entities"},
-    {BOOKS("shipped", left[ORR_SHIPPED]), .help = "Pieces sent to other entities"},
+    {BOOKS("shipped", left[ORR_SHIPPED]), .help = "Pieces delivered to other entities"},
     {BOOKS("stocked", left[ORR_STOCKED]), .help = "Pieces that went into a stock as they arrived"},
     {BOOKS("consumed", left[ORR_CONSUMED]), .help = "Pieces built into others"},
     {BOOKS("lost", left[ORR_LOST]), .help = "Pieces dropped or abandoned"},
@@ -103,7 +104,7 @@ static void start(OrrContext *sim, const OrrPlant *plant) { open_plant(sim, plan
 
 static void finish(OrrContext *sim, OrrPlant *plant) {
     close_books(sim, plant);
-    plant->deadlocked = report_deadlock(sim, plant);
+    plant->deadlocked = report_deadlock(sim, plant) || report_lack_of_cards(sim, plant);
 }
 
 const OrrComponentType orr_plant_type = {
