@@ -29,6 +29,7 @@ typedef struct Round {
     uint64_t undone_count; /* the lane's totals as of its last vote */
     int64_t waited;
     uint64_t executed;
+    int64_t debt;   /* nanoseconds wasted beyond those waited */
     bool stormy;    /* most of what it ran in the round before was undone */
     bool held_back; /* by the reach, rather than by anything else */
 } Round;
@@ -128,13 +129,19 @@ static OrrVote compute_gvt(Lane *lane, Round *round) {
 }
 
 /* A longer reach means less waiting and more undone work; it is right where the two cost the same.
- * An undone event costs about three: it runs, is undone, and may take others with it. */
-static OrrTime next_reach(OrrTime reach, const OrrVote *vote) {
-    uint64_t wasted = 3 * vote->sums[SUM_WASTED];
-    if (wasted > vote->sums[SUM_IDLE] || wasted > vote->sums[SUM_SPENT])
-        return reach - (reach + 6) / 8;
-    if (vote->sums[SUM_HELD_BACK] == 0) return reach;
-    return time_after(reach, wasted == 0 ? reach / 2 + 1 : reach / 8 + 1);
+ * An undone event costs about three: it runs, is undone, and may take others with it. Where
+ * rollbacks are rare but dear, the reach does not grow again until waiting has cost as much as the
+ * last ones did. */
+static void adjust_reach(Round *round, const OrrVote *vote) {
+    int64_t wasted = 3 * (int64_t)vote->sums[SUM_WASTED];
+    int64_t idle = (int64_t)vote->sums[SUM_IDLE];
+    round->debt += wasted - idle;
+    round->debt = round->debt < 0 ? 0 : earlier_of(round->debt, LONG_ROUND);
+    if (wasted > idle || wasted > (int64_t)vote->sums[SUM_SPENT]) {
+        round->reach -= (round->reach + 6) / 8;
+    } else if (round->debt == 0 && vote->sums[SUM_HELD_BACK] > 0) {
+        round->reach = time_after(round->reach, round->reach / (wasted == 0 ? 2 : 8) + 1);
+    }
 }
 
 /* The first key that must not commit in this stint, as far as is known. */
@@ -202,7 +209,7 @@ void run_optimistically(Lane *lane) {
         commit(lane, &gvt);
         post_flush(lane);
         make_room(lane);
-        round.reach = next_reach(round.reach, &vote);
+        adjust_reach(&round, &vote);
     }
     lane->reached = round.limit;
     post_close(lane, receive_tentatively);
