@@ -137,8 +137,16 @@ static uint64_t improve(OrrRun *run, int lanes) {
 
 void placement_spread(OrrRun *run, int lanes) {
     Placement *placement = &run->placement;
-    divide(run, placement->first_block, placement->end_block, lanes, run->lanes[0]->number, 1);
+    uint16_t present[MOST_BLOCKS];
+    memcpy(present, placement->lanes, sizeof present);
+    if (lanes == placement->former_count) {
+        memcpy(placement->lanes, placement->former, sizeof present);
+    } else {
+        divide(run, placement->first_block, placement->end_block, lanes, run->lanes[0]->number, 1);
+    }
     if (lanes > 1) improve(run, lanes);
+    memcpy(placement->former, present, sizeof present);
+    placement->former_count = run->plan.lanes;
     move_events(run);
     for (int i = 0; i < run->lane_count; i++) run->lanes[i]->samples.count = 0;
 }

@@ -30,6 +30,10 @@ typedef struct Placement {
     bool changed;       /* since the other ranks last saw this one's part */
     int64_t review_due; /* in the run's elapsed time */
     uint16_t lanes[MOST_BLOCKS];
+
+    /* The table as it was before the latest change in the number of lanes, for the way back. */
+    int former_count;
+    uint16_t former[MOST_BLOCKS];
 } Placement;
 
 /* One timed event, which stands for those since the one before. */
@@ -40,7 +44,7 @@ typedef struct Sample {
     float cost; /* of all that it stands for, in nanoseconds */
 } Sample;
 
-enum { SAMPLES_KEPT = 2048 };
+enum { SAMPLES_KEPT = 4096 };
 
 typedef struct Samples {
     size_t count; /* ever; the latest are kept */

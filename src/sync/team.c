@@ -6,6 +6,7 @@
 
 enum {
     LOOK_EVERY = 50 * MICROSECOND,
+    FEW_SAMPLES = 1024, /* the first are taken quickly, so that a first placement need not wait */
     LONGEST_INTERVAL = 4093,
     EFFECTS_WORTH_A_PAUSE = 1 << 18,
 };
@@ -139,10 +140,11 @@ void lane_look_up(Lane *lane) {
         return;
     }
     /* Odd steps keep the interval from falling in with a period of the model. */
-    if (passed < LOOK_EVERY) {
+    int64_t wanted = lane->samples.count < FEW_SAMPLES ? LOOK_EVERY / 12 : LOOK_EVERY;
+    if (passed < wanted) {
         watch->interval += watch->interval < LONGEST_INTERVAL ? watch->interval / 4 + 1 : -7;
     } else {
-        watch->interval = watch->interval * LOOK_EVERY / (passed + 1) / 2 + watch->interval / 2 + 1;
+        watch->interval = watch->interval * wanted / (passed + 1) / 2 + watch->interval / 2 + 1;
     }
     watch->timing = true;
     worker->last_target = UINT32_MAX;

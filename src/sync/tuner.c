@@ -15,8 +15,9 @@ enum {
     CHEAP_EVENT = 200,     /* nanoseconds */
     ROOMY_PERCENT = 25, /* a trial copies events and states, so it needs most of the memory free */
     TIGHT_PERCENT = 60,
-    LOSS_SHARE = 40,   /* a plan waits this many times what its last trial lost */
-    HOPEFUL_SHARE = 4, /* likewise before the first trial of all, on one lane */
+    RETRY_SHARE = 120, /* a plan waits this many times what its last trial lost */
+    LOSS_SHARE = 60,   /* or, before its first, what that is likely to lose */
+    HOPEFUL_SHARE = 2, /* likewise before the first trial of all, on one lane */
 };
 
 #define HOPELESS 0.6
@@ -79,7 +80,7 @@ static double rate_of(Work work) { return (double)work.events / (double)work.tim
 /* Puts off a plan's next trial in proportion to what one loses. */
 static void put_off(const Tuner *tuner, Candidate *loser, double lost) {
     lost = lost > 0.5 * SPELL ? lost : 0.5 * SPELL;
-    loser->due = tuner->elapsed + (int64_t)(lost * LOSS_SHARE * (loser->lost_before ? 2 : 1));
+    loser->due = tuner->elapsed + (int64_t)(lost * RETRY_SHARE * (loser->lost_before ? 2 : 1));
     loser->lost_before = true;
 }
 
