@@ -151,11 +151,17 @@ bool run_stint(OrrRun *run, OrrTime limit);
 /* Calls the `finish` functions. An error in one becomes run->halt. False after a failure. */
 bool run_finish(OrrRun *run);
 
-/* Collective: false, with run->error set, if any rank has failed. */
-bool run_agree(OrrRun *run);
-
 /* Ends the threads, and frees the entities and events. */
 void run_release(OrrRun *run);
+
+/* Failures (failure.c) */
+
+/* Runs a step that may run out of memory, unless this rank has failed already. */
+void run_guarded(OrrRun *run, void (*step)(OrrRun *));
+
+/* Collective: false, with run->error set, if any rank has failed. `time` becomes the longest that
+ * any rank gives, and placements that have changed are shared. */
+bool run_agree(OrrRun *run, int64_t *time);
 
 /* Hands the committed effects to the caller, in order (delivery.c). */
 void deliver_effects(OrrRun *run);

@@ -196,7 +196,7 @@ OrrResult *run_make_result(OrrRun *run) {
 
     OrrResult *result = calloc(1, sizeof *result + model->metric_count * sizeof(double));
     if (!result) run->failure = FAILURE_MEMORY;
-    if (!run_agree(run) || !result) {
+    if (!run_agree(run, &(int64_t){0}) || !result) {
         free(result);
         return NULL;
     }

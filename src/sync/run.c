@@ -188,7 +188,7 @@ bool orr_run_shape(OrrRun *run, size_t metric, OrrShape *shape) {
 
 void orr_run_end_detail(OrrRun *run) {
     /* Events that ran with detail might not repeat themselves exactly without it. */
-    history_forget(run);
+    run_guarded(run, history_forget);
     run->options.detail = run->world.detail = false;
     for (int i = 0; i < run->lane_count; i++) run->lanes[i]->worker.sim.detail = false;
 }

@@ -1,21 +1,12 @@
-/* One stint, and what the calling thread does before and after it.
- *
- * A rank that fails here notes it in run->failure and goes on to the next vote, where all hear of
- * it. */
+/* One stint, and what the calling thread does before and after it. */
 #include "base/hash.h"
 #include "sync/engine.h"
-
-#include <stdio.h>
 
 enum { PROGRESS_EVERY = 50 * MILLISECOND };
 
 /* The vote that ends a stint. Its least key is 0 if any event is left. */
 enum { SUM_PENDING, SUM_EVENTS, SUM_EFFECTS, SUM_INTERRUPTS };
 enum { MAX_REACHED, MAX_LAST_EVENT, MAX_BYTES, MAX_PERCENT };
-
-/* The vote before a stint, or before the result. */
-enum { MAX_FAILURE, MAX_TIME };
-enum { SUM_PLACEMENTS };
 
 typedef struct Census {
     size_t live;
@@ -32,53 +23,6 @@ static bool has_live_event(Lane *lane) {
     Census census = {.doomed = lane->history.orphans.count};
     return pending_search(&lane->worker.pending, count_live, &census);
 }
-
-static void describe_lack_of_memory(OrrRun *run) {
-    char where[320] = "";
-    for (int i = 0; i < run->lane_count && !where[0]; i++) {
-        const OrrContext *sim = &run->lanes[i]->worker.sim;
-        char name[256];
-        if (run->lanes[i]->failure != FAILURE_MEMORY) continue;
-        snprintf(where, sizeof where, ", in %s at %s", orr_component_name(sim, name, sizeof name),
-                 time_text(sim, sim->now).text);
-    }
-    orr_error_set(&run->error, ORR_ERROR_SYSTEM, (OrrPlace){0},
-                  "the model needs more than the %.4g MB of memory that this run may use%s; "
-                  "raise the limit with --memory, or look for a queue that grows without bound",
-                  (double)run->options.memory / 1e6, where);
-}
-
-static void describe_failure(OrrRun *run, Failure failure) {
-    if (failure == FAILURE_MEMORY) {
-        describe_lack_of_memory(run);
-    } else if (failure == FAILURE_THREADS) {
-        orr_error_set(&run->error, ORR_ERROR_SYSTEM, (OrrPlace){0},
-                      "the system would not start %d threads; ask for fewer workers",
-                      tuner_plan(&run->tuner).lanes);
-    } else {
-        orr_error_set(
-            &run->error, ORR_ERROR_MODEL, (OrrPlace){0},
-            "an event failed when it was run again after a rollback, though not the first "
-            "time; keep all that a handler changes in its struct or in orr_allocate's memory");
-    }
-}
-
-/* Collective. False if any rank has failed. `time` becomes the longest that any rank gives. */
-static bool agree(OrrRun *run, int64_t *time) {
-    for (int i = 0; i < run->lane_count; i++) {
-        if (run->lanes[i]->failure > run->failure) run->failure = run->lanes[i]->failure;
-    }
-    OrrVote vote = {.maxima = {[MAX_FAILURE] = run->failure, [MAX_TIME] = (uint64_t)*time}};
-    vote.sums[SUM_PLACEMENTS] = run->placement.changed;
-    cluster_vote(run->options.cluster, &vote, run->crowded);
-    if (vote.sums[SUM_PLACEMENTS]) placement_share(run);
-    *time = (int64_t)vote.maxima[MAX_TIME];
-    if (vote.maxima[MAX_FAILURE] == FAILURE_NONE) return true;
-    if (run->failure) describe_failure(run, run->failure);
-    return orr_cluster_agree(run->options.cluster, !run->failure, &run->error);
-}
-
-bool run_agree(OrrRun *run) { return agree(run, &(int64_t){0}); }
 
 static OrrVote local_outcome(OrrRun *run) {
     OrrVote vote = {.sums[SUM_INTERRUPTS] = run->wants_interrupt};
@@ -107,10 +51,10 @@ static OrrVote local_outcome(OrrRun *run) {
 /* Runs a job on all ranks and takes stock. False after a failure. `time` is what it has taken. */
 static bool work(OrrRun *run, Job *job, OrrVote *outcome, int64_t *time) {
     int64_t began = wall_clock();
-    if (!run_agree(run)) return false;
+    if (!run_agree(run, &(int64_t){0})) return false;
     team_run(run, job);
     *time += wall_clock() - began;
-    if (!agree(run, time)) return false;
+    if (!run_agree(run, time)) return false;
     *outcome = local_outcome(run);
     cluster_vote(run->options.cluster, outcome, run->crowded);
     return true;
@@ -177,18 +121,8 @@ static void admit_injections(OrrRun *run) {
     if (!tuner_may_choose(&run->tuner, ORR_SYNC_BUCKETS)) run->admitted = run->injections.count = 0;
 }
 
-/* Runs a step that may run out of memory. */
-static void guarded(OrrRun *run, void (*step)(OrrRun *)) {
-    if (run->failure) return;
-    if (setjmp(run->escape) == 0) {
-        step(run);
-    } else {
-        run->failure = FAILURE_MEMORY;
-    }
-}
-
 static bool start(OrrRun *run, OrrVote *outcome) {
-    guarded(run, set_up);
+    run_guarded(run, set_up);
     return work(run, start_entities, outcome, &(int64_t){0});
 }
 
@@ -241,7 +175,7 @@ static bool replay_to_halt(OrrRun *run) {
     run_release(run);
     run->admitted = 0;
     if (!start(run, &outcome)) return false;
-    guarded(run, admit_injections);
+    run_guarded(run, admit_injections);
     run->limit = run->halt.time - 1;
     run->deadline = INT64_MAX;
     for (run->time = -1; run->time < run->limit;) {
@@ -272,8 +206,8 @@ static Job *engine_for(OrrSync sync) {
 
 bool run_stint(OrrRun *run, OrrTime limit) {
     int64_t began = wall_clock();
-    guarded(run, change_plan);
-    guarded(run, admit_injections);
+    run_guarded(run, change_plan);
+    run_guarded(run, admit_injections);
     int64_t now = wall_clock();
     int64_t time = now - began;
     run->limit = limit;
