@@ -26,9 +26,6 @@ ORR_API const char *orr_sync_name(OrrSync sync);
 /* How many cores this process may use. */
 ORR_API int orr_core_count(void);
 
-/* The memory limit of a run that names none: three quarters of what this process may use. */
-ORR_API size_t orr_default_memory(void);
-
 enum { ORR_MAX_WORKERS = 256 };
 
 typedef struct OrrProgress {

@@ -1,10 +1,12 @@
 #include "study/pool.h"
 
+#include "base/cores.h"
 #include "base/fail.h"
 
 #include <orrery/cluster.h>
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -16,6 +18,7 @@ typedef struct Worker {
     Runner runner;
     Pool *pool;
     pthread_t thread;
+    atomic_int core;      /* on which it was last seen */
     uint64_t job;         /* these two are under the lock */
     JobProgress progress; /* as last reported */
 } Worker;
@@ -58,6 +61,16 @@ static bool must_pause(const Pool *pool, uint64_t job) {
     return job > pool->orders.head && pool->orders.held >= HELD_BYTES;
 }
 
+/* Each worker makes way for those before it. */
+static void find_own_core(Worker *worker) {
+    cpu_set_t taken;
+    CPU_ZERO(&taken);
+    for (const Worker *other = worker->pool->workers; other != worker; other++) {
+        CPU_SET((size_t)atomic_load_explicit(&other->core, memory_order_relaxed), &taken);
+    }
+    atomic_store_explicit(&worker->core, core_avoid(&taken), memory_order_relaxed);
+}
+
 static bool report(Runner *runner) {
     Worker *worker = runner->owner;
     Pool *pool = worker->pool;
@@ -70,6 +83,7 @@ static bool report(Runner *runner) {
     while (is_wanted(pool, runner->job) && must_pause(pool, runner->job)) wait_for_orders(pool);
     bool wanted = is_wanted(pool, runner->job);
     pthread_mutex_unlock(&pool->lock);
+    find_own_core(worker);
     return wanted;
 }
 
@@ -89,6 +103,7 @@ static bool take_job(Pool *pool, uint64_t *job) {
 static void *work(void *argument) {
     Worker *worker = argument;
     Pool *pool = worker->pool;
+    find_own_core(worker);
     pthread_mutex_lock(&pool->lock);
     while (!pool->out_of_memory && take_job(pool, &worker->job)) {
         pthread_mutex_unlock(&pool->lock);
@@ -113,6 +128,7 @@ static int start_workers(Pool *pool, const OrrStudy *study, const OrrStudyOption
     while (failure == 0 && pool->started < (uint32_t)options->workers) {
         Worker *worker = &pool->workers[pool->started];
         worker->pool = pool;
+        worker->core = sched_getcpu();
         worker->runner =
             (Runner){.study = study, .options = each, .report = report, .owner = worker};
         failure = pthread_create(&worker->thread, NULL, work, worker);

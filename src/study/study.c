@@ -1,5 +1,6 @@
 /* Decides how a study's runs share the workers, and runs them. */
 #include "study/merge.h"
+#include "sync/resources.h"
 
 #include <orrery/cluster.h>
 
@@ -25,15 +26,12 @@ static void run_in_turn(Combiner *combiner) {
     runner_free(&runner);
 }
 
-/* Ranks on one machine share its cores and memory. */
 static void size_pool(const OrrStudy *study, OrrStudyOptions *options) {
-    int neighbours = options->cluster ? options->cluster->neighbours : 1;
-    if (options->memory == 0) options->memory = orr_default_memory() / (size_t)neighbours;
-    if (options->workers == 0) options->workers = orr_core_count() / neighbours;
-    if (options->workers > ORR_MAX_WORKERS) options->workers = ORR_MAX_WORKERS;
+    if (options->memory == 0) options->memory = default_memory(options->cluster);
+    if (options->workers == 0) options->workers = default_workers(options->cluster);
 
     /* What cannot be undone or done twice is unlikely to be safe in two threads at once. */
-    if (options->workers == 0 || study->irreversible) options->workers = 1;
+    if (study->irreversible) options->workers = 1;
 
     uint64_t ranks = options->cluster ? (uint64_t)options->cluster->size : 1;
     uint64_t jobs = (study->job_count + ranks - 1) / ranks;

@@ -1,5 +1,6 @@
 /* The public face of a run. */
 #include "sync/engine.h"
+#include "sync/resources.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -55,21 +56,17 @@ static bool check_options(const OrrModel *model, const OrrRunOptions *options, O
 }
 
 /* Ranks must have the same number of lanes, so by default all take that of the most cramped. */
-static int default_workers(const OrrCluster *cluster) {
-    int cores = orr_core_count() / (cluster ? cluster->neighbours : 1);
-    OrrVote vote = {.keys[0][0] = (uint64_t)(cores < 1 ? 1 : cores)};
+static int common_workers(const OrrCluster *cluster) {
+    OrrVote vote = {.keys[0][0] = (uint64_t)default_workers(cluster)};
     cluster_vote(cluster, &vote, true);
-    return vote.keys[0][0] < ORR_MAX_WORKERS ? (int)vote.keys[0][0] : ORR_MAX_WORKERS;
+    return (int)vote.keys[0][0];
 }
 
 static OrrRunOptions with_defaults(const OrrRunOptions *given) {
     OrrRunOptions options = given ? *given : (OrrRunOptions){0};
     if (options.cluster && options.cluster->size == 1) options.cluster = NULL;
-    if (options.workers == 0) options.workers = default_workers(options.cluster);
-    if (options.memory == 0) {
-        options.memory =
-            orr_default_memory() / (size_t)(options.cluster ? options.cluster->neighbours : 1);
-    }
+    if (options.workers == 0) options.workers = common_workers(options.cluster);
+    if (options.memory == 0) options.memory = default_memory(options.cluster);
     return options;
 }
 

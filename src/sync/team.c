@@ -1,8 +1,8 @@
 /* The lanes of a run and their threads. */
+#include "base/cores.h"
 #include "sync/engine.h"
 
 #include <math.h>
-#include <sched.h>
 
 enum {
     LOOK_EVERY = 50 * MICROSECOND,
@@ -38,25 +38,15 @@ static void do_job(Lane *lane) {
     lane->worker.pool.exhausted = &run->escape;
 }
 
-/* Linux often wakes a thread on the core of the one that woke it, and takes milliseconds to part
- * them: as long as a whole trial of `auto`. The thread steps aside, but stays free to be moved. */
+/* Two lanes on one core would spoil a whole trial of `auto`. */
 static void find_own_core(Lane *lane) {
     const OrrRun *run = lane->run;
-    int core = sched_getcpu();
     cpu_set_t taken;
     CPU_ZERO(&taken);
     for (int i = 0; run->lanes[i] != lane; i++) {
         CPU_SET((size_t)atomic_load_explicit(&run->lanes[i]->core, memory_order_relaxed), &taken);
     }
-    cpu_set_t allowed;
-    if (CPU_ISSET((size_t)core, &taken) && sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
-        CPU_AND(&taken, &taken, &allowed);
-        cpu_set_t others;
-        CPU_XOR(&others, &allowed, &taken);
-        sched_setaffinity(0, sizeof others, &others);
-        sched_setaffinity(0, sizeof allowed, &allowed);
-    }
-    atomic_store_explicit(&lane->core, sched_getcpu(), memory_order_relaxed);
+    atomic_store_explicit(&lane->core, core_avoid(&taken), memory_order_relaxed);
 }
 
 static void *serve(void *argument) {
