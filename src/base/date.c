@@ -10,6 +10,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -237,22 +238,38 @@ bool date_read_weekdays(const OrrValue *value, int64_t *days, OrrError *error) {
     return true;
 }
 
-const char *orr_format_instant(const OrrEpoch *epoch, OrrTime time, char *buffer, size_t size) {
+/* Since 1970, rounded down. */
+static time_t second_of(const OrrEpoch *epoch, OrrTime time) {
     /* The last instant of the year 9999; a coarse clock can go far beyond it. */
     const Wide last = 253402300799;
     Wide exact = ((Wide)time + epoch->time_of_day) / epoch->ticks_per_second +
-                 (Wide)epoch->day * SECONDS_A_DAY;
+                 (Wide)(epoch->day * SECONDS_A_DAY);
     /* A tick of several seconds has no exact double, which must not cost a whole second. */
     if (epoch->ticks_per_second < 1) exact += 1e-3;
     exact = exact > last ? last : exact < -last ? -last : exact;
-    time_t seconds = (time_t)exact - ((Wide)(time_t)exact > exact);
+    return (time_t)exact - ((Wide)(time_t)exact > exact);
+}
+
+static char *put_part(char *text, char mark, int number) {
+    *text = mark;
+    return number_put_digits(text + 1, (uint64_t)number, 2);
+}
+
+/* A study's results hold up to a million dates, too many for printf. */
+const char *orr_format_instant(const OrrEpoch *epoch, OrrTime time, char *buffer, size_t size) {
+    time_t seconds = second_of(epoch, time);
     struct tm civil;
     gmtime_r(&seconds, &civil);
-    Phrase day =
-        epoch->dated
-            ? phrase_format("%04d-%02d-%02d", civil.tm_year + 1900, civil.tm_mon + 1, civil.tm_mday)
-            : phrase_format("day %.0f", floor((double)seconds / SECONDS_A_DAY) + 1);
-    snprintf(buffer, size, "%s %02d:%02d:%02d", day.text, civil.tm_hour, civil.tm_min,
-             civil.tm_sec);
+    char text[NUMBER_TEXT_SIZE] = "-";
+    char *next = text;
+    if (epoch->dated) {
+        int year = civil.tm_year + 1900;
+        next = number_put_digits(next + (year < 0), (uint64_t)abs(year), 4);
+        next = put_part(put_part(next, '-', civil.tm_mon + 1), '-', civil.tm_mday);
+    } else {
+        next += snprintf(text, sizeof text, "day %.0f", floor((double)seconds / SECONDS_A_DAY) + 1);
+    }
+    put_part(put_part(put_part(next, ' ', civil.tm_hour), ':', civil.tm_min), ':', civil.tm_sec);
+    if (size > 0) *(char *)mempcpy(buffer, text, strnlen(text, size - 1)) = '\0';
     return buffer;
 }

@@ -86,7 +86,21 @@ static void format_digits(char *buffer, size_t size, double value, int digits) {
     }
 }
 
+char *number_put_digits(char *text, uint64_t number, int width) {
+    int length = 1;
+    for (uint64_t rest = number; rest >= 10; rest /= 10) length++;
+    if (length < width) length = width;
+    for (int i = length; i-- > 0; number /= 10) text[i] = (char)('0' + number % 10);
+    text[length] = '\0';
+    return text + length;
+}
+
 const char *number_format(char *buffer, size_t size, double value, int digits) {
+    /* Most results are counts, which need none of the work below. */
+    if (!signbit(value) && value < 1e15 && value == floor(value) && size > INTEGER_DIGITS) {
+        number_put_digits(buffer, (uint64_t)value, 1);
+        return buffer;
+    }
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     locale_t before = uselocale(plain);
     format_digits(buffer, size, value, digits ? digits : 15);

@@ -25,6 +25,10 @@ bool wide_to_integer(Wide value, int64_t *integer);
 
 enum { NUMBER_TEXT_SIZE = 48 };
 
+/* Writes a number with zeros before it up to `width` digits, far faster than printf does. Returns
+ * the end of the text. */
+char *number_put_digits(char *text, uint64_t number, int width);
+
 /* Writes that many significant digits at most, but all those before the point of a number under
  * 10^15. With 0, writes as many as it takes to read the same double back. Returns `buffer`. */
 const char *number_format(char *buffer, size_t size, double value, int digits);

@@ -1,12 +1,14 @@
-/* The object that `--json` prints. Variants are written one at a time, because a tree of a whole
- * sweep would take many times the memory of its results. */
+/* The object that `--json` prints. Variants are written one at a time and metrics without a tree,
+ * because a tree of a sweep or a large model would take many times the memory of its results. */
 #include "base/fail.h"
+#include "base/number.h"
 #include "results/profile.h"
 #include "results/values.h"
 #include "results/words.h"
 
 #include <orrery/results.h>
 
+#include <float.h>
 #include <math.h>
 
 static json_t *scalar_json(const char *text) {
@@ -37,20 +39,6 @@ static json_t *parameters_json(const OrrVariant *variant) {
     return json;
 }
 
-static json_t *metrics_json(const OrrCaseResult *result) {
-    json_t *json = json_object();
-    for (size_t i = 0; i < result->metric_count; i++) {
-        const OrrEstimate *estimate = &result->estimates[i];
-        json_t *metric =
-            result->differences ? compared_metric_json(result, i) : estimate_json(*estimate);
-        metric = put(metric, "min", number_json(estimate->min));
-        metric = put(metric, "max", number_json(estimate->max));
-        metric = put(metric, "unit", text_json(result->metrics[i].unit));
-        json = put(json, result->metrics[i].name, metric);
-    }
-    return json;
-}
-
 static json_t *requirements_json(const OrrCaseResult *result) {
     json_t *json = json_array();
     for (size_t i = 0; i < result->requirement_count; i++) {
@@ -77,7 +65,6 @@ static json_t *case_json(const OrrStudyResult *study, const OrrCaseResult *resul
         json = put(json, "error", text_json(error_text(result->error).text));
         json = put(json, "failed_replication", count_json(result->completed));
     }
-    json = put(json, "metrics", metrics_json(result));
     json = put(json, "requirements", requirements_json(result));
     if (study->objective) json = put(json, "objective", objective_json(study, result));
     return merge(json, account_json(&result->account));
@@ -154,14 +141,73 @@ static bool write_tree(FILE *stream, json_t *json, size_t flags) {
     return written;
 }
 
-bool orr_write_json(FILE *stream, const OrrStudyResult *study, OrrError *error) {
-    fputc('{', stream);
-    if (!write_tree(stream, study_json(study), JSON_EMBED)) return fail_memory(error);
-    for (size_t i = 1; i < study->case_count; i++) {
-        fputs(i == 1 ? ", \"variants\": [" : ", ", stream);
-        if (!write_tree(stream, variant_json(study, &study->cases[i]), 0))
-            return fail_memory(error);
-    }
-    fputs(study->case_count > 1 ? "]}\n" : "}\n", stream);
+/* Most names need no escapes, and are then written several times as fast. */
+static bool write_text(FILE *stream, const char *text) {
+    const char *end = text;
+    while (*end >= ' ' && *end <= '~' && *end != '"' && *end != '\\') end++;
+    if (*end) return write_tree(stream, text_json(text), JSON_ENCODE_ANY);
+    fputc('"', stream);
+    fputs(text, stream);
+    fputc('"', stream);
     return true;
+}
+
+/* A whole number gets a point too, so that readers see one type. */
+static void write_number(FILE *stream, const char *before, double value) {
+    char text[NUMBER_TEXT_SIZE];
+    fputs(before, stream);
+    fputs(isfinite(value) ? number_format(text, sizeof text, value, DBL_DECIMAL_DIG) : "null",
+          stream);
+    if (isfinite(value) && !strpbrk(text, ".e")) fputs(".0", stream);
+}
+
+static void write_estimate(FILE *stream, const OrrEstimate *estimate) {
+    write_number(stream, "{\"mean\": ", estimate->mean);
+    write_number(stream, ", \"half_width\": ", estimate->half_width);
+}
+
+static void write_difference(FILE *stream, const OrrEstimate *difference) {
+    fputs(", \"difference\": ", stream);
+    if (difference->count > 0) write_estimate(stream, difference);
+    fputs(difference->count > 0 ? "}" : "null", stream);
+}
+
+static bool write_metric(FILE *stream, const OrrCaseResult *result, size_t metric) {
+    const OrrEstimate *estimate = &result->estimates[metric];
+    if (!write_text(stream, result->metrics[metric].name)) return false;
+    fputs(": ", stream);
+    write_estimate(stream, estimate);
+    if (result->differences) write_difference(stream, &result->differences[metric]);
+    write_number(stream, ", \"min\": ", estimate->min);
+    write_number(stream, ", \"max\": ", estimate->max);
+    fputs(", \"unit\": ", stream);
+    if (!write_text(stream, result->metrics[metric].unit)) return false;
+    fputc('}', stream);
+    return true;
+}
+
+/* Writes the tree's members, which it takes over, and the metrics, and leaves the object open. */
+static bool open_case(FILE *stream, json_t *members, const OrrCaseResult *result) {
+    fputc('{', stream);
+    if (!write_tree(stream, members, JSON_EMBED)) return false;
+    fputs(", \"metrics\": {", stream);
+    for (size_t i = 0; i < result->metric_count; i++) {
+        if (i > 0) fputs(", ", stream);
+        if (!write_metric(stream, result, i)) return false;
+    }
+    fputc('}', stream);
+    return true;
+}
+
+bool orr_write_json(FILE *stream, const OrrStudyResult *study, OrrError *error) {
+    /* Taking the lock once makes the many small writes cheap. */
+    flockfile(stream);
+    bool written = open_case(stream, study_json(study), study->cases);
+    for (size_t i = 1; written && i < study->case_count; i++) {
+        fputs(i == 1 ? ", \"variants\": [" : "}, ", stream);
+        written = open_case(stream, variant_json(study, &study->cases[i]), &study->cases[i]);
+    }
+    if (written) fputs(study->case_count > 1 ? "}]}\n" : "}\n", stream);
+    funlockfile(stream);
+    return written || fail_memory(error);
 }

@@ -40,13 +40,7 @@ static void write_text(FILE *stream, const char *text) {
 
 static void write_next_number(FILE *stream, double value) {
     fputc(',', stream);
-
-    /* Most are whole, and those are written several times as fast. */
-    if (fabs(value) < 1e15 && value == floor(value)) {
-        fprintf(stream, "%lld", (long long)value);
-    } else if (isfinite(value)) {
-        fputs(number_text(value, 0).text, stream);
-    }
+    if (isfinite(value)) fputs(number_text(value + 0.0, 0).text, stream);
 }
 
 static void write_next_text(FILE *stream, const char *text) {
