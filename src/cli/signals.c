@@ -123,7 +123,9 @@ void catch_crashes(const char *scenario_path) {
     for (size_t i = 0; i < sizeof crashes / sizeof crashes[0]; i++) {
         install(crashes[i], on_crash, SA_ONSTACK);
     }
-    atexit(on_exit_call);
+
+    /* Each thread that calls exit uses up one entry, and with none left would end the process. */
+    for (int i = 0; i <= ORR_MAX_WORKERS; i++) atexit(on_exit_call);
 }
 
 void watch_thread(void *user, const OrrContext *sim) {
