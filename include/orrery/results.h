@@ -19,7 +19,7 @@ enum { ORR_RESULTS_VERSION = 1 };
 typedef struct OrrResults OrrResults;
 
 typedef struct OrrResultsOptions {
-    const char *path; /* a new or empty folder. Default: results/NAME-DATE-TIME */
+    const char *path; /* a folder without results. Default: results/NAME-DATE-TIME */
     bool replace;     /* `path` may also hold earlier results; other files in it are left alone */
     const char *name; /* for the default path */
 

@@ -4,7 +4,6 @@
 #include "base/letters.h"
 #include "results/database.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -70,24 +69,24 @@ static bool take_path(Folder *folder, const char *path, OrrError *error) {
     folder->existed = stat(folder->path, &status) == 0 && S_ISDIR(status.st_mode);
     if (folder->existed) return true;
     return FAIL_INPUT(error, (OrrPlace){.file = path},
-                      "this is not a folder; name a new or empty folder for the results");
+                      "this is not a folder; name a folder for the results");
 }
 
-/* What a killed run has left behind does not count. */
-static bool is_content(const char *name) {
-    return strcmp(name, ".") != 0 && strcmp(name, "..") != 0 &&
-           strncmp(name, STAGING_PREFIX, strlen(STAGING_PREFIX)) != 0;
+/* The first of the results' names that the folder has already, or NULL. */
+static const char *find_taken_name(const Folder *folder) {
+    for (int file = 0; file < FILE_COUNT; file++) {
+        char path[PATH_MAX];
+        struct stat status;
+        if (join(path, folder->path, file_names[file]) && lstat(path, &status) == 0) {
+            return file_names[file];
+        }
+    }
+    return NULL;
 }
 
 static bool may_fill_existing(const Folder *folder, OrrError *error) {
-    DIR *listing = opendir(folder->path);
-    if (!listing) return fail_by_errno(folder, error);
-    const struct dirent *entry = readdir(listing);
-    while (entry && !is_content(entry->d_name)) entry = readdir(listing);
-    bool empty = !entry;
-    closedir(listing);
-    if (empty) return true;
-
+    const char *taken = find_taken_name(folder);
+    if (!taken) return true;
     char absolute[PATH_MAX];
     char database[PATH_MAX];
     if (!realpath(folder->path, absolute) || !join(database, absolute, file_names[FILE_DATABASE])) {
@@ -96,8 +95,9 @@ static bool may_fill_existing(const Folder *folder, OrrError *error) {
     OrrPlace place = {.file = folder->path};
     if (!database_holds_results(database)) {
         return FAIL_INPUT(error, place,
-                          "this folder holds other files and no results, so it is left alone; name "
-                          "a new or empty folder");
+                          "this folder has a file %s that is not part of earlier results, so it is "
+                          "left alone; name another folder",
+                          taken);
     }
     if (folder->replace) return true;
     return FAIL_INPUT(error, place,

@@ -41,7 +41,8 @@ TEST(bad_input_gives_one_message) {
     save("other.yaml", SHOP "seed: 2\n");
     assert_once(expect(2, ON_RANKS("3", "run", "s.yaml", "--wrokers", "2")).err, "--workers");
     assert_once(expect(2, ON_RANKS("3", "run", "absent.yaml")).err, "absent.yaml");
-    assert_once(expect(2, ON_RANKS("3", "run", "s.yaml", "--out", ".")).err, "other files");
+    save("orders.csv", "mine");
+    assert_once(expect(2, ON_RANKS("3", "run", "s.yaml", "--out", ".")).err, "left alone");
 
     /* After a colon, mpiexec takes the command of further ranks. */
     Process process = ON_RANKS("1", "run", "s.yaml", ":", "-n", "1", program, "run", "absent.yaml");
@@ -50,7 +51,7 @@ TEST(bad_input_gives_one_message) {
     assert_once(expect(2, process).err, "rank 1 read another scenario");
     process = ON_RANKS("1", "run", "s.yaml", ":", "-n", "1", program, "run", "s.yaml", "--seed=2");
     assert_once(expect(2, process).err, "rank 1 has other options");
-    assert_string_equal(listing("."), "other.yaml s.yaml ");
+    assert_string_equal(listing("."), "orders.csv other.yaml s.yaml ");
 }
 
 TEST(ranks_compare_the_tables_that_they_read) {

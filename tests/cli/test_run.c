@@ -1,6 +1,7 @@
 /* What `orrery run` and `orrery check` print and write. */
 #include "support.h"
 
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -113,7 +114,6 @@ TEST(earlier_results_are_never_replaced_unasked) {
     Process refused = expect(2, ORRERY("run", "s.yaml", "--out", "out", "--until", "9s"));
     assert_string_equal(refused.out, "");
     assert_holds(refused.err, "out: this folder already holds results");
-    expect(2, ORRERY("run", "s.yaml", "--out", ".", "--replace"));
     expect(2, ORRERY("run", "s.yaml", "--out", "s.yaml", "--replace"));
     assert_string_equal(query("out", "SELECT events FROM study"), "3;");
     expect(0, ORRERY("run", "s.yaml", "--out", "out", "--until", "9s", "--replace"));
@@ -179,6 +179,16 @@ TEST(check_explains_what_it_finds) {
     assert_string_equal(listing("."), "s.yaml ");
 }
 
+TEST(a_folder_may_hold_other_files_unless_one_has_a_results_name) {
+    save("s.yaml", SHOP);
+    save("orders.csv", "mine");
+    assert_holds(expect(2, ORRERY("run", "s.yaml", "--out", ".", "--replace")).err, "orders.csv");
+    assert_string_equal(contents("orders.csv"), "mine");
+    assert_int_equal(rename("orders.csv", "notes.txt"), 0);
+    expect(0, ORRERY("run", "s.yaml", "--out", "."));
+    assert_string_equal(listing("."), "metrics.csv notes.txt report.html results.sqlite s.yaml ");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         IN_FOLDER(a_run_prints_a_summary_and_writes_a_new_folder),
@@ -193,6 +203,7 @@ int main(void) {
         IN_FOLDER(a_full_disk_stops_the_run_and_leaves_nothing),
         IN_FOLDER(the_profile_says_why_a_model_does_not_scale),
         IN_FOLDER(check_explains_what_it_finds),
+        IN_FOLDER(a_folder_may_hold_other_files_unless_one_has_a_results_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
