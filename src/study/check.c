@@ -6,7 +6,12 @@
 
 #include <stdlib.h>
 
-enum { WANTED_EVENTS = 200000, WANTED_TIME = 500 * MILLISECOND, DEFAULT_WORKERS = 2 };
+enum {
+    FEWEST_EVENTS = 100,
+    MOST_EVENTS = 200000,
+    WANTED_TIME = 500 * MILLISECOND,
+    DEFAULT_WORKERS = 2
+};
 
 typedef struct Checker {
     const Case *plan;
@@ -45,10 +50,22 @@ static OrrResult *run_up_to(Checker *checker, OrrTime limit, OrrSync sync) {
     return orr_run_finish(run, checker->error);
 }
 
+/* Each forced rollback copies its entity, so a model with a huge one gets fewer events. */
+static uint64_t wanted_events(const OrrModel *model) {
+    const uint64_t copied_bytes = (uint64_t)1 << 32;
+    uint64_t events = MOST_EVENTS;
+    for (size_t i = 0; i < model->group_count; i++) {
+        uint64_t affordable = copied_bytes / model->groups[i].stride;
+        if (affordable < events) events = affordable;
+    }
+    return events < FEWEST_EVENTS ? FEWEST_EVENTS : events;
+}
+
 /* A first run shows how far the wanted events reach. It is polled too rarely to stop there, so the
  * reference is a second run, to a time that the others can be given too. */
 static OrrResult *run_reference(Checker *checker, OrrTime *limit) {
-    checker->most_events = WANTED_EVENTS;
+    uint64_t wanted = wanted_events(checker->plan->model);
+    checker->most_events = wanted;
     checker->deadline = wall_clock() + WANTED_TIME;
     *limit = ORR_NEVER;
     OrrResult *probe = run_up_to(checker, ORR_NEVER, ORR_SYNC_SEQUENTIAL);
@@ -56,14 +73,14 @@ static OrrResult *run_reference(Checker *checker, OrrTime *limit) {
     if (!probe) return NULL;
 
     /* A model that has gone astray may never reach the limit. */
-    checker->most_events = 2 * probe->events + WANTED_EVENTS;
-    bool too_long = probe->events > (uint64_t)2 * WANTED_EVENTS;
+    checker->most_events = 2 * probe->events + MOST_EVENTS;
+    bool too_long = probe->events > 2 * wanted;
     if (probe->ending == ORR_ENDED_BY_ERROR ||
         (probe->ending != ORR_ENDED_INTERRUPTED && !too_long)) {
         return probe;
     }
     *limit = probe->time > 0 ? probe->time : 0;
-    if (too_long) *limit = (OrrTime)((double)*limit * WANTED_EVENTS / (double)probe->events);
+    if (too_long) *limit = (OrrTime)((double)*limit * (double)wanted / (double)probe->events);
     orr_result_destroy(probe);
     return run_up_to(checker, *limit, ORR_SYNC_SEQUENTIAL);
 }
