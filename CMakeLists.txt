@@ -27,7 +27,8 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libxxhash yaml-0.1 jansson sqlite3 libelf libuv)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libxxhash yaml-0.1 jansson sqlite3 libelf
+                  libuv libutf8proc)
 
 add_executable(ziggurat_generator src/kernel/random/generator/ziggurat.c)
 target_include_directories(ziggurat_generator PRIVATE include)

@@ -1,7 +1,9 @@
 #include "base/letters.h"
 
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
+#include <utf8proc.h>
 
 size_t space_length(const char *text) {
     if (*text == ' ' || (*text >= '\t' && *text <= '\r')) return 1;
@@ -24,28 +26,71 @@ const char *skip_currency(const char *text) {
 }
 
 /* Beyond ASCII, all counts as a letter but the blocks of signs, spaces and punctuation. */
-static bool is_letter(uint32_t code) {
+static bool is_letter(int code) {
     if (code < 0xc0) return code == 0xb5;
     if (code == 0xd7 || code == 0xf7 || code == 0xfeff) return false;
-    return (code < 0x2000 || code > 0x3004) && (code < 0xd800 || code > 0xf8ff) && code < 0x110000;
+    return (code < 0x2000 || code > 0x3004) && (code < 0xd800 || code > 0xf8ff);
+}
+
+/* As next_in_lower_case, but it keeps the case. */
+static int next_character(const char **text) {
+    if (!(**text & 0x80)) return *(*text)++;
+    utf8proc_int32_t code = 0;
+    utf8proc_ssize_t length =
+        utf8proc_iterate((const utf8proc_uint8_t *)*text, (ssize_t)strnlen(*text, 4), &code);
+    if (length < 0) return -(unsigned char)*(*text)++;
+    *text += length;
+    return code;
 }
 
 static size_t letter_length(const char *text) {
-    unsigned char lead = (unsigned char)*text;
     int folded = fold_case(*text);
-    if (lead < 0x80) return is_digit(*text) || lead == '_' || (folded >= 'a' && folded <= 'z');
-    if (lead < 0xc2 || lead > 0xf4) return 0;
-    size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-    uint32_t code = lead & (0x7fU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80) return 0;
-        code = code << 6 | (text[i] & 0x3f);
-    }
-    bool overlong = (length == 3 && code < 0x800) || (length == 4 && code < 0x10000);
-    return !overlong && is_letter(code) ? length : 0;
+    if (!(*text & 0x80)) return is_digit(*text) || *text == '_' || (folded >= 'a' && folded <= 'z');
+    const char *end = text;
+    return is_letter(next_character(&end)) ? (size_t)(end - text) : 0;
 }
 
 const char *skip_word(const char *text) {
     for (size_t length; (length = letter_length(text));) text += length;
     return text;
+}
+
+int next_in_lower_case(const char **text) {
+    int code = next_character(text);
+    return code < 0 ? code : utf8proc_tolower(code);
+}
+
+bool is_utf8(const char *text) {
+    while (*text)
+        if (next_character(&text) < 0) return false;
+    return true;
+}
+
+static char *copy_mapped(Region *region, const char *text, size_t length, unsigned options) {
+    size_t ascii = 0;
+    while (ascii < length && !(text[ascii] & 0x80)) ascii++;
+    utf8proc_uint8_t *mapped = NULL;
+    if (ascii < length) {
+        utf8proc_ssize_t size = utf8proc_map((const utf8proc_uint8_t *)text, (ssize_t)length,
+                                             &mapped, UTF8PROC_STABLE | UTF8PROC_COMPOSE | options);
+        if (size == UTF8PROC_ERROR_NOMEM) return NULL;
+        if (mapped) length = (size_t)size;
+    }
+    char *copy = region_allocate(region, length + 1);
+    if (copy) memcpy(copy, mapped ? (const char *)mapped : text, length);
+    free(mapped);
+    return copy;
+}
+
+char *copy_composed(Region *region, const char *text, size_t length) {
+    return copy_mapped(region, text, length, 0);
+}
+
+char *copy_folded(Region *region, const char *text) {
+    size_t length = strlen(text);
+    while (length > 0 && strchr(".,;:", text[length - 1])) length--;
+    char *copy =
+        copy_mapped(region, text, length, UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE);
+    for (char *next = copy; next && *next; next++) *next = (char)fold_case(*next);
+    return copy;
 }

@@ -2,6 +2,8 @@
 #ifndef BASE_LETTERS_H
 #define BASE_LETTERS_H
 
+#include "base/region.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -18,5 +20,18 @@ const char *skip_currency(const char *text);
 
 /* Passes letters of any script, digits and underscores. */
 const char *skip_word(const char *text);
+
+/* Passes one character and returns its lower case; a byte that is not UTF-8 is passed alone, and
+ * gives a negative number. */
+int next_in_lower_case(const char **text);
+
+bool is_utf8(const char *text);
+
+/* A copy in which accents are joined to their letters (NFC), so that names which look the same are
+ * the same. What is not UTF-8 is copied as it is. NULL if there is no memory. */
+char *copy_composed(Region *region, const char *text, size_t length);
+
+/* The same without case, letters' widths or closing punctuation, to tell if two names are alike. */
+char *copy_folded(Region *region, const char *text);
 
 #endif

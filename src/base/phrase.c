@@ -16,14 +16,19 @@ Phrase phrase_format(const char *format, ...) {
     return phrase;
 }
 
+char *phrase_flatten(char *text) {
+    for (char *letter = text; *letter; letter++)
+        if ((unsigned char)*letter < ' ') *letter = ' ';
+    return text;
+}
+
 Phrase phrase_quote_part(const char *text, size_t length) {
     bool cut = length > LONGEST_QUOTE;
     if (cut) length = LONGEST_QUOTE;
     /* Not within a character of UTF-8. */
     while (cut && length && (text[length] & 0xc0) == 0x80) length--;
     Phrase phrase = phrase_format("'%.*s%s'", (int)length, text, cut ? "..." : "");
-    for (char *letter = phrase.text; *letter; letter++)
-        if ((unsigned char)*letter < ' ') *letter = ' ';
+    phrase_flatten(phrase.text);
     return phrase;
 }
 

@@ -15,4 +15,7 @@ Phrase phrase_format(const char *format, ...) __attribute__((format(printf, 1, 2
 Phrase phrase_quote(const char *text);
 Phrase phrase_quote_part(const char *text, size_t length);
 
+/* Turns line breaks and other control characters into spaces. Returns the text. */
+char *phrase_flatten(char *text);
+
 #endif

@@ -1,6 +1,7 @@
 #include "base/suggest.h"
 
 #include "base/letters.h"
+#include "base/phrase.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -77,5 +78,5 @@ const char *suggestion_text(Suggestion *suggestion) {
                  suggestion->offered > 1 ? "one of " : "", suggestion->list,
                  suggestion->listed < suggestion->offered ? ", ..." : "");
     }
-    return suggestion->text;
+    return phrase_flatten(suggestion->text);
 }

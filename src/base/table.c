@@ -9,7 +9,6 @@
 
 #include <csv.h>
 #include <errno.h>
-#include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,9 +37,8 @@ static void take_cell(void *bytes, size_t length, void *user) {
     Parser *parser = user;
     const char *text = skip_spaces(bytes);
     size_t kept = trimmed_length(text, strlen(text));
-    char *cell = region_allocate(&parser->table->region, kept + 1);
-    if (!cell || !ARRAY_PUSH(&parser->cells, memcpy(cell, text, kept)))
-        parser->out_of_memory = true;
+    const char *cell = copy_composed(&parser->table->region, text, kept);
+    if (!cell || !ARRAY_PUSH(&parser->cells, cell)) parser->out_of_memory = true;
 }
 
 static void take_row(int terminator, void *user) {
@@ -103,24 +101,19 @@ static const char *find_bracket_of(const char *cell, size_t *width) {
 
 static const char *find_bracket(const char *cell) { return find_bracket_of(cell, &(size_t){0}); }
 
-/* The next byte that matters in a name, or 0 at its end. Latin-1's accented capitals fold too. */
+/* The next character that matters in a name, or 0 at its end. */
 static int next_in_name(const char **text, const char *end) {
     while (*text < end && (space_length(*text) || **text == '_' || **text == '-'))
         *text += space_length(*text) ? space_length(*text) : 1;
-    if (*text >= end) return 0;
-    if (strncmp(*text, "\xc3", 1) == 0 && *text + 1 < end) {
-        *text += 2;
-        return 0x100 | (unsigned char)(*text)[-1] | 0x20;
-    }
-    return fold_case(*(*text)++);
+    return *text < end ? next_in_lower_case(text) : 0;
 }
 
 static bool same_name(const char *cell, const char *cell_end, const char *name) {
     const char *name_end = name + strlen(name);
     for (;;) {
-        int byte = next_in_name(&cell, cell_end);
-        if (byte != next_in_name(&name, name_end)) return false;
-        if (!byte) return true;
+        int letter = next_in_name(&cell, cell_end);
+        if (letter != next_in_name(&name, name_end)) return false;
+        if (!letter) return true;
     }
 }
 
@@ -237,18 +230,6 @@ static bool read_rows(Table *table, const char *text, const char *const *columns
     return check_widths(table, error) && check_total(table, error);
 }
 
-static bool is_utf8(char *bytes, size_t size) {
-    iconv_t converter = iconv_open("UTF-8", "UTF-8");
-    if ((intptr_t)converter == -1) return false;
-    for (size_t before = size + 1; size && size < before;) {
-        char piece[1 << 14];
-        before = size;
-        iconv(converter, &bytes, &size, &(char *){piece}, &(size_t){sizeof piece});
-    }
-    iconv_close(converter);
-    return size == 0;
-}
-
 bool table_read(Table *table, const char *path, const char *const *columns, OrrPlace place,
                 OrrError *error) {
     *table = (Table){.path = path};
@@ -258,7 +239,6 @@ bool table_read(Table *table, const char *path, const char *const *columns, OrrP
         return FAIL_INPUT(error, place, "cannot read '%s': %s; name a CSV file of at most %d MiB",
                           path, strerrordesc_np(errno), MAX_TABLE_SIZE >> 20);
     table->hash = hash_bytes(text, size);
-    table->is_utf8 = is_utf8(text, size);
     bool valid = strlen(text) == size
                      ? read_rows(table, text, columns, place, error)
                      : FAIL_INPUT(error, place,
@@ -321,13 +301,26 @@ bool table_has_column(const Table *table, const char *name) {
     return false;
 }
 
-const char *table_find_lookalike(const Table *table, const char *const *columns, const char *name) {
+/* Some of the name's letters in their order, with its first and last, as in "Qty.". */
+static bool abbreviates(const char *cell, const char *name) {
+    if (fold_case(*cell) != *name) return false;
+    for (; *name; name++) {
+        if (fold_case(*cell) == *name) cell++;
+        if (!name[1]) return fold_case(cell[-1]) == *name && strchr(". ", *cell);
+    }
+    return false;
+}
+
+const char *table_find_lookalike(const Table *table, const char *const *columns, const char *name,
+                                 bool (*fits)(const char *cell)) {
     for (size_t i = 0; i < table->header.count; i++) {
         const char *const *cell = &table->header.cells[i];
         if (names_any(*cell, columns)) continue;
         Suggestion suggestion = {.wanted = name};
         offer_names(&(TableRow){.count = 1, .cells = cell}, &suggestion);
-        if (suggestion.best[0] || same_name(*cell, *cell + strcspn(*cell, " _,/(["), name))
+        if (suggestion.best[0] || same_name(*cell, *cell + strcspn(*cell, " _,/(["), name) ||
+            abbreviates(*cell, name) ||
+            (fits && table->rows.count && fits(table_cell(table->rows.items, &(TableColumn){i}))))
             return *cell;
     }
     return NULL;

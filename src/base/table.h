@@ -21,7 +21,6 @@ typedef struct Table {
     Region region;
     const char *path;
     uint64_t hash; /* of the file */
-    bool is_utf8;
     char separator;
     TableRow header;
     ARRAY(TableRow) rows; /* those below the header that are not blank */
@@ -48,9 +47,10 @@ void table_free(Table *table);
 bool table_find_column(Table *table, const char *name, TableColumn *column, OrrError *error);
 bool table_has_column(const Table *table, const char *name);
 
-/* The header of a column that is none of `columns`, and is nearly `name` or begins with it; or
- * NULL. */
-const char *table_find_lookalike(const Table *table, const char *const *columns, const char *name);
+/* The header of a column that is none of `columns`, and is nearly `name`, begins with it or is
+ * short for it, or whose first cell `fits`, which may be NULL. NULL if there is none. */
+const char *table_find_lookalike(const Table *table, const char *const *columns, const char *name,
+                                 bool (*fits)(const char *cell));
 
 /* The cell's text without the space around it; "" where the row is too short. */
 const char *table_cell(const TableRow *row, const TableColumn *column);

@@ -101,8 +101,8 @@ static bool read_memory(const char *text, size_t *memory, OrrError *error) {
     double bytes = 0;
     if (!orr_read_quantity(respell_size(text).text, "B", &bytes, error) || bytes < LEAST_MEMORY ||
         bytes > 0x1p62) {
-        return REFUSE(error, "--memory cannot be '%.100s'; give a size such as 512MB or 2GiB",
-                      text);
+        return REFUSE(
+            error, "--memory cannot be '%.100s'; give 1KiB or more, such as 512MB or 2GiB", text);
     }
     *memory = (size_t)bytes;
     return true;

@@ -10,7 +10,7 @@ enum { MOST_WARNINGS = 50, MOST_VARIANTS = 100, MOST_DETAILS = 8, MOST_REQUIREME
 enum { MOST_METRICS = 2000, MOST_METRICS_WITHOUT_DETAIL = 30, DIGITS = 12 };
 
 static json_t *unit_json(const OrrMetricInfo *metric) {
-    return text_json(is_share(metric) ? "share" : metric->unit);
+    return text_json(orr_is_share(metric) ? "share" : metric->unit);
 }
 
 static json_t *requirement_json(const OrrCaseResult *result, size_t index) {

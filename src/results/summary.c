@@ -33,7 +33,7 @@ static void add_estimate(Page *page, const OrrEstimate *estimate, DisplayUnit un
 }
 
 static DisplayUnit unit_of(const OrrCaseResult *result, size_t metric) {
-    if (is_share(&result->metrics[metric])) return (DisplayUnit){"%", 0.01};
+    if (orr_is_share(&result->metrics[metric])) return (DisplayUnit){"%", 0.01};
     double mean = result->estimates[metric].mean;
     return unit_for_display(isfinite(mean) ? mean : 0, result->metrics[metric].unit);
 }

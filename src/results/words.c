@@ -91,19 +91,6 @@ const char *bottleneck_basis(const OrrAccount *account) {
     return account->outline.ranks_bottlenecks ? "bottleneck" : "active";
 }
 
-bool is_share(const OrrMetricInfo *metric) {
-    if (*metric->unit) return false;
-    const char *dot = strrchr(metric->name, '.');
-    const char *name = dot ? dot + 1 : metric->name;
-    for (OrrShare share = 0; share < ORR_SHARE_COUNT; share++) {
-        if (strcmp(name, orr_share_name(share)) == 0) return true;
-    }
-    const char *last_word = strrchr(name, '_');
-    return (last_word && strcmp(last_word, "_share") == 0) ||
-           strcmp(name, orr_figure_name(ORR_ON_TIME)) == 0 ||
-           strcmp(name, orr_figure_name(ORR_FILL_RATE)) == 0;
-}
-
 bool has_figure(const OrrCaseResult *result, const OrrFigures *line, OrrFigure figure) {
     if (line->metrics[figure] == ORR_NO_METRIC) return false;
     double mean = result->estimates[line->metrics[figure]].mean;

@@ -36,9 +36,6 @@ OrrText instant_text(const OrrEpoch *epoch, double seconds);
 /* "bottleneck" or "active": what the machines were ranked by. */
 const char *bottleneck_basis(const OrrAccount *account);
 
-/* By its name, it is best shown in percent. */
-bool is_share(const OrrMetricInfo *metric);
-
 /* False for a metric that is missing or has no value, and for a cost that nothing adds to. */
 bool has_figure(const OrrCaseResult *result, const OrrFigures *line, OrrFigure figure);
 

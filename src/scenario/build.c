@@ -1,6 +1,7 @@
 #include "scenario/scenario.h"
 
 #include "base/fail.h"
+#include "base/letters.h"
 #include "base/phrase.h"
 #include "base/suggest.h"
 #include "base/values.h"
@@ -126,12 +127,58 @@ static bool describe(const Building *building) {
     return add_components(building, components);
 }
 
+static bool text_uses(const char *text, const char *parameter) {
+    size_t length = strlen(parameter);
+    while ((text = strchr(text, '$'))) {
+        text++;
+        if (strncmp(text, parameter, length) == 0 && skip_word(text) == text + length) return true;
+    }
+    return false;
+}
+
+static bool uses(const OrrValue *value, const char *parameter) {
+    if (value->kind == ORR_VALUE_TEXT) return text_uses(value->text, parameter);
+    for (size_t i = 0; i < value->count; i++) {
+        if (value->kind == ORR_VALUE_LIST ? uses(value->items[i], parameter)
+                                          : text_uses(value->pairs[i].key, parameter) ||
+                                                uses(value->pairs[i].value, parameter))
+            return true;
+    }
+    return false;
+}
+
+/* Otherwise a variant that changes nothing would pass for a remedy that does not help. */
+static bool warn_if_unused(const Building *building, const Path *path) {
+    if (strcmp(path->keys[0], "parameters") != 0 || !building->builder ||
+        uses(building->tree->root, path->keys[1]))
+        return true;
+    OrrModel *model = building->builder->model;
+    OrrWarning warning = {
+        path->place,
+        region_format(&model->region,
+                      "changing '%s' has no effect, because nothing uses it; write $%s where it "
+                      "belongs, and do not also set that field by its path",
+                      path->name, path->keys[1])};
+    return (warning.message && ARRAY_PUSH(&model->warnings, warning)) ||
+           fail_memory(building->error);
+}
+
+static bool warn_of_unused_changes(const Building *building, const OrrVariant *variant) {
+    const OrrScenario *scenario = building->scenario;
+    for (size_t i = 0; variant->count == 0 && i < scenario->settings.count; i++)
+        if (!warn_if_unused(building, &scenario->settings.items[i].path)) return false;
+    for (size_t i = 0; i < variant->count; i++)
+        if (!warn_if_unused(building, &variant->paths[i])) return false;
+    return true;
+}
+
 OrrModel *orr_scenario_build(const OrrScenario *scenario, const OrrVariant *variant,
                              OrrError *error) {
     Case tree = {0};
     Building building = {scenario, &tree, orr_builder_create(), error};
     bool described = case_open(&tree, scenario, variant, error) &&
-                     case_assign_fields(&tree, scenario, variant, error) && describe(&building);
+                     case_assign_fields(&tree, scenario, variant, error) && describe(&building) &&
+                     warn_of_unused_changes(&building, variant);
     case_close(&tree);
     if (described) return orr_build(building.builder, error);
     orr_builder_destroy(building.builder);

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/fail.h"
+#include "base/letters.h"
 #include "base/map.h"
 #include "base/suggest.h"
 #include "scenario/syntax.h"
@@ -86,7 +87,7 @@ static bool read_text(Reader *reader, OrrValue *value) {
                           text);
     }
     value->kind = ORR_VALUE_TEXT;
-    value->text = region_copy(reader->region, text, length + 1);
+    value->text = copy_composed(reader->region, text, length);
     return value->text ? account(reader, length / 64, 0) : fail_memory(reader->error);
 }
 

@@ -18,6 +18,19 @@ static const char *const share_names[ORR_SHARE_COUNT] = {"busy",  "blocked", "st
 const char *orr_figure_name(OrrFigure figure) { return figure_names[figure]; }
 const char *orr_share_name(OrrShare share) { return share_names[share]; }
 
+bool orr_is_share(const OrrMetricInfo *metric) {
+    if (*metric->unit) return false;
+    const char *dot = strrchr(metric->name, '.');
+    const char *name = dot ? dot + 1 : metric->name;
+    for (OrrShare share = 0; share < ORR_SHARE_COUNT; share++) {
+        if (strcmp(name, orr_share_name(share)) == 0) return true;
+    }
+    const char *last_word = strrchr(name, '_');
+    return (last_word && strcmp(last_word, "_share") == 0) ||
+           strcmp(name, orr_figure_name(ORR_ON_TIME)) == 0 ||
+           strcmp(name, orr_figure_name(ORR_FILL_RATE)) == 0;
+}
+
 /* `count` if it is none of them. */
 static size_t position_of(const char *name, const char *const *names, size_t count) {
     size_t position = 0;

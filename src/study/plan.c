@@ -3,6 +3,7 @@
 
 #include "base/fail.h"
 #include "base/hash.h"
+#include "base/phrase.h"
 #include "kernel/model.h"
 #include "study/objective.h"
 #include "study/requirement.h"
@@ -73,24 +74,29 @@ static void plan_drawings(OrrStudy *study, Case *plan, const OrrModel *model) {
     plan->shapes = outline_shapes(&study->store, model);
 }
 
-static void plan_warnings(OrrStudy *study, const Case *plan, const OrrModel *model) {
+static void plan_warning(OrrStudy *study, const Case *plan, const OrrWarning *warning) {
+    if (study->warnings.count == ORR_MAX_WARNINGS) return;
     Store *store = &study->store;
-    size_t count = orr_model_warning_count(model);
-    for (size_t i = 0; i < count && study->warnings.count < ORR_MAX_WARNINGS; i++) {
-        const OrrWarning *warning = orr_model_warning(model, i);
-        bool added = false;
-        MapEntry *entry = store_entry(store, &study->warning_messages, warning->message, &added);
-        if (!entry || !added) continue;
-        OrrPlace at = warning->place;
-        const char *place = at.file && at.line ? region_format(&store->region, "%s:%d:%d", at.file,
-                                                               at.line, at.column)
-                                               : "";
-        if (!place) store->failed = true;
-        (void)STORE_PUSH(
-            store, &study->warnings,
-            (OrrStudyWarning){place, entry->key, (size_t)(plan - study->cases),
-                              store_text(store, orr_variant_text(&plan->variant).text)});
-    }
+    bool added = false;
+    MapEntry *entry = store_entry(store, &study->warning_messages, warning->message, &added);
+    if (!entry || !added) return;
+    OrrPlace at = warning->place;
+    const char *place = at.file && at.line
+                            ? region_format(&store->region, "%s:%d:%d", at.file, at.line, at.column)
+                            : "";
+    if (!place) store->failed = true;
+    (void)STORE_PUSH(store, &study->warnings,
+                     (OrrStudyWarning){place, entry->key, (size_t)(plan - study->cases),
+                                       store_text(store, orr_variant_text(&plan->variant).text)});
+}
+
+/* `busy <= 80` would hold whatever happened. */
+static void warn_of_missing_percent(OrrStudy *study, const Case *plan, OrrLine line,
+                                    const OrrRequirement *requirement) {
+    if (requirement->bound < 2 || !orr_is_share(&plan->metrics[requirement->metric])) return;
+    Phrase message = phrase_format("%s has a bound above 1 for a share; write a percentage with %%",
+                                   phrase_quote(line.text).text);
+    plan_warning(study, plan, &(OrrWarning){line.place, message.text});
 }
 
 static bool plan_objective(OrrStudy *study, const Case *plan, const OrrModel *model,
@@ -125,6 +131,7 @@ static bool plan_requirements(OrrStudy *study, Case *plan, const OrrModel *model
         if (!requirement_read(study->requirements.items[i], model, &requirements[i], error)) {
             return false;
         }
+        warn_of_missing_percent(study, plan, study->requirements.items[i], &requirements[i]);
     }
     return true;
 }
@@ -180,7 +187,10 @@ static bool plan_case(OrrStudy *study, Case *plan, const OrrModel *model, OrrErr
     }
     plan_metrics(study, plan, model);
     plan_drawings(study, plan, model);
-    plan_warnings(study, plan, model);
+    for (size_t i = 0; i < orr_model_warning_count(model); i++) {
+        plan_warning(study, plan, orr_model_warning(model, i));
+    }
+    if (study->store.failed) return fail_memory(error);
     return check_pairing(study, error) && plan_objective(study, plan, model, error) &&
            plan_requirements(study, plan, model, error) &&
            plan_signals(study, plan, model, error) && (!study->store.failed || fail_memory(error));

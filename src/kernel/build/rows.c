@@ -3,6 +3,7 @@
 
 #include "base/fail.h"
 #include "base/hash.h"
+#include "base/letters.h"
 #include "base/values.h"
 
 #include <inttypes.h>
@@ -75,8 +76,11 @@ static DateOrder find_date_order(const Import *import, const TableColumn *column
 }
 
 /* A misspelt header must not quietly leave a field to its default. */
-static void warn_of_near_name(const Import *import, const char *const *names, const char *name) {
-    const char *near = table_find_lookalike(import->table, names, name);
+static void warn_of_near_name(const Import *import, const char *const *names,
+                              const OrrField *field) {
+    const char *name = field->name;
+    const char *near = table_find_lookalike(
+        import->table, names, name, field->kind == ORR_FIELD_INSTANT ? date_is_meant : NULL);
     if (near)
         add_warning(import->list->setup, import->list->path,
                     (OrrPlace){import->table->path, import->table->header.line, 1},
@@ -93,7 +97,7 @@ static bool match_column(const Import *import, const char *const *names, size_t 
     column->field = field;
     column->present = table_has_column(import->table, names[index]);
     if (!column->present && !field->required && !renamed) {
-        warn_of_near_name(import, names, field->name);
+        warn_of_near_name(import, names, field);
         return error->kind == ORR_ERROR_NONE;
     }
     if (table_find_column(import->table, names[index], &column->column, error)) return true;
@@ -119,12 +123,45 @@ static bool open_sheet(Import *import) {
     return true;
 }
 
+/* The column of the list's key field; one that is not present if it has none. */
+static const SheetColumn *key_column(const Import *import) {
+    const char *name = import->list->field->key;
+    const SheetColumn *key = import->sheet->columns;
+    while (key->field && (!name || strcmp(key->field->name, name) != 0)) key++;
+    return key;
+}
+
+/* Rows with one key belong together, and a slip in one must not quietly part it from the others. */
+static bool warn_of_near_keys(const Import *import) {
+    const Reading *list = import->list;
+    const Table *table = import->table;
+    const SheetColumn *key = key_column(import);
+    Map seen = {0};
+    bool valid = true;
+    for (size_t i = 0; valid && key->present && i < table->rows.count; i++) {
+        const TableRow *row = &table->rows.items[i];
+        const char *cell = table_cell(row, &key->column);
+        const char *folded = copy_folded(&list->setup->builder->scratch, cell);
+        bool added = false;
+        MapEntry *entry = folded ? map_insert(&seen, folded, &added) : NULL;
+        valid = entry || fail_memory(list->error);
+        if (added) entry->index = i;
+        const TableRow *first = entry ? &table->rows.items[entry->index] : row;
+        if (strcmp(cell, table_cell(first, &key->column)) == 0) continue;
+        add_warning(list->setup, list->path, table_place(table, row, &key->column),
+                    "%s and %s on line %d count as two names; if they are one, write both alike",
+                    phrase_quote(cell).text, phrase_quote(table_cell(first, &key->column)).text,
+                    first->line);
+        break;
+    }
+    map_free(&seen);
+    return valid;
+}
+
 static bool name_rows(Import *import) {
     const Reading *list = import->list;
     const Table *table = import->table;
-    const SheetColumn *key = import->sheet->columns;
-    while (key->field && (!list->field->key || strcmp(key->field->name, list->field->key) != 0))
-        key++;
+    const SheetColumn *key = key_column(import);
     import->streams =
         region_allocate(&list->setup->builder->scratch, table->rows.count * sizeof(uint64_t));
     bool valid = import->streams || fail_memory(list->error);
@@ -152,11 +189,6 @@ static bool read_blank(Reading reading, const SheetColumn *column) {
                   column->field->help ? " (" : "", column->field->help ? column->field->help : "",
                   column->field->help ? ")" : "");
     return blame_field(reading.setup, reading.path);
-}
-
-static bool is_ascii(const char *text) {
-    while (*text && !(*text & 0x80)) text++;
-    return !*text;
 }
 
 static bool refuse_encoding(const Reading *reading) {
@@ -190,7 +222,7 @@ static bool read_cells(Import *import, SheetColumn *column, unsigned char *value
                                     .place = table_place(table, row, &column->column)};
         reading.target = values + i * stride;
         if (import->streams) reading.stream = hash_pair(import->streams[i], name);
-        if (!table->is_utf8 && !is_ascii(reading.value->text)) {
+        if (!is_utf8(reading.value->text)) {
             valid = refuse_encoding(&reading);
         } else if (reading.value->text[0]) {
             valid = read_cell(&reading, column, &known);
@@ -256,7 +288,7 @@ static bool import_rows(Import *import) {
         return false;
     for (size_t i = 0; i < import->field_count; i++)
         if (!read_column(import, &import->sheet->columns[i])) return false;
-    return true;
+    return warn_of_near_keys(import);
 }
 
 bool read_rows(const Reading *list) {

@@ -294,10 +294,23 @@ bool law_read_once(LawReader *reader, const char *source, LawRead *read, const O
     return true;
 }
 
+/* A CSV cell has exponential(4 min), and so do many other programs. */
+static bool refuse_call(const LawReader *reader, const OrrValue *value) {
+    const char *bracket = strchr(value->text, '(');
+    if (!bracket) return true;
+    const Family *family =
+        family_named(phrase_format("%.*s", (int)(bracket - value->text), value->text).text);
+    return !family ||
+           FAIL_INPUT(reader->error, value->place,
+                      "%s is no formula; write a distribution as a map, such as %s",
+                      phrase_quote(value->text).text, (family->form ? family : families)->form);
+}
+
 static bool read_law(LawReader *reader, const OrrValue *value, Law *law) {
     if (value->kind == ORR_VALUE_TEXT) {
         Wide constant;
-        return formula_evaluate(value, reader->parameters, reader->dimension, &constant,
+        return refuse_call(reader, value) &&
+               formula_evaluate(value, reader->parameters, reader->dimension, &constant,
                                 reader->error) &&
                make_constant(reader, constant, value->place, law);
     }
