@@ -32,7 +32,7 @@ static const OptionText options[OPTION_END] = {
                      "time-warp or breathing-warp"},
     [OPTION_MEMORY] = {"--memory", "LIMIT",
                        "such as 512MB or 2GiB (default: 3/4 of what there is)"},
-    [OPTION_OUT] = {"--out", "DIR", "a new or empty folder (default: a new one under results/)"},
+    [OPTION_OUT] = {"--out", "DIR", "the results folder (default: a new one under results/)"},
     [OPTION_REPLACE] = {"--replace", NULL, "let --out replace earlier results"},
     [OPTION_JSON] = {"--json", NULL, "print one JSON object; write files only with --out"},
     [OPTION_PROFILE] = {"--profile", NULL, "explain why the model does or does not scale"},
