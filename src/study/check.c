@@ -79,10 +79,18 @@ static OrrResult *run_reference(Checker *checker, OrrTime *limit) {
         (probe->ending != ORR_ENDED_INTERRUPTED && !too_long)) {
         return probe;
     }
-    *limit = probe->time > 0 ? probe->time : 0;
-    if (too_long) *limit = (OrrTime)((double)*limit * (double)wanted / (double)probe->events);
+    OrrTime reached = probe->time > 0 ? probe->time : 0;
+    double share = too_long ? (double)wanted / (double)probe->events : 1;
     orr_result_destroy(probe);
-    return run_up_to(checker, *limit, ORR_SYNC_SEQUENTIAL);
+
+    /* A model that starts empty has few of its events early on. */
+    for (;;) {
+        *limit = share < 1 ? (OrrTime)((double)reached * share) : reached;
+        OrrResult *reference = run_up_to(checker, *limit, ORR_SYNC_SEQUENTIAL);
+        if (!reference || share >= 1 || reference->events >= wanted / 8) return reference;
+        orr_result_destroy(reference);
+        share *= 4;
+    }
 }
 
 static bool agree(const OrrResult *first, const OrrResult *second) {

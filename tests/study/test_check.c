@@ -76,12 +76,24 @@ TEST(errors_and_irreversible_models_are_told_apart) {
     assert_finding(clock_model((ClockSpec){.irreversible = true}), ORR_CHECK_IRREVERSIBLE);
 }
 
+TEST(a_huge_entity_is_checked_on_fewer_events) {
+    OrrComponentType huge_type = leak_type;
+    huge_type.size = 16 << 20;
+    OrrBuilder *builder = orr_builder_create();
+    orr_add_entity(builder, &(OrrEntitySpec){0});
+    orr_add_component(
+        builder, &(OrrComponentSpec){"leak", &huge_type, ORR_MAP({"resets", ORR_TEXT("true")})});
+    OrrModel *model = orr_build(builder, &(OrrError){0});
+    assert_in_range(assert_finding(model, ORR_CHECK_DIVERGED), 100, 500);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_short_model_is_checked_to_its_end),
         cmocka_unit_test(an_endless_model_is_checked_briefly),
         cmocka_unit_test(state_outside_the_entity_is_found),
         cmocka_unit_test(errors_and_irreversible_models_are_told_apart),
+        cmocka_unit_test(a_huge_entity_is_checked_on_fewer_events),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
