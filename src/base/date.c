@@ -240,6 +240,12 @@ bool date_read_weekdays(const OrrValue *value, int64_t *days, OrrError *error) {
 
 /* Since 1970, rounded down. */
 static time_t second_of(const OrrEpoch *epoch, OrrTime time) {
+    /* The usual clock, of nanoseconds or finer, needs no wide numbers and ends within 300 years. */
+    int64_t rate = epoch->ticks_per_second < 0x1p62 ? (int64_t)epoch->ticks_per_second : 0;
+    if (rate >= 1000000000 && (double)rate == epoch->ticks_per_second && time >= 0 &&
+        time <= INT64_MAX - epoch->time_of_day)
+        return (time + epoch->time_of_day) / rate + epoch->day * SECONDS_A_DAY;
+
     /* The last instant of the year 9999; a coarse clock can go far beyond it. */
     const Wide last = 253402300799;
     Wide exact = ((Wide)time + epoch->time_of_day) / epoch->ticks_per_second +

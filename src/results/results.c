@@ -1,4 +1,5 @@
 /* Writes a study's entries to the files of its results folder as they come. */
+#include "base/cores.h"
 #include "base/fail.h"
 #include "results/database.h"
 #include "results/document.h"
@@ -7,6 +8,7 @@
 #include "results/sheets.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 
 struct OrrResults {
@@ -92,18 +94,45 @@ static bool write_sheets(OrrResults *results, const OrrStudyResult *study, OrrEr
            (!has_orders || write_sheet(results, FILE_ORDERS, sheet_write_orders, study, error));
 }
 
-static bool write_report(OrrResults *results, const OrrStudyResult *study, OrrError *error) {
-    char *document = document_text(study);
-    if (!document) return fail_memory(error);
-    FILE *stream = stream_of(results, FILE_REPORT);
-    if (stream) report_write_page(stream, document);
+/* The report takes about as long as the other files together, so it is written beside them. */
+typedef struct Reporter {
+    const OrrStudyResult *study;
+    FILE *stream;
+    cpu_set_t taken;
+    bool had_memory;
+    int failure; /* the error number, which is each thread's own */
+} Reporter;
+
+static void *write_report(void *argument) {
+    Reporter *reporter = argument;
+    core_avoid(&reporter->taken);
+    char *document = document_text(reporter->study);
+    reporter->had_memory = document != NULL;
+    if (document) report_write_page(reporter->stream, document);
+    if (ferror(reporter->stream)) reporter->failure = errno;
     free(document);
-    return check_stream(results, stream, error);
+    return NULL;
+}
+
+static bool write_files(OrrResults *results, const OrrStudyResult *study, OrrError *error) {
+    Reporter reporter = {study, stream_of(results, FILE_REPORT)};
+    if (!check_stream(results, reporter.stream, error)) return false;
+    CPU_SET((size_t)sched_getcpu(), &reporter.taken);
+    pthread_t thread;
+    bool beside = pthread_create(&thread, NULL, write_report, &reporter) == 0;
+    bool written = write_sheets(results, study, error);
+    if (written) database_commit(&results->database, study);
+    if (beside) {
+        pthread_join(thread, NULL);
+    } else {
+        write_report(&reporter);
+    }
+    if (reporter.failure) return folder_fail(&results->folder, strerror(reporter.failure), error);
+    return written && (reporter.had_memory || fail_memory(error));
 }
 
 bool orr_results_commit(OrrResults *results, const OrrStudyResult *study, OrrError *error) {
-    if (!write_sheets(results, study, error) || !write_report(results, study, error)) return false;
-    database_commit(&results->database, study);
+    if (!write_files(results, study, error)) return false;
     int failure = close_files(results);
     if (failure) return folder_fail(&results->folder, strerror(failure), error);
     return check_database(results, error) && folder_commit(&results->folder, error);

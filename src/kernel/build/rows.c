@@ -145,8 +145,9 @@ static bool warn_of_near_keys(const Import *import) {
         bool added = false;
         MapEntry *entry = folded ? map_insert(&seen, folded, &added) : NULL;
         valid = entry || fail_memory(list->error);
+        if (!entry) break;
         if (added) entry->index = i;
-        const TableRow *first = entry ? &table->rows.items[entry->index] : row;
+        const TableRow *first = &table->rows.items[entry->index];
         if (strcmp(cell, table_cell(first, &key->column)) == 0) continue;
         add_warning(list->setup, list->path, table_place(table, row, &key->column),
                     "%s and %s on line %d count as two names; if they are one, write both alike",
