@@ -147,10 +147,20 @@ static bool uses(const OrrValue *value, const char *parameter) {
     return false;
 }
 
+/* Only the base case looks at the lists of variants, which may be long; a variant's own values are
+ * in its tree. */
+static bool case_uses(const OrrValue *root, const OrrVariant *variant, const char *parameter) {
+    for (const OrrPair *pair = root->pairs; pair < root->pairs + root->count; pair++) {
+        bool lists_cases = strcmp(pair->key, "sweep") == 0 || strcmp(pair->key, "variants") == 0;
+        if (!(lists_cases && variant->count > 0) && uses(pair->value, parameter)) return true;
+    }
+    return false;
+}
+
 /* Otherwise a variant that changes nothing would pass for a remedy that does not help. */
-static bool warn_if_unused(const Building *building, const Path *path) {
+static bool warn_if_unused(const Building *building, const OrrVariant *variant, const Path *path) {
     if (strcmp(path->keys[0], "parameters") != 0 || !building->builder ||
-        uses(building->tree->root, path->keys[1]))
+        case_uses(building->tree->root, variant, path->keys[1]))
         return true;
     OrrModel *model = building->builder->model;
     OrrWarning warning = {
@@ -166,9 +176,9 @@ static bool warn_if_unused(const Building *building, const Path *path) {
 static bool warn_of_unused_changes(const Building *building, const OrrVariant *variant) {
     const OrrScenario *scenario = building->scenario;
     for (size_t i = 0; variant->count == 0 && i < scenario->settings.count; i++)
-        if (!warn_if_unused(building, &scenario->settings.items[i].path)) return false;
+        if (!warn_if_unused(building, variant, &scenario->settings.items[i].path)) return false;
     for (size_t i = 0; i < variant->count; i++)
-        if (!warn_if_unused(building, &variant->paths[i])) return false;
+        if (!warn_if_unused(building, variant, &variant->paths[i])) return false;
     return true;
 }
 
