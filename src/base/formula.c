@@ -8,6 +8,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Puts a better error in place of the compiler's if the text has a sign of money. */
 static void explain_money(const OrrValue *value, OrrError *error) {
@@ -44,6 +45,12 @@ bool formula_evaluate_any(const OrrValue *value, const Parameters *parameters, Q
 static Phrase advise_unit(const char *text, Quantity found, Dimension needed) {
     Phrase unit = dimension_example(needed);
     if (dimension_equal(needed, DIMENSION_PLAIN)) return phrase_format("leave the unit out");
+    /* In 1/2 h, the unit binds to the 2. */
+    int fraction = (int)strspn(text, "0123456789./");
+    if (memchr(text, '/', (size_t)fraction) && is_digit(text[fraction - 1]) && text[fraction] &&
+        !text[fraction + (int)strcspn(text + fraction, "+-*/^()")])
+        return phrase_format("for a fraction of a unit, write %.*s * 1 %.60s", fraction, text,
+                             skip_spaces(text + fraction));
     Dimension product = found.dimension;
     if (dimension_multiply(&product, needed, 1) && dimension_equal(product, DIMENSION_PLAIN))
         return phrase_format("for its inverse, write 1 / (%.60s)", text);

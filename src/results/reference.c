@@ -70,14 +70,26 @@ static void add_name(Page *page, const char *prefix, const char *name) {
     page_cell(page, TONE_STRONG, "%s%s%s%s", code_mark(page), prefix, name, code_mark(page));
 }
 
+/* Four columns do not fit a terminal, so there a field's value goes below its meaning. */
+static void add_description(Page *page, const OrrField *field) {
+    OrrText kind = describe_kind(page, field);
+    const char *fallback = field->required ? "required" : or_empty(field->fallback);
+    bool has_default = field->fallback && !field->required;
+    if (page->markup == ORR_MARKDOWN) {
+        page_cell(page, TONE_PLAIN, "%s", kind.text);
+        page_cell(page, TONE_PLAIN, has_default ? "`%s`" : "%s", fallback);
+    }
+    page_cell(page, TONE_PLAIN, "%s", or_empty(field->help));
+    if (page->markup == ORR_MARKDOWN) return;
+    page_cell(page, TONE_PLAIN, "%s", "");
+    page_cell(page, TONE_FAINT, "(%s%s%s%s)", kind.text, *fallback ? "; " : "",
+              has_default ? "default " : "", fallback);
+}
+
 static void add_fields(Page *page, const OrrField *fields, const char *prefix) {
     for (const OrrField *field = fields; field && field->name; field++) {
         add_name(page, prefix, field->name);
-        page_cell(page, TONE_PLAIN, "%s", describe_kind(page, field).text);
-        const char *mark = field->fallback && !field->required ? code_mark(page) : "";
-        page_cell(page, TONE_PLAIN, "%s%s%s", mark,
-                  field->required ? "required" : or_empty(field->fallback), mark);
-        page_cell(page, TONE_PLAIN, "%s", or_empty(field->help));
+        add_description(page, field);
         OrrText inner = {""};
         text_extend(&inner, "%s%s", prefix, field->name);
         const OrrField *record = field;
@@ -90,7 +102,7 @@ static void add_fields(Page *page, const OrrField *fields, const char *prefix) {
 
 static void begin_table(Page *page, const char *const *headings) {
     fputc('\n', page->stream);
-    for (; *headings; headings++) page_cell(page, TONE_FAINT, "%s", *headings);
+    page_headings(page, headings);
 }
 
 static void write_metrics(Page *page, const OrrMetric *metrics) {
@@ -121,9 +133,10 @@ static void write_type(Page *page, const OrrComponentType *type) {
     if (type->help && markdown) fputc('\n', page->stream);
     if (type->help) page_paragraph(page, TONE_PLAIN, "%s", type->help);
     if (type->fields && type->fields->name) {
-        begin_table(page, (const char *[]){"field", "value", "default", "meaning", NULL});
+        begin_table(page, markdown ? (const char *[]){"field", "value", "default", "meaning", NULL}
+                                   : (const char *[]){"field", "meaning", NULL});
         add_fields(page, type->fields, "");
-        page_table(page, "llll");
+        page_table(page, markdown ? "llll" : "ll");
     }
     if (type->metrics && type->metrics->name) write_metrics(page, type->metrics);
     if (type->events) write_events(page, type->events);

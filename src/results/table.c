@@ -1,6 +1,7 @@
 #include "results/table.h"
 
 #include "base/fail.h"
+#include "base/phrase.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -28,10 +29,7 @@ static const char *format_line(Page *page, const char *format, va_list arguments
         page->out_of_memory = true;
         return "";
     }
-    for (char *next = text; *next; next++) {
-        if ((unsigned char)*next < ' ') *next = ' ';
-    }
-    return text;
+    return phrase_flatten(text);
 }
 
 void page_cell(Page *page, Tone tone, const char *format, ...) {

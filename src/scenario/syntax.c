@@ -31,6 +31,8 @@ static const char *remedy(const yaml_parser_t *parser, const char *text) {
                    ? "put text that holds a backslash in single quotes"
                    : "add the closing quote";
     }
+    if (*at == ':' && says(parser->problem, "',' or '"))
+        return "add the missing comma, or put a formula that holds ' : ' in quotes";
     if (says(parser->problem, "',' or '}'")) return "add the missing comma or }";
     if (says(parser->problem, "',' or ']'")) return "add the missing comma or ]";
     if (says(parser->problem, "mapping values")) {

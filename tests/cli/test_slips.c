@@ -71,6 +71,16 @@ TEST(a_name_with_a_line_break_leaves_an_error_on_one_line) {
     assert_holds(expect(2, ORRERY("run", "s.yaml")).err, "two lines");
 }
 
+TEST(the_remedy_for_a_formula_keeps_its_meaning) {
+    save("s.yaml", SHOP);
+    assert_holds(expect(2, ORRERY("run", "s.yaml", "--set", "work=1/2 min")).err, "1/2 * 1 min");
+    assert_string_equal(digest_of(ORRERY("run", "s.yaml", "--json", "--set", "work=1/2 * 1 min")),
+                        digest_of(ORRERY("run", "s.yaml", "--json")));
+    assert_holds(expect(2, ORRERY("run", "s.yaml", "--set", "work=2/min")).err, "1 / (2/min)");
+    save("s.yaml", SHOP "variants: {odd: {work: 2 > 1 ? 5 s : 6 s}}\n");
+    assert_holds(expect(2, ORRERY("run", "s.yaml")).err, "in quotes");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         IN_FOLDER(accents_match_whether_or_not_they_are_composed),
@@ -80,6 +90,7 @@ int main(void) {
         IN_FOLDER(a_share_without_its_percent_sign_is_pointed_out),
         IN_FOLDER(a_distribution_written_as_a_call_gets_its_form),
         IN_FOLDER(a_name_with_a_line_break_leaves_an_error_on_one_line),
+        IN_FOLDER(the_remedy_for_a_formula_keeps_its_meaning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

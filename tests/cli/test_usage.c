@@ -118,6 +118,12 @@ TEST(the_components_page_is_current) {
     fail_msg("run: build/orrery components --markdown > docs/components.md");
 }
 
+TEST(a_types_description_fits_a_terminal) {
+    const char *text = expect(0, ORRERY("components", "queue")).out;
+    assert_holds(text, "; default fifo)");
+    for (; *text; text += strcspn(text, "\n") + 1) assert_in_range(strcspn(text, "\n"), 0, 104);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         IN_FOLDER(help_is_everywhere),
@@ -127,6 +133,7 @@ int main(void) {
         IN_FOLDER(sizes_are_read_as_people_type_them),
         IN_FOLDER(components_come_from_the_tables),
         IN_FOLDER(the_components_page_is_current),
+        IN_FOLDER(a_types_description_fits_a_terminal),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
