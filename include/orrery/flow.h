@@ -162,6 +162,8 @@ typedef bool OrrIsStuck(const void *self);
 typedef bool OrrIsSetUp(const void *self, const OrrProduct *product);
 typedef void *OrrNotice(OrrContext *sim, void *self, OrrOffer *offer);
 typedef void OrrForget(OrrContext *sim, void *self, void *note);
+typedef void OrrExpect(void *self, const OrrProduct *product, double pieces_a_second);
+#define ORR_EXPECT(function) ORR_AS(OrrExpect, function)
 #define ORR_NOTICE(function) ORR_AS(OrrNotice, function)
 #define ORR_FORGET(function) ORR_AS(OrrForget, function)
 #define ORR_IS_STUCK(function) ORR_AS(OrrIsStuck, function)
@@ -189,9 +191,11 @@ typedef struct OrrStationInterface {
     OrrNotice *notice;
     OrrForget *forget;
 
-    /* Called before the load check, once all components are prepared, for orr_declare_supply. The
-     * setup is not the station's own. */
+    /* For the load check, which goes round until nothing changes. Each round calls `forecast`, for
+     * orr_declare_supply, and then tells `expect` of flows that come to the station. All components
+     * are prepared by then, and the setup is not the station's own. */
     OrrPrepare *forecast;
+    OrrExpect *expect;
 } OrrStationInterface;
 
 /* A place on the floor, [x, y] in metres; the count is 0 if there is none. */

@@ -165,7 +165,7 @@ ORR_API double orr_active_share(const OrrContext *sim, const OrrStation *station
 #define ORR_STATE_METRIC(metric, state, text)                                                      \
     {(metric), .index = (state), .compute_at = ORR_INDEXED_READER(orr_share_of_time),              \
      .signal_at = ORR_INDEXED_READER(orr_share_of_units), .help = (text)}
-#define ORR_STATE_METRICS                                                                          \
+#define ORR_SHARE_METRICS                                                                          \
     ORR_STATE_METRIC("busy", ORR_BUSY, "The share of time at work, averaged over the units"),      \
     ORR_STATE_METRIC("blocked", ORR_BLOCKED, "The share of time holding a finished part"),         \
     ORR_STATE_METRIC("starved", ORR_STARVED, "The share of time waiting for parts or people"),     \
@@ -173,7 +173,9 @@ ORR_API double orr_active_share(const OrrContext *sim, const OrrStation *station
     ORR_STATE_METRIC("setup", ORR_SETUP, "The share of time being set up"),                        \
     ORR_STATE_METRIC("off", ORR_OFF, "The share of time off duty"),                                \
     {"utilization", .compute = ORR_READER(orr_utilization),                                        \
-     .help = "The time at work, as a share of the time that is not off duty"},                     \
+     .help = "The time at work, as a share of the time that is not off duty"}
+#define ORR_STATE_METRICS                                                                          \
+    ORR_SHARE_METRICS,                                                                             \
     {"bottleneck", .compute = ORR_READER(orr_active_share),                                        \
      .help = "The share of the time on duty in which it waits for no other station"}
 /* clang-format on */

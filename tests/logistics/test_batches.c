@@ -224,6 +224,48 @@ static void the_load_check_knows_batches_and_kits(void **state) {
     discard(t);
 }
 
+static void an_assembly_is_as_urgent_as_its_parts(void **state) {
+    (void)state;
+    expect_output(simulate(TAPPED
+                           "  a: {type: source, limit: 1, product: A, priority: 5, to: as}\n"
+                           "  as: {type: queue, to: join}\n"
+                           "  join: {type: assembler, makes: {C: {A: 1}}, time: 1 min, to: q}\n"
+                           "  b: {type: source, limit: 2, product: B, priority: 2, to: q}\n"
+                           "  q: {type: queue, order: priority, to: m}\n"
+                           "  m: {type: machine, time: 10 min, to: out}\n"),
+                  "B10 B20 C30");
+}
+
+static void benches_share_operators_who_keep_their_hours(void **state) {
+    (void)state;
+    /* The assembler has 0-6; the packer 6-10 and, after the break, 20-21; the assembler 21-27. */
+    Trial *t = simulate(
+        "until: 30 min\n" TAPPED
+        "  hours: {type: calendar, open: [{from: 0 min, to: 10 min}, {from: 20 min, to: 1 h}]}\n"
+        "  hands: {type: crew, calendar: hours}\n"
+        "  a: {type: source, limit: 2, product: A, to: as}\n  as: {type: queue, to: join}\n"
+        "  join: {type: assembler, makes: {C: {A: 1}}, time: 6 min, operator: hands, to: out}\n"
+        "  b: {type: source, first: 1 min, limit: 2, product: B, to: bs}\n"
+        "  bs: {type: queue, to: pack}\n"
+        "  pack: {type: packer, size: 2, time: 5 min, container: box, operator: hands, to: out}\n");
+    assert_exact(mean(t, "hands.busy") * 30, 17);
+    assert_exact(mean(t, "join.busy") * 30, 12);
+    expect_output(t, "C6 box21 C27");
+
+    /* A bench that goes off duty lets its people go. */
+    t = simulate(
+        "until: 30 min\n" TAPPED
+        "  hours: {type: calendar, open: [{from: 0 min, to: 4 min}, {from: 20 min, to: 1 h}]}\n"
+        "  hands: {type: crew, count: 2}\n"
+        "  a: {type: source, every: 20 min, first: 0 min, product: A, to: as}\n"
+        "  as: {type: queue, to: join}\n"
+        "  join: {type: assembler, makes: {C: {A: 1}}, time: 6 min, calendar: hours,\n"
+        "         operator: {crew: hands, people: 2}, to: out}\n");
+    assert_exact(mean(t, "hands.busy") * 30, 12);
+    assert_exact(mean(t, "hands.load"), 0.3);
+    expect_output(t, "C22 C28");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(d6_batch_oven),
@@ -240,6 +282,8 @@ int main(void) {
         cmocka_unit_test(a1_assembly),
         cmocka_unit_test(a_load_that_can_never_be_complete_is_a_deadlock),
         cmocka_unit_test(the_load_check_knows_batches_and_kits),
+        cmocka_unit_test(an_assembly_is_as_urgent_as_its_parts),
+        cmocka_unit_test(benches_share_operators_who_keep_their_hours),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -22,7 +22,22 @@
 #define INSIDE_METRIC(Type, member)                                                                \
     {ORR_METRIC_OF("inside", Type, member), .statistic = ORR_LAST, .pooling = ORR_POOL_SUM,        \
      .help = "Parts that it holds at the end"}
+
+#define RATE_FIELDS                                                                                \
+    {ORR_FIELD(Rates, fixed), .unit = "1/s", .min = "0",                                           \
+     .help = "Of one unit at all times, such as 300 /d"},                                          \
+    {ORR_FIELD(Rates, on_duty), .unit = "1/s", .min = "0",                                         \
+     .help = "On top of that, while it is on duty"},                                               \
+    {ORR_FIELD(Rates, busy), .unit = "1/s", .min = "0",                                            \
+     .help = "On top of that, while it works or is set up"}
 /* clang-format on */
+
+/* What one unit costs a second. */
+typedef struct Rates {
+    double fixed;
+    double on_duty;
+    double busy;
+} Rates;
 
 static inline double share_of(int64_t some, int64_t all) {
     return all > 0 ? (double)some / (double)all : NAN;
@@ -47,5 +62,6 @@ static inline void observe_many(OrrContext *sim, OrrHistogram *histogram, double
 double share_of_time(const OrrContext *sim, const OrrMeter *meter, double ticks);
 double share_of_duty(const OrrContext *sim, const OrrMeter *meter, double ticks);
 double ticks_on_duty(const OrrContext *sim, const OrrMeter *meter);
+double cost_of_time(const OrrContext *sim, const OrrMeter *meter, const Rates *rates);
 
 #endif

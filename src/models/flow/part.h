@@ -44,7 +44,7 @@ typedef struct Item {
 
 static inline Item *item_of(const OrrPart *part) { return CONTAINER_OF(part, Item, part); }
 
-/* A container is worked on as one piece. */
+/* A container is worked on as one piece, and counts as one in a load or a kit. */
 static inline int64_t pieces_to_work(const OrrPart *part) {
     return part->quantity ? part->quantity : 1;
 }

@@ -28,8 +28,8 @@ struct OrrStationPlan {
     const OrrStationInterface *interface;
     const char *name;
     OrrLink link;
-    OrrLink leader; /* the event `move` of the entity's first station, which holds the floor */
-    const OrrStation *station; /* as every run starts with it */
+    OrrLink leader;      /* the event `move` of the entity's first station, which holds the floor */
+    OrrStation *station; /* as every run starts with it */
     struct PlantPlan *plant;
 
     /* Only those that a part can take. If it follows routes, those that they are seen to lead to.

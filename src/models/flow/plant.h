@@ -9,6 +9,7 @@ enum { MAX_WIP_LIMITS = 64 };
 typedef struct Product {
     OrrProduct named;
     Supply *supplies;
+    Supply *lasting; /* the first of them that no `forecast` declared */
 } Product;
 
 /* The products of the whole model. That of index 0 stands for parts without one. */
@@ -18,7 +19,12 @@ typedef struct Catalog {
     size_t count;
     size_t capacity;
     struct PlantPlan *plants;
-    bool checked; /* for load */
+
+    /* Of the load check. */
+    bool checked;
+    int round;
+    double forecast; /* the rates that have been declared, added up */
+    Supply *spare;
 } Catalog;
 
 /* What one plant knows about a product. */

@@ -78,7 +78,7 @@ static void take_kits(OrrContext *sim, Bench *bench, const Bill *bill, int64_t k
         while (missing > 0) {
             Line *line = find_line(&bench->lobby, key_of(need->part));
             OrrPart *part = take_part(sim, &bench->station, &bench->lobby, line, missing);
-            missing -= size_of(part);
+            missing -= pieces_to_work(part);
             if (whole) inherit(whole, part);
             orr_destroy_part(sim, &bench->station, part, ORR_CONSUMED);
         }
@@ -99,9 +99,9 @@ static bool make_to_order(OrrContext *sim, Assembler *assembler) {
 
     Unit *unit = engage_unit(sim, bench, NULL);
     OrrPart *order = take_part(sim, &bench->station, &bench->lobby, best, ORR_UNLIMITED);
-    take_kits(sim, bench, find_bill(assembler, order->product), size_of(order), NULL);
+    take_kits(sim, bench, find_bill(assembler, order->product), pieces_to_work(order), NULL);
     OrrTime time = 0;
-    for (int64_t piece = 0; piece < size_of(order); piece++) {
+    for (int64_t piece = 0; piece < pieces_to_work(order); piece++) {
         time = add_times(time, orr_draw_work(sim, &assembler->time, order));
     }
     load_part(unit, order);
@@ -116,7 +116,9 @@ static void make_one(OrrContext *sim, Assembler *assembler, const Bill *bill) {
     /* With no order to wait, the demand on the stock arises only now. */
     book(sim, bill, 1, promise);
     book(sim, bill, 1, withdraw_promise);
+    whole->priority = INT64_MAX;
     take_kits(sim, bench, bill, 1, whole);
+    if (whole->priority == INT64_MAX) whole->priority = 0;
     load_part(unit, whole);
     const OrrDistribution *time = orr_time_for(&assembler->time, bill->product);
     begin_work(sim, bench, unit, orr_draw_time(sim, orr_own(sim, time)));
@@ -152,12 +154,11 @@ static bool declare_capacity(OrrSetup *setup, Assembler *assembler) {
             if (!bill->needs[k].stock) pieces += (double)bill->needs[k].row.quantity;
         }
     }
-    Bench *bench = &assembler->bench;
     bool only_orders = assembler->queued_count == 0;
-    OrrCapacity capacity = {bench->count, only_orders ? &assembler->time : NULL,
-                            pieces > 0 ? seconds / pieces : 0, .absorbs = !only_orders,
-                            .calendar = &bench->calendar};
-    return orr_declare_capacity(setup, &bench->station, &capacity);
+    OrrCapacity capacity = {.times = only_orders ? &assembler->time : NULL,
+                            .seconds = pieces > 0 ? seconds / pieces : 0,
+                            .absorbs = !only_orders};
+    return declare_bench(setup, &assembler->bench, capacity);
 }
 
 static bool assemble(OrrContext *sim, Assembler *assembler) {
@@ -203,7 +204,7 @@ const OrrComponentType orr_assembler_type = {
         {ORR_FIELD(Assembler, to_order),
          .help = "It makes a product only for a waiting order, and not whenever it has a kit"},
         {ORR_TIMES_FIELD(Assembler, time), .help = "For one piece, or a map from products to it"},
-        BENCH_FIELDS("assemblers"), SHIFT_END_FIELD("pause"), ORR_STATION_POSITION),
+        BENCH_FIELDS("assemblers"), WORKPLACE_FIELDS("pause")),
     .events = ORR_EVENTS(BENCH_EVENTS(end_load), ORR_STATION_EVENTS),
     .metrics = ORR_METRICS(BENCH_METRICS),
     .prepare = ORR_PREPARE(prepare),
@@ -211,5 +212,6 @@ const OrrComponentType orr_assembler_type = {
     .lookahead = ORR_LOOKAHEAD(orr_station_lookahead),
     .start = ORR_START(start),
     .finish = ORR_FINISH(finish_bench),
-    BENCH_INTERFACE(describe, notice, forget),
+    BENCH_INTERFACE(describe, notice, .forget = ORR_FORGET(forget),
+                    .forecast = ORR_PREPARE(forecast_assembly), .expect = ORR_EXPECT(expect_parts)),
 };

@@ -24,7 +24,14 @@ typedef struct Bill {
     const OrrProduct *product;
     Need *needs;
     size_t count;
+    double ordered; /* pieces a second, in the load check */
 } Bill;
+
+/* Of a queued part, in the load check. */
+typedef struct Inflow {
+    double rate;
+    size_t bills; /* that need it */
+} Inflow;
 
 typedef struct Assembler {
     Bench bench;
@@ -40,9 +47,7 @@ typedef struct Assembler {
     size_t bill_count;
     const char **queued; /* the parts that come out of queues */
     size_t queued_count;
-
-    /* The entity's assemblers that work to order follow its first assembler. */
-    struct Assembler *next_to_order;
+    Inflow *inflows; /* of each of those */
 
     size_t turn; /* the bill to try first */
 } Assembler;
@@ -51,10 +56,11 @@ bool read_bills(OrrSetup *setup, Assembler *assembler);
 bool review_bills(OrrSetup *setup, Assembler *assembler);
 
 /* NULL if the assembler does not make the product. */
-const Bill *find_bill(const Assembler *assembler, const OrrProduct *product);
+Bill *find_bill(const Assembler *assembler, const OrrProduct *product);
 
-/* For the load check, in a `forecast`: orders for the product are placed at this rate, and draw on
- * the stocks of one assembler that makes it to order. `first` is the entity's first, if any. */
-bool expect_orders(OrrSetup *setup, const OrrLink *first, const OrrProduct *product, double rate);
+/* For the load check: what comes to the assembler, and what it therefore makes and asks of stocks.
+ */
+void expect_parts(Assembler *assembler, const OrrProduct *product, double rate);
+bool forecast_assembly(OrrSetup *setup, Assembler *assembler);
 
 #endif

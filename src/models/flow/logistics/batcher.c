@@ -57,9 +57,13 @@ Unit *take_load(OrrContext *sim, Batcher *batcher, Line *line, bool splits) {
         int64_t size = next_ticket(line)->size;
         if (size > room && size <= batcher->size && !splits) break;
         OrrPart *part = take_part(sim, &bench->station, &bench->lobby, line, room);
-        room -= size_of(part);
+        room -= pieces_to_work(part);
         load_part(unit, part);
     }
     orr_tally(sim, &batcher->load_size, (double)(batcher->size - room));
+    /* A load that leaves parts behind is as full as their lots allow. */
+    if (!line->turns && orr_now(sim) >= sim->counts_from) {
+        bench->spare += (double)room / (double)batcher->size;
+    }
     return unit;
 }

@@ -1,11 +1,14 @@
 #include "models/flow/logistics/bench.h"
 
 const OrrField rate_fields[] = {
-    {ORR_FIELD(Rates, fixed), .unit = "1/s", .min = "0", .help = "At all times, such as 90 /d"},
-    {ORR_FIELD(Rates, on_duty), .unit = "1/s", .min = "0",
-     .help = "On top of that, while it is on duty"},
-    {ORR_FIELD(Rates, busy), .unit = "1/s", .min = "0", .help = "On top of that, while it works"},
-    {ORR_FIELD(Rates, each), .min = "0", .help = "For each load, kit or trip"},
+    RATE_FIELDS,
+    {ORR_FIELD(Costs, each), .min = "0", .help = "For each load, kit or trip"},
+    {0},
+};
+
+const OrrField operator_fields[] = {
+    {CREW_FIELD("Who works at it"), .required = true},
+    {PEOPLE_FIELD},
     {0},
 };
 
@@ -38,12 +41,31 @@ static void set_state(OrrContext *sim, Bench *bench, Unit *unit, OrrState state)
     orr_set_state(sim, &bench->meter, &unit->spell, state, unit->first);
 }
 
-/* For a unit that has been given work, or has finished it. */
+/* For a unit without work. */
 static void follow_duty(OrrContext *sim, Bench *bench, Unit *unit, OrrState state) {
-    bool stays_on = state == ORR_BUSY && bench->at_shift_end == FINISH;
-    bool on = stays_on || is_on_duty(sim, bench, unit);
-    if (!on) run_countdown(sim, &unit->work, false);
-    set_state(sim, bench, unit, on ? state : ORR_OFF);
+    set_state(sim, bench, unit, is_on_duty(sim, bench, unit) ? state : ORR_OFF);
+}
+
+/* Lets an engaged unit's work go on, or holds it for its shift or its people. */
+static void follow_work(OrrContext *sim, Bench *bench, Unit *unit) {
+    bool may = bench->at_shift_end == FINISH || is_on_duty(sim, bench, unit);
+    bool works = engage(sim, &unit->help, may ? bench->operators : (Helpers){0}) && may;
+    run_countdown(sim, &unit->work, works);
+    if (works) {
+        set_state(sim, bench, unit, ORR_BUSY);
+    } else {
+        follow_duty(sim, bench, unit, ORR_STARVED);
+    }
+}
+
+static void people_came(OrrContext *sim, Bench *bench, Help *help) {
+    help->there = true;
+    follow_work(sim, bench, help->unit);
+}
+
+static void people_left(OrrContext *sim, Bench *bench, Help *help) {
+    help->there = false;
+    follow_work(sim, bench, help->unit);
 }
 
 static void become_free(OrrContext *sim, Bench *bench, Unit *unit) {
@@ -67,8 +89,10 @@ void load_part(Unit *unit, OrrPart *part) {
 }
 
 void begin_work(OrrContext *sim, Bench *bench, Unit *unit, OrrTime time) {
-    start_countdown(sim, &unit->work, time);
-    follow_duty(sim, bench, unit, ORR_BUSY);
+    unit->engaged = true;
+    unit->work.left = time;
+    unit->work.paused = true;
+    follow_work(sim, bench, unit);
 }
 
 static void go_back(OrrContext *sim, Bench *bench, Unit *unit) {
@@ -82,6 +106,8 @@ static void go_back(OrrContext *sim, Bench *bench, Unit *unit) {
 
 void end_load(OrrContext *sim, Bench *bench, Unit *const *ending) {
     Unit *unit = *ending;
+    unit->engaged = false;
+    engage(sim, &unit->help, (Helpers){0});
     for (OrrPart *part; (part = unit->shipped);) {
         unit->shipped = part->next;
         orr_count(sim, &bench->finished, orr_pieces(part));
@@ -119,13 +145,15 @@ bool is_bench_stuck(const Bench *bench) {
 }
 
 static void change_duty(OrrContext *sim, Bench *bench, Unit *unit) {
+    if (unit->engaged) {
+        follow_work(sim, bench, unit);
+        return;
+    }
     OrrState state = unit->spell.state;
     if (is_on_duty(sim, bench, unit) != (state == ORR_OFF)) return;
     if (state == ORR_STARVED) list_remove(&bench->idle, &unit->node);
     if (state != ORR_OFF) {
         follow_duty(sim, bench, unit, state);
-    } else if (unit->work.paused) {
-        begin_work(sim, bench, unit, unit->work.left);
     } else if (unit->held > 0) {
         set_state(sim, bench, unit, ORR_BLOCKED);
     } else {
@@ -141,8 +169,22 @@ static void change_shift(OrrContext *sim, Bench *bench, const void *nothing) {
 bool prepare_bench(OrrSetup *setup, Bench *bench, Dispatch *dispatch, OrrCostKind cost_kind) {
     bench->dispatch = dispatch;
     bench->cost_kind = cost_kind;
-    return orr_prepare_station(setup, &bench->station) &&
-           orr_check_calendar(setup, &bench->calendar);
+    const OrrLink *crew = &bench->operators.crew;
+    if (!orr_prepare_station(setup, &bench->station) ||
+        !orr_check_calendar(setup, &bench->calendar) ||
+        !orr_check_crew(setup, crew, bench->operators.people)) {
+        return false;
+    }
+    if (bench->at_shift_end == PAUSE) check_hours_of_crew(setup, crew, &bench->calendar);
+    return true;
+}
+
+bool declare_bench(OrrSetup *setup, Bench *bench, OrrCapacity capacity) {
+    capacity.units = bench->count;
+    capacity.calendar = &bench->calendar;
+    capacity.crew = &bench->operators.crew;
+    capacity.people = bench->operators.people;
+    return orr_declare_capacity(setup, &bench->station, &capacity);
 }
 
 void start_bench(OrrContext *sim, Bench *bench) {
@@ -153,18 +195,26 @@ void start_bench(OrrContext *sim, Bench *bench) {
     bench->units = orr_allocate(sim, (size_t)bench->count * sizeof(Unit));
     for (Unit *unit = bench->units; unit < bench->units + bench->count; unit++) {
         unit->work = (Countdown){.port = orr_port(sim, END_WORK), .subject = unit};
+        unit->help = (Help){{.position = &bench->station.position,
+                             .self = bench,
+                             .granted = ORR_NOTIFY(people_came),
+                             .recalled = ORR_NOTIFY(people_left)},
+                            unit};
         orr_add_unit(sim, &bench->station, &bench->meter, &unit->spell);
         become_free(sim, bench, unit);
     }
 }
 
 double bench_cost(const OrrContext *sim, const Bench *bench) {
-    const Rates *rates = &bench->cost;
-    double all = (double)orr_measured_since(sim, 0) * (double)bench->count;
-    double on_duty = all - orr_ticks_in(sim, &bench->meter, ORR_OFF);
-    double busy = orr_ticks_in(sim, &bench->meter, ORR_BUSY);
-    double by_time = rates->fixed * all + rates->on_duty * on_duty + rates->busy * busy;
-    return by_time / sim->ticks_per_second + rates->each * (double)bench->loads.total;
+    return cost_of_time(sim, &bench->meter, &bench->cost.rates) +
+           bench->cost.each * (double)bench->loads.total;
+}
+
+/* A unit that is always out with half a load holds nobody back. */
+double bench_bottleneck(const OrrContext *sim, const Bench *bench) {
+    double active = orr_active_share(sim, &bench->station);
+    double fullness = bench->loads.total ? 1 - bench->spare / (double)bench->loads.total : 1;
+    return fmin(active * fullness * fmax(bench->stretch, 1), 1);
 }
 
 void finish_bench(OrrContext *sim, Bench *bench) {

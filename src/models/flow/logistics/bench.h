@@ -5,13 +5,17 @@
 
 #include "models/flow/logistics/countdown.h"
 #include "models/flow/logistics/lobby.h"
+#include "models/flow/metrics.h"
+#include "models/flow/shop/duty.h"
 
 #include <orrery/shop.h>
 
 typedef struct Unit {
-    Node node; /* among the idle, while it is starved */
+    Node node; /* among the idle, while it is starved and not engaged */
     OrrSpell spell;
+    bool engaged; /* it has work, which may be waiting for a shift or for people */
     Countdown work;
+    Help help;
     OrrPart *first; /* of the load that it works on, which goes on by `next` */
     OrrPart *last;
     OrrPart *shipped; /* the rest of its load, which goes to another entity */
@@ -28,12 +32,10 @@ typedef bool Dispatch(OrrContext *sim, Bench *bench);
 
 typedef enum ShiftEnd { PAUSE, FINISH } ShiftEnd;
 
-typedef struct Rates {
-    double fixed;
-    double on_duty;
-    double busy;
+typedef struct Costs {
+    Rates rates;
     double each;
-} Rates;
+} Costs;
 
 /* The first member of its type's struct. */
 struct Bench {
@@ -41,9 +43,11 @@ struct Bench {
     int64_t count;
     OrrLink calendar;
     ShiftEnd at_shift_end;
-    Rates cost;
+    Helpers operators;
+    Costs cost;
     OrrCostKind cost_kind;
     Dispatch *dispatch;
+    double stretch; /* how many times its length a load takes up, where a timetable rules */
 
     OrrPort choose;
     OrrCalendar *hours;
@@ -54,12 +58,14 @@ struct Bench {
     bool lacks; /* only more parts in its queues can give it work */
     OrrMeter meter;
     OrrCounter loads;
+    double spare; /* the empty shares of those loads, added up */
     OrrCounter finished;
 };
 
 enum { END_WORK, CHOOSE, BENCH_EVENT_COUNT };
 
 extern const OrrField rate_fields[];
+extern const OrrField operator_fields[];
 
 /* clang-format off */
 #define BENCH_FIELDS(units)                                                                        \
@@ -68,25 +74,34 @@ extern const OrrField rate_fields[];
     {ORR_FIELD(Bench, calendar), .help = "When they are on duty; without it, always"},             \
     {ORR_RECORD(Bench, cost, rate_fields), .shorthand = true, .help = "What each of them costs"},  \
     ORR_STATION_TO
-#define SHIFT_END_FIELD(rule)                                                                      \
+#define WORKPLACE_FIELDS(rule)                                                                     \
     {ORR_CHOICE(Bench, at_shift_end, "pause", "finish"), .fallback = (rule),                       \
-     .help = "Whether work in hand waits for the next shift or is finished"}
+     .help = "Whether work in hand waits for the next shift or is finished"},                      \
+    {"operator", ORR_FIELD_RECORD, offsetof(Bench, operators), .fields = operator_fields,          \
+     .size = sizeof(Helpers), .shorthand = true, .help = "People that a unit needs as it works"},  \
+    ORR_STATION_POSITION
 #define BENCH_EVENTS(end)                                                                          \
     [END_WORK] = {"end_load", ORR_AS(OrrHandler, end), sizeof(Unit *)},                            \
     [CHOOSE] = {"choose", ORR_AS(OrrHandler, choose_work), 0}
 #define BENCH_METRICS                                                                              \
     {ORR_METRIC(Bench, finished), .help = "Pieces that it has finished with"},                     \
-    ORR_STATE_METRICS,                                                                             \
+    ORR_SHARE_METRICS,                                                                             \
+    {"bottleneck", .compute = ORR_READER(bench_bottleneck),                                        \
+     .help = "The share of the time on duty that its work would take, were every load full"},      \
     {"cost", .compute = ORR_READER(bench_cost), .pooling = ORR_POOL_SUM,                           \
      .help = "What it has cost"}
-#define BENCH_INTERFACE(describe, notice_offer, forget_offer)                                      \
+#define BENCH_INTERFACE(describe, notice_offer, ...)                                               \
     ORR_STATION_INTERFACE(ORR_DESCRIBE(describe), ORR_PART_HANDLER(orr_ignore_part),               \
                           ORR_PART_HANDLER(leave_bench),                                           \
                           .is_stuck = ORR_IS_STUCK(is_bench_stuck),                                \
-                          .notice = ORR_NOTICE(notice_offer), .forget = ORR_FORGET(forget_offer))
+                          .notice = ORR_NOTICE(notice_offer), __VA_ARGS__)
 /* clang-format on */
 
 bool prepare_bench(OrrSetup *setup, Bench *bench, Dispatch *dispatch, OrrCostKind cost_kind);
+
+/* orr_declare_capacity, with the bench's units, calendar and people filled in. */
+bool declare_bench(OrrSetup *setup, Bench *bench, OrrCapacity capacity);
+
 void start_bench(OrrContext *sim, Bench *bench);
 void finish_bench(OrrContext *sim, Bench *bench);
 
@@ -96,6 +111,7 @@ void leave_bench(OrrContext *sim, Bench *bench, OrrPart *part);
 void forget_part(OrrContext *sim, Bench *bench, Ticket *ticket);
 bool is_bench_stuck(const Bench *bench);
 double bench_cost(const OrrContext *sim, const Bench *bench);
+double bench_bottleneck(const OrrContext *sim, const Bench *bench);
 
 /* Puts the part into the line of that key, and has the bench look for work. */
 Ticket *line_up(OrrContext *sim, Bench *bench, size_t key, const OrrOffer *offer);

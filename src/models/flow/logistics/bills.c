@@ -65,6 +65,11 @@ static bool locate_part(OrrSetup *setup, Assembler *assembler, Need *need) {
                          need->row.part);
 }
 
+static Inflow *find_inflow(const Assembler *assembler, const char *name) {
+    size_t found = orr_find_key(assembler->queued, assembler->queued_count, name);
+    return found < assembler->queued_count ? &assembler->inflows[found] : NULL;
+}
+
 static bool locate_parts(OrrSetup *setup, Assembler *assembler, Need *needs, size_t count) {
     OrrLink own = orr_own_link(setup);
     for (size_t i = 0; i < assembler->from.count; i++) {
@@ -75,6 +80,9 @@ static bool locate_parts(OrrSetup *setup, Assembler *assembler, Need *needs, siz
         if (!locate_part(setup, assembler, &needs[i])) return false;
     }
     assembler->queued_count = sort_names(assembler->queued, assembler->queued_count);
+    for (size_t i = 0; i < count; i++) {
+        if (!needs[i].stock) find_inflow(assembler, needs[i].row.part)->bills++;
+    }
     return true;
 }
 
@@ -86,14 +94,6 @@ static bool check_times(OrrSetup *setup, const Assembler *assembler) {
                           assembler->names[i]);
     }
     return true;
-}
-
-static void join_those_to_order(OrrSetup *setup, Assembler *assembler) {
-    OrrLink link = orr_sibling_of_type(setup, &orr_assembler_type);
-    Assembler *first = orr_linked_struct(setup, &link);
-    if (first == assembler) return;
-    assembler->next_to_order = first->next_to_order;
-    first->next_to_order = assembler;
 }
 
 bool read_bills(OrrSetup *setup, Assembler *assembler) {
@@ -108,15 +108,17 @@ bool read_bills(OrrSetup *setup, Assembler *assembler) {
     assembler->names = orr_keep(setup, count * sizeof *assembler->names);
     assembler->queued = orr_keep(setup, count * sizeof *assembler->queued);
     assembler->bills = orr_keep(setup, count * sizeof *assembler->bills);
-    if (!assembler->names || !assembler->queued || !assembler->bills) return false;
+    assembler->inflows = orr_keep(setup, count * sizeof *assembler->inflows);
+    if (!assembler->names || !assembler->queued || !assembler->bills || !assembler->inflows) {
+        return false;
+    }
     for (size_t i = 0; i < count; i++) {
         if (!add_need(setup, assembler, &needs[i])) return false;
     }
-    if (assembler->to_order) join_those_to_order(setup, assembler);
     return locate_parts(setup, assembler, needs, count) && check_times(setup, assembler);
 }
 
-const Bill *find_bill(const Assembler *assembler, const OrrProduct *product) {
+Bill *find_bill(const Assembler *assembler, const OrrProduct *product) {
     size_t count = assembler->bill_count;
     size_t found = product ? orr_find_key(assembler->names, count, product->name) : count;
     return found < count ? &assembler->bills[found] : NULL;
@@ -146,16 +148,40 @@ bool review_bills(OrrSetup *setup, Assembler *assembler) {
     return orr_check_times(setup, &assembler->time);
 }
 
-bool expect_orders(OrrSetup *setup, const OrrLink *first, const OrrProduct *product, double rate) {
-    const Assembler *assembler = orr_linked_struct(setup, first);
-    while (assembler && !(assembler->to_order && find_bill(assembler, product))) {
-        assembler = assembler->next_to_order;
+void expect_parts(Assembler *assembler, const OrrProduct *product, double rate) {
+    Bill *bill = assembler->to_order ? find_bill(assembler, product) : NULL;
+    Inflow *inflow = product ? find_inflow(assembler, product->name) : NULL;
+    if (bill) bill->ordered += rate;
+    if (inflow) inflow->rate += rate;
+}
+
+/* As many as the scarcest queued part allows. None is certain if the bill has no such part, or
+ * another bill may take it. */
+static double expected_kits(const Assembler *assembler, const Bill *bill) {
+    double rate = INFINITY;
+    for (const Need *need = bill->needs; need < bill->needs + bill->count; need++) {
+        if (need->stock) continue;
+        const Inflow *inflow = find_inflow(assembler, need->row.part);
+        rate = fmin(rate, inflow->bills > 1 ? 0 : inflow->rate / (double)need->row.quantity);
     }
-    if (!assembler) return true;
-    const Bill *bill = find_bill(assembler, product);
+    return isinf(rate) ? 0 : rate;
+}
+
+static bool forecast_bill(OrrSetup *setup, Assembler *assembler, Bill *bill) {
+    double rate = assembler->to_order ? bill->ordered : expected_kits(assembler, bill);
+    bill->ordered = 0;
     for (const Need *need = bill->needs; need < bill->needs + bill->count; need++) {
         double pieces = rate * (double)need->row.quantity;
         if (need->stock && !expect_demand(setup, need->stock, need->item, pieces)) return false;
     }
+    return assembler->to_order ||
+           orr_declare_supply(setup, &assembler->bench.station, bill->product, rate, 1);
+}
+
+bool forecast_assembly(OrrSetup *setup, Assembler *assembler) {
+    for (size_t i = 0; i < assembler->bill_count; i++) {
+        if (!forecast_bill(setup, assembler, &assembler->bills[i])) return false;
+    }
+    for (size_t i = 0; i < assembler->queued_count; i++) assembler->inflows[i].rate = 0;
     return true;
 }

@@ -181,9 +181,7 @@ static bool prepare(OrrSetup *setup, Carrier *carrier) {
     if (!orr_check_position(setup, &carrier->position)) return false;
     bench->at_shift_end = FINISH;
     double handling = orr_mean(&carrier->load) + orr_mean(&carrier->unload);
-    OrrCapacity capacity = {bench->count, .seconds = handling, .per_lot = true,
-                            .calendar = &bench->calendar};
-    return orr_declare_capacity(setup, &bench->station, &capacity);
+    return declare_bench(setup, bench, (OrrCapacity){.seconds = handling, .per_lot = true});
 }
 
 static void start(OrrContext *sim, Carrier *carrier) {
@@ -232,5 +230,5 @@ const OrrComponentType orr_carrier_type = {
     .lookahead = ORR_LOOKAHEAD(orr_station_lookahead),
     .start = ORR_START(start),
     .finish = ORR_FINISH(finish),
-    BENCH_INTERFACE(describe, notice, forget_part),
+    BENCH_INTERFACE(describe, notice, .forget = ORR_FORGET(forget_part)),
 };

@@ -2,6 +2,7 @@
  * reaches the end, and until the last has cleared the entry. Both run on the belt's own clock,
  * which stands still off duty. */
 #include "models/flow/logistics/countdown.h"
+#include "models/flow/metrics.h"
 #include "models/flow/order.h"
 
 #include <orrery/logistics.h>
@@ -38,9 +39,10 @@ typedef struct Conveyor {
     bool entry_taken;
     bool at_end;
 
+    OrrMeter meter;
+    OrrSpell spell;
     OrrLevel parts;
     OrrLevel jam;
-    OrrLevel running;
     OrrTally transit;
 } Conveyor;
 
@@ -52,9 +54,20 @@ static OrrTime belt_time(const OrrContext *sim, const Conveyor *belt) {
 
 static bool is_full(const Conveyor *belt) { return belt->parts.value >= (double)belt->places; }
 
+static bool is_stuck(const Conveyor *belt) { return belt->at_end && is_full(belt); }
+
+/* The belt is busy while its own speed keeps the next part out. */
+static OrrState state_of(const Conveyor *belt) {
+    if (!belt->runs) return ORR_OFF;
+    if (belt->entry_taken) return ORR_BUSY;
+    if (is_stuck(belt)) return ORR_BLOCKED;
+    return is_full(belt) ? ORR_BUSY : ORR_STARVED;
+}
+
 static void update_room(OrrContext *sim, Conveyor *belt) {
-    bool open = belt->runs && !belt->entry_taken && !is_full(belt);
-    orr_change_room(sim, &belt->station, (open ? 1 : 0) - belt->station.room);
+    OrrState state = state_of(belt);
+    orr_set_state(sim, &belt->meter, &belt->spell, state, NULL);
+    orr_change_room(sim, &belt->station, (state == ORR_STARVED ? 1 : 0) - belt->station.room);
 }
 
 static Rider *first_rider(const Conveyor *belt) {
@@ -69,6 +82,7 @@ static void enter(OrrContext *sim, Conveyor *belt, OrrPart *part) {
     orr_change_level(sim, &belt->parts, 1);
     belt->entry_taken = true;
     start_countdown(sim, &belt->to_clear, belt->gap);
+    update_room(sim, belt);
 }
 
 static void clear_entry(OrrContext *sim, Conveyor *belt, const void *nothing) {
@@ -81,6 +95,7 @@ static void reach_end(OrrContext *sim, Conveyor *belt, const void *nothing) {
     (void)nothing;
     belt->at_end = true;
     orr_set_level(sim, &belt->jam, 1);
+    update_room(sim, belt);
     orr_offer(sim, &belt->station, first_rider(belt)->part, 0);
 }
 
@@ -103,7 +118,6 @@ static void switch_belt(OrrContext *sim, Conveyor *belt, const void *nothing) {
     if (!belt->runs) belt->stood += orr_now(sim) - belt->switched;
     belt->switched = orr_now(sim);
     belt->runs = orr_on_duty(sim, belt->hours) > 0;
-    orr_set_level(sim, &belt->running, belt->runs);
     run_countdown(sim, &belt->to_end, belt->runs);
     run_countdown(sim, &belt->to_clear, belt->runs);
     update_room(sim, belt);
@@ -111,6 +125,7 @@ static void switch_belt(OrrContext *sim, Conveyor *belt, const void *nothing) {
 
 static void start(OrrContext *sim, Conveyor *belt) {
     orr_start_station(sim, &belt->station);
+    orr_add_unit(sim, &belt->station, &belt->meter, &belt->spell);
     belt->ride = orr_seconds(sim, belt->length / belt->speed);
     belt->gap = orr_seconds(sim, belt->part_length / belt->speed);
     belt->to_end.port = orr_port(sim, REACH_END);
@@ -124,8 +139,6 @@ static OrrTraits describe(const Conveyor *belt) {
     (void)belt;
     return (OrrTraits){ORR_ROLE_SERVER, 1};
 }
-
-static bool is_stuck(const Conveyor *belt) { return belt->at_end && is_full(belt); }
 
 static bool prepare(OrrSetup *setup, Conveyor *belt) {
     if (belt->speed == 0) {
@@ -152,7 +165,7 @@ static bool prepare(OrrSetup *setup, Conveyor *belt) {
 }
 
 static double cost(const OrrContext *sim, const Conveyor *belt) {
-    return belt->cost * orr_level_seconds(sim, &belt->running);
+    return cost_of_time(sim, &belt->meter, &(Rates){.on_duty = belt->cost});
 }
 
 static void finish(OrrContext *sim, Conveyor *belt) {
@@ -188,6 +201,7 @@ const OrrComponentType orr_conveyor_type = {
          .help = "The share of time in which a part waits at the end"},
         {ORR_METRIC_OF("inside", Conveyor, parts), .statistic = ORR_LAST, .pooling = ORR_POOL_SUM,
          .help = "Parts that it holds at the end"},
+        ORR_STATE_METRICS,
         {"cost", .compute = ORR_READER(cost), .pooling = ORR_POOL_SUM, .help = "What it has cost"}),
     .prepare = ORR_PREPARE(prepare),
     .lookahead = ORR_LOOKAHEAD(orr_station_lookahead),

@@ -1,6 +1,5 @@
 /* Reading a book of orders: its products, its list, and what it asks of the plant in the long run.
  */
-#include "models/flow/logistics/assembler.h"
 #include "models/flow/logistics/orders.h"
 
 #include <math.h>
@@ -143,7 +142,7 @@ static bool check_drawing(OrrSetup *setup, const Orders *orders) {
                           "orders would come without end in zero time; make `every` at least one "
                           "tick, or give a `limit`");
     }
-    return !orders->open_ended ||
+    return orr_setup_until(setup) != ORR_NEVER ||
            orr_reject(setup, NULL,
                       "the orders never stop, so the run would never end; set "
                       "`until`, or give them a `limit`");
@@ -187,8 +186,6 @@ static bool add_metrics(OrrSetup *setup, const Orders *orders, size_t ware) {
 }
 
 bool prepare_orders(OrrSetup *setup, Orders *orders) {
-    orders->open_ended = orr_setup_until(setup) == ORR_NEVER;
-    orders->assembler = orr_sibling_of_type(setup, &orr_assembler_type);
     if (!check_drawing(setup, orders) || !check_source(setup, orders) ||
         !orr_prepare_station(setup, &orders->station) ||
         !orr_check_calendar(setup, &orders->calendar) || !list_wares(setup, orders) ||
@@ -211,11 +208,9 @@ bool forecast_orders(OrrSetup *setup, Orders *orders) {
     for (size_t i = 0; i < orders->ware_count; i++) {
         const Ware *ware = &orders->wares[i];
         double rate = orders->shares[i] * lot * open * orders->factor / orr_mean(&orders->every);
-        bool declared =
-            orders->from.count
-                ? expect_demand(setup, &orders->from, ware->item, rate)
-                : orr_declare_supply(setup, &orders->station, ware->product, rate, lot) &&
-                      expect_orders(setup, &orders->assembler, ware->product, rate);
+        bool declared = orders->from.count
+                            ? expect_demand(setup, &orders->from, ware->item, rate)
+                            : orr_declare_supply(setup, &orders->station, ware->product, rate, lot);
         if (!declared) return false;
     }
     return true;

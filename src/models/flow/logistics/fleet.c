@@ -83,12 +83,16 @@ static OrrTime lookahead(const Fleet *fleet) {
 }
 
 /* A vehicle that goes by the clock makes at most one trip for each departure. */
-static double seconds_a_trip(const OrrSetup *setup, const Fleet *fleet) {
+static bool declare_trips(OrrSetup *setup, Fleet *fleet) {
+    Bench *bench = &fleet->batcher.bench;
     double trip = orr_mean(&fleet->load) + orr_mean(&fleet->drive) + orr_mean(&fleet->unload) +
                   orr_mean(fleet->back.law ? &fleet->back : &fleet->drive);
-    bool daily = fleet->timetable.count && !fleet->batcher.bench.calendar.count;
+    bool daily = fleet->timetable.count && !bench->calendar.count;
     double gap = daily ? (double)fleet->day / (double)fleet->timetable.count : (double)fleet->every;
-    return fmax(trip, gap / orr_setup_ticks_per_second(setup));
+    double seconds = fmax(trip, gap / orr_setup_ticks_per_second(setup));
+    if (trip > 0) bench->stretch = seconds / trip;
+    return declare_bench(setup, bench,
+                         (OrrCapacity){.seconds = seconds, .batch = (double)fleet->batcher.size});
 }
 
 static bool check_timetable(OrrSetup *setup, Fleet *fleet) {
@@ -117,9 +121,7 @@ static bool prepare(OrrSetup *setup, Fleet *fleet) {
     const OrrRoute *to = &bench->station.to;
     fleet->destination = to->count == 1 ? orr_linked_name(setup, to->links) : "its destinations";
     bool by_clock = fleet->every || fleet->timetable.count;
-    OrrCapacity capacity = {bench->count, .seconds = seconds_a_trip(setup, fleet),
-                            .batch = (double)fleet->batcher.size, .calendar = &bench->calendar};
-    if (!orr_declare_capacity(setup, &bench->station, &capacity)) return false;
+    if (!declare_trips(setup, fleet)) return false;
     return prepare_batcher(setup, &fleet->batcher, by_clock ? 1 : fleet->batcher.size, true);
 }
 
@@ -164,5 +166,5 @@ const OrrComponentType orr_fleet_type = {
     .lookahead = ORR_LOOKAHEAD(lookahead),
     .start = ORR_START(start_bench),
     .finish = ORR_FINISH(finish),
-    BENCH_INTERFACE(describe, notice_for_batch, forget_part),
+    BENCH_INTERFACE(describe, notice_for_batch, .forget = ORR_FORGET(forget_part)),
 };

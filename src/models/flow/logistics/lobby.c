@@ -15,7 +15,7 @@ Ticket *issue_ticket(OrrContext *sim, Lobby *lobby, size_t key, const OrrOffer *
     *ticket = (Ticket){.turn = {.key = offer->rank, .tie = lobby->issued++},
                        .offer = *offer,
                        .since = orr_now(sim),
-                       .size = size_of(offer->part),
+                       .size = pieces_to_work(offer->part),
                        .line = line};
     heap_insert(&line->turns, &ticket->turn);
     if (list_append(&line->ages, &ticket->age)) list_append(&lobby->lines, &line->node);

@@ -2,9 +2,7 @@
 #ifndef MODELS_FLOW_LOGISTICS_LOBBY_H
 #define MODELS_FLOW_LOGISTICS_LOBBY_H
 
-#include "models/flow/order.h"
-
-#include <orrery/flow.h>
+#include "models/flow/part.h"
 
 typedef struct Line {
     Node node;   /* among the lobby's lines, while it is not empty */
@@ -29,9 +27,6 @@ typedef struct Lobby {
     size_t key_count;
     int64_t issued;
 } Lobby;
-
-/* What a part counts for in a load or a kit: a lot its pieces, and a container one. */
-static inline int64_t size_of(const OrrPart *part) { return part->quantity ? part->quantity : 1; }
 
 /* A container or an assembly is as old and as urgent as any part that went into it. */
 static inline void inherit(OrrPart *whole, const OrrPart *part) {

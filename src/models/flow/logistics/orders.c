@@ -195,13 +195,11 @@ static void start(OrrContext *sim, Orders *orders) {
     await_order(sim, orders);
 }
 
-/* An open order is late once it is due, or when nothing more can happen. */
 static void finish(OrrContext *sim, Orders *orders) {
     for (size_t i = 0; i < orders->slot_count; i++) {
         const Order *order = &orders->slots[i];
         if (order->missing == 0) continue;
-        bool overdue =
-            order->due != ORR_NEVER && (order->due <= orr_now(sim) || orders->open_ended);
+        bool overdue = orr_is_overdue(sim, orders->station.plant, order->due);
         if (overdue || order->lost) judge(sim, orders, order, true);
         write_row(sim, orders, order, ORR_NEVER, overdue || order->lost);
     }

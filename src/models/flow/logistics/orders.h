@@ -66,8 +66,6 @@ typedef struct Orders {
     double *shares; /* of the orders that are drawn */
     Order *listed;  /* in the order of their release */
     size_t listed_count;
-    OrrLink assembler; /* the entity's first */
-    bool open_ended;
 
     OrrStream mixing;
     Countdown next;

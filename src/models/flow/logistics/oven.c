@@ -12,6 +12,7 @@ typedef struct Packer {
     Oven oven;
     const char *container;
     const OrrProduct *container_product;
+    double expected; /* pieces a second, in the load check */
 } Packer;
 
 static bool is_first_of_its_product(const Unit *unit, const OrrPart *part) {
@@ -75,9 +76,8 @@ static bool prepare_loads(OrrSetup *setup, Oven *oven, Dispatch *dispatch, bool 
     Batcher *batcher = &oven->batcher;
     Bench *bench = &batcher->bench;
     if (!prepare_bench(setup, bench, dispatch, ORR_COST_MACHINES)) return false;
-    OrrCapacity capacity = {bench->count, &oven->time, .batch = (double)batcher->size,
-                            .absorbs = packs, .calendar = &bench->calendar};
-    if (!orr_declare_capacity(setup, &bench->station, &capacity)) return false;
+    OrrCapacity capacity = {.times = &oven->time, .batch = (double)batcher->size, .absorbs = packs};
+    if (!declare_bench(setup, bench, capacity)) return false;
     return prepare_batcher(setup, batcher, batcher->size, mix);
 }
 
@@ -94,6 +94,18 @@ static bool prepare_packer(OrrSetup *setup, Packer *packer) {
     return prepare_loads(setup, &packer->oven, DISPATCH(pack), false, true);
 }
 
+static void expect(Packer *packer, const OrrProduct *product, double rate) {
+    (void)product;
+    packer->expected += rate;
+}
+
+static bool forecast(OrrSetup *setup, Packer *packer) {
+    Batcher *batcher = &packer->oven.batcher;
+    double rate = packer->expected / (double)batcher->size;
+    packer->expected = 0;
+    return orr_declare_supply(setup, &batcher->bench.station, packer->container_product, rate, 1);
+}
+
 static bool review(OrrSetup *setup, Oven *oven) { return orr_check_times(setup, &oven->time); }
 
 const OrrComponentType orr_oven_type = {
@@ -104,7 +116,7 @@ const OrrComponentType orr_oven_type = {
         BATCHER_FIELDS("an oven", "only full loads", "if `time` is one for all products"),
         {ORR_TIMES_FIELD(Oven, time),
          .help = "The time of a load, or a map from products to it; of a mixed load, the longest"},
-        BENCH_FIELDS("ovens"), SHIFT_END_FIELD("finish"), ORR_STATION_POSITION),
+        BENCH_FIELDS("ovens"), WORKPLACE_FIELDS("finish")),
     .events = BATCHER_EVENTS,
     .metrics = ORR_METRICS(BATCHER_METRICS("loads", "loads")),
     .prepare = ORR_PREPARE(prepare_oven),
@@ -112,7 +124,7 @@ const OrrComponentType orr_oven_type = {
     .lookahead = ORR_LOOKAHEAD(orr_station_lookahead),
     .start = ORR_START(start_bench),
     .finish = ORR_FINISH(finish_bench),
-    BENCH_INTERFACE(describe, notice_for_batch, forget_part),
+    BENCH_INTERFACE(describe, notice_for_batch, .forget = ORR_FORGET(forget_part)),
 };
 
 const OrrComponentType orr_packer_type = {
@@ -124,7 +136,7 @@ const OrrComponentType orr_packer_type = {
         {ORR_TIMES_FIELD(Oven, time), .fallback = "0",
          .help = "The time to pack a container, or a map from the products in it to that time"},
         {ORR_FIELD(Packer, container), .help = "A product name for the containers"},
-        BENCH_FIELDS("packers"), SHIFT_END_FIELD("pause"), ORR_STATION_POSITION),
+        BENCH_FIELDS("packers"), WORKPLACE_FIELDS("pause")),
     .events = BATCHER_EVENTS,
     .metrics = ORR_METRICS(BATCHER_METRICS("containers", "containers")),
     .prepare = ORR_PREPARE(prepare_packer),
@@ -132,5 +144,6 @@ const OrrComponentType orr_packer_type = {
     .lookahead = ORR_LOOKAHEAD(orr_station_lookahead),
     .start = ORR_START(start_bench),
     .finish = ORR_FINISH(finish_bench),
-    BENCH_INTERFACE(describe, notice_for_batch, forget_part),
+    BENCH_INTERFACE(describe, notice_for_batch, .forget = ORR_FORGET(forget_part),
+                    .forecast = ORR_PREPARE(forecast), .expect = ORR_EXPECT(expect)),
 };

@@ -35,7 +35,9 @@ static OrrTraits describe(const Unpacker *unpacker) {
 }
 
 static bool prepare(OrrSetup *setup, Unpacker *unpacker) {
-    return prepare_bench(setup, &unpacker->bench, DISPATCH(unpack), ORR_COST_MACHINES);
+    return prepare_bench(setup, &unpacker->bench, DISPATCH(unpack), ORR_COST_MACHINES) &&
+           declare_bench(setup, &unpacker->bench,
+                         (OrrCapacity){.times = &unpacker->time, .absorbs = true});
 }
 
 static bool review(OrrSetup *setup, Unpacker *unpacker) {
@@ -48,7 +50,7 @@ const OrrComponentType orr_unpacker_type = {
     .size = sizeof(Unpacker),
     .fields = ORR_FIELDS({ORR_TIMES_FIELD(Unpacker, time), .fallback = "0",
                           .help = "The time to empty a container, or a map from containers to it"},
-                         BENCH_FIELDS("unpackers"), SHIFT_END_FIELD("pause"), ORR_STATION_POSITION),
+                         BENCH_FIELDS("unpackers"), WORKPLACE_FIELDS("pause")),
     .events = ORR_EVENTS(BENCH_EVENTS(end_load), ORR_STATION_EVENTS),
     .metrics = ORR_METRICS(
         {ORR_METRIC_OF("containers", Bench, loads), .help = "How many containers it opened"},
@@ -58,5 +60,5 @@ const OrrComponentType orr_unpacker_type = {
     .lookahead = ORR_LOOKAHEAD(orr_station_lookahead),
     .start = ORR_START(start_bench),
     .finish = ORR_FINISH(finish_bench),
-    BENCH_INTERFACE(describe, notice, forget_part),
+    BENCH_INTERFACE(describe, notice, .forget = ORR_FORGET(forget_part)),
 };

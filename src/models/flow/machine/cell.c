@@ -17,8 +17,6 @@ static bool clock_runs(const Machine *machine, const Cell *cell, size_t stoppage
     return !is_failure(machine, stoppage) || !is_down(cell);
 }
 
-static bool awaits_people(const Help *help) { return help->crew && !help->there; }
-
 static void book_time(OrrContext *sim, Machine *machine, Cell *cell) {
     OrrTime elapsed = orr_now(sim) - cell->since;
     if (elapsed == 0) return;
@@ -61,19 +59,6 @@ static void renew(OrrContext *sim, const Machine *machine, Cell *cell, size_t in
     if (life == 0) life = 1;
     OrrTime overdue = stoppage->clock == CALENDAR && life != ORR_NEVER ? -cell->lives[index] : 0;
     cell->lives[index] = life - overdue % life;
-}
-
-/* Keeps, asks for or lets go the people, and returns whether the work can go on. */
-static bool engage(OrrContext *sim, Help *help, Helpers helpers) {
-    OrrCrew *crew = orr_crew(sim, &helpers.crew);
-    if (crew != help->crew || (crew && helpers.people != help->request.people)) {
-        orr_release(sim, &help->request);
-        help->crew = crew;
-        help->there = false;
-        help->request.people = helpers.people;
-        if (crew) orr_request(sim, crew, &help->request);
-    }
-    return !awaits_people(help);
 }
 
 /* Work that is longer than any shift cannot wait for one that it fits. */
@@ -190,15 +175,15 @@ void leave_cell(OrrContext *sim, Machine *machine, OrrPart *part) {
 }
 
 static void people_came(OrrContext *sim, Machine *machine, Help *help) {
-    book_time(sim, machine, help->cell);
+    book_time(sim, machine, help->unit);
     help->there = true;
-    update(sim, machine, help->cell);
+    update(sim, machine, help->unit);
 }
 
 static void people_left(OrrContext *sim, Machine *machine, Help *help) {
-    book_time(sim, machine, help->cell);
+    book_time(sim, machine, help->unit);
     help->there = false;
-    update(sim, machine, help->cell);
+    update(sim, machine, help->unit);
 }
 
 static void change_shift(OrrContext *sim, Machine *machine, const void *nothing) {

@@ -6,14 +6,6 @@
 
 typedef enum Phase { EMPTY, SET_UP, LOAD, RUN, UNLOAD } Phase;
 
-/* The people that a cell's work, or its repair, has asked for. */
-typedef struct Help {
-    OrrRequest request;
-    struct Cell *cell;
-    OrrCrew *crew;
-    bool there;
-} Help;
-
 typedef struct Cell {
     Node node; /* among the idle, while it is listed */
     OrrSpell spell;

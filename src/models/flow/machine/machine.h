@@ -3,17 +3,14 @@
 #ifndef MODELS_FLOW_MACHINE_H
 #define MODELS_FLOW_MACHINE_H
 
+#include "models/flow/metrics.h"
 #include "models/flow/plant.h"
+#include "models/flow/shop/duty.h"
 
 typedef enum Clock { BUSY_TIME, CALENDAR } Clock;
 typedef enum PartRule { RESUME, RESTART, SCRAP } PartRule;
 typedef enum ShiftRule { PAUSE, START_AGAIN, FINISH, FIT } ShiftRule;
 typedef enum Per { PER_PIECE, PER_LOT } Per;
-
-typedef struct Helpers {
-    OrrLink crew;
-    int64_t people;
-} Helpers;
 
 /* A failure mode, or a kind of maintenance. */
 typedef struct Stoppage {
@@ -51,12 +48,6 @@ typedef struct Disruption {
     int64_t units;
 } Disruption;
 
-typedef struct Costs {
-    double fixed;
-    double on_duty;
-    double busy;
-} Costs;
-
 typedef struct StoppageBooks {
     OrrCounter count;
     double ticks;
@@ -90,7 +81,7 @@ typedef struct Machine {
     Rework rework;
     OrrLink calendar;
     ShiftRule at_shift_end;
-    Costs cost;
+    Rates cost;
 
     bool plain;
     bool by_piece; /* an interruption may cost the piece in hand, so each is timed alone */

@@ -21,13 +21,7 @@ static bool is_stuck(const Machine *machine) {
 }
 
 static double cost(const OrrContext *sim, const Machine *machine) {
-    const OrrMeter *meter = &machine->meter;
-    double all = (double)orr_measured_since(sim, 0) * (double)meter->units;
-    double on_duty = all - orr_ticks_in(sim, meter, ORR_OFF);
-    double busy = orr_ticks_in(sim, meter, ORR_BUSY) + orr_ticks_in(sim, meter, ORR_SETUP);
-    const Costs *rates = &machine->cost;
-    return (rates->fixed * all + rates->on_duty * on_duty + rates->busy * busy) /
-           sim->ticks_per_second;
+    return cost_of_time(sim, &machine->meter, &machine->cost);
 }
 
 static void finish(OrrContext *sim, Machine *machine) {
@@ -35,10 +29,6 @@ static void finish(OrrContext *sim, Machine *machine) {
     orr_add_cost(sim, machine->station.plant, ORR_COST_MACHINES, cost(sim, machine));
 }
 
-/* Each of these records starts with its Helpers. */
-#define CREW_FIELD(text) ORR_FIELD(Helpers, crew), .help = (text)
-#define PEOPLE_FIELD                                                                               \
-    ORR_FIELD(Helpers, people), .fallback = "1", .min = "1", .help = "How many of them, all at once"
 #define NAME_FIELD                                                                                 \
     ORR_FIELD(Stoppage, name), .help = "Gives it the metrics NAME_count and NAME_down"
 
@@ -108,15 +98,7 @@ static const OrrField rework_fields[] = {
     {0},
 };
 
-static const OrrField cost_fields[] = {
-    {ORR_FIELD(Costs, fixed), .unit = "1/s", .min = "0",
-     .help = "Of one unit at all times, such as 300 /d"},
-    {ORR_FIELD(Costs, on_duty), .unit = "1/s", .min = "0",
-     .help = "On top of that, while it is on duty"},
-    {ORR_FIELD(Costs, busy), .unit = "1/s", .min = "0",
-     .help = "On top of that, while it works or is set up"},
-    {0},
-};
+static const OrrField cost_fields[] = {RATE_FIELDS, {0}};
 
 const OrrComponentType orr_machine_type = {
     .name = "machine",

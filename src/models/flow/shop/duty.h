@@ -4,6 +4,39 @@
 
 #include <orrery/shop.h>
 
+typedef struct Helpers {
+    OrrLink crew;
+    int64_t people;
+} Helpers;
+
+/* For a record that starts with its Helpers. */
+#define CREW_FIELD(text) ORR_FIELD(Helpers, crew), .help = (text)
+#define PEOPLE_FIELD                                                                               \
+    ORR_FIELD(Helpers, people), .fallback = "1", .min = "1", .help = "How many of them, all at once"
+
+/* The people that a unit's work, or its repair, has asked for. */
+typedef struct Help {
+    OrrRequest request;
+    void *unit;
+    OrrCrew *crew;
+    bool there;
+} Help;
+
+static inline bool awaits_people(const Help *help) { return help->crew && !help->there; }
+
+/* Keeps, asks for or lets go the people, and returns whether the work can go on. */
+static inline bool engage(OrrContext *sim, Help *help, Helpers helpers) {
+    OrrCrew *crew = orr_crew(sim, &helpers.crew);
+    if (crew != help->crew || (crew && helpers.people != help->request.people)) {
+        orr_release(sim, &help->request);
+        help->crew = crew;
+        help->there = false;
+        help->request.people = helpers.people;
+        if (crew) orr_request(sim, crew, &help->request);
+    }
+    return !awaits_people(help);
+}
+
 /* These may be called once orr_check_calendar has accepted the link, which may be left out. */
 
 int64_t most_on_duty(OrrSetup *setup, const OrrLink *link);

@@ -149,6 +149,8 @@ static void follow(Check *check, Stream *stream) {
     stream->visits++;
     const Option *option = option_at(stream->step, station);
     add_work_of(check, station, option, flow);
+    OrrExpect *expect = station->interface->expect;
+    if (expect) expect(station->station, check->product, flow.pieces);
     if (capacity->absorbs) return;
     if (station->traits.loses) flow = (Flow){0};
     if (capacity->repeat > 0) {
@@ -232,25 +234,40 @@ void judge_load(OrrSetup *setup, const PlantPlan *plant) {
     }
 }
 
-static bool gather_forecasts(OrrSetup *setup, const Catalog *catalog) {
+static void drop_forecasts(Catalog *catalog, Product *product) {
+    if (catalog->round == 0) product->lasting = product->supplies;
+    while (product->supplies != product->lasting) {
+        Supply *supply = product->supplies;
+        product->supplies = supply->next;
+        supply->next = catalog->spare;
+        catalog->spare = supply;
+    }
+}
+
+static bool gather_forecasts(OrrSetup *setup, Catalog *catalog) {
+    for (size_t i = 0; i < catalog->count; i++) drop_forecasts(catalog, catalog->products[i]);
+    catalog->forecast = 0;
     for (const PlantPlan *plant = catalog->plants; plant; plant = plant->next) {
         for (size_t i = 0; i < plant->station_count; i++) {
             const Plan *station = &plant->stations[i];
             OrrPrepare *forecast = station->interface->forecast;
-            if (forecast && !forecast(setup, orr_linked_struct(setup, &station->link)))
-                return false;
+            if (forecast && !forecast(setup, station->station)) return false;
         }
     }
     return true;
 }
 
+/* Each round carries a flow past one more packer or level of a bill. */
 bool check_load(OrrSetup *setup, Catalog *catalog) {
     catalog->checked = true;
-    if (!gather_forecasts(setup, catalog)) return false;
     Check check = {setup};
     visit_stations(catalog, begin);
-    for (int round = 0; round == 0 || (check.has_choices && round < BALANCING_ROUNDS); round++) {
-        if (round > 0) visit_stations(catalog, rebalance);
+    for (catalog->round = 0; catalog->round < BALANCING_ROUNDS; catalog->round++) {
+        double before = catalog->forecast;
+        if (!gather_forecasts(setup, catalog)) return false;
+        bool settled = !check.has_choices && fabs(catalog->forecast - before) <= 1e-12 * before;
+        if (catalog->round > 0 && settled) break;
+        if (catalog->round > 0) visit_stations(catalog, rebalance);
         for (size_t i = 0; i < catalog->count; i++) follow_product(&check, catalog->products[i]);
         if (check.failed) return false;
     }
@@ -259,13 +276,16 @@ bool check_load(OrrSetup *setup, Catalog *catalog) {
 
 bool orr_declare_supply(OrrSetup *setup, OrrStation *station, const OrrProduct *product,
                         double rate, double lot) {
-    Product *entry = station->plan->plant->catalog->products[product ? product->index : 0];
-    Supply *supply = orr_keep(setup, sizeof *supply);
+    const Plan *plan = station->plan;
+    Catalog *catalog = plan->plant->catalog;
+    Product *entry = catalog->products[product ? product->index : 0];
+    Supply *supply = catalog->spare ? catalog->spare : orr_keep(setup, sizeof *supply);
     if (!supply) return false;
+    catalog->spare = supply->next;
     *supply = (Supply){entry->supplies, station->plan, isfinite(rate) ? rate : 0, fmax(lot, 1)};
     entry->supplies = supply;
-    const Plan *plan = station->plan;
-    const Step *first = plan->follows ? route_of(plan->plant, product) : NULL;
+    catalog->forecast += supply->rate;
+    const Step *first = plan->follows && !catalog->round ? route_of(plan->plant, product) : NULL;
     for (size_t i = 0; first && i < first->count; i++) {
         if (!orr_add_edge(setup, &plan->link, &entrance_of(first->options[i].station)->link, NULL))
             return false;

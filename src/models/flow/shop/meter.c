@@ -50,6 +50,14 @@ double share_of_duty(const OrrContext *sim, const OrrMeter *meter, double ticks)
     return all > 0 ? ticks / all : NAN;
 }
 
+double cost_of_time(const OrrContext *sim, const OrrMeter *meter, const Rates *rates) {
+    double all = (double)orr_measured_since(sim, 0) * (double)meter->units;
+    double on_duty = all - orr_ticks_in(sim, meter, ORR_OFF);
+    double busy = orr_ticks_in(sim, meter, ORR_BUSY) + orr_ticks_in(sim, meter, ORR_SETUP);
+    return (rates->fixed * all + rates->on_duty * on_duty + rates->busy * busy) /
+           sim->ticks_per_second;
+}
+
 double orr_share_of_time(const OrrContext *sim, const OrrStation *station, size_t state) {
     const OrrMeter *meter = station->meter;
     return meter ? share_of_time(sim, meter, orr_ticks_in(sim, meter, (OrrState)state)) : NAN;

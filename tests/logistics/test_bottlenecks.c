@@ -1,0 +1,92 @@
+/* Which station holds a plant back, as the load check foresees it and a run finds it. */
+#include "support.h"
+
+static void a_truck_ranks_by_how_full_it_goes(void **state) {
+    (void)state;
+    static const struct {
+        const char *fields;
+        double bottleneck;
+    } rows[] = {
+        {"size: 60, least: 1, drive: 30 min", 0.1}, /* always out, with 6 parts */
+        {"size: 5, least: 1, drive: 30 min", 1},
+        {"size: 5, every: 1 h, drive: 3 min", 1}, /* mostly idle, and yet leaves parts behind */
+        {"size: 12, every: 1 h, drive: 3 min", 0.5},
+    };
+    for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
+        Trial *t = simulate("until: 1205 min\nwarmup: 605 min\ncomponents:\n" DONE
+                            "  raw: {type: source, every: 10 min, to: dock}\n"
+                            "  dock: {type: queue, to: truck}\n"
+                            "  truck: {type: fleet, %s, to: done}\n",
+                            rows[i].fields);
+        assert_exact(mean(t, "truck.bottleneck"), rows[i].bottleneck);
+        discard(t);
+    }
+}
+
+static void a_slow_belt_is_a_bottleneck_and_a_jammed_one_is_not(void **state) {
+    (void)state;
+    for (int work = 10; work <= 40; work += 30) {
+        /* The belt passes a part in 20 s. */
+        Trial *t = simulate("until: 2 h\nwarmup: 1 h\ncomponents:\n" DONE
+                            "  raw: {type: source, to: belt}\n"
+                            "  belt: {type: conveyor, length: 5 m, speed: 0.05 m/s,\n"
+                            "         part_length: 1 m, to: m}\n"
+                            "  m: {type: machine, time: %d s, to: done}\n",
+                            work);
+        assert_exact(mean(t, "belt.bottleneck"), work == 10 ? 1 : 0.5);
+        assert_exact(mean(t, "belt.blocked"), work == 10 ? 0 : 0.5);
+        assert_exact(mean(t, "m.bottleneck"), work == 10 ? 0.5 : 1);
+        discard(t);
+    }
+}
+
+static void load_is_followed_through_kits_and_containers(void **state) {
+    (void)state;
+    Trial *t = simulate("until: 1 h\ncomponents:\n" DONE
+                        "  a: {type: source, every: 1 min, product: A, to: parts}\n"
+                        "  b: {type: source, every: 4 min, product: B, to: parts}\n"
+                        "  parts: {type: queue, to: join}\n"
+                        "  join: {type: assembler, makes: {C: {A: 4, B: 1}}, time: 1 min, to: cs}\n"
+                        "  cs: {type: queue, to: pack}\n"
+                        "  pack: {type: packer, size: 5, time: 10 min, container: box, to: boxes}\n"
+                        "  boxes: {type: queue, to: wrap}\n"
+                        "  wrap: {type: machine, time: {box: 30 min}, to: open}\n"
+                        "  open: {type: unpacker, time: 2 min, to: done}\n");
+    assert_exact(mean(t, "pack.load"), 0.5);
+    assert_exact(mean(t, "wrap.load"), 1.5);
+    assert_exact(mean(t, "open.load"), 0.1);
+    assert_int_equal(orr_model_warning_count(t->model), 1);
+    discard(t);
+}
+
+static void load_is_followed_down_the_levels_of_a_bill(void **state) {
+    (void)state;
+    Trial *t = simulate(
+        "until: 1 h\ncomponents:\n"
+        "  orders: {type: orders, every: 1 h, product: pump, quantity: 2, from: pumps}\n"
+        "  pumps: {type: stock, up_to: {pump: 9}, supplier: release}\n"
+        "  release: {type: production, to: q}\n  q: {type: queue, to: final}\n"
+        "  final: {type: assembler, to_order: true, makes: {pump: {motor: 2}}, from: motors,\n"
+        "          time: 6 min, to: pumps}\n"
+        "  motors: {type: stock, up_to: {motor: 9}, supplier: release2}\n"
+        "  release2: {type: production, to: q2}\n  q2: {type: queue, to: sub}\n"
+        "  sub: {type: assembler, to_order: true, makes: {motor: {coil: 3}}, from: coils,\n"
+        "        time: 6 min, to: motors}\n"
+        "  coils: {type: stock, up_to: {coil: 9}, supplier: release3}\n"
+        "  release3: {type: production, to: q3}\n  q3: {type: queue, to: winder}\n"
+        "  winder: {type: machine, time: 6 min, to: coils}\n");
+    assert_exact(mean(t, "final.load"), 0.2);
+    assert_exact(mean(t, "sub.load"), 0.4);
+    assert_exact(mean(t, "winder.load"), 1.2);
+    discard(t);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_truck_ranks_by_how_full_it_goes),
+        cmocka_unit_test(a_slow_belt_is_a_bottleneck_and_a_jammed_one_is_not),
+        cmocka_unit_test(load_is_followed_through_kits_and_containers),
+        cmocka_unit_test(load_is_followed_down_the_levels_of_a_bill),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
