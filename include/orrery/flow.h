@@ -97,7 +97,8 @@ typedef struct OrrOrderEnding {
 } OrrOrderEnding;
 
 /* A part made now at the station, with no due date and no work content, at the start of its
- * product's route. Its pieces are booked as created, and are work in progress from now on. */
+ * product's route; if that begins here, it is doing its first step. Its pieces are booked as
+ * created, and are work in progress from now on. */
 ORR_API OrrPart *orr_create_part(OrrContext *sim, OrrStation *station, const OrrProduct *product,
                                  int64_t quantity);
 
@@ -142,6 +143,7 @@ typedef struct OrrTraits {
     bool by_setup; /* a store that gives a server a part that needs no set-up, if it can */
     bool loses;    /* parts may go without being taken, so it is never caught in a deadlock */
     bool gathers;  /* it fetches several parts at once, so they must wait in queues */
+    bool consumes; /* parts may go into others here, so a route may end at it */
     bool carries;  /* it fetches a part only when there is room where that is bound for */
     const OrrLink *aside; /* a station of the entity for orr_offer_aside, or NULL */
 } OrrTraits;

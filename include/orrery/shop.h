@@ -230,6 +230,8 @@ typedef struct OrrCapacity {
     const OrrLink *crew;     /* or NULL; `people` of it attend for `attended` seconds a part, */
     int64_t people;          /* or all the time if that is 0 */
     double attended;
+    const OrrLink *repairers; /* or NULL */
+    double repairing;         /* the seconds of their people that a second of work brings */
 } OrrCapacity;
 
 /* With `units`, the station gets the metric `load`, and a warning if that is over 1. */

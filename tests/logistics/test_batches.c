@@ -266,6 +266,34 @@ static void benches_share_operators_who_keep_their_hours(void **state) {
     expect_output(t, "C22 C28");
 }
 
+static void routes_end_and_begin_at_an_assembler(void **state) {
+    (void)state;
+    Trial *t = simulate("until: 20 min\ncomponents:\n" DONE
+                        "  A: {type: product, route: [{at: m, time: 1 min}, join]}\n"
+                        "  C: {type: product, to: done,\n"
+                        "      route: [{at: join, time: 3 min}, {at: m, time: 2 min}]}\n"
+                        "  a: {type: source, every: 5 min, first: 0 min, product: A}\n"
+                        "  q: {type: queue, to: m}\n  m: {type: machine}\n"
+                        "  as: {type: queue, to: join}\n"
+                        "  join: {type: assembler, makes: {C: {A: 2}}}\n");
+    assert_exact(mean(t, "m.load"), 0.4);
+    /* The second A is ready at 6 and the kit at 9; `m` has it until 11. */
+    assert_exact(minutes(t, "done.last"), 11);
+    assert_exact(mean(t, "join.load"), 0.3);
+    discard(t);
+}
+
+static void an_ordered_part_must_not_vanish_into_a_kit(void **state) {
+    (void)state;
+    Trial *t = try_text("components:\n" DONE
+                        "  orders: {type: orders, list: [{product: A, due: 1 h}], to: as}\n"
+                        "  as: {type: queue, to: join}\n"
+                        "  join: {type: assembler, makes: {C: {A: 1}}, time: 5 h, to: done}\n",
+                        NULL);
+    assert_non_null(strstr(t->error.message, "built into another product"));
+    discard(t);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(d6_batch_oven),
@@ -284,6 +312,8 @@ int main(void) {
         cmocka_unit_test(the_load_check_knows_batches_and_kits),
         cmocka_unit_test(an_assembly_is_as_urgent_as_its_parts),
         cmocka_unit_test(benches_share_operators_who_keep_their_hours),
+        cmocka_unit_test(routes_end_and_begin_at_an_assembler),
+        cmocka_unit_test(an_ordered_part_must_not_vanish_into_a_kit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

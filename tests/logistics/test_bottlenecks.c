@@ -81,12 +81,43 @@ static void load_is_followed_down_the_levels_of_a_bill(void **state) {
     discard(t);
 }
 
+static void a_timetable_counts_only_on_working_days(void **state) {
+    (void)state;
+    /* 350 parts a week, and five trucks of 50. */
+    Trial *t =
+        simulate("until: 7 d\ncomponents:\n" DONE
+                 "  days: {type: calendar, shifts: {days: mon-fri, from: 08:00, to: 16:00}}\n"
+                 "  raw: {type: source, every: 1 d, first: 0 d, lot: 50, to: dock}\n"
+                 "  dock: {type: queue, to: truck}\n"
+                 "  truck: {type: fleet, size: 50, timetable: [10:00, 20:00], drive: 1 h,\n"
+                 "          calendar: days, to: done}\n");
+    assert_exact(mean(t, "truck.load"), 1.4);
+    assert_exact(mean(t, "truck.bottleneck"), 1);
+    discard(t);
+}
+
+static void too_few_repairers_are_the_bottleneck(void **state) {
+    (void)state;
+    /* Four units' worth of work brings 4/3 of a person's worth of repairs. */
+    Trial *t = simulate("until: 20 d\nwarmup: 10 d\ncomponents:\n" DONE "  fitter: {type: crew}\n"
+                        "  raw: {type: source, every: 1 min, to: q}\n  q: {type: queue, to: m}\n"
+                        "  m: {type: machine, count: 10, time: 4 min, to: done,\n"
+                        "      failures: {after: 30 min, repair: 10 min, crew: fitter}}\n");
+    assert_near(mean(t, "fitter.load"), 4 / 3.0, 1e-5);
+    assert_int_equal(orr_model_warning_count(t->model), 1);
+    assert_exact(mean(t, "fitter.bottleneck"), 1);
+    assert_exact(mean(t, "m.bottleneck"), 0.4); /* three run and one is repaired */
+    discard(t);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_truck_ranks_by_how_full_it_goes),
         cmocka_unit_test(a_slow_belt_is_a_bottleneck_and_a_jammed_one_is_not),
         cmocka_unit_test(load_is_followed_through_kits_and_containers),
         cmocka_unit_test(load_is_followed_down_the_levels_of_a_bill),
+        cmocka_unit_test(a_timetable_counts_only_on_working_days),
+        cmocka_unit_test(too_few_repairers_are_the_bottleneck),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

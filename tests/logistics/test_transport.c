@@ -193,6 +193,16 @@ static void a_robot_does_not_block_its_cell(void **state) {
     discard(t);
 }
 
+static void a_queue_without_a_position_stands_at_its_machine(void **state) {
+    (void)state;
+    Trial *t = simulate(
+        TAPPED "  raw: {type: source, limit: 1, product: A, position: [0 m, 0 m], to: fork}\n"
+               "  fork: {type: carrier, speed: 1 m/s, to: q}\n  q: {type: queue, to: m}\n"
+               "  m: {type: machine, time: 1 min, position: [90 m, 30 m], to: out}\n");
+    assert_exact(mean(t, "plant.distance"), 120);
+    expect_output(t, "A3");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(d7_fleet),
@@ -207,6 +217,7 @@ int main(void) {
         cmocka_unit_test(a_full_loop_of_belts_is_a_deadlock),
         cmocka_unit_test(a_forklift_drives_empty_and_loaded),
         cmocka_unit_test(a_robot_does_not_block_its_cell),
+        cmocka_unit_test(a_queue_without_a_position_stands_at_its_machine),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

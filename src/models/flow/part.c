@@ -79,6 +79,9 @@ OrrPart *orr_create_part(OrrContext *sim, OrrStation *station, const OrrProduct 
                          int64_t quantity) {
     if (quantity < 0) orr_fail(sim, "a part was created with %" PRId64 " pieces", quantity);
     OrrPart *part = draft_part(sim, station, product, quantity);
+    Item *item = item_of(part);
+    item->option = option_at(item->step, station->plan);
+    if (item->option) item->step = item->step->next;
     book_creation(sim, station->plant, product, quantity);
     admit_part(sim, station, part);
     return part;

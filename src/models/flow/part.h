@@ -75,6 +75,16 @@ OrrTime least_time(const OrrStation *station, const OrrTimes *times);
 /* The sum of that many draws of orr_draw_work. */
 OrrTime draw_work(OrrContext *sim, const OrrTimes *times, const OrrPart *part, int64_t pieces);
 
+/* A sum that stops at the end of the clock, where sending an event is a model error. */
+static inline OrrTime add_times(OrrTime one, OrrTime other) {
+    return one < 0 || other < ORR_NEVER - one ? one + other : ORR_NEVER - 1;
+}
+
+/* ORR_NEVER if `allowed` was left out. */
+static inline OrrTime draw_due_date(OrrContext *sim, OrrDistribution *allowed, OrrTime from) {
+    return allowed->law ? add_times(from, orr_draw_time(sim, allowed)) : ORR_NEVER;
+}
+
 static inline OrrTime add_work(OrrContext *sim, OrrTime total, OrrTime more) {
     if (more > ORR_NEVER - 1 - total) {
         orr_fail(sim, "a lot takes longer than time can count; make it smaller");

@@ -57,6 +57,7 @@ struct OrrStationPlan {
     double weight;          /* its share where parts have a choice */
     double usable;          /* units on duty and up, on average */
     double attendance;      /* people that its work needs, on average */
+    double work;            /* units that it keeps running, on average */
     double load;
 
     /* The next three take in all that lies behind stores with no places. */

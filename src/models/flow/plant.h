@@ -102,6 +102,12 @@ struct OrrPlant {
 PlantPlan *plan_plant(OrrSetup *setup);
 Article *add_article(OrrSetup *setup, PlantPlan *plant, const OrrProduct *product);
 
+/* Products and their weights, in a field `mix` beside a field `product`. */
+typedef ORR_MAP_OF(double) Mix;
+
+/* The sum of the weights of a mix that is given; 0, with the error set, if it cannot be used. */
+double weigh_mix(OrrSetup *setup, const Mix *mix, const char *product);
+
 bool reject_without_route(OrrSetup *setup, const PlantPlan *plant, OrrSpot spot, const char *name);
 
 /* By name, so that no result depends on which entity named a product first. */

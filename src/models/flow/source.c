@@ -13,7 +13,7 @@ typedef struct Source {
     int64_t limit;
     WhenFull when_full;
     const char *product;
-    ORR_MAP_OF(double) mix;
+    Mix mix;
     int64_t lot;
     int64_t priority;
     OrrDistribution due;
@@ -47,15 +47,9 @@ static const OrrProduct *pick_product(const Source *source, OrrStream *stream) {
         ->products[source->mix.count ? orr_pick(stream, source->shares, source->mix.count) : 0];
 }
 
-static OrrTime draw_due_date(OrrContext *sim, Source *source, OrrTime created) {
-    if (!source->due.law) return ORR_NEVER;
-    OrrTime allowed = orr_draw_time(sim, &source->due);
-    return allowed < ORR_NEVER - created ? created + allowed : ORR_NEVER - 1;
-}
-
 static void admit(OrrContext *sim, Source *source, OrrPart *part, OrrTime created) {
     part->created = created;
-    part->due = draw_due_date(sim, source, created);
+    part->due = draw_due_date(sim, &source->due, created);
     admit_part(sim, &source->station, part);
 }
 
@@ -147,7 +141,7 @@ static void finish(OrrContext *sim, Source *source) {
     for (int64_t i = 1; source->due.law && i < (int64_t)source->waiting.value; i++) {
         source->replayed += orr_draw_time(sim, &source->replay);
         const OrrProduct *product = pick_product(source, &source->remixing);
-        OrrTime due = draw_due_date(sim, source, source->replayed);
+        OrrTime due = draw_due_date(sim, &source->due, source->replayed);
         if (!orr_is_overdue(sim, source->station.plant, due)) continue;
         book_punctuality(sim, source->station.plant, product, source->lot, false);
     }
@@ -184,11 +178,8 @@ static bool add_products(OrrSetup *setup, Source *source) {
         source->shares[0] = 1;
         return add_product(setup, source, 0, source->product, ORR_AT(source->product));
     }
-    if (source->product)
-        return orr_reject(setup, "mix", "there is a `product` too; give only one of them");
-    double total = 0;
-    for (size_t i = 0; i < count; i++) total += source->mix.items[i];
-    if (total == 0) return orr_reject(setup, "mix", "all weights are 0; give one product more");
+    double total = weigh_mix(setup, &source->mix, source->product);
+    if (total == 0) return false;
     for (size_t i = 0; i < count; i++) {
         source->shares[i] = source->mix.items[i] / total;
         if (!add_product(setup, source, i, source->mix.keys[i], ORR_AT(source->mix.items[i])))

@@ -120,8 +120,7 @@ static void make_one(OrrContext *sim, Assembler *assembler, const Bill *bill) {
     take_kits(sim, bench, bill, 1, whole);
     if (whole->priority == INT64_MAX) whole->priority = 0;
     load_part(unit, whole);
-    const OrrDistribution *time = orr_time_for(&assembler->time, bill->product);
-    begin_work(sim, bench, unit, orr_draw_time(sim, orr_own(sim, time)));
+    begin_work(sim, bench, unit, orr_draw_work(sim, &assembler->time, whole));
 }
 
 /* The products whose kits are complete take turns. */
@@ -138,7 +137,7 @@ static bool make_to_stock(OrrContext *sim, Assembler *assembler) {
 
 static OrrTraits describe(const Assembler *assembler) {
     (void)assembler;
-    return (OrrTraits){ORR_ROLE_SERVER, .gathers = true};
+    return (OrrTraits){ORR_ROLE_SERVER, .gathers = true, .consumes = true};
 }
 
 /* For the load check, every piece that comes bears an equal share of the time of a mean kit. */
@@ -147,7 +146,7 @@ static bool declare_capacity(OrrSetup *setup, Assembler *assembler) {
     double seconds = 0;
     for (size_t i = 0; i < assembler->bill_count; i++) {
         const Bill *bill = &assembler->bills[i];
-        const OrrDistribution *time = orr_time_for(&assembler->time, bill->product);
+        const OrrDistribution *time = time_to_make(assembler, bill);
         seconds += time ? orr_mean(time) : 0;
         pieces += assembler->to_order;
         for (size_t k = 0; k < bill->count; k++) {

@@ -58,6 +58,9 @@ bool review_bills(OrrSetup *setup, Assembler *assembler);
 /* NULL if the assembler does not make the product. */
 Bill *find_bill(const Assembler *assembler, const OrrProduct *product);
 
+/* That of the first step of the product's route if it is here, or else the assembler's; or NULL. */
+const OrrDistribution *time_to_make(const Assembler *assembler, const Bill *bill);
+
 /* For the load check: what comes to the assembler, and what it therefore makes and asks of stocks.
  */
 void expect_parts(Assembler *assembler, const OrrProduct *product, double rate);

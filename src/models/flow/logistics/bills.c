@@ -1,5 +1,6 @@
 /* Reading an assembler's bills of material, and finding where each part comes from. */
 #include "models/flow/logistics/assembler.h"
+#include "models/flow/plant.h"
 
 #include <stdlib.h>
 
@@ -86,10 +87,16 @@ static bool locate_parts(OrrSetup *setup, Assembler *assembler, Need *needs, siz
     return true;
 }
 
-/* An order may get its time from its route. */
+const OrrDistribution *time_to_make(const Assembler *assembler, const Bill *bill) {
+    const Plan *plan = assembler->bench.station.plan;
+    const Option *first = option_at(route_of(plan->plant, bill->product), plan);
+    return first && first->time ? first->time : orr_time_for(&assembler->time, bill->product);
+}
+
+/* An order may get its time from any step of its route. */
 static bool check_times(OrrSetup *setup, const Assembler *assembler) {
     for (size_t i = 0; !assembler->to_order && i < assembler->bill_count; i++) {
-        if (orr_time_for(&assembler->time, assembler->bills[i].product)) continue;
+        if (time_to_make(assembler, &assembler->bills[i])) continue;
         return orr_reject(setup, "time", "the assembler has no time for '%s'; give it a `time`",
                           assembler->names[i]);
     }

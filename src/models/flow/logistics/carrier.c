@@ -47,8 +47,14 @@ static Ticket *notice(OrrContext *sim, Carrier *carrier, const OrrOffer *offer) 
     return line_up(sim, &carrier->bench, offer->holder->component, offer);
 }
 
+/* A queue without a position stands at the one station that it feeds. */
 static const OrrStation *placed(OrrContext *sim, const OrrStation *station) {
     if (station->position.count) return station;
+    const Plan *plan = station->plan;
+    if (plan->traits.role == ORR_ROLE_STORE && plan->target_count == 1 && plan->targets->plan) {
+        const OrrStation *fed = orr_link_component(sim, &plan->targets->plan->link);
+        if (fed->position.count) return fed;
+    }
     orr_fail(sim, "it has to go to '%s', which has no place on the floor; give that a `position`",
              orr_station_name(station));
 }

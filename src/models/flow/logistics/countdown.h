@@ -30,9 +30,4 @@ static inline void run_countdown(OrrContext *sim, Countdown *countdown, bool run
     countdown->paused = true;
 }
 
-/* A sum that stops at the end of the clock, where sending an event is a model error. */
-static inline OrrTime add_times(OrrTime one, OrrTime other) {
-    return other < ORR_NEVER - one ? one + other : ORR_NEVER - 1;
-}
-
 #endif

@@ -57,9 +57,8 @@ static bool read_mix(OrrSetup *setup, Orders *orders) {
         orders->shares[find_ware(orders, orders->product)] = 1;
         return add_ware(setup, orders, orders->product, ORR_AT(orders->product));
     }
-    double total = 0;
-    for (size_t i = 0; i < orders->mix.count; i++) total += orders->mix.items[i];
-    if (total == 0) return orr_reject(setup, "mix", "all weights are 0; give one product more");
+    double total = weigh_mix(setup, &orders->mix, orders->product);
+    if (total == 0) return false;
     for (size_t i = 0; i < orders->mix.count; i++) {
         const char *name = orders->mix.keys[i];
         orders->shares[find_ware(orders, name)] = orders->mix.items[i] / total;
@@ -128,9 +127,6 @@ static bool check_drawing(OrrSetup *setup, const Orders *orders) {
         return orr_reject(setup, needs_every[i],
                           "`%s` is for orders that are drawn; give `every`, or leave it out",
                           needs_every[i]);
-    }
-    if (orders->product && orders->mix.count) {
-        return orr_reject(setup, "mix", "there is a `product` too; give only one of them");
     }
     if (!orders->every.law) {
         return orr_is_given(setup, "list") ||

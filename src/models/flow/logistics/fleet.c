@@ -26,12 +26,15 @@ static OrrTime until_next(OrrTime now, OrrTime phase, OrrTime period) {
     return ((phase - now % period) % period + period) % period;
 }
 
+static OrrTime phase_of(const Fleet *fleet, size_t departure) {
+    return fleet->timetable.items[departure] - fleet->first_time_of_day;
+}
+
 static OrrTime wait_for_departure(const OrrContext *sim, const Fleet *fleet) {
     if (fleet->every) return until_next(orr_now(sim), 0, fleet->every);
     OrrTime wait = fleet->timetable.count ? ORR_NEVER : 0;
     for (size_t i = 0; i < fleet->timetable.count; i++) {
-        OrrTime phase = fleet->timetable.items[i] - fleet->first_time_of_day;
-        OrrTime until = until_next(orr_now(sim), phase, fleet->day);
+        OrrTime until = until_next(orr_now(sim), phase_of(fleet, i), fleet->day);
         if (until < wait) wait = until;
     }
     return wait;
@@ -82,14 +85,34 @@ static OrrTime lookahead(const Fleet *fleet) {
     return least > floor ? least : floor;
 }
 
+/* The mean ticks on duty that a vehicle has for each departure; 0 unless it goes by the clock. */
+static double ticks_a_departure(OrrSetup *setup, const Fleet *fleet) {
+    const Bench *bench = &fleet->batcher.bench;
+    size_t count = fleet->timetable.count;
+    if (count == 0) return (double)fleet->every;
+    if (bench->calendar.count == 0) return (double)fleet->day / (double)count;
+    double departures = 0;
+    for (size_t i = 0; i < count; i++) {
+        OrrTime phase = until_next(0, phase_of(fleet, i), fleet->day);
+        departures += count_on_duty_at(setup, &bench->calendar, bench->count, phase, fleet->day);
+    }
+    if (departures == 0) {
+        orr_warn(setup, ORR_AT(fleet->timetable),
+                 "no departure falls in the hours of the `calendar`, so no vehicle would leave; "
+                 "give a time at which it is open");
+        return 0;
+    }
+    double on_duty = orr_mean_on_duty(setup, &bench->calendar, bench->count);
+    return on_duty * (double)orr_setup_until(setup) / departures;
+}
+
 /* A vehicle that goes by the clock makes at most one trip for each departure. */
 static bool declare_trips(OrrSetup *setup, Fleet *fleet) {
     Bench *bench = &fleet->batcher.bench;
     double trip = orr_mean(&fleet->load) + orr_mean(&fleet->drive) + orr_mean(&fleet->unload) +
                   orr_mean(fleet->back.law ? &fleet->back : &fleet->drive);
-    bool daily = fleet->timetable.count && !bench->calendar.count;
-    double gap = daily ? (double)fleet->day / (double)fleet->timetable.count : (double)fleet->every;
-    double seconds = fmax(trip, gap / orr_setup_ticks_per_second(setup));
+    double gap = ticks_a_departure(setup, fleet) / orr_setup_ticks_per_second(setup);
+    double seconds = fmax(trip, gap);
     if (trip > 0) bench->stretch = seconds / trip;
     return declare_bench(setup, bench,
                          (OrrCapacity){.seconds = seconds, .batch = (double)fleet->batcher.size});

@@ -91,6 +91,10 @@ static void end_pieces(OrrContext *sim, Orders *orders, const OrrOrderEnding *en
         orr_fail(sim, "pieces of an order have ended in another entity; lead them to a sink of "
                       "this one, or put the orders where their pieces end");
     }
+    if (ending->fate == ORR_CONSUMED) {
+        orr_fail(sim, "pieces of an order were built into another product; order that product, and "
+                      "give its assembler `to_order: true`");
+    }
     if (ending->fate == ORR_SCRAPPED) {
         make(sim, orders, ending->order, ending->quantity);
         return;
@@ -137,12 +141,6 @@ static void place(OrrContext *sim, Orders *orders, const Order *order) {
     end_pieces(sim, orders, &(OrrOrderEnding){key, order->quantity - sold, ORR_LOST});
 }
 
-static OrrTime draw_due_date(OrrContext *sim, Orders *orders, OrrTime released) {
-    if (!orders->due.law) return ORR_NEVER;
-    OrrTime allowed = orr_draw_time(sim, &orders->due);
-    return released < 0 ? released + allowed : add_times(released, allowed);
-}
-
 static void follow_calendar(OrrContext *sim, Orders *orders, const void *nothing) {
     (void)nothing;
     run_countdown(sim, &orders->next, orr_on_duty(sim, orr_calendar(sim, &orders->calendar)) > 0);
@@ -163,7 +161,7 @@ static void draw_order(OrrContext *sim, Orders *orders, const void *nothing) {
                    .ware = orr_pick(&orders->mixing, orders->shares, orders->ware_count),
                    .priority = orders->priority,
                    .released = orr_now(sim),
-                   .due = draw_due_date(sim, orders, orr_now(sim))};
+                   .due = draw_due_date(sim, &orders->due, orr_now(sim))};
     order.quantity = llround(fmin(fmax(orr_draw(sim, &orders->quantity), 1), MAX_QUANTITY));
     place(sim, orders, &order);
     await_order(sim, orders);
@@ -179,7 +177,7 @@ static void await_release(OrrContext *sim, const Orders *orders) {
 static void release_order(OrrContext *sim, Orders *orders, const void *nothing) {
     (void)nothing;
     Order order = orders->listed[orders->released++];
-    if (order.due == ORR_NEVER) order.due = draw_due_date(sim, orders, order.released);
+    if (order.due == ORR_NEVER) order.due = draw_due_date(sim, &orders->due, order.released);
     place(sim, orders, &order);
     await_release(sim, orders);
 }

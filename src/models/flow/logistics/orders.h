@@ -4,6 +4,7 @@
 
 #include "models/flow/logistics/countdown.h"
 #include "models/flow/logistics/stock.h"
+#include "models/flow/plant.h"
 
 typedef struct OrderRow {
     const char *name;
@@ -47,7 +48,7 @@ typedef struct Orders {
     OrrDistribution every;
     int64_t limit;
     const char *product;
-    ORR_MAP_OF(double) mix;
+    Mix mix;
     OrrDistribution quantity;
     OrrDistribution due;
     int64_t priority;

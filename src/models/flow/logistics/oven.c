@@ -68,6 +68,11 @@ static OrrTraits describe(const Oven *oven) {
     return (OrrTraits){ORR_ROLE_SERVER, .gathers = true};
 }
 
+static OrrTraits describe_packer(const Packer *packer) {
+    (void)packer;
+    return (OrrTraits){ORR_ROLE_SERVER, .gathers = true, .consumes = true};
+}
+
 static bool has_one_time(const OrrTimes *times) {
     return times->count == 1 && strcmp(times->keys[0], ORR_DEFAULT_KEY) == 0;
 }
@@ -144,6 +149,6 @@ const OrrComponentType orr_packer_type = {
     .lookahead = ORR_LOOKAHEAD(orr_station_lookahead),
     .start = ORR_START(start_bench),
     .finish = ORR_FINISH(finish_bench),
-    BENCH_INTERFACE(describe, notice_for_batch, .forget = ORR_FORGET(forget_part),
+    BENCH_INTERFACE(describe_packer, notice_for_batch, .forget = ORR_FORGET(forget_part),
                     .forecast = ORR_PREPARE(forecast), .expect = ORR_EXPECT(expect)),
 };

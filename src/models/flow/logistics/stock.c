@@ -187,9 +187,9 @@ static void enter(OrrContext *sim, Stock *stock, OrrPart *part) {
 }
 
 static void write_off(OrrContext *sim, Stock *stock, const OrrOrderEnding *ending) {
-    if (ending->fate == ORR_FINISHED || ending->fate == ORR_STOCKED) {
-        orr_fail(sim, "parts that were made for it have ended at a sink or in another stock; lead "
-                      "the parts of its supplier here");
+    if (ending->fate != ORR_SCRAPPED && ending->fate != ORR_LOST) {
+        orr_fail(sim, "parts that were made for it have ended at a sink, in a kit or in another "
+                      "stock; lead the parts of its supplier here");
     }
     size_t item = (size_t)ending->order - 1;
     stock->bins[item].on_order -= ending->quantity;

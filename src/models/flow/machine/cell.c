@@ -28,6 +28,7 @@ static void book_time(OrrContext *sim, Machine *machine, Cell *cell) {
     if (cell->mending) cell->repair_left -= elapsed;
     if (cell->stopped && cell->on_duty) machine->stoppages[cell->stoppage].ticks += measured;
     if (cell->on_duty && awaits_people(&cell->work_help)) machine->unattended += measured;
+    if (cell->on_duty && awaits_people(&cell->repair_help)) machine->unrepaired += measured;
     if (!cell->working) return;
     cell->left -= elapsed;
     if (!cell->on_duty) machine->overtime += measured;

@@ -119,6 +119,14 @@ static bool check_options(OrrSetup *setup, const Machine *machine) {
     return true;
 }
 
+/* Only the first crew that is named is loaded, which keeps the load a lower bound. */
+static void load_repairers(OrrCapacity *capacity, const Helpers *helpers, double ratio) {
+    if (helpers->crew.count == 0) return;
+    if (!capacity->repairers) capacity->repairers = &helpers->crew;
+    if (capacity->repairers->component != helpers->crew.component) return;
+    capacity->repairing += ratio * (double)helpers->people;
+}
+
 static bool declare_capacity(OrrSetup *setup, Machine *machine) {
     const Tending *tending = &machine->tending;
     OrrCapacity capacity = {
@@ -139,6 +147,7 @@ static bool declare_capacity(OrrSetup *setup, Machine *machine) {
         double ratio = orr_mean(&stoppage->repair) / orr_mean(&stoppage->after);
         if (stoppage->clock == BUSY_TIME) {
             capacity.stretch += ratio;
+            load_repairers(&capacity, &stoppage->helpers, ratio);
         } else {
             up *= i < machine->failures.count ? 1 / (1 + ratio) : fmax(1 - ratio, 0);
         }

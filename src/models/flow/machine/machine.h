@@ -97,6 +97,7 @@ typedef struct Machine {
     OrrCounter setups;
     double overtime; /* ticks */
     double unattended;
+    double unrepaired; /* down on duty, and waiting for repairers */
 } Machine;
 
 enum { END_WORK, END_SOLE_WORK, FAIL, REPAIR, WAKE, DISRUPT };

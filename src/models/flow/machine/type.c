@@ -24,6 +24,12 @@ static double cost(const OrrContext *sim, const Machine *machine) {
     return cost_of_time(sim, &machine->meter, &machine->cost);
 }
 
+/* While a unit waits for repairers, it is they who hold the plant back. */
+static double bottleneck(const OrrContext *sim, const Machine *machine) {
+    return orr_active_share(sim, &machine->station) -
+           share_of_duty(sim, &machine->meter, machine->unrepaired);
+}
+
 static void finish(OrrContext *sim, Machine *machine) {
     if (!machine->plain) close_cells(sim, machine);
     orr_add_cost(sim, machine->station.plant, ORR_COST_MACHINES, cost(sim, machine));
@@ -142,7 +148,9 @@ const OrrComponentType orr_machine_type = {
                    [WAKE] = ORR_EVENT(wake, sizeof(struct Cell *)),
                    [DISRUPT] = ORR_EVENT(disrupt, sizeof(DisruptionChange)), ORR_STATION_EVENTS),
     .metrics = ORR_METRICS(
-        {ORR_METRIC(Machine, finished), .help = "Good pieces finished"}, ORR_STATE_METRICS,
+        {ORR_METRIC(Machine, finished), .help = "Good pieces finished"}, ORR_SHARE_METRICS,
+        {"bottleneck", .compute = ORR_READER(bottleneck),
+         .help = "The share of the time on duty in which it waits for no other station or crew"},
         {ORR_METRIC(Machine, failed), .help = "How often a unit broke down"},
         {"cost", .compute = ORR_READER(cost), .pooling = ORR_POOL_SUM, .help = "What it cost"},
         {ORR_METRIC(Machine, inside), .pooling = ORR_POOL_SUM,

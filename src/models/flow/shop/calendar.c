@@ -241,6 +241,25 @@ OrrTime longest_duty(OrrSetup *setup, const OrrLink *link) {
     return longest;
 }
 
+static OrrTime count_before(OrrTime time, OrrTime phase, OrrTime period) {
+    return time > phase ? (time - phase - 1) / period + 1 : 0;
+}
+
+double count_on_duty_at(OrrSetup *setup, const OrrLink *link, int64_t units, OrrTime phase,
+                        OrrTime period) {
+    OrrTime until = orr_setup_until(setup);
+    const OrrCalendar *calendar = orr_linked_struct(setup, link);
+    double count = 0;
+    for (size_t i = 0; i < calendar->change_count && calendar->changes[i].time < until; i++) {
+        const Change *change = &calendar->changes[i];
+        OrrTime end = end_of(calendar, i) < until ? end_of(calendar, i) : until;
+        OrrTime times =
+            count_before(end, phase, period) - count_before(change->time, phase, period);
+        count += (double)times * (double)(change->staff < units ? change->staff : units);
+    }
+    return count;
+}
+
 bool are_ever_open_together(OrrSetup *setup, const OrrLink *one, const OrrLink *other) {
     if (one->count == 0 || other->count == 0) return true;
     const OrrCalendar *first = orr_linked_struct(setup, one);

@@ -137,6 +137,17 @@ const OrrProduct *orr_find_product(OrrSetup *setup, OrrSpot spot, const char *na
     return NULL;
 }
 
+double weigh_mix(OrrSetup *setup, const Mix *mix, const char *product) {
+    if (product) {
+        orr_reject(setup, "mix", "there is a `product` too; give only one of them");
+        return 0;
+    }
+    double total = 0;
+    for (size_t i = 0; i < mix->count; i++) total += mix->items[i];
+    if (total == 0) orr_reject(setup, "mix", "all weights are 0; give one product more");
+    return total;
+}
+
 const OrrProduct *orr_product_at(const OrrPlant *plant, uint32_t index) {
     const Catalog *catalog = plant->plan->catalog;
     return index > 0 && index < catalog->count ? &catalog->products[index]->named : NULL;

@@ -41,6 +41,12 @@ static inline bool engage(OrrContext *sim, Help *help, Helpers helpers) {
 
 int64_t most_on_duty(OrrSetup *setup, const OrrLink *link);
 OrrTime longest_duty(OrrSetup *setup, const OrrLink *link);
+
+/* How often in the run one of `units` is on duty at `phase` plus a multiple of `period`. This link
+ * must be given. */
+double count_on_duty_at(OrrSetup *setup, const OrrLink *link, int64_t units, OrrTime phase,
+                        OrrTime period);
+
 bool are_ever_open_together(OrrSetup *setup, const OrrLink *one, const OrrLink *other);
 
 /* Warns if the crew, which may be left out, is never on duty while the calendar is open. */

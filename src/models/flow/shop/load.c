@@ -136,6 +136,7 @@ static void add_work_of(Check *check, Plan *station, const Option *option, Flow 
     double times = (capacity->per_lot ? flow.parts : flow.pieces) / fmax(capacity->batch, 1);
     double work = times * planned_seconds(station, option, check->product);
     double attended = flow.parts * capacity->attended;
+    station->work += work;
     station->load += work * (1 + capacity->stretch) + attended;
     station->attendance += (capacity->attended > 0 ? attended : work) * (double)capacity->people;
 }
@@ -162,10 +163,16 @@ static void follow(Check *check, Stream *stream) {
     push_on(check, station, option ? stream->step->next : stream->step, flow);
 }
 
+/* The step to which a product goes from the station that makes it. */
+static const Step *first_step(const Plan *station, const OrrProduct *product) {
+    const Step *step = route_of(station->plant, product);
+    return option_at(step, station) ? step->next : step;
+}
+
 static void follow_product(Check *check, const Product *product) {
     check->product = product->named.index ? &product->named : NULL;
     for (const Supply *supply = product->supplies; supply; supply = supply->next) {
-        push_on(check, supply->station, route_of(supply->station->plant, check->product),
+        push_on(check, supply->station, first_step(supply->station, check->product),
                 (Flow){supply->rate, supply->rate / supply->lot});
     }
     while (check->first && !check->failed) {
@@ -197,7 +204,7 @@ static void rebalance(Plan *station) {
     double load =
         station->capacity.units && station->load > 0 ? station->load / station->usable : 0;
     station->weight /= sqrt(fmin(fmax(load, 0.01), 100));
-    station->load = station->attendance = 0;
+    station->load = station->attendance = station->work = 0;
 }
 
 /* Rounded, since the sums' last bits depend on the order of the entities in the file. */
@@ -223,6 +230,9 @@ void judge_load(OrrSetup *setup, const PlantPlan *plant) {
         const OrrCapacity *capacity = &station->capacity;
         if (capacity->crew && capacity->crew->count) {
             *crew_demand(setup, capacity->crew) += station->attendance;
+        }
+        if (capacity->repairers) {
+            *crew_demand(setup, capacity->repairers) += station->work * capacity->repairing;
         }
         size_t size = orr_linked_type(setup, &station->link)->size;
         station->load = judge(setup, (OrrSpot){station->station, size},
@@ -285,7 +295,7 @@ bool orr_declare_supply(OrrSetup *setup, OrrStation *station, const OrrProduct *
     *supply = (Supply){entry->supplies, station->plan, isfinite(rate) ? rate : 0, fmax(lot, 1)};
     entry->supplies = supply;
     catalog->forecast += supply->rate;
-    const Step *first = plan->follows && !catalog->round ? route_of(plan->plant, product) : NULL;
+    const Step *first = plan->follows && !catalog->round ? first_step(plan, product) : NULL;
     for (size_t i = 0; first && i < first->count; i++) {
         if (!orr_add_edge(setup, &plan->link, &entrance_of(first->options[i].station)->link, NULL))
             return false;

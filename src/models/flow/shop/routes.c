@@ -99,12 +99,13 @@ static bool end_route(OrrSetup *setup, const Routes *routes, Step *last, const R
         spot = ORR_AT(routes->to);
     }
     for (size_t i = 0; i < last->count; i++) {
-        if (!last->options[i].station->follows) continue;
+        const Plan *station = last->options[i].station;
+        if (!station->follows || station->traits.consumes) continue;
         return orr_reject_at(
             setup, spot,
             "the route ends at '%s', from where parts have nowhere to go; give the "
             "route or the station a `to`, such as a sink",
-            last->options[i].station->name);
+            station->name);
     }
     return true;
 }
