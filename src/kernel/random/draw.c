@@ -11,7 +11,7 @@ static const Law *law_of(OrrContext *sim, const OrrDistribution *distribution) {
 
 /* A weighted mean of the lesser and the greater of two uniform draws is triangular (Stein and
  * Keblis), which saves the square root and a branch that no processor can predict. */
-static double draw_triangular(const Law *law, OrrStream *stream) {
+static inline double draw_triangular(const Law *law, OrrStream *stream) {
     double first = orr_uniform(stream);
     double second = orr_uniform(stream);
     double lesser = first < second ? first : second;
@@ -77,7 +77,14 @@ double orr_draw_other(OrrContext *sim, OrrDistribution *distribution) {
     return draw_continuous(law, &distribution->stream);
 }
 
-OrrTime orr_draw_other_time(OrrContext *sim, OrrDistribution *distribution) {
+/* The bound was converted more exactly than a double can be, and lookahead rests on it. */
+static inline OrrTime to_ticks(OrrContext *sim, const Law *law, double seconds) {
+    OrrTime ticks = orr_seconds(sim, seconds);
+    return ticks < law->head.least_ticks ? law->head.least_ticks : ticks;
+}
+
+static __attribute__((noinline)) OrrTime draw_any_time(OrrContext *sim,
+                                                       OrrDistribution *distribution) {
     const Law *law = law_of(sim, distribution);
     if (law->kind >= LAW_CHOICE) return draw_listed(law, distribution)->ticks;
     /* With such a mean, no draw that can happen overflows, and orr_draw_time need not check. */
@@ -87,7 +94,15 @@ OrrTime orr_draw_other_time(OrrContext *sim, OrrDistribution *distribution) {
         return orr_draw_time(sim, distribution);
     }
     if (law->head.path == ORR_LAW_EXPONENTIAL) return orr_seconds(sim, orr_draw(sim, distribution));
-    OrrTime ticks = orr_seconds(sim, draw_continuous(law, &distribution->stream));
-    /* The bound was converted more exactly than a double can be, and lookahead rests on it. */
-    return ticks < law->head.least_ticks ? law->head.least_ticks : ticks;
+    return to_ticks(sim, law, draw_continuous(law, &distribution->stream));
+}
+
+/* The usual law of a cycle time needs no call, and so no registers saved. */
+OrrTime orr_draw_other_time(OrrContext *sim, OrrDistribution *distribution) {
+    const Law *law = (const Law *)distribution->law;
+    if (!law || law->kind != LAW_TRIANGULAR || law->range.low < law->head.least) {
+        return draw_any_time(sim, distribution);
+    }
+    double value = draw_triangular(law, &distribution->stream);
+    return to_ticks(sim, law, value > law->head.greatest ? law->head.greatest : value);
 }
