@@ -78,6 +78,24 @@ void enter_unit(OrrContext *sim, Machine *machine, OrrPart *part) {
     }
 }
 
+/* The same for the usual case: one unit, one piece, and no failure before it is done. */
+static void enter_sole_unit(OrrContext *sim, Machine *machine, OrrPart *part) {
+    Unit *unit = machine->units;
+    OrrTime time = machine->next_time;
+    if (part->quantity != 1 || time == 0 || time > unit->life || orr_wants_detail(sim)) {
+        enter_unit(sim, machine, part);
+        return;
+    }
+    list_pop(&machine->idle);
+    machine->inside++;
+    part->note = unit;
+    unit->part = part;
+    unit->life -= time;
+    set_state(sim, machine, unit, ORR_BUSY);
+    take_time(sim, machine);
+    orr_send(sim, orr_port(sim, END_SOLE_WORK), time, NULL, 0);
+}
+
 void leave_unit(OrrContext *sim, Machine *machine, OrrPart *part) {
     Unit *unit = part->note;
     unit->part = NULL;
@@ -182,6 +200,10 @@ void start_units(OrrContext *sim, Machine *machine) {
     }
     machine->buffer = find_buffer(&machine->station);
     if (machine->failures.count) machine->clock = machine->failures.items->clock;
+    bool sole = machine->own_time && machine->count == 1 && machine->clock == BUSY_TIME;
+    if (sole && machine->station.enter == ORR_PART_HANDLER(enter_unit)) {
+        machine->station.enter = ORR_PART_HANDLER(enter_sole_unit);
+    }
     machine->units = orr_allocate(sim, (size_t)machine->count * sizeof(Unit));
     for (Unit *unit = machine->units; unit < machine->units + machine->count; unit++) {
         orr_add_unit(sim, &machine->station, &machine->meter, &unit->spell);
