@@ -236,6 +236,24 @@ static void a_split_with_no_places_draws_for_each_part(void **state) {
     discard(t);
 }
 
+static void y1_ten_machine_line(void **state) {
+    (void)state;
+    char text[4000] = "until: 30 d\nreplications: 20\ncomponents:\n"
+                      "  raw: {type: source, to: m1}\n  b10: {type: sink}\n";
+    for (int i = 1; i <= 10; i++) {
+        char *end = text + strlen(text);
+        end +=
+            sprintf(end,
+                    "  m%d: {type: machine, time: {triangular: [50 s, 60 s, 80 s]}, to: b%d,\n"
+                    "    failures: {after: {exponential: 4 h}, repair: {exponential: 10 min}}}\n",
+                    i, i);
+        if (i < 10) sprintf(end, "  b%d: {type: queue, capacity: 5, to: m%d}\n", i, i + 1);
+    }
+    Trial *t = completed(try_text(text, NULL));
+    assert_near(hourly(t, "b10.throughput"), 46.02, 0.44);
+    discard(t);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(q1_one_server),
@@ -252,6 +270,7 @@ int main(void) {
         cmocka_unit_test(f1_never_starved),
         cmocka_unit_test(f2_two_failure_clocks),
         cmocka_unit_test(a_split_with_no_places_draws_for_each_part),
+        cmocka_unit_test(y1_ten_machine_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

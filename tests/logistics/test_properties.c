@@ -29,6 +29,9 @@ static void add_bench(Writer *writer, const char *plant, const char *type, int s
     fprintf(writer->text, "      %s%d: {type: %s, count: %d, ", type, stage, type,
             up_to(writer, 3));
     fputs(either(writer, "", "calendar: hours, "), writer->text);
+    if (strcmp(type, "fleet") == 0 || strcmp(type, "carrier") == 0) return;
+    fputs(either(writer, "", "operator: hands, "), writer->text);
+    fputs(either(writer, "at_shift_end: pause, ", "at_shift_end: finish, "), writer->text);
 }
 
 static void add_batching(Writer *writer) {
@@ -76,6 +79,7 @@ static void add_stage(Writer *writer, const char *plant, int stage) {
 }
 
 #define HOURS                                                                                      \
+    "      hands: {type: crew, count: 2, calendar: hours}\n"                                       \
     "      hours: {type: calendar, shifts: [{from: 01:00, to: 03:00},\n"                           \
     "                                       {from: 03:30, to: 23:00, staff: 1}]}\n"
 
