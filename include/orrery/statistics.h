@@ -54,12 +54,17 @@ typedef struct OrrHistogram {
 
 ORR_API void orr_widen_histogram(OrrContext *sim, OrrHistogram *histogram, double value);
 
+/* Among the positive bins; at least their `length` if the value has none. */
+static inline uint32_t orr_bin_of(const OrrHistogram *histogram, double value) {
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return (uint32_t)(bits >> 46) - histogram->positive.first;
+}
+
 static inline void orr_observe(OrrContext *sim, OrrHistogram *histogram, double value) {
     if (sim->now < sim->counts_from) return;
     orr_tally(sim, &histogram->tally, value);
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    uint32_t bin = (uint32_t)(bits >> 46) - histogram->positive.first;
+    uint32_t bin = orr_bin_of(histogram, value);
     if (bin < histogram->positive.length) {
         histogram->positive.counts[bin]++;
     } else if (value != 0) {

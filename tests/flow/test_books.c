@@ -80,12 +80,28 @@ static void an_operator_who_is_never_there_with_the_machine_is_warned_of(void **
     }
 }
 
+static void percentiles_count_the_pieces_of_lots(void **state) {
+    (void)state;
+    /* Of 1,000,000 pieces, 400,000 take no time, 520,000 take 10 min and 80,000 take 20. */
+    Trial *t = simulate("components:\n  done: {type: sink}\n"
+                        "  at_once: {type: source, limit: 1, lot: 400000, to: done}\n"
+                        "  jobs: {type: jobs, to: m, list: [{product: A, quantity: 520000},\n"
+                        "                                   {product: A, quantity: 80000}]}\n"
+                        "  m: {type: machine, per: lot, time: 10 min, to: done}\n");
+    assert_exact(minutes(t, "plant.lead_time"), 6.8);
+    assert_near(minutes(t, "plant.lead_time_p50"), 10, 0.08);
+    assert_near(minutes(t, "plant.lead_time_p90"), 10, 0.08);
+    assert_near(minutes(t, "plant.lead_time_p95"), 20, 0.16);
+    discard(t);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(parts_between_plants_are_the_senders_work_in_progress),
         cmocka_unit_test(work_that_is_stuck_when_nothing_more_can_happen_is_late),
         cmocka_unit_test(fewer_cards_than_a_lot_or_load_needs_are_a_deadlock),
         cmocka_unit_test(an_operator_who_is_never_there_with_the_machine_is_warned_of),
+        cmocka_unit_test(percentiles_count_the_pieces_of_lots),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -43,19 +43,29 @@ static inline double share_of(int64_t some, int64_t all) {
     return all > 0 ? (double)some / (double)all : NAN;
 }
 
+static inline void repeat_value(OrrTally *tally, double value, int64_t times) {
+    double offset = value - tally->origin;
+    tally->count += times;
+    tally->sum += (double)times * offset;
+    tally->squares += (double)times * offset * offset;
+}
+
 /* One value that holds for each of a lot's pieces. */
 static inline void tally_many(const OrrContext *sim, OrrTally *tally, double value, int64_t count) {
     if (count == 0 || orr_now(sim) < sim->counts_from) return;
     orr_tally(sim, tally, value);
-    double offset = value - tally->origin;
-    tally->count += count - 1;
-    tally->sum += (double)(count - 1) * offset;
-    tally->squares += (double)(count - 1) * offset * offset;
+    repeat_value(tally, value, count - 1);
 }
 
-static inline void observe_many(OrrContext *sim, OrrHistogram *histogram, double value,
+/* The same for a time. Once it has been observed it has its bin, unless it is 0. */
+static inline void observe_many(OrrContext *sim, OrrHistogram *histogram, double ticks,
                                 int64_t count) {
-    for (int64_t i = 0; i < count; i++) orr_observe(sim, histogram, value);
+    if (count == 0) return;
+    orr_observe(sim, histogram, ticks);
+    if (count == 1 || orr_now(sim) < sim->counts_from) return;
+    repeat_value(&histogram->tally, ticks, count - 1);
+    uint32_t bin = orr_bin_of(histogram, ticks);
+    if (bin < histogram->positive.length) histogram->positive.counts[bin] += count - 1;
 }
 
 /* `ticks` as a share of the units' measured time, or of that in which they were not off. */

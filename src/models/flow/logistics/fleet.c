@@ -89,7 +89,7 @@ static OrrTime lookahead(const Fleet *fleet) {
 static double ticks_a_departure(OrrSetup *setup, const Fleet *fleet) {
     const Bench *bench = &fleet->batcher.bench;
     size_t count = fleet->timetable.count;
-    if (count == 0) return (double)fleet->every;
+    if (fleet->every || count == 0) return (double)fleet->every;
     if (bench->calendar.count == 0) return (double)fleet->day / (double)count;
     double departures = 0;
     for (size_t i = 0; i < count; i++) {
@@ -131,9 +131,10 @@ static bool check_timetable(OrrSetup *setup, Fleet *fleet) {
     if (fleet->every) {
         return orr_reject(setup, "every", "the fleet has a `timetable` too; give one of the two");
     }
-    return fleet->day || orr_reject(setup, "timetable",
-                                    "a day is beyond the clock at this "
-                                    "`resolution`; choose a coarser one");
+    if (fleet->day) return true;
+    orr_reject(setup, "timetable",
+               "a day is beyond the clock at this `resolution`; choose a coarser one");
+    return false;
 }
 
 static bool prepare(OrrSetup *setup, Fleet *fleet) {
