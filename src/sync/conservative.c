@@ -133,7 +133,7 @@ static OrrVote vote_on_window(Lane *lane, OrrTime horizon, int64_t round_time) {
     Worker *worker = &lane->worker;
     OrrVote vote = {.maxima = {[VOTE_ROUND_TIME] = (uint64_t)round_time,
                                [VOTE_LAST_EVENT] = (uint64_t)lane->last_event}};
-    Key least = pending_first(&worker->pending, horizon);
+    Key least = worker->halts ? KEY_NEVER : pending_first(&worker->pending, horizon);
     key_lower_to(&least, &lane->post.least_sent);
     lane->post.least_sent = KEY_NEVER;
     vote_set_key(&vote, VOTE_LEAST, &least);
@@ -143,7 +143,7 @@ static OrrVote vote_on_window(Lane *lane, OrrTime horizon, int64_t round_time) {
 }
 
 /* A lane that wants a pause leaves its window at once. All then catch up with the one that is
- * furthest. */
+ * furthest, or with a halt. */
 void run_in_windows(Lane *lane) {
     OrrRun *run = lane->run;
     OrrTime window = run->reach.window;
@@ -156,9 +156,13 @@ void run_in_windows(Lane *lane) {
         OrrVote vote = vote_on_window(lane, time_after(end + 1, window - 1), round_time);
         OrrTime start = vote_key(&vote, VOTE_LEAST).time;
         OrrTime furthest = (OrrTime)vote.maxima[VOTE_LAST_EVENT];
-        if (vote_key(&vote, VOTE_HALT).time != ORR_NEVER) break;
-        if (vote.maxima[VOTE_ALARM] == ALARM_PAUSE && furthest > run->time && start <= limit) {
-            limit = pausing ? limit : furthest;
+        OrrTime halt = vote_key(&vote, VOTE_HALT).time;
+        if (halt != ORR_NEVER) {
+            limit = halt;
+            pausing = true;
+        } else if (!pausing && vote.maxima[VOTE_ALARM] == ALARM_PAUSE && furthest > run->time &&
+                   start <= limit) {
+            limit = furthest;
             pausing = true;
         }
         if (start > limit) break;

@@ -31,7 +31,8 @@ static OrrHandle schedule_text(OrrContext *sim, OrrTime delay, const char *text)
                                .start = ORR_START(begin)})
 
 static void send_out_of_order(OrrContext *sim) {
-    send_text(sim, 2, 0, "f");
+    send_text(sim, 2, 0, "g");
+    orr_schedule_with_priority(sim, orr_port(sim, SAY), 2, -1, "f", 1);
     send_text(sim, 1, 5, "d");
     orr_send(sim, orr_port(sim, FIRST), 1, NULL, 0);
     send_text(sim, 1, 0, "b");
@@ -45,7 +46,7 @@ static void send_urgently(OrrContext *sim) { send_text(sim, 0, ORR_PRIORITY_FIRS
 static void events_run_by_time_priority_step_and_sequence(void **state) {
     (void)state;
     assert_prints((Sketch){TYPE(send_out_of_order, send_urgently, say)},
-                  "1 a\n1 b\n1 c\n1 d\n1 e\n2 f\n");
+                  "1 a\n1 b\n1 c\n1 d\n1 e\n2 f\n2 g\n");
 }
 
 static void set_timers(OrrContext *sim, Part *part) {

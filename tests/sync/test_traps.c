@@ -270,6 +270,23 @@ static void the_earliest_of_several_errors_wins(void **state) {
     assert_int_equal(checked.lines, 4 * 401);
 }
 
+/* Node 0 prints so much that it leaves its window to have that delivered, while node 1 fails in it.
+ */
+static void babble_or_fail(OrrContext *sim, Part *part) {
+    if (own(sim) == 1 && orr_now(sim) > 2900) orr_fail(sim, "late");
+    for (int i = 0; i < 4 && own(sim) == 0 && orr_now(sim) > 2100; i++) orr_print(sim, "%400d", i);
+    part->count++;
+    send_number(sim, own(sim), FIRST, 1, 0);
+}
+
+static void a_lane_that_has_paused_catches_up_with_an_error(void **state) {
+    (void)state;
+    Checked checked = check_every_way(
+        (Sketch){TYPE(long_delay, start_ticking, babble_or_fail, nothing, nothing), 2});
+    assert_string_equal(checked.result.error.message, "node[1].part at 2901 s: late");
+    assert_in_range(checked.lines, 4 * 800, 4 * 801);
+}
+
 /* The end time */
 
 static void send_to_the_end(OrrContext *sim, Part *part) {
@@ -335,6 +352,7 @@ int main(void) {
         cmocka_unit_test(a_stop_takes_effect_at_its_event),
         cmocka_unit_test(errors_and_stops_count_only_if_they_commit),
         cmocka_unit_test(the_earliest_of_several_errors_wins),
+        cmocka_unit_test(a_lane_that_has_paused_catches_up_with_an_error),
         cmocka_unit_test(all_events_at_the_end_time_run),
         cmocka_unit_test(bad_delays_are_named_errors),
         cmocka_unit_test(more_workers_than_entities_do_no_harm),
