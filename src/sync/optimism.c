@@ -138,7 +138,7 @@ static void adjust_reach(Round *round, const OrrVote *vote) {
     round->debt += wasted - idle;
     round->debt = round->debt < 0 ? 0 : earlier_of(round->debt, LONG_ROUND);
     if (wasted > idle || wasted > (int64_t)vote->sums[SUM_SPENT]) {
-        round->reach -= (round->reach + 6) / 8;
+        round->reach -= round->reach / 8 + (round->reach > 1);
     } else if (round->debt == 0 && vote->sums[SUM_HELD_BACK] > 0) {
         round->reach = time_after(round->reach, round->reach / (wasted == 0 ? 2 : 8) + 1);
     }
