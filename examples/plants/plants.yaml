@@ -20,12 +20,10 @@ parameters:
   lot: 60          # housings that B orders, and A makes, at a time
   cover: 4         # B reorders when it has this many days of today's demand left or on order
 
+# The requirement, 95% on time, comes along with plant B's file.
 include:
   plant_a: {file: plant-a.yaml, parameters: {customer: plant_b.housings}}
   plant_b: {file: plant-b.yaml, parameters: {maker: plant_a.release}}
-
-require:
-  - plant_b.orders.on_time >= 95%
 
 variants:
   third mill:   {mills: 3}

@@ -46,6 +46,12 @@ TEST(todays_demand_is_met) {
     assert_string_equal(verdict(study), "holds");
 }
 
+TEST(the_study_states_its_requirement_once) {
+    const char *path = PLANTS "plants.yaml";
+    const json_t *study = json_of(expect(0, ORRERY("run", path, "--replications=2", "--json")));
+    assert_int_equal(json_array_size(AT(study, "requirements")), 1);
+}
+
 TEST(each_plant_runs_alone) {
     const json_t *a = json_of(expect(0, ORRERY("run", PLANTS "plant-a.yaml", "--json")));
     assert_true(number(a, "yard.count") > 0);
@@ -148,6 +154,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         IN_FOLDER(more_stock_is_the_cheapest_remedy_that_works),
         IN_FOLDER(todays_demand_is_met),
+        IN_FOLDER(the_study_states_its_requirement_once),
         IN_FOLDER(each_plant_runs_alone),
         IN_FOLDER(the_study_gives_one_digest_in_every_mode),
         IN_FOLDER(a_chain_of_forty_plants_gives_one_digest_in_every_mode),
