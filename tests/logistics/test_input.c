@@ -92,14 +92,17 @@ static void expect_failure(const char *text, const char *words) {
 }
 
 #define FED SHOP "  a: {type: source, limit: 1, product: A, to: q}\n  q: {type: queue, to: x}\n"
+#define FORKED                                                                                     \
+    SHOP "  a: {type: source, limit: 50, product: A, to: {q: 0.5, done: 0.5}}\n  q: {type: "       \
+         "queue, to: x}\n"
 
 static void what_only_a_run_can_show_is_an_error(void **state) {
     (void)state;
     expect_failure(FED "  x: {type: stock, products: B}\n", "add that to its `products`");
     expect_failure(FED "  x: {type: unpacker, to: done}\n", "no container");
-    expect_failure(FED "  x: {type: oven, size: 1, to: done}\n", "no time for 'A'");
+    expect_failure(FORKED "  x: {type: oven, size: 1, to: done}\n", "no time for 'A'");
     expect_failure(FED "  x: {type: carrier, speed: 1 m/s, to: done}\n", "give that a `position`");
-    expect_failure(FED
+    expect_failure(FORKED
                    "  x: {type: assembler, makes: {A: {nut: 9}}, from: bin, time: 1 s, to: done}\n",
                    "`to_order: true`");
     expect_failure(SHOP "  x: {type: stock, up_to: 3, supplier: p}\n"

@@ -110,6 +110,9 @@ bool report_deadlock(OrrContext *sim, const OrrPlant *plant);
 /* The same for WIP limits whose cards all wait for pieces that need a card. */
 bool report_lack_of_cards(OrrContext *sim, const OrrPlant *plant);
 
+/* Writes a finding for each `lots` that keeps the last pieces of orders or jobs for good. */
+void report_remainders(OrrContext *sim, const OrrPlant *plant);
+
 /* Whether the station gathers parts, and only more of them can give it work. */
 bool lacks_parts(const OrrStation *station);
 

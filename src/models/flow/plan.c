@@ -11,7 +11,7 @@ const OrrStationInterface *station_interface(const OrrSetup *setup, const OrrLin
     return is_station ? type->interface : NULL;
 }
 
-static bool is_built_in(const OrrComponentType *type) {
+bool is_built_in(const OrrComponentType *type) {
     const OrrComponentType *const *known = orr_builtin_types();
     while (*known && *known != type) known++;
     return *known && (type == &orr_plant_type || type->companion == &orr_plant_type);

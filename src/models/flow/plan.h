@@ -60,6 +60,13 @@ struct OrrStationPlan {
     double work;            /* units that it keeps running, on average */
     double load;
 
+    /* Of a station that can use only some products. `refuse` says why not, and returns false. */
+    bool (*takes)(const OrrStation *station, const OrrProduct *product);
+    bool (*refuse)(OrrSetup *setup, const OrrStation *station, const OrrProduct *product,
+                   OrrSpot spot);
+    const struct Origin *traced; /* the last that was followed through here, and at which step */
+    const struct Step *traced_step;
+
     /* The next three take in all that lies behind stores with no places. */
     bool draws;   /* a part's way depends on chance */
     bool chosen;  /* a store that feeds a server */
@@ -99,6 +106,9 @@ static inline bool is_instant(const OrrSetup *setup, const OrrDistribution *time
 
 /* Refuses a way on which a station that fetches its parts could never have them. */
 bool check_fetching(OrrSetup *setup, const Plan *from, const Plan *to);
+
+/* Whether it is one of the library's own stations or their companions, whose ways are known. */
+bool is_built_in(const OrrComponentType *type);
 
 /* NULL if the component is no station. */
 const OrrStationInterface *station_interface(const OrrSetup *setup, const OrrLink *link);

@@ -6,8 +6,19 @@
 
 enum { MAX_WIP_LIMITS = 64 };
 
+/* Where the input says that a station puts out a product. */
+typedef struct Origin {
+    const OrrStation *station;
+    const OrrProduct *product; /* or NULL */
+    OrrSpot spot;
+    const Step *step; /* NULL for the first of its route */
+    bool replaces;    /* scrapped pieces are released again */
+    struct Origin *next;
+} Origin;
+
 typedef struct Product {
     OrrProduct named;
+    Origin *origins;
     Supply *supplies;
     Supply *lasting; /* the first of them that no `forecast` declared */
 } Product;
@@ -109,6 +120,11 @@ typedef ORR_MAP_OF(double) Mix;
 double weigh_mix(OrrSetup *setup, const Mix *mix, const char *product);
 
 bool reject_without_route(OrrSetup *setup, const PlantPlan *plant, OrrSpot spot, const char *name);
+
+/* The first is for `prepare`. The second, once all are prepared, refuses a product that is sure to
+ * come to a station without a time or a bill for it, or to be scrapped and replaced without end. */
+bool add_origin(OrrSetup *setup, Origin origin);
+bool trace_products(OrrSetup *setup, const Catalog *catalog);
 
 /* By name, so that no result depends on which entity named a product first. */
 void sort_articles(PlantPlan *plant);

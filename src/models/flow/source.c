@@ -163,6 +163,8 @@ static bool add_product(OrrSetup *setup, Source *source, size_t at, const char *
     if (name && !product) return false;
     source->products[at] = product;
     if (!orr_check_route(setup, &source->station, product, spot)) return false;
+    bool comes = source->shares[at] > 0 && source->limit > 0;
+    if (comes && !add_origin(setup, (Origin){&source->station, product, spot})) return false;
     bool steady = source->every.law && source->limit == ORR_UNLIMITED && source->when_full == WAIT;
     double lot = (double)source->lot;
     double rate = steady ? source->shares[at] * lot / orr_mean(&source->every) : 0;

@@ -30,8 +30,7 @@ static void book(OrrContext *sim, const Bill *bill, int64_t kits, Booking *booki
 static Ticket *notice(OrrContext *sim, Assembler *assembler, OrrOffer *offer) {
     const OrrProduct *product = offer->part->product;
     const Bill *bill = bill_of_order(assembler, offer->part);
-    size_t count = assembler->queued_count;
-    bool known = bill || (product && orr_find_key(assembler->queued, count, product->name) < count);
+    bool known = bill || (product && takes_product(&assembler->bench.station, product));
     if (!known && offer->alone) {
         orr_fail(sim, "a part of '%s' waits for it, and is in no bill or is taken from stock; %s",
                  product ? product->name : "no product",

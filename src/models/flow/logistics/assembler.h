@@ -58,6 +58,9 @@ bool review_bills(OrrSetup *setup, Assembler *assembler);
 /* NULL if the assembler does not make the product. */
 Bill *find_bill(const Assembler *assembler, const OrrProduct *product);
 
+/* Whether a waiting part of the product is an order, or goes into a kit. */
+bool takes_product(const OrrStation *station, const OrrProduct *product);
+
 /* That of the first step of the product's route if it is here, or else the assembler's; or NULL. */
 const OrrDistribution *time_to_make(const Assembler *assembler, const Bill *bill);
 

@@ -2,6 +2,7 @@
 #include "models/flow/logistics/assembler.h"
 #include "models/flow/plant.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 static int compare_needs(const void *one, const void *other) {
@@ -103,7 +104,50 @@ static bool check_times(OrrSetup *setup, const Assembler *assembler) {
     return true;
 }
 
+bool takes_product(const OrrStation *station, const OrrProduct *product) {
+    const Assembler *assembler = (const Assembler *)station;
+    return (assembler->to_order && find_bill(assembler, product)) ||
+           find_inflow(assembler, product->name);
+}
+
+static bool find_parts(OrrSetup *setup, const Bill *bill) {
+    for (Need *need = bill->needs; need < bill->needs + bill->count; need++) {
+        need->part = orr_find_product(setup, need->spot, need->row.part);
+        if (!need->part) return false;
+    }
+    return true;
+}
+
+static bool refuse_product(OrrSetup *setup, const OrrStation *station, const OrrProduct *product,
+                           OrrSpot spot) {
+    const Assembler *assembler = (const Assembler *)station;
+    OrrQuote name = orr_quote(station->plan->name);
+    /* The slip may be in a bill instead. */
+    for (size_t i = 0; i < assembler->bill_count; i++) {
+        if (!find_parts(setup, &assembler->bills[i])) return false;
+    }
+    if (find_bill(assembler, product)) {
+        return orr_reject_at(
+            setup, spot,
+            "%s goes to %s, which makes it; if it is an order, give that `to_order: true`",
+            orr_quote(product->name).text, name.text);
+    }
+    size_t orders = assembler->to_order ? assembler->bill_count : 0;
+    size_t count = orders + assembler->queued_count;
+    const char **names = orr_keep(setup, (count + 1) * sizeof *names);
+    if (!names) return false;
+    for (size_t i = 0; i < count; i++) {
+        names[i] = i < orders ? assembler->names[i] : assembler->queued[i - orders];
+    }
+    char what[160];
+    snprintf(what, sizeof what,
+             orders ? "bill at %s for the product" : "bill at %s with the queued part", name.text);
+    return orr_reject_name(setup, spot, what, product->name, names, count);
+}
+
 bool read_bills(OrrSetup *setup, Assembler *assembler) {
+    assembler->bench.station.plan->takes = takes_product;
+    assembler->bench.station.plan->refuse = refuse_product;
     size_t count = 0;
     Need *needs = list_needs(setup, assembler, &count);
     if (!needs) return false;
@@ -141,10 +185,7 @@ static bool never_runs_out(OrrSetup *setup, const Bill *bill) {
 
 bool review_bills(OrrSetup *setup, Assembler *assembler) {
     for (Bill *bill = assembler->bills; bill < assembler->bills + assembler->bill_count; bill++) {
-        for (Need *need = bill->needs; need < bill->needs + bill->count; need++) {
-            need->part = orr_find_product(setup, need->spot, need->row.part);
-            if (!need->part) return false;
-        }
+        if (!find_parts(setup, bill)) return false;
         bool stops = assembler->to_order || orr_setup_until(setup) != ORR_NEVER;
         if (stops || !never_runs_out(setup, bill)) continue;
         return orr_reject(setup, NULL,

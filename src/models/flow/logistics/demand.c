@@ -44,25 +44,28 @@ static bool find_in_stock(OrrSetup *setup, const Orders *orders, Ware *ware, Orr
     return orr_reject_at(setup, spot, "the stock keeps products by name; give a `product`");
 }
 
-static bool add_ware(OrrSetup *setup, Orders *orders, const char *name, OrrSpot spot) {
+static bool add_ware(OrrSetup *setup, Orders *orders, const char *name, OrrSpot spot, bool comes) {
     Ware *ware = &orders->wares[find_ware(orders, name)];
     if (name && !(ware->product = orr_add_product(setup, spot, name))) return false;
     if (orders->from.count) return find_in_stock(setup, orders, ware, spot);
-    return orr_check_route(setup, &orders->station, ware->product, spot);
+    Origin origin = {&orders->station, ware->product, spot, .replaces = true};
+    return orr_check_route(setup, &orders->station, ware->product, spot) &&
+           (!comes || orders->factor == 0 || add_origin(setup, origin));
 }
 
 static bool read_mix(OrrSetup *setup, Orders *orders) {
     if (!orders->every.law) return true;
     if (orders->mix.count == 0) {
         orders->shares[find_ware(orders, orders->product)] = 1;
-        return add_ware(setup, orders, orders->product, ORR_AT(orders->product));
+        return add_ware(setup, orders, orders->product, ORR_AT(orders->product), orders->limit > 0);
     }
     double total = weigh_mix(setup, &orders->mix, orders->product);
     if (total == 0) return false;
     for (size_t i = 0; i < orders->mix.count; i++) {
         const char *name = orders->mix.keys[i];
         orders->shares[find_ware(orders, name)] = orders->mix.items[i] / total;
-        if (!add_ware(setup, orders, name, ORR_AT(orders->mix.items[i]))) return false;
+        bool comes = orders->mix.items[i] > 0 && orders->limit > 0;
+        if (!add_ware(setup, orders, name, ORR_AT(orders->mix.items[i]), comes)) return false;
     }
     return true;
 }
@@ -100,7 +103,7 @@ static bool read_list(OrrSetup *setup, Orders *orders) {
     for (size_t i = 0; i < orders->list.count; i++) {
         const OrderRow *row = &orders->list.items[i];
         const char *product = product_of(orders, row);
-        if (!add_ware(setup, orders, product, ORR_AT(row->product))) return false;
+        if (!add_ware(setup, orders, product, ORR_AT(row->product), true)) return false;
         bool has_due = orr_is_given_at(setup, ORR_AT(row->due));
         if (has_due && row->due < row->release && orr_is_given_at(setup, ORR_AT(row->release))) {
             orr_warn(setup, ORR_AT(row->due),

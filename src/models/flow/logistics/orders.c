@@ -10,6 +10,12 @@
 
 enum { DRAW, RELEASE, END };
 
+/* In a run that nothing else would end, an order is taken to be hopeless once this many pieces
+ * have been scrapped for each of its own, and the allowance besides. */
+enum { MAX_SCRAP_RATIO = 100, SCRAP_ALLOWANCE = 100000 };
+
+size_t ending_handler(const Plan *station) { return (size_t)station->link.component + 1 + END; }
+
 typedef struct Name {
     char text[ORR_NAME_SIZE];
 } Name;
@@ -86,6 +92,19 @@ static void make(OrrContext *sim, Orders *orders, int64_t key, int64_t quantity)
     orr_offer(sim, &orders->station, lot, 0);
 }
 
+static void make_again(OrrContext *sim, Orders *orders, const OrrOrderEnding *ending) {
+    Order *order = &orders->slots[ending->order - 1];
+    order->scrapped += ending->quantity;
+    if (orders->station.plan->open_ended &&
+        order->scrapped > MAX_SCRAP_RATIO * order->quantity + SCRAP_ALLOWANCE) {
+        orr_fail(sim,
+                 "%" PRId64 " pieces have been scrapped for an order of %" PRId64
+                 ", so the run seems to have no end; lower `scrap` on its way, or set `until`",
+                 order->scrapped, order->quantity);
+    }
+    make(sim, orders, ending->order, ending->quantity);
+}
+
 static void end_pieces(OrrContext *sim, Orders *orders, const OrrOrderEnding *ending) {
     if (ending->elsewhere && ending->fate != ORR_SCRAPPED) {
         orr_fail(sim, "pieces of an order have ended in another entity; lead them to a sink of "
@@ -96,7 +115,7 @@ static void end_pieces(OrrContext *sim, Orders *orders, const OrrOrderEnding *en
                       "give its assembler `to_order: true`");
     }
     if (ending->fate == ORR_SCRAPPED) {
-        make(sim, orders, ending->order, ending->quantity);
+        make_again(sim, orders, ending);
         return;
     }
     Order *order = &orders->slots[ending->order - 1];

@@ -28,6 +28,7 @@ typedef struct Order {
     size_t ware;
     int64_t quantity;
     int64_t missing; /* 0 once it is closed */
+    int64_t scrapped;
     int64_t priority;
     OrrTime released;
     OrrTime due;
@@ -84,6 +85,9 @@ typedef struct Orders {
     OrrLevel open;
     double cost;
 } Orders;
+
+/* That of the `owner` of its parts, if the station is a book of orders. */
+size_t ending_handler(const Plan *station);
 
 bool prepare_orders(OrrSetup *setup, Orders *orders);
 bool forecast_orders(OrrSetup *setup, Orders *orders);

@@ -1,6 +1,7 @@
 /* Reading a stock's items and their policies. A cell of `items` goes before the product's entry in
  * the field of the same name, and that before the field's default. */
 #include "models/flow/logistics/stock.h"
+#include "models/flow/plant.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -207,6 +208,22 @@ static bool prepare_supplier(OrrSetup *setup, Stock *stock) {
     return true;
 }
 
+/* The product's row if it has one, and else the field that names the production. */
+static bool add_origins(OrrSetup *setup, const Stock *stock) {
+    const OrrLink *supplier = &stock->supplier;
+    if (!supplier->count || orr_linked_type(setup, supplier) != &orr_production_type) return true;
+    Origin origin = {orr_linked_struct(setup, supplier), .replaces = true};
+    for (size_t i = 0; i < stock->items.count + stock->count; i++) {
+        const Policy *row = i < stock->items.count ? &stock->items.items[i] : NULL;
+        const Policy *policy =
+            &stock->policies[row ? find_item(stock, row->name) : i - stock->items.count];
+        origin.product = policy->product;
+        origin.spot = row ? ORR_AT(row->name) : ORR_AT(*supplier);
+        if (policy->reorders && !add_origin(setup, origin)) return false;
+    }
+    return true;
+}
+
 bool prepare_stock(OrrSetup *setup, Stock *stock) {
     if (!orr_prepare_station(setup, &stock->station) || !prepare_supplier(setup, stock) ||
         !list_items(setup, stock) || !check_keys(setup, stock) || !settle_policies(setup, stock)) {
@@ -223,7 +240,7 @@ bool prepare_stock(OrrSetup *setup, Stock *stock) {
     for (size_t item = 0; item < stock->count && !stock->takes_any; item++) {
         if (!add_item_metrics(setup, stock, item)) return false;
     }
-    return true;
+    return add_origins(setup, stock);
 }
 
 bool open_stock(OrrSetup *setup, const OrrLink *link) {

@@ -175,6 +175,8 @@ static bool read_row(OrrSetup *setup, Jobs *jobs, size_t at) {
                              "the job's name is too long; use at most %d bytes", ORR_NAME_SIZE - 1);
     }
     return find_step(setup, jobs->station.plan, row, entry) &&
+           add_origin(setup, (Origin){&jobs->station, entry->product, ORR_AT(row->product),
+                                      entry->step}) &&
            orr_declare_supply(setup, &jobs->station, entry->product, 0, 1);
 }
 

@@ -90,7 +90,10 @@ static bool prepare(OrrSetup *setup, OrrPlant *plant) {
 
 static bool review(OrrSetup *setup, const OrrPlant *plant) {
     PlantPlan *plan = plant->plan;
-    if (!plan->catalog->checked && !check_load(setup, plan->catalog)) return false;
+    Catalog *catalog = plan->catalog;
+    if (!catalog->checked && !(trace_products(setup, catalog) && check_load(setup, catalog))) {
+        return false;
+    }
     sort_articles(plan);
     judge_load(setup, plan);
     time_routes(plan);
@@ -105,6 +108,7 @@ static void start(OrrContext *sim, const OrrPlant *plant) { open_plant(sim, plan
 static void finish(OrrContext *sim, OrrPlant *plant) {
     close_books(sim, plant);
     plant->deadlocked = report_deadlock(sim, plant) || report_lack_of_cards(sim, plant);
+    if (plant->deadlocked == 0) report_remainders(sim, plant);
 }
 
 const OrrComponentType orr_plant_type = {
