@@ -3,7 +3,13 @@
 
 #include <stdlib.h>
 
-enum { FEWEST_SAMPLES = 64, FIRST_REVIEW = 2 * MILLISECOND, REVIEW_SHARE = 64 };
+enum {
+    FEWEST_SAMPLES = 64,
+    FIRST_REVIEW = 2 * MILLISECOND,
+    REVIEW_SHARE = 64,
+    WORK_BEFORE_MOVING =
+        250, /* nanoseconds for each pending event: ten times what moving it takes */
+};
 
 void samples_add(Lane *lane, double cost) {
     const Worker *worker = &lane->worker;
@@ -154,8 +160,12 @@ void placement_spread(OrrRun *run, int lanes) {
 void placement_review(OrrRun *run) {
     if (run->plan.lanes == 1 || run->elapsed < run->placement.review_due) return;
     size_t samples = 0;
-    for (int i = 0; i < run->plan.lanes; i++) samples += run->lanes[i]->samples.count;
-    if (samples < FEWEST_SAMPLES) return;
+    size_t pending = 0;
+    for (int i = 0; i < run->plan.lanes; i++) {
+        samples += run->lanes[i]->samples.count;
+        pending += pending_count(&run->lanes[i]->worker.pending);
+    }
+    if (samples < FEWEST_SAMPLES || run->elapsed < (int64_t)pending * WORK_BEFORE_MOVING) return;
     int64_t began = wall_clock();
     uint64_t moved = improve(run, run->plan.lanes);
     if (moved) move_events(run);
