@@ -3,6 +3,9 @@
 
 #include <math.h>
 
+static const char mm1[] = SOURCE_DIR "/examples/mm1/mm1.yaml";
+static const char phold[] = SOURCE_DIR "/examples/phold/phold.yaml";
+
 static double mean_of(const json_t *report, const char *metric) {
     return json_number_value(AT(report, "metrics", metric, "mean"));
 }
@@ -10,8 +13,8 @@ static double mean_of(const json_t *report, const char *metric) {
 TEST(mm1_has_the_time_in_system_of_theory) {
     const double load = 0.9;
     const double customers = 8e6;
-    const json_t *report = json_of(expect(
-        0, ORRERY("run", SOURCE_DIR "/examples/mm1/mm1.yaml", "--json", "--set", "customers=8e6")));
+    const json_t *report =
+        json_of(expect(0, ORRERY("run", mm1, "--json", "--set", "customers=8e6")));
     /* The asymptotic variance of the mean wait (Daley); the service's own adds little. */
     double variance = load * (2 + 5 * load - 4 * pow(load, 2) + pow(load, 3)) / pow(1 - load, 4);
     assert_true(mean_of(report, "shop.served") == customers);
@@ -24,8 +27,7 @@ TEST(phold_makes_the_hops_of_theory) {
     const double events = 1024 * 16;
     const double until = 50;
     const double gap = 1.1;
-    const json_t *report = json_of(expect(
-        0, ORRERY("run", SOURCE_DIR "/examples/phold/phold.yaml", "--json", "--until", "50 s")));
+    const json_t *report = json_of(expect(0, ORRERY("run", phold, "--json", "--until", "50 s")));
     double expected = events * (until / gap + (1 / (gap * gap) - 1) / 2);
     double hops = mean_of(report, "nodes.node.hops");
     assert_true(hops == json_number_value(AT(report, "events")));

@@ -4,6 +4,14 @@
 
 #include <stdlib.h>
 
+/* ThreadSanitizer makes a run some fifty times slower, and what happens by the clock comes that
+ * much sooner. */
+#ifdef __SANITIZE_THREAD__
+enum { SHORT_RUN = 60, LONG_RUN = 600 };
+#else
+enum { SHORT_RUN = 150, LONG_RUN = 20000 };
+#endif
+
 static void every_way_gives_one_result(void **state) {
     (void)state;
     const char *wanted = getenv("ORRERY_MODELS");
@@ -11,7 +19,7 @@ static void every_way_gives_one_result(void **state) {
     OrrProfile seen = {0};
     bool endings[ORR_ENDED_INTERRUPTED + 1] = {false};
     for (uint64_t seed = 0; seed < models; seed++) {
-        OrrModel *model = build_chaos(seed, 150);
+        OrrModel *model = build_chaos(seed, SHORT_RUN);
         Outcome outcome = run_every_way(model, (Way){.seed = seed, .profile = seed % 4 == 3});
         assert_true(outcome.result->events > 50);
         endings[outcome.result->ending] = true;
@@ -36,7 +44,7 @@ static void every_way_gives_one_result(void **state) {
 static void changes_of_plan_leave_the_result_alone(void **state) {
     (void)state;
     for (uint64_t seed = 0; seed < 6; seed++) {
-        OrrModel *model = build_chaos(seed, 20000);
+        OrrModel *model = build_chaos(seed, LONG_RUN);
         Outcome expected = run_one_way(model, (Way){ORR_SYNC_SEQUENTIAL, .seed = seed});
         Way ways[] = {{ORR_SYNC_AUTO, 4}, {ORR_SYNC_AUTO, 1, 2}, {ORR_SYNC_TIME_WARP, 2}};
         for (size_t i = 0; i < COUNT_OF(ways); i++) {
