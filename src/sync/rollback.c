@@ -88,7 +88,7 @@ void roll_back(Lane *lane, Record *first) {
     if (!kept) state_restore(entity, lane->worker.handlers[port.handler].stride, first->saved);
     if (kept && saved) keeper_restore(keeper, *record_snapshot(first));
     undo_latest(lane, entity);
-    if (!saved) coast_forward(lane, keeper);
+    if (keeper && !saved) coast_forward(lane, keeper);
     arena_trim(&lane->worker, entity);
     if (!keeper) return;
     keeper->rollbacks++;

@@ -7,9 +7,9 @@
 /* ThreadSanitizer makes a run some fifty times slower, and what happens by the clock comes that
  * much sooner. */
 #ifdef __SANITIZE_THREAD__
-enum { SHORT_RUN = 60, LONG_RUN = 600 };
+enum { LONG_RUN = 600 };
 #else
-enum { SHORT_RUN = 150, LONG_RUN = 20000 };
+enum { LONG_RUN = 20000 };
 #endif
 
 static void every_way_gives_one_result(void **state) {
@@ -19,7 +19,7 @@ static void every_way_gives_one_result(void **state) {
     OrrProfile seen = {0};
     bool endings[ORR_ENDED_INTERRUPTED + 1] = {false};
     for (uint64_t seed = 0; seed < models; seed++) {
-        OrrModel *model = build_chaos(seed, SHORT_RUN);
+        OrrModel *model = build_chaos(seed, 150);
         Outcome outcome = run_every_way(model, (Way){.seed = seed, .profile = seed % 4 == 3});
         assert_true(outcome.result->events > 50);
         endings[outcome.result->ending] = true;
