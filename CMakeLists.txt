@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(orrery VERSION 0.1.0 LANGUAGES C)
+project(orrery VERSION 0.1.0 LANGUAGES C CXX)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -12,6 +12,8 @@ option(ORRERY_WERROR "Make warnings errors" OFF)
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_FLAGS_RELEASE "-O2 -g")
 set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_FLAGS_RELEASE ${CMAKE_C_FLAGS_RELEASE})
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE ORRERY_VERSION="${PROJECT_VERSION}")
@@ -28,7 +30,7 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libxxhash yaml-0.1 jansson sqlite3 libelf
-                  libuv libutf8proc)
+                  libuv libutf8proc geographiclib libpcap libxml-2.0 libzip openssl libwebsockets)
 
 add_executable(ziggurat_generator src/kernel/random/generator/ziggurat.c)
 target_include_directories(ziggurat_generator PRIVATE include)
@@ -51,7 +53,7 @@ add_custom_command(OUTPUT report_page.c
                    DEPENDS ${web_sources} web/bundle.mjs web/package-lock.json VERBATIM)
 
 # The objects make the shared library, and tests link them to reach what it hides.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/generator/|/src/cli/|/src/sync/mpi/")
 add_library(orrery_objects OBJECT ${sources} ziggurat_tables.c embedded_headers.c report_page.c)
 target_include_directories(orrery_objects PUBLIC include src)
@@ -69,6 +71,22 @@ if(ORRERY_LTO AND CMAKE_C_COMPILER_ID STREQUAL GNU)
   target_compile_options(orrery_objects PRIVATE -flto -ffat-lto-objects)
   target_link_options(orrery PRIVATE -flto -flto-partition=one -ffp-contract=off)
 endif()
+
+add_library(orrery_archive STATIC)
+target_link_libraries(orrery_archive PUBLIC orrery_objects)
+
+# A library for programs that need one part alone: these folders, and what they use of the rest.
+function(add_part name folders)
+  add_library(orrery-${name} SHARED
+              "$<FILTER:$<TARGET_OBJECTS:orrery_objects>,INCLUDE,/src/(${folders})/|/base/error>")
+  set_target_properties(orrery-${name} PROPERTIES LINKER_LANGUAGE CXX)
+  target_include_directories(orrery-${name} PUBLIC include)
+  target_link_libraries(orrery-${name} PRIVATE orrery_archive)
+  target_link_options(orrery-${name} PRIVATE -fno-lto LINKER:-Bsymbolic-functions,--as-needed)
+endfunction()
+add_part(geo geo)
+add_part(dis "geo|dis")
+add_part(hla hla)
 
 # A plug-in, so that Orrery runs where there is no MPI and fits whichever there is.
 find_package(MPI COMPONENTS C)
@@ -97,6 +115,14 @@ target_link_libraries(orrery_cli PRIVATE orrery PkgConfig::POPT)
 get_directory_property(targets BUILDSYSTEM_TARGETS)
 add_custom_target(product)
 add_dependencies(product ${targets})
+
+# Each bench/programs/NAME.c is the program bench_NAME, which bench/run builds when it needs it.
+file(GLOB benchmarks CONFIGURE_DEPENDS bench/programs/*.c)
+foreach(source ${benchmarks})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(bench_${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(bench_${name} PRIVATE orrery Threads::Threads m)
+endforeach()
 
 if(ORRERY_TESTS)
   enable_testing()

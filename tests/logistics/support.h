@@ -2,7 +2,7 @@
 #ifndef TESTS_LOGISTICS_SUPPORT_H
 #define TESTS_LOGISTICS_SUPPORT_H
 
-#include "../flow/trial.h"
+#include "trial.h"
 
 #define DONE "  done: {type: sink}\n"
 #define TAPPED WITH_TAP "components:\n" DONE "  out: {type: tap, to: done}\n"

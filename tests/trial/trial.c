@@ -73,7 +73,7 @@ Trial *try_file(const char *path, const char *replications, const OrrRunOptions 
 }
 
 Trial *try_text(const char *text, const OrrRunOptions *options) {
-    char path[] = BUILD_DIR "/flow-XXXXXX.yaml";
+    char path[] = BUILD_DIR "/trial-XXXXXX.yaml";
     FILE *file = fdopen(mkstemps(path, (int)strlen(".yaml")), "w");
     assert_non_null(file);
     fputs(text, file);

@@ -1,6 +1,6 @@
 /* Runs scenarios that are given as text. */
-#ifndef TESTS_FLOW_TRIAL_H
-#define TESTS_FLOW_TRIAL_H
+#ifndef TESTS_TRIAL_TRIAL_H
+#define TESTS_TRIAL_TRIAL_H
 
 #include <orrery/run.h>
 #include <orrery/scenario.h>
