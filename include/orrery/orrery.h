@@ -7,6 +7,7 @@
 #include <orrery/date.h>
 #include <orrery/effect.h>
 #include <orrery/event.h>
+#include <orrery/picture.h>
 #include <orrery/process.h>
 #include <orrery/random.h>
 #include <orrery/setup.h>

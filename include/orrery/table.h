@@ -31,6 +31,15 @@
  *       Their signals are sampled for the charts of stock over time.
  *   lead_time, flow_time, wait
  *       If they come from an OrrHistogram, their distributions are drawn.
+ *   jobs, missed, response_mean, response_max, response_jitter, latency_mean, latency_max
+ *       Whatever reports `response_max`, such as COMPONENT.TASK, is a row of the table of tasks.
+ *   sent, delivered, loss (a share), collisions, delay_mean, delay_max, jitter, load (a share)
+ *       Whatever reports `delay_mean`, such as a network, COMPONENT.NODE or COMPONENT.STREAM, is a
+ *       row of the table of traffic.
+ *   utilization
+ *       A share of time.
+ *
+ * picture.h has the tables of signals, schedules, the plane and the globe.
  */
 #ifndef ORRERY_TABLE_H
 #define ORRERY_TABLE_H
@@ -136,6 +145,18 @@ typedef struct OrrFindingRow {
 } OrrFindingRow;
 
 ORR_API extern const OrrTable orr_finding_table;
+
+/* One part of the answer to a named query; in every replication. The rows that a component adds
+ * for one query at one time are one answer. */
+typedef struct OrrAnswerRow {
+    const char *query;
+    const char *name;
+    double value;     /* in SI units; NaN if the answer is `text` */
+    const char *unit; /* such as "m/s" or "deg"; NULL for a plain number */
+    const char *text;
+} OrrAnswerRow;
+
+ORR_API extern const OrrTable orr_answer_table;
 
 /* Reading rows, for the program that runs a model */
 

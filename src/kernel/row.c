@@ -35,6 +35,11 @@ const OrrTable orr_finding_table = {"findings", ORR_COLUMNS({ORR_COLUMN(OrrFindi
                                                             {ORR_COLUMN(OrrFindingRow, waits_for)},
                                                             {ORR_COLUMN(OrrFindingRow, text)})};
 
+const OrrTable orr_answer_table = {
+    "answers", ORR_COLUMNS({ORR_COLUMN(OrrAnswerRow, query)}, {ORR_COLUMN(OrrAnswerRow, name)},
+                           {ORR_COLUMN(OrrAnswerRow, value)}, {ORR_COLUMN(OrrAnswerRow, unit)},
+                           {ORR_COLUMN(OrrAnswerRow, text)})};
+
 typedef struct Packing {
     size_t name_size;
     const void *value;
