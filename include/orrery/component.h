@@ -31,6 +31,11 @@ typedef struct OrrRoute {
     const double *probabilities; /* NULL unless it was a map; they add up to 1 */
 } OrrRoute;
 
+/* A formula that the component works out while it runs. See formula.h. */
+typedef struct OrrFormula {
+    const char *text; /* NULL if the field was left out */
+} OrrFormula;
+
 typedef enum OrrFieldKind {
     ORR_FIELD_NUMBER,       /* double, in SI units */
     ORR_FIELD_INTEGER,      /* int64_t; with the unit ORR_TICKS, an OrrTime */
@@ -46,6 +51,7 @@ typedef enum OrrFieldKind {
     ORR_FIELD_INSTANT,      /* OrrTime: a date (negative before `start`), or a time from 0 */
     ORR_FIELD_TIME_OF_DAY,  /* OrrTime since midnight: from 00:00 to 24:00 */
     ORR_FIELD_WEEKDAYS,     /* int64_t whose bit 0 is Monday: `mon-fri`, `[sat, sun]`, `daily` */
+    ORR_FIELD_FORMULA,      /* OrrFormula */
 } OrrFieldKind;
 
 /* Items belong to the model, and all runs share them: only `prepare` and `review` may cast the
@@ -99,6 +105,7 @@ typedef struct OrrField {
     bool shorthand;
 
     bool end_of_day; /* of an instant: a date without a time means 24:00, as a due date does */
+    bool in_order;   /* of a map: its keys stay as they were written, so orr_find_key is no use */
 } OrrField;
 
 /* The name, kind and place of a field, from a member of the component's struct. */
@@ -110,7 +117,7 @@ typedef struct OrrField {
     _Generic((value),                                                                              \
         double: ORR_FIELD_NUMBER, int64_t: ORR_FIELD_INTEGER, bool: ORR_FIELD_BOOLEAN,             \
         const char *: ORR_FIELD_TEXT, OrrDistribution: ORR_FIELD_DISTRIBUTION,                     \
-        OrrLink: ORR_FIELD_LINK, OrrRoute: ORR_FIELD_ROUTE)
+        OrrLink: ORR_FIELD_LINK, OrrRoute: ORR_FIELD_ROUTE, OrrFormula: ORR_FIELD_FORMULA)
 /* clang-format on */
 #define ORR_CHOICE(Type, member, ...)                                                              \
     .name = #member, .offset = offsetof(Type, member), .kind = ORR_FIELD_CHOICE,                   \

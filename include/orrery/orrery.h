@@ -7,10 +7,12 @@
 #include <orrery/date.h>
 #include <orrery/effect.h>
 #include <orrery/event.h>
+#include <orrery/formula.h>
 #include <orrery/picture.h>
 #include <orrery/process.h>
 #include <orrery/random.h>
 #include <orrery/setup.h>
+#include <orrery/signal.h>
 #include <orrery/statistics.h>
 #include <orrery/table.h>
 

@@ -65,6 +65,9 @@ ORR_API double orr_setup_ticks_per_second(const OrrSetup *setup);
 /* The end of the run, or ORR_NEVER. */
 ORR_API OrrTime orr_setup_until(const OrrSetup *setup);
 
+/* Says that the component may call orr_stop, as orr_expect_stop does for a whole model. */
+ORR_API void orr_may_stop(OrrSetup *setup);
+
 /* Zeroed memory that lives as long as the model. Runs share it, so they only read it. NULL, with
  * the error set, if there is none. */
 ORR_API void *orr_keep(OrrSetup *setup, size_t size);

@@ -27,6 +27,7 @@ static void describe_amount(OrrText *text, const OrrField *field, const char *pl
 static OrrText describe_kind(const Page *page, const OrrField *field) {
     static const char *const names[] = {[ORR_FIELD_BOOLEAN] = "true or false",
                                         [ORR_FIELD_TEXT] = "text",
+                                        [ORR_FIELD_FORMULA] = "formula",
                                         [ORR_FIELD_LINK] = "component",
                                         [ORR_FIELD_ROUTE] = "route",
                                         [ORR_FIELD_RECORD] = "map",

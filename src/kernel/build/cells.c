@@ -173,6 +173,7 @@ static bool read_plain(const Cell *cell, Map *known) {
     case ORR_FIELD_DISTRIBUTION:
         return read_law(cell, known);
     case ORR_FIELD_TEXT:
+    case ORR_FIELD_FORMULA:
         *(const char **)reading->target = reading->value->text;
         return true;
     default:

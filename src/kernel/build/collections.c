@@ -117,6 +117,8 @@ bool read_map(const Reading *map) {
     const OrrPair **pairs = NULL;
     if (value_expect(value, ORR_VALUE_MAP, "a map such as {NAME: VALUE, ...}", map->error))
         pairs = value_sort_pairs(value, &map->setup->builder->scratch, map->error);
+    for (size_t i = 0; pairs && map->field->in_order && i < value->count; i++)
+        pairs[i] = &value->pairs[i];
     return pairs ? read_entries(map, pairs, value->count, false)
                  : blame_field(map->setup, map->path);
 }

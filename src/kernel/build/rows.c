@@ -269,7 +269,7 @@ static bool read_column(Import *import, SheetColumn *column) {
     unsigned char *first = import->items + field->offset;
     /* A default text, and a default that uses a parameter, belong to one model. */
     if (!column->present || !is_plain(field) || field->kind == ORR_FIELD_TEXT ||
-        (field->fallback && strchr(field->fallback, '$')))
+        field->kind == ORR_FIELD_FORMULA || (field->fallback && strchr(field->fallback, '$')))
         return read_cells(import, column, first, stride);
     const unsigned char *values = shelve_column(import, column);
     size_t size = field_size(field);

@@ -133,7 +133,8 @@ static bool read_boolean(const Reading *reading) {
 }
 
 static bool read_text(const Reading *reading) {
-    if (!value_expect(reading->value, ORR_VALUE_TEXT, "plain text", reading->error)) return false;
+    const char *wanted = reading->field->kind == ORR_FIELD_FORMULA ? "a formula" : "plain text";
+    if (!value_expect(reading->value, ORR_VALUE_TEXT, wanted, reading->error)) return false;
     const char *text = reading->value->text;
     text = region_copy(&reading->setup->builder->model->region, text, strlen(text) + 1);
     *(const char **)reading->target = text;
@@ -201,6 +202,7 @@ bool read_scalar(const Reading *reading) {
     case ORR_FIELD_BOOLEAN:
         return read_boolean(reading);
     case ORR_FIELD_TEXT:
+    case ORR_FIELD_FORMULA:
         return read_text(reading);
     case ORR_FIELD_CHOICE:
         return read_choice(reading);

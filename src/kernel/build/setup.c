@@ -58,6 +58,8 @@ OrrTime orr_setup_until(const OrrSetup *setup) { return setup->builder->model->u
 OrrTime orr_setup_warmup(const OrrSetup *setup) { return setup->builder->model->warmup; }
 const OrrEpoch *orr_setup_epoch(const OrrSetup *setup) { return &setup->builder->model->epoch; }
 
+void orr_may_stop(OrrSetup *setup) { setup->builder->model->stops = true; }
+
 void *orr_keep(OrrSetup *setup, size_t size) {
     void *block = region_allocate(&setup->builder->model->region, size);
     if (!block) fail_memory(&setup->builder->error);

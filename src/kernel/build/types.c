@@ -43,6 +43,7 @@ static const Extent field_extents[] = {
     [ORR_FIELD_INSTANT] = EXTENT(OrrTime),
     [ORR_FIELD_TIME_OF_DAY] = EXTENT(OrrTime),
     [ORR_FIELD_WEEKDAYS] = EXTENT(int64_t),
+    [ORR_FIELD_FORMULA] = EXTENT(OrrFormula),
 };
 
 enum {
