@@ -7,6 +7,7 @@ endif()
 set(ORRERY_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize takes them")
 option(ORRERY_TESTS "Build the tests" ON)
 option(ORRERY_LTO "Optimise the library at link time, with gcc" OFF)
+option(ORRERY_FUZZ "Build for libFuzzer, with clang; scripts/fuzz sets it" OFF)
 option(ORRERY_WERROR "Make warnings errors" OFF)
 
 set(CMAKE_C_STANDARD 17)
@@ -55,6 +56,11 @@ add_custom_command(OUTPUT report_page.c
 # The objects make the shared library, and tests link them to reach what it hides.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/generator/|/src/cli/|/src/sync/mpi/")
+if(ORRERY_FUZZ)
+  # Only the parts that read other programs' bytes are fuzzed.
+  list(FILTER sources INCLUDE REGEX "/src/(base|geo|net|dis|hla)/")
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
 add_library(orrery_objects OBJECT ${sources} ziggurat_tables.c embedded_headers.c report_page.c)
 target_include_directories(orrery_objects PUBLIC include src)
 target_link_libraries(orrery_objects PUBLIC PkgConfig::LIBRARIES Threads::Threads csv m ${CMAKE_DL_LIBS})

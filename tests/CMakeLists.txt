@@ -46,6 +46,8 @@ target_link_options(test_settings INTERFACE -fno-lto)
 target_compile_definitions(test_settings INTERFACE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            BUILD_DIR="${PROJECT_BINARY_DIR}")
 
+add_subdirectory(fuzz)
+
 # The kernel's tests run their models in every mode.
 target_link_libraries(kernel_support INTERFACE sync_support)
 target_link_libraries(logistics_support PUBLIC flow_support)
