@@ -55,7 +55,7 @@ target_link_libraries(logistics_support PUBLIC flow_support)
 # Started by mpiexec, these programs use MPI's ranks in place of the threads that stand for them.
 if(TARGET orrery-mpi AND NOT ORRERY_SANITIZE)
   file(CREATE_LINK ../liborrery-mpi.so ${CMAKE_CURRENT_BINARY_DIR}/liborrery-mpi.so SYMBOLIC)
-  foreach(case "2;sync_traps" "2;sync_memory" "2;kernel_processes" "3;kernel_statistics"
+  foreach(case "2;sync_traps" "2;sync_memory" "2;kernel_processes" "2;kernel_life" "3;kernel_statistics"
                "2;sync_hooks" "2;sync_random_models" "3;sync_random_models")
     list(POP_FRONT case ranks)
     add_test(NAME mpi${ranks}_${case} COMMAND ${MPIEXEC_EXECUTABLE} -n ${ranks} $<TARGET_FILE:${case}>)

@@ -157,13 +157,30 @@ typedef void OrrHandler(OrrContext *sim, void *self, void *data);
 /* The size of an event whose payloads vary. */
 #define ORR_ANY_SIZE SIZE_MAX
 
+typedef struct OrrSetup OrrSetup;
+typedef bool OrrCommandCheck(OrrSetup *setup, const void *self, void *payload);
+
 typedef struct OrrEventType {
     const char *name;
     OrrHandler *handler;
     size_t size; /* of the payload, which every send must match; or of the frame */
     bool process;
     const char *help;
+
+    /* Of a command; see inquiry.h. */
+    bool command;
+    const OrrField *fields;
+    OrrCommandCheck *check;
 } OrrEventType;
+
+typedef struct OrrAnswer OrrAnswer;
+typedef void OrrQueryHandler(const OrrContext *sim, const void *self, OrrAnswer *answer);
+
+typedef struct OrrQueryType {
+    const char *name;
+    OrrQueryHandler *answer;
+    const char *help;
+} OrrQueryType;
 
 #define ORR_AS(Type, function) ((Type *)(void (*)(void))(function))
 
@@ -251,8 +268,6 @@ typedef struct OrrMetric {
 
 /* Types */
 
-typedef struct OrrSetup OrrSetup;
-
 typedef bool OrrPrepare(OrrSetup *setup, void *self);
 typedef OrrTime OrrLookahead(const void *self);
 typedef void OrrStart(OrrContext *sim, void *self);
@@ -273,6 +288,8 @@ typedef struct OrrComponentType {
     const OrrField *fields; /* each table ends with an entry of zeros, or is NULL */
     const OrrEventType *events;
     const OrrMetric *metrics;
+    const OrrQueryType *queries; /* see inquiry.h */
+    bool removes;                /* its handlers may call orr_remove; see life.h */
 
     /* Called once while the model is built, when the fields of all components have been read. It
      * checks what the table cannot, and may fill in more of `self`, the struct from which every run
@@ -290,7 +307,7 @@ typedef struct OrrComponentType {
      * sends none. Without it: 0. An entity's lookahead is the least of its components'. */
     OrrLookahead *lookahead;
 
-    /* Called at time 0, for an entity's components in the order of their names. */
+    /* Called at time 0 or on creation, for an entity's components in the order of their names. */
     OrrStart *start;
 
     /* Called in the same order when the run has ended without an error, before the metrics are

@@ -23,6 +23,7 @@ typedef struct OrrEntitySpec {
     const char *name;      /* NULL for a model's only entity: names are then COMPONENT.METRIC */
     const OrrValue *count; /* makes NAME[0] and so on, whose metrics are pooled; NULL for one */
     OrrPlace place;
+    bool is_template; /* its members are created during the run; see life.h */
 } OrrEntitySpec;
 
 typedef struct OrrComponentSpec {
@@ -45,6 +46,9 @@ ORR_API void orr_set_warmup(OrrBuilder *builder, const OrrValue *time);     /* d
 
 /* The date, or date and time, of time 0. `until` and `warmup` may then be dates too. */
 ORR_API void orr_set_start(OrrBuilder *builder, const OrrValue *date);
+
+/* A list of {at, command, with} and {at, query}, as a scenario's `schedule` has them. */
+ORR_API void orr_set_schedule(OrrBuilder *builder, const OrrValue *entries);
 
 ORR_API void orr_add_entity(OrrBuilder *builder, const OrrEntitySpec *entity);
 

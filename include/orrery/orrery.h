@@ -8,6 +8,8 @@
 #include <orrery/effect.h>
 #include <orrery/event.h>
 #include <orrery/formula.h>
+#include <orrery/inquiry.h>
+#include <orrery/life.h>
 #include <orrery/picture.h>
 #include <orrery/process.h>
 #include <orrery/random.h>

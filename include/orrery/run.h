@@ -143,6 +143,10 @@ ORR_API bool orr_run_inject(OrrRun *run, OrrPort to, OrrTime time, const void *p
 /* The signal of a metric at the committed time (see OrrMetric.signal). It changes nothing. */
 ORR_API double orr_run_signal(OrrRun *run, size_t metric);
 
+/* Asks a named query, such as "ships[2].position", at the committed time. Like those of the model's
+ * schedule, the answer comes to `on_effect` as rows of orr_answer_table. It changes nothing. */
+ORR_API bool orr_run_ask(OrrRun *run, const char *query, OrrError *error);
+
 enum { ORR_SHAPE_BINS = 40 };
 
 /* A distribution in bins of equal width, in SI units. Values below 0 count in the first. */

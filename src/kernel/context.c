@@ -36,7 +36,8 @@ size_t orr_payload_size(const OrrContext *sim) {
     const Worker *worker = (const Worker *)sim;
     if (worker->frame) return 0;
     if (worker->event->kind == EVENT_TIMER) return worker->timer_size;
-    return worker->event->kind == EVENT_PLAIN ? worker->event->size : 0;
+    uint8_t kind = worker->event->kind;
+    return kind == EVENT_PLAIN || kind == EVENT_CREATE ? worker->event->size : 0;
 }
 
 void *orr_link_component(OrrContext *sim, const OrrLink *link) {

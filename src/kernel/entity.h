@@ -27,7 +27,11 @@ typedef struct Entity {
     uint32_t sent;
     bool has_arena;
     bool has_stream; /* orr_stream was called */
+    uint8_t absence;
 } Entity;
+
+/* Joined to an event's kind, an absence makes one that no event has. */
+enum { PRESENT, ABSENT_UNBORN = 0x40, ABSENT_REMOVED = 0x80 };
 
 enum { ENTITY_STATE = offsetof(Entity, digest), CHUNK_STATE = offsetof(ArenaChunk, used) };
 

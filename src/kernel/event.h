@@ -70,6 +70,7 @@ typedef enum EventKind {
     EVENT_TELL,   /* starts a process */
     EVENT_ASK,    /* starts a process whose frame goes back at its end */
     EVENT_ANSWER, /* that frame */
+    EVENT_CREATE, /* starts an entity, and then is like a plain event or starts a process */
     EVENT_SETTLE, /* makes the calls that orr_settle asked for */
     EVENT_EFFECT, /* never pending: it has its cause's key, and waits for that to commit */
 } EventKind;

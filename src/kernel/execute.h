@@ -7,6 +7,7 @@
 
 void execute_rare(Worker *worker, Event *event);
 void timer_fire(Worker *worker, Event *event);
+void settle_request(Worker *worker, uint64_t call);
 void settle_run(Worker *worker);
 void settle_after_event(Worker *worker);
 
@@ -35,6 +36,7 @@ ALWAYS_INLINE void execute_here(Worker *worker, Event *event, Entity *entity) {
     }
     worker->events++;
     entity_note_event(entity, &event->key);
+    kind |= entity->absence;
     if (kind == EVENT_PLAIN) {
         worker_call(worker, &worker->handlers[event->to.handler], event->payload);
     } else if (kind == EVENT_RESUME) {

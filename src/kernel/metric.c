@@ -1,6 +1,6 @@
 #include "kernel/metric.h"
 
-#include "kernel/worker.h"
+#include "kernel/life.h"
 
 #include <math.h>
 
@@ -58,7 +58,8 @@ static double tally_value(const Reading *reading, const OrrTally *tally) {
 
 static double level_value(const Reading *reading, const OrrContext *sim, OrrLevel level) {
     OrrStatistic statistic = reading->metric->metric->statistic;
-    if (reading->signal || statistic == ORR_LAST) return level.value;
+    bool removed = orr_is_removed(sim);
+    if (reading->signal || statistic == ORR_LAST) return removed ? 0 : level.value;
     if (measured_ticks(reading) <= 0) return NAN;
     orr_set_level(sim, &level, level.value);
     if (statistic == ORR_MIN) return fmin(level.min, level.value);
@@ -94,6 +95,13 @@ static double member_value(const Reading *reading, const OrrContext *sim, const 
     default:
         return tally_value(reading, member);
     }
+}
+
+/* What an entity that was never created adds to a metric that is not merged. */
+static double unborn_value(const Reading *reading) {
+    const OrrMetric *metric = reading->metric->metric;
+    if (is_tally(metric)) return tally_value(reading, &(OrrTally){0});
+    return pooling_of(metric) == ORR_POOL_SUM ? 0 : NAN;
 }
 
 static void merge_tally(OrrTally *into, const OrrTally *tally) {
@@ -155,17 +163,20 @@ void metric_pool(const Reading *reading, Pooled *pooled) {
         group->first + group->count < world->end ? group->first + group->count : world->end;
     bool merging = merges(reading);
 
-    /* A reader's context is const, and the calls that accept that use only these two members. */
+    /* A reader's context is const, and the calls that accept that use only these three members. */
     Worker reader;
     reader.sim = context_for(world->model);
-    reader.sim.now = reading->time;
     reader.sim.component = component->handler;
     reader.handlers = world->model->handlers;
     for (uint32_t number = first; number < end; number++) {
-        const unsigned char *self =
-            (const unsigned char *)world_entity(world, group, number) + component->offset;
+        Entity *entity = reader.entity = world_entity(world, group, number);
+        const unsigned char *self = (const unsigned char *)entity + component->offset;
         reader.sim.entity = number;
-        if (merging) {
+        reader.sim.now =
+            entity->absence == ABSENT_REMOVED ? life_of(group, entity)->alive.since : reading->time;
+        if (entity->absence == ABSENT_UNBORN && component != group->life) {
+            if (!merging) pool_value(pooling_of(metric), pooled, unborn_value(reading));
+        } else if (merging) {
             merge_member(reading, pooled, find_member(metric, self));
         } else {
             pool_value(pooling_of(metric), pooled, member_value(reading, &reader.sim, self));

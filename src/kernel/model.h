@@ -32,6 +32,19 @@ typedef struct StreamSlot {
     uint64_t name; /* hash_pair(Component.name_hash, hash_text("failures.after")) */
 } StreamSlot;
 
+/* The members of a template that one component may create, in each member of its own group. */
+typedef struct Reservation {
+    const Component *creator;
+    const Group *target;
+    uint64_t name;    /* with the creator's identity and a count, it makes a member's */
+    uint32_t handler; /* that a new member's first event goes to */
+    uint32_t each;
+    uint32_t first; /* the number of the first entity */
+} Reservation;
+
+/* What a link to a template holds, since its members are numbered later. */
+#define TEMPLATE_ENTITY (ORR_OWN_ENTITY - 1)
+
 /* The entities made by one OrrEntitySpec. */
 struct Group {
     const char *name; /* "" for the unnamed entity */
@@ -47,7 +60,24 @@ struct Group {
     size_t component_count;
     const StreamSlot *streams;
     size_t stream_count;
+    const Component *life; /* NULL unless its members can be created or removed */
+    bool is_template;
+    Reservation **reservations; /* of its members, in the order of their numbers */
+    size_t reservation_count;
 };
+
+/* A command or a query to some members of a group. */
+typedef struct Inquiry {
+    OrrTime time;
+    size_t order; /* in the schedule */
+    const Component *component;
+    size_t index; /* among its type's events or queries */
+    uint32_t first;
+    uint32_t count;
+    const void *payload;
+} Inquiry;
+
+typedef ARRAY(Inquiry) Inquiries;
 
 /* All that sending and running an event needs, in one cache line. */
 typedef struct Handler {
@@ -80,7 +110,8 @@ struct OrrModel {
     OrrTime lookahead;        /* ORR_NEVER if there is one entity */
     bool stops;               /* see orr_expect_stop */
     const char *irreversible; /* the reason given to orr_forbid_rollback, or NULL */
-    const Group *groups;      /* in the order added; entities are numbered in that order */
+    const Group
+        *groups; /* in the order added, templates last; entities are numbered in that order */
     size_t group_count;
     uint32_t entity_count; /* at least 1 */
     size_t slab_size;
@@ -96,10 +127,17 @@ struct OrrModel {
     size_t node_count;
     ARRAY(OrrEdge) edges;
     ARRAY(OrrWarning) warnings;
+    ARRAY(Reservation) reservations;
+    Inquiries commands;
+    Inquiries queries; /* in the order of their times */
     Files files;
     Shelf *shelf; /* NULL if the model's tables lie on one that was lent */
     Parameters parameters;
     Map group_names; /* to the groups */
 };
+
+/* Follows ENTITY.COMPONENT.NAME, or ENTITY.NAME where one component has that command or query. */
+bool find_inquiry(const OrrModel *model, const OrrValue *path, bool query, Inquiry *inquiry,
+                  OrrError *error);
 
 #endif

@@ -8,6 +8,9 @@ static const char *target_name(const Worker *worker, OrrPort to, char *buffer, s
 }
 
 void fail_port(Worker *worker, OrrPort to, const char *use) {
+    if (to.entity == TEMPLATE_ENTITY) {
+        orr_fail(&worker->sim, "sent an event to a template; send to a port from orr_create");
+    }
     if (!use) {
         orr_fail(&worker->sim, "sent to something that is not a port; get one from orr_port, or "
                                "from orr_link_port on a field that names an event");

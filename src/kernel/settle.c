@@ -2,6 +2,7 @@
  * last priority makes them all. It takes no number from the entity's sequence and stays out of the
  * digest, so that it may be left out where its turn would come next anyway. */
 #include "kernel/execute.h"
+#include "kernel/life.h"
 #include "kernel/send.h"
 
 static void sift_up(uint64_t *calls, size_t place, uint64_t call) {
@@ -31,20 +32,26 @@ ALWAYS_INLINE uint64_t take_first(Arena *arena) {
     return call;
 }
 
+ALWAYS_INLINE void request(Worker *worker, uint64_t call) {
+    Arena *arena = worker_arena(worker);
+    if (UNLIKELY(arena->settle_count == arena->settle_capacity)) {
+        arena->settle_capacity = 2 * arena->settle_capacity + 3;
+        arena->settle_calls = orr_reallocate(&worker->sim, arena->settle_calls,
+                                             arena->settle_capacity * sizeof(uint64_t));
+    }
+    sift_up(arena->settle_calls, arena->settle_count++, call);
+    worker->wants_settling |= !arena->settle_posted;
+    arena->settle_posted = true;
+}
+
+void settle_request(Worker *worker, uint64_t call) { request(worker, call); }
+
 void orr_settle(OrrContext *sim, OrrPort to, uint32_t phase) {
     Worker *worker = worker_of(sim);
     const Handler *handler = own_handler(worker, to, "orr_settle");
     check_size(worker, handler, 0);
     if (UNLIKELY(handler->process)) orr_fail(sim, "orr_settle calls an event, not a process");
-    Arena *arena = worker_arena(worker);
-    if (UNLIKELY(arena->settle_count == arena->settle_capacity)) {
-        arena->settle_capacity = 2 * arena->settle_capacity + 3;
-        arena->settle_calls =
-            orr_reallocate(sim, arena->settle_calls, arena->settle_capacity * sizeof(uint64_t));
-    }
-    sift_up(arena->settle_calls, arena->settle_count++, (uint64_t)phase << 32 | to.handler);
-    worker->wants_settling |= !arena->settle_posted;
-    arena->settle_posted = true;
+    request(worker, (uint64_t)phase << 32 | to.handler);
 }
 
 /* After all that the entity has sent itself with this order. */
@@ -70,7 +77,12 @@ ALWAYS_INLINE void make_calls(Worker *worker) {
             return;
         }
         if (UNLIKELY(made == STEP_LIMIT)) fail_loop(worker);
-        worker_call(worker, &worker->handlers[(uint32_t)take_first(arena)], NULL);
+        uint64_t call = take_first(arena);
+        if (UNLIKELY(call == REMOVAL_CALL)) {
+            life_end(worker);
+        } else {
+            worker_call(worker, &worker->handlers[(uint32_t)call], NULL);
+        }
     }
     arena->settle_posted = false;
 }

@@ -1,6 +1,7 @@
 #include "kernel/worker.h"
 
 #include "kernel/execute.h"
+#include "kernel/life.h"
 
 OrrContext context_for(const OrrModel *model) {
     return (OrrContext){.warmup = model->warmup,
@@ -26,7 +27,7 @@ void worker_set_route(Worker *worker, Route *route) {
     worker->route = worker->profile ? trace_and_route : route;
 }
 
-static void call_components(Worker *worker, const Group *group, bool starting) {
+void worker_call_components(Worker *worker, const Group *group, bool starting) {
     for (size_t i = 0; i < group->component_count; i++) {
         const Component *component = &group->components[i];
         OrrStart *function = starting ? component->type->start : component->type->finish;
@@ -34,7 +35,6 @@ static void call_components(Worker *worker, const Group *group, bool starting) {
         worker->sim.component = component->handler;
         function(&worker->sim, (unsigned char *)worker->entity + component->offset);
     }
-    if (worker->wants_settling) settle_after_event(worker);
 }
 
 /* Only the earliest halt matters outside speculation, and every entity might add one. */
@@ -52,7 +52,10 @@ static void call_entity(Worker *worker, const Group *group, uint32_t number, boo
     worker->entity = world_entity(worker->world, group, number);
     worker->lookahead = group->lookahead;
     worker->sim.entity = number;
-    if (setjmp(worker->on_error) == 0) call_components(worker, group, starting);
+    if (setjmp(worker->on_error) == 0) {
+        if (worker->entity->absence == PRESENT) worker_call_components(worker, group, starting);
+        if (worker->wants_settling) settle_after_event(worker);
+    }
     worker->event = NULL;
     drop_later_halt(worker);
 }
@@ -78,7 +81,9 @@ void worker_sweep(Worker *worker) {
 }
 
 void execute_rare(Worker *worker, Event *event) {
-    if (event->kind == EVENT_TELL) {
+    if (worker->entity->absence != PRESENT || event->kind == EVENT_CREATE) {
+        life_take_event(worker, event);
+    } else if (event->kind == EVENT_TELL) {
         process_start_told(worker, event);
     } else if (event->kind == EVENT_ASK) {
         process_start_asked(worker, event);

@@ -73,6 +73,12 @@ void worker_start_entity(Worker *worker, const Group *group, uint32_t number);
 /* Calls an entity's `finish` functions, at the time that the worker's clock shows. */
 void worker_finish_entity(Worker *worker, const Group *group, uint32_t number);
 
+/* Calls the running entity's `start` functions, or else its `finish` functions. */
+void worker_call_components(Worker *worker, const Group *group, bool starting);
+
+/* Adds the answers of this process's entities to the committed effects. Only between stints. */
+void worker_answer(Worker *worker, const Inquiry *query, OrrTime time);
+
 /* Adds an effect to the committed ones, and frees it. */
 void worker_commit_effect(Worker *worker, Event *effect);
 

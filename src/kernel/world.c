@@ -40,12 +40,30 @@ OrrStream world_stream(const World *world, const Entity *entity, uint64_t name) 
     return (OrrStream){{low, high | (low == 0)}};
 }
 
+static uint64_t identity_of(const Group *group, uint32_t number) {
+    size_t low = 0;
+    for (size_t high = group->reservation_count; high - low > 1;) {
+        size_t middle = (low + high) / 2;
+        *(group->reservations[middle]->first <= number ? &low : &high) = middle;
+    }
+    const Reservation *reservation = group->reservations ? group->reservations[low] : NULL;
+    if (!reservation || reservation->each == 0) {
+        return hash_pair(group->name_hash, group->counted ? number - group->first + 1 : 0);
+    }
+    uint32_t position = number - reservation->first;
+    const Group *creators = reservation->creator->group;
+    uint64_t creator = identity_of(creators, creators->first + position / reservation->each);
+    return hash_pair(hash_pair(creator, reservation->name), position % reservation->each);
+}
+
 void world_prepare_entity(const World *world, const Group *group, uint32_t number) {
     Entity *entity = world_entity(world, group, number);
     unsigned char *bytes = (unsigned char *)entity;
     memcpy(bytes, group->image, group->stride);
-    uint64_t identity = hash_pair(group->name_hash, group->counted ? number - group->first + 1 : 0);
-    *entity = (Entity){.identity = identity, .digest = identity};
+    uint64_t identity = identity_of(group, number);
+    *entity = (Entity){.identity = identity,
+                       .digest = identity,
+                       .absence = group->is_template ? ABSENT_UNBORN : PRESENT};
     for (size_t i = 0; i < group->stream_count; i++) {
         OrrStream stream = world_stream(world, entity, group->streams[i].name);
         memcpy(bytes + group->streams[i].offset, &stream, sizeof stream);

@@ -120,10 +120,36 @@ static void write_metrics(Page *page, const OrrMetric *metrics) {
 /* An event without help is the component's own affair. */
 static void write_events(Page *page, const OrrEventType *events) {
     for (const OrrEventType *event = events; event->name; event++) {
-        if (!event->help) continue;
+        if (!event->help || event->command) continue;
         if (page->cells.count == 0) begin_table(page, (const char *[]){"event", "meaning", NULL});
         add_name(page, "", event->name);
         page_cell(page, TONE_PLAIN, "%s", event->help);
+    }
+    page_table(page, "ll");
+}
+
+static void write_commands(Page *page, const OrrEventType *events) {
+    bool markdown = page->markup == ORR_MARKDOWN;
+    for (const OrrEventType *event = events; event->name; event++) {
+        if (!event->command) continue;
+        if (page->cells.count == 0) {
+            begin_table(page, markdown
+                                  ? (const char *[]){"command", "value", "default", "meaning", NULL}
+                                  : (const char *[]){"command", "meaning", NULL});
+        }
+        add_name(page, "", event->name);
+        for (int blank = 0; markdown && blank < 2; blank++) page_cell(page, TONE_PLAIN, "%s", "");
+        page_cell(page, TONE_PLAIN, "%s", or_empty(event->help));
+        add_fields(page, event->fields, "with.");
+    }
+    page_table(page, markdown ? "llll" : "ll");
+}
+
+static void write_queries(Page *page, const OrrQueryType *queries) {
+    begin_table(page, (const char *[]){"query", "meaning", NULL});
+    for (const OrrQueryType *query = queries; query->name; query++) {
+        add_name(page, "", query->name);
+        page_cell(page, TONE_PLAIN, "%s", or_empty(query->help));
     }
     page_table(page, "ll");
 }
@@ -141,6 +167,8 @@ static void write_type(Page *page, const OrrComponentType *type) {
     }
     if (type->metrics && type->metrics->name) write_metrics(page, type->metrics);
     if (type->events) write_events(page, type->events);
+    if (type->events) write_commands(page, type->events);
+    if (type->queries) write_queries(page, type->queries);
 }
 
 static void write_page(Page *page, const OrrComponentType *const *types) {

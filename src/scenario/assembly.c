@@ -85,6 +85,29 @@ bool assembly_add_requirements(Assembly *assembly, const OrrValue *lines, const 
     return true;
 }
 
+/* The entry with `entity` before the name of its command or query; NULL if there is no memory. */
+static const OrrValue *address_entry(Region *region, const OrrValue *entry, const char *entity) {
+    for (size_t i = 0; entity && entry->kind == ORR_VALUE_MAP && i < entry->count; i++) {
+        OrrPair pair = entry->pairs[i];
+        bool names = strcmp(pair.key, "command") == 0 || strcmp(pair.key, "query") == 0;
+        if (!names || pair.value->kind != ORR_VALUE_TEXT) continue;
+        const char *path = region_format(region, "%s.%s", entity, pair.value->text);
+        pair.value = path ? tree_text(region, path, pair.value->place) : NULL;
+        return pair.value ? tree_with(region, entry, pair) : NULL;
+    }
+    return entry;
+}
+
+bool assembly_add_schedule(Assembly *assembly, const OrrValue *entries, const char *entity) {
+    bool several = entries && entries->kind == ORR_VALUE_LIST;
+    for (size_t i = 0; entries && i < (several ? entries->count : 1); i++) {
+        const OrrValue *entry =
+            address_entry(assembly->region, several ? entries->items[i] : entries, entity);
+        if (!entry || !ARRAY_PUSH(&assembly->schedule, entry)) return fail_memory(assembly->error);
+    }
+    return true;
+}
+
 /* These two give NULL if `map` is NULL or there is no memory. */
 static const OrrValue *with_named(Region *region, const OrrValue *map, const char *key,
                                   const NamedSection *section) {
@@ -115,6 +138,7 @@ const OrrValue *assembly_finish(const Assembly *assembly, const OrrValue *root) 
     root = with_named(region, root, "entities", &assembly->entities);
     root = with_named(region, root, "parameters", &assembly->parameters);
     root = with_listed(region, root, "require", &assembly->requirements);
+    root = with_listed(region, root, "schedule", &assembly->schedule);
     if (!root) fail_memory(assembly->error);
     return root;
 }
@@ -123,6 +147,7 @@ void assembly_free(Assembly *assembly) {
     free(assembly->entities.pairs.items);
     free(assembly->parameters.pairs.items);
     free(assembly->requirements.items);
+    free(assembly->schedule.items);
     for (size_t key = 0; key < MODEL_KEY_COUNT; key++) free(assembly->models[key].items);
     map_free(&assembly->entities.names);
     map_free(&assembly->parameters.names);

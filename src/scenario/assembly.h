@@ -24,6 +24,7 @@ typedef struct Assembly {
     NamedSection entities;
     NamedSection parameters;
     ListedSection requirements;
+    ListedSection schedule;
     ListedSection models[MODEL_KEY_COUNT];
     Map sources; /* the real paths of the C files */
 } Assembly;
@@ -38,6 +39,9 @@ bool assembly_add_models(Assembly *assembly, const OrrValue *models);
 /* `entity`, unless NULL, goes before each line. Lines on components of `absent` are left out. */
 bool assembly_add_requirements(Assembly *assembly, const OrrValue *lines, const char *entity,
                                const OrrValue *absent);
+
+/* `entity`, unless NULL, goes before the name of each command and query. */
+bool assembly_add_schedule(Assembly *assembly, const OrrValue *entries, const char *entity);
 
 /* `root` with these sections in place of its own; NULL on an error. */
 const OrrValue *assembly_finish(const Assembly *assembly, const OrrValue *root);

@@ -83,7 +83,7 @@ static bool add_components(const Building *building, const OrrValue *written) {
 }
 
 static bool add_entity(const Building *building, const OrrPair *pair) {
-    static const char *const keys[] = {"count", "components", NULL};
+    static const char *const keys[] = {"count", "template", "components", NULL};
     const OrrValue *map =
         expect(building, pair->value, ORR_VALUE_MAP, "an entity as {components: {...}}");
     if (!map || !value_check_keys(map, keys, sizeof *keys, building->error)) return false;
@@ -93,8 +93,15 @@ static bool add_entity(const Building *building, const OrrPair *pair) {
                           "the entity %s has no components; list them under 'components'",
                           phrase_quote(pair->key).text);
     }
-    orr_add_entity(building->builder,
-                   &(OrrEntitySpec){pair->key, value_find(map, "count"), pair->place});
+    OrrEntitySpec spec = {pair->key, value_find(map, "count"), pair->place};
+    const OrrValue *truth = value_find(map, "template");
+    if (truth) {
+        truth = expect(building, truth, ORR_VALUE_TEXT, "true or false");
+        if (!truth ||
+            !read_truth(truth, &building->tree->parameters, &spec.is_template, building->error))
+            return false;
+    }
+    orr_add_entity(building->builder, &spec);
     return add_components(building, components);
 }
 
@@ -114,6 +121,8 @@ static bool describe(const Building *building) {
     if (builder) builder->shelf = building->scenario->shelf;
     if (until) orr_set_until(builder, until);
     if (warmup) orr_set_warmup(builder, warmup);
+    const OrrValue *schedule = tree_section(root, "schedule");
+    if (schedule) orr_set_schedule(builder, schedule);
     const char *irreversible = building->scenario->native.irreversible;
     if (irreversible) orr_forbid_rollback(builder, irreversible);
     if (building->scenario->native.stops) orr_expect_stop(builder);

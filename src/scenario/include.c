@@ -138,8 +138,11 @@ static bool add_sections(const Joiner *joiner, Assembly *assembly, const Use *us
     const OrrValue *components;
     const OrrValue *entities;
     const OrrValue *lines;
+    const OrrValue *schedule;
     if (!rename_section(renaming, use, "components", &components) ||
         !rename_section(renaming, use, "entities", &entities) ||
+        !rename_section(renaming, use, "schedule", &schedule) ||
+        !assembly_add_schedule(assembly, schedule, components ? use->name : NULL) ||
         !rename_section(renaming, use, "require", &lines) ||
         !assembly_add_requirements(assembly, lines, components ? use->name : NULL,
                                    tree_section(use->root, "alone")))
@@ -249,6 +252,7 @@ static bool assemble(Joiner *joiner, Assembly *assembly, const OrrValue *root) {
     for (size_t i = 0; parameters && i < parameters->count; i++)
         if (!assembly_add_parameter(assembly, parameters->pairs[i])) return false;
     if (!assembly_add_models(assembly, tree_section(root, "models")) ||
+        !assembly_add_schedule(assembly, tree_section(root, "schedule"), NULL) ||
         !assembly_add_requirements(assembly, tree_section(root, "require"), NULL, NULL))
         return false;
     bool single = include->kind == ORR_VALUE_TEXT;

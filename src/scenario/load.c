@@ -24,6 +24,7 @@ const Section scenario_sections[] = {
     {"components", SECTION_COMPONENTS, "The parts of the model, by name."},
     {"alone", SECTION_COMPONENTS, "Components that are left out when this file is included."},
     {"entities", SECTION_ENTITIES, "Several entities, each with its components."},
+    {"schedule", SECTION_SCHEDULE, "Commands and queries, each with its time."},
     {"require", SECTION_LINES, "What must hold, such as line.wait <= 3 min."},
     {"minimize", SECTION_TEXT, "The metric or formula by which the cheapest variant is chosen."},
     {"record", SECTION_RECORD, "Metrics to sample, as {signals: [line.length], every: 1 min}."},

@@ -200,11 +200,17 @@ static json_t *describe_section(SectionShape shape) {
     case SECTION_COMPONENTS:
         return refer("components");
     case SECTION_ENTITIES:
-        return or_parameter(map_of(or_parameter(record(
-            json_pack("{s:o,s:o}", "count", refer("number"), "components", refer("components")),
-            json_pack("[s]", "components")))));
+        return or_parameter(map_of(
+            or_parameter(record(json_pack("{s:o,s:o,s:o}", "count", refer("number"), "template",
+                                          refer("text"), "components", refer("components")),
+                                json_pack("[s]", "components")))));
     case SECTION_INCLUDE:
         return describe_include();
+    case SECTION_SCHEDULE:
+        return or_parameter(one_or_list(or_parameter(
+            record(json_pack("{s:o,s:o,s:o,s:{}}", "at", one_or_list(refer("quantity")), "command",
+                             refer("text"), "query", refer("text"), "with"),
+                   json_pack("[s]", "at")))));
     case SECTION_LINES:
         return one_or_list(refer("text"));
     case SECTION_RECORD:

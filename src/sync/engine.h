@@ -92,6 +92,8 @@ struct OrrRun {
     uint64_t injected;
     ARRAY(unsigned char) injections; /* events, kept for a replay */
     size_t admitted;                 /* the bytes of those that the lanes have been given */
+    size_t answered;                 /* of the model's queries */
+    const Inquiry *query;            /* that is being answered */
     OrrError error;                  /* why there will be no result */
     jmp_buf escape;                  /* for when memory gives out between stints */
 

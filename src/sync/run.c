@@ -1,4 +1,5 @@
 /* The public face of a run. */
+#include "base/fail.h"
 #include "sync/engine.h"
 #include "sync/resources.h"
 
@@ -70,24 +71,42 @@ static OrrRunOptions with_defaults(const OrrRunOptions *given) {
     return options;
 }
 
+/* The schedule's commands come from outside, like any others. */
+static bool inject_commands(OrrRun *run, OrrError *error) {
+    const Inquiries *commands = &run->model->commands;
+    for (size_t i = 0; i < commands->count; i++) {
+        const Inquiry *command = &commands->items[i];
+        OrrPort to = {command->first, command->component->handler + 1 + (uint32_t)command->index};
+        size_t size = command->component->type->events[command->index].size;
+        for (; to.entity < command->first + command->count; to.entity++) {
+            if (!orr_run_inject(run, to, command->time, command->payload, size, error))
+                return false;
+        }
+    }
+    return true;
+}
+
 OrrRun *orr_run_create(const OrrModel *model, const OrrRunOptions *given, OrrError *error) {
     OrrRunOptions options = with_defaults(given);
     if (!check_options(model, &options, error)) return NULL;
     OrrRun *run = aligned_alloc(_Alignof(OrrRun), sizeof *run);
-    if (!run) orr_error_set(error, ORR_ERROR_SYSTEM, (OrrPlace){0}, "out of memory");
-    if (!orr_cluster_agree(options.cluster, run != NULL, error) || !run) {
+    if (run) {
+        *run = (OrrRun){
+            .model = model,
+            .options = options,
+            .reach = {.window = 1, .optimism = 1},
+            .halt = KEY_NEVER,
+            .time = -1,
+            .exchange = {.decided = GATE_INITIALIZER, .cluster_lock = PTHREAD_MUTEX_INITIALIZER},
+            .done = GATE_INITIALIZER,
+        };
+    }
+    bool made = run ? inject_commands(run, error) : fail_memory(error);
+    if (!orr_cluster_agree(options.cluster, made, error) || !run) {
+        if (run) free(run->injections.items);
         free(run);
         return NULL;
     }
-    *run = (OrrRun){
-        .model = model,
-        .options = options,
-        .reach = {.window = 1, .optimism = 1},
-        .halt = KEY_NEVER,
-        .time = -1,
-        .exchange = {.decided = GATE_INITIALIZER, .cluster_lock = PTHREAD_MUTEX_INITIALIZER},
-        .done = GATE_INITIALIZER,
-    };
     budget_init(&run->budget, options.memory);
     tuner_init(&run->tuner, model, &options);
     return run;
@@ -104,7 +123,7 @@ static bool has_ended(const OrrRun *run) {
     return run->halt.time != ORR_NEVER || run->interrupted || run->time >= run->model->until;
 }
 
-bool orr_run_advance(OrrRun *run, OrrTime limit) {
+static bool advance(OrrRun *run, OrrTime limit) {
     if (!is_sound(run) || has_ended(run)) return false;
     OrrTime until = run->model->until;
     OrrTime before = run->time;
@@ -120,6 +139,37 @@ bool orr_run_advance(OrrRun *run, OrrTime limit) {
         return run->time < until;
     }
     run->time = run->last_event > before ? run->last_event : before;
+    return false;
+}
+
+static void collect_answers(OrrRun *run) {
+    worker_answer(&run->lanes[0]->worker, run->query, run->time < 0 ? 0 : run->time);
+}
+
+static bool answer(OrrRun *run, const Inquiry *query) {
+    run->query = query;
+    run_guarded(run, collect_answers);
+    deliver_effects(run);
+    return run_agree(run, &(int64_t){0});
+}
+
+bool orr_run_advance(OrrRun *run, OrrTime limit) {
+    const Inquiries *queries = &run->model->queries;
+    for (; run->answered < queries->count; run->answered++) {
+        const Inquiry *query = &queries->items[run->answered];
+        if (query->time > limit) break;
+        if (run->time < query->time) advance(run, query->time);
+        if (!is_sound(run) || run->halt.time != ORR_NEVER || run->time < query->time) return false;
+        if (!answer(run, query)) return false;
+    }
+    return advance(run, limit);
+}
+
+bool orr_run_ask(OrrRun *run, const char *query, OrrError *error) {
+    Inquiry inquiry;
+    if (!find_inquiry(run->model, ORR_TEXT(query), true, &inquiry, error)) return false;
+    if (is_sound(run) && answer(run, &inquiry)) return true;
+    *error = run->error;
     return false;
 }
 
@@ -164,9 +214,7 @@ bool orr_run_inject(OrrRun *run, OrrPort to, OrrTime time, const void *payload, 
         .large = size > SMALL_PAYLOAD,
         .kind = run->model->handlers[to.handler].process ? EVENT_TELL : EVENT_PLAIN,
     };
-    if (!ARRAY_RESERVE(&run->injections, event_span(&head))) {
-        return orr_error_set(error, ORR_ERROR_SYSTEM, (OrrPlace){0}, "out of memory");
-    }
+    if (!ARRAY_RESERVE(&run->injections, event_span(&head))) return fail_memory(error);
     unsigned char *bytes = run->injections.items + run->injections.count;
     memcpy(bytes, &head, sizeof head);
     if (size) memcpy(bytes + sizeof head, payload, size);

@@ -72,6 +72,12 @@ static void note_effect(void *user, const OrrEffect *effect) {
     } else if (effect->kind == ORR_EFFECT_POINT) {
         outcome_print(user, "%" PRId64 " %s.%s = %g\n", effect->time, effect->source,
                       effect->channel, *(const double *)effect->data);
+    } else if (strcmp(effect->channel, orr_answer_table.name) == 0) {
+        OrrCell cells[ORR_MAX_COLUMNS];
+        orr_read_row(effect->data, effect->size, cells);
+        outcome_print(user, "%" PRId64 " %s %s ", effect->time, cells[0].text, cells[1].text);
+        if (!*cells[4].text) outcome_print(user, "%g", cells[2].number);
+        outcome_print(user, "%s\n", cells[4].text);
     } else {
         outcome_print(user, "%" PRId64 " %s: %.*s\n", effect->time, effect->channel,
                       (int)effect->size, (const char *)effect->data);

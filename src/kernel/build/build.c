@@ -66,13 +66,13 @@ static bool set_lookaheads(OrrBuilder *builder, Handler *handlers) {
 static bool finish_model(OrrBuilder *builder) {
     if (builder->error.kind != ORR_ERROR_NONE ||
         !parameters_settle(&builder->model->parameters, &builder->error) || !read_clock(builder) ||
-        !add_companions(builder) || !lay_out_groups(builder))
+        !put_templates_last(builder) || !add_companions(builder) || !lay_out_groups(builder))
         return false;
     Handler *handlers = lay_out_handlers(builder);
     return handlers && read_components(builder) && prepare_components(builder, false) &&
-           prepare_components(builder, true) && lay_out_slab(builder, handlers) &&
-           place_streams(builder) && list_metrics(builder) && finish_graph(builder) &&
-           set_lookaheads(builder, handlers);
+           prepare_components(builder, true) && number_templates(builder) &&
+           read_schedule(builder) && lay_out_slab(builder, handlers) && place_streams(builder) &&
+           list_metrics(builder) && finish_graph(builder) && set_lookaheads(builder, handlers);
 }
 
 OrrModel *orr_build(OrrBuilder *builder, OrrError *error) {
@@ -114,6 +114,9 @@ void orr_model_destroy(OrrModel *model) {
     shelf_destroy(model->shelf);
     free(model->warnings.items);
     free(model->edges.items);
+    free(model->reservations.items);
+    free(model->commands.items);
+    free(model->queries.items);
     free(model->files.items);
     free(model);
 }

@@ -113,12 +113,17 @@ void orr_set_warmup(OrrBuilder *builder, const OrrValue *time) {
     if (is_usable(builder)) builder->warmup = copy_setting(builder, time);
 }
 
+void orr_set_schedule(OrrBuilder *builder, const OrrValue *entries) {
+    if (is_usable(builder)) builder->schedule = copy_setting(builder, entries);
+}
+
 void orr_add_entity(OrrBuilder *builder, const OrrEntitySpec *entity) {
     if (!is_usable(builder) ||
         (entity->name && !check_name(entity->name, "an entity", entity->place, &builder->error)))
         return;
     EntityDraft draft = {.first_component = builder->components.count};
     draft.spec.name = copy_text(builder, &builder->model->region, entity->name);
+    draft.spec.is_template = entity->is_template;
     draft.spec.count = copy_setting(builder, entity->count);
     draft.spec.place = copy_place(builder, entity->place);
     if (!ARRAY_PUSH(&builder->entities, draft)) fail_memory(&builder->error);

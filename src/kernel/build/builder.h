@@ -61,6 +61,7 @@ struct OrrBuilder {
     const OrrValue *start;
     const OrrValue *until;
     const OrrValue *warmup;
+    const OrrValue *schedule;
     ARRAY(EntityDraft) entities;
     ARRAY(ComponentDraft) components; /* in the order added */
     ComponentDraft **sorted;          /* the same, each entity's in the order of their names */
@@ -96,6 +97,7 @@ bool check_added_metric(const OrrSetup *setup, const OrrMetric *metric);
 /* The bytes that a field's value takes. */
 size_t field_size(const OrrField *field);
 
+bool read_truth(const OrrValue *value, const Parameters *parameters, bool *truth, OrrError *error);
 bool read_clock(OrrBuilder *builder);
 bool read_written_date(const OrrValue *value, Date *date, OrrError *error);
 
@@ -103,6 +105,10 @@ bool read_written_date(const OrrValue *value, Date *date, OrrError *error);
 bool time_of_date(const OrrModel *model, const Date *date, const OrrValue *value, OrrTime *time,
                   OrrError *error);
 
+/* A time from 0, or a date that is not before `start`. */
+bool read_moment(const OrrModel *model, const OrrValue *value, OrrTime *time, OrrError *error);
+
+bool put_templates_last(OrrBuilder *builder);
 bool add_companions(OrrBuilder *builder);
 
 /* Makes the groups with their components and blank images. */
@@ -112,6 +118,8 @@ bool lay_out_groups(OrrBuilder *builder);
 Handler *lay_out_handlers(OrrBuilder *builder);
 
 /* The steps after the components have been prepared. */
+bool number_templates(OrrBuilder *builder);
+bool read_schedule(OrrBuilder *builder);
 bool lay_out_slab(OrrBuilder *builder, Handler *handlers);
 bool place_streams(OrrBuilder *builder);
 bool list_metrics(OrrBuilder *builder);

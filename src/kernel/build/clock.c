@@ -59,7 +59,7 @@ bool time_of_date(const OrrModel *model, const Date *date, const OrrValue *value
                       phrase_quote(value->text).text);
 }
 
-static bool read_end(const OrrModel *model, const OrrValue *value, OrrTime *time, OrrError *error) {
+bool read_moment(const OrrModel *model, const OrrValue *value, OrrTime *time, OrrError *error) {
     value = parameters_expand(&model->parameters, value, error);
     if (!value) return false;
     if (value->kind != ORR_VALUE_TEXT || !date_is_meant(value->text))
@@ -77,10 +77,10 @@ bool read_clock(OrrBuilder *builder) {
     model->until = ORR_NEVER;
     if (!read_resolution(builder)) return fail_within(error, "resolution");
     if (!read_start(builder)) return fail_within(error, "start");
-    if (builder->until && !read_end(model, builder->until, &model->until, error))
+    if (builder->until && !read_moment(model, builder->until, &model->until, error))
         return fail_within(error, "until");
     if (!builder->warmup) return true;
-    if (!read_end(model, builder->warmup, &model->warmup, error))
+    if (!read_moment(model, builder->warmup, &model->warmup, error))
         return fail_within(error, "warmup");
     if (model->warmup == 0 || model->warmup < model->until) return true;
     char warmup[64];

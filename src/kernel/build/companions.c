@@ -3,12 +3,14 @@
 
 #include "base/fail.h"
 
+#include <orrery/life.h>
+
 #include <stdlib.h>
 #include <string.h>
 
-/* Adds the companion of `asking` to the entity whose drafts are the last, unless it has one. */
-static bool add_companion(OrrBuilder *builder, EntityDraft *entity, OrrComponentSpec asking) {
-    const OrrComponentType *type = asking.type->companion;
+/* Adds a companion of `asking` to the entity whose drafts are the last, unless it has one. */
+static bool add_companion(OrrBuilder *builder, EntityDraft *entity, OrrComponentSpec asking,
+                          const OrrComponentType *type) {
     const ComponentDraft *drafts = builder->components.items + entity->first_component;
     const ComponentDraft *namesake = NULL;
     for (size_t i = 0; i < entity->component_count; i++) {
@@ -40,10 +42,16 @@ static bool accompany(OrrBuilder *builder, EntityDraft *entity, const ComponentD
         valid = check_name(name, "a component type", spec.place, &builder->error);
         if (!valid || !name) break;
         bool added;
-        valid = map_insert(&seen, name, &added) ? !added || add_companion(builder, entity, spec)
-                                                : fail_memory(&builder->error);
+        valid = map_insert(&seen, name, &added)
+                    ? !added || add_companion(builder, entity, spec, spec.type->companion)
+                    : fail_memory(&builder->error);
     }
     map_free(&seen);
+    for (size_t i = entity->first_component; valid && i < builder->components.count; i++) {
+        OrrComponentSpec spec = builder->components.items[i].spec;
+        if (entity->spec.is_template || spec.type->removes)
+            return add_companion(builder, entity, spec, &orr_life_type);
+    }
     return valid;
 }
 

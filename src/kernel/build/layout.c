@@ -4,6 +4,8 @@
 #include "base/fail.h"
 #include "base/hash.h"
 
+#include <orrery/life.h>
+
 #include <stdlib.h>
 
 enum { CACHE_LINE = 64 };
@@ -55,6 +57,7 @@ static bool place_component(OrrBuilder *builder, Group *group, ComponentDraft *d
                              .offset = round_up(group->stride, COMPONENT_ALIGNMENT),
                              .handler = model->handler_count};
     draft->component = component;
+    if (spec->type == &orr_life_type) group->life = component;
     group->stride = component->offset + spec->type->size;
     model->handler_count += 1 + count_events(spec->type);
     model->metric_count += count_metrics(spec->type);
@@ -103,7 +106,19 @@ static bool name_group(OrrBuilder *builder, const EntityDraft *entity, Group *gr
                                "two entities are named '%s'; rename one", spec->name);
 }
 
+/* Until number_templates, a template counts as one entity that has no number. */
+static bool hold_template(OrrBuilder *builder, const OrrEntitySpec *spec, Group *group) {
+    group->is_template = true;
+    group->first = TEMPLATE_ENTITY;
+    group->count = 1;
+    return !spec->count || FAIL_INPUT(&builder->error, spec->count->place,
+                                      "the template '%s' has as many members as are created of it; "
+                                      "leave `count` out",
+                                      spec->name);
+}
+
 static bool number_members(OrrBuilder *builder, const OrrEntitySpec *spec, Group *group) {
+    if (spec->is_template) return hold_template(builder, spec, group);
     OrrModel *model = builder->model;
     int64_t count = 1;
     if (spec->count &&
@@ -146,10 +161,7 @@ bool lay_out_groups(OrrBuilder *builder) {
 }
 
 static void fill_handlers(const Component *component, Handler *handlers) {
-    const Group *group = component->group;
     Handler handler = {.offset = component->offset,
-                       .first = group->first,
-                       .count = group->count,
                        .own_entry = component->handler & INT32_MAX,
                        .component = component};
     *handlers++ = handler;
@@ -196,6 +208,8 @@ bool lay_out_slab(OrrBuilder *builder, Handler *handlers) {
         const Group *group = handler->component->group;
         handler->origin = group->slab_offset - group->first * group->stride;
         handler->stride = group->stride;
+        handler->first = group->first;
+        handler->count = group->count;
     }
     return true;
 }

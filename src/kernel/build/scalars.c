@@ -112,23 +112,21 @@ static bool is_word(const char *text, const char *word) {
     return !*text;
 }
 
-static bool read_boolean(const Reading *reading) {
+bool read_truth(const OrrValue *value, const Parameters *parameters, bool *truth, OrrError *error) {
     static const char *const words[] = {"false", "true", "no", "yes", "off", "on"};
-    const OrrValue *value = reading->value;
-    bool *target = (bool *)reading->target;
-    if (!value_expect(value, ORR_VALUE_TEXT, "true or false", reading->error)) return false;
+    if (!value_expect(value, ORR_VALUE_TEXT, "true or false", error)) return false;
     for (size_t i = 0; i < COUNT_OF(words); i++) {
-        *target = i % 2;
+        *truth = i % 2;
         if (is_word(value->text, words[i])) return true;
     }
-    Wide truth = -1;
-    if (!formula_evaluate(value, reading->parameters, DIMENSION_PLAIN, &truth, reading->error) &&
+    Wide number = -1;
+    if (!formula_evaluate(value, parameters, DIMENSION_PLAIN, &number, error) &&
         strchr(value->text, '$'))
         return false;
-    *reading->error = (OrrError){0};
-    *target = truth == 1;
-    return truth == 0 || truth == 1 ||
-           FAIL_INPUT(reading->error, value->place, "%s is not a truth value; write true or false",
+    *error = (OrrError){0};
+    *truth = number == 1;
+    return number == 0 || number == 1 ||
+           FAIL_INPUT(error, value->place, "%s is not a truth value; write true or false",
                       phrase_quote(value->text).text);
 }
 
@@ -200,7 +198,8 @@ static bool read_links(const Reading *reading) {
 bool read_scalar(const Reading *reading) {
     switch (reading->field->kind) {
     case ORR_FIELD_BOOLEAN:
-        return read_boolean(reading);
+        return read_truth(reading->value, reading->parameters, (bool *)reading->target,
+                          reading->error);
     case ORR_FIELD_TEXT:
     case ORR_FIELD_FORMULA:
         return read_text(reading);

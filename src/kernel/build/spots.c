@@ -23,6 +23,7 @@ bool add_spot(const OrrSetup *setup, Spot spot) {
     OrrBuilder *builder = setup->builder;
     spot.component = setup->component;
     spot.order = builder->spots.count;
+    builder->spots_sorted = false;
     return ARRAY_PUSH(&builder->spots, spot) || fail_memory(&builder->error);
 }
 

@@ -14,7 +14,7 @@ typedef struct Row {
     OrrBuilder *builder;
     const OrrComponentType *type;
     OrrPlace place;
-    const char *kind; /* "field", "event" or "metric" */
+    const char *kind; /* "field", "event", "query" or "metric" */
     const char *name;
     size_t room; /* the size of the struct or item that holds it */
 } Row;
@@ -211,6 +211,20 @@ static bool check_events(Row row, const OrrEventType *events) {
         if (!event->handler) return refuse(&row, "has no handler; describe it with ORR_EVENT");
         if (event->size > MAX_ENTITY_SIZE && (event->size != ORR_ANY_SIZE || event->process))
             return refuse(&row, "is too large; give it a size of at most 1 GiB");
+        if (event->command && event->size == ORR_ANY_SIZE)
+            return refuse(&row, "is a command of no fixed size; describe it with ORR_COMMAND");
+        Row payload = row;
+        payload.room = event->size;
+        if (!check_fields(payload, event->fields, 0, 1)) return false;
+    }
+    return true;
+}
+
+static bool check_queries(Row row, const OrrQueryType *queries) {
+    row.kind = "query";
+    for (size_t i = 0; queries && queries[i].name; i++) {
+        if (!check_row_name(&row, queries, sizeof *queries, i)) return false;
+        if (!queries[i].answer) return refuse(&row, "has no function; describe it with ORR_QUERY");
     }
     return true;
 }
@@ -259,5 +273,5 @@ bool check_type(OrrBuilder *builder, const OrrComponentType *type, OrrPlace plac
                           "the type '%s' is too large; keep its struct within 1 GiB", type->name);
     Row row = {builder, type, place, .room = type->size};
     return check_fields(row, type->fields, 0, 0) && check_events(row, type->events) &&
-           check_metrics(row, type->metrics);
+           check_queries(row, type->queries) && check_metrics(row, type->metrics);
 }
