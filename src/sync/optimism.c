@@ -74,20 +74,20 @@ static bool run_while_voting(Lane *lane) {
     return may_run_more(history, 2 * ROUND_EVENTS) && run_a_little(lane, history->last_due) > 0;
 }
 
-static OrrTime earlier_of(OrrTime a, OrrTime b) { return a < b ? a : b; }
+static int64_t least_of(int64_t a, int64_t b) { return a < b ? a : b; }
 
 /* Up to the reach, the event horizon or the round's share of events. */
 static void run_ahead(Lane *lane, Round *round) {
     History *history = &lane->history;
-    OrrTime end = earlier_of(time_after(history->gvt.time, round->reach - 1), round->limit);
-    history->last_due = earlier_of(time_after(end, round->reach), round->limit);
+    OrrTime end = least_of(time_after(history->gvt.time, round->reach - 1), round->limit);
+    history->last_due = least_of(time_after(end, round->reach), round->limit);
     history->holding = false;
     history->round_events = history->round_bytes = 0;
     int64_t deadline = lane->watch.looked + LONG_ROUND;
     bool more = true;
     while (more && may_run_more(history, ROUND_EVENTS)) {
         post_receive(lane, receive_tentatively);
-        more = run_a_little(lane, earlier_of(end, history->horizon.time)) > 0;
+        more = run_a_little(lane, least_of(end, history->horizon.time)) > 0;
         if (lane->watch.looked > deadline) break;
     }
     round->held_back = !more && end < history->horizon.time && end < round->limit &&
@@ -98,6 +98,8 @@ static OrrVote compute_gvt(Lane *lane, Round *round) {
     History *history = &lane->history;
     Worker *worker = &lane->worker;
     history->holding = history->risk != SIZE_MAX;
+
+    /* What is sent before the first vote arrives during it, so only later sends can hold GVT. */
     post_flush(lane);
     lane->post.least_sent = KEY_NEVER;
     post_vote(lane, &(OrrVote){0}, receive_tentatively, run_while_voting);
@@ -136,7 +138,7 @@ static void adjust_reach(Round *round, const OrrVote *vote) {
     int64_t wasted = 3 * (int64_t)vote->sums[SUM_WASTED];
     int64_t idle = (int64_t)vote->sums[SUM_IDLE];
     round->debt += wasted - idle;
-    round->debt = round->debt < 0 ? 0 : earlier_of(round->debt, LONG_ROUND);
+    round->debt = round->debt < 0 ? 0 : least_of(round->debt, LONG_ROUND);
     if (wasted > idle || wasted > (int64_t)vote->sums[SUM_SPENT]) {
         round->reach -= round->reach / 8 + (round->reach > 1);
     } else if (round->debt == 0 && vote->sums[SUM_HELD_BACK] > 0) {
@@ -197,7 +199,7 @@ void run_optimistically(Lane *lane) {
         OrrVote vote = compute_gvt(lane, &round);
         lane->profile.rounds += lane->number == 0;
         Key gvt = vote_key(&vote, VOTE_LEAST);
-        if (vote.maxima[VOTE_ALARM] == ALARM_PAUSE) round.limit = earlier_of(round.limit, gvt.time);
+        if (vote.maxima[VOTE_ALARM] == ALARM_PAUSE) round.limit = least_of(round.limit, gvt.time);
         Key bound = final_bound(&round, &vote);
         if (!key_less(&gvt, &bound)) {
             retreat(lane, &bound);

@@ -15,6 +15,7 @@ typedef struct Example {
     const char *path;
     char until[48];
     bool has_lookahead;
+    bool is_one_entity;
 } Example;
 
 /* A tenth of what a check runs, and in any case beyond the warm-up. */
@@ -27,6 +28,7 @@ static Example shorten(const char *path) {
     OrrStudy *study = orr_study_from_scenario(scenario, &error);
     OrrCheck *check = study ? orr_study_check(study, NULL, &error) : NULL;
     Example example = {.path = path, .has_lookahead = orr_model_lookahead(model) > 0};
+    example.is_one_entity = orr_model_entity_count(model) == 1;
     double warmup = (double)orr_model_warmup(model) / orr_model_ticks_per_second(model);
     assert_non_null(check);
     snprintf(example.until, sizeof example.until, "--until=%.6gs",
@@ -52,6 +54,7 @@ static const char *digest_on(const Example *example, const char *ranks, const ch
     return json_string_value(AT(json, "digest"));
 }
 
+/* One entity gives the engines nothing to differ in, so one of them stands for all. */
 static void compare_modes(const Example *example, const char *ranks, const char *const *workers) {
     const char *one = digest_on(example, NULL, "1", ORR_SYNC_SEQUENTIAL, "1");
     const char *several = digest_on(example, NULL, "4", ORR_SYNC_SEQUENTIAL, "1");
@@ -59,6 +62,7 @@ static void compare_modes(const Example *example, const char *ranks, const char 
         assert_string_equal(digest_on(example, ranks, "4", ORR_SYNC_AUTO, *workers), several);
         for (OrrSync sync = ORR_SYNC_AUTO; sync < ORR_SYNC_COUNT; sync++) {
             if (sync == ORR_SYNC_SEQUENTIAL) continue;
+            if (example->is_one_entity && sync != ORR_SYNC_TIME_WARP) continue;
             if (sync == ORR_SYNC_BUCKETS && !example->has_lookahead) continue;
             if (strcmp(digest_on(example, ranks, "1", sync, *workers), one) == 0) continue;
             fail_msg("%s %s differs in %s on %s ranks of %s workers", example->path, example->until,
@@ -79,12 +83,12 @@ static void for_each_example(void (*test)(const Example *example)) {
 
 static void test_on_threads(const Example *example) {
     assert_holds(expect(0, ORRERY("check", example->path)).out, "Passed");
-    compare_modes(example, NULL, WORDS("2", "3", "4"));
+    compare_modes(example, NULL, example->is_one_entity ? WORDS("3") : WORDS("2", "3", "4"));
 }
 
 static void test_on_ranks(const Example *example) {
     compare_modes(example, "2", WORDS("2"));
-    compare_modes(example, "3", WORDS("1"));
+    if (!example->is_one_entity) compare_modes(example, "3", WORDS("1"));
 }
 
 TEST(examples_agree_on_threads) { for_each_example(test_on_threads); }

@@ -121,11 +121,36 @@ TEST(named_variants_cross_with_the_sweep) {
     assert_refused(PLANT "variants: {x: {wrok: 1 h}}", NULL, "s.yaml:10:", "did you mean 'work'");
 }
 
+#define HEN "models: ['" SOURCE_DIR "/tests/scenario/fixtures/hen.c']\n"
+#define EGGS "entities: {egg: {template: yes, components: {chick: {type: hen}}}}\n"
+
+TEST(included_files_bring_their_schedules) {
+    save("coop.yaml", HEN "parameters: {eggs: 2}\n"
+                          "components: {hen: {type: hen, lays: egg.chick}}\n"
+                          "schedule: {at: [1 h, 2 h], command: lay, with: $eggs}\n");
+    OrrScenario *scenario =
+        load("start: 2027-03-01\n"
+             "include: {north: coop.yaml, south: {file: coop.yaml, parameters: {eggs: 10}}}\n"
+             "schedule:\n"
+             "  - {at: 2027-03-02 06:00, command: south.hen.lay, with: {eggs: 12}}\n" EGGS,
+             NULL);
+    assert_true(hours_until(scenario, NULL, "egg.life.removed") == (2 * 2 + 2 * 10 + 12) / 3600.0);
+    orr_scenario_destroy(scenario);
+    assert_refused("include: {north: {file: coop.yaml}}\n" EGGS
+                   "schedule:\n  - {at: 1 h, command: north.lay,\n     with: 0}\n",
+                   NULL, "s.yaml:5:12", "north.hen.lay.eggs");
+    assert_refused(HEN
+                   "entities:\n  egg: {template: true, count: 2, components: {a: {type: hen}}}\n"
+                   "  hen: {components: {a: {type: hen}}}\n",
+                   NULL, "s.yaml:3:", "leave `count` out");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_plant_runs_alone),
         cmocka_unit_test(included_plants_have_their_own_parameters_and_requirements),
         cmocka_unit_test(repeat_makes_a_chain),
+        cmocka_unit_test(included_files_bring_their_schedules),
         cmocka_unit_test(plants_may_share_a_c_file),
         cmocka_unit_test(bad_includes_are_refused_where_they_are_written),
         cmocka_unit_test(named_variants_cross_with_the_sweep),
