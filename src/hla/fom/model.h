@@ -184,6 +184,9 @@ typedef struct OrrFom {
 Fom *fom_read(const char *name, const void *bytes, size_t size, OrrError *error);
 Fom *fom_read_file(const char *path, OrrError *error);
 
+/* The bytes of a module's file, for the caller to free. */
+char *fom_file_bytes(const char *path, size_t *size, OrrError *error);
+
 /* The standard MIM alone, which every merged model starts from. A user's own MIM is merged into it
  * like any module: where a module defines a standard name otherwise, the standard holds. */
 Fom *fom_create(OrrError *error);
