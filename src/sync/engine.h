@@ -165,6 +165,9 @@ void run_guarded(OrrRun *run, void (*step)(OrrRun *));
  * any rank gives, and placements that have changed are shared. */
 bool run_agree(OrrRun *run, int64_t *time);
 
+/* Injects the commands of the model's schedule (injection.c). */
+bool run_inject_commands(OrrRun *run, OrrError *error);
+
 /* Hands the committed effects to the caller, in order (delivery.c). */
 void deliver_effects(OrrRun *run);
 

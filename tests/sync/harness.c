@@ -175,8 +175,12 @@ Outcome run_every_way(const OrrModel *model, Way base) {
         int workers;
         int ranks;
         bool force_rollbacks;
-    } shapes[] = {{1, 1}, {2, 1}, {3, 1},       {4, 1},      {1, 2},
-                  {2, 2}, {1, 3}, {1, 1, true}, {2, 2, true}};
+    } shapes[] = {
+        {3, 1}, {1, 2}, {2, 2, true},
+#ifndef __SANITIZE_THREAD__ /* these have one thread, or share nothing that those above do not */
+        {1, 1}, {2, 1}, {4, 1},       {2, 2}, {1, 3}, {1, 1, true},
+#endif
+    };
     Way way = base;
     way.sync = ORR_SYNC_SEQUENTIAL;
     Outcome expected = run_one_way(model, way);

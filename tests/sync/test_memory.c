@@ -69,7 +69,9 @@ static void check_limits(const char *ballast_size, const char *until) {
 
 static void a_racing_entity_stays_within_twice_the_sequential_need(void **state) {
     (void)state;
+#ifndef __SANITIZE_THREAD__ /* it takes a minute there, on the same paths as the smaller one */
     check_limits("1000000", "20000 s");
+#endif
     check_limits("200000", "20000 s");
 }
 

@@ -14,8 +14,10 @@ bool put_templates_last(OrrBuilder *builder) {
     EntityDraft *next = builder->entities.items;
     const EntityDraft *drafts = region_copy(&builder->scratch, next, count * sizeof *next);
     if (!drafts) return fail_memory(&builder->error);
-    for (size_t i = 0; i < 2 * count; i++) {
-        if (drafts[i % count].spec.is_template == (i >= count)) *next++ = drafts[i % count];
+    for (int templates = 0; templates <= 1; templates++) {
+        for (size_t i = 0; i < count; i++) {
+            if (drafts[i].spec.is_template == templates) *next++ = drafts[i];
+        }
     }
     return count == 0 || !builder->entities.items->spec.is_template ||
            FAIL_INPUT(&builder->error, drafts->spec.place,
@@ -43,8 +45,9 @@ bool orr_reserve_entities(OrrSetup *setup, const OrrLink *target, int64_t count,
                           (long long)count, MAX_ENTITIES);
     }
     /* A component's reservations follow each other, and each has a name of its own. */
-    size_t earlier = model->reservations.count;
-    const Reservation *last = earlier ? &model->reservations.items[earlier - 1] : NULL;
+    Reservation *all = model->reservations.items;
+    size_t earlier = all ? model->reservations.count : 0;
+    const Reservation *last = earlier ? &all[earlier - 1] : NULL;
     bool again = last && last->creator == setup->component;
     uint64_t name = hash_pair(again ? last->name : setup->component->name_hash, group->name_hash);
     *reserve = (OrrReserve){(uint32_t)count, (uint32_t)earlier + 1};
