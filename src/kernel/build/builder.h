@@ -29,6 +29,7 @@ typedef struct ComponentDraft {
     Component *component; /* once it is laid out */
     AddedMetric *first_metric;
     AddedMetric *last_metric;
+    size_t reservation_count;
     size_t latest_edge; /* that leads to it */
 } ComponentDraft;
 

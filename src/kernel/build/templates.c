@@ -44,13 +44,10 @@ bool orr_reserve_entities(OrrSetup *setup, const OrrLink *target, int64_t count,
         return orr_reject(setup, NULL, "cannot create %lld entities; it may create 0 to %d",
                           (long long)count, MAX_ENTITIES);
     }
-    /* A component's reservations follow each other, and each has a name of its own. */
-    Reservation *all = model->reservations.items;
-    size_t earlier = all ? model->reservations.count : 0;
-    const Reservation *last = earlier ? &all[earlier - 1] : NULL;
-    bool again = last && last->creator == setup->component;
-    uint64_t name = hash_pair(again ? last->name : setup->component->name_hash, group->name_hash);
-    *reserve = (OrrReserve){(uint32_t)count, (uint32_t)earlier + 1};
+    /* A component may reserve several times, and each reservation has a name of its own. */
+    size_t ordinal = setup->builder->sorted[setup->component->index]->reservation_count++;
+    uint64_t name = hash_pair(hash_pair(setup->component->name_hash, group->name_hash), ordinal);
+    *reserve = (OrrReserve){(uint32_t)count, (uint32_t)model->reservations.count + 1};
     return ARRAY_PUSH(&model->reservations, (Reservation){setup->component, group, name,
                                                           target->handler, (uint32_t)count}) ||
            fail_memory(&setup->builder->error);
