@@ -47,6 +47,19 @@ MapEntry *map_insert(Map *map, const char *key, bool *added) {
     return entry;
 }
 
+void map_remove(Map *map, MapEntry *entry) {
+    size_t mask = map->capacity - 1;
+    size_t hole = (size_t)(entry - map->entries);
+    for (size_t next = (hole + 1) & mask; map->entries[next].key; next = (next + 1) & mask) {
+        /* An entry may move back only as far as the place where its search starts. */
+        if (((next - map->entries[next].hash) & mask) < ((next - hole) & mask)) continue;
+        map->entries[hole] = map->entries[next];
+        hole = next;
+    }
+    map->entries[hole] = (MapEntry){0};
+    map->count--;
+}
+
 void map_free(Map *map) {
     free(map->entries);
     *map = (Map){0};

@@ -31,6 +31,9 @@ MapEntry *map_find_part(const Map *map, const char *key, size_t length);
  * no memory. */
 MapEntry *map_insert(Map *map, const char *key, bool *added);
 
+/* Takes out an entry that was found. A later one may move into its place. */
+void map_remove(Map *map, MapEntry *entry);
+
 void map_free(Map *map);
 
 #endif

@@ -36,6 +36,9 @@ void rti_destroy(Rti *rti);
  * rti_close. If its buffer has `failed`, the session must be closed. NULL if there is no memory. */
 RtiSession *rti_open(Rti *rti, Outbox *outbox, void *owner);
 
+/* Where the session comes from, for the management object model to report. It is copied. */
+void rti_set_host(RtiSession *session, const char *host);
+
 /* Serves a CallRequest, which need live only until the return. Whatever the bytes are, the call is
  * answered exactly once, and before any callback that it causes. Callback responses are of no
  * interest to the services. */
