@@ -96,6 +96,15 @@ ORR_API bool orr_find_link(OrrSetup *setup, OrrSpot spot, const char *name, cons
 /* The name of a linked component's entity: "" if it has none, NULL for a link left out. */
 ORR_API const char *orr_linked_entity_name(const OrrSetup *setup, const OrrLink *link);
 
+/* What the scenario made of a linked component's entity, also if the link leads to one member. */
+typedef struct OrrCopies {
+    uint32_t first; /* the number of the first member */
+    uint32_t count; /* 0 for a template, whose members are not known yet */
+    bool counted;   /* whether it has a `count`, so that its members are named NAME[0] and so on */
+} OrrCopies;
+
+ORR_API OrrCopies orr_linked_copies(const OrrSetup *setup, const OrrLink *link);
+
 /* The name, type and starting struct of a linked component. Its fields have been read; its own
  * `prepare` may not have run yet. NULL for a link that was left out. */
 ORR_API const char *orr_linked_name(const OrrSetup *setup, const OrrLink *link);

@@ -120,6 +120,12 @@ const char *orr_linked_entity_name(const OrrSetup *setup, const OrrLink *link) {
     return target ? target->group->name : NULL;
 }
 
+OrrCopies orr_linked_copies(const OrrSetup *setup, const OrrLink *link) {
+    const Component *target = target_of(setup, link);
+    if (!target || target->group->is_template) return (OrrCopies){0};
+    return (OrrCopies){target->group->first, target->group->count, target->group->counted};
+}
+
 const char *orr_linked_name(const OrrSetup *setup, const OrrLink *link) {
     const Component *target = target_of(setup, link);
     return target ? target->name : NULL;
