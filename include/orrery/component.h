@@ -303,6 +303,14 @@ typedef struct OrrComponentType {
      * and with no field given, unless the entity has one of that type already. */
     const struct OrrComponentType *companion;
 
+    /* A model with a component of this type also gets, after its other entities, one that has just
+     * a component of that type. Both are named after the type, and its fields are the model's own:
+     * see orr_set_model_field. */
+    const struct OrrComponentType *service;
+
+    /* Of a service that is a group: its `count`, in a model with so many entities before it. */
+    uint32_t (*service_count)(uint32_t entities);
+
     /* The least delay of any event that the component sends to another entity, or ORR_NEVER if it
      * sends none. Without it: 0. An entity's lookahead is the least of its components'. */
     OrrLookahead *lookahead;

@@ -50,6 +50,9 @@ ORR_API void orr_set_start(OrrBuilder *builder, const OrrValue *date);
 /* A list of {at, command, with} and {at, query}, as a scenario's `schedule` has them. */
 ORR_API void orr_set_schedule(OrrBuilder *builder, const OrrValue *entries);
 
+/* A field of one of the model's services (see OrrComponentType), such as `places`. */
+ORR_API void orr_set_model_field(OrrBuilder *builder, const char *name, const OrrValue *value);
+
 ORR_API void orr_add_entity(OrrBuilder *builder, const OrrEntitySpec *entity);
 
 /* Adds to the entity added last. */

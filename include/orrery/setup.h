@@ -88,6 +88,10 @@ ORR_API size_t orr_linked_index(const OrrSetup *setup, const OrrLink *link);
  * has a count of 0 if there is none. */
 ORR_API OrrLink orr_sibling_of_type(const OrrSetup *setup, const OrrComponentType *type);
 
+/* All members of the model's service of this type (see OrrComponentType), or a count of 0. Services
+ * are prepared after all other components, and reviewed after them too. */
+ORR_API OrrLink orr_service_link(const OrrSetup *setup, const OrrComponentType *service);
+
 /* Follows a name as a link field would, for names that are a map's keys or text. `event` may be
  * NULL. An error points at `spot`. */
 ORR_API bool orr_find_link(OrrSetup *setup, OrrSpot spot, const char *name, const char *event,

@@ -49,6 +49,7 @@ typedef struct Reservation {
 struct Group {
     const char *name; /* "" for the unnamed entity */
     bool counted;     /* its members are NAME[0] and so on */
+    bool service;     /* see OrrComponentType */
     uint64_t name_hash;
     uint32_t first; /* the number of its first entity */
     uint32_t count;

@@ -126,6 +126,11 @@ static bool describe(const Building *building) {
     const char *irreversible = building->scenario->native.irreversible;
     if (irreversible) orr_forbid_rollback(builder, irreversible);
     if (building->scenario->native.stops) orr_expect_stop(builder);
+    ServiceFields fields = service_fields();
+    for (size_t i = 0; i < fields.count; i++) {
+        const char *key = fields.items[i]->name;
+        orr_set_model_field(builder, key, tree_section(root, key));
+    }
 
     const OrrValue *entities = tree_section(root, "entities");
     if (entities)

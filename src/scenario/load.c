@@ -41,6 +41,15 @@ static bool check_alone(const OrrValue *root, OrrError *error) {
     return !alone || value_expect(alone, ORR_VALUE_MAP, "components by name", error);
 }
 
+static bool check_keys(const OrrValue *root, OrrError *error) {
+    const char *keys[COUNT_OF(scenario_sections) + MAX_SERVICE_FIELDS] = {0};
+    size_t count = 0;
+    for (; scenario_sections[count].key; count++) keys[count] = scenario_sections[count].key;
+    ServiceFields fields = service_fields();
+    for (size_t i = 0; i < fields.count; i++) keys[count++] = fields.items[i]->name;
+    return value_check_keys(root, keys, sizeof *keys, error);
+}
+
 static bool check_root(const OrrValue *root, OrrError *error) {
     if (root->kind != ORR_VALUE_MAP) {
         bool empty = root->kind == ORR_VALUE_TEXT && !*root->text;
@@ -48,9 +57,7 @@ static bool check_root(const OrrValue *root, OrrError *error) {
                           "%s; a scenario is a YAML map with keys such as 'until' and 'components'",
                           empty ? "the file is empty" : "this is not a scenario");
     }
-    if (!value_check_keys(root, &scenario_sections->key, sizeof(Section), error) ||
-        !check_alone(root, error))
-        return false;
+    if (!check_keys(root, error) || !check_alone(root, error)) return false;
     const OrrValue *components = tree_section(root, "components");
     const OrrValue *entities = tree_section(root, "entities");
     if (components && entities) {

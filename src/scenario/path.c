@@ -77,6 +77,8 @@ bool path_from_name(Region *region, const OrrValue *root, const char *name, OrrP
     const char *section = several ? "entities" : "components";
     bool is_count = several && count == 2 && strcmp(parts[1], "count") == 0;
     bool may_be_field = count > (several ? 2U : 1U) || is_count;
+    bool is_of_model = count && is_service_field(parts[0]) &&
+                       !(may_be_field && has_key(value_find(root, section), parts[0]));
     const char *included = count == 2 ? include_parameter_name(region, parts[0], parts[1]) : "";
     if (!included) return fail_memory(error);
     if (*included && has_key(parameters, included)) {
@@ -87,10 +89,10 @@ bool path_from_name(Region *region, const OrrValue *root, const char *name, OrrP
     if (count && has_key(parameters, parts[0]) &&
         !(may_be_field && has_key(value_find(root, section), parts[0]))) {
         keys[path->count++] = "parameters";
-    } else if (may_be_field) {
+    } else if (may_be_field && !is_of_model) {
         keys[path->count++] = section;
         path->is_field = true;
-    } else if (!is_run_key(name)) {
+    } else if (!is_run_key(name) && !is_of_model) {
         return fail_unknown_parameter(
             path, parameters, several ? "ENTITY.COMPONENT.FIELD" : "COMPONENT.FIELD", error);
     }

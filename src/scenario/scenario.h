@@ -33,6 +33,17 @@ typedef struct Section {
 
 extern const Section scenario_sections[];
 
+enum { MAX_SERVICE_FIELDS = 32 };
+
+/* The other keys of a scenario file. */
+typedef struct ServiceFields {
+    size_t count;
+    const OrrField *items[MAX_SERVICE_FIELDS];
+} ServiceFields;
+
+ServiceFields service_fields(void);
+bool is_service_field(const char *key);
+
 typedef struct Setting {
     Path path;
     const OrrValue *value;

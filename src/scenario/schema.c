@@ -240,6 +240,12 @@ bool orr_write_schema(FILE *stream, const OrrComponentType *const *types, OrrErr
     for (const Section *section = scenario_sections; section->key; section++)
         sections = with(sections, section->key,
                         described(section->help, or_blank(describe_section(section->shape))));
+    ServiceFields fields = service_fields();
+    for (size_t i = 0; i < fields.count; i++) {
+        const OrrField *field = fields.items[i];
+        sections =
+            with(sections, field->name, described(field->help, or_blank(describe_value(field))));
+    }
     json_t *schema = record(sections, json_array());
     schema = with(schema, "$schema", json_string("http://json-schema.org/draft-07/schema#"));
     schema = with(schema, "title", json_string("A scenario for Orrery " ORRERY_VERSION));

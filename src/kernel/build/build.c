@@ -66,7 +66,8 @@ static bool set_lookaheads(OrrBuilder *builder, Handler *handlers) {
 static bool finish_model(OrrBuilder *builder) {
     if (builder->error.kind != ORR_ERROR_NONE ||
         !parameters_settle(&builder->model->parameters, &builder->error) || !read_clock(builder) ||
-        !put_templates_last(builder) || !add_companions(builder) || !lay_out_groups(builder))
+        !put_templates_last(builder) || !add_companions(builder) || !add_services(builder) ||
+        !lay_out_groups(builder))
         return false;
     Handler *handlers = lay_out_handlers(builder);
     return handlers && read_components(builder) && prepare_components(builder, false) &&
@@ -98,6 +99,7 @@ void orr_builder_destroy(OrrBuilder *builder) {
     map_free(&builder->files);
     map_free(&builder->types);
     map_free(&builder->laws.shared);
+    free(builder->fields.items);
     free(builder->entities.items);
     free(builder->components.items);
     free(builder->streams.items);

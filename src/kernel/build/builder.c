@@ -117,6 +117,13 @@ void orr_set_schedule(OrrBuilder *builder, const OrrValue *entries) {
     if (is_usable(builder)) builder->schedule = copy_setting(builder, entries);
 }
 
+void orr_set_model_field(OrrBuilder *builder, const char *name, const OrrValue *value) {
+    if (!is_usable(builder) || !value) return;
+    OrrPair field = {copy_text(builder, &builder->scratch, name), copy_setting(builder, value),
+                     copy_place(builder, value->place)};
+    if (!ARRAY_PUSH(&builder->fields, field)) fail_memory(&builder->error);
+}
+
 void orr_add_entity(OrrBuilder *builder, const OrrEntitySpec *entity) {
     if (!is_usable(builder) ||
         (entity->name && !check_name(entity->name, "an entity", entity->place, &builder->error)))

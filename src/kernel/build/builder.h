@@ -19,6 +19,7 @@ typedef struct EntityDraft {
     OrrEntitySpec spec;
     size_t first_component; /* its drafts follow each other */
     size_t component_count;
+    const OrrComponentType *service; /* if the builder has added it for that */
 } EntityDraft;
 
 typedef struct AddedMetric AddedMetric;
@@ -63,7 +64,9 @@ struct OrrBuilder {
     const OrrValue *until;
     const OrrValue *warmup;
     const OrrValue *schedule;
+    ARRAY(OrrPair) fields; /* for the services */
     ARRAY(EntityDraft) entities;
+    size_t own_entity_count;          /* the services follow these */
     ARRAY(ComponentDraft) components; /* in the order added */
     ComponentDraft **sorted;          /* the same, each entity's in the order of their names */
     Group *groups;
@@ -111,6 +114,7 @@ bool read_moment(const OrrModel *model, const OrrValue *value, OrrTime *time, Or
 
 bool put_templates_last(OrrBuilder *builder);
 bool add_companions(OrrBuilder *builder);
+bool add_services(OrrBuilder *builder);
 
 /* Makes the groups with their components and blank images. */
 bool lay_out_groups(OrrBuilder *builder);

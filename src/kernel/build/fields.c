@@ -10,6 +10,7 @@
 
 bool blame_field(const OrrSetup *setup, const char *field) {
     OrrError *error = &setup->builder->error;
+    if (field && setup->component->group->service) return fail_within(error, field);
     char subject[512];
     snprintf(subject, sizeof subject, "%s%s%s", path_full_name(setup->component).text,
              field ? "." : "", field ? field : "");

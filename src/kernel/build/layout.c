@@ -90,7 +90,7 @@ static bool place_components(OrrBuilder *builder, const EntityDraft *entity, Gro
 
 static bool name_group(OrrBuilder *builder, const EntityDraft *entity, Group *group) {
     const OrrEntitySpec *spec = &entity->spec;
-    if (!spec->name[0] && (builder->entities.count > 1 || spec->count))
+    if (!spec->name[0] && (builder->own_entity_count > 1 || spec->count))
         return FAIL_INPUT(&builder->error, spec->place,
                           "an entity has no name, but is not the only one; give it a name");
     if (!entity->component_count)
@@ -117,10 +117,12 @@ static bool hold_template(OrrBuilder *builder, const OrrEntitySpec *spec, Group 
                                       spec->name);
 }
 
-static bool number_members(OrrBuilder *builder, const OrrEntitySpec *spec, Group *group) {
-    if (spec->is_template) return hold_template(builder, spec, group);
+static bool number_members(OrrBuilder *builder, const EntityDraft *entity, Group *group) {
+    if (entity->spec.is_template) return hold_template(builder, &entity->spec, group);
     OrrModel *model = builder->model;
-    int64_t count = 1;
+    const OrrEntitySpec *spec = &entity->spec;
+    bool sized = entity->service && entity->service->service_count;
+    int64_t count = sized ? entity->service->service_count(model->entity_count) : 1;
     if (spec->count &&
         !formula_evaluate_integer(spec->count, &model->parameters, &count, &builder->error))
         return false;
@@ -133,7 +135,8 @@ static bool number_members(OrrBuilder *builder, const OrrEntitySpec *spec, Group
         return FAIL_INPUT(&builder->error, place,
                           "with '%s' the model has too many entities; it may have %d", spec->name,
                           MAX_ENTITIES);
-    group->counted = spec->count != NULL;
+    group->service = entity->service != NULL;
+    group->counted = sized || spec->count != NULL;
     group->first = model->entity_count;
     group->count = (uint32_t)count;
     model->entity_count += group->count;
@@ -153,7 +156,7 @@ bool lay_out_groups(OrrBuilder *builder) {
     for (size_t i = 0; i < model->group_count; i++) {
         const EntityDraft *entity = &builder->entities.items[i];
         Group *group = &builder->groups[i];
-        if (!name_group(builder, entity, group) || !number_members(builder, &entity->spec, group) ||
+        if (!name_group(builder, entity, group) || !number_members(builder, entity, group) ||
             !place_components(builder, entity, group))
             return false;
     }

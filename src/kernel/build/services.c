@@ -1,0 +1,86 @@
+/* Adding the entities that serve a whole model, and handing them the model's own fields. */
+#include "kernel/build/builder.h"
+
+#include "base/fail.h"
+
+#include <string.h>
+
+static bool has_field(const OrrComponentType *type, const char *name) {
+    for (const OrrField *field = type->fields; field && field->name; field++)
+        if (strcmp(field->name, name) == 0) return true;
+    return false;
+}
+
+static const OrrValue *gather_fields(OrrBuilder *builder, const OrrComponentType *type) {
+    OrrValue *map = region_allocate(&builder->scratch, sizeof *map);
+    OrrPair *pairs = region_allocate(&builder->scratch, builder->fields.count * sizeof *pairs);
+    if (!map || !pairs) return NULL;
+    *map = (OrrValue){ORR_VALUE_MAP, .pairs = pairs};
+    for (size_t i = 0; i < builder->fields.count; i++)
+        if (has_field(type, builder->fields.items[i].key))
+            pairs[map->count++] = builder->fields.items[i];
+    return map;
+}
+
+static bool add_service(OrrBuilder *builder, OrrComponentSpec asking) {
+    const OrrComponentType *type = asking.type->service;
+    if (!check_name(type->name, "a component type", asking.place, &builder->error)) return false;
+    for (size_t i = 0; i < builder->entities.count; i++) {
+        const OrrEntitySpec *spec = &builder->entities.items[i].spec;
+        if (strcmp(spec->name, type->name) == 0)
+            return FAIL_INPUT(&builder->error, spec->place,
+                              "the name '%s' is taken by an entity that comes with any '%s'; "
+                              "rename this one",
+                              type->name, asking.type->name);
+    }
+    EntityDraft entity = {{.name = type->name, .place = asking.place},
+                          .first_component = builder->components.count,
+                          .component_count = 1,
+                          .service = type};
+    ComponentDraft component = {{type->name, type, gather_fields(builder, type), asking.place}};
+    return (component.spec.fields && ARRAY_PUSH(&builder->entities, entity) &&
+            ARRAY_PUSH(&builder->components, component)) ||
+           fail_memory(&builder->error);
+}
+
+static bool is_added(const OrrBuilder *builder, const OrrComponentType *service) {
+    for (size_t i = builder->own_entity_count; i < builder->entities.count; i++)
+        if (builder->entities.items[i].service == service) return true;
+    return false;
+}
+
+static bool warn_if_unread(OrrBuilder *builder, const OrrPair *field) {
+    for (size_t i = builder->own_entity_count; i < builder->entities.count; i++)
+        if (has_field(builder->entities.items[i].service, field->key)) return true;
+    OrrWarning warning = {field->value->place,
+                          region_format(&builder->model->region,
+                                        "'%s' has no effect, because no component uses it; leave "
+                                        "it out",
+                                        field->key)};
+    return (warning.message && ARRAY_PUSH(&builder->model->warnings, warning)) ||
+           fail_memory(&builder->error);
+}
+
+bool add_services(OrrBuilder *builder) {
+    builder->own_entity_count = builder->entities.count;
+    for (size_t i = 0; i < builder->components.count; i++) {
+        OrrComponentSpec spec = builder->components.items[i].spec;
+        if (spec.type->service && !is_added(builder, spec.type->service) &&
+            !add_service(builder, spec))
+            return false;
+    }
+    for (size_t i = 0; i < builder->fields.count; i++)
+        if (!warn_if_unread(builder, &builder->fields.items[i])) return false;
+    return true;
+}
+
+OrrLink orr_service_link(const OrrSetup *setup, const OrrComponentType *service) {
+    const OrrBuilder *builder = setup->builder;
+    for (size_t i = builder->own_entity_count; i < builder->entities.count; i++) {
+        const Group *group = &builder->groups[i];
+        uint32_t handler = group->components->handler;
+        if (group->components->type == service)
+            return (OrrLink){group->first, group->count, handler, handler};
+    }
+    return (OrrLink){0};
+}
