@@ -303,8 +303,8 @@ typedef struct OrrComponentType {
      * and with no field given, unless the entity has one of that type already. */
     const struct OrrComponentType *companion;
 
-    /* A model with a component of this type also gets, after its other entities, one that has just
-     * a component of that type. Both are named after the type, and its fields are the model's own:
+    /* A model with a component of this type also gets an entity that has just one
+     * component of that type. Both are named after the type, and its fields are the model's own:
      * see orr_set_model_field. */
     const struct OrrComponentType *service;
 

@@ -55,6 +55,10 @@ ORR_API uint32_t orr_entity_count(const OrrContext *sim);
 /* Writes the running component's full name, such as "plant[3].lathe", and returns `buffer`. */
 ORR_API const char *orr_component_name(const OrrContext *sim, char *buffer, size_t size);
 
+/* The same for any entity of the model, such as a port's: "plant[3]". */
+ORR_API const char *orr_entity_name(const OrrContext *sim, uint32_t entity, char *buffer,
+                                    size_t size);
+
 /* Memory in the entity's arena: zeroed, aligned to 16 bytes, rolled back with the entity and gone
  * with the run. It never moves, and is never NULL. All that a component changes must lie in its
  * struct or here, never behind malloc. Another entity must not be given a pointer to it. */

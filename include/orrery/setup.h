@@ -72,6 +72,9 @@ ORR_API void orr_may_stop(OrrSetup *setup);
  * the error set, if there is none. */
 ORR_API void *orr_keep(OrrSetup *setup, size_t size);
 
+/* The `count` of the entity that is being prepared; 1 for a template. */
+ORR_API uint32_t orr_setup_entity_count(const OrrSetup *setup);
+
 /* A link to the component that is being prepared, and links to all components of its entity, in
  * the order of their names, which is also the order in which they are prepared. */
 ORR_API OrrLink orr_own_link(const OrrSetup *setup);
@@ -88,8 +91,7 @@ ORR_API size_t orr_linked_index(const OrrSetup *setup, const OrrLink *link);
  * has a count of 0 if there is none. */
 ORR_API OrrLink orr_sibling_of_type(const OrrSetup *setup, const OrrComponentType *type);
 
-/* All members of the model's service of this type (see OrrComponentType), or a count of 0. Services
- * are prepared after all other components, and reviewed after them too. */
+/* All members of the model's service of this type (see OrrComponentType), or a count of 0. */
 ORR_API OrrLink orr_service_link(const OrrSetup *setup, const OrrComponentType *service);
 
 /* Follows a name as a link field would, for names that are a map's keys or text. `event` may be

@@ -25,6 +25,11 @@ const char *orr_component_name(const OrrContext *sim, char *buffer, size_t size)
     return world_name(component->group, sim->entity, component, buffer, size);
 }
 
+const char *orr_entity_name(const OrrContext *sim, uint32_t entity, char *buffer, size_t size) {
+    const OrrModel *model = ((const Worker *)sim)->world->model;
+    return world_name(world_group(model, entity), entity, NULL, buffer, size);
+}
+
 OrrStream orr_stream(OrrContext *sim, const char *name) {
     Worker *worker = worker_of(sim);
     worker->entity->has_stream = true;

@@ -66,7 +66,7 @@ static bool set_lookaheads(OrrBuilder *builder, Handler *handlers) {
 static bool finish_model(OrrBuilder *builder) {
     if (builder->error.kind != ORR_ERROR_NONE ||
         !parameters_settle(&builder->model->parameters, &builder->error) || !read_clock(builder) ||
-        !put_templates_last(builder) || !add_companions(builder) || !add_services(builder) ||
+        !add_services(builder) || !put_templates_last(builder) || !add_companions(builder) ||
         !lay_out_groups(builder))
         return false;
     Handler *handlers = lay_out_handlers(builder);

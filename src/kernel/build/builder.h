@@ -66,7 +66,7 @@ struct OrrBuilder {
     const OrrValue *schedule;
     ARRAY(OrrPair) fields; /* for the services */
     ARRAY(EntityDraft) entities;
-    size_t own_entity_count;          /* the services follow these */
+    size_t own_entity_count;          /* without the services */
     ARRAY(ComponentDraft) components; /* in the order added */
     ComponentDraft **sorted;          /* the same, each entity's in the order of their names */
     Group *groups;

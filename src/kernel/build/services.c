@@ -65,9 +65,13 @@ bool add_services(OrrBuilder *builder) {
     builder->own_entity_count = builder->entities.count;
     for (size_t i = 0; i < builder->components.count; i++) {
         OrrComponentSpec spec = builder->components.items[i].spec;
-        if (spec.type->service && !is_added(builder, spec.type->service) &&
-            !add_service(builder, spec))
-            return false;
+        /* Companions ask too, and may be each other's. */
+        for (int depth = 0; spec.type && depth < MAX_VALUE_DEPTH; depth++) {
+            if (spec.type->service && !is_added(builder, spec.type->service) &&
+                !add_service(builder, spec))
+                return false;
+            spec.type = spec.type->companion;
+        }
     }
     for (size_t i = 0; i < builder->fields.count; i++)
         if (!warn_if_unread(builder, &builder->fields.items[i])) return false;
@@ -76,8 +80,9 @@ bool add_services(OrrBuilder *builder) {
 
 OrrLink orr_service_link(const OrrSetup *setup, const OrrComponentType *service) {
     const OrrBuilder *builder = setup->builder;
-    for (size_t i = builder->own_entity_count; i < builder->entities.count; i++) {
-        const Group *group = &builder->groups[i];
+    const Group *group = builder->groups + builder->entities.count;
+    /* Only templates follow the services. */
+    while (--group > builder->groups && (group->is_template || group->service)) {
         uint32_t handler = group->components->handler;
         if (group->components->type == service)
             return (OrrLink){group->first, group->count, handler, handler};

@@ -70,6 +70,8 @@ static OrrLink link_to(const Component *sibling) {
     return (OrrLink){ORR_OWN_ENTITY, 1, sibling->handler, sibling->handler};
 }
 
+uint32_t orr_setup_entity_count(const OrrSetup *setup) { return setup->component->group->count; }
+
 OrrLink orr_own_link(const OrrSetup *setup) { return link_to(setup->component); }
 
 size_t orr_sibling_count(const OrrSetup *setup) { return setup->component->group->component_count; }

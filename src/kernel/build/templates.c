@@ -19,7 +19,8 @@ bool put_templates_last(OrrBuilder *builder) {
             if (drafts[i].spec.is_template == templates) *next++ = drafts[i];
         }
     }
-    return count == 0 || !builder->entities.items->spec.is_template ||
+    const EntityDraft *first = builder->entities.items;
+    return count == 0 || !(first->spec.is_template || first->service) ||
            FAIL_INPUT(&builder->error, drafts->spec.place,
                       "every entity is a template, so none exists to create them; add one");
 }
