@@ -1,4 +1,4 @@
-// node bundle.mjs OUTPUT.c: bundles the report, and writes the two halves of its page as C.
+// node bundle.mjs OUTPUT.c: bundles the report, and writes the pieces of its page as C.
 import { createHash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
@@ -30,10 +30,8 @@ function notices() {
     (path) => path.match(/(?<=node_modules\/)(@[^/]+\/)?[^/]+/)?.[0] ?? [],
   );
   const read = (name, file) => readFileSync(`${folder}node_modules/${name}/${file}`, "utf8");
-  const dependencies = (name) =>
-    Object.keys(JSON.parse(read(name, "package.json")).dependencies ?? {});
-  // A package may come with its dependencies compiled in.
-  const names = new Set(packages.flatMap((name) => [name, ...dependencies(name)]));
+  // dagre comes with graphlib compiled in.
+  const names = new Set([...packages, "@dagrejs/graphlib", "world-atlas"]);
   return [...names].map((name) => `${name}\n\n${read(name, "LICENSE").trim()}\n`).join("\n");
 }
 
@@ -61,6 +59,11 @@ const head = `<!doctype html>
 <noscript>This report needs JavaScript. Its numbers are also in metrics.csv.</noscript>
 <script type="application/json" id="data">`;
 
+const land = (scale) =>
+  readFileSync(`${folder}node_modules/world-atlas/land-${scale}.json`, "utf8");
+const coastlines = `</script>
+<script type="application/json" id="coastlines">[${land("110m")},${land("50m")}]`;
+
 const tail = `</script>
 <script>${script}</script>
 <!-- This page contains the following libraries.
@@ -76,7 +79,8 @@ function constant(name, text) {
 }
 
 const include = '#include "results/report.h"\n\n';
+const pieces = Object.entries({ head, coastlines, tail });
 writeFileSync(
   process.argv[2],
-  include + constant("report_page_head", head) + constant("report_page_tail", tail),
+  include + pieces.map(([name, text]) => constant(`report_page_${name}`, text)).join(""),
 );

@@ -155,6 +155,77 @@ typedef struct OrrMetricShape {
     OrrShape shape;
 } OrrMetricShape;
 
+/* What is kept of the tables of picture.h. Each has its own bound, which the first so many cases
+ * of a study share. */
+enum { ORR_MAX_PICTURED_CASES = 32 };
+
+typedef enum OrrLayerKind {
+    ORR_LAYER_SIGNALS,
+    ORR_LAYER_SCHEDULE,
+    ORR_LAYER_MARKS,
+    ORR_LAYER_POSITIONS,
+    ORR_LAYER_SCENERY,
+    ORR_LAYER_HOPS,
+    ORR_LAYER_OBJECTS,
+    ORR_LAYER_WAYPOINTS,
+    ORR_LAYER_SENSORS,
+    ORR_LAYER_DETECTIONS,
+    ORR_LAYER_TRACKS,
+    ORR_LAYER_SHOTS,
+    ORR_LAYER_COUNT,
+} OrrLayerKind;
+
+/* Rows that follow one another and belong together: those of a signal, a processor or network, a
+ * node, an object or a track. */
+typedef struct OrrStrand {
+    size_t count;
+    double end; /* rows from this time on were left out; infinite if none were */
+
+    /* From `thinned_from` on, only the outline of each `grain` seconds is kept, if that is not 0.
+     */
+    double thinned_from;
+    double grain;
+    double sample; /* one row in so many is kept, at random; 1 for all */
+} OrrStrand;
+
+/* Every row begins with these. The subject is its table's first column, as a full name. */
+enum { ORR_CELL_TIME, ORR_CELL_COMPONENT, ORR_CELL_SUBJECT, ORR_MAX_LAYER_COLUMNS = 12 };
+
+/* The other columns are the table's, but `at` and `offset` have gone into the time. The schedule
+ * has intervals, lane by lane, with their `duration`; it is "idle" between them. */
+typedef struct OrrLayer {
+    const char *name;
+    size_t width;
+    OrrColumn columns[ORR_MAX_LAYER_COLUMNS]; /* their offsets mean nothing here */
+    size_t count;
+    const double *cells; /* row by row. A text is its position in OrrPicture.texts. */
+    ORR_LIST_OF(OrrStrand) strands;
+    size_t omitted_strands;
+} OrrLayer;
+
+/* Entities of one `count`, of which only ORR_MAX_DRAWN_COPIES are drawn. */
+typedef struct OrrCrowd {
+    const char *name;
+    size_t count;
+} OrrCrowd;
+
+typedef ORR_LIST_OF(OrrCrowd) OrrCrowds;
+
+typedef struct OrrPicture {
+    double end;                      /* of the run */
+    ORR_LIST_OF(const char *) texts; /* the first is "" */
+    OrrLayer layers[ORR_LAYER_COUNT];
+    OrrCrowds crowds;
+} OrrPicture;
+
+enum { ORR_MAX_ANSWERS = 1000 };
+
+typedef struct OrrCaseAnswer {
+    double time;
+    const char *component;
+    OrrAnswerRow row; /* no text is NULL */
+} OrrCaseAnswer;
+
 typedef struct OrrAccount {
     OrrEpoch epoch;
     OrrOutline outline;
@@ -164,6 +235,8 @@ typedef struct OrrAccount {
     ORR_LIST_OF(OrrMoveTotal) moves;        /* the longest distance first */
     ORR_LIST_OF(OrrCaseFinding) findings;   /* problems first */
     bool cut;                               /* a bound left out some orders, moves or findings */
+    ORR_LIST_OF(OrrCaseAnswer) answers;     /* the first rows of the first replication */
+    size_t omitted_answers;
 
     /* Of the first replication, with OrrStudyOptions.detail. */
     double detail_end; /* the intervals and the history reach this far */
@@ -173,6 +246,7 @@ typedef struct OrrAccount {
     ORR_LIST_OF(OrrTrail) series;       /* the first that were recorded */
     size_t omitted_series;
     ORR_LIST_OF(OrrMetricShape) shapes; /* lead and flow times, then the longest waits */
+    const OrrPicture *picture;          /* NULL if the model drew nothing */
 } OrrAccount;
 
 #endif

@@ -7,6 +7,7 @@
 
 #include <orrery/effect.h>
 #include <orrery/model.h>
+#include <orrery/table.h>
 
 typedef struct OrrCluster OrrCluster;
 
@@ -168,6 +169,12 @@ ORR_API bool orr_run_shape(OrrRun *run, size_t metric, OrrShape *shape);
 
 /* From now on orr_wants_detail is false. */
 ORR_API void orr_run_end_detail(OrrRun *run);
+
+enum { ORR_MAX_ENDED_TABLES = 16 };
+
+/* From now on the rows of this table are dropped as they are added, which saves their cost. Tables
+ * beyond that many go on. */
+ORR_API void orr_run_end_table(OrrRun *run, const OrrTable *table);
 
 /* Frees the run and returns its result, as orr_run does. A run that had more to do counts as
  * interrupted. */

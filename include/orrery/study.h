@@ -73,9 +73,10 @@ typedef enum OrrEntryKind {
     ORR_ENTRY_POINT, /* a sample, or from orr_record: `time`, `name`, `value` and `unit` */
     ORR_ENTRY_RUN,   /* the end of a replication: `time`, `result` and `metrics` */
 
-    /* A row of the history or of a model's own table: `time`, `name` (the component), `text` (the
-     * table) and `cells`. The other standard tables end up in OrrCaseResult.account. */
+    /* A row of the history, of an answer or of a model's own table: `time`, `name` (the component),
+     * `text` (the table) and `cells`. The other standard tables end up in OrrCaseResult.account. */
     ORR_ENTRY_HISTORY,
+    ORR_ENTRY_ANSWER,
     ORR_ENTRY_ROW,
 } OrrEntryKind;
 

@@ -14,4 +14,7 @@ Event *effect_create(Worker *worker, OrrEffectKind kind, const char *channel, si
 unsigned char *effect_data(Event *effect);
 void effect_post(Worker *worker, Event *effect);
 
+/* See orr_run_end_table. */
+bool table_has_ended(OrrContext *sim, const OrrTable *table);
+
 #endif

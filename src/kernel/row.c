@@ -55,7 +55,16 @@ static Packing measure(const OrrColumn *column, const void *row) {
     return (Packing){name_size, text, strlen(text) + 1};
 }
 
+bool table_has_ended(OrrContext *sim, const OrrTable *table) {
+    const OrrTable *const *ended = worker_of(sim)->world->ended_tables;
+    for (size_t i = 0; i < ORR_MAX_ENDED_TABLES && ended[i]; i++) {
+        if (ended[i] == table) return true;
+    }
+    return false;
+}
+
 void orr_add_row(OrrContext *sim, const OrrTable *table, const void *row) {
+    if (table_has_ended(sim, table)) return;
     Packing cells[ORR_MAX_COLUMNS];
     size_t count = 0;
     size_t size = 0;

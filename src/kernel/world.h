@@ -5,6 +5,8 @@
 #include "kernel/budget.h"
 #include "kernel/entity.h"
 
+#include <orrery/run.h>
+
 typedef struct World {
     const OrrModel *model;
     uint64_t seed; /* the run's seed and replication */
@@ -14,6 +16,7 @@ typedef struct World {
     uintptr_t slab; /* where entity 0 would lie */
     bool profile;
     bool detail;
+    const OrrTable *ended_tables[ORR_MAX_ENDED_TABLES]; /* NULL after the last */
 } World;
 
 /* False if the slab does not fit. Its entities have no state until world_prepare_entity. */

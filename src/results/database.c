@@ -1,13 +1,12 @@
 #include "results/database.h"
 
-#include "base/array.h"
 #include "results/answer.h"
+#include "results/layer_tables.h"
+#include "results/statement.h"
 #include "results/words.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
-#include <sqlite3.h>
 
 /* "ORRY", in the file's header. */
 enum { APPLICATION_ID = 0x4f525259 };
@@ -61,7 +60,11 @@ static const char schema[] =
     "CREATE TABLE distributions (variant INTEGER, name TEXT, low REAL, high REAL,\n"
     "  count INTEGER);\n"
     "CREATE TABLE cells (variant INTEGER, replication INTEGER, source TEXT, time REAL,\n"
-    "  table_name TEXT, row INTEGER, name TEXT, value);\n";
+    "  table_name TEXT, row INTEGER, name TEXT, value);\n"
+    "CREATE TABLE answers (variant INTEGER, replication INTEGER, time REAL, component TEXT,\n"
+    "  query TEXT, name TEXT, value REAL, unit TEXT, text TEXT);\n"
+    "CREATE TABLE coverage (variant INTEGER, table_name TEXT, subject TEXT, until REAL,\n"
+    "  thinned_from REAL, grain REAL, sample INTEGER, omitted INTEGER);\n";
 
 static const char *const inserts[INSERT_COUNT] = {
     [INSERT_STUDY] = "INSERT INTO study VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,strftime(?))",
@@ -87,53 +90,9 @@ static const char *const inserts[INSERT_COUNT] = {
     [INSERT_LEVEL] = "INSERT INTO levels VALUES (?,?,?,?,?)",
     [INSERT_BIN] = "INSERT INTO distributions VALUES (?,?,?,?,?)",
     [INSERT_CELL] = "INSERT INTO cells VALUES (?,?,?,?,?,?,?,?)",
+    [INSERT_ANSWER] = "INSERT INTO answers VALUES (?,?,?,?,?,?,?,?,?)",
+    [INSERT_COVERAGE] = "INSERT INTO coverage VALUES (?,?,?,?,?,?,?,?)",
 };
-
-/* A NULL text and a NaN are both stored as NULL. */
-typedef struct Cell {
-    int type;
-    const char *text;
-    int64_t integer;
-    double real;
-} Cell;
-
-#define TEXT(value)                                                                                \
-    { SQLITE_TEXT, .text = (value) }
-#define INTEGER(value)                                                                             \
-    { SQLITE_INTEGER, .integer = (int64_t)(value) }
-#define REAL(value)                                                                                \
-    { SQLITE_FLOAT, .real = (value) }
-#define INSERT(database, table, ...)                                                               \
-    insert(database, table, (const Cell[]){__VA_ARGS__}, COUNT_OF(((Cell[]){__VA_ARGS__})))
-
-/* An empty cell of a table. */
-static Cell optional(const char *text) { return (Cell)TEXT(*text ? text : NULL); }
-
-static void check(Database *database, int status) {
-    if (status == SQLITE_OK || status == SQLITE_DONE || database->failure[0]) return;
-    bool by_system = errno != 0 && (status == SQLITE_IOERR || status == SQLITE_CANTOPEN);
-    snprintf(database->failure, sizeof database->failure, "%s",
-             by_system ? strerror(errno) : sqlite3_errstr(status));
-}
-
-static void execute(Database *database, const char *statements) {
-    if (database->failure[0]) return;
-    check(database, sqlite3_exec(database->connection, statements, NULL, NULL, NULL));
-}
-
-static int bind(sqlite3_stmt *statement, int column, const Cell *cell) {
-    if (cell->type == SQLITE_INTEGER) return sqlite3_bind_int64(statement, column, cell->integer);
-    if (cell->type == SQLITE_FLOAT) return sqlite3_bind_double(statement, column, cell->real);
-    return sqlite3_bind_text(statement, column, cell->text, -1, SQLITE_STATIC);
-}
-
-static void insert(Database *database, Insert table, const Cell *cells, size_t count) {
-    if (database->failure[0]) return;
-    sqlite3_stmt *statement = database->inserts[table];
-    for (size_t i = 0; i < count; i++) check(database, bind(statement, (int)i + 1, &cells[i]));
-    check(database, sqlite3_step(statement));
-    sqlite3_reset(statement);
-}
 
 bool database_holds_results(const char *path) {
     sqlite3 *connection = NULL;
@@ -162,21 +121,21 @@ static void add_overrides(Database *database, const OrrScenarioOptions *override
 
 void database_begin(Database *database, const char *path, const OrrResultsOptions *options) {
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    check(database, sqlite3_open_v2(path, &database->connection, flags, NULL));
-    execute(database, schema);
+    database_check(database, sqlite3_open_v2(path, &database->connection, flags, NULL));
+    database_execute(database, schema);
     char header[96];
     snprintf(header, sizeof header, "PRAGMA application_id = %d; PRAGMA user_version = %d",
              APPLICATION_ID, ORR_RESULTS_VERSION);
-    execute(database, header);
+    database_execute(database, header);
     for (int i = 0; i < INSERT_COUNT && !database->failure[0]; i++) {
-        check(database, sqlite3_prepare_v2(database->connection, inserts[i], -1,
-                                           &database->inserts[i], NULL));
+        database_check(database, sqlite3_prepare_v2(database->connection, inserts[i], -1,
+                                                    &database->inserts[i], NULL));
     }
     if (options->source) INSERT(database, INSERT_SCENARIO, TEXT(options->source));
     if (options->overrides) add_overrides(database, options->overrides);
 
     /* Writing now shows a full disk before the study runs. */
-    execute(database, "COMMIT; BEGIN");
+    database_execute(database, "COMMIT; BEGIN");
 }
 
 static void add_replication(Database *database, const OrrEntry *entry) {
@@ -198,6 +157,13 @@ static void add_history(Database *database, const OrrEntry *entry) {
            optional(date.text), optional(cells[0].text), optional(cells[1].text),
            optional(cells[2].text), TEXT(*cells[3].text ? cells[3].text : entry->name),
            optional(cells[4].text));
+}
+
+static void add_answer(Database *database, const OrrEntry *entry) {
+    const OrrCell *cells = entry->cells;
+    INSERT(database, INSERT_ANSWER, INTEGER(entry->variant), INTEGER(entry->replication),
+           REAL(entry->time), TEXT(entry->name), TEXT(cells[0].text), optional(cells[1].text),
+           REAL(cells[2].number), optional(cells[3].text), optional(cells[4].text));
 }
 
 static Cell value_of(const OrrCell *cell, const OrrEpoch *epoch) {
@@ -233,6 +199,9 @@ void database_add(Database *database, const OrrEntry *entry) {
         return;
     case ORR_ENTRY_HISTORY:
         add_history(database, entry);
+        return;
+    case ORR_ENTRY_ANSWER:
+        add_answer(database, entry);
         return;
     case ORR_ENTRY_ROW:
         add_row(database, entry);
@@ -345,6 +314,7 @@ static void add_account(Database *database, size_t variant, const OrrCaseResult 
     add_figures(database, variant, result);
     add_ledger(database, variant, account);
     add_timeline(database, variant, account);
+    if (account->picture) layer_tables_add(database, variant, account->picture);
     for (size_t i = 0; i < account->shapes.count; i++) {
         const OrrMetricShape *shape = &account->shapes.items[i];
         add_shape(database, variant, result->metrics[shape->metric].name, &shape->shape);
@@ -398,7 +368,7 @@ void database_commit(Database *database, const OrrStudyResult *study) {
                TEXT(warning->message));
     }
     for (size_t i = 0; i < study->case_count; i++) add_variant(database, i, &study->cases[i]);
-    execute(database, "COMMIT");
+    database_execute(database, "COMMIT");
 }
 
 void database_close(Database *database) {
@@ -406,6 +376,6 @@ void database_close(Database *database) {
         sqlite3_finalize(database->inserts[i]);
         database->inserts[i] = NULL;
     }
-    check(database, sqlite3_close(database->connection));
+    database_check(database, sqlite3_close(database->connection));
     database->connection = NULL;
 }

@@ -28,6 +28,8 @@ typedef enum Insert {
     INSERT_LEVEL,
     INSERT_BIN,
     INSERT_CELL,
+    INSERT_ANSWER,
+    INSERT_COVERAGE,
     INSERT_COUNT,
 } Insert;
 

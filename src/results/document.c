@@ -7,9 +7,9 @@
 #include <stdlib.h>
 
 enum { MOST_WARNINGS = 50, MOST_VARIANTS = 100, MOST_DETAILS = 8, MOST_REQUIREMENTS = 50 };
-enum { MOST_METRICS = 2000, MOST_METRICS_WITHOUT_DETAIL = 30, DIGITS = 12 };
+enum { MOST_METRICS = 2000, MOST_METRICS_WITHOUT_DETAIL = 30, MOST_ANSWERS = 300, DIGITS = 12 };
 
-static json_t *unit_json(const OrrMetricInfo *metric) {
+json_t *unit_json(const OrrMetricInfo *metric) {
     return text_json(orr_is_share(metric) ? "share" : metric->unit);
 }
 
@@ -100,7 +100,12 @@ static json_t *case_json(const OrrStudyResult *study, const OrrCaseResult *resul
     json = put(json, "objective", objective_json(study, result));
     json = put(json, "metrics", metrics_json(result, most));
     json = put(json, "detail", detailed ? detail_json(result) : json_null());
-    return put(json, "omitted", omitted);
+    json = put(json, "picture", picture_json(result->account.picture));
+    json = put(json, "rosters",
+               detailed || result->account.picture ? rosters_json(result) : json_array());
+    json = put(json, "answers", answers_json(&result->account, MOST_ANSWERS));
+    size_t answers = result->account.answers.count + result->account.omitted_answers;
+    return put(json, "omitted", put(omitted, "answers", count_json(beyond(answers, MOST_ANSWERS))));
 }
 
 static size_t recommended_of(const OrrStudyResult *study) {

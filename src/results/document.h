@@ -7,8 +7,17 @@
 /* The caller frees it. NULL if there is no memory. */
 char *document_text(const OrrStudyResult *study);
 
+/* A metric's `Unit`. */
+json_t *unit_json(const OrrMetricInfo *metric);
+
 /* One case's `Detail`. */
 json_t *detail_json(const OrrCaseResult *result);
+
+/* One case's `PackedPicture`, or null if `picture` is NULL. */
+json_t *picture_json(const OrrPicture *picture);
+
+/* One case's `Roster`s. */
+json_t *rosters_json(const OrrCaseResult *result);
 
 static inline size_t beyond(size_t count, size_t most) { return count > most ? count - most : 0; }
 

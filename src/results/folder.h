@@ -15,6 +15,8 @@ typedef enum ResultFile {
     FILE_ORDERS,
     FILE_SERIES,
     FILE_OUTPUT,
+    FILE_ROUTES,
+    FILE_TRACKS,
     FILE_REPORT,
     FILE_DATABASE,
 } ResultFile;

@@ -54,6 +54,7 @@ static json_t *account_json(const OrrAccount *account) {
     json = put(json, "findings", findings_json(account, SIZE_MAX));
     json = put(json, "orders", orders_json(account, SIZE_MAX));
     json = put(json, "moves", moves_json(account, SIZE_MAX));
+    if (account->answers.count > 0) json = put(json, "answers", answers_json(account, SIZE_MAX));
     return account->cut ? put(json, "tables_cut", json_true()) : json;
 }
 

@@ -1,4 +1,4 @@
-/* The parts of the summary that a planner wants unasked. Each is left out if it has nothing to say,
+/* The parts of the summary that a reader wants unasked. Each is left out if it has nothing to say,
  * and is bounded in length. */
 #ifndef RESULTS_OVERVIEW_H
 #define RESULTS_OVERVIEW_H
@@ -10,6 +10,13 @@ void overview_write_causes(Page *page, const OrrStudyResult *study);
 
 /* By plant and product; then the machines, the orders at risk and the moves. */
 void overview_write_figures(Page *page, const OrrStudyResult *study);
+
+/* The tables of roster.h. `told` has a flag for each of the base case's metrics, and those that
+ * the tables show are set. */
+void overview_write_rosters(Page *page, const OrrStudyResult *study, bool *told);
+
+/* To the base case's queries. */
+void overview_write_answers(Page *page, const OrrStudyResult *study);
 
 /* A blank line and a title, which names the case if the study has several and `result` is one. */
 void page_section(Page *page, const char *title, const OrrStudyResult *study,

@@ -4,6 +4,7 @@
 #include "results/database.h"
 #include "results/document.h"
 #include "results/folder.h"
+#include "results/geojson.h"
 #include "results/report.h"
 #include "results/sheets.h"
 
@@ -94,6 +95,27 @@ static bool write_sheets(OrrResults *results, const OrrStudyResult *study, OrrEr
            (!has_orders || write_sheet(results, FILE_ORDERS, sheet_write_orders, study, error));
 }
 
+static bool any_case_draws(const OrrStudyResult *study, OrrLayerKind layer) {
+    for (size_t i = 0; i < study->case_count; i++) {
+        const OrrPicture *picture = study->cases[i].account.picture;
+        if (picture && picture->layers[layer].count > 0) return true;
+    }
+    return false;
+}
+
+static bool write_features(OrrResults *results, ResultFile file, OrrLayerKind layer,
+                           const OrrStudyResult *study, OrrError *error) {
+    if (!any_case_draws(study, layer)) return true;
+    FILE *stream = stream_of(results, file);
+    if (stream && !geojson_write(stream, study, layer)) return fail_memory(error);
+    return check_stream(results, stream, error);
+}
+
+static bool shows_globe(const OrrStudyResult *study) {
+    return any_case_draws(study, ORR_LAYER_WAYPOINTS) || any_case_draws(study, ORR_LAYER_TRACKS) ||
+           any_case_draws(study, ORR_LAYER_DETECTIONS);
+}
+
 /* The report takes about as long as the other files together, so it is written beside them. */
 typedef struct Reporter {
     const OrrStudyResult *study;
@@ -108,7 +130,7 @@ static void *write_report(void *argument) {
     core_avoid(&reporter->taken);
     char *document = document_text(reporter->study);
     reporter->had_memory = document != NULL;
-    if (document) report_write_page(reporter->stream, document);
+    if (document) report_write_page(reporter->stream, document, shows_globe(reporter->study));
     if (ferror(reporter->stream)) reporter->failure = errno;
     free(document);
     return NULL;
@@ -120,7 +142,9 @@ static bool write_files(OrrResults *results, const OrrStudyResult *study, OrrErr
     CPU_SET((size_t)sched_getcpu(), &reporter.taken);
     pthread_t thread;
     bool beside = pthread_create(&thread, NULL, write_report, &reporter) == 0;
-    bool written = write_sheets(results, study, error);
+    bool written = write_sheets(results, study, error) &&
+                   write_features(results, FILE_ROUTES, ORR_LAYER_WAYPOINTS, study, error) &&
+                   write_features(results, FILE_TRACKS, ORR_LAYER_TRACKS, study, error);
     if (written) database_commit(&results->database, study);
     if (beside) {
         pthread_join(thread, NULL);

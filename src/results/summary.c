@@ -32,12 +32,6 @@ static void add_estimate(Page *page, const OrrEstimate *estimate, DisplayUnit un
     page_cell(page, TONE_PLAIN, "%s", unit.name);
 }
 
-static DisplayUnit unit_of(const OrrCaseResult *result, size_t metric) {
-    if (orr_is_share(&result->metrics[metric])) return (DisplayUnit){"%", 0.01};
-    double mean = result->estimates[metric].mean;
-    return unit_for_display(isfinite(mean) ? mean : 0, result->metrics[metric].unit);
-}
-
 static OrrText describe_plan(const OrrStudyResult *study) {
     const OrrCaseResult *base = &study->cases[0];
     OrrText text = {""};
@@ -116,32 +110,37 @@ static void add_metric(Page *page, const OrrCaseResult *result, size_t metric) {
 }
 
 /* Where the figures say what matters, a list that would have to be cut is left out. */
-static void write_metrics(Page *page, const OrrStudyResult *study, const OrrCaseResult *result) {
+static void write_metrics(Page *page, const OrrStudyResult *study, const OrrCaseResult *result,
+                          const bool *told) {
     bool spread = false;
+    size_t count = 0;
     size_t quiet = 0;
     for (size_t i = 0; i < result->metric_count; i++) {
+        if (told[i]) continue;
+        count++;
         spread = spread || result->estimates[i].min < result->estimates[i].max;
         quiet += is_quiet(&result->estimates[i]);
     }
-    if (result->metric_count <= FEW_METRICS) quiet = 0;
+    if (count == 0) return;
+    if (count <= FEW_METRICS) quiet = 0;
     const char *const with_spread[] = {"metric", "mean", "± 95%", "", "min", "max", NULL};
     const char *const without[] = {"metric", "value", "", "", "", "", NULL};
-    size_t shown = shown_of(result->metric_count - quiet, SHOWN_METRICS);
-    if (shown < result->metric_count - quiet && result->account.outline.figures.count > 0) {
+    size_t shown = shown_of(count - quiet, SHOWN_METRICS);
+    if (shown < count - quiet && result->account.outline.figures.count > 0) {
         fputc('\n', page->stream);
         page_paragraph(page, TONE_FAINT, "The results and --json have all %s.",
                        counted_text(result->metric_count, "metric").text);
         return;
     }
-    page_section(page, "Metrics", study, result);
+    page_section(page, count < result->metric_count ? "Other metrics" : "Metrics", study, result);
     if (shown > 0) page_headings(page, spread ? with_spread : without);
     for (size_t i = 0, written = 0; written < shown; i++) {
-        if (quiet && is_quiet(&result->estimates[i])) continue;
+        if (told[i] || (quiet && is_quiet(&result->estimates[i]))) continue;
         add_metric(page, result, i);
         written++;
     }
     page_table(page, "lrLLrr");
-    page_rest(page, result->metric_count - quiet - shown, "more metric");
+    page_rest(page, count - quiet - shown, "more metric");
     if (quiet == 0) return;
     page_paragraph(page, TONE_FAINT, "  and %s at 0 or without a value",
                    counted_text(quiet, "metric").text);
@@ -347,7 +346,13 @@ bool orr_write_summary(FILE *stream, const OrrStudyResult *study, bool colour, O
         write_requirements(&page, base);
     }
     overview_write_figures(&page, study);
-    if (base->metric_count > 0) write_metrics(&page, study, base);
+    bool *told = region_allocate(&page.region, base->metric_count * sizeof *told);
+    if (!told) page.out_of_memory = true;
+    if (told) {
+        overview_write_rosters(&page, study, told);
+        write_metrics(&page, study, base, told);
+    }
+    overview_write_answers(&page, study);
     write_run(&page, study);
     if (study->profiled) {
         fputc('\n', stream);

@@ -169,3 +169,18 @@ json_t *moves_json(const OrrAccount *account, size_t most) {
     }
     return list;
 }
+
+json_t *answers_json(const OrrAccount *account, size_t most) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < account->answers.count && i < most; i++) {
+        const OrrCaseAnswer *answer = &account->answers.items[i];
+        json_t *json = put(json_object(), "time", number_json(answer->time));
+        json = put(json, "component", text_json(answer->component));
+        json = put(json, "query", text_json(answer->row.query));
+        json = put(json, "name", text_json(answer->row.name));
+        json = put(json, "value", number_json(answer->row.value));
+        json = put(json, "unit", text_json(answer->row.unit));
+        list = append(list, put(json, "text", text_json(answer->row.text)));
+    }
+    return list;
+}

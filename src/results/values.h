@@ -38,5 +38,6 @@ json_t *findings_json(const OrrAccount *account, size_t most);
 json_t *bottlenecks_json(const OrrAccount *account, size_t most);
 json_t *orders_json(const OrrAccount *account, size_t most);
 json_t *moves_json(const OrrAccount *account, size_t most);
+json_t *answers_json(const OrrAccount *account, size_t most);
 
 #endif

@@ -107,6 +107,12 @@ bool has_any_figure(const OrrCaseResult *result, const OrrFigures *line) {
     return false;
 }
 
+DisplayUnit unit_of(const OrrCaseResult *result, size_t metric) {
+    if (orr_is_share(&result->metrics[metric])) return (DisplayUnit){"%", 0.01};
+    double mean = result->estimates[metric].mean;
+    return unit_for_display(isfinite(mean) ? mean : 0, result->metrics[metric].unit);
+}
+
 bool read_plain_number(const char *text, double *value) {
     const char *digits = text + (*text == '-');
     Wide magnitude = 0;

@@ -42,6 +42,9 @@ bool has_figure(const OrrCaseResult *result, const OrrFigures *line, OrrFigure f
 /* False for a product or component with which nothing happened. */
 bool has_any_figure(const OrrCaseResult *result, const OrrFigures *line);
 
+/* The unit that suits a metric's mean. */
+DisplayUnit unit_of(const OrrCaseResult *result, size_t metric);
+
 /* NULL in the base case. */
 static inline const OrrEstimate *difference_of(const OrrCaseResult *result, size_t metric) {
     return result->differences ? &result->differences[metric] : NULL;

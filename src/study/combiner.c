@@ -126,6 +126,7 @@ static void take_samples(Combiner *combiner, OrrEntry *entry, const Record *reco
 
 static void take_row(Combiner *combiner, OrrEntry entry, const Record *record) {
     Row row = row_of(record);
+    if (picture_take(&combiner->reduction.picture, row, record->time)) return;
     OrrStateRow state;
     if (row_unpack(row, &orr_state_table, &state)) {
         timeline_add_state(&combiner->reduction.timeline, row.source, entry.time, &state);
@@ -135,6 +136,12 @@ static void take_row(Combiner *combiner, OrrEntry entry, const Record *record) {
     OrrCell cells[ORR_MAX_COLUMNS];
     bool history = row_unpack(row, &orr_history_table, &(OrrHistoryRow){0});
     entry.kind = history ? ORR_ENTRY_HISTORY : ORR_ENTRY_ROW;
+    OrrAnswerRow answer;
+    if (row_unpack(row, &orr_answer_table, &answer)) {
+        entry.kind = ORR_ENTRY_ANSWER;
+        if (entry.replication == 0)
+            reduction_add_answer(&combiner->reduction, row.source, entry.time, &answer);
+    }
     entry.name = row.source;
     entry.text = row.table;
     entry.cells = cells;
@@ -180,6 +187,12 @@ static void take_record(Combiner *combiner, const Record *record) {
         return;
     case RECORD_NO_MORE_DETAIL:
         timeline_end(timeline, entry.time);
+        for (OrrLayerKind layer = 0; layer < ORR_LAYER_COUNT; layer++) {
+            picture_end_layer(&combiner->reduction.picture, layer, entry.time);
+        }
+        return;
+    case RECORD_LAYER_ENDS:
+        picture_end_layer(&combiner->reduction.picture, (OrrLayerKind)record->position, entry.time);
         return;
     case RECORD_RESULT:
         entry.kind = ORR_ENTRY_RUN;

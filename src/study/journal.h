@@ -19,8 +19,9 @@ typedef enum RecordKind {
     RECORD_LEVELS,  /* body: a double for each of the case's levels */
     RECORD_SHAPE,   /* body: an OrrShape */
     RECORD_NO_MORE_DETAIL,
-    RECORD_RESULT,  /* body: an OrrResult */
-    RECORD_FAILURE, /* body: an OrrError; the study cannot go on */
+    RECORD_LAYER_ENDS, /* no more rows of that layer of the picture follow */
+    RECORD_RESULT,     /* body: an OrrResult */
+    RECORD_FAILURE,    /* body: an OrrError; the study cannot go on */
 } RecordKind;
 
 typedef struct Record {
@@ -31,7 +32,7 @@ typedef struct Record {
     union {
         double value; /* of a point; of a result, the objective */
         size_t row_size;
-        size_t position; /* of a shape, among the case's */
+        size_t position; /* of a shape, among the case's; of a layer */
     };
     char body[];
 } Record;

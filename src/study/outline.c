@@ -2,6 +2,8 @@
 
 #include "kernel/model.h"
 
+#include <orrery/picture.h>
+
 #include <string.h>
 
 /* Reading a metric visits every member of its group, and a signal is read hundreds of times. */
@@ -18,24 +20,22 @@ static const char *const share_names[ORR_SHARE_COUNT] = {"busy",  "blocked", "st
 const char *orr_figure_name(OrrFigure figure) { return figure_names[figure]; }
 const char *orr_share_name(OrrShare share) { return share_names[share]; }
 
-bool orr_is_share(const OrrMetricInfo *metric) {
-    if (*metric->unit) return false;
-    const char *dot = strrchr(metric->name, '.');
-    const char *name = dot ? dot + 1 : metric->name;
-    for (OrrShare share = 0; share < ORR_SHARE_COUNT; share++) {
-        if (strcmp(name, orr_share_name(share)) == 0) return true;
-    }
-    const char *last_word = strrchr(name, '_');
-    return (last_word && strcmp(last_word, "_share") == 0) ||
-           strcmp(name, orr_figure_name(ORR_ON_TIME)) == 0 ||
-           strcmp(name, orr_figure_name(ORR_FILL_RATE)) == 0;
-}
-
 /* `count` if it is none of them. */
 static size_t position_of(const char *name, const char *const *names, size_t count) {
     size_t position = 0;
     while (position < count && strcmp(name, names[position]) != 0) position++;
     return position;
+}
+
+bool orr_is_share(const OrrMetricInfo *metric) {
+    static const char *const others[] = {"on_time", "fill_rate", "utilization", "loss", "load"};
+    if (*metric->unit) return false;
+    const char *dot = strrchr(metric->name, '.');
+    const char *name = dot ? dot + 1 : metric->name;
+    const char *last_word = strrchr(name, '_');
+    return (last_word && strcmp(last_word, "_share") == 0) ||
+           position_of(name, share_names, ORR_SHARE_COUNT) < ORR_SHARE_COUNT ||
+           position_of(name, others, COUNT_OF(others)) < COUNT_OF(others);
 }
 
 /* Without its entity and component. */
@@ -241,4 +241,17 @@ Watched outline_shapes(Store *store, const OrrModel *model) {
     watch(&watcher, "lead_time", true);
     STORE_LIST(store, &watched.metrics, &watcher);
     return watched;
+}
+
+OrrCrowds outline_crowds(Store *store, const OrrModel *model) {
+    ARRAY(OrrCrowd) found = {0};
+    for (size_t i = 0; i < model->group_count; i++) {
+        const Group *group = &model->groups[i];
+        if (group->count <= ORR_MAX_DRAWN_COPIES) continue;
+        (void)STORE_PUSH(store, &found, (OrrCrowd){store_text(store, group->name), group->count});
+    }
+    OrrCrowds crowds;
+    STORE_LIST(store, &crowds, &found);
+    free(found.items);
+    return crowds;
 }

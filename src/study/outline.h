@@ -22,6 +22,8 @@ typedef struct Watched {
 Watched outline_levels(Store *store, const OrrModel *model);
 Watched outline_shapes(Store *store, const OrrModel *model);
 
+OrrCrowds outline_crowds(Store *store, const OrrModel *model);
+
 /* Models with one hash have one diagram. */
 uint64_t diagram_hash(const OrrModel *model);
 OrrDiagram diagram_draw(Store *store, const OrrModel *model);

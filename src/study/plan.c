@@ -72,6 +72,7 @@ static void plan_drawings(OrrStudy *study, Case *plan, const OrrModel *model) {
     if (plan - study->cases >= ORR_MAX_DETAILED_CASES) return;
     plan->levels = outline_levels(&study->store, model);
     plan->shapes = outline_shapes(&study->store, model);
+    plan->crowds = outline_crowds(&study->store, model);
 }
 
 static void plan_warning(OrrStudy *study, const Case *plan, const OrrWarning *warning) {

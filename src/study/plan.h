@@ -27,8 +27,9 @@ typedef struct Case {
     MetricList costs;
     OrrDiagram diagram;
     uint64_t diagram_hash;
-    Watched levels; /* these two only in the cases that may have detail */
+    Watched levels; /* these three only in the cases that may have detail */
     Watched shapes;
+    OrrCrowds crowds;
 } Case;
 
 struct OrrStudy {

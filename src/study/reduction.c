@@ -16,11 +16,15 @@ static void close_account(Reduction *reduction) {
     OrrCaseResult *result = reduction->result;
     ledger_close(&reduction->ledger, result->replications, &result->account);
     timeline_close(&reduction->timeline, &result->account);
+    result->account.picture = picture_close(&reduction->picture);
+    STORE_LIST(reduction->kept, &result->account.answers, &reduction->answers);
+    reduction->answers.count = 0;
     reduction->result = NULL;
 }
 
 void reduction_end(Reduction *reduction) {
     if (reduction->result) close_account(reduction);
+    free(reduction->answers.items);
     free(reduction->samples);
     free(reduction->differences);
     free(reduction->base_values.items);
@@ -43,6 +47,20 @@ void reduction_open(Reduction *reduction, const Case *plan, OrrCaseResult *resul
     reduction->ledger = (Ledger){reduction->kept, plan->ticks_per_second,
                                  plan->variant.replications, study_order_share(study)};
     reduction->timeline = (Timeline){reduction->kept, plan};
+    reduction->picture = (Picture){reduction->kept, plan, study->case_count};
+}
+
+void reduction_add_answer(Reduction *reduction, const char *component, double time,
+                          const OrrAnswerRow *row) {
+    if (reduction->answers.count == ORR_MAX_ANSWERS) {
+        reduction->result->account.omitted_answers++;
+        return;
+    }
+    Store *kept = reduction->kept;
+    OrrAnswerRow copy = {store_text(kept, row->query), store_text(kept, row->name), row->value,
+                         store_text(kept, row->unit), store_text(kept, row->text)};
+    (void)STORE_PUSH(kept, &reduction->answers,
+                     (OrrCaseAnswer){time, store_text(kept, component), copy});
 }
 
 static void keep_base_values(Reduction *reduction, const OrrResult *run) {
@@ -102,6 +120,7 @@ bool reduction_add(Reduction *reduction, const OrrResult *run, double objective)
     if (counts) add_values(reduction, run, objective);
     ledger_end_replication(&reduction->ledger, counts);
     timeline_end(&reduction->timeline, result->time);
+    if (result->completed == 0) reduction->picture.end = result->time;
     if (run->ending == ORR_ENDED_BY_ERROR) {
         result->error = store_copy(reduction->kept, &run->error, 1, sizeof run->error);
     }

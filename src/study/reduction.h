@@ -3,6 +3,7 @@
 #define STUDY_REDUCTION_H
 
 #include "study/ledger.h"
+#include "study/picture.h"
 #include "study/timeline.h"
 
 /* Starts zeroed. A lack of memory is left in `kept`. */
@@ -24,6 +25,8 @@ typedef struct Reduction {
     Sample objective;
     Ledger ledger;
     Timeline timeline;
+    Picture picture;
+    ARRAY(OrrCaseAnswer) answers;
 } Reduction;
 
 bool reduction_start(Reduction *reduction, const OrrStudy *study, Store *kept);
@@ -31,6 +34,10 @@ void reduction_end(Reduction *reduction);
 
 /* The base case comes first. */
 void reduction_open(Reduction *reduction, const Case *plan, OrrCaseResult *result);
+
+/* Of the first replication. */
+void reduction_add_answer(Reduction *reduction, const char *component, double time,
+                          const OrrAnswerRow *row);
 
 /* Takes the next replication. False if the case wants no more. */
 bool reduction_add(Reduction *reduction, const OrrResult *run, double objective);

@@ -22,8 +22,10 @@ typedef struct Row {
 /* Of a RECORD_ROW. */
 Row row_of(const Record *record);
 
-/* Fills in the table's struct, whose texts then point into the row. False if the row is of another
- * table, be that a model's own of the same name. */
+/* Reads its cells; false if it is of another table, be that a model's own of the same name. */
+bool row_read_as(Row row, const OrrTable *table, OrrCell cells[ORR_MAX_COLUMNS]);
+
+/* Fills in the table's struct, whose texts then point into the row. It fails as that does. */
 bool row_unpack(Row row, const OrrTable *table, void *into);
 
 #endif

@@ -29,8 +29,21 @@ static Record *add_record(Runner *runner, RecordKind kind, OrrTime time, size_t 
     return record;
 }
 
+static bool keeps_drawn_row(Runner *runner, OrrLayerKind layer, OrrTime time) {
+    size_t *left = &runner->drawn_left[layer];
+    if (*left > 0 && --*left == 0) {
+        Record *record = add_record(runner, RECORD_LAYER_ENDS, time, 0);
+        if (record) record->position = layer;
+    }
+    return *left > 0 && runner->rows_left > 0;
+}
+
 /* The bulky tables are cut at a number of rows, however late the model hears of it. */
 static bool keeps_row(Runner *runner, const OrrEffect *effect) {
+    OrrCell cells[ORR_MAX_COLUMNS];
+    OrrLayerKind layer =
+        layer_read((Row){effect->source, effect->channel, effect->data, effect->size}, cells);
+    if (layer != ORR_LAYER_COUNT) return keeps_drawn_row(runner, layer, effect->time);
     if (runner->rows_left > 0 && --runner->rows_left == 0) {
         add_record(runner, RECORD_NO_MORE_DETAIL, effect->time, 0);
     }
@@ -150,12 +163,24 @@ static OrrTime sample(Runner *runner, OrrRun *run, OrrTime time) {
     return runner->until - time >= every ? time + every : ORR_NEVER;
 }
 
+static void end_full_layers(Runner *runner, OrrRun *run) {
+    for (OrrLayerKind layer = 0; layer < ORR_LAYER_COUNT; layer++) {
+        OrrError unused = {0};
+        if (runner->ended_layers[layer] ||
+            orr_cluster_agree(runner->options.cluster, runner->drawn_left[layer] > 0, &unused))
+            continue;
+        orr_run_end_table(run, layer_rules[layer].table);
+        runner->ended_layers[layer] = true;
+    }
+}
+
 /* Detail ends at one of these times and not as soon as the rows are in, so that what else the model
  * emits with it does not depend on the clock on the wall. Without `until`, the steps grow. */
 static OrrTime look(Runner *runner, OrrRun *run, OrrTime time) {
     OrrError unused = {0};
     bool has_levels = runner->plan->levels.metrics.count > 0;
     take_levels(runner, run);
+    end_full_layers(runner, run);
     if (!orr_cluster_agree(runner->options.cluster, runner->rows_left > 0, &unused)) {
         orr_run_end_detail(run);
         if (!has_levels) return ORR_NEVER;
@@ -198,13 +223,24 @@ static const OrrModel *select_model(Runner *runner, OrrError *error) {
     return runner->built;
 }
 
+static void allow_detail(Runner *runner) {
+    const OrrStudy *study = runner->study;
+    ptrdiff_t variant = runner->plan - study->cases;
+    runner->detailed = runner->options.detail && runner->job == runner->plan->first_job &&
+                       variant < ORR_MAX_DETAILED_CASES;
+    runner->rows_left = runner->detailed ? study_detail_share(study) + 1 : 0;
+    bool pictured = runner->detailed && variant < ORR_MAX_PICTURED_CASES;
+    for (OrrLayerKind layer = 0; layer < ORR_LAYER_COUNT; layer++) {
+        runner->drawn_left[layer] = pictured ? layer_intake(layer, study->case_count) + 1 : 0;
+        runner->ended_layers[layer] = false;
+    }
+}
+
 static OrrResult *run_job(Runner *runner, OrrError *error) {
     const OrrModel *model = select_model(runner, error);
     if (!orr_cluster_agree(runner->options.cluster, model != NULL, error)) return NULL;
     runner->until = orr_model_until(model);
-    runner->detailed = runner->options.detail && runner->job == runner->plan->first_job &&
-                       runner->plan - runner->study->cases < ORR_MAX_DETAILED_CASES;
-    runner->rows_left = runner->detailed ? study_detail_share(runner->study) + 1 : 0;
+    allow_detail(runner);
     OrrRunOptions options = {.seed = runner->plan->variant.seed,
                              .replication = (uint32_t)(runner->job - runner->plan->first_job),
                              .sync = runner->options.sync,

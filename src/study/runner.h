@@ -3,6 +3,7 @@
 #define STUDY_RUNNER_H
 
 #include "study/journal.h"
+#include "study/layers.h"
 #include "study/plan.h"
 
 typedef struct Runner Runner;
@@ -30,8 +31,10 @@ struct Runner {
     const Case *plan;
     OrrModel *built; /* the plan's model, if it has none of its own */
     OrrTime until;
-    bool detailed;    /* the job is one whose detail is kept */
-    size_t rows_left; /* that it may still keep, and one more */
+    bool detailed;                      /* the job is one whose detail is kept */
+    size_t rows_left;                   /* that it may still keep, and one more */
+    size_t drawn_left[ORR_LAYER_COUNT]; /* the same for each layer of the picture */
+    bool ended_layers[ORR_LAYER_COUNT];
     bool interrupted;
     bool out_of_memory;
 };

@@ -175,6 +175,14 @@ void orr_run_end_detail(OrrRun *run) {
     for (int i = 0; i < run->lane_count; i++) run->lanes[i]->worker.sim.detail = false;
 }
 
+void orr_run_end_table(OrrRun *run, const OrrTable *table) {
+    run_guarded(run, history_forget);
+    const OrrTable **ended = run->world.ended_tables;
+    size_t i = 0;
+    while (i < ORR_MAX_ENDED_TABLES && ended[i] && ended[i] != table) i++;
+    if (i < ORR_MAX_ENDED_TABLES) ended[i] = table;
+}
+
 OrrResult *orr_run_finish(OrrRun *run, OrrError *error) {
     OrrResult *result = is_sound(run) ? run_make_result(run) : NULL;
     if (!result) *error = run->error;

@@ -139,3 +139,10 @@ function calendarClock(origin: number): Clock {
 export function clockFor(start: string | null): Clock {
   return start ? calendarClock(Date.parse(`${start}Z`) / 1000) : elapsedClock;
 }
+
+/** With the digits that tell apart times as close as `resolution`. */
+export function fineInstant(clock: Clock, time: number, resolution: number): string {
+  if (resolution >= MINUTE / 2) return clock.instant(time);
+  const step = 10 ** Math.floor(Math.log10(resolution));
+  return valueText(Math.round(time / step) * step, displayFor("s", [Math.min(time, 1)]), 13);
+}

@@ -93,8 +93,67 @@ export interface Case {
   metrics: Metric[];
   /** Only in the base case, the recommended one, and the first others up to 8 in all. */
   detail: Detail | null;
-  omitted: { metrics: number; requirements: number };
+  /** What the first replication drew; only in the first 32 cases. */
+  picture: PackedPicture | null;
+  /** Only in a case with `detail` or a `picture`. */
+  rosters: Roster[];
+  /** To the first replication's queries. At most 300. */
+  answers: QueryAnswer[];
+  omitted: { metrics: number; requirements: number; answers: number };
 }
+
+/** A table of tasks, traffic or the like. At most 200 rows. */
+export interface Roster {
+  title: string;
+  /** With `trouble`, anything above 0 deserves the reader's eye. */
+  columns: { heading: string; trouble: boolean }[];
+  rows: { name: string; cells: ((Compared & { unit: Unit }) | null)[] }[];
+  omitted: number;
+}
+
+/** One part of an answer. Those with one time, component and query belong together. */
+export interface QueryAnswer {
+  time: number;
+  component: string;
+  query: string;
+  name: string;
+  value: number | null;
+  unit: Unit;
+  text: string;
+}
+
+/** picture.ts unpacks it, and src/study/layers.c has its bounds. */
+export interface PackedPicture {
+  end: number;
+  /** What the text columns refer to by position. */
+  texts: string[];
+  layers: Partial<Record<string, PackedLayer>>;
+  crowds: Crowd[];
+}
+
+/** Entities of one `count`, of which only the first are drawn. */
+export interface Crowd {
+  name: string;
+  count: number;
+  drawn: number;
+}
+
+export interface PackedLayer {
+  columns: Record<string, PackedColumn>;
+  text_columns: string[];
+  /** Each takes the next `count` rows. */
+  strands: {
+    count: number;
+    end?: number;
+    thinned_from?: number;
+    grain?: number;
+    sample?: number;
+  }[];
+  omitted: number;
+}
+
+/** Little-endian unsigned integers or doubles of that many bytes. One double stands for every row. */
+export type PackedColumn = [size: 1 | 2 | 8, base64: string];
 
 export interface Detail {
   /** Problems first. At most 50. */

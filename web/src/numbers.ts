@@ -41,3 +41,30 @@ export function groupBy<Item, Key>(items: readonly Item[], key: (item: Item) => 
   }
   return groups;
 }
+
+/** The position of the first item that passes a test, which all later ones pass too. */
+export function firstWhere<Item>(items: readonly Item[], test: (item: Item) => boolean): number {
+  let low = 0;
+  let high = items.length;
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (test(items[middle] as Item)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+/** Of the finite values, however many; [Infinity, -Infinity] if there are none. */
+export function extent(values: Iterable<number>): Range {
+  let [low, high] = [Infinity, -Infinity];
+  for (const value of values) {
+    if (!Number.isFinite(value)) continue;
+    low = Math.min(low, value);
+    high = Math.max(high, value);
+  }
+  return [low, high];
+}
+
+export function unique<Item>(items: Iterable<Item>): Item[] {
+  return [...new Set(items)];
+}

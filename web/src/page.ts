@@ -2,6 +2,7 @@
 import { type Clock, clockFor } from "./clock";
 import type { Case, Detail, Report } from "./data";
 import { type Child, html, setChildren } from "./dom";
+import { unpack } from "./picture";
 import { countText } from "./quantities";
 import { answerView, caseName, checksView, problemsView, requirementsView } from "./views/answer";
 import { distributionsView } from "./views/distributions";
@@ -9,10 +10,14 @@ import { figuresView } from "./views/figures";
 import { flowView } from "./views/flow";
 import { ganttView, inOrderOf } from "./views/gantt";
 import { metricsView, movesView, ordersView, runView } from "./views/listings";
+import { mapView } from "./views/map";
+import { planeView } from "./views/plane";
+import { queriesView, rosterView } from "./views/rosters";
 import { seriesView } from "./views/series";
 import { statesView } from "./views/states";
+import { type Arrangement, timelineView } from "./views/timeline";
 import { variantsView } from "./views/variants";
-import { choice, hint, labelled } from "./widgets/parts";
+import { capitalised, choice, hint, labelled } from "./widgets/parts";
 
 /** Short sections at either end, for which the bar has no room. */
 const UNLINKED = ["requirements", "checks", "run"];
@@ -63,7 +68,7 @@ function detailSections(study: Case, detail: Detail, clock: Clock): Section[] {
     { id: "distances", title: "Distances", body: movesView(detail) },
     {
       id: "series",
-      title: "Signals",
+      title: study.picture ? "Recorded series" : "Signals",
       lead: overTime,
       body: seriesView(detail.series, { clock, warmup, levels: false }, detail.omitted.series),
     },
@@ -71,9 +76,41 @@ function detailSections(study: Case, detail: Detail, clock: Clock): Section[] {
   ];
 }
 
-function caseSections(report: Report, study: Case, clock: Clock): Section[] {
+function pictureSections(report: Report, study: Case, clock: Clock, shown: Arrangement): Section[] {
+  if (!study.picture) return [];
+  const picture = unpack(study.picture);
+  const lead = study.replications > 1 ? "The first replication." : "";
+  const others = report.cases.flatMap((other) => {
+    const packed = other.picture;
+    return packed && other !== study ? { name: caseName(other), load: () => unpack(packed) } : [];
+  });
+  const subjects = [
+    picture.signals.strands.length && "signals",
+    picture.schedule.strands.length && "schedules",
+  ];
+  const timeline = timelineView({ name: caseName(study), picture }, others, clock, shown);
+  return [
+    { id: "map", title: "Map", lead, body: mapView(picture, clock) },
+    { id: "plane", title: "Positions", lead, body: planeView(picture, clock) },
+    {
+      id: "timeline",
+      title: capitalised(subjects.filter(Boolean).join(" and ")),
+      lead,
+      body: timeline,
+    },
+  ];
+}
+
+function caseSections(report: Report, study: Case, clock: Clock, shown: Arrangement): Section[] {
   return [
     { id: "requirements", title: "Requirements", body: requirementsView(study) },
+    ...pictureSections(report, study, clock, shown),
+    ...study.rosters.map((roster) => ({
+      id: roster.title.toLowerCase(),
+      title: roster.title,
+      body: rosterView(roster),
+    })),
+    { id: "queries", title: "Queries", body: queriesView(study, clock) },
     ...(study.detail ? detailSections(study, study.detail, clock) : []),
     { id: "metrics", title: "Metrics", body: metricsView(study) },
     { id: "run", title: "Run", body: runView(report, study, clock) },
@@ -101,13 +138,14 @@ function caseBrowser(report: Report, clock: Clock) {
     (study, i) => caseName(study) + (i === answer.recommended ? " (recommended)" : ""),
   );
   const select = choice(names, show);
+  const arrangement: Arrangement = { charts: new Map() };
 
   function show(index: number) {
     const study = cases[index];
     if (!study) return;
     select.selectedIndex = index;
-    const shown = caseSections(report, study, clock);
-    const undrawn = !study.detail && !study.error && cases.length > 1;
+    const shown = caseSections(report, study, clock, arrangement);
+    const undrawn = !study.detail && !study.picture && !study.error && cases.length > 1;
     const returnToPlace = placeIn(sections);
     setChildren(
       links,
@@ -170,7 +208,9 @@ export function page(report: Report): HTMLElement {
       "footer",
       {},
       hint(
-        "Simulated with Orrery. A figure after ± is half the width of the mean's 95% confidence interval, in the mean's unit.",
+        "Simulated with Orrery.",
+        report.cases.some((study) => study.replications > 1) &&
+          " A figure after ± is half the width of the mean's 95% confidence interval, in the mean's unit.",
       ),
     ),
   );

@@ -73,12 +73,20 @@ function decimalsFor(value: number, digits: number): number {
   return value ? Math.max(0, digits - 1 - Math.floor(Math.log10(Math.abs(value)))) : 0;
 }
 
+/** "1.5e−7". */
+function exponentText(value: number): string {
+  return value
+    .toExponential(3)
+    .replace(/\.?0*e\+?/, "e")
+    .replaceAll("-", "−");
+}
+
 function fixed(value: number, decimals: number): string {
   const size = Math.abs(value);
   const extreme = size >= 1e15 || (size > 0 && size < 1e-6);
   const [whole = "", fraction] = size.toFixed(Math.min(decimals, 20)).split(".");
   const grouped = whole.replace(/\B(?=(\d{3})+$)/g, ",") + (fraction ? `.${fraction}` : "");
-  const text = extreme ? size.toExponential(2) : grouped;
+  const text = extreme ? exponentText(size) : grouped;
   return value < 0 && /[1-9]/.test(text) ? `−${text}` : text;
 }
 
@@ -134,6 +142,7 @@ export function valueTicks([low, high]: Range, display: Display, pixels: number)
 
 function tickText(value: number, step: number): string {
   if (!value) return "0";
+  if (step >= 1e9 || (step < 1e-4 && Math.abs(value) < 100 * step)) return exponentText(value);
   if (step >= 1e4 && Math.abs(value) >= 1e6) return `${numberText(value / 1e6, 12)}M`;
   if (step >= 1e4) return `${numberText(value / 1e3, 12)}k`;
   return fixed(value, decimalsFor(step, 1));

@@ -5,6 +5,7 @@ import { type Child, html } from "../dom";
 import { groupBy } from "../numbers";
 import { countText } from "../quantities";
 import {
+  capitalised,
   difference,
   estimate,
   hint,
@@ -95,7 +96,7 @@ function findingAlerts(findings: Finding[], study: Case, clock: Clock, where: st
   return [...groups.values()].flatMap((group) => {
     const [first] = group;
     if (!first) return [];
-    const title = `${first.kind.replace(/^./, (letter) => letter.toUpperCase())}${first.entity && ` in ${first.entity}`}${where}.`;
+    const title = `${capitalised(first.kind)}${first.entity && ` in ${first.entity}`}${where}.`;
     const text = group.map((finding) => html("div", {}, finding.text));
     if (!first.problem) return alert("holds", title, text);
     const often = `In ${first.replications} of ${countText(study.replications, "replication")}`;

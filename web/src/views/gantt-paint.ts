@@ -1,13 +1,14 @@
 // Paints the visible part of a Gantt chart. The number of shapes is bounded by the pixels, not by
 // the intervals: where intervals are too short to see, a column shows the share of each colour.
 import type { Lane } from "../data";
-import { linearScale, type Range } from "../numbers";
+import { firstWhere, linearScale, type Range } from "../numbers";
 
 export type Interval = Lane["intervals"][number];
 
 export const LANE_HEIGHT = 26;
 const BAR_HEIGHT = 20;
 const COLUMN = 3;
+const THINNEST = 0.8;
 const LEAST_LABELLED = 36;
 
 export interface Look {
@@ -18,18 +19,13 @@ export interface Look {
   labelOf(interval: Interval, width: number): string;
   /** For a label on each of `fills`. */
   inks: string[];
+  /** For each of `fills`, the share of a lane's height that its bars take, if not all. */
+  heights?: number[];
 }
 
 /** The position of the first interval that ends after `time`. */
 export function firstAfter(intervals: Interval[], time: number): number {
-  let low = 0;
-  let high = intervals.length;
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((intervals[middle]?.[1] ?? 0) > time) high = middle;
-    else low = middle + 1;
-  }
-  return low;
+  return firstWhere(intervals, (interval) => interval[1] > time);
 }
 
 export function visibleIn(intervals: Interval[], [from, to]: Range): Interval[] {
@@ -51,7 +47,9 @@ function paintBars(
     const left = Math.max(0, x(interval[0]));
     const length = Math.min(width, x(interval[1])) - left;
     context.fillStyle = look.fills[look.fillOf(interval)] ?? "";
-    context.fillRect(left, 0, length > 5 ? length - 1 : length, BAR_HEIGHT);
+    const height = BAR_HEIGHT * (look.heights?.[look.fillOf(interval)] ?? 1);
+    const drawn = length > 5 ? length - 1 : Math.max(length, THINNEST);
+    context.fillRect(left, BAR_HEIGHT - height, drawn, height);
     if (length < LEAST_LABELLED) continue;
     context.fillStyle = look.inks[look.fillOf(interval)] ?? "";
     context.fillText(look.labelOf(interval, length - 8), left + 4, BAR_HEIGHT / 2 + 4);
@@ -91,7 +89,7 @@ function paintColumns(
 
 export function paintLanes(
   context: Context,
-  lanes: Lane[],
+  lanes: Pick<Lane, "intervals">[],
   view: Range,
   width: number,
   look: Look,

@@ -1,11 +1,13 @@
 import type { Clock } from "../clock";
 import type { Gantt, Lane, Machine, State } from "../data";
-import { type Child, html, percent, setChildren } from "../dom";
-import { clamp, linearScale, type Range } from "../numbers";
+import { type Child, html, setChildren } from "../dom";
+import type { Range } from "../numbers";
 import { quantityText } from "../quantities";
-import { colour, drawing, font, textWidth } from "../widgets/drawing";
-import { button, choice, labelled, legend, omittedHint } from "../widgets/parts";
+import { colour, drawing, font, freshContext, inkOn, textWidth } from "../widgets/drawing";
+import { choice, labelled, legend, omittedHint } from "../widgets/parts";
+import { steer, zoomButtons } from "../widgets/steering";
 import { hideTooltip, showTooltip } from "../widgets/tooltip";
+import { Viewport } from "../widgets/viewport";
 import { firstAfter, type Interval, LANE_HEIGHT, type Look, paintLanes } from "./gantt-paint";
 import { states, stateWords } from "./states";
 
@@ -59,11 +61,6 @@ function productScheme(gantt: Gantt): Scheme | null {
   };
 }
 
-/** Green carries most of the lightness of a colour written as #rrggbb. */
-function inkOn(fill: string): string {
-  return Number.parseInt(fill.slice(3, 5), 16) > 0x88 ? "#000" : "#fff";
-}
-
 function lookOf({ texts }: Gantt, scheme: Scheme): Look {
   const labelFont = font(11);
   const fills = scheme.entries.map(([, name]) => colour(name));
@@ -102,97 +99,16 @@ function firstView({ from, to, lanes }: Gantt): Range {
   return [from, ends[ends.length >> 2] ?? to];
 }
 
-/** The period on show, which stays inside the chart's. */
-class Viewport {
-  constructor(
-    private readonly whole: Range,
-    public range: Range,
-    private readonly changed: () => void,
-  ) {}
-
-  get span(): number {
-    return this.range[1] - this.range[0];
-  }
-
-  show(from: number, span = this.span): void {
-    const start = clamp(from, this.whole[0], this.whole[1] - span);
-    this.range = [start, start + span];
-    this.changed();
-  }
-
-  /** By a share of the period on show. */
-  pan(share: number): void {
-    this.show(this.range[0] + share * this.span);
-  }
-
-  /** The time at `anchor`, a share of the width, stays where it is. */
-  zoom(factor: number, anchor = 0.5): void {
-    const longest = this.whole[1] - this.whole[0];
-    const span = clamp(this.span / factor, longest * DEEPEST_ZOOM, longest);
-    this.show(this.range[0] + anchor * (this.span - span), span);
-  }
-}
-
-function steer(
-  canvas: HTMLCanvasElement,
-  viewport: Viewport,
-  hover: (event: PointerEvent) => void,
-) {
-  const keys: Record<string, () => void> = {
-    ArrowLeft: () => viewport.pan(-0.2),
-    ArrowRight: () => viewport.pan(0.2),
-    Home: () => viewport.pan(-Infinity),
-    End: () => viewport.pan(Infinity),
-    "+": () => viewport.zoom(2),
-    "=": () => viewport.zoom(2),
-    "-": () => viewport.zoom(0.5),
-  };
-  canvas.onkeydown = (event) => {
-    const action = keys[event.key];
-    if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    action();
-  };
-  // The plain wheel is left to the page, which could otherwise not be scrolled past the chart.
-  canvas.onwheel = (event) => {
-    const zooms = event.ctrlKey || event.metaKey;
-    if (!zooms && Math.abs(event.deltaX) <= Math.abs(event.deltaY)) return;
-    event.preventDefault();
-    if (zooms)
-      viewport.zoom(2 ** clamp(-event.deltaY / 100, -1, 1), event.offsetX / canvas.clientWidth);
-    else viewport.pan(event.deltaX / canvas.clientWidth);
-  };
-  let lastX = 0;
-  canvas.onpointerdown = (event) => {
-    canvas.setPointerCapture(event.pointerId);
-    lastX = event.clientX;
-    hover(event);
-  };
-  canvas.onpointermove = (event) => {
-    if (canvas.hasPointerCapture(event.pointerId))
-      viewport.pan((lastX - event.clientX) / canvas.clientWidth);
-    else hover(event);
-    lastX = event.clientX;
-  };
-  canvas.onpointerleave = hideTooltip;
-}
-
-function paint(canvas: HTMLCanvasElement, gantt: Gantt, view: Range, width: number, look: Look) {
-  const height = gantt.lanes.length * LANE_HEIGHT;
-  canvas.width = width * devicePixelRatio;
-  canvas.height = height * devicePixelRatio;
-  const context = canvas.getContext("2d");
-  if (!context) return;
-  context.scale(devicePixelRatio, devicePixelRatio);
-  context.font = font(11);
-  paintLanes(context, gantt.lanes, view, width, look);
-}
-
 /** With its lanes in the order in which parts meet the machines. */
 export function inOrderOf(machines: Machine[], gantt: Gantt | null): Gantt | null {
   const places = new Map(machines.map(({ name }, place) => [name, place]));
   const place = (lane: Lane) => places.get(lane.machine) ?? machines.length;
   return gantt && { ...gantt, lanes: [...gantt.lanes].sort((a, b) => place(a) - place(b)) };
+}
+
+export function laneLabels(names: string[]): HTMLElement {
+  const labels = names.map((name) => html("div", { title: name }, html("bdi", {}, name)));
+  return html("div", { class: "lanes", style: `--lane: ${LANE_HEIGHT}px` }, labels);
 }
 
 export function ganttView(gantt: Gantt | null, clock: Clock): Child {
@@ -210,41 +126,26 @@ export function ganttView(gantt: Gantt | null, clock: Clock): Child {
   const axis = html("div", { class: "axis", "aria-hidden": "true" });
   const key = html("div");
   const period = html("output");
-  const slider = html("input", {
-    type: "range",
-    step: "any",
-    min: gantt.from,
-    "aria-label": "Start of the period",
-  });
-  const viewport = new Viewport([gantt.from, gantt.to], firstView(gantt), update);
+  const shortest = (gantt.to - gantt.from) * DEEPEST_ZOOM;
+  const viewport = new Viewport([gantt.from, gantt.to], shortest, firstView(gantt), update);
   const plot = drawing(update);
-  plot.append(axis, canvas, slider);
+  plot.append(axis, canvas, viewport.slider);
 
   function update() {
     if (!gantt) return;
-    const { range, span } = viewport;
+    const { range } = viewport;
     const width = plot.clientWidth;
-    const place = linearScale(range, [0, 1]);
     hideTooltip();
-    paint(canvas, gantt, range, width, lookOf(gantt, scheme));
-    const ticks = clock.ticks(range, width).filter(({ value }) => (1 - place(value)) * width > 56);
-    setChildren(
-      axis,
-      ticks.map(({ value, text }) =>
-        html("span", { style: `left: ${percent(place(value))}` }, text),
-      ),
-    );
+    const context = freshContext(canvas, width, gantt.lanes.length * LANE_HEIGHT);
+    paintLanes(context, gantt.lanes, range, width, lookOf(gantt, scheme));
+    setChildren(axis, viewport.tickLabels(clock.ticks(range, width), width));
     setChildren(key, legend(scheme.entries));
     period.value = `${clock.instant(range[0])} to ${clock.instant(range[1])}`;
-    slider.max = String(gantt.to - span);
-    slider.value = String(range[0]);
-    slider.style.setProperty("--thumb", `${(span / (gantt.to - gantt.from)) * width}px`);
   }
 
-  slider.oninput = () => viewport.show(slider.valueAsNumber);
   steer(canvas, viewport, (event) => {
     const lane = gantt.lanes[Math.floor(event.offsetY / LANE_HEIGHT)];
-    const time = linearScale([0, canvas.clientWidth], viewport.range)(event.offsetX);
+    const time = viewport.timeAt(event.offsetX / canvas.clientWidth);
     const interval = lane?.intervals[firstAfter(lane.intervals, time)];
     if (!lane || !interval || interval[0] > time) hideTooltip();
     else showTooltip(event.clientX, event.clientY, describe(gantt, lane, interval, clock));
@@ -260,24 +161,9 @@ export function ganttView(gantt: Gantt | null, clock: Clock): Child {
       { class: "toolbar" },
       period,
       byProduct && labelled("Colour by", choice(["State", "Product"], recolour)),
-      html(
-        "span",
-        { class: "buttons" },
-        button("−", () => viewport.zoom(0.5), "Zoom out"),
-        button("+", () => viewport.zoom(2), "Zoom in"),
-        button("All", () => viewport.zoom(0), "Show all"),
-      ),
+      zoomButtons(viewport),
     ),
-    html(
-      "div",
-      { class: "gantt", style: `--lane: ${LANE_HEIGHT}px` },
-      html(
-        "div",
-        { class: "lanes" },
-        names.map((name) => html("div", { title: name }, html("bdi", {}, name))),
-      ),
-      plot,
-    ),
+    html("div", { class: "gantt" }, laneLabels(names), plot),
     key,
     omittedHint(gantt.omitted.lanes, "machine"),
   ];

@@ -13,15 +13,7 @@ import {
   valueText,
 } from "../quantities";
 import { badge, difference, estimate, hint, meter, omittedHint } from "../widgets/parts";
-import { type Column, table, textColumn } from "../widgets/table";
-
-function numberColumn<Row>(
-  title: string,
-  key: (row: Row) => number | null | undefined,
-  cell: (row: Row) => Child,
-): Column<Row> {
-  return { title, key, cell, numeric: true };
-}
+import { numberColumn, table, textColumn } from "../widgets/table";
 
 function lateness({ late, finished, replications }: Order): Child {
   if (replications > 1) return meter(late, shareText(late), late >= 0.5 ? "fails" : "undecided");

@@ -76,3 +76,26 @@ export function shortened(text: string, textFont: string, width: number): string
   while (letters.length && textWidth(`${letters.join("")}…`, textFont) > width) letters.pop();
   return `${letters.join("")}…`;
 }
+
+/** Green carries most of the lightness of a colour written as #rrggbb. */
+export function inkOn(fill: string): string {
+  return Number.parseInt(fill.slice(3, 5), 16) > 0x88 ? "#000" : "#fff";
+}
+
+/** Sizes and clears a canvas, for drawing in CSS pixels. */
+export function freshContext(canvas: HTMLCanvasElement, width: number, height: number) {
+  canvas.width = width * devicePixelRatio;
+  canvas.height = height * devicePixelRatio;
+  canvas.style.height = `${height}px`;
+  const context = canvas.getContext("2d");
+  if (!context) throw new Error("the browser has no canvas to draw on");
+  context.scale(devicePixelRatio, devicePixelRatio);
+  context.font = font(11);
+  context.lineJoin = "round";
+  return context;
+}
+
+/** The colours that tell signals and nodes apart, in turn. */
+export function seriesColour(index: number): string {
+  return `series-${index % 8}`;
+}

@@ -68,14 +68,17 @@ export function meter(share: number, text: Child, tone = "plain"): HTMLElement {
   return html("span", { class: `meter ${tone}` }, text, html("span", { class: "track" }, bar));
 }
 
-/** `colour` names a variable of the style sheet. */
-export function legend(entries: [text: string, colour: string][]): HTMLElement {
-  const swatch = (colour: string) => html("i", { style: `background: var(--${colour})` });
-  return html(
-    "ul",
-    { class: "legend" },
-    entries.map(([text, colour]) => html("li", {}, swatch(colour), text)),
-  );
+/** `colour` names a variable of the style sheet, and `shape` a class of the swatch. */
+export type LegendEntry = [text: Child, colour: string, shape?: string];
+
+export function legend(entries: LegendEntry[]): HTMLElement {
+  const item = ([text, colour, shape]: LegendEntry) =>
+    html("li", {}, html("i", { class: shape, style: `--swatch: var(--${colour})` }), text);
+  return html("ul", { class: "legend" }, entries.map(item));
+}
+
+export function capitalised(text: string): string {
+  return text.replace(/^./, (letter) => letter.toUpperCase());
 }
 
 export function hint(...children: Child[]): HTMLElement {
@@ -104,6 +107,12 @@ export function choice(options: string[], chosen: (index: number) => void): HTML
   );
   select.onchange = () => chosen(select.selectedIndex);
   return select;
+}
+
+export function checkbox(text: string, checked: boolean, changed: (on: boolean) => void) {
+  const box = html("input", { type: "checkbox", checked });
+  box.onchange = () => changed(box.checked);
+  return html("label", { class: "checkbox" }, box, text);
 }
 
 export function labelled(text: string, control: HTMLElement): HTMLElement {

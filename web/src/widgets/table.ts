@@ -37,6 +37,14 @@ export function textColumn<Row>(title: string, text: (row: Row) => string): Colu
   return { title, cell: (row) => html("span", { class: "text" }, text(row)), key: text };
 }
 
+export function numberColumn<Row>(
+  title: string,
+  key: (row: Row) => number | null | undefined,
+  cell: (row: Row) => Child,
+): Column<Row> {
+  return { title, key, cell, numeric: true };
+}
+
 function headerRow<Row>(columns: Column<Row>[], sort: (by: Column<Row>, sign: number) => void) {
   const headers = columns.map((column) => {
     const header = html("th", { scope: "col", class: column.numeric && "numeric" });

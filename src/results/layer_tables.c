@@ -1,0 +1,114 @@
+#include "results/layer_tables.h"
+
+#include "results/statement.h"
+
+#include <orrery/picture.h>
+
+#include <math.h>
+
+/* One statement for many rows takes about half the time of one for each. */
+enum { ROWS_AT_ONCE = 32 };
+
+static const char *const type_names[] = {
+    [ORR_COLUMN_TEXT] = "TEXT", [ORR_COLUMN_INTEGER] = "INTEGER", [ORR_COLUMN_NUMBER] = "REAL"};
+
+/* The caller frees it with sqlite3_free. NULL if there is no memory. */
+static char *finish_text(Database *database, sqlite3_str *text) {
+    database_check(database, sqlite3_str_errcode(text));
+    return sqlite3_str_finish(text);
+}
+
+/* The names are those of picture.h, never a model's. */
+static void create_table(Database *database, const OrrLayer *layer) {
+    sqlite3_str *text = sqlite3_str_new(database->connection);
+    sqlite3_str_appendf(text, "CREATE TABLE IF NOT EXISTS %s (variant INTEGER", layer->name);
+    for (const OrrColumn *column = layer->columns; column < layer->columns + layer->width; column++)
+        sqlite3_str_appendf(text, ", %s %s", column->name, type_names[column->kind]);
+    sqlite3_str_appendall(text, ")");
+    char *statement = finish_text(database, text);
+    database_execute(database, statement);
+    sqlite3_free(statement);
+}
+
+static sqlite3_stmt *prepare_insert(Database *database, size_t variant, const OrrLayer *layer,
+                                    size_t rows) {
+    sqlite3_str *text = sqlite3_str_new(database->connection);
+    sqlite3_str_appendf(text, "INSERT INTO %s VALUES", layer->name);
+    for (size_t row = 0; row < rows; row++) {
+        sqlite3_str_appendf(text, "%s(%d", row ? "," : "", (int)variant);
+        for (size_t i = 0; i < layer->width; i++) sqlite3_str_appendall(text, ",?");
+        sqlite3_str_appendall(text, ")");
+    }
+    char *statement = finish_text(database, text);
+    sqlite3_stmt *prepared = NULL;
+    if (!database->failure[0]) {
+        database_check(database,
+                       sqlite3_prepare_v2(database->connection, statement, -1, &prepared, NULL));
+    }
+    sqlite3_free(statement);
+    return prepared;
+}
+
+/* SQLite stores a whole number in an INTEGER column as an integer. */
+static Cell cell_of(const OrrPicture *picture, OrrColumnKind kind, double value) {
+    return kind == ORR_COLUMN_TEXT ? optional(picture->texts.items[(size_t)value])
+                                   : (Cell)REAL(value);
+}
+
+static void add_rows(Database *database, size_t variant, const OrrPicture *picture,
+                     const OrrLayer *layer) {
+    Cell cells[ROWS_AT_ONCE * ORR_MAX_LAYER_COLUMNS];
+    const double *next = layer->cells;
+    for (size_t left = layer->count; left > 0;) {
+        size_t rows = left < ROWS_AT_ONCE ? left : ROWS_AT_ONCE;
+        sqlite3_stmt *statement = prepare_insert(database, variant, layer, rows);
+        for (; left >= rows; left -= rows) {
+            Cell *cell = cells;
+            for (size_t row = 0; row < rows; row++) {
+                for (size_t i = 0; i < layer->width; i++)
+                    *cell++ = cell_of(picture, layer->columns[i].kind, *next++);
+            }
+            database_run(database, statement, cells, rows * layer->width);
+        }
+        sqlite3_finalize(statement);
+    }
+}
+
+static void add_omission(Database *database, size_t variant, const char *table, const char *subject,
+                         size_t count) {
+    INSERT(database, INSERT_COVERAGE, INTEGER(variant), TEXT(table), TEXT(subject), REAL(NAN),
+           REAL(NAN), REAL(NAN), REAL(NAN), INTEGER(count));
+}
+
+static void add_coverage(Database *database, size_t variant, const OrrPicture *picture,
+                         const OrrLayer *layer) {
+    const double *row = layer->cells;
+    for (size_t i = 0; i < layer->strands.count; i++) {
+        const OrrStrand *strand = &layer->strands.items[i];
+        bool thinned = strand->grain > 0;
+        if (isfinite(strand->end) || thinned || strand->sample > 1) {
+            INSERT(database, INSERT_COVERAGE, INTEGER(variant), TEXT(layer->name),
+                   cell_of(picture, ORR_COLUMN_TEXT, row[ORR_CELL_SUBJECT]),
+                   REAL(isfinite(strand->end) ? strand->end : NAN),
+                   REAL(thinned ? strand->thinned_from : NAN), REAL(thinned ? strand->grain : NAN),
+                   REAL(strand->sample > 1 ? strand->sample : NAN), REAL(NAN));
+        }
+        row += strand->count * layer->width;
+    }
+    if (layer->omitted_strands > 0)
+        add_omission(database, variant, layer->name, NULL, layer->omitted_strands);
+}
+
+void layer_tables_add(Database *database, size_t variant, const OrrPicture *picture) {
+    for (const OrrLayer *layer = picture->layers; layer < picture->layers + ORR_LAYER_COUNT;
+         layer++) {
+        if (layer->count == 0) continue;
+        create_table(database, layer);
+        add_rows(database, variant, picture, layer);
+        add_coverage(database, variant, picture, layer);
+    }
+    for (size_t i = 0; i < picture->crowds.count; i++) {
+        const OrrCrowd *crowd = &picture->crowds.items[i];
+        add_omission(database, variant, NULL, crowd->name, crowd->count - ORR_MAX_DRAWN_COPIES);
+    }
+}

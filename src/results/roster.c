@@ -1,0 +1,122 @@
+#include "results/roster.h"
+
+#include "base/map.h"
+#include "base/region.h"
+#include "results/document.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_DOCUMENT_ROWS = 200 };
+
+const RosterKind roster_kinds[ROSTER_KINDS] = {
+    {"Tasks",
+     "response_max",
+     {{"jobs", "jobs"},
+      {"missed", "missed", true},
+      {"response_mean", "mean response"},
+      {"response_max", "worst response"},
+      {"response_jitter", "jitter"},
+      {"latency_mean", "mean latency"},
+      {"latency_max", "worst latency"}}},
+    {"Traffic",
+     "delay_mean",
+     {{"sent", "sent"},
+      {"delivered", "delivered"},
+      {"loss", "loss", true},
+      {"collisions", "collisions"},
+      {"delay_mean", "mean delay"},
+      {"delay_max", "worst delay"},
+      {"jitter", "jitter"},
+      {"load", "load"}}},
+};
+
+static const char *last_part(const char *name) {
+    const char *dot = strrchr(name, '.');
+    return dot ? dot + 1 : name;
+}
+
+static bool add_row(Roster *roster, Region *names, Map *positions, const char *metric) {
+    RosterRow row = {metric, (int)(last_part(metric) - metric) - 1};
+    for (size_t i = 0; i < MOST_ROSTER_COLUMNS; i++) row.metrics[i] = ORR_NO_METRIC;
+    const char *key = region_format(names, "%.*s.", row.length, metric);
+    MapEntry *entry = key ? map_insert(positions, key, &(bool){false}) : NULL;
+    if (!entry) return false;
+    entry->index = roster->rows.count;
+    return ARRAY_PUSH(&roster->rows, row);
+}
+
+static void fill_cell(Roster *roster, const Map *positions, const char *name, size_t metric) {
+    const char *last = last_part(name);
+    const MapEntry *entry = map_find_part(positions, name, (size_t)(last - name));
+    for (size_t i = 0; entry && roster->kind->columns[i].metric; i++) {
+        if (strcmp(last, roster->kind->columns[i].metric) != 0) continue;
+        roster->rows.items[entry->index].metrics[i] = metric;
+        roster->filled[i] = true;
+    }
+}
+
+bool roster_read(Roster *roster, const RosterKind *kind, const OrrCaseResult *result) {
+    *roster = (Roster){kind};
+    Region names = {0};
+    Map positions = {0};
+    bool had_memory = true;
+    for (size_t i = 0; had_memory && i < result->metric_count; i++) {
+        const char *name = result->metrics[i].name;
+        if (strcmp(last_part(name), kind->key) == 0)
+            had_memory = add_row(roster, &names, &positions, name);
+    }
+    for (size_t i = 0; had_memory && roster->rows.count > 0 && i < result->metric_count; i++) {
+        if (result->estimates[i].count > 0)
+            fill_cell(roster, &positions, result->metrics[i].name, i);
+    }
+    map_free(&positions);
+    region_free(&names);
+    return had_memory;
+}
+
+static json_t *row_json(const Roster *roster, const RosterRow *row, const OrrCaseResult *result) {
+    json_t *cells = json_array();
+    for (size_t i = 0; i < MOST_ROSTER_COLUMNS; i++) {
+        size_t metric = row->metrics[i];
+        if (!roster->filled[i]) continue;
+        cells = append(cells, metric == ORR_NO_METRIC
+                                  ? json_null()
+                                  : put(compared_metric_json(result, metric), "unit",
+                                        unit_json(&result->metrics[metric])));
+    }
+    OrrText name;
+    snprintf(name.text, sizeof name.text, "%.*s", row->length, row->name);
+    return put(put(json_object(), "name", text_json(name.text)), "cells", cells);
+}
+
+static json_t *roster_json(const Roster *roster, const OrrCaseResult *result) {
+    json_t *columns = json_array();
+    for (size_t i = 0; i < MOST_ROSTER_COLUMNS; i++) {
+        if (!roster->filled[i]) continue;
+        const RosterColumn *column = &roster->kind->columns[i];
+        json_t *json = put(json_object(), "heading", text_json(column->heading));
+        columns = append(columns, put(json, "trouble", json_boolean(column->trouble)));
+    }
+    json_t *rows = json_array();
+    for (size_t i = 0; i < roster->rows.count && i < MOST_DOCUMENT_ROWS; i++) {
+        rows = append(rows, row_json(roster, &roster->rows.items[i], result));
+    }
+    json_t *json = put(json_object(), "title", text_json(roster->kind->title));
+    json = put(put(json, "columns", columns), "rows", rows);
+    return put(json, "omitted", count_json(beyond(roster->rows.count, MOST_DOCUMENT_ROWS)));
+}
+
+json_t *rosters_json(const OrrCaseResult *result) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < ROSTER_KINDS; i++) {
+        Roster roster;
+        if (!roster_read(&roster, &roster_kinds[i], result)) {
+            list = append(list, NULL);
+        } else if (roster.rows.count > 0) {
+            list = append(list, roster_json(&roster, result));
+        }
+        free(roster.rows.items);
+    }
+    return list;
+}

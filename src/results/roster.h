@@ -1,0 +1,41 @@
+/* Tables of tasks, traffic and the like, made from the metrics with agreed names (see table.h). */
+#ifndef RESULTS_ROSTER_H
+#define RESULTS_ROSTER_H
+
+#include "base/array.h"
+
+#include <orrery/study.h>
+
+enum { MOST_ROSTER_COLUMNS = 8, ROSTER_KINDS = 2 };
+
+typedef struct RosterColumn {
+    const char *metric; /* the last part of its name; NULL ends the columns */
+    const char *heading;
+    bool trouble; /* anything above 0 deserves the reader's eye */
+} RosterColumn;
+
+typedef struct RosterKind {
+    const char *title;
+    const char *key; /* whatever has this metric is a row */
+    RosterColumn columns[MOST_ROSTER_COLUMNS + 1];
+} RosterKind;
+
+extern const RosterKind roster_kinds[ROSTER_KINDS];
+
+typedef struct RosterRow {
+    const char *name; /* the first `length` bytes of it */
+    int length;
+    size_t metrics[MOST_ROSTER_COLUMNS]; /* ORR_NO_METRIC where it has none, or no value */
+} RosterRow;
+
+/* `free(roster.rows.items)` ends it. */
+typedef struct Roster {
+    const RosterKind *kind;
+    ARRAY(RosterRow) rows;
+    bool filled[MOST_ROSTER_COLUMNS]; /* some row has a value in that column */
+} Roster;
+
+/* False if there is no memory. */
+bool roster_read(Roster *roster, const RosterKind *kind, const OrrCaseResult *result);
+
+#endif

@@ -1,0 +1,62 @@
+// The nodes of the plane, and where they are at a time.
+import { groupBy } from "../numbers";
+import { type HopRow, type Picture, type PositionRow, rowAt, rowsOf, stretchAt } from "../picture";
+import { quantityText } from "../quantities";
+import { seriesColour } from "../widgets/drawing";
+
+export interface PlaneNode {
+  name: string;
+  /** Without what all nodes' names end in, such as ".radio". */
+  label: string;
+  truth: PositionRow[];
+  estimates: PositionRow[];
+  moves: boolean;
+  colour: string;
+}
+
+function labeller(names: string[]): (name: string) => string {
+  const entity = (name: string) => name.split(".")[0] ?? name;
+  const counts = groupBy(names, entity);
+  return (name) => (counts.get(entity(name))?.length === 1 ? entity(name) : name);
+}
+
+export function nodesOf({ positions }: Picture): PlaneNode[] {
+  const groups = groupBy(rowsOf(positions), ({ node }) => node);
+  const label = labeller([...groups.keys()]);
+  let coloured = 0;
+  return [...groups].map(([name, rows]) => {
+    const truth = rows.filter(({ estimated }) => !estimated);
+    const estimates = rows.filter(({ estimated }) => estimated);
+    const moves = truth.some(({ x, y }) => x !== truth[0]?.x || y !== truth[0]?.y);
+    const colour = moves || estimates.length ? seriesColour(coloured++) : "muted";
+    return { name, label: label(name), truth, estimates, moves, colour };
+  });
+}
+
+export function positionAt(rows: PositionRow[], time: number): PositionRow | undefined {
+  const stretch = stretchAt(rows, time);
+  if (!stretch) return undefined;
+  const { from, to, share } = stretch;
+  return { ...from, x: from.x + share * (to.x - from.x), y: from.y + share * (to.y - from.y) };
+}
+
+/** How far a node is from where it believes that it is. */
+export function errorAt({ truth, estimates }: PlaneNode, time: number): number | null {
+  const [real, believed] = [positionAt(truth, time), positionAt(estimates, time)];
+  return real && believed ? Math.hypot(real.x - believed.x, real.y - believed.y) : null;
+}
+
+export function positionText(position: PositionRow | undefined): string {
+  return position ? `${quantityText(position.x, "m")}, ${quantityText(position.y, "m")}` : "–";
+}
+
+/** Each node's hops to each destination, in the order of time. */
+export function routesOf({ hops }: Picture): HopRow[][] {
+  return hops.strands.flatMap(({ rows }) => [
+    ...groupBy(rows, ({ destination }) => destination).values(),
+  ]);
+}
+
+export function hopsAt(routes: HopRow[][], time: number): HopRow[] {
+  return routes.flatMap((route) => rowAt(route, time) ?? []).filter(({ next }) => next);
+}

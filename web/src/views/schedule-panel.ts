@@ -1,0 +1,178 @@
+// The schedule of one processor or network: a lane for each task, handler or node.
+import { type Clock, fineInstant } from "../clock";
+import { html } from "../dom";
+import { groupBy, linearScale, unique } from "../numbers";
+import { countUntil, type MarkRow, type ScheduleRow, type Strand } from "../picture";
+import { quantityText } from "../quantities";
+import { colour, font, inkOn, textWidth } from "../widgets/drawing";
+import { capitalised, type LegendEntry, legend, omittedHint } from "../widgets/parts";
+import { laneLabels } from "./gantt";
+import { firstAfter, type Interval, LANE_HEIGHT, type Look, paintLanes } from "./gantt-paint";
+import { beginPanel, type Frame, type Panel, panelElements } from "./panel";
+
+const MOST_LANES = 40;
+const NANOSECOND = 1e-9;
+
+/** In pixels: how near the pointer must be to a mark, and how far apart releases to be drawn. */
+const NEAR = 4;
+const LEAST_APART = 6;
+
+/** The states differ in height as well as in colour. The last stands for any other. */
+const styles = [
+  { state: "running", colour: "busy", height: 1 },
+  { state: "sending", colour: "busy", height: 1 },
+  { state: "collision", colour: "down", height: 1 },
+  { state: "ready", colour: "blocked", height: 0.5 },
+  { state: "waiting", colour: "blocked", height: 0.5 },
+  { state: "blocked", colour: "setup", height: 0.3 },
+  { state: "backoff", colour: "setup", height: 0.3 },
+  { state: "off", colour: "starved", height: 0.15 },
+  { state: "other", colour: "edge", height: 0.7 },
+];
+
+const words = new Map([
+  ["backoff", "Backing off"],
+  ["missed", "Missed deadline"],
+  ["overrun", "Budget overrun"],
+]);
+
+const wordFor = (text: string) => words.get(text) ?? capitalised(text);
+
+interface Lane {
+  name: string;
+  rows: ScheduleRow[];
+  /** Its start and end, then its positions in `styles` and in `rows`. */
+  intervals: Interval[];
+  releases: MarkRow[];
+  troubles: MarkRow[];
+}
+
+function lanesOf(schedule: ScheduleRow[], marks: MarkRow[]): Lane[] {
+  const marksByLane = groupBy(marks, ({ lane }) => lane);
+  return [...groupBy(schedule, ({ lane }) => lane)].map(([name, all]) => {
+    const rows = all.filter(({ state }) => state !== "idle");
+    const own = (marksByLane.get(name) ?? []).sort((a, b) => a.time - b.time);
+    const intervals = rows.map(({ time, duration, state }, i): Interval => {
+      const style = styles.findIndex((one) => one.state === state);
+      return [time, time + duration, style < 0 ? styles.length - 1 : style, i, 0];
+    });
+    const releases = own.filter(({ mark }) => mark === "release");
+    return {
+      name,
+      rows,
+      intervals,
+      releases,
+      troubles: own.filter(({ mark }) => mark !== "release"),
+    };
+  });
+}
+
+function keyOf(lanes: Lane[]): HTMLElement {
+  const used = new Set(
+    lanes.flatMap(({ intervals }) => unique(intervals.map(([, , style]) => style))),
+  );
+  const troubles = unique(lanes.flatMap((lane) => unique(lane.troubles.map(({ mark }) => mark))));
+  const entries = styles
+    .filter((_, i) => used.has(i))
+    .map(({ state, colour }): LegendEntry => [wordFor(state), colour]);
+  if (lanes.some(({ releases }) => releases.length)) entries.push(["Release", "text", "tick"]);
+  if (troubles.length) entries.push([troubles.map(wordFor).join(", "), "fails", "wedge"]);
+  return legend(entries);
+}
+
+function paintMarks(context: CanvasRenderingContext2D, lane: Lane, frame: Frame) {
+  const x = linearScale(frame.range, [0, frame.width]);
+  const [from, to] = frame.range;
+  const visible = (marks: MarkRow[]) =>
+    marks.slice(countUntil(marks, from - (to - from) / frame.width), countUntil(marks, to));
+  const releases = visible(lane.releases);
+  context.fillStyle = colour("text");
+  if (releases.length * LEAST_APART < frame.width)
+    for (const { time } of releases) context.fillRect(Math.floor(x(time)), 1, 1, LANE_HEIGHT - 4);
+  context.beginPath();
+  for (const place of unique(visible(lane.troubles).map(({ time }) => Math.round(x(time))))) {
+    context.moveTo(place - 4, 1);
+    context.lineTo(place + 4, 1);
+    context.lineTo(place, 9);
+  }
+  context.fillStyle = colour("fails");
+  context.fill();
+}
+
+/** `title` names the owner and, in a comparison, its variant. */
+export function schedulePanel(
+  title: string,
+  schedule: Strand<ScheduleRow>,
+  marks: Strand<MarkRow> | undefined,
+  clock: Clock,
+): Panel {
+  const end = Math.min(schedule.end, marks?.end ?? Infinity);
+  const kept = <Row extends { time: number }>(rows: Row[]) => rows.filter(({ time }) => time < end);
+  const all = lanesOf(kept(schedule.rows), kept(marks?.rows ?? []));
+  const lanes = all.slice(0, MOST_LANES);
+  const cores = schedule.rows.some(({ core }) => core > 0);
+  const caption = ({ state, core, note }: ScheduleRow) =>
+    [cores && state === "running" && `core ${core}`, note].filter(Boolean).join(", ");
+  const head = [
+    html("h3", {}, title),
+    keyOf(lanes),
+    omittedHint(all.length - lanes.length, "lane"),
+  ];
+  const { element, canvas } = panelElements(
+    `Schedule of ${title}`,
+    head,
+    laneLabels(lanes.map(({ name }) => name)),
+  );
+
+  function paint(frame: Frame) {
+    const context = beginPanel(canvas, frame, lanes.length * LANE_HEIGHT, end);
+    const fills = styles.map((style) => colour(style.colour));
+    const labelFont = font(11);
+    const heights = styles.map(({ height }) => height);
+    lanes.forEach((lane, i) => {
+      const look: Look = {
+        fills,
+        heights,
+        inks: fills.map(inkOn),
+        fillOf: ([, , style]) => style,
+        labelOf([, , style, position], width) {
+          const row = lane.rows[position];
+          const text = row && heights[style] === 1 ? caption(row) : "";
+          return text && textWidth(text, labelFont) <= width ? text : "";
+        },
+      };
+      context.save();
+      context.translate(0, i * LANE_HEIGHT);
+      context.fillStyle = colour("line");
+      context.fillRect(0, LANE_HEIGHT - 3, frame.width, 1);
+      paintLanes(context, [lane], frame.range, frame.width, look);
+      paintMarks(context, lane, frame);
+      context.restore();
+    });
+  }
+
+  function describe(time: number, y: number, pixel: number) {
+    const lane = lanes[Math.floor(y / LANE_HEIGHT)];
+    if (!lane || time >= end) return [];
+    const exactly = (instant: number) => fineInstant(clock, instant, NANOSECOND);
+    const row = lane.rows[firstAfter(lane.intervals, time - pixel / 2)];
+    const isNear = (mark: MarkRow) => Math.abs(mark.time - time) <= NEAR * pixel;
+    const marked = [lane.troubles.find(isNear), lane.releases.find(isNear)];
+    const state =
+      row && row.time <= time + pixel / 2
+        ? [
+            `${wordFor(row.state)} for ${quantityText(row.duration, "s", 6)}`,
+            caption(row),
+            `From ${exactly(row.time)}`,
+          ]
+        : ["Idle"];
+    return [
+      lane.name,
+      ...state,
+      ...marked.map((mark) => mark && `${wordFor(mark.mark)} at ${exactly(mark.time)}`),
+    ];
+  }
+
+  const troubles = lanes.flatMap((lane) => lane.troubles.map(({ time }) => time));
+  return { element, canvas, paint, describe, troubles };
+}
