@@ -74,6 +74,7 @@ ORR_API void *orr_keep(OrrSetup *setup, size_t size);
 
 /* The `count` of the entity that is being prepared; 1 for a template. */
 ORR_API uint32_t orr_setup_entity_count(const OrrSetup *setup);
+ORR_API bool orr_setup_is_template(const OrrSetup *setup);
 
 /* A link to the component that is being prepared, and links to all components of its entity, in
  * the order of their names, which is also the order in which they are prepared. */

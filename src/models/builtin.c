@@ -1,20 +1,49 @@
 #include <orrery/builtin.h>
 #include <orrery/life.h>
 #include <orrery/logistics.h>
+#include <orrery/mission.h>
 #include <orrery/realtime.h>
 #include <orrery/shop.h>
 
 const OrrComponentType *const *orr_builtin_types(void) {
     static const OrrComponentType *const types[] = {
-        &orr_source_type,   &orr_queue_type,     &orr_machine_type,
-        &orr_delay_type,    &orr_sink_type,      &orr_plant_type,
-        &orr_product_type,  &orr_routes_type,    &orr_jobs_type,
-        &orr_lots_type,     &orr_wip_limit_type, &orr_calendar_type,
-        &orr_crew_type,     &orr_oven_type,      &orr_packer_type,
-        &orr_unpacker_type, &orr_assembler_type, &orr_conveyor_type,
-        &orr_fleet_type,    &orr_carrier_type,   &orr_orders_type,
-        &orr_stock_type,    &orr_supplier_type,  &orr_production_type,
-        &orr_life_type,     &orr_battery_type,   NULL,
+        &orr_source_type,
+        &orr_queue_type,
+        &orr_machine_type,
+        &orr_delay_type,
+        &orr_sink_type,
+        &orr_plant_type,
+        &orr_product_type,
+        &orr_routes_type,
+        &orr_jobs_type,
+        &orr_lots_type,
+        &orr_wip_limit_type,
+        &orr_calendar_type,
+        &orr_crew_type,
+        &orr_oven_type,
+        &orr_packer_type,
+        &orr_unpacker_type,
+        &orr_assembler_type,
+        &orr_conveyor_type,
+        &orr_fleet_type,
+        &orr_carrier_type,
+        &orr_orders_type,
+        &orr_stock_type,
+        &orr_supplier_type,
+        &orr_production_type,
+        &orr_life_type,
+        &orr_battery_type,
+        &orr_proxies_type,
+        &orr_platform_type,
+        &orr_motion_type,
+        &orr_radar_type,
+        &orr_tracker_type,
+        &orr_datalink_type,
+        &orr_fusion_type,
+        &orr_weapon_type,
+        &orr_munition_type,
+        &orr_commander_type,
+        NULL,
     };
     return types;
 }

@@ -72,6 +72,8 @@ static OrrLink link_to(const Component *sibling) {
 
 uint32_t orr_setup_entity_count(const OrrSetup *setup) { return setup->component->group->count; }
 
+bool orr_setup_is_template(const OrrSetup *setup) { return setup->component->group->is_template; }
+
 OrrLink orr_own_link(const OrrSetup *setup) { return link_to(setup->component); }
 
 size_t orr_sibling_count(const OrrSetup *setup) { return setup->component->group->component_count; }

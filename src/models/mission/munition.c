@@ -1,0 +1,252 @@
+/* A missile, shell or bomb. It flies to where its track will be, lets its seeker take over if that
+ * finds something there, and goes off on arrival. */
+#include "models/mission/weapon.h"
+
+#include <orrery/life.h>
+
+/* Its proxies come three delays after its launch. */
+enum { ARMING_DELAYS = 4 };
+
+typedef struct Munition {
+    double speed;
+    double seeker;
+    double radius;
+    double probability;
+    double damage;
+    double reach;
+    OrrTime guidance;
+    OrrTime delay;
+    OrrLink link;
+    OrrSubscription nearby;
+    OrrPlatform *platform;
+    OrrStream luck;
+    Launch order;
+    double launched;
+    uint32_t locked; /* an entity, or ORR_NO_TARGET */
+    bool spent;
+    OrrVector goal;
+    OrrHandle arrival;
+    OrrHandle steering;
+    OrrTally flight_time;
+    OrrCounter hits;
+    OrrCounter misses;
+} Munition;
+
+enum { LAUNCH, STEER, DETONATE, SELF_DESTRUCT };
+
+/* The seconds until a steady target can be met, or INFINITY. */
+static double time_to_meet(OrrVector offset, OrrVector velocity, double speed) {
+    double square = orr_dot(offset, offset);
+    double along = orr_dot(offset, velocity);
+    double discriminant = along * along + (speed * speed - orr_dot(velocity, velocity)) * square;
+    if (square == 0) return 0;
+    return discriminant >= 0 && sqrt(discriminant) > along ? square / (sqrt(discriminant) - along)
+                                                           : INFINITY;
+}
+
+/* A target keeps to the earth's curve rather than to a line. */
+static OrrGeodetic place_ahead(OrrKinematics target, double time) {
+    OrrGeodetic now = orr_geodetic(target.position);
+    OrrGeodetic place = orr_geodetic(orr_plus(target.position, orr_times(target.velocity, time)));
+    double climb = orr_dot(target.velocity, orr_east_north_up(now).axes.z);
+    double height = fmax(now.height + climb * time, fmin(now.height, 0));
+    place.height = fmin(fmax(height, LOWEST_ALTITUDE), HIGHEST_ALTITUDE);
+    return place;
+}
+
+static void make_for(OrrContext *sim, Munition *munition, OrrVector from, OrrKinematics target) {
+    double now = now_in_seconds(sim);
+    double fuel = fmax(munition->launched + munition->reach / munition->speed - now, 0);
+    double arming = munition->launched + ARMING_DELAYS * orr_to_seconds(sim, munition->delay) - now;
+    double time = time_to_meet(orr_minus(target.position, from), target.velocity, munition->speed);
+    OrrGeodetic goal = place_ahead(target, fmax(fmin(time, fuel), arming));
+    OrrVector point = orr_geocentric(goal);
+    if (distance_between(point, munition->goal) < munition->radius / 10) return;
+    munition->goal = point;
+
+    double distance = distance_between(from, point);
+    double speed =
+        distance > 0 && arming > 0 ? fmin(munition->speed, distance / arming) : munition->speed;
+    OrrSegment segment;
+    OrrError error;
+    if (!orr_great_circle_segment(orr_geodetic(from), goal, speed, now, &segment, &error))
+        orr_fail(sim, "cannot fly to its target: %s", error.message);
+    orr_move_platform(sim, munition->platform, (OrrMotion){1, &segment});
+    orr_cancel(sim, munition->arrival);
+    OrrTime delay = ticks_until(sim, fmax(fmin(segment.end, now + fuel), now + arming));
+    munition->arrival = orr_schedule(sim, orr_port(sim, DETONATE), delay, NULL, 0);
+}
+
+static OrrKinematics aim_now(const OrrContext *sim, const Munition *munition) {
+    OrrKinematics aim = munition->order.fire.aim;
+    double age = now_in_seconds(sim) - munition->order.time;
+    return (OrrKinematics){orr_plus(aim.position, orr_times(aim.velocity, age)), aim.velocity};
+}
+
+static bool can_be_hit(OrrContext *sim, const Munition *munition, const OrrProxy *proxy) {
+    const OrrPlatformAttributes *attributes = munition->platform->attributes;
+    return proxy->owner.handler && orr_get_number(sim, &proxy->object, attributes->endurance) > 0 &&
+           orr_get_integer(sim, &proxy->object, attributes->damage) != ORR_DESTROYED;
+}
+
+/* Of what is within the seeker's range of both the munition and its aim, the nearest to the aim. */
+static const OrrProxy *seek(OrrContext *sim, const Munition *munition, OrrVector own) {
+    OrrVector aim = aim_now(sim, munition).position;
+    const OrrProxy *best = NULL;
+    double least = munition->seeker;
+    for (const OrrProxy *proxy = NULL; (proxy = orr_next_proxy(&munition->nearby, proxy));) {
+        OrrVector position = orr_motion_at(proxy->motion, now_in_seconds(sim)).position;
+        double miss = distance_between(position, aim);
+        if (miss > least || distance_between(position, own) > munition->seeker ||
+            proxy->owner.entity == munition->order.shooter.entity ||
+            !can_be_hit(sim, munition, proxy) ||
+            orr_identify(sim, munition->platform, &proxy->object) == ORR_FRIEND)
+            continue;
+        least = miss;
+        best = proxy;
+    }
+    return best;
+}
+
+/* Until its aim is in the seeker's range, it might lock on to something that merely lies nearer. */
+static void steer(OrrContext *sim, Munition *munition, const void *nothing) {
+    (void)nothing;
+    OrrVector own = orr_platform_state(sim, munition->platform).position;
+    const OrrProxy *proxy = orr_find_proxy(&munition->nearby, munition->locked);
+    if (!proxy && distance_between(own, aim_now(sim, munition).position) <= munition->seeker)
+        proxy = seek(sim, munition, own);
+    munition->steering = orr_schedule(sim, orr_port(sim, STEER), munition->guidance, NULL, 0);
+    if (!proxy) return;
+    munition->locked = proxy->owner.entity;
+    make_for(sim, munition, own, orr_motion_at(proxy->motion, now_in_seconds(sim)));
+}
+
+static void launch(OrrContext *sim, Munition *munition, const Launch *order) {
+    munition->order = *order;
+    munition->launched = now_in_seconds(sim);
+    munition->locked = ORR_NO_TARGET;
+    change_side(sim, munition->platform, order->side);
+    orr_subscribe(sim, munition->platform->proxies, &munition->nearby, munition);
+    OrrVector carried = orr_times(order->carried, munition->launched - order->time);
+    make_for(sim, munition, orr_plus(order->fire.from, carried), aim_now(sim, munition));
+    if (munition->seeker > 0)
+        munition->steering = orr_schedule(sim, orr_port(sim, STEER), munition->guidance, NULL, 0);
+}
+
+/* Returns the last entity that it hit, or else the one at which it was fired. */
+static uint32_t strike(OrrContext *sim, Munition *munition, OrrDetonation *blast) {
+    uint32_t target = munition->order.fire.target;
+    for (const OrrProxy *proxy = NULL; (proxy = orr_next_proxy(&munition->nearby, proxy));) {
+        OrrVector position = orr_motion_at(proxy->motion, now_in_seconds(sim)).position;
+        if (distance_between(position, blast->position) > munition->radius ||
+            !can_be_hit(sim, munition, proxy) ||
+            orr_uniform(&munition->luck) >= munition->probability)
+            continue;
+        blast->hits++;
+        target = proxy->owner.entity;
+        orr_send(sim, proxy->owner, munition->delay, blast, sizeof *blast);
+    }
+    return target;
+}
+
+static void end_flight(OrrContext *sim, Munition *munition, bool explodes) {
+    if (munition->spent) return;
+    munition->spent = true;
+    orr_cancel(sim, munition->arrival);
+    orr_cancel(sim, munition->steering);
+    const Launch *order = &munition->order;
+    OrrDetonation blast = {order->shooter.entity,
+                           sim->entity,
+                           order->fire.shot,
+                           order->fire.track,
+                           orr_platform_state(sim, munition->platform).position,
+                           munition->damage};
+    uint32_t target = explodes ? strike(sim, munition, &blast) : order->fire.target;
+    orr_send(sim, order->shooter, munition->delay, &blast, sizeof blast);
+    orr_tally(sim, &munition->flight_time, now_in_seconds(sim) - munition->launched);
+    orr_count(sim, blast.hits ? &munition->hits : &munition->misses, 1);
+    EntityName shooter;
+    draw_shot(sim,
+              &(OrrShotRow){name_entity(sim, blast.shooter, &shooter), blast.shot,
+                            blast.hits ? "hit" : "missed"},
+              target, blast.position);
+    orr_remove(sim);
+}
+
+static void detonate(OrrContext *sim, Munition *munition, const void *nothing) {
+    (void)nothing;
+    end_flight(sim, munition, true);
+}
+
+static void self_destruct(OrrContext *sim, Munition *munition, const void *nothing) {
+    (void)nothing;
+    end_flight(sim, munition, false);
+}
+
+static void take_damage(OrrContext *sim, Munition *munition, const void *nothing) {
+    if (munition->platform->damage == ORR_DESTROYED) self_destruct(sim, munition, nothing);
+}
+
+static void start(OrrContext *sim, Munition *munition) {
+    munition->platform = orr_platform(sim, &munition->link);
+    munition->luck = orr_stream(sim, "hits");
+    orr_listen(sim, &munition->platform->damages, ORR_LISTENER(take_damage), munition);
+}
+
+static bool prepare(OrrSetup *setup, Munition *munition) {
+    if (!orr_setup_is_template(setup))
+        return orr_reject(
+            setup, NULL,
+            "a munition exists only once it is fired; give its entity `template: true`");
+    if (munition->guidance == 0)
+        return orr_reject(setup, "guidance", "this is less than a tick; give it more time");
+    munition->delay = orr_proxy_delay(setup);
+    munition->nearby = (OrrSubscription){orr_find_class(setup, ORR_AT(*munition), ORR_ROOT_CLASS),
+                                         fmax(munition->seeker, munition->radius)};
+    return drive_platform(setup, &munition->link, munition->speed) &&
+           orr_prepare_subscription(setup, &munition->nearby);
+}
+
+static OrrTime lookahead(const Munition *munition) { return munition->delay; }
+
+static void flight(const OrrContext *sim, const Munition *munition, OrrAnswer *answer) {
+    EntityName name;
+    const char *locked = name_entity(sim, munition->locked, &name);
+    orr_answer_text(answer, "locked on", locked ? locked : "nothing");
+    orr_answer_text(answer, "shooter", name_entity(sim, munition->order.shooter.entity, &name));
+    orr_answer(answer, "flying for", now_in_seconds(sim) - munition->launched, "s");
+}
+
+const OrrComponentType orr_munition_type = {
+    .name = "munition",
+    .help = "Flies from a weapon to its target and goes off; its entity is a template",
+    .size = sizeof(Munition),
+    .fields = ORR_FIELDS(
+        {ORR_FIELD(Munition, speed), .unit = "m/s", .required = true, .min = "1 m/s",
+         .max = "100 km/s", .help = "Through space"},
+        {ORR_FIELD(Munition, reach), .unit = "m", .fallback = "1000 km", .min = "1 m",
+         .max = "10000 km", .help = "The way after which it goes off wherever it is"},
+        {ORR_FIELD(Munition, seeker), .unit = "m", .fallback = "0", .min = "0", .max = "10000 km",
+         .help = "The range from which it homes in; without one it keeps to its first aim"},
+        {ORR_FIELD(Munition, guidance), .unit = ORR_TICKS, .fallback = "500 ms", .min = "1 ms",
+         .max = "1 h", .help = "The time between the seeker's corrections"},
+        {ORR_FIELD(Munition, radius), .unit = "m", .fallback = "50 m", .min = "1 m",
+         .max = "1000 km", .help = "Within which it can hit, friend or foe"},
+        {ORR_FIELD(Munition, probability), .fallback = "1", .min = "0", .max = "1",
+         .help = "That it hits a platform within that radius"},
+        {ORR_FIELD(Munition, damage), .fallback = "1", .min = "0",
+         .help = "What a hit takes of a platform's endurance"}),
+    .events = ORR_EVENTS([LAUNCH] = ORR_EVENT(launch, sizeof(Launch)),
+                         [STEER] = ORR_EVENT(steer, 0), [DETONATE] = ORR_EVENT(detonate, 0),
+                         [SELF_DESTRUCT] = {ORR_BARE_COMMAND(self_destruct),
+                                            .help = "Ends its flight without harm"}),
+    .queries = ORR_QUERIES({ORR_QUERY(flight), .help = "Who fired it, when, and what it follows"}),
+    .metrics = ORR_METRICS(
+        {ORR_METRIC(Munition, flight_time), .unit = "s", .help = "From launch to the end"},
+        {ORR_METRIC(Munition, hits), .help = "Munitions that hit something"},
+        {ORR_METRIC(Munition, misses), .help = "Those that missed or were destroyed"}),
+    .prepare = ORR_PREPARE(prepare),
+    .companion = &orr_platform_type,
+    .lookahead = ORR_LOOKAHEAD(lookahead),
+    .start = ORR_START(start),
+};

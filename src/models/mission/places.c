@@ -1,0 +1,144 @@
+#include "models/mission/places.h"
+
+#include <stdio.h>
+
+typedef struct Places {
+    ORR_MAP_OF(Location) places;
+} Places;
+
+const OrrField location_fields[] = {LOCATION_FIELDS, {0}};
+
+static const OrrField coordinate_fields[] = {COORDINATE_FIELDS, {0}};
+
+static bool has_coordinates(const OrrSetup *setup, const Location *location) {
+    return orr_is_given_at(setup, ORR_AT(location->latitude)) ||
+           orr_is_given_at(setup, ORR_AT(location->longitude));
+}
+
+bool is_located(const OrrSetup *setup, const Location *location) {
+    return location->place || location->mgrs || has_coordinates(setup, location);
+}
+
+static bool find_coordinates(OrrSetup *setup, const Location *location, OrrGeodetic *found) {
+    if (location->mgrs) {
+        OrrError error;
+        if (has_coordinates(setup, location))
+            return orr_reject_at(setup, ORR_AT(location->mgrs),
+                                 "the place is given twice; keep `mgrs`, or the coordinates");
+        if (!orr_from_mgrs(location->mgrs, found, &error))
+            return orr_reject_at(setup, ORR_AT(location->mgrs), "%s", error.message);
+    } else if (orr_is_given_at(setup, ORR_AT(location->latitude)) &&
+               orr_is_given_at(setup, ORR_AT(location->longitude))) {
+        *found = (OrrGeodetic){location->latitude, location->longitude};
+    } else {
+        return orr_reject_at(setup, ORR_AT(*location),
+                             "this does not say where; give both `latitude` and `longitude`, or "
+                             "`mgrs`, or a place's name");
+    }
+    found->height = orr_is_given_at(setup, ORR_AT(location->altitude)) ? location->altitude : NAN;
+    return true;
+}
+
+static bool look_up(OrrSetup *setup, const char *const *name, OrrGeodetic *found) {
+    OrrLink link = orr_service_link(setup, &places_type);
+    const Places *table = orr_linked_struct(setup, &link);
+    if (!table || !table->places.count)
+        return orr_reject_at(setup, ORR_AT(*name),
+                             "there is no place %s; name it under `places`, at the top of the "
+                             "scenario, with its latitude and longitude",
+                             orr_quote(*name).text);
+    size_t index = orr_find_key(table->places.keys, table->places.count, *name);
+    if (index == table->places.count)
+        return orr_reject_name(setup, ORR_AT(*name), "place", *name, table->places.keys,
+                               table->places.count);
+    return find_coordinates(setup, &table->places.items[index], found);
+}
+
+bool find_named_position(OrrSetup *setup, const char *const *name, OrrVector *position) {
+    OrrGeodetic found = {0};
+    if (!look_up(setup, name, &found)) return false;
+    if (isnan(found.height)) found.height = 0;
+    *position = orr_geocentric(found);
+    return true;
+}
+
+static bool find_named(OrrSetup *setup, Location *location) {
+    if (location->mgrs || has_coordinates(setup, location))
+        return orr_reject_at(setup, ORR_AT(location->place),
+                             "the place is given twice; keep its name, or its coordinates");
+    if (!look_up(setup, &location->place, &location->found)) return false;
+    if (orr_is_given_at(setup, ORR_AT(location->altitude)))
+        location->found.height = location->altitude;
+    return true;
+}
+
+bool find_location(OrrSetup *setup, Location *location) {
+    if (!(location->place ? find_named(setup, location)
+                          : find_coordinates(setup, location, &location->found)))
+        return false;
+    OrrCourse offset = {hypot(location->east, location->north),
+                        atan2(location->east, location->north)};
+    if (offset.distance > 0) location->found = orr_destination(location->found, offset);
+    return true;
+}
+
+static bool prepare(OrrSetup *setup, const Places *table) {
+    for (size_t i = 0; i < table->places.count; i++) {
+        OrrGeodetic ignored;
+        if (!find_coordinates(setup, &table->places.items[i], &ignored)) return false;
+    }
+    return true;
+}
+
+OrrTime sends_nothing_out(const void *self) {
+    (void)self;
+    return ORR_NEVER;
+}
+
+const OrrComponentType places_type = {
+    .name = "place_table",
+    .size = sizeof(Places),
+    .fields =
+        ORR_FIELDS({ORR_MAP_FIELD(Places, places, ORR_RECORD_ITEM(Location, coordinate_fields)),
+                    .help = "Places on the globe by name, each with its latitude and longitude."}),
+    .prepare = ORR_PREPARE(prepare),
+    .lookahead = sends_nothing_out,
+};
+
+OrrTime ticks_until(const OrrContext *sim, double seconds) {
+    double ticks = ceil(seconds * sim->ticks_per_second);
+    if (!(ticks < 0x1.fp62)) return ORR_NEVER;
+    return ticks > 0 && (OrrTime)ticks > orr_now(sim) ? (OrrTime)ticks - orr_now(sim) : 0;
+}
+
+OrrGeodetic drawn_place(OrrVector position) {
+    OrrGeodetic place = orr_geodetic(position);
+    return (OrrGeodetic){place.latitude / ORR_DEGREE, place.longitude / ORR_DEGREE, place.height};
+}
+
+const char *name_entity(const OrrContext *sim, uint32_t entity, EntityName *name) {
+    return entity == ORR_NO_TARGET ? NULL
+                                   : orr_entity_name(sim, entity, name->text, sizeof name->text);
+}
+
+void answer_state(OrrAnswer *answer, const char *prefix, OrrKinematics state) {
+    OrrGeodetic place = orr_geodetic(state.position);
+    OrrLocalFrame frame = orr_north_east_down(place);
+    OrrVector local = orr_into_axes(&frame.axes, state.velocity);
+    const struct {
+        const char *name;
+        double value;
+        const char *unit;
+    } parts[] = {
+        {"latitude", place.latitude / ORR_DEGREE, "deg"},
+        {"longitude", place.longitude / ORR_DEGREE, "deg"},
+        {"altitude", round(place.height * 1e3) / 1e3 + 0.0, "m"},
+        {"speed", orr_length(local), "m/s"},
+        {"heading", fmod(atan2(local.y, local.x + 0.0) / ORR_DEGREE + 360, 360), "deg"},
+    };
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
+        char name[160];
+        snprintf(name, sizeof name, "%s%s", prefix, parts[i].name);
+        orr_answer(answer, name, parts[i].value, parts[i].unit);
+    }
+}
