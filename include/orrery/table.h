@@ -36,6 +36,9 @@
  *   sent, delivered, loss (a share), collisions, delay_mean, delay_max, jitter, load (a share)
  *       Whatever reports `delay_mean`, such as a network, COMPONENT.NODE or COMPONENT.STREAM, is a
  *       row of the table of traffic.
+ *   detections; position_error; fired; destroyed
+ *       Each makes a row too: of the tables of sensors, tracking, weapons and damage.
+ *       docs/results.md lists their other columns.
  *   utilization
  *       A share of time.
  *

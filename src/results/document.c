@@ -1,5 +1,6 @@
 #include "results/document.h"
 
+#include "results/roster.h"
 #include "results/words.h"
 
 #include <orrery/results.h>
@@ -91,6 +92,7 @@ static json_t *case_json(const OrrStudyResult *study, const OrrCaseResult *resul
     json_t *json = put(json_object(), "name", text_json(orr_variant_text(result->variant).text));
     json = put(json, "parameters", parameters_json(result->variant));
     json = put(json, "replications", count_json(result->replications));
+    json = put(json, "random", json_boolean(result->random));
     json = put(json, "warmup", number_json(result->warmup));
     json = put(json, "end", number_json(result->time));
     json = put(json, "error", text_json(result->error ? error_text(result->error).text : NULL));
@@ -140,8 +142,13 @@ static OrrText plain_headline(const OrrStudyResult *study) {
 
 static json_t *conclusion_json(const OrrStudyResult *study) {
     json_t *json = answer_json(study);
+    OrrText gist = roster_gist(study);
     if (json_string_length(json_object_get(json, "headline")) == 0) {
-        json = put(json, "headline", text_json(plain_headline(study).text));
+        json =
+            put(json, "headline", text_json(gist.text[0] ? gist.text : plain_headline(study).text));
+    } else if (gist.text[0]) {
+        json = put(json, "notes",
+                   append(json_incref(json_object_get(json, "notes")), text_json(gist.text)));
     }
     size_t best = recommended_of(study);
     json = put(json, "recommended",

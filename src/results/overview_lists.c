@@ -10,9 +10,7 @@ enum { SHOWN_ROWS = 16, SHOWN_ANSWER_ROWS = 40, ANSWER_DIGITS = 6 };
 
 static bool is_trouble(const Roster *roster, const RosterRow *row, size_t column,
                        const OrrCaseResult *result) {
-    size_t metric = row->metrics[column];
-    return roster->kind->columns[column].trouble && metric != ORR_NO_METRIC &&
-           result->estimates[metric].mean > 0;
+    return roster->kind->columns[column].trouble && roster_value(row, column, result) > 0;
 }
 
 static bool has_trouble(const Roster *roster, const RosterRow *row, const OrrCaseResult *result) {

@@ -10,25 +10,54 @@
 enum { MOST_DOCUMENT_ROWS = 200 };
 
 const RosterKind roster_kinds[ROSTER_KINDS] = {
-    {"Tasks",
-     "response_max",
-     {{"jobs", "jobs"},
-      {"missed", "missed", true},
-      {"response_mean", "mean response"},
-      {"response_max", "worst response"},
-      {"response_jitter", "jitter"},
-      {"latency_mean", "mean latency"},
-      {"latency_max", "worst latency"}}},
-    {"Traffic",
-     "delay_mean",
-     {{"sent", "sent"},
-      {"delivered", "delivered"},
-      {"loss", "loss", true},
-      {"collisions", "collisions"},
-      {"delay_mean", "mean delay"},
-      {"delay_max", "worst delay"},
-      {"jitter", "jitter"},
-      {"load", "load"}}},
+    [ROSTER_TASKS] = {"Tasks",
+                      "response_max",
+                      {{"jobs", "jobs"},
+                       {"missed", "missed", true},
+                       {"response_mean", "mean response"},
+                       {"response_max", "worst response"},
+                       {"response_jitter", "jitter"},
+                       {"latency_mean", "mean latency"},
+                       {"latency_max", "worst latency"}}},
+    [ROSTER_TRAFFIC] = {"Traffic",
+                        "delay_mean",
+                        {{"sent", "sent"},
+                         {"delivered", "delivered"},
+                         {"loss", "loss", true},
+                         {"collisions", "collisions"},
+                         {"delay_mean", "mean delay"},
+                         {"delay_max", "worst delay"},
+                         {"jitter", "jitter"},
+                         {"load", "load"}},
+                        .sparse = true},
+    [ROSTER_SENSORS] = {"Sensors",
+                        "detections",
+                        {{"scans", "scans"},
+                         {"in_range", "in range"},
+                         {"looks", "looks"},
+                         {"detections", "detections"},
+                         {"false_alarms", "false alarms"},
+                         {"clutter_returns", "clutter"},
+                         {"range_error", "range error"}}},
+    [ROSTER_TRACKING] = {"Tracking",
+                         "position_error",
+                         {{"started", "started"},
+                          {"tracks", "held"},
+                          {"false_tracks", "false", true},
+                          {"swaps", "swaps", true},
+                          {"position_error", "position error"},
+                          {"velocity_error", "velocity error"},
+                          {"nees", "NEES"}}},
+    [ROSTER_WEAPONS] =
+        {"Weapons",
+         "fired",
+         {{"fired", "fired"}, {"hits", "hits"}, {"misses", "misses"}, {"refused", "refused"}}},
+    [ROSTER_DAMAGE] = {"Damage",
+                       "destroyed",
+                       {{"hits", "hits taken"},
+                        {"destroyed", "destroyed", true},
+                        {"damage", "damage"}},
+                       .sparse = true},
 };
 
 static const char *last_part(const char *name) {
@@ -56,6 +85,22 @@ static void fill_cell(Roster *roster, const Map *positions, const char *name, si
     }
 }
 
+static bool says_something(const RosterRow *row, const OrrCaseResult *result) {
+    for (size_t i = 0; i < MOST_ROSTER_COLUMNS; i++) {
+        if (roster_value(row, i, result) != 0) return true;
+    }
+    return false;
+}
+
+static void drop_rows_of_zeros(Roster *roster, const OrrCaseResult *result) {
+    size_t count = 0;
+    for (size_t i = 0; i < roster->rows.count; i++) {
+        if (says_something(&roster->rows.items[i], result))
+            roster->rows.items[count++] = roster->rows.items[i];
+    }
+    roster->rows.count = count;
+}
+
 bool roster_read(Roster *roster, const RosterKind *kind, const OrrCaseResult *result) {
     *roster = (Roster){kind};
     Region names = {0};
@@ -63,13 +108,14 @@ bool roster_read(Roster *roster, const RosterKind *kind, const OrrCaseResult *re
     bool had_memory = true;
     for (size_t i = 0; had_memory && i < result->metric_count; i++) {
         const char *name = result->metrics[i].name;
-        if (strcmp(last_part(name), kind->key) == 0)
+        if (last_part(name) != name && strcmp(last_part(name), kind->key) == 0)
             had_memory = add_row(roster, &names, &positions, name);
     }
     for (size_t i = 0; had_memory && roster->rows.count > 0 && i < result->metric_count; i++) {
         if (result->estimates[i].count > 0)
             fill_cell(roster, &positions, result->metrics[i].name, i);
     }
+    if (kind->sparse) drop_rows_of_zeros(roster, result);
     map_free(&positions);
     region_free(&names);
     return had_memory;

@@ -6,7 +6,16 @@
 
 #include <orrery/study.h>
 
-enum { MOST_ROSTER_COLUMNS = 8, ROSTER_KINDS = 2 };
+enum { MOST_ROSTER_COLUMNS = 8 };
+enum {
+    ROSTER_TASKS,
+    ROSTER_TRAFFIC,
+    ROSTER_SENSORS,
+    ROSTER_TRACKING,
+    ROSTER_WEAPONS,
+    ROSTER_DAMAGE,
+    ROSTER_KINDS
+};
 
 typedef struct RosterColumn {
     const char *metric; /* the last part of its name; NULL ends the columns */
@@ -18,6 +27,7 @@ typedef struct RosterKind {
     const char *title;
     const char *key; /* whatever has this metric is a row */
     RosterColumn columns[MOST_ROSTER_COLUMNS + 1];
+    bool sparse; /* a row of zeros says nothing, and is left out */
 } RosterKind;
 
 extern const RosterKind roster_kinds[ROSTER_KINDS];
@@ -37,5 +47,15 @@ typedef struct Roster {
 
 /* False if there is no memory. */
 bool roster_read(Roster *roster, const RosterKind *kind, const OrrCaseResult *result);
+
+/* The mean; 0 where there is none. */
+static inline double roster_value(const RosterRow *row, size_t column,
+                                  const OrrCaseResult *result) {
+    size_t metric = row->metrics[column];
+    return metric == ORR_NO_METRIC ? 0 : result->estimates[metric].mean;
+}
+
+/* What the base case's rosters come to, in a few sentences; "" if it has none. */
+OrrText roster_gist(const OrrStudyResult *study);
 
 #endif

@@ -2,6 +2,7 @@
 #include "results/answer.h"
 #include "results/overview.h"
 #include "results/profile.h"
+#include "results/roster.h"
 #include "results/words.h"
 
 #include <inttypes.h>
@@ -309,12 +310,14 @@ static void write_variants(Page *page, const OrrStudyResult *study) {
 static void write_answer(Page *page, const OrrStudyResult *study) {
     Answer answer = answer_of(study);
     page_paragraph(page, TONE_STRONG, "%s", study->name);
-    if (!answer.headline.text[0]) return;
     bool plain = !answer.judged && answer.verdict == ORR_HOLDS;
-    page_cell(page, plain ? TONE_PLAIN : verdict_tones[answer.verdict], "%s", answer.headline.text);
+    Tone tone = plain ? TONE_PLAIN : verdict_tones[answer.verdict];
+    if (answer.headline.text[0]) page_cell(page, tone, "%s", answer.headline.text);
     for (size_t i = 0; i < answer.note_count; i++) {
         page_cell(page, TONE_PLAIN, "%s", answer.notes[i].text);
     }
+    OrrText gist = roster_gist(study);
+    if (gist.text[0]) page_cell(page, TONE_PLAIN, "%s", gist.text);
     page_table(page, "l");
 }
 

@@ -132,3 +132,15 @@ export function assertShows(text, { mean, half_width }) {
   const least = units[unit] * 10 ** -(margin?.split(".")[1]?.length ?? 0);
   if (margin) assertDigits(margin, unit, Math.max(half_width, least), text);
 }
+
+export const HOSTILE = `</script><!--<script>alert(1)</script><img src=x onerror=alert(2)>&amp;"'\\ ü 工`;
+export const phone = { viewport: { width: 320, height: 640 } };
+
+export async function assertFits(page) {
+  const [content, window] = await page.evaluate(() => [
+    document.documentElement.scrollWidth,
+    innerWidth,
+  ]);
+  assert.ok(content <= window, `${content} pixels in a window of ${window}`);
+}
+

@@ -5,7 +5,10 @@ import { once } from "node:events";
 import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import {
+  assertFits,
   assertShows,
+  HOSTILE,
+  phone,
   program,
   root,
   rowsOf,
@@ -18,8 +21,6 @@ import {
 } from "./support.mjs";
 
 const WORKS = "tests/web/fixtures/works.yaml";
-const HOSTILE = `</script><!--<script>alert(1)</script><img src=x onerror=alert(2)>&amp;"'\\ ü 工`;
-const phone = { viewport: { width: 320, height: 640 } };
 
 function hostileRun(...options) {
   const quoted = JSON.stringify(HOSTILE);
@@ -42,14 +43,6 @@ async function interruptedReport() {
   child.stdout.once("data", () => child.kill("SIGINT")).resume();
   assert.deepEqual(await once(child, "close"), [130, null]);
   return join(out, "report.html");
-}
-
-async function assertFits(page) {
-  const [content, window] = await page.evaluate(() => [
-    document.documentElement.scrollWidth,
-    innerWidth,
-  ]);
-  assert.ok(content <= window, `${content} pixels in a window of ${window}`);
 }
 
 await runTests({

@@ -81,6 +81,8 @@ export interface Case {
   name: string;
   parameters: { name: string; value: string }[];
   replications: number;
+  /** It drew random numbers, so another replication may differ. */
+  random: boolean;
   /** Where the statistics start and end. */
   warmup: number;
   end: number;

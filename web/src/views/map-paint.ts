@@ -1,9 +1,9 @@
 // Paints the globe at one time.
-import { type GeoPermissibleObjects, geoCircle, geoGraticule, geoPath } from "d3-geo";
+import { type GeoPermissibleObjects, geoCircle, geoPath } from "d3-geo";
 import type { Clock } from "../clock";
-import { groupBy, roundStep } from "../numbers";
+import { groupBy, multiplesIn, roundStep } from "../numbers";
 import { countUntil, type Placed, rowAt, type ShotRow, type TrackRow } from "../picture";
-import { quantityText } from "../quantities";
+import { numberText, quantityText } from "../quantities";
 import { capitalised } from "../widgets/parts";
 import type { Point, Scene } from "../widgets/stage";
 import { landFor } from "./coastlines";
@@ -12,6 +12,8 @@ import {
   EARTH_RADIUS,
   type LonLat,
   lonLat,
+  latitudeText,
+  longitudeText,
   type MapObject,
   placeAt,
   placeText,
@@ -82,25 +84,30 @@ export class MapPainter {
     const reach = horizon / DEGREE + step;
     const [south, north] = [Math.max(centre[1] - reach, -90), Math.min(centre[1] + reach, 90)];
     const sideways = Math.min(180, reach / Math.cos(Math.max(-south, north) * DEGREE));
-    const polar = sideways === 180;
-    const corners: [LonLat, LonLat] = polar
-      ? [
-          [-180, south],
-          [180, north],
-        ]
-      : [
-          [centre[0] - sideways, south],
-          [centre[0] + sideways, north],
-        ];
-    const lines = geoGraticule()
-      .extentMajor([
-        [0, 0],
-        [0, 0],
-      ])
-      .extentMinor(corners)
-      .stepMajor([720, 720]);
-    lines.stepMinor([polar ? Math.max(step, 15) : step, step]).precision(Math.min(step / 4, 2.5));
-    this.#shape(lines()).stroke({ colour: "coast", alpha: 0.35, width: 0.7 });
+    const meridians = multiplesIn([centre[0] - sideways, centre[0] + sideways], sideways === 180 ? Math.max(step, 15) : step);
+    const parallels = multiplesIn([south, north], step);
+    const alongParallel = multiplesIn([0, 90], 1).map((i) => centre[0] + sideways * (i / 45 - 1));
+    const coordinates = [
+      ...meridians.map((longitude) => [south, (south + north) / 2, north].map((latitude) => [longitude, latitude])),
+      ...parallels.map((latitude) => alongParallel.map((longitude) => [longitude, latitude])),
+    ];
+    this.#shape({ type: "MultiLineString", coordinates }).stroke({ colour: "coast", alpha: 0.4, width: 0.7 });
+    if (!this.camera.globe || horizon < 1) this.#nameLines(meridians, parallels);
+  }
+
+  /** Where they meet the top and the left edge. */
+  #nameLines(meridians: number[], parallels: number[]): void {
+    const { scene } = this;
+    const [, top = 0] = this.#projection.invert?.([scene.width / 2, 10]) ?? [];
+    const [left = 0] = this.#projection.invert?.([6, scene.height / 2]) ?? [];
+    const digits = (degrees: number) => numberText(degrees, 7);
+    const name = (place: LonLat, text: string, at: (point: Point) => Point) => {
+      const point = this.#projection(place);
+      if (point && this.camera.faces(place) && scene.width > 500) scene.text(text, at(point));
+    };
+    for (const longitude of meridians) name([longitude, top], longitudeText(longitude, digits), ([x]) => [x + 3, 13]);
+    for (const latitude of parallels.filter((one) => Math.abs(one) < 90))
+      name([left, latitude], latitudeText(latitude, digits), ([, y]) => [5, y > 30 && y < scene.height - 30 ? y - 3 : NaN]);
   }
 
   /** It is true from north to south at the centre. */

@@ -69,9 +69,9 @@ export function campOf({ side, kind }: { side: string; kind: string }): string {
 function lookOf(camp: string, camps: string[]): Look {
   const named = NAMED_SIDES.indexOf(camp.toLowerCase());
   const taken = camps.some((other) => NAMED_SIDES.includes(other.toLowerCase()));
-  const place = named < 0 ? camps.indexOf(camp) + (taken ? 3 : 0) : named;
+  const place = named < 0 ? camps.indexOf(camp) + (taken ? 3 : 0) : Math.min(named, 2);
   const colour = named < 0 ? seriesColour(place) : `side-${NAMED_SIDES[named]}`;
-  return { colour, corners: [0, 4, 3, 5, 6][place % 5] ?? 0 };
+  return { colour, corners: [0, 4, 3][place % 3] ?? 0 };
 }
 
 export function objectsOf(picture: Picture): MapObject[] {
@@ -134,10 +134,18 @@ export function statusAt({ statuses }: MapObject, time: number): string {
   return rowAt(statuses, time)?.status ?? "";
 }
 
-export function placeText({ latitude, longitude, altitude }: Placed): string {
+const thousandths = (degrees: number) => degrees.toFixed(3);
+
+export function latitudeText(latitude: number, digits = thousandths): string {
+  return `${digits(Math.abs(latitude))}° ${latitude < 0 ? "S" : "N"}`;
+}
+
+export function longitudeText(longitude: number, digits = thousandths): string {
   const east = longitude - 360 * Math.round(longitude / 360);
-  const angle = (degrees: number, above: string, below: string) =>
-    `${Math.abs(degrees).toFixed(3)}° ${degrees < 0 ? below : above}`;
+  return `${digits(Math.abs(east))}° ${east < 0 ? "W" : "E"}`;
+}
+
+export function placeText({ latitude, longitude, altitude }: Placed): string {
   const height = Math.abs(altitude) >= 1 ? `, at ${quantityText(altitude, "m", 3)}` : "";
-  return `${angle(latitude, "N", "S")} ${angle(east, "E", "W")}${height}`;
+  return `${latitudeText(latitude)} ${longitudeText(longitude)}${height}`;
 }

@@ -1,6 +1,6 @@
 // What variants can be compared by.
 import type { Case, Compared, Report, Requirement, Unit } from "../data";
-import type { Range } from "../numbers";
+import { groupBy, type Range } from "../numbers";
 import { type Display, displayFor } from "../quantities";
 import { distinct, requirementText } from "./answer";
 
@@ -39,18 +39,18 @@ export function objectiveMeasure({ answer }: Report): Measure | null {
   return answer.objective && { ...answer.objective, of: (study) => study.objective };
 }
 
-/** The metrics that at least two cases have, and that no requirement names. */
+/** The metrics that at least two cases have, and that no requirement names. Those that differ lead. */
 export function otherMeasures({ cases }: Report): Measure[] {
   const required = new Set(cases[0]?.requirements.map(({ metric }) => metric));
-  const compared = cases.slice(1).flatMap((study) => study.metrics);
-  const units = new Map(compared.map(({ name, unit }) => [name, unit]));
-  return [...units]
-    .filter(([name]) => !required.has(name))
-    .map(([name, unit]) => ({
-      name,
-      unit,
-      of: ({ metrics }) => metrics.find((m) => m.name === name),
-    }));
+  const groups = groupBy(cases.flatMap((study) => study.metrics), ({ name }) => name);
+  const shared = [...groups].filter(([name, metrics]) => metrics.length > 1 && !required.has(name));
+  const measures = shared.map(([name, metrics]) => ({
+    name,
+    unit: metrics[0]?.unit ?? "",
+    of: (study: Case) => study.metrics.find((metric) => metric.name === name),
+    differs: metrics.some(({ mean }) => mean !== metrics[0]?.mean),
+  }));
+  return measures.sort((a, b) => Number(b.differs) - Number(a.differs));
 }
 
 /** One unit for all cases. It suits the median, since one overloaded variant may dwarf the rest. */

@@ -88,7 +88,7 @@ function paintMarks(context: CanvasRenderingContext2D, lane: Lane, frame: Frame)
   const releases = visible(lane.releases);
   context.fillStyle = colour("text");
   if (releases.length * LEAST_APART < frame.width)
-    for (const { time } of releases) context.fillRect(Math.floor(x(time)), 1, 1, LANE_HEIGHT - 4);
+    for (const { time } of releases) context.fillRect(Math.floor(x(time)), LANE_HEIGHT - 8, 1, 8);
   context.beginPath();
   for (const place of unique(visible(lane.troubles).map(({ time }) => Math.round(x(time))))) {
     context.moveTo(place - 4, 1);

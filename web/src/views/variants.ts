@@ -99,9 +99,10 @@ function valueChart(measure: Measure, cases: Case[]): HTMLElement {
 
 function differenceChart(measure: Measure, cases: Case[]): HTMLElement {
   const display = commonDisplay(measure, cases);
+  const random = cases.some((study) => study.random);
   const rows = cases.slice(1).map((study) => {
     const value = measure.of(study)?.difference;
-    const clear = Math.abs(value?.mean ?? 0) > (value?.half_width ?? Infinity);
+    const clear = Math.abs(value?.mean ?? 0) > (value?.half_width ?? (random ? Infinity : 0));
     return {
       name: study.name,
       value,
@@ -112,7 +113,7 @@ function differenceChart(measure: Measure, cases: Case[]): HTMLElement {
   return figure(
     axisTitle("Change from the base case", differenceDisplay(display)),
     intervalChart(rows, display, { line: 0 }),
-    hint(
+    random && hint(
       "Variants face the same random events, and are compared run by run. A hollow dot is a change that may be chance.",
     ),
   );

@@ -1,0 +1,98 @@
+/* Sentences that say what the rosters come to. */
+#include "results/roster.h"
+#include "results/words.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct Total {
+    double sum;
+    const RosterRow *largest;
+    size_t column;
+} Total;
+
+/* The roster has rows, and its kind has that column. */
+static Total total_of(const Roster *roster, const char *metric, const OrrCaseResult *result) {
+    Total total = {.largest = roster->rows.items};
+    while (strcmp(roster->kind->columns[total.column].metric, metric) != 0) total.column++;
+    for (size_t i = 0; i < roster->rows.count; i++) {
+        const RosterRow *row = &roster->rows.items[i];
+        double value = roster_value(row, total.column, result);
+        total.sum += value;
+        if (value > roster_value(total.largest, total.column, result)) total.largest = row;
+    }
+    return total;
+}
+
+/* A mean over replications need not be whole. */
+static OrrText amount_text(double amount, const char *noun) {
+    OrrText text = estimate_text((OrrEstimate){amount, NAN}, (DisplayUnit){"", 1});
+    text_extend(&text, " %s%s", noun, amount == 1 ? "" : "s");
+    return text;
+}
+
+static void tell_of_tasks(OrrText *text, const Roster *roster, const OrrCaseResult *result) {
+    Total missed = total_of(roster, "missed", result);
+    OrrText jobs = amount_text(total_of(roster, "jobs", result).sum, "job");
+    if (!roster->filled[missed.column]) return;
+    if (missed.sum == 0) {
+        text_extend(text, " No deadline is missed in %s.", jobs.text);
+        return;
+    }
+    bool alone = roster_value(missed.largest, missed.column, result) == missed.sum;
+    text_extend(text, " %s %s missed in %s, %sby %.*s.", amount_text(missed.sum, "deadline").text,
+                missed.sum == 1 ? "is" : "are", jobs.text, alone ? "" : "most ",
+                missed.largest->length, missed.largest->name);
+}
+
+/* Rows of nodes and streams are parts of their network's, so they do not add up. */
+static void tell_of_traffic(OrrText *text, const Roster *roster, const OrrCaseResult *result) {
+    Total delivered = total_of(roster, "delivered", result);
+    const RosterRow *busiest = delivered.largest;
+    if (!roster->filled[delivered.column]) return;
+    double loss = roster_value(busiest, total_of(roster, "loss", result).column, result);
+    text_extend(text, " %s %s delivered on %.*s",
+                amount_text(roster_value(busiest, delivered.column, result), "message").text,
+                delivered.sum == 1 ? "is" : "are", busiest->length, busiest->name);
+    if (loss > 0) text_extend(text, ", and %s%% lost", number_text(100 * loss, 3).text);
+    text_extend(text, ".");
+}
+
+static void tell_of_sensors(OrrText *text, const Roster *roster, const OrrCaseResult *result) {
+    text_extend(text, " The sensors make %s.",
+                amount_text(total_of(roster, "detections", result).sum, "detection").text);
+}
+
+static void tell_of_weapons(OrrText *text, const Roster *roster, const OrrCaseResult *result) {
+    text_extend(text, " The weapons score %s with %s.",
+                amount_text(total_of(roster, "hits", result).sum, "hit").text,
+                amount_text(total_of(roster, "fired", result).sum, "shot").text);
+}
+
+static void tell_of_damage(OrrText *text, const Roster *roster, const OrrCaseResult *result) {
+    double lost = total_of(roster, "destroyed", result).sum;
+    if (lost == 0) return;
+    text_extend(text, " %s %s destroyed.", amount_text(lost, "platform").text,
+                lost == 1 ? "is" : "are");
+}
+
+typedef void Teller(OrrText *text, const Roster *roster, const OrrCaseResult *result);
+
+OrrText roster_gist(const OrrStudyResult *study) {
+    static Teller *const tellers[ROSTER_KINDS] = {[ROSTER_TASKS] = tell_of_tasks,
+                                                  [ROSTER_TRAFFIC] = tell_of_traffic,
+                                                  [ROSTER_SENSORS] = tell_of_sensors,
+                                                  [ROSTER_WEAPONS] = tell_of_weapons,
+                                                  [ROSTER_DAMAGE] = tell_of_damage};
+    OrrText sentences = {""};
+    for (size_t i = 0; i < ROSTER_KINDS; i++) {
+        Roster roster = {0};
+        if (tellers[i] && roster_read(&roster, &roster_kinds[i], study->cases) && roster.rows.count)
+            tellers[i](&sentences, &roster, study->cases);
+        free(roster.rows.items);
+    }
+    OrrText gist = {""};
+    if (!sentences.text[0] || !orr_case_is_complete(study->cases)) return gist;
+    text_extend(&gist, "%s%s", study->case_count > 1 ? "Base case: " : "", sentences.text + 1);
+    return gist;
+}
