@@ -1,5 +1,5 @@
 /* What `orrery run` keeps of the pictures that tests/web/fixtures/painters.c draws. */
-#include "support.h"
+#include "../cli/support.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -72,7 +72,7 @@ TEST(a_long_run_is_bounded_and_keeps_its_peaks) {
     assert_string_equal(query("out",
                               "SELECT table_name, subject, until > 50, grain > 0 FROM coverage "
                               "WHERE subject <> 'busy.count'"),
-                        "signals|busy.a||1;schedule|busy|1|;");
+                        "signals|busy.a|NULL|1;schedule|busy|1|NULL;");
     assert_true(number("SELECT max(time + duration) - (SELECT until FROM coverage WHERE "
                        "table_name = 'schedule') FROM schedule WHERE owner = 'busy'") <= 1e-9);
     assert_true(number("SELECT count(*) FROM schedule WHERE owner = 'calm' AND lane = 'b'") == 200);
@@ -183,7 +183,7 @@ TEST(the_summary_has_tasks_and_answers) {
     assert_holds(process.out,
                  "  0 s  rover  where  range  1.5 km\n                     port   relay\n\n");
     assert_string_equal(query("out", "SELECT replication, name, value, unit, text FROM answers"),
-                        "0|range|1500.0|m|;0|port|||relay;1|range|1500.0|m|;1|port|||relay;");
+                        "0|range|1500.0|m|NULL;0|port|NULL|NULL|relay;" "1|range|1500.0|m|NULL;1|port|NULL|NULL|relay;");
     const json_t *json = json_of(expect(0, ORRERY("run", ROVER, "--json")));
     assert_true(json_number_value(AT(json, "answers", "0", "value")) == 1500);
 }

@@ -143,4 +143,3 @@ export async function assertFits(page) {
   ]);
   assert.ok(content <= window, `${content} pixels in a window of ${window}`);
 }
-

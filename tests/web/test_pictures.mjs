@@ -2,7 +2,17 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { dirname, join } from "node:path";
-import { assertFits, HOSTILE, phone, rowsOf, run, runTests, sectionsOf, tooltipAt, visit } from "./support.mjs";
+import {
+  assertFits,
+  HOSTILE,
+  phone,
+  rowsOf,
+  run,
+  runTests,
+  sectionsOf,
+  tooltipAt,
+  visit,
+} from "./support.mjs";
 
 const fixture = (name, ...settings) =>
   run(`tests/web/fixtures/${name}.yaml`, ...settings.flatMap((one) => ["--set", one])).report;
@@ -15,24 +25,30 @@ function query(report, statement) {
 
 /** The places of the pixels that have a colour of the style sheet, as shares of the canvas. */
 function pixelsIn(canvas, colour) {
-  return canvas.evaluate((element, name) => {
-    const hex = getComputedStyle(element).getPropertyValue(`--${name}`);
-    const wanted = [1, 3, 5].map((i) => Number.parseInt(hex.slice(i, i + 2), 16));
-    const { width, height } = element;
-    const copy = new OffscreenCanvas(width, height).getContext("2d");
-    copy.drawImage(element, 0, 0);
-    const { data } = copy.getImageData(0, 0, width, height);
-    const found = [];
-    for (let i = 0; i < width * height; i++) {
-      if (data[4 * i + 3] > 120 && wanted.every((part, k) => Math.abs(data[4 * i + k] - part) < 12))
-        found.push([((i % width) + 0.5) / width, (Math.floor(i / width) + 0.5) / height]);
-    }
-    return JSON.stringify(found);
-  }, colour).then(JSON.parse);
+  return canvas
+    .evaluate((element, name) => {
+      const hex = getComputedStyle(element).getPropertyValue(`--${name}`);
+      const wanted = [1, 3, 5].map((i) => Number.parseInt(hex.slice(i, i + 2), 16));
+      const { width, height } = element;
+      const copy = new OffscreenCanvas(width, height).getContext("2d");
+      copy.drawImage(element, 0, 0);
+      const { data } = copy.getImageData(0, 0, width, height);
+      const found = [];
+      for (let i = 0; i < width * height; i++) {
+        if (
+          data[4 * i + 3] > 120 &&
+          wanted.every((part, k) => Math.abs(data[4 * i + k] - part) < 12)
+        )
+          found.push([((i % width) + 0.5) / width, (Math.floor(i / width) + 0.5) / height]);
+      }
+      return JSON.stringify(found);
+    }, colour)
+    .then(JSON.parse);
 }
 
 const spanOf = (values) => [Math.min(...values), Math.max(...values)];
-const middleOf = (pixels) => [0, 1].map((k) => spanOf(pixels.map((p) => p[k])).reduce((a, b) => a + b) / 2);
+const middleOf = (pixels) =>
+  [0, 1].map((k) => spanOf(pixels.map((p) => p[k])).reduce((a, b) => a + b) / 2);
 
 function assertNear(value, expected, tolerance) {
   assert.ok(Math.abs(value - expected) <= tolerance, `${value} is not ${expected}`);
@@ -47,38 +63,58 @@ const chart = (page, name) => page.locator(`#timeline canvas[aria-label^="${name
 const period = (page) => page.locator("#timeline output").textContent();
 const zoomIn = (canvas, times) =>
   canvas.evaluate((element, count) => {
-    for (let i = 0; i < count; i++) element.dispatchEvent(new KeyboardEvent("keydown", { key: "+" }));
+    for (let i = 0; i < count; i++)
+      element.dispatchEvent(new KeyboardEvent("keydown", { key: "+" }));
   }, times);
 
 /** Puts a time in the middle of the timeline, and zooms in by that power of two. */
 async function look(page, time, doublings) {
   await page.getByLabel("Show all").click();
   await zoomIn(chart(page, "Schedule"), doublings);
-  await page.getByLabel("Start of the period").evaluate((slider, start) => {
-    slider.value = start;
-    slider.dispatchEvent(new Event("input"));
-  }, time - 2 ** -doublings / 2);
+  await page.getByLabel("Start of the period").evaluate(
+    (slider, start) => {
+      slider.value = start;
+      slider.dispatchEvent(new Event("input"));
+    },
+    time - 2 ** -doublings / 2,
+  );
 }
 
 /** The flat map is as wide as the earth, and its edge is found from the wreck at 20° E. */
 async function flatMap(page) {
   const canvas = page.locator("#map canvas");
   const wreck = spanOf((await pixelsIn(canvas, "side-red")).map(([x]) => x))[1] - 6 / 1062;
-  const at = (longitude, latitude) => [(wreck + (longitude - 20) / 360 + 1) % 1, 0.5 - latitude / 180];
+  const at = (longitude, latitude) => [
+    (wreck + (longitude - 20) / 360 + 1) % 1,
+    0.5 - latitude / 180,
+  ];
   return { canvas, at, describe: (...place) => tooltipAtShares(canvas, ...at(...place)) };
 }
 
 await runTests({
   "a smooth signal is drawn where the database has it": () =>
     visit(loop, async (page) => {
-      assert.deepEqual(await sectionsOf(page), ["answer", "variants", "timeline", "tasks", "metrics", "run"]);
+      assert.deepEqual(await sectionsOf(page), [
+        "answer",
+        "variants",
+        "timeline",
+        "tasks",
+        "metrics",
+        "run",
+      ]);
       const pixels = await pixelsIn(chart(page, "cpu.high"), "series-0");
       const [top, bottom] = spanOf(pixels.map(([, y]) => y));
-      const points = query(loop, "SELECT time, value FROM signals WHERE variant = 0 AND name = 'cpu.high'");
+      const points = query(
+        loop,
+        "SELECT time, value FROM signals WHERE variant = 0 AND name = 'cpu.high'",
+      );
       assert.ok(points.length > 100);
       for (const { time, value } of points) {
         const y = top + ((1 - value) / 2) * (bottom - top);
-        assert.ok(pixels.some((p) => Math.abs(p[0] - time) < 0.002 && Math.abs(p[1] - y) < 0.015), `at ${time}`);
+        assert.ok(
+          pixels.some((p) => Math.abs(p[0] - time) < 0.002 && Math.abs(p[1] - y) < 0.015),
+          `at ${time}`,
+        );
       }
       const [when, reading] = await tooltipAtShares(chart(page, "cpu.high"), 0.52, 0.5);
       const value = Number(reading.match(/^cpu\.high: (.*) V$/)[1].replace("−", "-"));
@@ -92,8 +128,14 @@ await runTests({
       const steps = await pixelsIn(chart(page, "cpu.count"), "series-0");
       const riser = steps.filter(([, y]) => Math.abs(y - 0.5) < 0.3);
       for (const x of spanOf(riser.map(([x]) => x))) assertNear(x, 0.5, 0.002);
-      assert.equal((await tooltipAtShares(chart(page, "cpu.count"), 0.49, 0.5))[1], "cpu.count: 36");
-      assert.equal((await tooltipAtShares(chart(page, "cpu.count"), 0.51, 0.5))[1], "cpu.count: 37");
+      assert.equal(
+        (await tooltipAtShares(chart(page, "cpu.count"), 0.49, 0.5))[1],
+        "cpu.count: 36",
+      );
+      assert.equal(
+        (await tooltipAtShares(chart(page, "cpu.count"), 0.51, 0.5))[1],
+        "cpu.count: 37",
+      );
 
       await look(page, 0.37, 8);
       const [{ time, duration }] = query(
@@ -104,7 +146,12 @@ await runTests({
       const [left, right] = spanOf(low.map(([x]) => 0.37 + (x - 0.5) / 256));
       assertNear(left, time, 1e-5);
       assertNear(right, time + duration, 1e-5);
-      assert.deepEqual(await tooltipAtShares(chart(page, "Schedule"), 0.7, 0.5), ["low", "Running for 1 ms", "core 1", "From 370.25 ms"]);
+      assert.deepEqual(await tooltipAtShares(chart(page, "Schedule"), 0.7, 0.5), [
+        "low",
+        "Running for 1 ms",
+        "core 1",
+        "From 370.25 ms",
+      ]);
     }),
 
   "a missed deadline is found, and variants are compared in the same period": () =>
@@ -115,9 +162,14 @@ await runTests({
       const before = await period(page);
       await page.getByLabel("Details of").selectOption("slow");
       assert.equal(await period(page), before);
-      assert.deepEqual(await rowsOf(page, "tasks"), [{ Name: "cpu", Jobs: "101", Missed: "1", "Worst response": "5 ms" }]);
+      assert.deepEqual(await rowsOf(page, "tasks"), [
+        { Name: "cpu", Jobs: "101", Missed: "1", "Worst response": "5 ms" },
+      ]);
       await page.getByLabel("Compare with").selectOption("Base case");
-      assert.deepEqual(await page.locator("#timeline h3").allTextContents(), ["cpu (slow)", "cpu (Base case)"]);
+      assert.deepEqual(await page.locator("#timeline h3").allTextContents(), [
+        "cpu (slow)",
+        "cpu (Base case)",
+      ]);
       const [, ...readings] = await tooltipAtShares(chart(page, "cpu.high"), 0.5, 0.5);
       const values = readings.map((text) => Number(text.match(/: (.*) V$/)[1]));
       assertNear(values[0], Math.sin(4 * Math.PI * 0.07125), 0.01);
@@ -129,7 +181,10 @@ await runTests({
 
   "a wave faster than the pixels is a full band, and a cut is named": () =>
     visit(fixture("loop", "frequency=3000"), async (page) => {
-      assert.match(await page.locator("#timeline > .hint").textContent(), /shows a part.*is simplified in some signals/);
+      assert.match(
+        await page.locator("#timeline > .hint").textContent(),
+        /shows a part.*is simplified in some signals/,
+      );
       const pixels = await pixelsIn(chart(page, "cpu.high"), "series-0");
       const columns = new Set(pixels.filter(([, y]) => y > 0.08 && y < 0.12).map(([x]) => x));
       assert.ok(columns.size > 0.97 * (await chart(page, "cpu.high").boundingBox()).width);
@@ -143,7 +198,10 @@ await runTests({
       assert.equal((await pixelsIn(canvas, "holds")).length, 0);
       await page.getByLabel("Time").fill("2.5");
       const [row] = await rowsOf(page, "plane");
-      assert.deepEqual([row["True position"], row.Estimate, row.Error], ["2.5 m, 0 m", "2.5 m, 0.5 m", "0.5 m"]);
+      assert.deepEqual(
+        [row["True position"], row.Estimate, row.Error],
+        ["2.5 m, 0 m", "2.5 m, 0.5 m", "0.5 m"],
+      );
 
       // The next hop is a line from the rover to the relay, 2.5 m east and 3 m north of it.
       const hop = await pixelsIn(canvas, "holds");
@@ -151,7 +209,12 @@ await runTests({
       const [[left, right], [top, bottom]] = [0, 1].map((k) => spanOf(hop.map((p) => p[k])));
       assertNear(((right - left) * width) / ((bottom - top) * height), 2.5 / 3, 0.03);
       assert.deepEqual(await tooltipAtShares(canvas, left, bottom), [
-        "rover", "At 2.5 m, 0 m", "Estimate: 2.5 m, 0.5 m", "Error: 0.5 m", "Reach: 2 m", "To base by relay",
+        "rover",
+        "At 2.5 m, 0 m",
+        "Estimate: 2.5 m, 0.5 m",
+        "Error: 0.5 m",
+        "Reach: 2 m",
+        "To base by relay",
       ]);
       await page.getByRole("button", { name: "Play" }).click();
       await page.waitForFunction(() => document.querySelector(".player input").value > 2.5);
@@ -161,10 +224,22 @@ await runTests({
   "the map is right at the date line and the pole": () =>
     visit(seas, async (page) => {
       const { canvas, at, describe } = await flatMap(page);
-      assert.deepEqual(await describe(-171, 30), ["frigate", "blue, Ship, intact", "30.000° N 171.000° W"]);
-      assert.deepEqual(await describe(20, 0), ["raider", "red, Ship, destroyed", "0.000° N 20.000° E"]);
+      assert.deepEqual(await describe(-171, 30), [
+        "frigate",
+        "blue, Ship, intact",
+        "30.000° N 171.000° W",
+      ]);
+      assert.deepEqual(await describe(20, 0), [
+        "raider",
+        "red, Ship, destroyed",
+        "0.000° N 20.000° E",
+      ]);
       const [first] = query(seas, "SELECT * FROM detections");
-      assert.deepEqual(await describe(first.longitude, first.latitude), ["Detection of raider", "By frigate.hull, 0 s", "24.000° N 171.000° E"]);
+      assert.deepEqual(await describe(first.longitude, first.latitude), [
+        "Detection of raider",
+        "By frigate.hull, 0 s",
+        "24.000° N 171.000° E",
+      ]);
       assert.equal((await describe(-169, 25))[0], "Track 7 of frigate.hull");
 
       // Neither route goes the long way round, so nothing blue lies over the Atlantic.
@@ -177,8 +252,12 @@ await runTests({
       assert.equal((await describe(-80, 85))[2], "85.000° N 80.000° W");
 
       const land = await pixelsIn(canvas, "land");
-      const isLand = (...place) => land.some((p) => Math.hypot(p[0] - at(...place)[0], p[1] - at(...place)[1]) < 0.003);
-      assert.deepEqual([isLand(134, -25), isLand(0, -88), isLand(-150, 0), isLand(0, 88)], [true, true, false, false]);
+      const isLand = (...place) =>
+        land.some((p) => Math.hypot(p[0] - at(...place)[0], p[1] - at(...place)[1]) < 0.003);
+      assert.deepEqual(
+        [isLand(134, -25), isLand(0, -88), isLand(-150, 0), isLand(0, 88)],
+        [true, true, false, false],
+      );
     }),
 
   "the map filters by side, zooms and turns into a globe": () =>
@@ -197,21 +276,29 @@ await runTests({
       await canvas.press("ArrowRight");
       assertNear(middleOf(await pixelsIn(canvas, "side-red"))[0], was - 0.2, 0.003);
       await page.getByLabel("Side").selectOption("All");
-      await page.getByLabel("Object", { exact: true }).selectOption("polar");
+      await page.locator("#map").getByRole("combobox", { name: "Object" }).selectOption("polar");
       await page.getByLabel("Projection").selectOption("Globe");
-      const [name] = await tooltipAtShares(canvas, ...middleOf(await pixelsIn(canvas, "side-blue")));
+      const [name] = await tooltipAtShares(
+        canvas,
+        ...middleOf(await pixelsIn(canvas, "side-blue")),
+      );
       assert.equal(name, "polar");
     }),
 
   "names stay text, fit a phone, and a crowd is named": async () => {
     const name = JSON.stringify(HOSTILE);
-    const reports = [fixture("loop", `label=${name}`), fixture("rover", `label=${name}`), fixture("seas", `side=${name}`, "buoys=100000")];
+    const reports = [
+      fixture("loop", `label=${name}`),
+      fixture("rover", `label=${name}`),
+      fixture("seas", `side=${name}`, "buoys=100000"),
+    ];
     for (const report of reports) {
       const check = async (page) => {
         assert.ok((await page.locator("main").textContent()).includes(HOSTILE));
         assert.equal(await page.locator("main img, main script").count(), 0);
         await assertFits(page);
-        if (report === reports[2]) await page.getByText("Of 100,000 “buoy”, the first 200 are drawn.").waitFor();
+        if (report === reports[2])
+          await page.getByText("Of 100,000 “buoy”, the first 200 are drawn.").waitFor();
       };
       await visit(report, check, phone);
     }

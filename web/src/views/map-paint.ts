@@ -11,9 +11,9 @@ import type { MapCamera } from "./map-camera";
 import {
   EARTH_RADIUS,
   type LonLat,
-  lonLat,
   latitudeText,
   longitudeText,
+  lonLat,
   type MapObject,
   placeAt,
   placeText,
@@ -84,14 +84,23 @@ export class MapPainter {
     const reach = horizon / DEGREE + step;
     const [south, north] = [Math.max(centre[1] - reach, -90), Math.min(centre[1] + reach, 90)];
     const sideways = Math.min(180, reach / Math.cos(Math.max(-south, north) * DEGREE));
-    const meridians = multiplesIn([centre[0] - sideways, centre[0] + sideways], sideways === 180 ? Math.max(step, 15) : step);
+    const meridians = multiplesIn(
+      [centre[0] - sideways, centre[0] + sideways],
+      sideways === 180 ? Math.max(step, 15) : step,
+    );
     const parallels = multiplesIn([south, north], step);
     const alongParallel = multiplesIn([0, 90], 1).map((i) => centre[0] + sideways * (i / 45 - 1));
     const coordinates = [
-      ...meridians.map((longitude) => [south, (south + north) / 2, north].map((latitude) => [longitude, latitude])),
+      ...meridians.map((longitude) =>
+        [south, (south + north) / 2, north].map((latitude) => [longitude, latitude]),
+      ),
       ...parallels.map((latitude) => alongParallel.map((longitude) => [longitude, latitude])),
     ];
-    this.#shape({ type: "MultiLineString", coordinates }).stroke({ colour: "coast", alpha: 0.4, width: 0.7 });
+    this.#shape({ type: "MultiLineString", coordinates }).stroke({
+      colour: "coast",
+      alpha: 0.4,
+      width: 0.7,
+    });
     if (!this.camera.globe || horizon < 1) this.#nameLines(meridians, parallels);
   }
 
@@ -105,9 +114,13 @@ export class MapPainter {
       const point = this.#projection(place);
       if (point && this.camera.faces(place) && scene.width > 500) scene.text(text, at(point));
     };
-    for (const longitude of meridians) name([longitude, top], longitudeText(longitude, digits), ([x]) => [x + 3, 13]);
+    for (const longitude of meridians)
+      name([longitude, top], longitudeText(longitude, digits), ([x]) => [x + 3, 13]);
     for (const latitude of parallels.filter((one) => Math.abs(one) < 90))
-      name([left, latitude], latitudeText(latitude, digits), ([, y]) => [5, y > 30 && y < scene.height - 30 ? y - 3 : NaN]);
+      name([left, latitude], latitudeText(latitude, digits), ([, y]) => [
+        5,
+        y > 30 && y < scene.height - 30 ? y - 3 : NaN,
+      ]);
   }
 
   /** It is true from north to south at the centre. */

@@ -42,7 +42,10 @@ export function objectiveMeasure({ answer }: Report): Measure | null {
 /** The metrics that at least two cases have, and that no requirement names. Those that differ lead. */
 export function otherMeasures({ cases }: Report): Measure[] {
   const required = new Set(cases[0]?.requirements.map(({ metric }) => metric));
-  const groups = groupBy(cases.flatMap((study) => study.metrics), ({ name }) => name);
+  const groups = groupBy(
+    cases.flatMap((study) => study.metrics),
+    ({ name }) => name,
+  );
   const shared = [...groups].filter(([name, metrics]) => metrics.length > 1 && !required.has(name));
   const measures = shared.map(([name, metrics]) => ({
     name,

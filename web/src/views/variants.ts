@@ -113,9 +113,10 @@ function differenceChart(measure: Measure, cases: Case[]): HTMLElement {
   return figure(
     axisTitle("Change from the base case", differenceDisplay(display)),
     intervalChart(rows, display, { line: 0 }),
-    random && hint(
-      "Variants face the same random events, and are compared run by run. A hollow dot is a change that may be chance.",
-    ),
+    random &&
+      hint(
+        "Variants face the same random events, and are compared run by run. A hollow dot is a change that may be chance.",
+      ),
   );
 }
 
