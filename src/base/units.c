@@ -250,6 +250,7 @@ static const Display displays[] = {
     {"m", {"km", 1e3}, 1},          {"m", {"m", 1}, 0.1},
     {"m", {"mm", 1e-3}, 0},         {"bit/s", {"Gbit/s", 1e9}, 1},
     {"bit/s", {"Mbit/s", 1e6}, 1},  {"bit/s", {"kbit/s", 1e3}, 1},
+    {"rad", {"rad", 1}, 0.1},       {"rad", {"mrad", 1e-3}, 1e-3},
 };
 
 DisplayUnit unit_for_display(double value, const char *unit) {

@@ -77,6 +77,10 @@ static void name_cases(Sentence *sentence, const OrrStudyResult *study, size_t f
 static void judge_variants(Sentence *sentence, const OrrStudyResult *study) {
     size_t holding = count_variants(study, holds);
     size_t open = count_variants(study, is_open);
+    if (holding + open == 0 && holds(study->cases)) {
+        say(sentence, "Only the base case meets the requirements.");
+        return;
+    }
     if (holding > 0) {
         say(sentence, "All requirements hold in %s of %s", orr_count_text(holding).text,
             counted_text(study->case_count - 1, "variant").text);

@@ -1,4 +1,5 @@
 /* Sentences that say what the rosters come to. */
+#include "base/letters.h"
 #include "results/roster.h"
 #include "results/words.h"
 
@@ -93,6 +94,10 @@ OrrText roster_gist(const OrrStudyResult *study) {
     }
     OrrText gist = {""};
     if (!sentences.text[0] || !orr_case_is_complete(study->cases)) return gist;
-    text_extend(&gist, "%s%s", study->case_count > 1 ? "Base case: " : "", sentences.text + 1);
+    bool mean = study->cases[0].replications > 1;
+    if (study->case_count > 1) text_extend(&gist, "In the base case, ");
+    if (mean) text_extend(&gist, gist.text[0] ? "on average, " : "On average, ");
+    if (gist.text[0]) sentences.text[1] = (char)fold_case(sentences.text[1]);
+    text_extend(&gist, "%s", sentences.text + 1);
     return gist;
 }

@@ -12,7 +12,7 @@ void overview_write_causes(Page *page, const OrrStudyResult *study);
 void overview_write_figures(Page *page, const OrrStudyResult *study);
 
 /* The tables of roster.h. `told` has a flag for each of the base case's metrics, and those that
- * the tables show are set. */
+ * the tables' rows stand for are set. */
 void overview_write_rosters(Page *page, const OrrStudyResult *study, bool *told);
 
 /* To the base case's queries. */

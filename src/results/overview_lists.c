@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { SHOWN_ROWS = 16, SHOWN_ANSWER_ROWS = 40, ANSWER_DIGITS = 6 };
+enum { SHOWN_ROWS = 16, SHOWN_ANSWER_LINES = 16, ANSWER_DIGITS = 6 };
 
 static bool is_trouble(const Roster *roster, const RosterRow *row, size_t column,
                        const OrrCaseResult *result) {
@@ -21,7 +21,7 @@ static bool has_trouble(const Roster *roster, const RosterRow *row, const OrrCas
 }
 
 static void add_row(Page *page, const Roster *roster, const RosterRow *row,
-                    const OrrCaseResult *result, bool *told) {
+                    const OrrCaseResult *result) {
     page_cell(page, TONE_PLAIN, "%.*s", row->length, row->name);
     for (size_t i = 0; i < MOST_ROSTER_COLUMNS; i++) {
         size_t metric = row->metrics[i];
@@ -29,7 +29,6 @@ static void add_row(Page *page, const Roster *roster, const RosterRow *row,
         if (metric != ORR_NO_METRIC) {
             OrrEstimate mean = {result->estimates[metric].mean, NAN};
             text = estimate_text(mean, unit_of(result, metric));
-            told[metric] = true;
         }
         page_cell(page, is_trouble(roster, row, i, result) ? TONE_BAD : TONE_PLAIN, "%s",
                   text.text);
@@ -37,8 +36,7 @@ static void add_row(Page *page, const Roster *roster, const RosterRow *row,
 }
 
 /* Of a long list, those in trouble come first. */
-static void write_roster(Page *page, const OrrStudyResult *study, const Roster *roster,
-                         bool *told) {
+static void write_roster(Page *page, const OrrStudyResult *study, const Roster *roster) {
     const OrrCaseResult *result = study->cases;
     size_t count = roster->rows.count;
     size_t shown = shown_of(count, SHOWN_ROWS);
@@ -51,18 +49,35 @@ static void write_roster(Page *page, const OrrStudyResult *study, const Roster *
     for (size_t step = 0, written = 0; written < shown; step++) {
         const RosterRow *row = &roster->rows.items[step % count];
         if (shown < count && has_trouble(roster, row, result) != (step < count)) continue;
-        add_row(page, roster, row, result, told);
+        add_row(page, roster, row, result);
         written++;
     }
     page_table(page, "lrrrrrrrr");
     page_rest(page, count - shown, "more row");
 }
 
+static bool belongs_to(const RosterRow *row, const char *metric) {
+    size_t length = (size_t)row->length + 1;
+    return strncmp(metric, row->name, length) == 0 && !strchr(metric + length, '.');
+}
+
+/* A row stands for its other metrics too, which lie around those that it shows. */
+static void mark_metrics(const Roster *roster, const OrrCaseResult *result, bool *told) {
+    for (size_t i = 0; i < roster->rows.count; i++) {
+        const RosterRow *row = &roster->rows.items[i];
+        size_t first = row->key;
+        while (first > 0 && belongs_to(row, result->metrics[first - 1].name)) first--;
+        while (first < result->metric_count && belongs_to(row, result->metrics[first].name))
+            told[first++] = true;
+    }
+}
+
 void overview_write_rosters(Page *page, const OrrStudyResult *study, bool *told) {
     for (size_t i = 0; i < ROSTER_KINDS; i++) {
         Roster roster;
         if (!roster_read(&roster, &roster_kinds[i], study->cases)) page->out_of_memory = true;
-        if (roster.rows.count > 0) write_roster(page, study, &roster, told);
+        if (roster.rows.count > 0) write_roster(page, study, &roster);
+        mark_metrics(&roster, study->cases, told);
         free(roster.rows.items);
     }
 }
@@ -72,30 +87,57 @@ static bool same_answer(const OrrCaseAnswer *first, const OrrCaseAnswer *second)
            strcmp(first->row.query, second->row.query) == 0;
 }
 
-static OrrText value_text(const OrrAnswerRow *row) {
-    OrrText text = {""};
-    if (isnan(row->value)) return text;
+/* Names such as "2.speed" make a list, each of whose items gets a line. */
+static size_t item_length(const OrrCaseAnswer *answer) {
+    const char *dot = strrchr(answer->row.name, '.');
+    return dot ? (size_t)(dot - answer->row.name) + 1 : 0;
+}
+
+static bool same_line(const OrrCaseAnswer *first, const OrrCaseAnswer *second) {
+    return same_answer(first, second) && item_length(first) == item_length(second) &&
+           strncmp(first->row.name, second->row.name, item_length(first)) == 0;
+}
+
+static void add_part(OrrText *line, const OrrCaseAnswer *answer) {
+    const OrrAnswerRow *row = &answer->row;
+    const char *name = row->name + item_length(answer);
+    text_extend(line, "%s%s%s", name, *name ? " " : "", row->text);
+    if (isnan(row->value)) return;
     DisplayUnit unit = unit_for_display(row->value, row->unit);
-    text = number_text(row->value / unit.scale, ANSWER_DIGITS);
-    if (*unit.name) text_extend(&text, " %s", unit.name);
-    return text;
+    text_extend(line, "%s%s%s", number_text(row->value / unit.scale, ANSWER_DIGITS).text,
+                *unit.name ? " " : "", unit.name);
+}
+
+/* Returns the answer that comes after the line. */
+static const OrrCaseAnswer *add_line(Page *page, const OrrAccount *account,
+                                     const OrrCaseAnswer *first) {
+    const OrrCaseAnswer *end = account->answers.items + account->answers.count;
+    bool goes_on = first > account->answers.items && same_answer(first - 1, first);
+    page_cell(page, TONE_FAINT, "%s",
+              goes_on ? "" : instant_text(&account->epoch, first->time).text);
+    page_cell(page, TONE_PLAIN, "%s", goes_on ? "" : first->component);
+    page_cell(page, TONE_PLAIN, "%s", goes_on ? "" : first->row.query);
+    OrrText line = {""};
+    if (item_length(first))
+        text_extend(&line, "%.*s: ", (int)item_length(first) - 1, first->row.name);
+    const OrrCaseAnswer *next = first;
+    for (; next < end && same_line(first, next) && strlen(line.text) < sizeof line.text / 2;
+         next++) {
+        if (next > first) text_extend(&line, ", ");
+        add_part(&line, next);
+    }
+    page_cell(page, TONE_PLAIN, "%s", line.text);
+    return next;
 }
 
 void overview_write_answers(Page *page, const OrrStudyResult *study) {
     const OrrAccount *account = &study->cases[0].account;
-    size_t shown = shown_of(account->answers.count, SHOWN_ANSWER_ROWS);
-    if (shown == 0) return;
+    if (account->answers.count == 0) return;
     page_section(page, "Queries", study, study->cases);
-    for (size_t i = 0; i < shown; i++) {
-        const OrrCaseAnswer *answer = &account->answers.items[i];
-        bool goes_on = i > 0 && same_answer(answer - 1, answer);
-        page_cell(page, TONE_FAINT, "%s",
-                  goes_on ? "" : instant_text(&account->epoch, answer->time).text);
-        page_cell(page, TONE_PLAIN, "%s", goes_on ? "" : answer->component);
-        page_cell(page, TONE_PLAIN, "%s", goes_on ? "" : answer->row.query);
-        page_cell(page, TONE_FAINT, "%s", answer->row.name);
-        page_cell(page, TONE_PLAIN, "%s%s", value_text(&answer->row).text, answer->row.text);
-    }
-    page_table(page, "rllll");
-    page_rest(page, account->answers.count + account->omitted_answers - shown, "more line");
+    const OrrCaseAnswer *next = account->answers.items;
+    const OrrCaseAnswer *end = next + account->answers.count;
+    for (int line = 0; line < SHOWN_ANSWER_LINES && next < end; line++)
+        next = add_line(page, account, next);
+    page_table(page, "rlll");
+    page_rest(page, (size_t)(end - next) + account->omitted_answers, "more value");
 }

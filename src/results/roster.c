@@ -14,11 +14,12 @@ const RosterKind roster_kinds[ROSTER_KINDS] = {
                       "response_max",
                       {{"jobs", "jobs"},
                        {"missed", "missed", true},
-                       {"response_mean", "mean response"},
+                       {"response_mean", "response"},
                        {"response_max", "worst response"},
                        {"response_jitter", "jitter"},
-                       {"latency_mean", "mean latency"},
-                       {"latency_max", "worst latency"}}},
+                       {"latency_max", "latest start"},
+                       {"io_latency_max", "worst I/O"},
+                       {"utilization", "load"}}},
     [ROSTER_TRAFFIC] = {"Traffic",
                         "delay_mean",
                         {{"sent", "sent"},
@@ -65,8 +66,9 @@ static const char *last_part(const char *name) {
     return dot ? dot + 1 : name;
 }
 
-static bool add_row(Roster *roster, Region *names, Map *positions, const char *metric) {
-    RosterRow row = {metric, (int)(last_part(metric) - metric) - 1};
+static bool add_row(Roster *roster, Region *names, Map *positions, const char *metric,
+                    size_t position) {
+    RosterRow row = {metric, (int)(last_part(metric) - metric) - 1, position};
     for (size_t i = 0; i < MOST_ROSTER_COLUMNS; i++) row.metrics[i] = ORR_NO_METRIC;
     const char *key = region_format(names, "%.*s.", row.length, metric);
     MapEntry *entry = key ? map_insert(positions, key, &(bool){false}) : NULL;
@@ -109,7 +111,7 @@ bool roster_read(Roster *roster, const RosterKind *kind, const OrrCaseResult *re
     for (size_t i = 0; had_memory && i < result->metric_count; i++) {
         const char *name = result->metrics[i].name;
         if (last_part(name) != name && strcmp(last_part(name), kind->key) == 0)
-            had_memory = add_row(roster, &names, &positions, name);
+            had_memory = add_row(roster, &names, &positions, name, i);
     }
     for (size_t i = 0; had_memory && roster->rows.count > 0 && i < result->metric_count; i++) {
         if (result->estimates[i].count > 0)

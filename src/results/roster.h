@@ -35,6 +35,7 @@ extern const RosterKind roster_kinds[ROSTER_KINDS];
 typedef struct RosterRow {
     const char *name; /* the first `length` bytes of it */
     int length;
+    size_t key;                          /* the metric that made it a row */
     size_t metrics[MOST_ROSTER_COLUMNS]; /* ORR_NO_METRIC where it has none, or no value */
 } RosterRow;
 

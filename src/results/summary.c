@@ -126,8 +126,10 @@ static void write_metrics(Page *page, const OrrStudyResult *study, const OrrCase
     if (count <= FEW_METRICS) quiet = 0;
     const char *const with_spread[] = {"metric", "mean", "± 95%", "", "min", "max", NULL};
     const char *const without[] = {"metric", "value", "", "", "", "", NULL};
-    size_t shown = shown_of(count - quiet, SHOWN_METRICS);
-    if (shown < count - quiet && result->account.outline.figures.count > 0) {
+    size_t shown =
+        shown_of(count - quiet, count < result->metric_count ? FEW_METRICS : SHOWN_METRICS);
+    bool summed_up = result->account.outline.figures.count > 0 || count < result->metric_count;
+    if (shown < count - quiet && summed_up) {
         fputc('\n', page->stream);
         page_paragraph(page, TONE_FAINT, "The results and --json have all %s.",
                        counted_text(result->metric_count, "metric").text);

@@ -35,9 +35,10 @@ TEST(lines_between_points_follow_a_curve) {
     expect(0, ORRERY("run", LOOP, "--out", "out"));
     const double frequencies[] = {5, 2, 100};
     for (int variant = 0; variant < 3; variant++) {
-        char statement[128];
+        char statement[160];
         snprintf(statement, sizeof statement,
-                 "SELECT time, value FROM signals WHERE name = 'cpu.high' AND variant = %d",
+                 "SELECT group_concat(time || ' ' || value) FROM signals "
+                 "WHERE name = 'cpu.high' AND variant = %d",
                  variant);
         double time = 0;
         double value = 0;
@@ -174,16 +175,16 @@ TEST(routes_and_tracks_are_geojson) {
 
 TEST(the_summary_has_tasks_and_answers) {
     const char *summary = expect(0, ORRERY("run", LOOP, "--out", "loop")).out;
-    assert_holds(summary, "Base case: 1 deadline is missed in 101 jobs, by cpu.\n");
+    assert_holds(summary, "In the base case, 1 deadline is missed in 101 jobs, by cpu.\n");
     assert_holds(summary,
                  "       jobs  missed  worst response\n  cpu   101       1         1.25 ms\n");
     assert_null(strstr(summary, "etrics"));
 
     Process process = expect(0, ORRERY("run", ROVER, "--out", "out", "--replications", "2"));
-    assert_holds(process.out,
-                 "  0 s  rover  where  range  1.5 km\n                     port   relay\n\n");
+    assert_holds(process.out, "  0 s  rover  where  range 1.5 km, port relay\n\n");
     assert_string_equal(query("out", "SELECT replication, name, value, unit, text FROM answers"),
-                        "0|range|1500.0|m|NULL;0|port|NULL|NULL|relay;" "1|range|1500.0|m|NULL;1|port|NULL|NULL|relay;");
+                        "0|range|1500.0|m|NULL;0|port|NULL|NULL|relay;"
+                        "1|range|1500.0|m|NULL;1|port|NULL|NULL|relay;");
     const json_t *json = json_of(expect(0, ORRERY("run", ROVER, "--json")));
     assert_true(json_number_value(AT(json, "answers", "0", "value")) == 1500);
 }

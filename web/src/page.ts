@@ -40,11 +40,12 @@ function sectionElement({ id, title, lead, body }: Section): Child {
 function detailSections(study: Case, detail: Detail, clock: Clock): Section[] {
   const { warmup } = study;
   const oneRun = study.replications > 1 ? "The first replication." : "";
+  const factory = !study.picture || detail.machines.length + detail.figures.length > 0;
   const cut = detail.gantt && detail.gantt.to < study.end && detail.gantt.to;
   const overTime = `${oneRun} ${warmup ? "The warm-up is shaded." : ""}`.trim();
   return [
     { id: "figures", title: "Key figures", body: figuresView(detail) },
-    { id: "flow", title: "Flow", body: flowView(detail, study.metrics) },
+    { id: "flow", title: "Flow", body: factory && flowView(detail, study.metrics) },
     { id: "machines", title: "Machines", body: statesView(detail) },
     {
       id: "levels",

@@ -42,6 +42,13 @@ const ladders = new Map<Unit, [name: string, scale: number, from: number][]>([
     ],
   ],
   [
+    "rad",
+    [
+      ["rad", 1, 0.1],
+      ["mrad", 1e-3, 1e-3],
+    ],
+  ],
+  [
     "bit/s",
     [
       ["Gbit/s", 1e9, 1],
@@ -54,6 +61,7 @@ const ladders = new Map<Unit, [name: string, scale: number, from: number][]>([
 /** The unit that suits the largest of the values, so that they can be compared. */
 export function displayFor(unit: Unit, values: readonly (number | null | undefined)[]): Display {
   if (unit === "share") return { suffix: "%", scale: 0.01 };
+  if (unit === "deg") return { suffix: "°", scale: 1 };
   const size = values.reduce<number>((most, value) => Math.max(most, Math.abs(value ?? 0)), 0);
   const rung = size && ladders.get(unit)?.find(([, scale, from]) => size >= from * scale);
   if (rung) return { suffix: ` ${rung[0]}`, scale: rung[1] };

@@ -30,6 +30,8 @@ export interface MapFrame {
   time: number;
   /** What happened before this is left out. */
   since: number;
+  /** Otherwise only the trails of a large group's members are shortened. */
+  shortensAll: boolean;
   objects: MapObject[];
   layers: Record<(typeof layerNames)[number], boolean>;
 }
@@ -78,15 +80,16 @@ export class MapPainter {
   }
 
   #graticule(): void {
-    const { scale, centre, horizon } = this.camera;
+    const { scale, centre, horizon, globe } = this.camera;
     const least = 80 / scale / DEGREE;
-    const step = least > 10 ? 30 : roundStep(least);
+    const stepFor = (degrees: number) => (degrees > 10 ? 30 : roundStep(degrees));
+    const step = stepFor(least);
     const reach = horizon / DEGREE + step;
     const [south, north] = [Math.max(centre[1] - reach, -90), Math.min(centre[1] + reach, 90)];
     const sideways = Math.min(180, reach / Math.cos(Math.max(-south, north) * DEGREE));
     const meridians = multiplesIn(
       [centre[0] - sideways, centre[0] + sideways],
-      sideways === 180 ? Math.max(step, 15) : step,
+      stepFor(globe ? least / Math.cos(centre[1] * DEGREE) : least),
     );
     const parallels = multiplesIn([south, north], step);
     const alongParallel = multiplesIn([0, 90], 1).map((i) => centre[0] + sideways * (i / 45 - 1));
@@ -101,7 +104,7 @@ export class MapPainter {
       alpha: 0.4,
       width: 0.7,
     });
-    if (!this.camera.globe || horizon < 1) this.#nameLines(meridians, parallels);
+    if (!globe || horizon < 1) this.#nameLines(meridians, parallels);
   }
 
   /** Where they meet the top and the left edge. */
@@ -140,6 +143,10 @@ export class MapPainter {
     this.scene.text(quantityText(metres, "m"), [20, y - 5]);
   }
 
+  #since(minor: boolean): number {
+    return minor || this.frame.shortensAll ? this.frame.since : -Infinity;
+  }
+
   #ranges(object: MapObject): void {
     const { time } = this.frame;
     const place = time < object.gone && whereabouts(object, time);
@@ -154,7 +161,7 @@ export class MapPainter {
 
   #route({ route, colour, minor, born, gone }: MapObject): void {
     const { time } = this.frame;
-    const [from, to] = [Math.max(born, this.frame.since), Math.min(time, gone)];
+    const [from, to] = [Math.max(born, this.#since(minor)), Math.min(time, gone)];
     if (from > to) return;
     const now = placeAt(route, to);
     if (!minor && time < gone)
@@ -165,13 +172,16 @@ export class MapPainter {
       });
     this.#line([placeAt(route, from), ...between(route, from, to), now]);
     this.scene.stroke(
-      minor ? { colour, alpha: 0.3, width: 0.8 } : { colour, alpha: 0.85, width: 1.6 },
+      minor ? { colour, alpha: 0.45, width: 0.9 } : { colour, alpha: 0.7, width: 2.6 },
     );
   }
 
   #detections({ detections, colour, minor }: MapObject): void {
     const { scene, frame, clock } = this;
-    const groups = groupBy(between(detections, frame.since, frame.time), ({ target }) => !target);
+    const groups = groupBy(
+      between(detections, this.#since(minor), frame.time),
+      ({ target }) => !target,
+    );
     for (const [falseAlarm, rows] of groups) {
       const size = minor ? 1.5 : 2.4;
       scene.path([]);
@@ -191,10 +201,10 @@ export class MapPainter {
 
   #track({ colour, minor }: MapObject, track: TrackRow[]): void {
     const { scene, frame, clock } = this;
-    const rows = between(track, frame.since, frame.time);
+    const rows = between(track, this.#since(minor), frame.time);
     const [last, before] = [rows.at(-1), rows.at(-2)];
     if (!last) return;
-    this.#line(rows).stroke({ colour, width: minor ? 1 : 1.4, dashes: [5, 2] });
+    this.#line(rows).stroke({ colour, width: 1, dashes: [4, 3] });
     const current =
       last !== track.at(-1) || frame.time - last.time <= 2 * (last.time - (before ?? last).time);
     const at = this.#point(last);
@@ -294,10 +304,8 @@ export class MapPainter {
     this.#shape(landFor(this.camera)).fill("land").stroke({ colour: "coast", width: 0.7 });
     this.#graticule();
     for (const object of layers.ranges ? objects : []) this.#ranges(object);
-    for (const object of objects) {
-      if (layers.routes) this.#route(object);
-      if (layers.detections) this.#detections(object);
-    }
+    for (const object of layers.detections ? objects : []) this.#detections(object);
+    for (const object of layers.routes ? objects : []) this.#route(object);
     for (const object of objects) {
       for (const track of layers.tracks ? object.tracks : []) this.#track(object, track);
       for (const shot of layers.shots ? object.shots : []) this.#shot(object, shot);

@@ -136,13 +136,17 @@ export function statusAt({ statuses }: MapObject, time: number): string {
 
 const thousandths = (degrees: number) => degrees.toFixed(3);
 
+function angleText(degrees: number, letters: string, digits: (degrees: number) => string): string {
+  const text = digits(Math.abs(degrees));
+  return text === "0" || text === "180" ? `${text}°` : `${text}° ${letters[Number(degrees < 0)]}`;
+}
+
 export function latitudeText(latitude: number, digits = thousandths): string {
-  return `${digits(Math.abs(latitude))}° ${latitude < 0 ? "S" : "N"}`;
+  return angleText(latitude, "NS", digits);
 }
 
 export function longitudeText(longitude: number, digits = thousandths): string {
-  const east = longitude - 360 * Math.round(longitude / 360);
-  return `${digits(Math.abs(east))}° ${east < 0 ? "W" : "E"}`;
+  return angleText(longitude - 360 * Math.round(longitude / 360), "EW", digits);
 }
 
 export function placeText({ latitude, longitude, altitude }: Placed): string {

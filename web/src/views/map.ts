@@ -145,8 +145,15 @@ export function mapView(picture: Picture, clock: Clock): Child {
   const places = placesOf(all, end);
   if (!places.length) return null;
   const layers = { routes: true, ranges: true, detections: true, tracks: true, shots: true };
-  const trails = trailChoice(all, end, (trail) => update({ trail }));
-  const shown = { time: end, trail: trails.first, side: "", kind: "", name: "" };
+  const trails = trailChoice(all, end, (trail) => update({ trail, shortensAll: true }));
+  const shown = {
+    time: end,
+    trail: trails.first,
+    shortensAll: false,
+    side: "",
+    kind: "",
+    name: "",
+  };
 
   function frame(): MapFrame {
     const objects = all.filter((object) =>
@@ -154,7 +161,13 @@ export function mapView(picture: Picture, clock: Clock): Child {
     );
     objects.sort((a, b) => Number(b.minor) - Number(a.minor));
     const drawn = shown.name ? objects.map((object) => ({ ...object, minor: false })) : objects;
-    return { time: shown.time, since: shown.time - shown.trail, objects: drawn, layers };
+    return {
+      time: shown.time,
+      since: shown.time - shown.trail,
+      shortensAll: shown.shortensAll,
+      objects: drawn,
+      layers,
+    };
   }
 
   const margin = Math.max(LEAST_MARGIN, extent(rowsOf(sensors).map(({ range }) => range))[1] / 4);

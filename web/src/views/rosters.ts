@@ -31,9 +31,25 @@ export function rosterView({ title, columns, rows, omitted }: Roster): Child {
   ];
 }
 
-function partElement({ name, value, unit, text }: QueryAnswer): HTMLElement {
-  const shown = value === null ? text : quantityText(value, unit, 6);
-  return html("li", {}, name && html("span", { class: "muted" }, `${name} `), shown);
+/** Names such as "2.speed" make a list, each of whose items gets a line. */
+function answerLines(parts: QueryAnswer[]): HTMLElement[] {
+  const items = groupBy(parts, ({ name }) => name.slice(0, name.lastIndexOf(".") + 1));
+  return [...items].map(([item, group]) => {
+    const values = group.map(({ name, value, unit, text }) =>
+      html(
+        "li",
+        {},
+        html("span", { class: "muted" }, `${name.slice(item.length)} `),
+        value === null ? text : quantityText(value, unit, 6),
+      ),
+    );
+    return html(
+      "ul",
+      { class: "parts" },
+      item && html("li", {}, html("strong", {}, item.slice(0, -1))),
+      values,
+    );
+  });
 }
 
 export function queriesView({ answers, omitted }: Case, clock: Clock): Child {
@@ -57,10 +73,10 @@ export function queriesView({ answers, omitted }: Case, clock: Clock): Child {
         textColumn("Query", ({ query }) => query),
         {
           title: "Answer",
-          cell: ({ parts }) => html("ul", { class: "parts" }, parts.map(partElement)),
+          cell: ({ parts }) => answerLines(parts),
         },
       ],
     }),
-    omittedHint(omitted.answers, "line"),
+    omittedHint(omitted.answers, "value"),
   ];
 }

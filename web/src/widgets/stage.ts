@@ -118,7 +118,7 @@ export class Scene {
       if (!this.shows([left, top]) || !this.shows([right, bottom])) continue;
       if (this.#taken.some(([l, t, r, b]) => left < r && right > l && top < b && bottom > t))
         continue;
-      this.#taken.push([left, top, right, bottom]);
+      this.#taken.push([left - 4, top, right + 4, bottom]);
       this.text(text, [left, bottom - 3], name);
       return;
     }
