@@ -5,9 +5,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define LOOP SOURCE_DIR "/tests/web/fixtures/loop.yaml"
-#define ROVER SOURCE_DIR "/tests/web/fixtures/rover.yaml"
-#define SEAS SOURCE_DIR "/tests/web/fixtures/seas.yaml"
+static const char loop[] = SOURCE_DIR "/tests/web/fixtures/loop.yaml";
+static const char rover[] = SOURCE_DIR "/tests/web/fixtures/rover.yaml";
+static const char seas[] = SOURCE_DIR "/tests/web/fixtures/seas.yaml";
+
 #define PAINTERS "models: ['" SOURCE_DIR "/tests/web/fixtures/painters.c']\n"
 
 #define PI 3.14159265358979323846
@@ -15,7 +16,7 @@
 static double number(const char *statement) { return strtod(query("out", statement), NULL); }
 
 TEST(a_schedule_is_kept_as_intervals) {
-    expect(0, ORRERY("run", LOOP, "--out", "out"));
+    expect(0, ORRERY("run", loop, "--out", "out"));
     assert_string_equal(query("out", "SELECT lane, state, round(time * 1e6), round(duration * 1e6) "
                                      "FROM schedule WHERE variant = 0 AND time < 0.011"),
                         "high|running|0.0|250.0;high|running|10000.0|250.0;"
@@ -32,7 +33,7 @@ TEST(a_schedule_is_kept_as_intervals) {
 
 /* In "fast", every span is one whole period, so its ends and its middle all lie at 0. */
 TEST(lines_between_points_follow_a_curve) {
-    expect(0, ORRERY("run", LOOP, "--out", "out"));
+    expect(0, ORRERY("run", loop, "--out", "out"));
     const double frequencies[] = {5, 2, 100};
     for (int variant = 0; variant < 3; variant++) {
         char statement[160];
@@ -93,7 +94,7 @@ TEST(an_endless_flood_of_rows_ends_the_same_in_every_mode) {
 }
 
 TEST(thinning_keeps_the_ends_of_a_path) {
-    expect(0, ORRERY("run", ROVER, "--set", "every=0.2 ms", "--out", "out"));
+    expect(0, ORRERY("run", rover, "--set", "every=0.2 ms", "--out", "out"));
     assert_in_range(number("SELECT count(*) FROM positions"), 5000, 30000);
     assert_string_equal(query("out",
                               "SELECT node, estimated, min(x), max(x), max(off) FROM positions "
@@ -102,7 +103,7 @@ TEST(thinning_keeps_the_ends_of_a_path) {
 }
 
 TEST(a_crowd_is_drawn_in_part_and_detections_are_sampled_evenly) {
-    expect(0, ORRERY("run", SEAS, "--set", "buoys=5000", "--set", "every=0.5 s", "--out", "out"));
+    expect(0, ORRERY("run", seas, "--set", "buoys=5000", "--set", "every=0.5 s", "--out", "out"));
     assert_string_equal(query("out", "SELECT count(DISTINCT object) FROM waypoints"), "203;");
     assert_string_equal(query("out", "SELECT omitted FROM coverage WHERE subject = 'buoy'"),
                         "4800;");
@@ -140,7 +141,7 @@ static const json_t *end_of(const json_t *feature, const char *line) {
 }
 
 TEST(routes_and_tracks_are_geojson) {
-    expect(0, ORRERY("run", SEAS, "--set", "side=a \"b\"", "--out", "out"));
+    expect(0, ORRERY("run", seas, "--set", "side=a \"b\"", "--out", "out"));
     json_t *routes = json_load_file("out/routes.geojson", JSON_REJECT_DUPLICATES, NULL);
     const json_t *frigate = AT(routes, "features", "0");
     assert_string_equal(json_string_value(AT(frigate, "properties", "side")), "a \"b\"");
@@ -169,23 +170,23 @@ TEST(routes_and_tracks_are_geojson) {
                 coordinate(end_of(track, "1"), 0) == -169);
     json_decref(tracks);
 
-    expect(0, ORRERY("run", ROVER, "--out", "out", "--replace"));
+    expect(0, ORRERY("run", rover, "--out", "out", "--replace"));
     assert_string_equal(listing("out"), "metrics.csv report.html results.sqlite ");
 }
 
 TEST(the_summary_has_tasks_and_answers) {
-    const char *summary = expect(0, ORRERY("run", LOOP, "--out", "loop")).out;
+    const char *summary = expect(0, ORRERY("run", loop, "--out", "loop")).out;
     assert_holds(summary, "In the base case, 1 deadline is missed in 101 jobs, by cpu.\n");
     assert_holds(summary,
                  "       jobs  missed  worst response\n  cpu   101       1         1.25 ms\n");
     assert_null(strstr(summary, "etrics"));
 
-    Process process = expect(0, ORRERY("run", ROVER, "--out", "out", "--replications", "2"));
+    Process process = expect(0, ORRERY("run", rover, "--out", "out", "--replications", "2"));
     assert_holds(process.out, "  0 s  rover  where  range 1.5 km, port relay\n\n");
     assert_string_equal(query("out", "SELECT replication, name, value, unit, text FROM answers"),
                         "0|range|1500.0|m|NULL;0|port|NULL|NULL|relay;"
                         "1|range|1500.0|m|NULL;1|port|NULL|NULL|relay;");
-    const json_t *json = json_of(expect(0, ORRERY("run", ROVER, "--json")));
+    const json_t *json = json_of(expect(0, ORRERY("run", rover, "--json")));
     assert_true(json_number_value(AT(json, "answers", "0", "value")) == 1500);
 }
 

@@ -174,7 +174,7 @@ await runTests({
       const values = readings.map((text) => Number(text.match(/: (.*) V$/)[1]));
       assertNear(values[0], Math.sin(4 * Math.PI * 0.07125), 0.01);
       assertNear(values[1], Math.sin(10 * Math.PI * 0.07125), 0.01);
-      await page.getByText("Choose signals").click();
+      await page.getByText("Choose what is shown").click();
       await page.locator(".arrange").getByLabel("cpu.count").selectOption("Hidden");
       assert.equal(await chart(page, "cpu.count").count(), 0);
     }),

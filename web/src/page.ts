@@ -15,7 +15,8 @@ import { planeView } from "./views/plane";
 import { queriesView, rosterView } from "./views/rosters";
 import { seriesView } from "./views/series";
 import { statesView } from "./views/states";
-import { type Arrangement, timelineView } from "./views/timeline";
+import type { Arrangement } from "./views/arrangement";
+import { timelineView } from "./views/timeline";
 import { variantsView } from "./views/variants";
 import { capitalised, choice, hint, labelled } from "./widgets/parts";
 
@@ -139,7 +140,7 @@ function caseBrowser(report: Report, clock: Clock) {
     (study, i) => caseName(study) + (i === answer.recommended ? " (recommended)" : ""),
   );
   const select = choice(names, show);
-  const arrangement: Arrangement = { charts: new Map() };
+  const arrangement: Arrangement = { charts: new Map(), schedules: new Map() };
 
   function show(index: number) {
     const study = cases[index];

@@ -11,7 +11,7 @@ import { Viewport } from "../widgets/viewport";
 import { coverageHint } from "./coverage";
 import type { Panel } from "./panel";
 import { schedulePanel } from "./schedule-panel";
-import { arrange, arranger, type Charts } from "./signal-charts";
+import { type Arrangement, arrange, arranger, type Charts, chooseSchedules, type Schedules } from "./arrangement";
 import { signalPanel, type Trace } from "./signal-panel";
 
 /** The shortest period on show: in seconds, and as a share of the run, so that doubles resolve it. */
@@ -20,12 +20,6 @@ const DEEPEST_ZOOM = 1e-11;
 
 /** So many can be told apart by their colours. */
 const MOST_COMPARED = 8;
-
-/** What the reader has chosen. It carries over from one variant to the next. */
-export interface Arrangement {
-  range?: Range;
-  charts: Charts;
-}
 
 export interface Variant {
   name: string;
@@ -63,10 +57,11 @@ function signalPanels(variants: Variant[], charts: Charts, clock: Clock): Panel[
 }
 
 /** Each owner's schedules in all variants follow one another. */
-function schedulePanels(variants: Variant[], clock: Clock): Panel[] {
+function schedulePanels(variants: Variant[], shown: Schedules, clock: Clock): Panel[] {
   const all = variants.flatMap(({ name, picture }) =>
-    picture.schedule.strands.map((strand) => {
+    picture.schedule.strands.flatMap((strand) => {
       const { owner } = strand.rows[0];
+      if (!shown.get(owner)) return [];
       const marks = picture.marks.strands.find(({ rows }) => rows[0].owner === owner);
       const title = variants.length > 1 ? `${owner} (${name})` : owner;
       return { owner, panel: schedulePanel(title, strand, marks, clock) };
@@ -124,8 +119,8 @@ export function timelineView(
 ): Child {
   const { signals, schedule, marks, end } = own.picture;
   if (!(signals.strands.length + schedule.strands.length) || !(end > 0)) return null;
-  const firstRows = signals.strands.map(({ rows }) => rows[0]);
-  arrange(shown.charts, firstRows);
+  arrange(shown.charts, signals.strands.map(({ rows }) => rows[0]));
+  chooseSchedules(shown.schedules, own.picture);
 
   let variants = [own];
   let panels: Panel[] = [];
@@ -165,7 +160,7 @@ export function timelineView(
   }
 
   function build() {
-    panels = [...signalPanels(variants, shown.charts, clock), ...schedulePanels(variants, clock)];
+    panels = [...signalPanels(variants, shown.charts, clock), ...schedulePanels(variants, shown.schedules, clock)];
     for (const panel of panels) steer(panel.canvas, viewport, (event) => hover(panel, event));
     setChildren(
       body,
@@ -197,11 +192,7 @@ export function timelineView(
       html("div", { class: "ruler" }, toolbar, viewport.slider, axis),
       body,
     ),
-    arranger(
-      shown.charts,
-      firstRows.map(({ name }) => name),
-      build,
-    ),
+    arranger(shown, own.picture, build),
     coverageHint(
       own.picture,
       { signals, schedules: schedule, "releases and misses": marks },
