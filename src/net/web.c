@@ -1,0 +1,157 @@
+#include "net/web.h"
+
+#include "base/array.h"
+#include "base/fail.h"
+
+#include <libwebsockets.h>
+
+struct NetWeb {
+    struct lws_context *context; /* libwebsockets clears it when it is gone */
+    struct lws_vhost *host;
+    const NetHandler *handler;
+    void *loop;
+    ARRAY(uint8_t) message; /* after the room that libwebsockets wants for its header */
+};
+
+/* libwebsockets allocates one, zeroed, for each connection. */
+typedef struct WebStream {
+    NetStream stream;
+    NetWeb *web;
+    struct lws *connection;
+    bool may_write; /* only within the callback that allows it */
+    bool finishing;
+} WebStream;
+
+static void close_later(WebStream *socket) {
+    lws_set_timeout(socket->connection, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
+}
+
+static size_t write_message(NetStream *stream, const uint8_t *bytes, size_t size) {
+    WebStream *socket = (WebStream *)stream;
+    if (!socket->may_write || lws_partial_buffered(socket->connection)) {
+        lws_callback_on_writable(socket->connection);
+        return 0;
+    }
+    NetWeb *web = socket->web;
+    if (ARRAY_RESERVE(&web->message, LWS_PRE + size)) {
+        uint8_t *payload = memcpy(web->message.items + LWS_PRE, bytes, size);
+        if (lws_write(socket->connection, payload, size, LWS_WRITE_BINARY) >= 0) return size;
+    }
+    socket->may_write = false;
+    close_later(socket);
+    return 0;
+}
+
+static void pause_stream(NetStream *stream, bool paused) {
+    lws_rx_flow_control(((WebStream *)stream)->connection, !paused);
+}
+
+static void finish_stream(NetStream *stream) {
+    WebStream *socket = (WebStream *)stream;
+    socket->finishing = true;
+    lws_callback_on_writable(socket->connection);
+}
+
+static void close_stream(NetStream *stream) {
+    stream->owner = NULL;
+    close_later((WebStream *)stream);
+}
+
+static bool open_stream(WebStream *socket, struct lws *connection) {
+    static const NetTransport transport = {write_message, pause_stream, finish_stream, close_stream,
+                                           .in_messages = true};
+    NetWeb *web = lws_context_user(lws_get_context(connection));
+    *socket = (WebStream){{&transport, web->handler}, web, connection};
+    char peer[64] = "";
+    lws_get_peer_simple(connection, peer, sizeof peer);
+    socket->stream.owner = web->handler->opened(web->handler->user, &socket->stream, peer);
+    return socket->stream.owner;
+}
+
+static bool offer_writing(WebStream *socket) {
+    if (!socket->stream.owner) return false;
+    if (socket->finishing) {
+        lws_close_reason(socket->connection, LWS_CLOSE_STATUS_NORMAL, NULL, 0);
+        return false;
+    }
+    socket->may_write = true;
+    socket->stream.handler->writable(socket->stream.owner);
+    socket->may_write = false;
+    return true;
+}
+
+/* Anything but 0 closes the connection. */
+static int on_event(struct lws *connection, enum lws_callback_reasons reason, void *user,
+                    void *bytes, size_t size) {
+    WebStream *socket = user;
+    switch (reason) {
+    case LWS_CALLBACK_FILTER_PROTOCOL_CONNECTION:
+        return lws_hdr_total_length(connection, WSI_TOKEN_ORIGIN) > 0;
+    case LWS_CALLBACK_ESTABLISHED:
+        return open_stream(socket, connection) ? 0 : -1;
+    case LWS_CALLBACK_RECEIVE:
+        if (socket->stream.owner && size && lws_frame_is_binary(connection))
+            socket->stream.handler->received(socket->stream.owner, bytes, size);
+        return 0;
+    case LWS_CALLBACK_SERVER_WRITEABLE:
+        return offer_writing(socket) ? 0 : -1;
+    case LWS_CALLBACK_CLOSED:
+        if (socket && socket->stream.owner)
+            socket->stream.handler->closed(socket->stream.owner, "the connection was closed");
+        return 0;
+    default:
+        return lws_callback_http_dummy(connection, reason, user, bytes, size);
+    }
+}
+
+NetWeb *net_web_create(uv_loop_t *loop, const NetHandler *handler, const char *certificate,
+                       const char *key, OrrError *error) {
+    static const struct lws_protocols protocols[] = {
+        {"binary", on_event, sizeof(WebStream), .rx_buffer_size = 64 << 10}, {0}};
+    /* The owner watches for silence, and knows when it has paused a peer. */
+    static const lws_retry_bo_t never_idle = {0};
+    NetWeb *web = calloc(1, sizeof *web);
+    if (!web) {
+        fail_memory(error);
+        return NULL;
+    }
+    *web = (NetWeb){.handler = handler, .loop = loop};
+    struct lws_context_creation_info settings = {
+        .port = CONTEXT_PORT_NO_LISTEN_SERVER,
+        .protocols = protocols,
+        .options = LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_EXPLICIT_VHOSTS |
+                   LWS_SERVER_OPTION_UV_NO_SIGSEGV_SIGFPE_SPIN |
+                   (certificate ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0),
+        .ssl_cert_filepath = certificate,
+        .ssl_private_key_filepath = key,
+        .alpn = "http/1.1",
+        .retry_and_idle_policy = &never_idle,
+        .foreign_loops = &web->loop,
+        .pcontext = &web->context,
+        .gid = -1,
+        .uid = -1,
+        .user = web};
+    lws_set_log_level(0, NULL);
+    web->context = lws_create_context(&settings);
+    web->host = web->context ? lws_create_vhost(web->context, &settings) : NULL;
+    if (web->host) return web;
+    orr_error_set(error, ORR_ERROR_SYSTEM, (OrrPlace){0},
+                  "cannot start libwebsockets; is its plug-in for libuv installed?");
+    net_web_close(web);
+    uv_run(loop, UV_RUN_NOWAIT);
+    net_web_free(web);
+    return NULL;
+}
+
+void net_web_adopt(NetWeb *web, int descriptor) { lws_adopt_socket_vhost(web->host, descriptor); }
+
+void net_web_close(NetWeb *web) {
+    if (web && web->context) lws_context_destroy(web->context);
+}
+
+void net_web_free(NetWeb *web) {
+    if (!web) return;
+    net_web_close(web);
+    free(web->message.items);
+    free(web);
+}
