@@ -7,6 +7,8 @@
 
 #include "hla/fom/model.h"
 
+#include <orrery/fom.h>
+
 enum { FOM_MAX_NAME = 255, FOM_DEFAULT_RESIGN_ACTION = 4, FOM_RESIGN_ACTION_COUNT = 6 };
 
 typedef struct FomBuilder {
@@ -95,7 +97,6 @@ bool fom_merge_partly(Fom *fom, Fom *const *modules, size_t count, OrrError *err
 
 /* Reports each use of a name that nothing defines, until `report` returns false. Data types count
  * only if `with_types`, as an RTI needs none. */
-typedef bool FomReport(const OrrError *finding, void *user);
-void fom_find_undefined(const Fom *fom, bool with_types, FomReport *report, void *user);
+void fom_find_undefined(const Fom *fom, bool with_types, OrrFomReport *report, void *user);
 
 #endif

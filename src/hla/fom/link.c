@@ -142,6 +142,9 @@ static void link_tree(Linker *linker, FomTree *tree) {
 
 void fom_link(FomBuilder *builder) {
     if (builder->failed) return;
+    /* Before HLA 4 made it a switch, time could always advance while nobody regulated it. */
+    if (!builder->fom->stated_switches[FOM_NON_REGULATED_GRANT])
+        builder->fom->switches[FOM_NON_REGULATED_GRANT] = true;
     Linker linker = {.builder = builder};
     link_tree(&linker, &builder->fom->objects);
     link_tree(&linker, &builder->fom->interactions);

@@ -38,7 +38,10 @@ static void add_model(FomBuilder *builder, const Fom *given) {
     add_table(builder, &fom->transportations, &given->transportations);
     add_table(builder, &fom->update_rates, &given->update_rates);
     for (size_t i = 0; i < given->types.count; i++) fom_add_type(builder, &given->types.items[i]);
-    for (size_t i = 0; i < FOM_SWITCH_COUNT; i++) fom->switches[i] |= given->switches[i];
+    for (size_t i = 0; i < FOM_SWITCH_COUNT; i++) {
+        fom->switches[i] |= given->stated_switches[i] && given->switches[i];
+        fom->stated_switches[i] |= given->stated_switches[i];
+    }
     if (given->resign_place.file)
         fom_add_resign_action(builder, given->resign_action, given->resign_place);
     /* These only describe: the time type is the one that the federation was created with. */

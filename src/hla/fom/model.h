@@ -169,10 +169,11 @@ typedef struct OrrFom {
     FomTable update_rates;
     ARRAY(FomType) types;
     Map type_names;
-    bool switches[FOM_SWITCH_COUNT]; /* on if any module turns it on */
-    unsigned resign_action;          /* as on the wire; cancel, delete, then divest by default */
-    OrrPlace resign_place;           /* where a module stated it */
-    const char *time_type;           /* the data type of time stamps; NULL if none is given */
+    bool switches[FOM_SWITCH_COUNT];        /* on if any module turns it on */
+    bool stated_switches[FOM_SWITCH_COUNT]; /* of the others, only the non-regulated grant is on */
+    unsigned resign_action; /* as on the wire; cancel, delete, then divest by default */
+    OrrPlace resign_place;  /* where a module stated it */
+    const char *time_type;  /* the data type of time stamps; NULL if none is given */
     const char *interval_type;
     ARRAY(FomSource) sources; /* in the order of merging, without the standard MIM or repeats */
     Region region;

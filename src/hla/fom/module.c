@@ -40,6 +40,14 @@ static int read_choice(Reader *reader, const Node *node, const char *child,
     return -1;
 }
 
+/* A FED file can hold characters that XML cannot. */
+static bool is_printable(const char *text) {
+    for (const char *next = text; *next; next++) {
+        if ((unsigned char)*next < ' ') return false;
+    }
+    return !strstr(text, "\xEF\xBF\xBE") && !strstr(text, "\xEF\xBF\xBF");
+}
+
 /* "" on failure. */
 static const char *read_name(Reader *reader, const Node *node) {
     const Node *name = node_child(node, "name");
@@ -50,6 +58,8 @@ static const char *read_name(Reader *reader, const Node *node) {
         fault = "has a name of more than 255 bytes";
     } else if (!is_utf8(name->text)) {
         fault = "has a name that is not UTF-8; save the file as UTF-8";
+    } else if (!is_printable(name->text)) {
+        fault = "has a name with a control character or a line break in it";
     } else {
         return name->text;
     }
@@ -186,6 +196,7 @@ static void read_switches(Reader *reader, const Node *section) {
         int state = node->text ? read_choice(reader, section, node->name, states, COUNT_OF(states))
                                : read_choice(reader, node, "isEnabled", states, COUNT_OF(states));
         reader->builder->fom->switches[i] = state % 2 == 1;
+        reader->builder->fom->stated_switches[i] = state >= 0;
     }
     const Node *resign = node_child(section, "automaticResignAction");
     int action =

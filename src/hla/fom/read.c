@@ -5,6 +5,7 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zip.h>
@@ -26,7 +27,7 @@ static bool parse(Document *document, const char *text, size_t size) {
 }
 
 /* `text` is followed by a zero. */
-static Fom *read_text(const char *name, const char *text, size_t size, OrrError *error) {
+static Fom *read_narrow(const char *name, const char *text, size_t size, OrrError *error) {
     Document document = {.file = name, .error = error};
     Fom *fom = NULL;
     if (parse(&document, text, size)) {
@@ -37,6 +38,31 @@ static Fom *read_text(const char *name, const char *text, size_t size, OrrError 
         fom = fom_builder_end(&builder);
     }
     region_free(&document.region);
+    return fom;
+}
+
+/* UTF-16 is kept as UTF-8, so its XML declaration, which would then be wrong, is blanked out. */
+static Fom *read_text(const char *name, char *text, size_t size, OrrError *error) {
+    if (strncmp(text, "\xFF\xFE", 2) != 0 && strncmp(text, "\xFE\xFF", 2) != 0)
+        return read_narrow(name, text, size, error);
+    size_t room = 2 * size;
+    char *narrow = calloc(room + 1, 1);
+    char *end = narrow;
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    Fom *fom = NULL;
+    if (!narrow || (intptr_t)converter == -1) {
+        fail_memory(error);
+    } else if (iconv(converter, &text, &size, &end, &room) == SIZE_MAX) {
+        orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){name},
+                      "it starts as UTF-16, but is not; save it as UTF-8");
+    } else {
+        const char *declared =
+            strncmp(narrow, "<?xml ", strlen("<?xml ")) == 0 ? strstr(narrow, "?>") : NULL;
+        if (declared) memset(narrow, ' ', (size_t)(declared - narrow) + 2);
+        fom = read_narrow(name, narrow, (size_t)(end - narrow), error);
+    }
+    if ((intptr_t)converter != -1) iconv_close(converter);
+    free(narrow);
     return fom;
 }
 

@@ -9,7 +9,7 @@ enum { MAX_SUGGESTIONS = 20 };
 
 typedef struct Search {
     const Fom *fom;
-    FomReport *report;
+    OrrFomReport *report;
     void *user;
     size_t found;
     bool ended;
@@ -64,7 +64,7 @@ static void check_tree(Search *search, const FomTree *tree, bool with_types) {
     }
 }
 
-void fom_find_undefined(const Fom *fom, bool with_types, FomReport *report, void *user) {
+void fom_find_undefined(const Fom *fom, bool with_types, OrrFomReport *report, void *user) {
     Search search = {fom, report, user};
     check_tree(&search, &fom->objects, with_types);
     check_tree(&search, &fom->interactions, with_types);
