@@ -41,6 +41,23 @@ static const OptionText options[OPTION_END] = {
     [OPTION_SCENARIO] = {"--scenario", "FILE", "include the types of this scenario's C files"},
     [OPTION_MARKDOWN] = {"--markdown", NULL, "write a Markdown page"},
     [OPTION_FROM] = {"--from", "EXAMPLE", "copy this example, such as bank"},
+    [OPTION_LISTEN] = {"--listen", "HOST:PORT", "where to listen; port 0 lets the system choose"},
+    [OPTION_CERTIFICATE] = {"--certificate", "FILE", "for TLS, in PEM; it may hold a chain"},
+    [OPTION_KEY] = {"--key", "FILE", "the certificate's private key, in PEM"},
+    [OPTION_PASSWORD_FILE] = {"--password-file", "FILE", "its first line is the RTI's password"},
+    [OPTION_OPEN] = {"--open-to-anyone", NULL, "let other machines connect without a password"},
+    [OPTION_SAVES] = {"--saves", "DIR", "the folder for saves (default: orrery-saves)"},
+    [OPTION_RESUME_GRACE] = {"--resume-grace", "TIME",
+                             "before a lost federate is resigned (default: 10 s)"},
+    [OPTION_STALL_LIMIT] = {"--stall-limit", "TIME",
+                            "before one that stops reading is evicted (default: 60 s)"},
+    [OPTION_MAX_FRAME] = {"--max-frame", "SIZE", "of one call (default: 32 MiB)"},
+    [OPTION_MAX_WAITING] = {"--max-waiting", "SIZE",
+                            "of messages that wait for one federate's time grants\n"
+                            "(default: 256 MiB)"},
+    [OPTION_RTI] = {"--rti", "HOST:PORT", "or tls://HOST:PORT (default: 127.0.0.1:15164)"},
+    [OPTION_TRUST] = {"--trust", "FILE", "certificates to trust, in PEM (default: the system's)"},
+    [OPTION_SOM] = {"--som", "FILE", "check this federate's SOM against the merged FOM"},
     [OPTION_HELP] = {"--help", NULL, "show this text"},
 };
 
@@ -97,15 +114,25 @@ static OrrText respell_size(const char *text) {
     return size;
 }
 
-static bool read_memory(const char *text, size_t *memory, OrrError *error) {
+bool arguments_size(const Arguments *arguments, Option option, size_t *size, OrrError *error) {
+    const char *text = arguments->texts[option];
+    if (!text) return true;
     double bytes = 0;
     if (!orr_read_quantity(respell_size(text).text, "B", &bytes, error) || bytes < LEAST_MEMORY ||
         bytes > 0x1p62) {
-        return REFUSE(
-            error, "--memory cannot be '%.100s'; give 1KiB or more, such as 512MB or 2GiB", text);
+        return REFUSE(error, "%s cannot be '%.100s'; give 1KiB or more, such as 512MB or 2GiB",
+                      options[option].name, text);
     }
-    *memory = (size_t)bytes;
+    *size = (size_t)bytes;
     return true;
+}
+
+bool arguments_duration(const Arguments *arguments, Option option, double *seconds,
+                        OrrError *error) {
+    const char *text = arguments->texts[option];
+    return !text || (orr_read_quantity(text, "s", seconds, error) && *seconds >= 0) ||
+           REFUSE(error, "%s cannot be '%.100s'; give a time with its unit, such as 10s or 2min",
+                  options[option].name, text);
 }
 
 static bool interpret(Arguments *arguments, OrrError *error) {
@@ -123,7 +150,7 @@ static bool interpret(Arguments *arguments, OrrError *error) {
            read_whole(arguments, OPTION_REPLICATION, 0, ORR_MAX_REPLICATIONS - 1,
                       &arguments->replication, error) &&
            (!texts[OPTION_SYNC] || read_sync(texts[OPTION_SYNC], &study->sync, error)) &&
-           (!texts[OPTION_MEMORY] || read_memory(texts[OPTION_MEMORY], &study->memory, error));
+           arguments_size(arguments, OPTION_MEMORY, &study->memory, error);
 }
 
 static bool refuse_option(const Syntax *syntax, const char *word, int failure, OrrError *error) {
@@ -147,6 +174,10 @@ static bool fail_memory(OrrError *error) {
 
 /* Takes over the text. */
 static bool take_option(Arguments *arguments, Option option, char *text, OrrError *error) {
+    if (option == OPTION_LISTEN && arguments->given[option]) {
+        free(text);
+        return REFUSE(error, "--listen is given twice; give it once");
+    }
     arguments->given[option] = true;
     if (option == OPTION_SET) {
         arguments->settings[arguments->scenario.setting_count++] = text;
@@ -159,8 +190,18 @@ static bool take_option(Arguments *arguments, Option option, char *text, OrrErro
                   options[option].name, options[option].value);
 }
 
+static bool read_operands(Arguments *arguments, poptContext context, OrrError *error) {
+    for (const char *word = poptGetArg(context); word; word = poptGetArg(context)) {
+        char *copy = strdup(word);
+        if (!copy) return fail_memory(error);
+        arguments->operands[arguments->operand_count++] = copy;
+    }
+    return true;
+}
+
 static bool read_operand(Arguments *arguments, const Syntax *syntax, poptContext context,
                          OrrError *error) {
+    if (syntax->takes_many) return read_operands(arguments, context, error);
     const char *operand = poptGetArg(context);
     const char *second = syntax->second ? poptGetArg(context) : NULL;
     const char *extra = poptGetArg(context);
@@ -207,7 +248,8 @@ bool arguments_read(Arguments *arguments, const Syntax *syntax, int argc, const 
                                 .val = (int)option};
     }
     arguments->settings = calloc((size_t)argc, sizeof *arguments->settings);
-    if (!arguments->settings) return fail_memory(error);
+    arguments->operands = calloc((size_t)argc, sizeof *arguments->operands);
+    if (!arguments->settings || !arguments->operands) return fail_memory(error);
     poptContext context = poptGetContext("orrery", argc, argv, table, POPT_CONTEXT_NO_EXEC);
     if (!context) return fail_memory(error);
     bool read = read_words(arguments, syntax, context, error);
@@ -218,6 +260,8 @@ bool arguments_read(Arguments *arguments, const Syntax *syntax, int argc, const 
 void arguments_free(Arguments *arguments) {
     for (size_t i = 0; i < arguments->scenario.setting_count; i++) free(arguments->settings[i]);
     for (int option = 0; option < OPTION_END; option++) free(arguments->texts[option]);
+    for (size_t i = 0; i < arguments->operand_count; i++) free(arguments->operands[i]);
+    free(arguments->operands);
     free(arguments->settings);
     free(arguments->operand);
     free(arguments->second);

@@ -21,6 +21,19 @@ typedef enum Option {
     OPTION_SCENARIO,
     OPTION_MARKDOWN,
     OPTION_FROM,
+    OPTION_LISTEN,
+    OPTION_CERTIFICATE,
+    OPTION_KEY,
+    OPTION_PASSWORD_FILE,
+    OPTION_OPEN,
+    OPTION_SAVES,
+    OPTION_RESUME_GRACE,
+    OPTION_STALL_LIMIT,
+    OPTION_MAX_FRAME,
+    OPTION_MAX_WAITING,
+    OPTION_RTI,
+    OPTION_TRUST,
+    OPTION_SOM,
     OPTION_HELP,
     OPTION_END,
 } Option;
@@ -31,12 +44,15 @@ typedef struct Syntax {
     bool needs_file;
     Option options[OPTION_END]; /* 0 ends them */
     const char *second;         /* what a second operand is, if the command needs one */
+    bool takes_many;            /* of operands, which are then in `operands` */
 } Syntax;
 
 /* Starts zeroed, and owns its texts. */
 typedef struct Arguments {
     char *operand;
     char *second;
+    char **operands;
+    size_t operand_count;
     int replication;
     bool given[OPTION_END];
     char *texts[OPTION_END]; /* the last of each option */
@@ -49,6 +65,11 @@ typedef struct Arguments {
 bool arguments_read(Arguments *arguments, const Syntax *syntax, int argc, const char **argv,
                     OrrError *error);
 void arguments_free(Arguments *arguments);
+
+/* These leave the value alone if the option was not given. */
+bool arguments_size(const Arguments *arguments, Option option, size_t *size, OrrError *error);
+bool arguments_duration(const Arguments *arguments, Option option, double *seconds,
+                        OrrError *error);
 
 void write_usage(const Syntax *syntax);
 

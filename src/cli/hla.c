@@ -1,0 +1,60 @@
+#include "cli/hla.h"
+
+#include "cli/commands.h"
+#include "cli/terminal.h"
+
+#include <orrery/text.h>
+
+#include <errno.h>
+#include <string.h>
+
+bool read_password(const Arguments *arguments, Password *password, OrrError *error) {
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    char *text = password->text;
+    *text = 0;
+    const char *path = arguments->texts[OPTION_PASSWORD_FILE];
+    if (!path) return true;
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){path}, "cannot read it: %s",
+                             strerror(errno));
+    if (!fgets(text, sizeof password->text, file)) *text = 0;
+    fclose(file);
+    if (strncmp(text, byte_order_mark, 3) == 0) memmove(text, text + 3, strlen(text) - 2);
+    size_t length = strcspn(text, "\r\n");
+    text[length] = 0;
+    bool is_utf16 = (unsigned char)*text >= 0xfe;
+    return (length && length < sizeof password->text / 2 && !is_utf16) ||
+           orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){path, 1, 1},
+                         "the first line must be the password: UTF-8 of 1 to 511 bytes");
+}
+
+void write_foreign(FILE *stream, const char *text) {
+    for (const unsigned char *next = (const unsigned char *)text; *next; next++) {
+        bool is_wide_control = *next == 0xc2 && next[1] >= 0x80 && next[1] < 0xa0;
+        fputc(*next < ' ' || *next == 0x7f || is_wide_control ? '?' : *next, stream);
+        next += is_wide_control;
+    }
+}
+
+int print_json(json_t *json) {
+    if (!json)
+        return report_error(&(OrrError){
+            ORR_ERROR_SYSTEM,
+            .message = "cannot make JSON of it: a name is not UTF-8, or memory ran out"});
+    json_dumpf(json, stdout, JSON_INDENT(2));
+    putchar('\n');
+    json_decref(json);
+    return STATUS_DONE;
+}
+
+int read_verb(const Arguments *arguments, const char *const *verbs, OrrError *error) {
+    const char *word = arguments->operand_count ? arguments->operands[0] : "";
+    for (int i = 0; verbs[i]; i++) {
+        if (strcmp(word, verbs[i]) == 0) return i;
+    }
+    orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0},
+                  *word ? "unknown subcommand '%.100s'; %s" : "%sthe subcommand is missing; %s",
+                  word, orr_suggestion_text(word, verbs).text);
+    return -1;
+}

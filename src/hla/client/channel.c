@@ -1,0 +1,210 @@
+#include "hla/client/channel.h"
+
+#include "base/fail.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { BATCH_SIZE = 48 << 10 };
+
+/* Seconds to wait for the RTI to confirm the end of a session. */
+static const double parting_limit = 2;
+
+static bool is_lost(const Channel *channel) { return channel->loss.exception[0]; }
+
+void channel_write(Channel *channel) {
+    Backlog *backlog = &channel->backlog;
+    size_t unsent = backlog_unsent(backlog);
+    if (!unsent) return;
+    size_t sent =
+        net_socket_write(&channel->socket, backlog->outbox.frames.items + backlog->sent, unsent);
+    backlog->sent += sent;
+    channel->blocked = sent < unsent;
+    if (sent) channel->spoke = net_now();
+}
+
+void channel_add_heartbeat(Channel *channel) {
+    frame_add_control(&channel->backlog.outbox, FRAME_HEARTBEAT, NULL, 0);
+}
+
+/* Returns when next to look: a silent RTI is asked for a heartbeat, and then given up. */
+static double watch_silence(Channel *channel, double now) {
+    double half = channel->timeout / 2;
+    if (channel->asked <= channel->heard) {
+        if (now < channel->heard + half) return channel->heard + half;
+        channel_add_heartbeat(channel);
+        channel_write(channel);
+        channel->asked = now;
+    }
+    if (now > channel->asked + half) channel->socket.fault = "it has fallen silent";
+    return channel->asked + half;
+}
+
+/* Writes, waits until something can be done or it is `deadline`, and reads. */
+static void exchange(Channel *channel, double deadline) {
+    if (channel->backlog.outbox.frames.failed || channel->response.failed) {
+        failure_set(&channel->loss, "NotConnected", "out of memory");
+        return;
+    }
+    channel_write(channel);
+    double now = net_now();
+    if (deadline > now) {
+        /* What came while the federate was busy must be read before the RTI is judged silent. */
+        bool overdue =
+            channel->asked > channel->heard && now > channel->asked + channel->timeout / 2;
+        if (overdue && channel_read(channel)) return;
+        double until = fmin(deadline, watch_silence(channel, now));
+        if (!channel->socket.fault) net_socket_wait(&channel->socket, channel->blocked, until);
+    }
+    channel_read(channel);
+    if (!channel->socket.fault || is_lost(channel) || channel->terminated) return;
+    channel_resume(channel);
+    if (!is_lost(channel)) channel_read(channel);
+}
+
+static void send_all(Channel *channel) {
+    channel_write(channel);
+    while (backlog_unsent(&channel->backlog) && !is_lost(channel)) {
+        exchange(channel, INFINITY);
+        channel_write(channel);
+    }
+}
+
+static bool release(Channel *channel) {
+    if (channel->courier_asleep && backlog_unsent(&channel->backlog)) {
+        channel->courier_asleep = false;
+        pthread_cond_signal(&channel->alarm);
+    }
+    pthread_mutex_unlock(&channel->lock);
+    return !is_lost(channel);
+}
+
+WireBuffer *channel_begin(Channel *channel) {
+    pthread_mutex_lock(&channel->lock);
+    WireBuffer *frames = &channel->backlog.outbox.frames;
+    channel->opened = frames->count;
+    if (wire_reserve(frames, FRAME_HEADER_SIZE)) frames->count += FRAME_HEADER_SIZE;
+    return frames;
+}
+
+void channel_abandon(Channel *channel) {
+    channel->backlog.outbox.frames.count = channel->opened;
+    release(channel);
+}
+
+bool channel_end(Channel *channel, Haste haste) {
+    Outbox *outbox = &channel->backlog.outbox;
+    size_t size = outbox->frames.count - channel->opened;
+    if (outbox->frames.failed || size > INT32_MAX)
+        failure_set(&channel->loss, "NotConnected", "a call needs too much memory");
+    if (is_lost(channel)) {
+        channel_abandon(channel);
+        return false;
+    }
+    if (haste == SEND_AND_WAIT) channel->awaited = outbox->next_sequence;
+    outbox_store_header(outbox, outbox->frames.items + channel->opened, FRAME_CALL,
+                        size - FRAME_HEADER_SIZE);
+    channel->unanswered++;
+    if (haste == SEND_NOW) {
+        send_all(channel);
+    } else if (backlog_unsent(&channel->backlog) >= BATCH_SIZE) {
+        send_all(channel);
+        if (!is_lost(channel)) exchange(channel, 0);
+    }
+    while (channel->awaited != NO_SEQUENCE && !is_lost(channel)) exchange(channel, INFINITY);
+    bool answered = haste == SEND_AND_WAIT && channel->awaited == NO_SEQUENCE;
+    return release(channel) || answered;
+}
+
+bool channel_flush(Channel *channel) {
+    pthread_mutex_lock(&channel->lock);
+    if (!is_lost(channel)) send_all(channel);
+    return release(channel);
+}
+
+bool channel_await_answers(Channel *channel) {
+    pthread_mutex_lock(&channel->lock);
+    if (channel->unanswered) channel_add_heartbeat(channel);
+    while (channel->unanswered && !is_lost(channel)) exchange(channel, INFINITY);
+    return release(channel);
+}
+
+static void deliver(Channel *channel, WireBuffer *request) {
+    static const uint8_t success[] = {1 << 3 | WIRE_BYTES, 0};
+    Frame frame;
+    do {
+        frame = frame_read(channel->input.items + channel->delivered);
+        channel->delivered += FRAME_HEADER_SIZE + frame.payload.size;
+    } while (frame.type != FRAME_CALLBACK);
+    channel->callbacks--;
+    request->count = 0;
+    wire_append(request, frame.payload);
+    if (is_lost(channel)) return;
+    uint8_t *at = outbox_add(&channel->backlog.outbox, FRAME_CALLBACK_RESPONSE, 4 + sizeof success);
+    if (at) memcpy(wire_store32(at, frame.sequence), success, sizeof success);
+}
+
+static bool must_wait(const Channel *channel) {
+    return !channel->callbacks && !channel->refusal.exception[0] && !is_lost(channel);
+}
+
+bool channel_next_callback(Channel *channel, double seconds, WireBuffer *request) {
+    pthread_mutex_lock(&channel->lock);
+    if (must_wait(channel)) {
+        double deadline = seconds > 0 ? net_now() + seconds : 0;
+        do {
+            exchange(channel, deadline);
+        } while (must_wait(channel) && net_now() < deadline);
+    }
+    bool delivers = channel->callbacks && !channel->refusal.exception[0];
+    if (delivers) deliver(channel, request);
+    release(channel);
+    return delivers;
+}
+
+static bool read_address(Channel *channel, const OrrHlaOptions *options, OrrError *error) {
+    const char *text = options->address ? options->address : "127.0.0.1";
+    NetAddress *address = &channel->address;
+    if (!net_address_read(text, strlen(text), address, error)) return false;
+    if (address->scheme != NET_TCP && address->scheme != NET_TLS) {
+        return FAIL_INPUT(error, (OrrPlace){0},
+                          "this client does not speak WebSocket; use the RTI's TCP or TLS port");
+    }
+    bool secure = address->scheme == NET_TLS;
+    if (options->trusted && !secure) {
+        return FAIL_INPUT(error, (OrrPlace){0},
+                          "certificates to trust are given, but the address is not TLS; write "
+                          "tls:// before it");
+    }
+    if (address->port == NET_NO_PORT) address->port = secure ? PORT_OF_TLS : PORT_OF_TCP;
+    return !secure || (channel->tls = net_tls_for_client(options->trusted, error));
+}
+
+bool channel_open(Channel *channel, const OrrHlaOptions *options, OrrError *error) {
+    *channel = (Channel){.lock = PTHREAD_MUTEX_INITIALIZER,
+                         .alarm = PTHREAD_COND_INITIALIZER,
+                         .socket.descriptor = -1,
+                         .backlog = backlog_start(0),
+                         .timeout = options->timeout > 0 ? options->timeout : 180,
+                         .resume_limit = options->resume_limit != 0 ? options->resume_limit : 10,
+                         .awaited = NO_SEQUENCE};
+    return read_address(channel, options, error) &&
+           channel_greet(channel, net_now() + channel->timeout, error) &&
+           courier_start(channel, error);
+}
+
+void channel_close(Channel *channel) {
+    courier_stop(channel);
+    if (channel->has_courier && !is_lost(channel)) {
+        frame_add_control(&channel->backlog.outbox, FRAME_TERMINATE, NULL, 0);
+        channel->resume_limit = -1;
+        double deadline = net_now() + parting_limit;
+        while (!channel->terminated && !is_lost(channel) && net_now() < deadline)
+            exchange(channel, deadline);
+    }
+    net_socket_close(&channel->socket);
+    net_tls_free(channel->tls);
+    free(channel->backlog.outbox.frames.items);
+    free(channel->input.items);
+    free(channel->response.items);
+}

@@ -1,0 +1,94 @@
+/* A client's session: frames to and from the RTI, across broken connections.
+ *
+ * The federate's thread does all the reading. A second thread only writes: it sends what the
+ * federate has left unsent, and heartbeats, while the federate is busy with other things. */
+#ifndef HLA_CLIENT_CHANNEL_H
+#define HLA_CLIENT_CHANNEL_H
+
+#include "hla/session/backlog.h"
+#include "net/socket.h"
+
+#include <orrery/hla.h>
+
+#include <pthread.h>
+
+typedef struct Failure {
+    OrrError error;
+    char exception[64];
+} Failure;
+
+/* Returns false. */
+bool failure_set(Failure *failure, const char *exception, const char *format, ...) ORR_PRINTF(3, 4);
+
+typedef struct Channel {
+    pthread_mutex_t lock; /* over the socket, the backlog and the next four members */
+    bool courier_asleep;
+    bool closing;
+    double spoke; /* when bytes last left */
+    bool blocked; /* the last write fell short */
+    pthread_cond_t alarm;
+    pthread_t courier;
+    bool has_courier;
+
+    NetAddress address;
+    NetTls *tls;
+    NetSocket socket;
+    Backlog backlog;
+    double timeout;
+    double resume_limit;
+    size_t opened; /* where the frame starts that is being written */
+
+    /* Frames before `scanned` have been seen, and the callbacks among them wait from `delivered`.
+     */
+    WireBuffer input;
+    size_t scanned;
+    size_t delivered;
+    size_t callbacks;
+    double heard;
+    double asked; /* when the first heartbeat since then was sent */
+
+    size_t unanswered;
+    uint32_t awaited; /* the call whose response is kept */
+    WireBuffer response;
+    bool terminated;
+    Failure refusal; /* of the first pipelined call that was refused */
+    Failure loss;    /* set once the session is beyond resuming */
+} Channel;
+
+/* Starts a session. The channel must be closed even if that fails. */
+bool channel_open(Channel *channel, const OrrHlaOptions *options, OrrError *error);
+void channel_close(Channel *channel);
+
+typedef enum Haste { SEND_SOON, SEND_NOW, SEND_AND_WAIT } Haste;
+
+/* A call is written into the buffer that `channel_begin` returns, and then ended or abandoned.
+ * Ending fails only with `loss`. After SEND_AND_WAIT, `response` holds the CallResponse. */
+WireBuffer *channel_begin(Channel *channel);
+bool channel_end(Channel *channel, Haste haste);
+void channel_abandon(Channel *channel);
+
+bool channel_flush(Channel *channel);
+bool channel_await_answers(Channel *channel);
+
+/* Copies the next CallbackRequest, and answers it. False if none came in time, or as soon as there
+ * is a `refusal`, or a `loss` with no callback before it. */
+bool channel_next_callback(Channel *channel, double seconds, WireBuffer *request);
+
+/* Fills in a failure from a CallResponse; false if that is no exception. */
+bool response_is_exception(Span response, uint32_t call, Failure *failure);
+
+/* Within the channel, with the lock held. */
+
+/* Connects, and starts or resumes the session. A refusal sets `loss`. */
+bool channel_greet(Channel *channel, double deadline, OrrError *error);
+void channel_resume(Channel *channel);
+
+/* Reads what has come, without waiting; false if nothing has. */
+bool channel_read(Channel *channel);
+void channel_write(Channel *channel);
+void channel_add_heartbeat(Channel *channel);
+
+bool courier_start(Channel *channel, OrrError *error);
+void courier_stop(Channel *channel);
+
+#endif
