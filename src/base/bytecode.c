@@ -33,35 +33,35 @@ static Wide power(Wide base, Wide exponent) {
     return pow(wide_to_double(base), wide_to_double(exponent));
 }
 
-static Wide apply_to_bits(Opcode opcode, Wide left, Wide right) {
+static Wide apply_to_bits(OrrOpcode opcode, Wide left, Wide right) {
     int64_t first;
     int64_t second;
     if (!is_whole(left, &first) || !is_whole(right, &second)) return NAN;
-    if (opcode == OP_BIT_AND) return (Wide)(first & second);
-    if (opcode == OP_BIT_OR) return (Wide)(first | second);
+    if (opcode == ORR_OP_BIT_AND) return (Wide)(first & second);
+    if (opcode == ORR_OP_BIT_OR) return (Wide)(first | second);
     if (second < 0 || second > 63) return NAN;
-    if (opcode == OP_SHIFT_RIGHT) return (Wide)(first >> second);
+    if (opcode == ORR_OP_SHIFT_RIGHT) return (Wide)(first >> second);
     return (Wide)first * wide_power(2, (int)second);
 }
 
 static Wide apply_unary(const Instruction *instruction, Wide value) {
     int64_t whole;
     switch (instruction->opcode) {
-    case OP_NEGATE:
+    case ORR_OP_NEGATE:
         return -value;
-    case OP_NOT:
+    case ORR_OP_NOT:
         return value == 0;
-    case OP_COMPLEMENT:
+    case ORR_OP_COMPLEMENT:
         return is_whole(value, &whole) ? (Wide)~whole : NAN;
-    case OP_ABS:
+    case ORR_OP_ABS:
         return magnitude(value);
-    case OP_FLOOR:
+    case ORR_OP_FLOOR:
         return floor_of(value);
-    case OP_CEIL:
+    case ORR_OP_CEIL:
         return -floor_of(-value);
-    case OP_ROUND:
+    case ORR_OP_ROUND:
         return whole_part(value + (value < 0 ? -0.5 : 0.5));
-    case OP_TRUNC:
+    case ORR_OP_TRUNC:
         return whole_part(value);
     default:
         return instruction->unary(wide_to_double(value));
@@ -70,39 +70,39 @@ static Wide apply_unary(const Instruction *instruction, Wide value) {
 
 static Wide apply_binary(const Instruction *instruction, Wide left, Wide right) {
     switch (instruction->opcode) {
-    case OP_ADD:
+    case ORR_OP_ADD:
         return add(left, right);
-    case OP_SUBTRACT:
+    case ORR_OP_SUBTRACT:
         return add(left, -right);
-    case OP_MULTIPLY:
+    case ORR_OP_MULTIPLY:
         return left * right;
-    case OP_DIVIDE:
+    case ORR_OP_DIVIDE:
         return left / right;
-    case OP_REMAINDER:
+    case ORR_OP_REMAINDER:
         return add(left, -right * whole_part(left / right));
-    case OP_POWER:
+    case ORR_OP_POWER:
         return power(left, right);
-    case OP_MIN:
+    case ORR_OP_MIN:
         return left < right ? left : right;
-    case OP_MAX:
+    case ORR_OP_MAX:
         return left > right ? left : right;
-    case OP_LESS:
+    case ORR_OP_LESS:
         return add(left, -right) < 0;
-    case OP_LESS_OR_EQUAL:
+    case ORR_OP_LESS_OR_EQUAL:
         return add(left, -right) <= 0;
-    case OP_GREATER:
+    case ORR_OP_GREATER:
         return add(left, -right) > 0;
-    case OP_GREATER_OR_EQUAL:
+    case ORR_OP_GREATER_OR_EQUAL:
         return add(left, -right) >= 0;
-    case OP_EQUAL:
+    case ORR_OP_EQUAL:
         return add(left, -right) == 0;
-    case OP_UNEQUAL:
+    case ORR_OP_UNEQUAL:
         return add(left, -right) != 0;
-    case OP_AND:
+    case ORR_OP_AND:
         return left != 0 && right != 0;
-    case OP_OR:
+    case ORR_OP_OR:
         return left != 0 || right != 0;
-    case OP_CALL_BINARY:
+    case ORR_OP_CALL_BINARY:
         return instruction->binary(wide_to_double(left), wide_to_double(right));
     default:
         return apply_to_bits(instruction->opcode, left, right);
@@ -113,12 +113,12 @@ static bool is_nan(Wide value) { return isnan((double)value); }
 
 /* NaN passes through everything, except an operand that C would not have evaluated. */
 static Wide apply(const Instruction *instruction, const Wide *operands) {
-    Opcode opcode = instruction->opcode;
-    if (opcode == OP_CONSTANT) return instruction->constant;
+    OrrOpcode opcode = instruction->opcode;
+    if (opcode == ORR_OP_CONSTANT) return instruction->constant;
     if (is_nan(operands[0])) return NAN;
-    if (opcode_operands(opcode) == 1) return apply_unary(instruction, operands[0]);
-    if (opcode == OP_SELECT) return operands[operands[0] != 0 ? 1 : 2];
-    bool decided = opcode == (operands[0] == 0 ? OP_AND : OP_OR);
+    if (orr_operand_count(opcode) == 1) return apply_unary(instruction, operands[0]);
+    if (opcode == ORR_OP_SELECT) return operands[operands[0] != 0 ? 1 : 2];
+    bool decided = opcode == (operands[0] == 0 ? ORR_OP_AND : ORR_OP_OR);
     if (is_nan(operands[1]) && !decided) return NAN;
     return apply_binary(instruction, operands[0], operands[1]);
 }
@@ -127,7 +127,7 @@ Wide bytecode_run(const Instruction *code, size_t length) {
     Wide stack[BYTECODE_STACK_SIZE] = {0};
     size_t height = 0;
     for (const Instruction *instruction = code; instruction < code + length; instruction++) {
-        height -= opcode_operands(instruction->opcode);
+        height -= orr_operand_count(instruction->opcode);
         stack[height] = apply(instruction, &stack[height]);
         height++;
     }

@@ -17,6 +17,7 @@ typedef struct Compiler {
     OrrError *error;
     const char *next; /* never at white space */
     int depth;
+    const Vocabulary *vocabulary; /* NULL if there are no variables */
 } Compiler;
 
 /* A compiled part of the formula: the instructions from `start` up to `end`. */
@@ -70,6 +71,13 @@ static bool refuse_leftover(const Compiler *compiler, const char *expected) {
                                 "22 h + 30 min");
     if (within_number && strchr("._'", *next))
         return refuse(compiler, "has separators in a number; write it without them, as in 1500000");
+    if (compiler->vocabulary && *next == '=')
+        return refuse(compiler, "has a single =; write == to compare");
+    if (compiler->vocabulary && (skip_word(next) != next || *next == '$' || *next == '('))
+        return refuse(
+            compiler,
+            "lacks an operator before %s; write * for a product, && for `and` and || for `or`",
+            phrase_quote(next).text);
     Quantity unit;
     if (is_digit(*next) || *next == '$' || *next == '(' || unit_scan(next, &unit) != next)
         return refuse(compiler,
@@ -178,16 +186,18 @@ static bool derive_unit(const Compiler *compiler, const Operation *operation, co
 
 static bool emit_constant(const Compiler *compiler, Quantity quantity, Operand *result) {
     size_t start = compiler->formula->code.count;
+    if (compiler->vocabulary) quantity.dimension = DIMENSION_PLAIN;
     *result = (Operand){quantity.dimension, start, start + 1};
-    Instruction instruction = {OP_CONSTANT, .constant = quantity.value};
+    Instruction instruction = {ORR_OP_CONSTANT, .constant = quantity.value};
     return ARRAY_PUSH(&compiler->formula->code, instruction) || fail_memory(compiler->error);
 }
 
 /* The result takes the place of the first operand. */
 static bool emit(const Compiler *compiler, const Operation *operation, Operand *operands) {
-    const Operand *last = operands + opcode_operands(operation->instruction.opcode) - 1;
-    Dimension dimension;
-    if (!derive_unit(compiler, operation, operands, last, &dimension)) return false;
+    const Operand *last = operands + orr_operand_count(operation->instruction.opcode) - 1;
+    Dimension dimension = DIMENSION_PLAIN;
+    if (!compiler->vocabulary && !derive_unit(compiler, operation, operands, last, &dimension))
+        return false;
     if (!ARRAY_PUSH(&compiler->formula->code, operation->instruction))
         return fail_memory(compiler->error);
     operands->dimension = dimension;
@@ -229,12 +239,13 @@ static bool compile_call(Compiler *compiler, Operand *result) {
     const Operation *function = find_function(compiler);
     if (!function) return false;
     move_to(compiler, strchr(compiler->next, '(') + 1);
-    Opcode opcode = function->instruction.opcode;
-    size_t needed = opcode_operands(opcode);
+    OrrOpcode opcode = function->instruction.opcode;
+    size_t needed = orr_operand_count(opcode);
     size_t count = 1;
     Operand operands[2];
     if (!compile_expression(compiler, &operands[0])) return false;
-    for (; (count < needed || opcode == OP_MIN || opcode == OP_MAX) && accept(compiler, ',');
+    for (;
+         (count < needed || opcode == ORR_OP_MIN || opcode == ORR_OP_MAX) && accept(compiler, ',');
          count++)
         if (!compile_expression(compiler, &operands[1]) || !emit(compiler, function, operands))
             return false;
@@ -245,6 +256,27 @@ static bool compile_call(Compiler *compiler, Operand *result) {
         return false;
     *result = operands[0];
     return true;
+}
+
+const char *skip_variable(const char *text) {
+    const char *end = skip_word(text);
+    while (end != text && *end == '.' && skip_word(end + 1) != end + 1) end = skip_word(end + 1);
+    return end;
+}
+
+static bool is_variable(const Compiler *compiler, const char *text) {
+    const char *end = skip_word(text);
+    return end != text &&
+           (skip_variable(text) != end ||
+            compiler->vocabulary->has(compiler->vocabulary->context, word_at(text).text));
+}
+
+static bool compile_variable(Compiler *compiler, Operand *result) {
+    size_t start = compiler->formula->code.count;
+    Instruction instruction = {ORR_OP_VARIABLE, .name = compiler->next};
+    *result = (Operand){DIMENSION_PLAIN, start, start + 1};
+    move_to(compiler, skip_variable(compiler->next));
+    return ARRAY_PUSH(&compiler->formula->code, instruction) || fail_memory(compiler->error);
 }
 
 static bool compile_primary(Compiler *compiler, Operand *result) {
@@ -260,7 +292,10 @@ static bool compile_primary(Compiler *compiler, Operand *result) {
     } else if (end == start) {
         end = skip_word(start);
         if (end != start && *skip_spaces(end) == '(') return compile_call(compiler, result);
-        if (end != start + 2 || strncmp(start, "pi", 2) != 0) return refuse_operand(compiler);
+        bool is_pi = end == start + 2 && strncmp(start, "pi", 2) == 0;
+        if (compiler->vocabulary && end != start && (!is_pi || is_variable(compiler, start)))
+            return compile_variable(compiler, result);
+        if (!is_pi) return refuse_operand(compiler);
         quantity.value = M_PI;
     }
     move_to(compiler, end);
@@ -275,7 +310,34 @@ static bool is_percent(const char *sign) {
     return skip_word(next) == next && *next != '$' && *next != '(' && *next != '.';
 }
 
+/* Among variables, a unit follows a number and has no spaces, and one that starts with a slash is
+ * written as in `50 /h`. So `6 ms / h` and `1/m` divide by variables. */
+static bool compile_plain_unit(Compiler *compiler, const Operand *result) {
+    const char *start = compiler->next;
+    Instruction *number = &compiler->formula->code.items[result->end - 1];
+    if (number->opcode != ORR_OP_CONSTANT) return true;
+    Quantity unit = {.value = (Wide)1 / 100};
+    size_t length = 1;
+    if (!is_percent(start)) {
+        if (*start == '/' ? start[-1] != ' ' || is_variable(compiler, start + 1)
+                          : skip_word(start) == start)
+            return true;
+        Phrase text = phrase_format("%.*s", (int)strcspn(start, " "), start);
+        length = (size_t)(unit_scan(text.text, &unit) - text.text);
+    }
+    for (const char *word = start; word < start + length; word = skip_word(word) + 1)
+        if (is_variable(compiler, word))
+            return refuse(compiler,
+                          "has %s, which is both a unit and a variable here; write an operator "
+                          "with spaces before the variable, or the number in SI without a unit",
+                          phrase_quote(word_at(word).text).text);
+    if (length) number->constant *= unit.value;
+    move_to(compiler, start + length);
+    return true;
+}
+
 static bool compile_unit(Compiler *compiler, Operand *result) {
+    if (compiler->vocabulary) return compile_plain_unit(compiler, result);
     Quantity unit = {.value = (Wide)1 / 100};
     const char *start = compiler->next;
     const char *end = is_percent(start) ? start + 1 : unit_scan(start, &unit);
@@ -348,8 +410,14 @@ static bool compile_expression(Compiler *compiler, Operand *result) {
 
 bool formula_compile(const OrrValue *source, const Parameters *parameters, Formula *formula,
                      OrrError *error) {
+    return formula_compile_plain(source, parameters, NULL, formula, error);
+}
+
+bool formula_compile_plain(const OrrValue *source, const Parameters *parameters,
+                           const Vocabulary *vocabulary, Formula *formula, OrrError *error) {
     *formula = (Formula){0};
-    Compiler compiler = {source, parameters, formula, error, skip_spaces(source->text)};
+    Compiler compiler = {source, parameters, formula, error, skip_spaces(source->text),
+                         0,      vocabulary};
     if (!*compiler.next)
         return FAIL_INPUT(error, source->place, "the value is missing; write a number or quantity");
     Operand result;

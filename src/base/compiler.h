@@ -16,4 +16,18 @@ typedef struct Formula {
 bool formula_compile(const OrrValue *source, const Parameters *parameters, Formula *formula,
                      OrrError *error);
 
+/* Tells the names of variables from units that are spelt alike, such as the m of `1 / m`. */
+typedef struct Vocabulary {
+    bool (*has)(const void *context, const char *name);
+    const void *context;
+} Vocabulary;
+
+/* The same for a formula on plain numbers, in which any other name is a variable and a quantity is
+ * its number in SI units. */
+bool formula_compile_plain(const OrrValue *source, const Parameters *parameters,
+                           const Vocabulary *vocabulary, Formula *formula, OrrError *error);
+
+/* Passes a variable's name: words joined by dots. */
+const char *skip_variable(const char *text);
+
 #endif

@@ -3,55 +3,55 @@
 #include <math.h>
 #include <string.h>
 
-const Operation operation_select = {"?:", UNITS_SELECTED, {OP_SELECT}};
-const Operation operation_power = {"^", UNITS_POWER, {OP_POWER}};
-const Operation operation_multiply = {"*", UNITS_PRODUCT, {OP_MULTIPLY}};
+const Operation operation_select = {"?:", UNITS_SELECTED, {ORR_OP_SELECT}};
+const Operation operation_power = {"^", UNITS_POWER, {ORR_OP_POWER}};
+const Operation operation_multiply = {"*", UNITS_PRODUCT, {ORR_OP_MULTIPLY}};
 
 static const Operation prefixes[] = {
-    {"-", UNITS_KEPT, {OP_NEGATE}},
-    {"\u2212", UNITS_KEPT, {OP_NEGATE}},
-    {"!", UNITS_PLAIN, {OP_NOT}},
-    {"~", UNITS_PLAIN, {OP_COMPLEMENT}},
+    {"-", UNITS_KEPT, {ORR_OP_NEGATE}},
+    {"\u2212", UNITS_KEPT, {ORR_OP_NEGATE}},
+    {"!", UNITS_PLAIN, {ORR_OP_NOT}},
+    {"~", UNITS_PLAIN, {ORR_OP_COMPLEMENT}},
     {0},
 };
 
 /* An operator comes before any that it starts with. */
 static const Operation infixes[] = {
-    {"||", UNITS_PLAIN, {OP_OR}, 1},
-    {"&&", UNITS_PLAIN, {OP_AND}, 2},
-    {"|", UNITS_PLAIN, {OP_BIT_OR}, 3},
-    {"&", UNITS_PLAIN, {OP_BIT_AND}, 4},
-    {"==", UNITS_COMPARED, {OP_EQUAL}, 5},
-    {"!=", UNITS_COMPARED, {OP_UNEQUAL}, 5},
-    {"<<", UNITS_PLAIN, {OP_SHIFT_LEFT}, 7},
-    {">>", UNITS_PLAIN, {OP_SHIFT_RIGHT}, 7},
-    {"<=", UNITS_COMPARED, {OP_LESS_OR_EQUAL}, 6},
-    {">=", UNITS_COMPARED, {OP_GREATER_OR_EQUAL}, 6},
-    {"<", UNITS_COMPARED, {OP_LESS}, 6},
-    {">", UNITS_COMPARED, {OP_GREATER}, 6},
-    {"+", UNITS_KEPT, {OP_ADD}, 8},
-    {"-", UNITS_KEPT, {OP_SUBTRACT}, 8},
-    {"*", UNITS_PRODUCT, {OP_MULTIPLY}, 9},
-    {"/", UNITS_QUOTIENT, {OP_DIVIDE}, 9},
-    {"%", UNITS_KEPT, {OP_REMAINDER}, 9},
+    {"||", UNITS_PLAIN, {ORR_OP_OR}, 1},
+    {"&&", UNITS_PLAIN, {ORR_OP_AND}, 2},
+    {"|", UNITS_PLAIN, {ORR_OP_BIT_OR}, 3},
+    {"&", UNITS_PLAIN, {ORR_OP_BIT_AND}, 4},
+    {"==", UNITS_COMPARED, {ORR_OP_EQUAL}, 5},
+    {"!=", UNITS_COMPARED, {ORR_OP_UNEQUAL}, 5},
+    {"<<", UNITS_PLAIN, {ORR_OP_SHIFT_LEFT}, 7},
+    {">>", UNITS_PLAIN, {ORR_OP_SHIFT_RIGHT}, 7},
+    {"<=", UNITS_COMPARED, {ORR_OP_LESS_OR_EQUAL}, 6},
+    {">=", UNITS_COMPARED, {ORR_OP_GREATER_OR_EQUAL}, 6},
+    {"<", UNITS_COMPARED, {ORR_OP_LESS}, 6},
+    {">", UNITS_COMPARED, {ORR_OP_GREATER}, 6},
+    {"+", UNITS_KEPT, {ORR_OP_ADD}, 8},
+    {"-", UNITS_KEPT, {ORR_OP_SUBTRACT}, 8},
+    {"*", UNITS_PRODUCT, {ORR_OP_MULTIPLY}, 9},
+    {"/", UNITS_QUOTIENT, {ORR_OP_DIVIDE}, 9},
+    {"%", UNITS_KEPT, {ORR_OP_REMAINDER}, 9},
     {0},
 };
 
 /* clang-format off */
-#define UNARY(function, rule) {#function, rule, {OP_CALL_UNARY, .unary = function}}
-#define BINARY(function, rule) {#function, rule, {OP_CALL_BINARY, .binary = function}}
+#define UNARY(function, rule) {#function, rule, {ORR_OP_CALL_UNARY, .unary = function}}
+#define BINARY(function, rule) {#function, rule, {ORR_OP_CALL_BINARY, .binary = function}}
 /* clang-format on */
 
 /* Rounding takes plain numbers only: a rounded time would depend on the unit it was written in. */
 static const Operation functions[] = {
-    {"min", UNITS_KEPT, {OP_MIN}},
-    {"max", UNITS_KEPT, {OP_MAX}},
-    {"abs", UNITS_KEPT, {OP_ABS}},
-    {"floor", UNITS_PLAIN, {OP_FLOOR}},
-    {"ceil", UNITS_PLAIN, {OP_CEIL}},
-    {"round", UNITS_PLAIN, {OP_ROUND}},
-    {"trunc", UNITS_PLAIN, {OP_TRUNC}},
-    {"pow", UNITS_POWER, {OP_POWER}},
+    {"min", UNITS_KEPT, {ORR_OP_MIN}},
+    {"max", UNITS_KEPT, {ORR_OP_MAX}},
+    {"abs", UNITS_KEPT, {ORR_OP_ABS}},
+    {"floor", UNITS_PLAIN, {ORR_OP_FLOOR}},
+    {"ceil", UNITS_PLAIN, {ORR_OP_CEIL}},
+    {"round", UNITS_PLAIN, {ORR_OP_ROUND}},
+    {"trunc", UNITS_PLAIN, {ORR_OP_TRUNC}},
+    {"pow", UNITS_POWER, {ORR_OP_POWER}},
     UNARY(sqrt, UNITS_SQUARE_ROOT),
     UNARY(cbrt, UNITS_CUBE_ROOT),
     UNARY(exp, UNITS_PLAIN),
@@ -79,10 +79,10 @@ static const Operation functions[] = {
     UNARY(erf, UNITS_PLAIN),
     UNARY(erfc, UNITS_PLAIN),
     UNARY(tgamma, UNITS_PLAIN),
-    {"fmin", UNITS_KEPT, {OP_MIN}},
-    {"fmax", UNITS_KEPT, {OP_MAX}},
-    {"fabs", UNITS_KEPT, {OP_ABS}},
-    {"fmod", UNITS_KEPT, {OP_REMAINDER}},
+    {"fmin", UNITS_KEPT, {ORR_OP_MIN}},
+    {"fmax", UNITS_KEPT, {ORR_OP_MAX}},
+    {"fabs", UNITS_KEPT, {ORR_OP_ABS}},
+    {"fmod", UNITS_KEPT, {ORR_OP_REMAINDER}},
     {0},
 };
 

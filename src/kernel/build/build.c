@@ -94,6 +94,7 @@ OrrModel *orr_build(OrrBuilder *builder, OrrError *error) {
 
 void orr_builder_destroy(OrrBuilder *builder) {
     if (!builder) return;
+    free_scopes(builder);
     orr_model_destroy(builder->model);
     region_free(&builder->scratch);
     map_free(&builder->files);

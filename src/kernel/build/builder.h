@@ -77,6 +77,7 @@ struct OrrBuilder {
     bool spots_sorted;
     const Component *latest_sibling; /* that orr_sibling_of_type found */
     Map metric_names;                /* of those that were added */
+    struct OrrScope *scopes;
 };
 
 /* One component while its fields are read and while it is prepared. */
@@ -113,6 +114,9 @@ bool time_of_date(const OrrModel *model, const Date *date, const OrrValue *value
 bool read_moment(const OrrModel *model, const OrrValue *value, OrrTime *time, OrrError *error);
 
 bool put_templates_last(OrrBuilder *builder);
+/* Frees what only the building of run-time formulas needs, while the model is still there. */
+void free_scopes(OrrBuilder *builder);
+
 bool add_companions(OrrBuilder *builder);
 bool add_services(OrrBuilder *builder);
 
