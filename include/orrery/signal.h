@@ -62,14 +62,14 @@ typedef enum OrrTrigger {
     ORR_ON_CHANGE, /* it takes another value; refused for one that moves continuously */
 } OrrTrigger;
 
-typedef struct OrrNotice {
+typedef struct OrrSignalNotice {
     size_t tag;
     double value; /* of the formula, just after */
-} OrrNotice;
+} OrrSignalNotice;
 
-/* Has the entry `event` of this component's table of events sent an OrrNotice, at the first tick
- * that is not before the crossing or change. The value at the start is neither. Outputs that change
- * within one tick are looked at when the entity settles, in phase 0. */
+/* Has the entry `event` of this component's table of events sent an OrrSignalNotice, at the first
+ * tick that is not before the crossing or change. The value at the start is neither. Outputs that
+ * change within one tick are looked at when the entity settles, in phase 0. */
 ORR_API bool orr_watch_signal(OrrSetup *setup, const OrrFormula *formula, OrrTrigger trigger,
                               int event, size_t tag);
 

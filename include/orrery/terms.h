@@ -76,8 +76,8 @@ typedef struct OrrOperation {
     OrrVariation variation; /* filled in by orr_make_term */
 } OrrOperation;
 
-/* Constants are folded and idle operations dropped, so the term may be another operation than this. An
- * operand of 0 gives 0. A term is greater than its operands, and less than orr_term_count. */
+/* Constants are folded and idle operations dropped, so the term may be another operation than this.
+ * An operand of 0 gives 0. A term is greater than its operands, and less than orr_term_count. */
 ORR_API OrrTerm orr_make_term(OrrScope *scope, OrrOperation operation);
 ORR_API OrrOperation orr_term_operation(const OrrScope *scope, OrrTerm term);
 ORR_API size_t orr_term_count(const OrrScope *scope);
@@ -97,10 +97,17 @@ ORR_API OrrSlot orr_declare_moving(OrrScope *scope);
 ORR_API OrrTerm orr_parse_formula(OrrScope *scope, const OrrFormula *formula,
                                   const OrrResolver *resolver);
 
+/* The same for one name that stands in that formula. */
+ORR_API OrrTerm orr_resolve_name(OrrScope *scope, const char *name, const OrrFormula *formula,
+                                 const OrrResolver *resolver);
+
 /* A program that works out all the terms, and then stores each in its slot. A slot of ORR_NO_SLOT
  * is replaced with the place where the program leaves that term anyway. */
 ORR_API const OrrProgram *orr_compile_terms(OrrScope *scope, const OrrTerm *terms, OrrSlot *slots,
                                             size_t count);
+
+/* A frame in the model's memory, for evaluating while the model is built; or NULL. */
+ORR_API double *orr_keep_frame(const OrrScope *scope);
 
 ORR_API OrrSetup *orr_scope_setup(const OrrScope *scope);
 

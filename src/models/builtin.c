@@ -1,4 +1,5 @@
 #include <orrery/builtin.h>
+#include <orrery/dynamics.h>
 #include <orrery/life.h>
 #include <orrery/logistics.h>
 #include <orrery/mission.h>
@@ -32,6 +33,23 @@ const OrrComponentType *const *orr_builtin_types(void) {
         &orr_supplier_type,
         &orr_production_type,
         &orr_life_type,
+        &orr_ode_type,
+        &orr_linear_type,
+        &orr_state_machine_type,
+        &orr_step_type,
+        &orr_square_type,
+        &orr_sine_type,
+        &orr_noise_type,
+        &orr_series_type,
+        &orr_formula_type,
+        &orr_saturation_type,
+        &orr_quantizer_type,
+        &orr_lookup_type,
+        &orr_discrete_type,
+        &orr_dead_time_type,
+        &orr_inlet_type,
+        &orr_cost_type,
+        &orr_step_response_type,
         &orr_battery_type,
         &orr_proxies_type,
         &orr_platform_type,

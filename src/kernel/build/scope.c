@@ -48,6 +48,12 @@ double *orr_new_frame(OrrContext *sim, const OrrScope *scope) {
     return memcpy(orr_allocate(sim, size), scope->frame.items, size);
 }
 
+double *orr_keep_frame(const OrrScope *scope) {
+    size_t size = scope->frame.count * sizeof(double);
+    double *frame = orr_keep(scope->setup, size);
+    return frame ? memcpy(frame, scope->frame.items, size) : NULL;
+}
+
 /* Names */
 
 static OrrTerm find_name(const OrrScope *scope, const char *name) {
@@ -146,11 +152,17 @@ static OrrTerm resolve(const Parsing *parsing, const char *text) {
     return term && scope->terms.items[term].meaning ? scope->terms.items[term].meaning : term;
 }
 
+OrrTerm orr_resolve_name(OrrScope *scope, const char *name, const OrrFormula *formula,
+                         const OrrResolver *resolver) {
+    return scope_is_usable(scope) ? resolve(&(Parsing){scope, formula, resolver}, name) : 0;
+}
+
 static OrrTerm translate(const Parsing *parsing, const Instruction *instruction,
                          const OrrTerm *operands) {
     OrrOperation operation = {instruction->opcode};
     if (operation.opcode == ORR_OP_VARIABLE) return resolve(parsing, instruction->name);
-    if (operation.opcode == ORR_OP_CONSTANT) operation.detail.number = wide_to_double(instruction->constant);
+    if (operation.opcode == ORR_OP_CONSTANT)
+        operation.detail.number = wide_to_double(instruction->constant);
     if (operation.opcode == ORR_OP_CALL_UNARY) operation.detail.unary = instruction->unary;
     if (operation.opcode == ORR_OP_CALL_BINARY) operation.detail.binary = instruction->binary;
     memcpy(operation.operands, operands, orr_operand_count(operation.opcode) * sizeof *operands);

@@ -16,9 +16,10 @@ static bool is_same(const OrrOperation *first, const OrrOperation *second) {
 }
 
 static OrrTerm *find_entry(const OrrScope *scope, const OrrOperation *operation) {
-    uint64_t hash = hash_pair(
-        hash_pair((uint64_t)operation->operands[0] << 32 | operation->operands[1], operation->detail.slot),
-        (uint64_t)operation->operands[2] << 32 | operation->opcode);
+    uint64_t hash =
+        hash_pair(hash_pair((uint64_t)operation->operands[0] << 32 | operation->operands[1],
+                            operation->detail.slot),
+                  (uint64_t)operation->operands[2] << 32 | operation->opcode);
     for (;; hash++) {
         OrrTerm *entry = &scope->table[hash & (scope->table_size - 1)];
         if (!*entry || is_same(&scope->terms.items[*entry].operation, operation)) return entry;
@@ -49,7 +50,8 @@ static OrrTerm intern(OrrScope *scope, OrrOperation operation) {
     if (!make_room(scope)) return fail_memory(&scope->setup->builder->error);
     OrrTerm *entry = find_entry(scope, &operation);
     if (*entry) return *entry;
-    Term term = {operation, operation.opcode == ORR_OP_VARIABLE ? (OrrSlot)operation.detail.slot : ORR_NO_SLOT};
+    Term term = {operation, operation.opcode == ORR_OP_VARIABLE ? (OrrSlot)operation.detail.slot
+                                                                : ORR_NO_SLOT};
     if (operation.opcode != ORR_OP_VARIABLE) term.operation.variation = ORR_STILL;
     for (size_t i = 0; i < orr_operand_count(operation.opcode); i++) {
         const Term *operand = &scope->terms.items[operation.operands[i]];
@@ -78,7 +80,8 @@ OrrTerm orr_variable_term(OrrScope *scope, OrrSlot slot) {
 
 OrrSlot orr_declare_moving(OrrScope *scope) {
     OrrSlot slot = orr_declare(scope, NULL, 0);
-    orr_make_term(scope, (OrrOperation){ORR_OP_VARIABLE, .detail.slot = slot, .variation = ORR_FLOWING});
+    orr_make_term(scope,
+                  (OrrOperation){ORR_OP_VARIABLE, .detail.slot = slot, .variation = ORR_FLOWING});
     return slot;
 }
 
@@ -137,7 +140,8 @@ OrrTerm orr_make_term(OrrScope *scope, OrrOperation operation) {
     size_t count = orr_operand_count(operation.opcode);
     for (size_t i = 0; i < 3; i++) {
         if (i >= count) operation.operands[i] = 0;
-        if (i < count && (!operation.operands[i] || operation.operands[i] >= scope->terms.count)) return 0;
+        if (i < count && (!operation.operands[i] || operation.operands[i] >= scope->terms.count))
+            return 0;
     }
     OrrTerm simpler = count ? fold(scope, &operation) : 0;
     if (count && !simpler) simpler = simplify(scope, &operation);
@@ -145,7 +149,8 @@ OrrTerm orr_make_term(OrrScope *scope, OrrOperation operation) {
 }
 
 OrrOperation orr_term_operation(const OrrScope *scope, OrrTerm term) {
-    return scope && term < scope->terms.count ? scope->terms.items[term].operation : (OrrOperation){0};
+    return scope && term < scope->terms.count ? scope->terms.items[term].operation
+                                              : (OrrOperation){0};
 }
 
 size_t orr_term_count(const OrrScope *scope) { return scope ? scope->terms.count : 0; }
@@ -165,8 +170,8 @@ static OrrSlot work_out(OrrScope *scope, OrrTerm index) {
     Term *term = &scope->terms.items[index];
     const OrrOperation *operation = &term->operation;
     if (term->slot == ORR_NO_SLOT)
-        term->slot =
-            scope_add_slot(scope, operation->opcode == ORR_OP_CONSTANT ? operation->detail.number : 0);
+        term->slot = scope_add_slot(
+            scope, operation->opcode == ORR_OP_CONSTANT ? operation->detail.number : 0);
     size_t count = orr_operand_count(operation->opcode);
     if (!count || term->visit == scope->visit) return term->slot;
     term->visit = scope->visit;
@@ -188,7 +193,8 @@ const OrrProgram *orr_compile_terms(OrrScope *scope, const OrrTerm *terms, OrrSl
         if (!terms[i] || terms[i] >= scope->terms.count) return NULL;
         sources[i] = work_out(scope, terms[i]);
         if (slots[i] == ORR_NO_SLOT) slots[i] = sources[i];
-        if (slots[i] == sources[i] || scope->terms.items[terms[i]].operation.opcode != ORR_OP_VARIABLE)
+        if (slots[i] == sources[i] ||
+            scope->terms.items[terms[i]].operation.opcode != ORR_OP_VARIABLE)
             continue;
         /* An earlier store may replace the variable. */
         OrrSlot saved = scope_add_slot(scope, 0);
