@@ -17,6 +17,9 @@
 
 #include <orrery/setup.h>
 
+ORR_API extern const OrrComponentType orr_node_type, orr_aodv_type, orr_traffic_type,
+    orr_receiver_type;
+
 /* Messages */
 
 /* The number of a node in its network, from 1. */
@@ -63,7 +66,8 @@ static inline double orr_message_value(const OrrMessage *message, size_t index) 
 
 ORR_API bool orr_check_node(OrrSetup *setup, OrrSpot spot, const OrrLink *node);
 
-/* The address of "all", or of a node or router of the same network, named as in a link field. */
+/* The address of a node or router of the same network, named as in a link field; or of "all", or of
+ * "nearest", which is the radio that is nearest when the message is sent. */
 ORR_API bool orr_find_address(OrrSetup *setup, OrrSpot spot, const OrrLink *node, const char *name,
                               OrrAddress *address);
 
@@ -84,6 +88,11 @@ typedef struct OrrNode OrrNode;
 ORR_API OrrNode *orr_node(OrrContext *sim, const OrrLink *link);
 
 ORR_API OrrAddress orr_node_address(const OrrNode *node);
+
+/* Writes the full name of the node with that address, such as "motes[3].radio", which is also its
+ * name in the report's pictures. Returns `buffer`. */
+ORR_API const char *orr_address_name(const OrrContext *sim, const OrrNode *node, OrrAddress address,
+                                     char *buffer, size_t size);
 
 /* Never blocks and never calls back at once. On an ultrasound network, a message is a ping. */
 ORR_API void orr_node_send(OrrContext *sim, OrrNode *node, const OrrMessage *message);

@@ -1,0 +1,176 @@
+/* A network's metrics: for the whole, for each node and for each stream. */
+#include "models/network/state.h"
+
+#include <math.h>
+
+/* The accounts that a frame counts in; NULL ends them. */
+typedef struct Books {
+    Account *accounts[4];
+} Books;
+
+static Books books_of(const OrrNetwork *network, const OrrFrame *frame) {
+    return (Books){{network->state->accounts,
+                    member_account(network, seat_at(network, frame->sender)),
+                    stream_account(network, frame->message->stream)}};
+}
+
+void count_sent(const OrrContext *sim, OrrNetwork *network, const Frame *frame) {
+    Books books = books_of(network, &frame->frame);
+    if (frame->envelope.flags & RELAYED) books.accounts[2] = NULL;
+    for (Account **account = books.accounts; *account; account++)
+        orr_count(sim, &(*account)->sent, 1);
+}
+
+static void note_delivery(const OrrContext *sim, Account *account, OrrTime sent, OrrTime arrival) {
+    orr_count(sim, &account->delivered, 1);
+    orr_tally(sim, &account->delay, (double)(arrival - sent));
+    if (arrival > account->last) account->last = arrival;
+}
+
+void count_delivery(const OrrContext *sim, OrrNetwork *network, const Frame *frame,
+                    OrrAddress receiver, OrrTime delay) {
+    const Envelope *envelope = &frame->envelope;
+    if (envelope->flags & REPEAT) return;
+    Books books = books_of(network, &frame->frame);
+    OrrTime arrival = orr_now(sim) + delay;
+    note_delivery(sim, books.accounts[0], envelope->handed, arrival);
+    note_delivery(sim, books.accounts[1], envelope->handed, arrival);
+    bool ends = !(envelope->flags & RELAYED) || receiver == envelope->message.to;
+    if (books.accounts[2] && ends)
+        note_delivery(sim, books.accounts[2], envelope->message.sent, arrival);
+}
+
+void orr_count_loss(OrrContext *sim, OrrNetwork *network, const OrrFrame *frame) {
+    if (((const Frame *)frame)->envelope.flags & REPEAT) return;
+    Books books = books_of(network, frame);
+    for (Account **account = books.accounts; *account; account++)
+        orr_count(sim, &(*account)->lost, 1);
+    draw_drop(sim, network, seat_at(network, frame->sender));
+}
+
+void orr_count_collision(OrrContext *sim, OrrNetwork *network, const OrrFrame *frame) {
+    Books books = books_of(network, frame);
+    for (Account **account = books.accounts; *account; account++)
+        orr_count(sim, &(*account)->collisions, 1);
+}
+
+void count_energy(const OrrContext *sim, OrrNetwork *network, const Seat *seat, double energy) {
+    if (orr_now(sim) < sim->counts_from) return;
+    network->state->accounts->energy += energy;
+    member_account(network, seat)->energy += energy;
+}
+
+static void change_sending(OrrContext *sim, OrrNetwork *network, Seat *seat, const OrrFrame *frame,
+                           bool begins) {
+    State *state = network->state;
+    double change = begins ? 1 : -1;
+    if (begins ? state->sending++ == 0 : --state->sending == 0)
+        orr_change_level(sim, &state->accounts->sending, change);
+    if (begins ? seat->sending++ == 0 : --seat->sending == 0)
+        orr_change_level(sim, &member_account(network, seat)->sending, change);
+    Account *stream = stream_account(network, frame->message->stream);
+    if (stream) orr_change_level(sim, &stream->sending, change);
+    if (begins || !seat->sending) draw_state(sim, network, seat, frame);
+}
+
+void orr_begin_sending(OrrContext *sim, OrrNetwork *network, OrrAdapter *adapter,
+                       const OrrFrame *frame) {
+    change_sending(sim, network, seat_of(adapter), frame, true);
+}
+
+void orr_end_sending(OrrContext *sim, OrrNetwork *network, OrrAdapter *adapter,
+                     const OrrFrame *frame) {
+    change_sending(sim, network, seat_of(adapter), frame, false);
+}
+
+/* Metrics */
+
+static const Account *account_at(const OrrNetwork *network, size_t index) {
+    static const Account untouched;
+    return network->state ? &network->state->accounts[index] : &untouched;
+}
+
+static double loss(const OrrContext *sim, const OrrNetwork *network, size_t index) {
+    (void)sim;
+    const Account *account = account_at(network, index);
+    int64_t ended = account->lost.total + account->delivered.total;
+    return ended ? (double)account->lost.total / (double)ended : NAN;
+}
+
+static double jitter(const OrrContext *sim, const OrrNetwork *network, size_t index) {
+    const OrrTally *delay = &account_at(network, index)->delay;
+    return delay->count ? (delay->max - delay->min) / sim->ticks_per_second : NAN;
+}
+
+static double load(const OrrContext *sim, const OrrNetwork *network, size_t index) {
+    const Plan *plan = network->plan;
+    double seconds = orr_to_seconds(sim, orr_measured_since(sim, 0));
+    if (index > 0 && index <= plan->member_count) seconds *= plan->members[index - 1]->count;
+    return seconds > 0 ? orr_level_seconds(sim, &account_at(network, index)->sending) / seconds
+                       : NAN;
+}
+
+#define IN_ACCOUNT(metric, member)                                                                 \
+    ORR_METRIC_OF(metric, Account, member), .locate = ORR_LOCATOR(account_at)
+
+const OrrMetric orr_network_metrics[] = {
+    {IN_ACCOUNT("sent", sent), .help = "Messages that were handed to it"},
+    {IN_ACCOUNT("delivered", delivered), .help = "Arrivals; a broadcast counts for each receiver"},
+    {IN_ACCOUNT("lost", lost), .help = "Arrivals that were meant to be, and never will"},
+    {"loss", .compute_at = ORR_INDEXED_READER(loss), .help = "lost / (lost + delivered)"},
+    {IN_ACCOUNT("collisions", collisions), .help = "Attempts that another transmission spoilt"},
+    {IN_ACCOUNT("delay_mean", delay), .unit = ORR_TICKS, .help = "From sending to arrival"},
+    {IN_ACCOUNT("delay_max", delay), .unit = ORR_TICKS, .statistic = ORR_MAX,
+     .help = "The longest such time"},
+    {"jitter", .compute_at = ORR_INDEXED_READER(jitter), .unit = "s", .pooling = ORR_POOL_MAX,
+     .help = "The longest delay less the shortest"},
+    {"load", .compute_at = ORR_INDEXED_READER(load), .help = "The share of time spent sending"},
+    {IN_ACCOUNT("last", last), .unit = ORR_TICKS, .pooling = ORR_POOL_MAX,
+     .help = "The time of the last arrival, or 0"},
+    {0},
+};
+
+static bool add_metrics(OrrSetup *setup, const char *prefix, size_t index) {
+    for (const OrrMetric *row = orr_network_metrics; row->name; row++) {
+        OrrMetric metric = *row;
+        metric.index = index;
+        if (!orr_add_metric(setup, &metric, "%s.%s", prefix, row->name)) return false;
+    }
+    return true;
+}
+
+static bool add_energy(OrrSetup *setup, const Plan *plan, const char *prefix, size_t index) {
+    OrrMetric energy = {IN_ACCOUNT("energy", energy), .unit = "J", .pooling = ORR_POOL_SUM,
+                        .index = index, .help = "What was spent on transmitting"};
+    return plan->protocol->kind != ORR_RADIO ||
+           orr_add_metric(setup, &energy, "%s%senergy", prefix, index ? "." : "");
+}
+
+static bool check_stream_name(OrrSetup *setup, const char *name) {
+    for (size_t i = 0; i < orr_sibling_count(setup); i++) {
+        OrrLink link = orr_sibling(setup, i);
+        if (orr_linked_type(setup, &link) != &orr_node_type) continue;
+        if (strcmp(orr_linked_name(setup, &link), name) == 0)
+            return orr_reject(setup, NULL,
+                              "a stream and a node are both named %s, and so would their metrics "
+                              "be; rename one",
+                              orr_quote(name).text);
+    }
+    return true;
+}
+
+bool add_account_metrics(OrrSetup *setup, const Plan *plan) {
+    if (!add_energy(setup, plan, "", 0)) return false;
+    for (size_t i = 0; i < plan->member_count; i++) {
+        Label label = member_label(plan->members[i]);
+        if (!add_metrics(setup, label.text, 1 + i) || !add_energy(setup, plan, label.text, 1 + i))
+            return false;
+    }
+    for (OrrMessageStream stream = 1; stream <= plan->stream_count; stream++) {
+        const char *name = plan->stream_names[stream];
+        if (!check_stream_name(setup, name) ||
+            !add_metrics(setup, name, plan->member_count + stream))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,170 @@
+/* What components ask of a network before the run, and its own checks. */
+#include "models/network/node.h"
+#include "models/network/state.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+bool orr_check_node(OrrSetup *setup, OrrSpot spot, const OrrLink *node) {
+    return find_port(setup, spot, node) != NULL;
+}
+
+bool orr_find_nodes(OrrSetup *setup, OrrSpot spot, const OrrNetwork *network, const char *name,
+                    OrrAddress *first, uint32_t *count) {
+    return find_nodes(setup, spot, network->plan, name, first, count);
+}
+
+static bool find_one_node(OrrSetup *setup, OrrSpot spot, const Plan *plan, const char *name,
+                          OrrAddress *address) {
+    uint32_t count;
+    if (!find_nodes(setup, spot, plan, name, address, &count)) return false;
+    return count == 1 ||
+           orr_reject_at(setup, spot, "%s is a group of %u nodes; name one, such as \"%s\"",
+                         orr_quote(name).text, count, node_label(plan, *address).text);
+}
+
+bool orr_find_one_node(OrrSetup *setup, OrrSpot spot, const OrrNetwork *network, const char *name,
+                       OrrAddress *address) {
+    return find_one_node(setup, spot, network->plan, name, address);
+}
+
+bool orr_find_address(OrrSetup *setup, OrrSpot spot, const OrrLink *node, const char *name,
+                      OrrAddress *address) {
+    const Port *port = find_port(setup, spot, node);
+    if (!port) return false;
+    *address = ORR_BROADCAST;
+    if (!name || strcmp(name, "all") == 0) return true;
+    if (strcmp(name, "nearest") != 0) return find_one_node(setup, spot, port->plan, name, address);
+    *address = NEAREST_NODE;
+    return (port->plan->protocol->kind == ORR_RADIO && port->plan->node_count > 1) ||
+           orr_reject_at(setup, spot,
+                         "`nearest` needs other radios, and '%s' has none; name the receiver",
+                         port->plan->name);
+}
+
+static bool find_stream(OrrSetup *setup, Plan *plan, const char *name, OrrMessageStream *stream) {
+    *stream = name ? plan->stream_count : ORR_NO_STREAM;
+    if (!name) return true;
+    for (const StreamName *known = plan->streams; known; known = known->next, --*stream)
+        if (strcmp(known->name, name) == 0) return true;
+    if (plan->stream_names)
+        return orr_reject(setup, NULL, "the stream %s is named too late; do that in `prepare`",
+                          orr_quote(name).text);
+    size_t size = strlen(name) + 1;
+    StreamName *added = orr_keep(setup, sizeof *added + size);
+    if (!added) return false;
+    *added = (StreamName){memcpy(added + 1, name, size), plan->streams};
+    plan->streams = added;
+    *stream = ++plan->stream_count;
+    return true;
+}
+
+bool orr_network_stream(OrrSetup *setup, OrrNetwork *network, const char *name,
+                        OrrMessageStream *stream) {
+    return find_stream(setup, network->plan, name, stream);
+}
+
+bool orr_find_stream(OrrSetup *setup, OrrSpot spot, const OrrLink *node, const char *name,
+                     OrrMessageStream *stream) {
+    const Port *port = find_port(setup, spot, node);
+    if (!port) return false;
+    if (name && !name[0])
+        return orr_reject_at(setup, spot, "the stream's name is empty; write one, or leave it out");
+    return find_stream(setup, (Plan *)port->plan, name, stream);
+}
+
+bool plan_message(OrrSetup *setup, OrrSpot spot, const Port *port, const OrrMessage *message) {
+    Plan *plan = (Plan *)port->plan;
+    Planned *planned = orr_keep(setup, sizeof *planned);
+    if (!planned) return false;
+    *planned = (Planned){spot, port->member, *message, plan->planned};
+    if (!message->length) planned->message.length = 8 * (int64_t)message->size;
+    plan->planned = planned;
+    return true;
+}
+
+bool orr_plan_message(OrrSetup *setup, OrrSpot spot, const OrrLink *node, const char *to,
+                      const char *stream, OrrMessage *message) {
+    return orr_find_address(setup, spot, node, to, &message->to) &&
+           orr_find_stream(setup, spot, node, stream, &message->stream) &&
+           plan_message(setup, spot, find_port(setup, spot, node), message);
+}
+
+bool orr_give_reason(OrrReason *reason, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason->text, sizeof reason->text, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool admits_frame(const OrrNetwork *network, const OrrFrame *frame, OrrReason *reason) {
+    const OrrProtocol *protocol = network->plan->protocol;
+    if (frame->message->length < 0 || frame->message->length > MAX_LENGTH)
+        return orr_give_reason(reason, "its length is %lld bit; keep it between 0 and 1 GB",
+                               (long long)frame->message->length);
+    if (protocol->kind == ORR_RADIO && frame->receiver == frame->sender)
+        return orr_give_reason(reason, "a radio cannot hear itself; send it to another node");
+    if (protocol->kind != ORR_SPACE && frame->bits == 0)
+        return orr_give_reason(reason, "it has no length; give it a `length` or some data");
+    return !protocol->admits || protocol->admits(network, frame, reason);
+}
+
+static bool check_planned(OrrSetup *setup, const OrrNetwork *network, const Planned *planned) {
+    const OrrMessage *message = &planned->message;
+    OrrFrame frame = {.bits = frame_bits(network, message), .message = message};
+    for (uint32_t i = 0; i < planned->sender->count; i++) {
+        frame.sender = planned->sender->first + i;
+        frame.receiver = message->to;
+        if (message->to != NEAREST_NODE && message->to & IN_OWN_COPY)
+            frame.receiver = message->to - IN_OWN_COPY + i;
+        OrrReason reason;
+        if (!admits_frame(network, &frame, &reason))
+            return orr_reject_at(setup, planned->spot, "'%s' can never carry this from '%s': %s",
+                                 network->plan->name, node_label(network->plan, frame.sender).text,
+                                 reason.text);
+    }
+    return true;
+}
+
+static bool find_law(OrrSetup *setup, OrrNetwork *network) {
+    const OrrLink *link = &network->path_loss;
+    const OrrComponentType *type = orr_linked_type(setup, link);
+    if (!type) return true;
+    if (!type->interface_name || strcmp(type->interface_name, ORR_PATH_LOSS_INTERFACE) != 0 ||
+        link->entity != ORR_OWN_ENTITY)
+        return orr_reject(setup, "path_loss",
+                          "'%s' will not do; name a component of this entity whose type has "
+                          "ORR_PATH_LOSS_INTERFACE",
+                          orr_linked_name(setup, link));
+    network->plan->law = type->interface;
+    return true;
+}
+
+bool orr_prepare_network(OrrSetup *setup, OrrNetwork *network) {
+    if (!survey_networks(setup, network) || !find_law(setup, network)) return false;
+    if (!network->node_count)
+        return orr_reject(setup, NULL, "it has no nodes; add some, as {type: node, network: %s}",
+                          network->plan->name);
+    if (network->rate > 0)
+        network->ticks_per_bit = orr_setup_ticks_per_second(setup) / network->rate;
+    OrrPrepare *prepare = network->plan->protocol->prepare;
+    return !prepare || prepare(setup, network);
+}
+
+static bool list_streams(OrrSetup *setup, Plan *plan) {
+    plan->stream_names = orr_keep(setup, (plan->stream_count + 1) * sizeof *plan->stream_names);
+    if (!plan->stream_names) return false;
+    uint32_t stream = plan->stream_count;
+    for (const StreamName *known = plan->streams; known; known = known->next)
+        plan->stream_names[stream--] = known->name;
+    return true;
+}
+
+bool orr_review_network(OrrSetup *setup, OrrNetwork *network) {
+    for (const Planned *planned = network->plan->planned; planned; planned = planned->next)
+        if (!check_planned(setup, network, planned)) return false;
+    return list_streams(setup, network->plan) && add_account_metrics(setup, network->plan);
+}
+
+OrrTime orr_network_lookahead(const OrrNetwork *network) { return network->plan->lookahead; }
