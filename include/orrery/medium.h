@@ -307,9 +307,9 @@ ORR_API void orr_broadcast_wave(OrrContext *sim, OrrNetwork *network, const OrrW
         ORR_DELAY_FIELDS
 
 #define ORR_RADIO_FIELDS                                                                           \
-    {ORR_FIELD(OrrNetwork, power), .unit = "W", .fallback = "100 mW", .min = "0",                  \
+    {ORR_FIELD(OrrNetwork, power), .unit = "W", .fallback = "20 dBm", .min = "0",                  \
      .help = "The transmit power of nodes without their own"},                                     \
-        {ORR_FIELD(OrrNetwork, threshold), .unit = "W", .fallback = "1.585e-5 mW",                 \
+        {ORR_FIELD(OrrNetwork, threshold), .unit = "W", .fallback = "-48 dBm",                 \
          .min = "1e-30 W", .help = "The least power that is heard"},                               \
         {ORR_FIELD(OrrNetwork, exponent), .fallback = "3.5", .min = "1", .max = "10",              \
          .help = "Of the power P, P / (1 + d / 1 m)^exponent arrives at the distance d"},          \

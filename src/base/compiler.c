@@ -368,8 +368,26 @@ static bool compile_power(Compiler *compiler, bool exponent, Operand *result) {
     return true;
 }
 
+/* A power in dBm is one literal, since its sign belongs inside the logarithm. */
+static const char *scan_dbm(const char *text, Quantity *power) {
+    const char *digits = text + (*text == '-');
+    Wide level;
+    const char *end = wide_scan(digits, &level);
+    const char *unit = skip_spaces(end);
+    if (end == digits || strncmp(unit, "dBm", 3) != 0 || skip_word(unit) != unit + 3) return NULL;
+    unit_parse("mW", power);
+    power->value *= pow(10, wide_to_double(digits == text ? level : -level) / 10);
+    return unit + 3;
+}
+
 static bool compile_prefixed(Compiler *compiler, bool exponent, Operand *result) {
     accept(compiler, '+');
+    Quantity power;
+    const char *end = exponent ? NULL : scan_dbm(compiler->next, &power);
+    if (end) {
+        move_to(compiler, end);
+        return emit_constant(compiler, power, result);
+    }
     const Operation *prefix = operation_find_prefix(compiler->next);
     if (!prefix) return compile_power(compiler, exponent, result);
     move_to(compiler, compiler->next + strlen(prefix->name));
