@@ -2,6 +2,7 @@
 #include <orrery/dynamics.h>
 #include <orrery/life.h>
 #include <orrery/logistics.h>
+#include <orrery/medium.h>
 #include <orrery/mission.h>
 #include <orrery/realtime.h>
 #include <orrery/shop.h>
@@ -51,6 +52,21 @@ const OrrComponentType *const *orr_builtin_types(void) {
         &orr_cost_type,
         &orr_step_response_type,
         &orr_battery_type,
+        &orr_node_type,
+        &orr_traffic_type,
+        &orr_receiver_type,
+        &orr_aodv_type,
+        &orr_ethernet_type,
+        &orr_can_type,
+        &orr_round_robin_type,
+        &orr_fdma_type,
+        &orr_tdma_type,
+        &orr_switch_type,
+        &orr_flexray_type,
+        &orr_profinet_type,
+        &orr_wlan_type,
+        &orr_zigbee_type,
+        &orr_ultrasound_type,
         &orr_proxies_type,
         &orr_platform_type,
         &orr_motion_type,
