@@ -116,11 +116,11 @@ typedef struct OrrReason {
 /* Returns false, so that `admits` can `return orr_give_reason(...)`. */
 ORR_API bool orr_give_reason(OrrReason *reason, const char *format, ...) ORR_PRINTF(2, 3);
 
-typedef void OrrOffer(OrrContext *sim, void *self, void *adapter);
+typedef void OrrFramesOffer(OrrContext *sim, void *self, void *adapter);
 typedef bool OrrAdmits(const void *self, const OrrFrame *frame, OrrReason *reason);
 typedef void OrrAction(OrrContext *sim, void *self, void *subject);
 
-#define ORR_OFFER(function) ORR_AS(OrrOffer, function)
+#define ORR_OFFER(function) ORR_AS(OrrFramesOffer, function)
 #define ORR_ADMITS(function) ORR_AS(OrrAdmits, function)
 #define ORR_ACTION(function) ORR_AS(OrrAction, function)
 
@@ -130,7 +130,7 @@ typedef struct OrrProtocol {
 
     /* The adapter has got frames, which it may have sent already. It is called once the instant has
      * settled, in the order of addresses. The other functions may be NULL. */
-    OrrOffer *offer;
+    OrrFramesOffer *offer;
 
     /* Whether such a frame could ever be sent. It is asked before the run of every message that is
      * planned, and during the run of all, where a refusal is a model error. */
