@@ -272,6 +272,9 @@ typedef bool OrrPrepare(OrrSetup *setup, void *self);
 typedef OrrTime OrrLookahead(const void *self);
 typedef void OrrStart(OrrContext *sim, void *self);
 
+/* The lookahead of a type that sends nothing to other entities. */
+ORR_API OrrTime orr_sends_nothing(const void *self);
+
 /* These take functions whose `self` is a pointer to the component's own struct. */
 #define ORR_PREPARE(function) ORR_AS(OrrPrepare, function)
 #define ORR_LOOKAHEAD(function) ORR_AS(OrrLookahead, function)

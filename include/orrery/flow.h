@@ -263,9 +263,6 @@ ORR_API void orr_ignore_part(OrrContext *sim, void *self, OrrPart *part);
 ORR_API bool orr_check_route(OrrSetup *setup, const OrrStation *station, const OrrProduct *product,
                              OrrSpot spot);
 
-/* The `lookahead` of a type that sends nothing to other entities. */
-ORR_API OrrTime orr_sends_nothing(const void *self);
-
 /* ORR_NEVER if the station's parts stay in its entity, and else one tick. */
 ORR_API OrrTime orr_station_lookahead(const OrrStation *station);
 

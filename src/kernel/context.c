@@ -106,3 +106,8 @@ void orr_fail_member(OrrContext *sim, const OrrLink *link, uint32_t member) {
         orr_fail(sim, "used a link that the scenario leaves out; give it a target");
     orr_fail(sim, "used member %u of a link; its members are 0 to %u", member, link->count - 1);
 }
+
+OrrTime orr_sends_nothing(const void *self) {
+    (void)self;
+    return ORR_NEVER;
+}

@@ -246,11 +246,6 @@ bool orr_prepare_station(OrrSetup *setup, OrrStation *station) {
            check_network(setup, station);
 }
 
-OrrTime orr_sends_nothing(const void *self) {
-    (void)self;
-    return ORR_NEVER;
-}
-
 OrrTime orr_station_lookahead(const OrrStation *station) {
     return station->plan && station->plan->ships ? 1 : ORR_NEVER;
 }
