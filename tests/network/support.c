@@ -15,7 +15,7 @@ double arrival(const Trial *trial, const char *stream) {
     return metric(trial, "net.%s.last", stream) * 1e6;
 }
 
-void append(Text *text, const char *format, ...) {
+void add_text(Text *text, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     size_t room = sizeof text->chars - text->length;

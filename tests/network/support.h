@@ -29,6 +29,6 @@ typedef struct Text {
     size_t length;
 } Text;
 
-void append(Text *text, const char *format, ...) ORR_PRINTF(2, 3);
+void add_text(Text *text, const char *format, ...) ORR_PRINTF(2, 3);
 
 #endif

@@ -6,14 +6,14 @@
 #define AIR "  net: {type: wlan, timing: bare, power: -8 dBm}\n"
 
 static void add_router(Text *text, char name, const char *node, const char *router) {
-    append(text, "  %c_radio: {type: node, network: net, %s}\n  %c: {type: aodv, node: %c_radio%s}\n",
+    add_text(text, "  %c_radio: {type: node, network: net, %s}\n  %c: {type: aodv, node: %c_radio%s}\n",
            name, node, name, name, router);
 }
 
 static Text line_of_four(const char *until, const char *router) {
     static const char *const places[] = {"x: 0", "x: 10 m", "x: 20 m", "x: 30 m"};
     Text text = {0};
-    append(&text, WITH_KIT "until: %s\ncomponents:\n" AIR, until);
+    add_text(&text, WITH_KIT "until: %s\ncomponents:\n" AIR, until);
     for (int i = 0; i < 4; i++) add_router(&text, (char)('a' + i), places[i], router);
     return text;
 }
@@ -24,7 +24,7 @@ static Text line_of_four(const char *until, const char *router) {
 static void a_route_is_found_and_then_kept(void **state) {
     (void)state;
     Text text = line_of_four("10 s", QUIET);
-    append(&text, "  greeting: {type: note, node: a, to: 4, text: hello}\n  log: {type: log, node: d}\n"
+    add_text(&text, "  greeting: {type: note, node: a, to: 4, text: hello}\n  log: {type: log, node: d}\n"
                   "  raw: {type: log, node: c_radio}\n" ONE("p", "a", "d", "2.9 s", "40 bit")
                       ONE("q", "a", "d", "6 s", "40 bit"));
     Trial *trial = simulate("%s", text.chars);
@@ -42,7 +42,7 @@ static void a_route_is_found_and_then_kept(void **state) {
 static void a_node_with_a_fresh_route_answers_for_the_destination(void **state) {
     (void)state;
     Text text = line_of_four("2 s", QUIET);
-    append(&text, ONE("p", "b", "d", "0", "40 bit") ONE("q", "a", "d", "1 s", "40 bit"));
+    add_text(&text, ONE("p", "b", "d", "0", "40 bit") ONE("q", "a", "d", "1 s", "40 bit"));
     Trial *trial = simulate("%s", text.chars);
     assert_exact(mean(trial, "net.q.delay_mean") * 1e6, 292 + 260 + 3 * 172);
     discard(trial);
@@ -52,7 +52,7 @@ static void a_node_with_a_fresh_route_answers_for_the_destination(void **state) 
 static void a_stale_route_is_not_offered(void **state) {
     (void)state;
     Text text = line_of_four("5 s", QUIET);
-    append(&text, ONE("p", "a", "d", "0", "40 bit") ONE("keep", "b", "d", "2 s", "40 bit")
+    add_text(&text, ONE("p", "a", "d", "0", "40 bit") ONE("keep", "b", "d", "2 s", "40 bit")
                       ONE("q", "a", "d", "4 s", "40 bit"));
     Trial *trial = simulate("%s", text.chars);
     assert_exact(mean(trial, "net.q.delay_mean") * 1e6, 2172);
@@ -64,7 +64,7 @@ static void a_search_is_retried_and_then_given_up(void **state) {
     (void)state;
     for (int late = 0; late < 2; late++) {
         Text text = line_of_four("10 s", QUIET ", buffer: 2");
-        append(&text,
+        add_text(&text,
                "  p: {type: traffic, node: a, to: d, first: 0, every: 0.1 s, limit: 3, length: 40 bit}\n"
                "schedule:\n  - {at: 0, command: c_radio.switch_off}\n"
                "  - {at: %s, command: c_radio.switch_on}\n",
@@ -83,7 +83,7 @@ static void a_broken_route_is_reported_and_replaced(void **state) {
     (void)state;
     Text text = line_of_four("20 s", "");
     add_router(&text, 'e', "x: 20 m, y: 5 m, on: false", "");
-    append(&text, "  p: {type: traffic, node: a, to: d, first: 0, every: 0.5 s, until: 19 s, length: 8 B}\n"
+    add_text(&text, "  p: {type: traffic, node: a, to: d, first: 0, every: 0.5 s, until: 19 s, length: 8 B}\n"
                   "schedule:\n  - {at: 5.2 s, command: c_radio.switch_off}\n"
                   "  - {at: 5 s, command: e_radio.switch_on}\n");
     Trial *trial = simulate_in_detail(text.chars);

@@ -28,25 +28,25 @@ static const char *const networks[] = {
 static Text write_model(const char *network, uint64_t seed, bool apart, int delay) {
     OrrStream luck = {{seed, 0x9e3779b97f4a7c15}};
     Text text = {0};
-    append(&text,
+    add_text(&text,
            "entities:\n  hub:\n    components:\n      net: {rate: 1 Mbit/s, min_frame: 100 bit, loss: "
            "0.05, pre_delay: %d us, post_delay: %d us, type: %s}\n",
            delay, delay, network);
     for (int i = 0; i < NODES; i++) {
         int to = (i + 1 + (int)orr_below(&luck, NODES - 1)) % NODES;
-        if (apart) append(&text, "  e%d:\n    components:\n", NODES - i);
-        append(&text, "      n%d: {type: node, network: hub.net, number: %d, x: %d m}\n", i, i + 1,
+        if (apart) add_text(&text, "  e%d:\n    components:\n", NODES - i);
+        add_text(&text, "      n%d: {type: node, network: hub.net, number: %d, x: %d m}\n", i, i + 1,
                30 * i);
-        append(&text, "      s%d: {type: traffic, node: n%d, limit: 60, to: ", i, i);
-        append(&text, apart ? "e%d" : "hub", NODES - to);
-        append(&text, ".n%d, every: %d00 us, length: %d00 bit, priority: %d}\n", to,
+        add_text(&text, "      s%d: {type: traffic, node: n%d, limit: 60, to: ", i, i);
+        add_text(&text, apart ? "e%d" : "hub", NODES - to);
+        add_text(&text, ".n%d, every: %d00 us, length: %d00 bit, priority: %d}\n", to,
                5 + (int)orr_below(&luck, 12), 1 + (int)orr_below(&luck, 4), 1 + i % 2);
     }
-    append(&text, "schedule:\n");
+    add_text(&text, "schedule:\n");
     for (int i = 0; i < 2 * NODES; i++) {
-        append(&text, "  - {at: %d ms, command: ", 5 * i + 2);
-        append(&text, apart ? "e%d" : "hub", NODES - i / 2);
-        append(&text, ".n%d.switch_%s}\n", i / 2, i % 2 ? "on" : "off");
+        add_text(&text, "  - {at: %d ms, command: ", 5 * i + 2);
+        add_text(&text, apart ? "e%d" : "hub", NODES - i / 2);
+        add_text(&text, ".n%d.switch_%s}\n", i / 2, i % 2 ? "on" : "off");
     }
     return text;
 }

@@ -96,7 +96,7 @@ static void interference_is_the_greatest_sum_at_one_time(void **state) {
     (void)state;
     for (int apart = 0; apart < 2; apart++) {
         Text text = {0};
-        append(&text,
+        add_text(&text,
                "  d: {type: node, network: net, x: 1 m, power: (-8 dBm) * 2^3.5 / 3}\n"
                "  e: {type: node, network: net, x: -1 m, power: (-8 dBm) * 2^3.5 / 3}\n"
                "  p: {type: traffic, node: a, every: 20 ms, length: 272 bit}\n"
@@ -218,7 +218,7 @@ static void a_node_on_a_path_comes_and_goes(void **state) {
         "track: {x: t - 50, y: 0, every: 50 ms}"};
     for (size_t i = 0; i < 2; i++) {
         Text text = {0};
-        append(&text,
+        add_text(&text,
                "  d: {type: node, network: net, %s}\n  in: {type: receiver, node: d}\n"
                "  p: {type: traffic, node: a, every: 0.5 s, until: 100 s, length: 100 bit}\n",
                motions[i]);

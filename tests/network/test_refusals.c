@@ -66,7 +66,7 @@ static void impossible_set_ups_are_refused(void **state) {
     (void)state;
     for (size_t i = 0; i < sizeof refusals / sizeof *refusals; i++) {
         Text text = {0};
-        append(&text, "until: 1 s\ncomponents:\n  net: {type: %s}\n" ABC "%s", refusals[i].network,
+        add_text(&text, "until: 1 s\ncomponents:\n  net: {type: %s}\n" ABC "%s", refusals[i].network,
                refusals[i].rest);
         check_refusal(text.chars, refusals[i].line, refusals[i].words);
     }
@@ -88,7 +88,7 @@ static void so_are_links_that_cannot_cross_entities(void **state) {
 
 static void check_failure(const char *rest, const char *words) {
     Text text = {0};
-    append(&text, WITH_KIT "components:\n  net: {type: aloha, min_frame: 8 bit}\n" ABC "%s", rest);
+    add_text(&text, WITH_KIT "components:\n  net: {type: aloha, min_frame: 8 bit}\n" ABC "%s", rest);
     Trial *trial = try_text(text.chars, NULL);
     assert_int_equal(trial->error.kind, ORR_ERROR_MODEL);
     assert_non_null(strstr(trial->error.message, words));

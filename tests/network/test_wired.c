@@ -46,9 +46,9 @@ static const StreamSet can_sets[] = {
 
 static Trial *run_can(const StreamSet *set, const double *phases) {
     Text text = {0};
-    append(&text, "until: 70 ms\ncomponents:\n  net: {type: can}\n  z: {type: node, network: net}\n");
+    add_text(&text, "until: 70 ms\ncomponents:\n  net: {type: can}\n  z: {type: node, network: net}\n");
     for (size_t i = 0; i < set->count; i++)
-        append(&text,
+        add_text(&text,
                "  n%zu: {type: node, network: net}\n"
                "  s%zu: {type: traffic, node: n%zu, to: z, first: %.3f us, every: %d us, length: %d "
                "bit}\n",

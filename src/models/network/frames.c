@@ -45,7 +45,7 @@ static int compare_addresses(const void *first_pointer, const void *second_point
     return (first > second) - (first < second);
 }
 
-void announce(OrrContext *sim, OrrNetwork *network) {
+void announce_frames(OrrContext *sim, OrrNetwork *network) {
     Scratch *offered = &network->state->offered;
     size_t count = offered->count;
     if (count > 1) qsort(offered->items, count, sizeof(OrrAddress), compare_addresses);

@@ -82,7 +82,7 @@ const OrrEventType orr_network_events[] = {
     [NEWS] = ORR_EVENT(news, sizeof(News)),
     [RECEIPT] = ORR_EVENT(receipt, sizeof(Receipt)),
     [ACT] = ORR_EVENT(act, sizeof(Act)),
-    [ANNOUNCE] = ORR_EVENT(announce, 0),
+    [ANNOUNCE] = ORR_EVENT(announce_frames, 0),
     {0},
 };
 

@@ -117,16 +117,13 @@ void tell_listeners(OrrContext *sim, OrrNode *node, const OrrMessage *message);
 
 void send_news(OrrContext *sim, const Port *port);
 
-/* The lookahead of whatever sends only through a node, which states its own. */
-OrrTime sends_nothing_out(const void *self);
-
 /* placement.c */
-extern const OrrField position_fields[], place_fields[], waypoint_fields[], track_fields[];
+extern const OrrField node_position_fields[], node_place_fields[], node_waypoint_fields[], node_track_fields[];
 
 bool prepare_placement(OrrSetup *setup, Port *port);
 void place_node(OrrContext *sim, Port *port);
-void turn(OrrContext *sim, Port *port);
-void sample(OrrContext *sim, Port *port);
+void turn_node(OrrContext *sim, Port *port);
+void sample_track(OrrContext *sim, Port *port);
 void follow_track(OrrContext *sim, Port *port);
 
 #endif

@@ -8,13 +8,13 @@ enum { INDEX, COUNT, X, Y };
 /* Far enough for any model, and near enough that squares of distances are finite. */
 #define FARTHEST 1e15
 
-const OrrField position_fields[] = {
+const OrrField node_position_fields[] = {
     {ORR_FIELD(OrrPoint, x), .unit = "m", .required = true, .help = "Along"},
     {ORR_FIELD(OrrPoint, y), .unit = "m", .required = true, .help = "Across"},
     {0},
 };
 
-const OrrField waypoint_fields[] = {
+const OrrField node_waypoint_fields[] = {
     {ORR_FIELD(Waypoint, at), .unit = ORR_TICKS, .min = "0", .required = true,
      .help = "When it is there"},
     {ORR_FIELD(Waypoint, x), .unit = "m", .required = true, .help = "Along"},
@@ -22,13 +22,13 @@ const OrrField waypoint_fields[] = {
     {0},
 };
 
-const OrrField place_fields[] = {
+const OrrField node_place_fields[] = {
     {ORR_FIELD(Coordinates, x), .required = true, .help = "Along, in m"},
     {ORR_FIELD(Coordinates, y), .required = true, .help = "Across, in m"},
     {0},
 };
 
-const OrrField track_fields[] = {
+const OrrField node_track_fields[] = {
     {ORR_FIELD(Track, x), .required = true, .help = "Along, in m"},
     {ORR_FIELD(Track, y), .required = true, .help = "Across, in m"},
     {ORR_FIELD(Track, every), .unit = ORR_TICKS, .fallback = "100 ms", .min = "0",
@@ -117,7 +117,7 @@ void follow_track(OrrContext *sim, Port *port) {
         orr_move_node(sim, &port->node, place, (OrrPoint){0});
 }
 
-void sample(OrrContext *sim, Port *port) {
+void sample_track(OrrContext *sim, Port *port) {
     follow_track(sim, port);
     orr_send_with_priority(sim, orr_port(sim, SAMPLE), port->placement.track.every,
                            ORR_PRIORITY_FIRST, NULL, 0);
@@ -142,7 +142,7 @@ static OrrPoint reach_waypoint(Placement *placement) {
     return (OrrPoint){reached->x, reached->y};
 }
 
-void turn(OrrContext *sim, Port *port) {
+void turn_node(OrrContext *sim, Port *port) {
     begin_leg(sim, port, reach_waypoint(&port->placement));
     send_news(sim, port);
 }

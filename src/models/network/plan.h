@@ -61,7 +61,7 @@ typedef struct OrrNetworkPlan {
 bool survey_networks(OrrSetup *setup, const OrrNetwork *any);
 
 bool is_network(const OrrSetup *setup, const OrrLink *link);
-size_t member_index(const Plan *plan, OrrAddress address);
+size_t find_network_member(const Plan *plan, OrrAddress address);
 
 /* As the network's metrics and schedule name a member, or one of its nodes. */
 typedef struct Label {

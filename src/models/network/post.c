@@ -117,8 +117,3 @@ void tell_listeners(OrrContext *sim, OrrNode *node, const OrrMessage *message) {
         orr_act_as(sim, caller);
     }
 }
-
-OrrTime sends_nothing_out(const void *self) {
-    (void)self;
-    return ORR_NEVER;
-}

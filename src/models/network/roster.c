@@ -236,7 +236,7 @@ bool find_nodes(OrrSetup *setup, OrrSpot spot, const Plan *plan, const char *nam
     return true;
 }
 
-size_t member_index(const Plan *plan, OrrAddress address) {
+size_t find_network_member(const Plan *plan, OrrAddress address) {
     size_t low = 0;
     for (size_t high = plan->member_count; high - low > 1;) {
         size_t middle = (low + high) / 2;
@@ -253,7 +253,7 @@ Label member_label(const Member *member) {
 }
 
 Label node_label(const Plan *plan, OrrAddress address) {
-    const Member *member = plan->members[member_index(plan, address)];
+    const Member *member = plan->members[find_network_member(plan, address)];
     if (!member->counted) return member_label(member);
     Label label;
     snprintf(label.text, sizeof label.text, "%s[%u].%s", member->entity, address - member->first,
@@ -262,7 +262,7 @@ Label node_label(const Plan *plan, OrrAddress address) {
 }
 
 Label node_full_name(const OrrContext *sim, const Plan *plan, OrrAddress address) {
-    const Member *member = plan->members[member_index(plan, address)];
+    const Member *member = plan->members[find_network_member(plan, address)];
     if (member->remote || !member->entity[0]) return node_label(plan, address);
     /* If the network lies in a group, so do all its nodes, and the running entity is their copy. */
     Label own;

@@ -107,7 +107,7 @@ static inline bool loss_strikes(OrrContext *sim, OrrNetwork *network, OrrAddress
 /* frames.c */
 void admit_envelope(OrrContext *sim, OrrNetwork *network, const Envelope *envelope);
 void switch_seat(OrrContext *sim, OrrNetwork *network, Seat *seat, bool on);
-void announce(OrrContext *sim, OrrNetwork *network);
+void announce_frames(OrrContext *sim, OrrNetwork *network);
 
 /* accounts.c */
 bool add_account_metrics(OrrSetup *setup, const Plan *plan);

@@ -186,7 +186,7 @@ const OrrComponentType orr_traffic_type = {
         ORR_EVENTS([TICK] = ORR_EVENT(tick, 0), [TRIGGER] = ORR_EVENT(trigger, sizeof(OrrNotice))),
     .prepare = ORR_PREPARE(prepare_traffic),
     .companion = &orr_signals_type,
-    .lookahead = sends_nothing_out,
+    .lookahead = orr_sends_nothing,
     .start = ORR_START(start_traffic),
 };
 
@@ -249,6 +249,6 @@ const OrrComponentType orr_receiver_type = {
          .help = "The longest time without a message"}),
     .prepare = ORR_PREPARE(prepare_receiver),
     .companion = &orr_signals_type,
-    .lookahead = sends_nothing_out,
+    .lookahead = orr_sends_nothing,
     .start = ORR_START(start_receiver),
 };

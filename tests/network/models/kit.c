@@ -26,18 +26,13 @@ static bool prepare_log(OrrSetup *setup, Log *log) {
     return orr_check_node(setup, ORR_AT(log->node), &log->node);
 }
 
-static OrrTime never(const void *self) {
-    (void)self;
-    return ORR_NEVER;
-}
-
 static const OrrComponentType log_type = {
     .name = "log",
     .size = sizeof(Log),
     .fields = ORR_FIELDS({ORR_FIELD(Log, node)}),
     .metrics = ORR_METRICS({ORR_METRIC(Log, power), .unit = "W"}, {ORR_METRIC(Log, hops), .statistic = ORR_MAX}),
     .prepare = ORR_PREPARE(prepare_log),
-    .lookahead = never,
+    .lookahead = orr_sends_nothing,
     .start = ORR_START(start_log),
 };
 
@@ -129,7 +124,7 @@ static double faded(const OrrContext *sim, const void *self, OrrRadioPath *path)
 
 static const OrrComponentType fading_type = {
     .name = "fading",
-    .lookahead = never,
+    .lookahead = orr_sends_nothing,
     .interface_name = ORR_PATH_LOSS_INTERFACE,
     .interface = &(const OrrPathLoss){.received = faded},
 };
@@ -143,7 +138,7 @@ static double plain(const OrrContext *sim, const void *self, OrrRadioPath *path)
 
 static const OrrComponentType unindexed_type = {
     .name = "unindexed",
-    .lookahead = never,
+    .lookahead = orr_sends_nothing,
     .interface_name = ORR_PATH_LOSS_INTERFACE,
     .interface = &(const OrrPathLoss){.received = plain},
 };
@@ -171,7 +166,7 @@ static const OrrComponentType wanderer_type = {
     .fields = ORR_FIELDS({ORR_FIELD(Wanderer, node)}, {ORR_FIELD(Wanderer, every), .unit = "s"},
                          {ORR_FIELD(Wanderer, speed)}, {ORR_FIELD(Wanderer, dbm)}),
     .events = ORR_EVENTS(ORR_EVENT(wander, 0)),
-    .lookahead = never,
+    .lookahead = orr_sends_nothing,
     .start = ORR_START(wander),
 };
 

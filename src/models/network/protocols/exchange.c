@@ -16,14 +16,14 @@ static void succeed(OrrContext *sim, Radio *radio, Transceiver *transceiver) {
     offer_to_radio(sim, radio, transceiver);
 }
 
-void give_up(OrrContext *sim, Radio *radio, Transceiver *transceiver) {
+void abandon_frame(OrrContext *sim, Radio *radio, Transceiver *transceiver) {
     if (!transceiver->delivered) orr_count_loss(sim, &radio->network, transceiver->adapter.frame);
     succeed(sim, radio, transceiver);
 }
 
 static void time_out(OrrContext *sim, Radio *radio, Transceiver *transceiver) {
     if (transceiver->failures++ == radio->retries) {
-        give_up(sim, radio, transceiver);
+        abandon_frame(sim, radio, transceiver);
     } else {
         radio->contend(sim, radio, transceiver);
     }
@@ -95,7 +95,7 @@ void begin_exchange(OrrContext *sim, Radio *radio, Transceiver *transceiver) {
     OrrNetwork *network = &radio->network;
     const OrrFrame *frame = transceiver->adapter.frame;
     if (orr_frame_is_void(network, frame)) {
-        give_up(sim, radio, transceiver);
+        abandon_frame(sim, radio, transceiver);
         return;
     }
     OrrTime time = radio->preamble + orr_frame_time(network, frame->bits + radio->header);

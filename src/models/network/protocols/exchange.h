@@ -16,7 +16,7 @@ typedef struct Transceiver {
 
 typedef struct Radio Radio;
 
-/* Calls begin_exchange once the medium is won, or give_up. */
+/* Calls begin_exchange once the medium is won, or abandon_frame. */
 typedef void Contend(OrrContext *sim, Radio *radio, Transceiver *transceiver);
 
 struct Radio {
@@ -37,7 +37,7 @@ bool prepare_exchange(OrrSetup *setup, Radio *radio, Contend *contend);
 
 void offer_to_radio(OrrContext *sim, Radio *radio, Transceiver *transceiver);
 void begin_exchange(OrrContext *sim, Radio *radio, Transceiver *transceiver);
-void give_up(OrrContext *sim, Radio *radio, Transceiver *transceiver);
+void abandon_frame(OrrContext *sim, Radio *radio, Transceiver *transceiver);
 
 #define EXCHANGE_FIELDS(usual_preamble, usual_header, usual_gap, usual_ack, usual_retries)         \
     {ORR_CHOICE(Radio, timing, "standard", "bare"), .fallback = "standard",                        \

@@ -35,7 +35,7 @@ static void assess(OrrContext *sim, Zigbee *zigbee, Mote *mote) {
                            orr_now(sim) - zigbee->clear, &spans)) {
         begin_exchange(sim, &zigbee->radio, &mote->transceiver);
     } else if (mote->refusals++ == zigbee->backoffs) {
-        give_up(sim, &zigbee->radio, &mote->transceiver);
+        abandon_frame(sim, &zigbee->radio, &mote->transceiver);
     } else {
         back_off(sim, zigbee, mote);
     }
