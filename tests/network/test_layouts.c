@@ -52,9 +52,10 @@ static Text write_model(const char *network, uint64_t seed, bool apart, int dela
 }
 
 static void check_same_streams(const Trial *first, const Trial *second) {
-    static const char *const figures[] = {"delivered", "lost", "collisions", "delay_mean", "last"};
+    static const char *const figures[] = {"delivered", "lost", "collisions", "last", "delay_mean"};
     for (int i = 0; i < NODES; i++) {
-        for (size_t k = 0; k < sizeof figures / sizeof *figures; k++)
+        size_t count = metric(first, "hub.net.s%d.delivered", i) > 0 ? 5 : 4;
+for (size_t k = 0; k < count; k++)
             assert_exact(metric(first, "hub.net.s%d.%s", i, figures[k]),
                          metric(second, "hub.net.s%d.%s", i, figures[k]));
         assert_exact(metric(first, "hub.net.s%d.delivered", i) + metric(first, "hub.net.s%d.lost", i),

@@ -121,7 +121,8 @@ static bool prepare(OrrSetup *setup, Port *port) {
     port->node.interface = &interface;
     port->switched_off = !port->on;
     OrrLink own = orr_own_link(setup);
-    return find_port(setup, ORR_AT(*port), &own) && check_radio_fields(setup, port) &&
+    return find_port(setup, ORR_AT(*port), &own) &&
+ orr_bind_link(setup, &port->node.below, orr_network_events[SUBMIT].name) && check_radio_fields(setup, port) &&
            prepare_placement(setup, port);
 }
 

@@ -17,6 +17,7 @@ typedef struct Traffic {
     ORR_LIST_OF(OrrFormula) data;
     const OrrSignal **signals;
     OrrStream choices;
+ bool saturates;
 
     OrrLink node;
     const char *to;
@@ -28,9 +29,7 @@ typedef struct Traffic {
 
 enum { TICK, TRIGGER };
 
-static bool is_saturating(const Traffic *traffic) {
-    return !traffic->every.law && !traffic->when.text;
-}
+
 
 static int64_t whole_bits(double length) { return (int64_t)fmin(ceil(length), 2.0 * MAX_LENGTH); }
 
@@ -54,7 +53,7 @@ static void send_one(OrrContext *sim, Traffic *traffic) {
         message.length = bits > 0 ? bits : 1;
     }
     traffic->limit--;
-    if (!is_saturating(traffic)) {
+    if (!traffic->saturates) {
         orr_node_send(sim, traffic->through, &message);
         return;
     }
@@ -86,7 +85,7 @@ static void start_traffic(OrrContext *sim, Traffic *traffic) {
         schedule(sim, traffic, orr_draw_time(sim, &traffic->first));
     } else if (traffic->every.law) {
         schedule(sim, traffic, orr_draw_time(sim, &traffic->every));
-    } else if (is_saturating(traffic)) {
+    } else if (!traffic->when.text) {
         schedule(sim, traffic, 0);
     }
 }
@@ -116,7 +115,8 @@ static bool check_saturation(OrrSetup *setup, const Traffic *traffic) {
 
 static bool check_timing(OrrSetup *setup, Traffic *traffic) {
     if (!orr_is_given(setup, "until")) traffic->until = ORR_NEVER;
-    if (is_saturating(traffic)) return check_saturation(setup, traffic);
+    traffic->saturates = !traffic->every.law && !traffic->when.text && traffic->limit > 1;
+ if (traffic->saturates) return check_saturation(setup, traffic);
     if (traffic->every.law && orr_mean(&traffic->every) * orr_setup_ticks_per_second(setup) < 0.5 &&
         (traffic->limit == INT64_MAX || traffic->probability == 0))
         return orr_reject(setup, "every",
