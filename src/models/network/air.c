@@ -20,6 +20,7 @@ void open_air(OrrContext *sim, OrrNetwork *network) {
     if (network->plan->law) air->law = orr_link_component(sim, &network->path_loss);
     double reach = radio_reach(network, network->plan->usual_power, network->threshold);
     air->usual_reach = fmax(reach, 0.01);
+    air->spread = network->plan->law ? INFINITY : pow(network->cutoff, -1 / network->exponent);
     open_space(sim, network, air->usual_reach);
 }
 
@@ -89,13 +90,22 @@ void orr_reserve_air(OrrContext *sim, OrrNetwork *network, OrrAdapter *adapter, 
     add_ripple(sim, network, seat_of(adapter), duration, true);
 }
 
+/* The usual exponents are multiples of a half, which need no logarithm. */
+static double attenuation(double base, double exponent) {
+    int halves = (int)(2 * exponent);
+    if (halves != 2 * exponent) return pow(base, exponent);
+    double product = halves % 2 ? sqrt(base) : 1;
+    for (; halves > 1; halves -= 2) product *= base;
+    return product;
+}
+
 double arriving_power(OrrContext *sim, OrrNetwork *network, const Ripple *ripple,
                       OrrAddress receiver, OrrPoint place) {
     if (ripple->power == 0 || loss_strikes(sim, network, ripple->sender, ripple->serial, receiver))
         return 0;
     double distance = sqrt(squared_distance(ripple->entry.place, place));
     const OrrPathLoss *law = network->plan->law;
-    if (!law) return ripple->power / pow(1 + distance, network->exponent);
+    if (!law) return ripple->power / attenuation(1 + distance, network->exponent);
     OrrRadioPath path = {
         ripple->sender,
         receiver,

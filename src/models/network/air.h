@@ -30,6 +30,7 @@ enum { LAYER_COUNT = 7 };
 typedef struct Air {
     Layer layers[LAYER_COUNT];
     double usual_reach;
+    double spread; /* of 1 m + a distance, by which the built-in law falls to `cutoff` */
     OrrTime longest;
     const void *law; /* the struct of the user's component */
     Scratch spans;

@@ -78,12 +78,9 @@ static void receipt(OrrContext *sim, OrrNetwork *network, const Receipt *note) {
 }
 
 const OrrEventType orr_network_events[] = {
-    [SUBMIT] = ORR_EVENT(submit, ORR_ANY_SIZE),
-    [NEWS] = ORR_EVENT(news, sizeof(News)),
-    [RECEIPT] = ORR_EVENT(receipt, sizeof(Receipt)),
-    [ACT] = ORR_EVENT(act, sizeof(Act)),
-    [ANNOUNCE] = ORR_EVENT(announce_frames, 0),
-    {0},
+    [SUBMIT] = ORR_EVENT(submit, ORR_ANY_SIZE),      [NEWS] = ORR_EVENT(news, sizeof(News)),
+    [RECEIPT] = ORR_EVENT(receipt, sizeof(Receipt)), [ACT] = ORR_EVENT(act, sizeof(Act)),
+    [ANNOUNCE] = ORR_EVENT(announce_frames, 0),      {0},
 };
 
 static void seat_nodes(OrrContext *sim, OrrNetwork *network) {

@@ -122,8 +122,8 @@ static bool prepare(OrrSetup *setup, Port *port) {
     port->switched_off = !port->on;
     OrrLink own = orr_own_link(setup);
     return find_port(setup, ORR_AT(*port), &own) &&
- orr_bind_link(setup, &port->node.below, orr_network_events[SUBMIT].name) && check_radio_fields(setup, port) &&
-           prepare_placement(setup, port);
+           orr_bind_link(setup, &port->node.below, orr_network_events[SUBMIT].name) &&
+           check_radio_fields(setup, port) && prepare_placement(setup, port);
 }
 
 static OrrTime lookahead(const Port *port) {
@@ -167,13 +167,14 @@ const OrrComponentType orr_node_type = {
          .help = "Signals that give its position"},
         {ORR_FIELD(Port, drawn), .fallback = "true",
          .help = "Whether the report's plane shows it"}),
-    .events = ORR_EVENTS(
-        [ARRIVE] = ORR_EVENT(arrive, ORR_ANY_SIZE), [DRAIN] = ORR_EVENT(drain, sizeof(Drain)),
-        [END_DRAIN] = ORR_EVENT(end_drain, sizeof(double)), [TURN] = ORR_EVENT(turn_node, 0),
-        [SAMPLE] = ORR_EVENT(sample_track, 0), {ORR_BARE_COMMAND(switch_on), .help = "Switches it on"},
-        {ORR_BARE_COMMAND(switch_off), .help = "Switches it off"},
-        {ORR_COMMAND(set_power, Setting, setting_fields),
-         .help = "Changes a radio's transmit power"}),
+    .events = ORR_EVENTS([ARRIVE] = ORR_EVENT(arrive, ORR_ANY_SIZE),
+                         [DRAIN] = ORR_EVENT(drain, sizeof(Drain)),
+                         [END_DRAIN] = ORR_EVENT(end_drain, sizeof(double)),
+                         [TURN] = ORR_EVENT(turn_node, 0), [SAMPLE] = ORR_EVENT(sample_track, 0),
+                         {ORR_BARE_COMMAND(switch_on), .help = "Switches it on"},
+                         {ORR_BARE_COMMAND(switch_off), .help = "Switches it off"},
+                         {ORR_COMMAND(set_power, Setting, setting_fields),
+                          .help = "Changes a radio's transmit power"}),
     .metrics = ORR_METRICS(NODE_METRICS),
     .prepare = ORR_PREPARE(prepare),
     .companion = &orr_signals_type,

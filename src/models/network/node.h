@@ -118,7 +118,8 @@ void tell_listeners(OrrContext *sim, OrrNode *node, const OrrMessage *message);
 void send_news(OrrContext *sim, const Port *port);
 
 /* placement.c */
-extern const OrrField node_position_fields[], node_place_fields[], node_waypoint_fields[], node_track_fields[];
+extern const OrrField node_position_fields[], node_place_fields[], node_waypoint_fields[],
+    node_track_fields[];
 
 bool prepare_placement(OrrSetup *setup, Port *port);
 void place_node(OrrContext *sim, Port *port);

@@ -49,9 +49,14 @@ static double sum_interferers(OrrContext *sim, OrrNetwork *network, const Hearin
     const Ripple *const *overlaps = air->overlaps.items;
     air->interferers.count = 0;
     double sum = 0;
+    /* One that is no stronger than the sender is below the cut-off from this distance on. */
+    double far = (1 + sqrt(squared_distance(hearing->wave->origin, hearing->place))) * air->spread;
     for (size_t i = 0; i < air->overlaps.count; i++) {
         const Ripple *other = overlaps[i];
         if (other->sender == hearing->receiver) return INFINITY;
+        if (other->power <= hearing->wave->power &&
+            squared_distance(other->entry.place, hearing->place) > far * far)
+            continue;
         double power = arriving_power(sim, network, other, hearing->receiver, hearing->place);
         if (power >= hearing->signal) return INFINITY;
         if (power == 0 || power < network->cutoff * hearing->signal) continue;

@@ -17,7 +17,7 @@ typedef struct Traffic {
     ORR_LIST_OF(OrrFormula) data;
     const OrrSignal **signals;
     OrrStream choices;
- bool saturates;
+    bool saturates;
 
     OrrLink node;
     const char *to;
@@ -28,8 +28,6 @@ typedef struct Traffic {
 } Traffic;
 
 enum { TICK, TRIGGER };
-
-
 
 static int64_t whole_bits(double length) { return (int64_t)fmin(ceil(length), 2.0 * MAX_LENGTH); }
 
@@ -116,7 +114,7 @@ static bool check_saturation(OrrSetup *setup, const Traffic *traffic) {
 static bool check_timing(OrrSetup *setup, Traffic *traffic) {
     if (!orr_is_given(setup, "until")) traffic->until = ORR_NEVER;
     traffic->saturates = !traffic->every.law && !traffic->when.text && traffic->limit > 1;
- if (traffic->saturates) return check_saturation(setup, traffic);
+    if (traffic->saturates) return check_saturation(setup, traffic);
     if (traffic->every.law && orr_mean(&traffic->every) * orr_setup_ticks_per_second(setup) < 0.5 &&
         (traffic->limit == INT64_MAX || traffic->probability == 0))
         return orr_reject(setup, "every",
