@@ -150,8 +150,8 @@ ORR_API bool orr_find_one_node(OrrSetup *setup, OrrSpot spot, const OrrNetwork *
                                const char *name, OrrAddress *address);
 
 /* For `prepare`: the stream of that name, which is made if need be. */
-ORR_API bool orr_network_stream(OrrSetup *setup, OrrNetwork *network, const char *name,
-                                OrrMessageStream *stream);
+ORR_API bool orr_network_stream(OrrSetup *setup, OrrSpot spot, OrrNetwork *network,
+                                const char *name, OrrMessageStream *stream);
 
 /* The time that so many bits take at the network's rate; at least a tick. */
 ORR_API OrrTime orr_frame_time(const OrrNetwork *network, int64_t bits);
@@ -309,8 +309,8 @@ ORR_API void orr_broadcast_wave(OrrContext *sim, OrrNetwork *network, const OrrW
 #define ORR_RADIO_FIELDS                                                                           \
     {ORR_FIELD(OrrNetwork, power), .unit = "W", .fallback = "20 dBm", .min = "0",                  \
      .help = "The transmit power of nodes without their own"},                                     \
-        {ORR_FIELD(OrrNetwork, threshold), .unit = "W", .fallback = "-48 dBm",                 \
-         .min = "1e-30 W", .help = "The least power that is heard"},                               \
+        {ORR_FIELD(OrrNetwork, threshold), .unit = "W", .fallback = "-48 dBm", .min = "1e-30 W",   \
+         .help = "The least power that is heard"},                                                 \
         {ORR_FIELD(OrrNetwork, exponent), .fallback = "3.5", .min = "1", .max = "10",              \
          .help = "Of the power P, P / (1 + d / 1 m)^exponent arrives at the distance d"},          \
         {ORR_FIELD(OrrNetwork, path_loss), .help = "A component with a law of your own"},          \

@@ -14,8 +14,8 @@
 
 /* One message, in a stream of that name. `more` holds its length and any other fields. */
 #define ONE(name, from, to, at, more)                                                              \
-    "  " name ": {type: traffic, node: " from ", to: " to ", first: " at ", limit: 1, length: " more \
-    "}\n"
+    "  " name ": {type: traffic, node: " from ", to: " to ", first: " at                           \
+    ", limit: 1, length: " more "}\n"
 
 /* When the stream's last message arrived, in microseconds; 0 if none did. */
 double arrival(const Trial *trial, const char *stream);

@@ -6,8 +6,9 @@
 #define AIR "  net: {type: wlan, timing: bare, power: -8 dBm}\n"
 
 static void add_router(Text *text, char name, const char *node, const char *router) {
-    add_text(text, "  %c_radio: {type: node, network: net, %s}\n  %c: {type: aodv, node: %c_radio%s}\n",
-           name, node, name, name, router);
+    add_text(text,
+             "  %c_radio: {type: node, network: net, %s}\n  %c: {type: aodv, node: %c_radio%s}\n",
+             name, node, name, name, router);
 }
 
 static Text line_of_four(const char *until, const char *router) {
@@ -20,13 +21,15 @@ static Text line_of_four(const char *until, const char *router) {
 
 #define QUIET ", jitter: 0, hello_every: 1 d"
 
-/* Each hop takes 100 us of processing, and 192 us for a request, 160 for a reply and 72 for data. */
+/* Each hop takes 100 us of processing, and 192 us for a request, 160 for a reply and 72 for data.
+ */
 static void a_route_is_found_and_then_kept(void **state) {
     (void)state;
     Text text = line_of_four("10 s", QUIET);
-    add_text(&text, "  greeting: {type: note, node: a, to: 4, text: hello}\n  log: {type: log, node: d}\n"
-                  "  raw: {type: log, node: c_radio}\n" ONE("p", "a", "d", "2.9 s", "40 bit")
-                      ONE("q", "a", "d", "6 s", "40 bit"));
+    add_text(&text,
+             "  greeting: {type: note, node: a, to: 4, text: hello}\n  log: {type: log, node: d}\n"
+             "  raw: {type: log, node: c_radio}\n" ONE("p", "a", "d", "2.9 s", "40 bit")
+                 ONE("q", "a", "d", "6 s", "40 bit"));
     Trial *trial = simulate("%s", text.chars);
     assert_string_equal(trial->output, "1@2172hello 1@2900516 1@6002172");
     assert_exact(mean(trial, "a.searches"), 2);
@@ -53,7 +56,7 @@ static void a_stale_route_is_not_offered(void **state) {
     (void)state;
     Text text = line_of_four("5 s", QUIET);
     add_text(&text, ONE("p", "a", "d", "0", "40 bit") ONE("keep", "b", "d", "2 s", "40 bit")
-                      ONE("q", "a", "d", "4 s", "40 bit"));
+                        ONE("q", "a", "d", "4 s", "40 bit"));
     Trial *trial = simulate("%s", text.chars);
     assert_exact(mean(trial, "net.q.delay_mean") * 1e6, 2172);
     discard(trial);
@@ -65,10 +68,11 @@ static void a_search_is_retried_and_then_given_up(void **state) {
     for (int late = 0; late < 2; late++) {
         Text text = line_of_four("10 s", QUIET ", buffer: 2");
         add_text(&text,
-               "  p: {type: traffic, node: a, to: d, first: 0, every: 0.1 s, limit: 3, length: 40 bit}\n"
-               "schedule:\n  - {at: 0, command: c_radio.switch_off}\n"
-               "  - {at: %s, command: c_radio.switch_on}\n",
-               late ? "1.6 s" : "1.4 s");
+                 "  p: {type: traffic, node: a, to: d, first: 0, every: 0.1 s, limit: 3, length: "
+                 "40 bit}\n"
+                 "schedule:\n  - {at: 0, command: c_radio.switch_off}\n"
+                 "  - {at: %s, command: c_radio.switch_on}\n",
+                 late ? "1.6 s" : "1.4 s");
         Trial *trial = simulate("%s", text.chars);
         assert_exact(mean(trial, "a.searches"), 3);
         assert_exact(mean(trial, "net.p.delivered"), late ? 0 : 2);
@@ -83,9 +87,11 @@ static void a_broken_route_is_reported_and_replaced(void **state) {
     (void)state;
     Text text = line_of_four("20 s", "");
     add_router(&text, 'e', "x: 20 m, y: 5 m, on: false", "");
-    add_text(&text, "  p: {type: traffic, node: a, to: d, first: 0, every: 0.5 s, until: 19 s, length: 8 B}\n"
-                  "schedule:\n  - {at: 5.2 s, command: c_radio.switch_off}\n"
-                  "  - {at: 5 s, command: e_radio.switch_on}\n");
+    add_text(
+        &text,
+        "  p: {type: traffic, node: a, to: d, first: 0, every: 0.5 s, until: 19 s, length: 8 B}\n"
+        "schedule:\n  - {at: 5.2 s, command: c_radio.switch_off}\n"
+        "  - {at: 5 s, command: e_radio.switch_on}\n");
     Trial *trial = simulate_in_detail(text.chars);
     assert_exact(mean(trial, "a.breaks"), 1);
     assert_exact(mean(trial, "b.breaks"), 1);
@@ -102,24 +108,27 @@ static void a_broken_route_is_reported_and_replaced(void **state) {
 static void moving_routers_lose_count_of_nothing_and_never_loop(void **state) {
     (void)state;
     for (int seed = 1; seed <= 4; seed++) {
-        Trial *trial = simulate(
-            WITH_KIT "seed: %d\nuntil: 40 s\nentities:\n"
-                     "  air: {components: {net: {type: wlan, power: -8 dBm}}}\n"
-                     "  mote:\n    count: 20\n    components:\n"
-                     "      radio: {type: node, network: air.net, x: {uniform: [0, 35 m]}, y: {uniform: [0, 35 m]}}\n"
-                     "      legs: {type: wanderer, node: radio, every: 2 s, speed: {normal: [0, 0.7]}, dbm: -8}\n"
-                     "      router: {type: aodv, node: radio, max_hops: 1000}\n"
-                     "      talk: {type: traffic, node: router, to: mote.router, every: {exponential: 1 s},\n"
-                     "             until: 30 s, length: 20 B}\n"
-                     "      log: {type: log, node: router}\n",
-            seed);
+        Trial *trial = simulate(WITH_KIT "seed: %d\nuntil: 40 s\nentities:\n"
+                                         "  air: {components: {net: {type: wlan, power: -8 dBm}}}\n"
+                                         "  mote:\n    count: 20\n    components:\n"
+                                         "      radio: {type: node, network: air.net, x: {uniform: "
+                                         "[0, 35 m]}, y: {uniform: [0, 35 m]}}\n"
+                                         "      legs: {type: wanderer, node: radio, every: 2 s, "
+                                         "speed: {normal: [0, 0.7]}, dbm: -8}\n"
+                                         "      router: {type: aodv, node: radio, max_hops: 1000}\n"
+                                         "      talk: {type: traffic, node: router, to: "
+                                         "mote.router, every: {exponential: 1 s},\n"
+                                         "             until: 30 s, length: 20 B}\n"
+                                         "      log: {type: log, node: router}\n",
+                                seed);
         double sent = mean(trial, "mote.router.sent");
         double delivered = mean(trial, "air.net.talk.delivered");
         assert_exact(mean(trial, "air.net.talk.sent"), sent);
         assert_exact(delivered + mean(trial, "air.net.talk.lost"), sent);
         assert_exact(mean(trial, "mote.router.received"), delivered);
         assert_true(delivered > 0.5 * sent && mean(trial, "mote.router.breaks") > 0);
-        assert_true(mean(trial, "mote.log.hops") < 20 && mean(trial, "mote.router.forwarded") < 4 * sent);
+        assert_true(mean(trial, "mote.log.hops") < 20 &&
+                    mean(trial, "mote.router.forwarded") < 4 * sent);
         discard(trial);
     }
 }

@@ -28,19 +28,20 @@ static const char *const networks[] = {
 static Text write_model(const char *network, uint64_t seed, bool apart, int delay) {
     OrrStream luck = {{seed, 0x9e3779b97f4a7c15}};
     Text text = {0};
-    add_text(&text,
-           "entities:\n  hub:\n    components:\n      net: {rate: 1 Mbit/s, min_frame: 100 bit, loss: "
-           "0.05, pre_delay: %d us, post_delay: %d us, type: %s}\n",
-           delay, delay, network);
+    add_text(
+        &text,
+        "entities:\n  hub:\n    components:\n      net: {rate: 1 Mbit/s, min_frame: 100 bit, loss: "
+        "0.05, pre_delay: %d us, post_delay: %d us, type: %s}\n",
+        delay, delay, network);
     for (int i = 0; i < NODES; i++) {
         int to = (i + 1 + (int)orr_below(&luck, NODES - 1)) % NODES;
         if (apart) add_text(&text, "  e%d:\n    components:\n", NODES - i);
-        add_text(&text, "      n%d: {type: node, network: hub.net, number: %d, x: %d m}\n", i, i + 1,
-               30 * i);
+        add_text(&text, "      n%d: {type: node, network: hub.net, number: %d, x: %d m}\n", i,
+                 i + 1, 30 * i);
         add_text(&text, "      s%d: {type: traffic, node: n%d, limit: 60, to: ", i, i);
         add_text(&text, apart ? "e%d" : "hub", NODES - to);
         add_text(&text, ".n%d, every: %d00 us, length: %d00 bit, priority: %d}\n", to,
-               5 + (int)orr_below(&luck, 12), 1 + (int)orr_below(&luck, 4), 1 + i % 2);
+                 5 + (int)orr_below(&luck, 12), 1 + (int)orr_below(&luck, 4), 1 + i % 2);
     }
     add_text(&text, "schedule:\n");
     for (int i = 0; i < 2 * NODES; i++) {
@@ -55,11 +56,11 @@ static void check_same_streams(const Trial *first, const Trial *second) {
     static const char *const figures[] = {"delivered", "lost", "collisions", "last", "delay_mean"};
     for (int i = 0; i < NODES; i++) {
         size_t count = metric(first, "hub.net.s%d.delivered", i) > 0 ? 5 : 4;
-for (size_t k = 0; k < count; k++)
+        for (size_t k = 0; k < count; k++)
             assert_exact(metric(first, "hub.net.s%d.%s", i, figures[k]),
                          metric(second, "hub.net.s%d.%s", i, figures[k]));
-        assert_exact(metric(first, "hub.net.s%d.delivered", i) + metric(first, "hub.net.s%d.lost", i),
-                     60);
+        assert_exact(
+            metric(first, "hub.net.s%d.delivered", i) + metric(first, "hub.net.s%d.lost", i), 60);
     }
 }
 
@@ -98,16 +99,20 @@ static void every_protocol_has_one_digest_in_all_modes(void **state) {
 
 static void moving_routers_have_one_digest_in_all_modes(void **state) {
     (void)state;
-    check_modes(WITH_KIT
-                "until: 1 s\nentities:\n"
-                "  air: {components: {net: {type: wlan, power: -8 dBm, pre_delay: 1 ms, post_delay: 1 ms}}}\n"
-                "  mote:\n    count: 12\n    components:\n"
-                "      cell: {type: battery, capacity: 1e-6 J}\n"
-                "      radio: {type: node, network: air.net, x: {uniform: [0, 50 m]}, battery: cell}\n"
-                "      legs: {type: wanderer, node: radio, every: 0.2 s, speed: {normal: [0, 9]}, dbm: -8}\n"
-                "      router: {type: aodv, node: radio}\n"
-                "      talk: {type: traffic, node: router, to: mote.router, every: {exponential: 0.3 s}, length: 20 B}\n",
-                true);
+    check_modes(
+        WITH_KIT
+        "until: 1 s\nentities:\n"
+        "  air: {components: {net: {type: wlan, power: -8 dBm, pre_delay: 1 ms, post_delay: 1 "
+        "ms}}}\n"
+        "  mote:\n    count: 12\n    components:\n"
+        "      cell: {type: battery, capacity: 1e-6 J}\n"
+        "      radio: {type: node, network: air.net, x: {uniform: [0, 50 m]}, battery: cell}\n"
+        "      legs: {type: wanderer, node: radio, every: 0.2 s, speed: {normal: [0, 9]}, dbm: "
+        "-8}\n"
+        "      router: {type: aodv, node: radio}\n"
+        "      talk: {type: traffic, node: router, to: mote.router, every: {exponential: 0.3 s}, "
+        "length: 20 B}\n",
+        true);
 }
 
 static void the_lookahead_is_the_least_delay_between_entities(void **state) {
@@ -123,11 +128,12 @@ static void the_lookahead_is_the_least_delay_between_entities(void **state) {
 
 /* Of 100 radios 10 m apart in a row, each is heard by its two neighbours. */
 static void check_row_of_radios(const char *placement) {
-    Trial *trial = simulate(
-        "entities:\n  air: {components: {net: {type: wlan, power: -8 dBm}}}\n"
-        "  mote:\n    count: 100\n    components:\n      radio: {type: node, network: air.net, %s}\n"
-        "      call: {type: traffic, node: radio, first: {uniform: [0, 1 d]}, limit: 1, length: 8 B}\n",
-        placement);
+    Trial *trial = simulate("entities:\n  air: {components: {net: {type: wlan, power: -8 dBm}}}\n"
+                            "  mote:\n    count: 100\n    components:\n      radio: {type: node, "
+                            "network: air.net, %s}\n"
+                            "      call: {type: traffic, node: radio, first: {uniform: [0, 1 d]}, "
+                            "limit: 1, length: 8 B}\n",
+                            placement);
     assert_exact(mean(trial, "mote.radio.received"), 2 * 99);
     discard(trial);
 }
@@ -147,9 +153,10 @@ static void a_group_is_placed_by_a_formula_or_a_file(void **state) {
 
 static void each_copy_of_an_entity_has_its_own_bus(void **state) {
     (void)state;
-    Trial *trial = simulate("entities:\n  robot:\n    count: 3\n    components:\n"
-                            "      net: {type: can}\n      a: {type: node, network: net}\n"
-                            "      p: {type: traffic, node: a, to: a, limit: 2, length: 100 bit}\n");
+    Trial *trial =
+        simulate("entities:\n  robot:\n    count: 3\n    components:\n"
+                 "      net: {type: can}\n      a: {type: node, network: net}\n"
+                 "      p: {type: traffic, node: a, to: a, limit: 2, length: 100 bit}\n");
     assert_exact(mean(trial, "robot.net.p.delivered"), 6);
     assert_exact(mean(trial, "robot.net.p.last"), 200e-6);
     discard(trial);
@@ -168,11 +175,12 @@ static void signals_cross_a_network_without_a_processor(void **state) {
 
 static void the_schedule_and_the_plane_are_drawn(void **state) {
     (void)state;
-    Trial *trial = simulate_in_detail(
-        "components:\n  net: {type: wlan, rate: 1 bit/s, timing: bare, exponent: 1, threshold: 1 mW}\n"
-        "  a: {type: node, network: net, x: 2 m}\n"
-        "  b: {type: node, network: net, path: [{at: 0, x: 0, y: 0}, {at: 3 min, x: 0, y: 9 m}]}\n"
-        ONE("p", "a", "b", "1 min", "60 bit"));
+    Trial *trial =
+        simulate_in_detail("components:\n  net: {type: wlan, rate: 1 bit/s, timing: bare, "
+                           "exponent: 1, threshold: 1 mW}\n"
+                           "  a: {type: node, network: net, x: 2 m}\n"
+                           "  b: {type: node, network: net, path: [{at: 0, x: 0, y: 0}, {at: 3 "
+                           "min, x: 0, y: 9 m}]}\n" ONE("p", "a", "b", "1 min", "60 bit"));
     assert_row(trial, "|1|net||a|sending|0|p, 60 bit to b|");
     assert_row(trial, "|2|net||a|idle|");
     assert_row(trial, "|0|net|a|2|0|0|99|0|");

@@ -13,7 +13,8 @@ typedef struct Saturation {
 } Saturation;
 
 #define PAPER                                                                                      \
-    "slot: 50 us, difs: 129 us, ack_gap: 29 us, preamble: 128 us, header: 272 bit, max_window: 256"
+    "slot: 50 us, difs: 129 us, ack_gap: 29 us, preamble: 128 us, header: 272 bit, max_window: "   \
+    "256"
 
 static const Saturation saturations[] = {
     {"timing: standard", 8000, 1, 0.8801, 0},
@@ -35,15 +36,15 @@ static void saturation_throughput_agrees_with_bianchi(void **state) {
     for (size_t i = 0; i < sizeof saturations / sizeof *saturations; i++) {
         const Saturation *row = &saturations[i];
         double seconds = 42000 * row->payload * 1e-6 / row->throughput;
-        Trial *trial = simulate(
-            "until: %.0f s\nwarmup: 5 s\nentities:\n"
-            "  hub:\n    components:\n"
-            "      net: {type: wlan, retries: 1000000, %s}\n"
-            "      base: {type: node, network: net}\n"
-            "  station:\n    count: %d\n    components:\n"
-            "      radio: {type: node, network: hub.net}\n"
-            "      load: {type: traffic, node: radio, to: hub.base, length: %d bit}\n",
-            ceil(seconds) + 5, row->timing, row->stations, row->payload);
+        Trial *trial =
+            simulate("until: %.0f s\nwarmup: 5 s\nentities:\n"
+                     "  hub:\n    components:\n"
+                     "      net: {type: wlan, retries: 1000000, %s}\n"
+                     "      base: {type: node, network: net}\n"
+                     "  station:\n    count: %d\n    components:\n"
+                     "      radio: {type: node, network: hub.net}\n"
+                     "      load: {type: traffic, node: radio, to: hub.base, length: %d bit}\n",
+                     ceil(seconds) + 5, row->timing, row->stations, row->payload);
         double frames = mean(trial, "hub.net.delivered");
         double collisions = mean(trial, "hub.net.collisions");
         double throughput = frames * row->payload * 1e-6 / ceil(seconds);
@@ -97,22 +98,24 @@ static void interference_is_the_greatest_sum_at_one_time(void **state) {
     for (int apart = 0; apart < 2; apart++) {
         Text text = {0};
         add_text(&text,
-               "  d: {type: node, network: net, x: 1 m, power: (-8 dBm) * 2^3.5 / 3}\n"
-               "  e: {type: node, network: net, x: -1 m, power: (-8 dBm) * 2^3.5 / 3}\n"
-               "  p: {type: traffic, node: a, every: 20 ms, length: 272 bit}\n"
-               "  q: {type: traffic, node: d, every: 20 ms, first: 19.99 ms, length: %d bit}\n"
-               "  r: {type: traffic, node: e, every: 20 ms, first: 20.2 ms, length: 50 bit}\n",
-               apart ? 200 : 220);
+                 "  d: {type: node, network: net, x: 1 m, power: (-8 dBm) * 2^3.5 / 3}\n"
+                 "  e: {type: node, network: net, x: -1 m, power: (-8 dBm) * 2^3.5 / 3}\n"
+                 "  p: {type: traffic, node: a, every: 20 ms, length: 272 bit}\n"
+                 "  q: {type: traffic, node: d, every: 20 ms, first: 19.99 ms, length: %d bit}\n"
+                 "  r: {type: traffic, node: e, every: 20 ms, first: 20.2 ms, length: 50 bit}\n",
+                 apart ? 200 : 220);
         /* With so high a threshold, no sender hears another. */
         Trial *trial = run_line(BARE ", threshold: -9 dBm", 0, 1000, text.chars);
-        assert_near(mean(trial, "b.received") / mean(trial, "net.p.sent"), apart ? 1 : 0.1684, 0.006);
+        assert_near(mean(trial, "b.received") / mean(trial, "net.p.sent"), apart ? 1 : 0.1684,
+                    0.006);
         discard(trial);
     }
 }
 
 static void hidden_senders_collide_unless_one_is_much_nearer(void **state) {
     (void)state;
-    const char *traffic = ONE("p", "a", "b", "0", "500 bit") ONE("q", "c", "b", "100 us", "500 bit");
+    const char *traffic =
+        ONE("p", "a", "b", "0", "500 bit") ONE("q", "c", "b", "100 us", "500 bit");
     Trial *trial = run_line(BARE ", retries: 0", 10, 20, traffic);
     assert_exact(mean(trial, "net.lost"), 2);
     assert_exact(mean(trial, "net.collisions"), 2);
@@ -147,7 +150,8 @@ static void retries_make_up_for_loss(void **state) {
     assert_near(mean(trial, "net.loss"), 1.0 / 16, 0.004);
     assert_near(mean(trial, "net.lost") + mean(trial, "b.received"), mean(trial, "net.sent"), 1);
     double attempts = 1 + 0.75 + 0.75 * 0.75 + 0.75 * 0.75 * 0.75;
-    assert_near(mean(trial, "net.a.load") * 1000 / 424e-6 / mean(trial, "net.sent"), attempts, 0.02);
+    assert_near(mean(trial, "net.a.load") * 1000 / 424e-6 / mean(trial, "net.sent"), attempts,
+                0.02);
     discard(trial);
 }
 
@@ -156,8 +160,8 @@ static void retries_make_up_for_loss(void **state) {
 
 static void zigbee_waits_up_to_seven_units(void **state) {
     (void)state;
-    Trial *trial = run_line("zigbee", 1, 1000,
-                            "  p: {type: traffic, node: a, to: b, every: 50 ms, length: 100 bit}\n");
+    Trial *trial = run_line(
+        "zigbee", 1, 1000, "  p: {type: traffic, node: a, to: b, every: 50 ms, length: 100 bit}\n");
     assert_exact(mean(trial, "net.delay_max") * 1e6, 7 * 320 + ZIGBEE_FRAME);
     assert_exact(mean(trial, "net.jitter") * 1e6, 7 * 320);
     assert_near(mean(trial, "net.delay_mean") * 1e6, 3.5 * 320 + ZIGBEE_FRAME, 20);
@@ -167,9 +171,10 @@ static void zigbee_waits_up_to_seven_units(void **state) {
 static void zigbee_needs_a_clear_channel(void **state) {
     (void)state;
     const char *network = "zigbee, timing: bare, min_exponent: 0, backoffs: 0";
-    Trial *trial = run_line(network, 1, 2,
-                            ONE("p", "a", "b", "0", "100 bit") ONE("q", "c", "b", "591 us", "100 bit")
-                                ONE("r", "c", "b", "592 us", "100 bit"));
+    Trial *trial =
+        run_line(network, 1, 2,
+                 ONE("p", "a", "b", "0", "100 bit") ONE("q", "c", "b", "591 us", "100 bit")
+                     ONE("r", "c", "b", "592 us", "100 bit"));
     assert_exact(arrival(trial, "p"), 400);
     assert_exact(mean(trial, "net.q.lost"), 1);
     assert_exact(arrival(trial, "r"), 992);
@@ -179,9 +184,10 @@ static void zigbee_needs_a_clear_channel(void **state) {
 /* Its five waits add up to (7 + 15 + 31 + 31 + 31) / 2 units on average. */
 static void zigbee_gives_up_on_a_busy_channel(void **state) {
     (void)state;
-    Trial *trial = run_line("zigbee", 1, 2,
-                            ONE("jam", "c", "all", "0", "1 GB") "  p: {type: traffic, node: a, to: b, "
-                                                                "first: 3 ms, length: 100 bit}\n");
+    Trial *trial =
+        run_line("zigbee", 1, 2,
+                 ONE("jam", "c", "all", "0", "1 GB") "  p: {type: traffic, node: a, to: b, "
+                                                     "first: 3 ms, length: 100 bit}\n");
     assert_near(1000 / mean(trial, "net.p.lost") / 320e-6, 57.5, 0.3);
     assert_exact(mean(trial, "net.a.load"), 0);
     discard(trial);
@@ -219,9 +225,9 @@ static void a_node_on_a_path_comes_and_goes(void **state) {
     for (size_t i = 0; i < 2; i++) {
         Text text = {0};
         add_text(&text,
-               "  d: {type: node, network: net, %s}\n  in: {type: receiver, node: d}\n"
-               "  p: {type: traffic, node: a, every: 0.5 s, until: 100 s, length: 100 bit}\n",
-               motions[i]);
+                 "  d: {type: node, network: net, %s}\n  in: {type: receiver, node: d}\n"
+                 "  p: {type: traffic, node: a, every: 0.5 s, until: 100 s, length: 100 bit}\n",
+                 motions[i]);
         Trial *trial = run_line(BARE, 1000, 1000, text.chars);
         assert_exact(mean(trial, "in.received"), 51);
         assert_exact(mean(trial, "in.last"), 62.5001);
@@ -242,22 +248,24 @@ static void a_users_path_loss_replaces_the_law(void **state) {
 
 static Trial *run_crowd(const char *network, const char *more) {
     return simulate(
-        WITH_KIT "until: 0.4 s\nentities:\n"
-                 "  air: {components: {net: {power: -8 dBm, type: %s}, law: {type: unindexed}}}\n"
-                 "  mote:\n    count: 400\n    components:\n"
-                 "      radio: {type: node, network: air.net, x: {uniform: [-150 m, 150 m]},\n"
-                 "              y: {uniform: [-100 m, 100 m]}}\n"
-                 "      calls: {type: traffic, node: radio, every: {exponential: 80 ms}, length: 80 B}\n"
-                 "      talk: {type: traffic, node: radio, to: nearest, every: {exponential: 80 ms},\n"
-                 "             length: 80 B}\n%s",
+        WITH_KIT
+        "until: 0.4 s\nentities:\n"
+        "  air: {components: {net: {power: -8 dBm, type: %s}, law: {type: unindexed}}}\n"
+        "  mote:\n    count: 400\n    components:\n"
+        "      radio: {type: node, network: air.net, x: {uniform: [-150 m, 150 m]},\n"
+        "              y: {uniform: [-100 m, 100 m]}}\n"
+        "      calls: {type: traffic, node: radio, every: {exponential: 80 ms}, length: 80 B}\n"
+        "      talk: {type: traffic, node: radio, to: nearest, every: {exponential: 80 ms},\n"
+        "             length: 80 B}\n%s",
         network, more);
 }
 
 static void the_index_misses_nobody_who_moves_or_changes_power(void **state) {
     (void)state;
     static const char *const figures[] = {"delivered", "lost", "collisions", "delay_mean"};
-    const char *wandering = "      legs: {type: wanderer, node: radio, every: {exponential: 0.1 s},\n"
-                            "             speed: {normal: [0, 150]}, dbm: {triangular: [-35, -10, 15]}}\n";
+    const char *wandering =
+        "      legs: {type: wanderer, node: radio, every: {exponential: 0.1 s},\n"
+        "             speed: {normal: [0, 150]}, dbm: {triangular: [-35, -10, 15]}}\n";
     for (int protocol = 0; protocol < 2; protocol++) {
         Trial *indexed = run_crowd(protocol ? "wlan" : "zigbee", wandering);
         Trial *plain =
@@ -285,13 +293,14 @@ static void the_cutoff_changes_little(void **state) {
 static void a_ping_travels_at_the_speed_of_sound(void **state) {
     (void)state;
     Trial *trial = simulate(
-        WITH_KIT "components:\n  net: {type: ultrasound, reach: 2.6 m, ping: 1 ms, speed: 344 m/s}\n"
-                 "  a: {type: node, network: net}\n  b: {type: node, network: net, y: 1.72 m}\n"
-                 "  c: {type: node, network: net, x: 2.61 m}\n"
-                 "  d: {type: node, network: net, x: 3 m, path: {at: 1 ms, x: 2.58 m, y: 0}}\n"
-                 "  p: {type: traffic, node: a, limit: 1}\n  q: {type: traffic, node: b, limit: 1}\n"
-                 "  at_b: {type: log, node: b}\n  at_c: {type: log, node: c}\n"
-                 "  at_d: {type: log, node: d}\n");
+        WITH_KIT
+        "components:\n  net: {type: ultrasound, reach: 2.6 m, ping: 1 ms, speed: 344 m/s}\n"
+        "  a: {type: node, network: net}\n  b: {type: node, network: net, y: 1.72 m}\n"
+        "  c: {type: node, network: net, x: 2.61 m}\n"
+        "  d: {type: node, network: net, x: 3 m, path: {at: 1 ms, x: 2.58 m, y: 0}}\n"
+        "  p: {type: traffic, node: a, limit: 1}\n  q: {type: traffic, node: b, limit: 1}\n"
+        "  at_b: {type: log, node: b}\n  at_c: {type: log, node: c}\n"
+        "  at_d: {type: log, node: d}\n");
     assert_string_equal(trial->output, "1@6000 1@8500");
     assert_exact(mean(trial, "a.received"), 1);
     discard(trial);

@@ -45,19 +45,22 @@ static const Refusal refusals[] = {
     {"can", "  p: {type: traffic, node: a, length: {exponential: 1 B}}\n", 7, "add `every`"},
     {"can", "  p: {type: traffic, node: net}\n", 7, "name a `node`"},
     {"can", ONE("p", "a", "nearest", "0", "8 bit"), 7, "needs other radios"},
-    {"can", ONE("p", "a", "b", "0", "8 bit, stream: a"), 3, "both named 'a'"},
+    {"can", ONE("p", "a", "b", "0", "8 bit, stream: a"), 3, "'a.sent'"},
     {"can", "  d: {type: node, network: a}\n", 7, "not a network"},
     {"can", "  d: {type: node, network: net, number: 5}\n", 7, "from 1 to 4"},
-    {"can", "  d: {type: node, network: net, number: 2}\n  e: {type: node, network: net, number: 2}\n",
-     8, "belongs to 'd'"},
+    {"can",
+     "  d: {type: node, network: net, number: 2}\n  e: {type: node, network: net, number: 2}\n", 8,
+     "belongs to 'd'"},
     {"can", "  d: {type: node, network: net, power: 1 W}\n", 7, "not a radio network"},
     {"can", "  other: {type: can}\n", 7, "has no nodes"},
-    {"can", "  other: {type: can}\n  d: {type: node, network: other}\n" ONE("p", "a", "d", "0", "1 B"),
-     9, "is on the network 'other'"},
+    {"can",
+     "  other: {type: can}\n  d: {type: node, network: other}\n" ONE("p", "a", "d", "0", "1 B"), 9,
+     "is on the network 'other'"},
     {"wlan", "  d: {type: node, network: net, x: 1 m, track: {x: t, y: t}}\n", 7, "places it too"},
     {"wlan", "  d: {type: node, network: net, place: {x: indx, y: 0}}\n", 7, "index"},
-    {"wlan", "  d: {type: node, network: net, path: [{at: 1 s, x: 0, y: 0}, {at: 1 s, x: 0, y: 0}]}\n",
-     7, "list them in order"},
+    {"wlan",
+     "  d: {type: node, network: net, path: [{at: 1 s, x: 0, y: 0}, {at: 1 s, x: 0, y: 0}]}\n", 7,
+     "list them in order"},
     {"wlan", "  r: {type: aodv, node: a}\n  s: {type: aodv, node: a}\n", 8, "has a router already"},
     {"wlan", "  r: {type: aodv, node: r}\n", 7, "name a `node`"},
 };
@@ -66,13 +69,14 @@ static void impossible_set_ups_are_refused(void **state) {
     (void)state;
     for (size_t i = 0; i < sizeof refusals / sizeof *refusals; i++) {
         Text text = {0};
-        add_text(&text, "until: 1 s\ncomponents:\n  net: {type: %s}\n" ABC "%s", refusals[i].network,
-               refusals[i].rest);
+        add_text(&text, "until: 1 s\ncomponents:\n  net: {type: %s}\n" ABC "%s",
+                 refusals[i].network, refusals[i].rest);
         check_refusal(text.chars, refusals[i].line, refusals[i].words);
     }
 }
 
-#define HUB "entities:\n  hub: {components: {net: {type: wlan}, base: {type: node, network: net}}}\n"
+#define HUB                                                                                        \
+    "entities:\n  hub: {components: {net: {type: wlan}, base: {type: node, network: net}}}\n"
 
 static void so_are_links_that_cannot_cross_entities(void **state) {
     (void)state;
@@ -88,7 +92,8 @@ static void so_are_links_that_cannot_cross_entities(void **state) {
 
 static void check_failure(const char *rest, const char *words) {
     Text text = {0};
-    add_text(&text, WITH_KIT "components:\n  net: {type: aloha, min_frame: 8 bit}\n" ABC "%s", rest);
+    add_text(&text, WITH_KIT "components:\n  net: {type: aloha, min_frame: 8 bit}\n" ABC "%s",
+             rest);
     Trial *trial = try_text(text.chars, NULL);
     assert_int_equal(trial->error.kind, ORR_ERROR_MODEL);
     assert_non_null(strstr(trial->error.message, words));
@@ -101,9 +106,20 @@ static void what_was_not_planned_fails_when_it_is_sent(void **state) {
     check_failure("  p: {type: note, node: a, to: 4, text: x}\n", "are 1 to 3");
 }
 
+static void a_stream_that_nobody_sends_gets_a_warning(void **state) {
+    (void)state;
+    Trial *trial = simulate("components:\n  net: {type: can}\n" ABC ONE(
+        "speed", "a", "b", "0", "1 B") "  in: {type: receiver, node: b, stream: sped}\n");
+    assert_int_equal(orr_model_warning_count(trial->model), 1);
+    assert_non_null(
+        strstr(orr_model_warning(trial->model, 0)->message, "'sped'; check its spelling"));
+    discard(trial);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(impossible_set_ups_are_refused),
+        cmocka_unit_test(a_stream_that_nobody_sends_gets_a_warning),
         cmocka_unit_test(so_are_links_that_cannot_cross_entities),
         cmocka_unit_test(what_was_not_planned_fails_when_it_is_sent),
     };

@@ -1,11 +1,12 @@
-/* Wired protocols, against cases worked by hand and against theory. Times are in microseconds, which
- * are bits at 1 Mbit/s. */
+/* Wired protocols, against cases worked by hand and against theory. Times are in microseconds,
+ * which are bits at 1 Mbit/s. */
 #include "support.h"
 
 #include <math.h>
 
 static Trial *run_abc(const char *network, const char *rest) {
-    return simulate(WITH_KIT "until: 1 s\ncomponents:\n  net: {rate: 1 Mbit/s, type: %s}\n" ABC "%s",
+    return simulate(WITH_KIT "until: 1 s\ncomponents:\n  net: {rate: 1 Mbit/s, type: %s}\n" ABC
+                             "%s",
                     network, rest);
 }
 
@@ -46,13 +47,15 @@ static const StreamSet can_sets[] = {
 
 static Trial *run_can(const StreamSet *set, const double *phases) {
     Text text = {0};
-    add_text(&text, "until: 70 ms\ncomponents:\n  net: {type: can}\n  z: {type: node, network: net}\n");
+    add_text(&text,
+             "until: 70 ms\ncomponents:\n  net: {type: can}\n  z: {type: node, network: net}\n");
     for (size_t i = 0; i < set->count; i++)
-        add_text(&text,
-               "  n%zu: {type: node, network: net}\n"
-               "  s%zu: {type: traffic, node: n%zu, to: z, first: %.3f us, every: %d us, length: %d "
-               "bit}\n",
-               i, i, i, phases[i], set->periods[i], set->times[i]);
+        add_text(
+            &text,
+            "  n%zu: {type: node, network: net}\n"
+            "  s%zu: {type: traffic, node: n%zu, to: z, first: %.3f us, every: %d us, length: %d "
+            "bit}\n",
+            i, i, i, phases[i], set->periods[i], set->times[i]);
     return simulate("%s", text.chars);
 }
 
@@ -94,8 +97,9 @@ static void can_comes_within_a_bit_of_its_bounds(void **state) {
 
 static void can_arbitrates_within_a_bit_and_never_preempts(void **state) {
     (void)state;
-    check_arrivals("can", ONE("p", "a", "c", "0.9 us", "100 bit") ONE("q", "b", "c", "0", "300 bit"),
-                   100, 400);
+    check_arrivals("can",
+                   ONE("p", "a", "c", "0.9 us", "100 bit") ONE("q", "b", "c", "0", "300 bit"), 100,
+                   400);
     check_arrivals("can", ONE("p", "a", "c", "1 us", "100 bit") ONE("q", "b", "c", "0", "300 bit"),
                    400, 300);
     check_arrivals("can",
@@ -119,13 +123,14 @@ static void the_token_goes_round_while_nobody_sends(void **state) {
     (void)state;
     /* Node 2 has its turns at 100, 400, 700 and 1000; then node 3 at 1300 and node 1 at 1400. */
     check_arrivals("round_robin, min_frame: 100 bit",
-                   ONE("p", "a", "c", "901 us", "50 bit") ONE("q", "b", "c", "1 ms", "200 bit"), 1500,
-                   1200);
+                   ONE("p", "a", "c", "901 us", "50 bit") ONE("q", "b", "c", "1 ms", "200 bit"),
+                   1500, 1200);
 }
 
 static void tdma_uses_the_rest_of_a_slot_or_waits_whole(void **state) {
     (void)state;
-    const char *traffic = ONE("p", "a", "c", "150 us", "30 bit") ONE("q", "a", "c", "160 us", "90 bit");
+    const char *traffic =
+        ONE("p", "a", "c", "150 us", "30 bit") ONE("q", "a", "c", "160 us", "90 bit");
     check_arrivals("tdma, slot: 200 bit, slots: [a, idle, b, a]", traffic, 180, 670);
     check_arrivals("tdma, slot: 200 bit, slots: [a, idle, b, a], split: no", traffic, 180, 690);
 }
@@ -145,8 +150,9 @@ static void ethernet_backs_off_exponentially(void **state) {
 
 static void ethernet_defers_and_gives_up(void **state) {
     (void)state;
-    check_arrivals("ethernet", ONE("p", "a", "c", "0", "600 bit") ONE("q", "b", "c", "1 us", "8 bit"),
-                   600, 1112);
+    check_arrivals("ethernet",
+                   ONE("p", "a", "c", "0", "600 bit") ONE("q", "b", "c", "1 us", "8 bit"), 600,
+                   1112);
     Trial *trial = run_abc("ethernet, retries: 0", TWO_FOR_C);
     assert_exact(mean(trial, "net.lost"), 2);
     assert_exact(mean(trial, "net.collisions"), 2);
@@ -156,9 +162,11 @@ static void ethernet_defers_and_gives_up(void **state) {
 static void a_full_switch_drops_or_resends(void **state) {
     (void)state;
     check_arrivals("switch, min_frame: 0, memory: 900 bit", TWO_FOR_C, 1000, 0);
-    check_arrivals("switch, min_frame: 0, memory: 900 bit, overflow: resend", TWO_FOR_C, 1000, 1500);
+    check_arrivals("switch, min_frame: 0, memory: 900 bit, overflow: resend", TWO_FOR_C, 1000,
+                   1500);
     check_arrivals("switch, min_frame: 0, memory: 1500 bit", TWO_FOR_C, 1000, 1500);
-    check_arrivals("switch, min_frame: 0, memory: 1500 bit, sharing: per-output", TWO_FOR_C, 1000, 0);
+    check_arrivals("switch, min_frame: 0, memory: 1500 bit, sharing: per-output", TWO_FOR_C, 1000,
+                   0);
     const char *to_all = ONE("p", "a", "c", "0", "500 bit") ONE("q", "b", "all", "0", "500 bit");
     check_arrivals("switch, min_frame: 0, memory: 1499 bit", to_all, 1000, 0);
     check_arrivals("switch, min_frame: 0, memory: 1500 bit", to_all, 1000, 1500);
@@ -175,7 +183,8 @@ static void flexray_static_frames_must_fit_their_slot(void **state) {
                    100);
     check_arrivals(FLEXRAY, ONE("p", "a", "c", "0", "60 bit") ONE("q", "a", "c", "0", "41 bit"), 60,
                    441);
-    check_arrivals(FLEXRAY, ONE("p", "b", "c", "100 us", "100 bit") ONE("q", "a", "c", "1 us", "100 bit"),
+    check_arrivals(FLEXRAY,
+                   ONE("p", "b", "c", "100 us", "100 bit") ONE("q", "a", "c", "1 us", "100 bit"),
                    200, 500);
 }
 
@@ -205,8 +214,9 @@ static void profinet_cuts_through_an_empty_switch(void **state) {
 
 static void profinet_switches_overflow(void **state) {
     (void)state;
-    const char *traffic = ONE("long", "b", "c", "0", "600 bit") ONE("more", "b", "c", "0", "600 bit")
-        ONE("p", "a", "c", "0", "400 bit, priority: 5") ONE("q", "a", "c", "0", "400 bit, priority: 5");
+    const char *traffic = ONE("long", "b", "c", "0", "600 bit")
+        ONE("more", "b", "c", "0", "600 bit") ONE("p", "a", "c", "0", "400 bit, priority: 5")
+            ONE("q", "a", "c", "0", "400 bit, priority: 5");
     check_arrivals(LINE, traffic, 1600, 2000);
     check_arrivals(LINE ", memory: 600 bit", traffic, 1600, 0);
     /* q is turned away at 800, while p is still leaving, and stored at 1200. */
@@ -222,16 +232,18 @@ static void profinet_switches_overflow(void **state) {
 
 static void profinet_keeps_other_frames_to_their_part(void **state) {
     (void)state;
-    check_arrivals(CYCLE, ONE("p", "a", "b", "0", "500 bit") ONE("q", "a", "b", "1001 us", "500 bit"),
+    check_arrivals(CYCLE,
+                   ONE("p", "a", "b", "0", "500 bit") ONE("q", "a", "b", "1001 us", "500 bit"),
                    1000, 2500);
 }
 
 static void profinet_sends_the_latest_message_in_every_cycle(void **state) {
     (void)state;
     Trial *trial = simulate(
-        WITH_KIT "until: 5 ms\ncomponents:\n  net: {rate: 1 Mbit/s, type: " CYCLE "}\n" ABC
-                 "  log: {type: log, node: c}\n"
-                 "  fast: {type: traffic, node: a, to: c, every: 70 us, limit: 2, length: 200 bit}\n");
+        WITH_KIT
+        "until: 5 ms\ncomponents:\n  net: {rate: 1 Mbit/s, type: " CYCLE "}\n" ABC
+        "  log: {type: log, node: c}\n"
+        "  fast: {type: traffic, node: a, to: c, every: 70 us, limit: 2, length: 200 bit}\n");
     assert_string_equal(trial->output, "1@350 1@1850 1@3350 1@4850");
     assert_exact(mean(trial, "net.fast.delivered"), 1);
     assert_exact(mean(trial, "net.fast.lost"), 1);
@@ -278,11 +290,12 @@ static void a_node_holds_only_its_capacity(void **state) {
 
 static void a_node_that_is_off_loses_its_frames_and_resumes(void **state) {
     (void)state;
-    Trial *trial = simulate(WITH_KIT "components:\n  net: {type: can}\n" ABC
-                                     "  p: {type: traffic, node: a, to: c, limit: 4, length: 100 bit}\n"
-                                     "  log: {type: log, node: c}\n"
-                                     "schedule:\n  - {at: 150 us, command: a.switch_off}\n"
-                                     "  - {at: 1 ms, command: a.switch_on}\n");
+    Trial *trial =
+        simulate(WITH_KIT "components:\n  net: {type: can}\n" ABC
+                          "  p: {type: traffic, node: a, to: c, limit: 4, length: 100 bit}\n"
+                          "  log: {type: log, node: c}\n"
+                          "schedule:\n  - {at: 150 us, command: a.switch_off}\n"
+                          "  - {at: 1 ms, command: a.switch_on}\n");
     assert_string_equal(trial->output, "1@100 1@1100 1@1200");
     assert_exact(mean(trial, "net.p.lost"), 1);
     discard(trial);

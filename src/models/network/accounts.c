@@ -146,19 +146,6 @@ static bool add_energy(OrrSetup *setup, const Plan *plan, const char *prefix, si
            orr_add_metric(setup, &energy, "%s%senergy", prefix, index ? "." : "");
 }
 
-static bool check_stream_name(OrrSetup *setup, const char *name) {
-    for (size_t i = 0; i < orr_sibling_count(setup); i++) {
-        OrrLink link = orr_sibling(setup, i);
-        if (orr_linked_type(setup, &link) != &orr_node_type) continue;
-        if (strcmp(orr_linked_name(setup, &link), name) == 0)
-            return orr_reject(setup, NULL,
-                              "a stream and a node are both named %s, and so would their metrics "
-                              "be; rename one",
-                              orr_quote(name).text);
-    }
-    return true;
-}
-
 bool add_account_metrics(OrrSetup *setup, const Plan *plan) {
     if (!add_energy(setup, plan, "", 0)) return false;
     for (size_t i = 0; i < plan->member_count; i++) {
@@ -166,11 +153,8 @@ bool add_account_metrics(OrrSetup *setup, const Plan *plan) {
         if (!add_metrics(setup, label.text, 1 + i) || !add_energy(setup, plan, label.text, 1 + i))
             return false;
     }
-    for (OrrMessageStream stream = 1; stream <= plan->stream_count; stream++) {
-        const char *name = plan->stream_names[stream];
-        if (!check_stream_name(setup, name) ||
-            !add_metrics(setup, name, plan->member_count + stream))
+    for (OrrMessageStream stream = 1; stream <= plan->stream_count; stream++)
+        if (!add_metrics(setup, plan->streams[stream]->name, plan->member_count + stream))
             return false;
-    }
     return true;
 }

@@ -35,7 +35,8 @@ void orr_show_adapter(OrrContext *sim, const OrrNetwork *network, const OrrAdapt
 static void draw_frame(OrrContext *sim, const OrrNetwork *network, const Seat *seat,
                        const OrrFrame *frame) {
     const Plan *plan = network->plan;
-    const char *stream = plan->stream_names[frame->message->stream];
+    const char *stream =
+        frame->message->stream ? plan->streams[frame->message->stream]->name : NULL;
     Label receiver = frame->receiver ? node_label(plan, frame->receiver) : (Label){"all"};
     char note[320];
     snprintf(note, sizeof note, "%.80s%s%lld bit to %s", stream ? stream : "", stream ? ", " : "",

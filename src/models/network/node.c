@@ -68,14 +68,13 @@ static void start(OrrContext *sim, Port *port) {
 }
 
 static void arrive(OrrContext *sim, Port *port, const Envelope *sent) {
-    if (!port->on) return;
     Envelope envelope = *sent;
     envelope.message.data = sent + 1;
-    if (!(envelope.flags & FOR_ROUTER)) {
+    if (port->on && !(envelope.flags & FOR_ROUTER)) {
         tell_listeners(sim, &port->node, &envelope.message);
-    } else if (port->router) {
+    } else if (port->on && port->router) {
         port->intake(sim, port->router, &envelope);
-    } else if (envelope.flags & RELAYED) {
+    } else if (envelope.flags & RELAYED && envelope.message.to != port->address) {
         send_receipt(sim, port, (Receipt){envelope.message.stream, true});
     }
 }

@@ -42,35 +42,37 @@ bool orr_find_address(OrrSetup *setup, OrrSpot spot, const OrrLink *node, const 
                          port->plan->name);
 }
 
-static bool find_stream(OrrSetup *setup, Plan *plan, const char *name, OrrMessageStream *stream) {
-    *stream = name ? plan->stream_count : ORR_NO_STREAM;
+static bool find_stream(OrrSetup *setup, OrrSpot spot, Plan *plan, const char *name,
+                        OrrMessageStream *stream) {
+    *stream = ORR_NO_STREAM;
     if (!name) return true;
-    for (const StreamName *known = plan->streams; known; known = known->next, --*stream)
-        if (strcmp(known->name, name) == 0) return true;
-    if (plan->stream_names)
-        return orr_reject(setup, NULL, "the stream %s is named too late; do that in `prepare`",
-                          orr_quote(name).text);
-    size_t size = strlen(name) + 1;
-    StreamName *added = orr_keep(setup, sizeof *added + size);
-    if (!added) return false;
-    *added = (StreamName){memcpy(added + 1, name, size), plan->streams};
-    plan->streams = added;
-    *stream = ++plan->stream_count;
+    if (!name[0])
+        return orr_reject_at(setup, spot, "the stream's name is empty; write one, or leave it out");
+    StreamName **link = &plan->stream_tree;
+    for (uint64_t way = orr_hash_name(name); *link && strcmp((*link)->name, name) != 0; way >>= 1)
+        link = &(*link)->children[way & 1];
+    if (!*link) {
+        if (plan->streams)
+            return orr_reject(setup, NULL, "the stream %s is named too late; do that in `prepare`",
+                              orr_quote(name).text);
+        size_t size = strlen(name) + 1;
+        *link = orr_keep(setup, sizeof **link + size);
+        if (!*link) return false;
+        **link = (StreamName){memcpy(*link + 1, name, size), ++plan->stream_count, spot};
+    }
+    *stream = (*link)->stream;
     return true;
 }
 
-bool orr_network_stream(OrrSetup *setup, OrrNetwork *network, const char *name,
+bool orr_network_stream(OrrSetup *setup, OrrSpot spot, OrrNetwork *network, const char *name,
                         OrrMessageStream *stream) {
-    return find_stream(setup, network->plan, name, stream);
+    return find_stream(setup, spot, network->plan, name, stream);
 }
 
 bool orr_find_stream(OrrSetup *setup, OrrSpot spot, const OrrLink *node, const char *name,
                      OrrMessageStream *stream) {
     const Port *port = find_port(setup, spot, node);
-    if (!port) return false;
-    if (name && !name[0])
-        return orr_reject_at(setup, spot, "the stream's name is empty; write one, or leave it out");
-    return find_stream(setup, (Plan *)port->plan, name, stream);
+    return port && find_stream(setup, spot, (Plan *)port->plan, name, stream);
 }
 
 bool plan_message(OrrSetup *setup, OrrSpot spot, const Port *port, const OrrMessage *message) {
@@ -152,19 +154,30 @@ bool orr_prepare_network(OrrSetup *setup, OrrNetwork *network) {
     return !prepare || prepare(setup, network);
 }
 
-static bool list_streams(OrrSetup *setup, Plan *plan) {
-    plan->stream_names = orr_keep(setup, (plan->stream_count + 1) * sizeof *plan->stream_names);
-    if (!plan->stream_names) return false;
-    uint32_t stream = plan->stream_count;
-    for (const StreamName *known = plan->streams; known; known = known->next)
-        plan->stream_names[stream--] = known->name;
-    return true;
+static void list_streams(Plan *plan, StreamName *tree) {
+    if (!tree) return;
+    plan->streams[tree->stream] = tree;
+    list_streams(plan, tree->children[0]);
+    list_streams(plan, tree->children[1]);
 }
 
 bool orr_review_network(OrrSetup *setup, OrrNetwork *network) {
-    for (const Planned *planned = network->plan->planned; planned; planned = planned->next)
+    Plan *plan = network->plan;
+    plan->streams = orr_keep(setup, (plan->stream_count + 1) * sizeof *plan->streams);
+    if (!plan->streams) return false;
+    list_streams(plan, plan->stream_tree);
+    for (const Planned *planned = plan->planned; planned; planned = planned->next) {
         if (!check_planned(setup, network, planned)) return false;
-    return list_streams(setup, network->plan) && add_account_metrics(setup, network->plan);
+        if (planned->message.stream) plan->streams[planned->message.stream]->planned = true;
+    }
+    for (OrrMessageStream stream = 1; stream <= plan->stream_count; stream++) {
+        const StreamName *named = plan->streams[stream];
+        if (named->planned) continue;
+        orr_warn(setup, named->spot,
+                 "nothing on '%s' plans to send the stream %s; check its spelling", plan->name,
+                 orr_quote(named->name).text);
+    }
+    return add_account_metrics(setup, plan);
 }
 
 OrrTime orr_network_lookahead(const OrrNetwork *network) { return network->plan->lookahead; }

@@ -25,9 +25,13 @@ typedef struct Member {
     struct Member *next;
 } Member;
 
+/* In a tree whose ways are the bits of the names' hashes. */
 typedef struct StreamName {
     const char *name;
-    struct StreamName *next;
+    OrrMessageStream stream;
+    OrrSpot spot; /* where it was first named */
+    bool planned;
+    struct StreamName *children[2];
 } StreamName;
 
 /* A message that a component will send, which the protocol is asked about. */
@@ -45,8 +49,8 @@ typedef struct OrrNetworkPlan {
     Member **members; /* in the order of their addresses */
     size_t member_count;
     uint32_t node_count;
-    StreamName *streams; /* the latest first */
-    const char **stream_names;
+    StreamName *stream_tree;
+    StreamName **streams; /* by number, once the network has been reviewed */
     uint32_t stream_count;
     Planned *planned;
 

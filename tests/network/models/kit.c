@@ -30,7 +30,8 @@ static const OrrComponentType log_type = {
     .name = "log",
     .size = sizeof(Log),
     .fields = ORR_FIELDS({ORR_FIELD(Log, node)}),
-    .metrics = ORR_METRICS({ORR_METRIC(Log, power), .unit = "W"}, {ORR_METRIC(Log, hops), .statistic = ORR_MAX}),
+    .metrics = ORR_METRICS({ORR_METRIC(Log, power), .unit = "W"},
+                           {ORR_METRIC(Log, hops), .statistic = ORR_MAX}),
     .prepare = ORR_PREPARE(prepare_log),
     .lookahead = orr_sends_nothing,
     .start = ORR_START(start_log),
@@ -111,7 +112,8 @@ static const OrrProtocol aloha_protocol = {.offer = ORR_OFFER(offer), .admits = 
 static const OrrComponentType aloha_type = {
     .name = "aloha",
     .size = sizeof(Aloha),
-    .fields = ORR_FIELDS(ORR_NETWORK_FIELDS("1 Mbit/s", "100 bit"), {ORR_FIELD(Aloha, persistence)}),
+    .fields =
+        ORR_FIELDS(ORR_NETWORK_FIELDS("1 Mbit/s", "100 bit"), {ORR_FIELD(Aloha, persistence)}),
     ORR_NETWORK_TYPE(&aloha_protocol),
 };
 

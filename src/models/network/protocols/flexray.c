@@ -113,8 +113,8 @@ static bool admits(const FlexRay *bus, const OrrFrame *frame, OrrReason *reason)
 static bool find_dynamic_streams(OrrSetup *setup, FlexRay *bus) {
     bus->dynamic_streams = orr_keep(setup, (bus->dynamic.count + 1) * sizeof(OrrMessageStream));
     for (size_t i = 0; bus->dynamic_streams && i < bus->dynamic.count; i++)
-        if (!orr_network_stream(setup, &bus->network, bus->dynamic.items[i],
-                                &bus->dynamic_streams[i]))
+        if (!orr_network_stream(setup, ORR_AT(bus->dynamic.items[i]), &bus->network,
+                                bus->dynamic.items[i], &bus->dynamic_streams[i]))
             return false;
     return bus->dynamic_streams != NULL;
 }

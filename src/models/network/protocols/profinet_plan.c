@@ -65,7 +65,8 @@ static bool find_ways_to(const Profinet *net, OrrAddress goal) {
 }
 
 static bool read_transfer(OrrSetup *setup, Profinet *net, Transfer *row) {
-    if (!orr_network_stream(setup, &net->network, row->stream, &row->carries) ||
+    if (!orr_network_stream(setup, ORR_AT(row->stream), &net->network, row->stream,
+                            &row->carries) ||
         !orr_find_one_node(setup, ORR_AT(row->from), &net->network, row->from, &row->sender) ||
         !orr_find_one_node(setup, ORR_AT(row->to), &net->network, row->to, &row->receiver))
         return false;
