@@ -180,8 +180,8 @@ const OrrComponentType orr_traffic_type = {
          .help = "The lower first; by default the node's"},
         {ORR_LIST_FIELD(Traffic, data, ORR_ITEM(OrrFormula)),
          .help = "Formulas of signals, whose values the message carries"}),
-    .events =
-        ORR_EVENTS([TICK] = ORR_EVENT(tick, 0), [TRIGGER] = ORR_EVENT(trigger, sizeof(OrrNotice))),
+    .events = ORR_EVENTS([TICK] = ORR_EVENT(tick, 0), [TRIGGER] = ORR_EVENT(
+                                                          trigger, sizeof(OrrSignalNotice))),
     .prepare = ORR_PREPARE(prepare_traffic),
     .companion = &orr_signals_type,
     .lookahead = orr_sends_nothing,
