@@ -1,6 +1,6 @@
 # Seven radios, each of which reaches 12.9 m. Node 1 sends to node 7 twice a second, at first by way
-# of nodes 3 and 5. Node 5 drifts off and the route breaks, at about 7 s. From 13.4 s node 6 is near
-# enough to bridge the gap, and AODV finds the route 1, 2, 4, 6, 7.
+# of node 5. That drifts off and the route breaks, at about 7 s. From 13.4 s node 6 is near enough to
+# bridge the gap, and AODV finds the route 1, 2, 4, 6, 7.
 name: AODV route repair
 until: 20.4 s
 replications: 10
@@ -31,7 +31,8 @@ components:
 
 require:
   - router5.forwarded >= 14     # the first route lasts until 7 s
-  - router1.breaks >= 1         # the source is told that it broke
+  - router5.breaks >= 1         # node 5 misses node 7's hellos
+  - router1.dropped >= 1        # the source is told, and searches in vain
   - sink.gap_max >= 6 s         # for a while there is no way at all
   - router6.forwarded >= 12     # then there is a new one
   - sink.last >= 20 s
