@@ -138,15 +138,23 @@ static bool may_go_on(Runner *runner, OrrTime time) {
     return orr_cluster_agree(runner->options.cluster, report(runner), &unused);
 }
 
-/* Only the result tells whether a run that has just ended came as far as the grid's next point. */
+/* Only the result tells whether a run that has just ended came as far as the grid's next point, or
+ * was stopped, which is a point of its own. */
 static OrrResult *finish_at_grid_point(Runner *runner, OrrRun *run, OrrTime time, OrrError *error) {
-    const Record *record = orr_run_time(run) >= time ? take_samples(runner, run) : NULL;
-    size_t size = record ? record->size : 0;
-    size_t end = runner->journal.count;
-    OrrResult *result = orr_run_finish(run, error);
-    if (result && result->time < time && runner->journal.count == end) {
-        runner->journal.count -= size;
+    size_t count = runner->plan->sample_every ? runner->study->signals.count : 0;
+    double *values = calloc(count + 1, sizeof *values);
+    runner->out_of_memory |= !values;
+    for (size_t i = 0; i < count; i++) {
+        double value = orr_run_signal(run, runner->plan->signals[i]);
+        if (values) values[i] = value;
     }
+    OrrResult *result = orr_run_finish(run, error);
+    if (count && values && result &&
+        (result->time >= time || result->ending == ORR_ENDED_BY_STOP)) {
+        Record *record = add_record(runner, RECORD_SAMPLES, result->time, count * sizeof *values);
+        if (record) memcpy(record->body, values, count * sizeof *values);
+    }
+    free(values);
     return result;
 }
 
