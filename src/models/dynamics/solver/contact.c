@@ -57,7 +57,8 @@ static bool is_on_boundary(const Solver *solver, size_t index) {
     if (lock->side * lock->slope <= 0 ||
         solver->system->switches.items[index].kind > SWITCH_AT_LEAST)
         return false;
-    return fabs(switch_gap(solver, index)) <= fabs(lock->gap) + 2 * switch_noise(solver, index);
+    double gap = switch_gap(solver, index);
+    return fmin(fabs(gap), fabs(gap - lock->gap)) <= 2 * switch_noise(solver, index);
 }
 
 bool meet_boundaries(Solver *solver) {

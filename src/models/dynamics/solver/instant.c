@@ -192,5 +192,6 @@ bool pass_root(OrrContext *sim, Solver *solver) {
     send_notices(sim, solver, true);
     if (changed && !solver->stopped && meet_boundaries(solver)) pass_instant(sim, solver);
     for (size_t i = 0; i < system->switches.count; i++) solver->locks[i].side = 0;
-    return changed;
+    /* The limit of a held state may have moved. */
+    return changed || solver->hold_count;
 }

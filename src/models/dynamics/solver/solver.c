@@ -127,7 +127,12 @@ static void step_on(OrrContext *sim, Solver *solver) {
     if (system->delays.count && !solver->stopped && follow_histories(solver, &limit))
         pass_standing_instant(sim, solver);
     bool moves = solver->count || system->switches.count || system->peaks.count;
-    if (solver->stopped || !moves || solver->start >= system->end) return;
+    if (solver->stopped || !moves) return;
+    if (solver->start >= system->end) {
+        /* An event that never runs, so that the run ends at its limit and not for want of one. */
+        if (orr_now(sim) < LATEST_END / 2) solver->due = orr_now(sim) + 1;
+        return;
+    }
     if (solver->biased) clear_biases(solver);
     solver_step(sim, solver, limit);
     solver->reach = solver->size;

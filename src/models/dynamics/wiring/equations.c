@@ -144,7 +144,8 @@ static bool choose_method(System *system, OrrSetup *setup) {
         system->step = block->step;
     }
     OrrTime until = orr_setup_until(setup);
-    system->end = (until == ORR_NEVER ? 0x1p62 : (double)until) / orr_setup_ticks_per_second(setup);
+    system->end =
+        (double)(until < LATEST_END ? until : LATEST_END) / orr_setup_ticks_per_second(setup);
     if (isinf(system->max_step)) system->max_step = system->end / FEWEST_STEPS;
     return true;
 }

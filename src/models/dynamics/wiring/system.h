@@ -9,6 +9,9 @@
 /* In a frame, the states follow the time. */
 enum { FIRST_STATE = TIME_SLOT + 1 };
 
+/* Where a run without `until` stops taking steps. */
+#define LATEST_END ((OrrTime)1 << 62)
+
 typedef enum SwitchKind {
     SWITCH_ABOVE,    /* left > right */
     SWITCH_AT_LEAST, /* left >= right */

@@ -1,0 +1,251 @@
+/* The ways in which solvers miss events, fire them wrongly or hang on them. */
+#include "solving.h"
+
+#include <orrery/random.h>
+
+CASE(a_short_input_is_not_stepped_over) {
+    static const char *const pulses[] = {"t >= 50 && t < 50.1",  "max(0, 2 - 40 * abs(t - 50))",
+                                         "floor(10 * t) == 500", "(t - 50.05)^2 < 0.05^2",
+                                         "t % 60 > 59.9",        "ceil(t / 0.1) == 7 ? 1 : 0"};
+    for (size_t i = 0; i < sizeof pulses / sizeof *pulses; i++)
+        assert_exact(take(solve(100, "states: {y: 0}, derivatives: {y: '%s'}", pulses[i]), "o.y"),
+                     0.1);
+}
+
+#define DROP(floor, guard, set)                                                                    \
+    "until: 2 s\ncomponents:\n  o: {type: ode, states: {y: " floor " + 1, v: 0}, "                 \
+    "derivatives: {y: v, v: -9.8}, events: {hit: {when: " guard ", set: " set "}}}\n"
+
+CASE(a_ball_never_drops_through_the_floor) {
+    static const char *const piles[] = {
+        DROP("0", "y < 0", "{v: -0.5 * v}"),
+        DROP("0", "y <= 0", "{v: -0.5 * v}"),
+        DROP("0", "y < 0 && v < 0", "{v: -0.5 * v}"),
+        DROP("0", "y < 0", "{y: 0, v: -0.5 * v}"),
+        DROP("5", "y < 5", "{v: -0.5 * v}"),
+        DROP("1000", "y <= 1000", "{v: 0.5 * abs(v)}"),
+        DROP("5", "y^2 < 25", "{v: -0.5 * v}"),
+    };
+    for (size_t i = 0; i < sizeof piles / sizeof *piles; i++)
+        assert_near(failure_time(piles[i], "Zeno"), 1.355261854, 1e-3);
+    assert_near(failure_time(DROP("0", "y < 0", "{v: -1e-4 * v}"), "Zeno"), 0.451753951, 1e-3);
+}
+
+CASE(an_inelastic_ball_stays_down) {
+    static const char *const rests[] = {DROP("0", "y < 0", "{v: -0 * v}"),
+                                        DROP("0", "y <= 0", "{y: 0, v: 0}"),
+                                        DROP("0", "y < 0 && v < 0", "{v: 0}")};
+    for (size_t i = 0; i < 3; i++) {
+        Trial *trial = simulate("%s", rests[i]);
+        assert_exact(mean(trial, "o.hit.count"), 1);
+        assert_exact(mean(trial, "o.hit.first"), 0.451753951);
+        assert_exact(take(trial, "o.y"), 0);
+    }
+}
+
+CASE(a_held_state_leaves_when_its_derivative_turns) {
+    /* x' = cos t stops at 1/2 until pi/2, and from then on is sin t - 1/2. */
+    Trial *trial = solve(4, "tolerance: 1e-10, states: {x: 0}, derivatives: {x: cos(t)}, "
+                            "events: {full: {when: x > 0.5, set: {x: 0.5}}}");
+    assert_exact(mean(trial, "o.full.count"), 1);
+    assert_near(take(trial, "o.x"), sin(4) - 0.5, 1e-8);
+    trial = solve(3, "states: {y: 1, v: 0}, derivatives: {y: v, v: 't < 2 ? -9.8 : 2'}, "
+                     "events: {hit: {when: y < 0, set: {v: 0}}}");
+    assert_exact(take(trial, "o.y"), 1);
+    trial = solve(3, "states: {x: 0}, derivatives: {x: 1}, outputs: {top: 't < 2 ? 1 : 5'}, "
+                     "events: {full: {when: x >= top, set: {x: top}}}");
+    assert_exact(take(trial, "o.x"), 2);
+}
+
+CASE(a_jump_fires_the_guards_that_it_turns_true) {
+    Trial *trial = solve(7, "states: {y: 50, v: 0}, derivatives: {y: v, v: -9.8}, "
+                            "events: {hit: {when: y < 0, set: {v: -v}}, apex: v < 0, rise: v > 0}");
+    assert_exact(mean(trial, "o.hit.first"), 3.194382825);
+    assert_exact(mean(trial, "o.rise.first"), 3.194382825);
+    assert_exact(mean(trial, "o.apex.count"), 1);
+    assert_exact(take(trial, "o.apex.first"), 6.388765650);
+}
+
+CASE(a_follow_up_event_comes_in_the_same_instant) {
+    Trial *trial =
+        simulate(WITH_MODELS "until: 0.45 s\ncomponents:\n"
+                             "  o: {type: ode, states: {n: 0, flag: 0, logged: -1}, events: {\n"
+                             "      log: {when: flag == 0, set: {logged: t}}, clear: {when: flag "
+                             "== 1, set: {flag: 0}},\n"
+                             "      tick: {when: t >= n * 0.1, set: {n: n + 1, flag: 1}}}}\n"
+                             "  w: {type: watcher, signal: o.logged, on: change}\n");
+    assert_string_equal(trial->output,
+                        "0=0 100000000=0.1 200000000=0.2 300000000=0.3 400000000=0.4");
+    assert_true(take(trial, "o.logged") == 4 * 0.1);
+}
+
+CASE(a_fast_guard_of_time_is_seen_at_the_default_settings) {
+    Trial *trial = solve(
+        1.000025, "states: {x: 0}, derivatives: {x: 0}, events: {up: sin(2 * pi * 10000 * t) > 0}");
+    assert_exact(mean(trial, "o.up.count"), 10000);
+    assert_near(take(trial, "o.up.last"), 1, 1e-14);
+}
+
+CASE(a_guard_in_c_is_seen_within_the_longest_step) {
+    Trial *trial = simulate(
+        WITH_MODELS "until: 1.000025 s\ncomponents:\n  law: {type: spring, stiffness: 4}\n"
+                    "  o: {type: ode, code: law, max_step: 2e-5 s, states: {x: 1, v: 0, late: 0}, "
+                    "inputs: {u: 0}, events: {up: wave > 0}}\n");
+    assert_exact(take(trial, "o.up.count"), 10000);
+}
+
+CASE(two_crossings_in_one_step_are_both_found) {
+    static const char *const guards[] = {"(x - 5) * (x - 5.00001) < 0",
+                                         "exp(-(1e4 * (x - 5))^2) > 0.5",
+                                         "1 / (x - 5) > 1e5",
+                                         "hypot(x - 5, 1e-6) < 1e-5",
+                                         "cos(x - 5) > 1 - 1e-10",
+                                         "log(abs(x - 5)) < -11",
+                                         "sqrt(x - 5) < 1e-3 && x > 5",
+                                         "tanh(1e3 * (x - 5))^2 < 1e-4",
+                                         "x == 5",
+                                         "2^(x - 5) > 1 && x^x < 3125.01",
+                                         "tan(x - 5 + pi / 2) < -1e5",
+                                         "abs(atan2(x - 5, 1e-3)) < 0.01"};
+    for (size_t i = 0; i < sizeof guards / sizeof *guards; i++) {
+        Trial *trial = solve(7,
+                             "max_step: 1 h, states: {x: 3}, derivatives: {x: 1 / 2}, "
+                             "events: {in: '%s', out: '!(%s)'}",
+                             guards[i], guards[i]);
+        if (mean(trial, "o.in.count") != 1 || mean(trial, "o.out.count") != 1)
+            fail_msg("%s", guards[i]);
+        assert_near(take(trial, "o.in.first"), 4, 1e-3);
+    }
+}
+
+/* A sum of waves as the guard; its crossings are counted on a fine grid. */
+CASE(random_guards_lose_no_crossing) {
+    OrrStream stream = {{5, 0x9e3779b97f4a7c15U}};
+    for (int round = 0; round < 20; round++) {
+        double fast = 20 + 200 * orr_uniform(&stream);
+        double slow = 5 * orr_uniform(&stream);
+        double level = 1.2 * orr_uniform(&stream);
+        int expected = 0;
+        bool was = 0.3 > level;
+        for (int i = 1; i <= 300000; i++) {
+            double x = i * 1e-5;
+            bool is = sin(fast * x) * exp(-x / 4) + 0.3 * cos(slow * x * x) > level;
+            expected += is && !was;
+            was = is;
+        }
+        Trial *trial = solve(3,
+                             "states: {x: 0}, derivatives: {x: 1}, events: {up: "
+                             "sin(%.17g * x) * exp(-x / 4) + 0.3 * cos(%.17g * x^2) > %.17g}",
+                             fast, slow, level);
+        assert_exact(take(trial, "o.up.count"), expected);
+    }
+}
+
+CASE(guards_with_one_root_fire_once_each_in_the_files_order) {
+    Trial *trial = solve(0.5, "states: {x: 0, n: 1}, derivatives: {x: 1}, events: {"
+                              "z: {when: x > 0.3, set: {n: 10 * n + 1, x: 0}}, a: {when: 3 * x >= "
+                              "0.9, set: {n: 10 * n + 2}}, "
+                              "m: {when: t > 0.1 + 0.2, set: {n: 10 * n + 3}}, b: {when: exp(x) > "
+                              "exp(0.3), set: {n: 10 * n + 4}}}");
+    assert_exact(take(trial, "o.n"), 11234);
+}
+
+CASE(a_set_reads_the_old_values_at_the_exact_root) {
+    Trial *trial = simulate(
+        "resolution: 1 s\nuntil: 3 s\ncomponents:\n  o: {type: ode, states: {a: 0, b: 7}, "
+        "derivatives: {a: 1, b: 0}, events: {swap: {when: t > 1.25, set: {a: b, b: a}}}}\n");
+    assert_exact(mean(trial, "o.swap.first"), 1.25);
+    assert_exact(mean(trial, "o.b"), 1.25);
+    assert_exact(take(trial, "o.a"), 8.75);
+}
+
+CASE(a_guard_that_hugs_its_boundary_does_not_hang) {
+    Trial *trial = solve(5, "states: {x: 1, y: 1}, derivatives: {x: -x, y: -y}, "
+                            "events: {plain: x > y, bent: sin(x) > sin(y), none: log(-x) > 0}");
+    assert_exact(mean(trial, "o.plain.count") + mean(trial, "o.bent.count"), 0);
+    assert_exact(take(trial, "o.none.count"), 0);
+}
+
+CASE(a_tank_runs_dry_under_a_square_root) {
+    static const char *const laws[] = {"-sqrt(max(h, 0))", "h > 0 ? -sqrt(h) : 0"};
+    for (size_t i = 0; i < 2; i++) {
+        Trial *trial =
+            solve(5, "states: {h: 1}, derivatives: {h: '%s'}, events: {dry: h < 1e-6}", laws[i]);
+        assert_near(mean(trial, "o.dry.first"), 1.998, 1e-5);
+        assert_near(take(trial, "o.h"), 0, 1e-8);
+    }
+}
+
+/* The ends of a stiff step are right however long it is. */
+CASE(a_stiff_follower_is_right_between_steps) {
+    Trial *trial =
+        solve(1000, "states: {y: 0}, derivatives: {y: -1e9 * (y - sin(t))}, events: {up: y > 0.5}");
+    assert_exact(mean(trial, "o.up.count"), 160);
+    assert_near(take(trial, "o.up.last"), M_PI / 6 + 2 * M_PI * 159, 1e-5);
+}
+
+#define ONE(fields) "until: 10 s\ncomponents:\n  o: {type: ode, " fields "}\n"
+
+CASE(chatter_and_loops_end_with_a_message) {
+    assert_exact(failure_time(ONE("states: {x: 1}, derivatives: {x: 'x > 0 ? -1 : 1'}"),
+                              "'x' switches ever faster"),
+                 1);
+    assert_near(failure_time(ONE("states: {x: 5.000001}, derivatives: {x: 'x > 5 ? -1e-6 : 1e-6'}"),
+                             "Zeno"),
+                1, 1e-3);
+    assert_exact(
+        failure_time(ONE("states: {a: 0}, events: {on: {when: a == 0 && t >= 2, set: {a: 1}}, "
+                         "off: {when: a == 1, set: {a: 0}}}"),
+                     "fires again and again"),
+        2);
+}
+
+CASE(a_solution_that_blows_up_is_named_with_its_time) {
+    assert_near(failure_time(ONE("states: {calm: 1, y: 1}, derivatives: {calm: -calm, y: y^2}"),
+                             "the state 'y' blows up"),
+                1, 1e-4);
+    assert_near(
+        failure_time(ONE("states: {y: 1}, derivatives: {y: 100 * y}"), "the state 'y' blows up"),
+        7.05, 0.1);
+    assert_near(
+        failure_time(ONE("states: {y: 1}, derivatives: {y: y^2}, method: euler, step: 0.1 s"),
+                     "'y' blows up"),
+        2, 0.5);
+    assert_near(failure_time(ONE("states: {y: 0}, derivatives: {y: sqrt(3 - t)}"), "'y'"), 3, 1e-6);
+    assert_exact(failure_time(ONE("states: {y: 0}, derivatives: {y: 1 / y}"),
+                              "derivative of 'y' has no finite value"),
+                 0);
+    assert_exact(failure_time(ONE("states: {y: 0}, events: {e: {when: t > 4, set: {y: 1 / y}}}"),
+                              "'e' sets 'y'"),
+                 4);
+    failure_time(
+        "until: 1000 s\ncomponents:\n  p: {type: linear, denominator: [1, -1], input: 1}\n",
+        "'x1' blows up");
+    /* What would happen after the end does not matter. */
+    assert_near(
+        take(solve(0.999, "states: {y: 1}, derivatives: {y: y^2}, tolerance: 1e-10"), "o.y"), 1000,
+        1e-3);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_short_input_is_not_stepped_over),
+        cmocka_unit_test(a_ball_never_drops_through_the_floor),
+        cmocka_unit_test(an_inelastic_ball_stays_down),
+        cmocka_unit_test(a_held_state_leaves_when_its_derivative_turns),
+        cmocka_unit_test(a_jump_fires_the_guards_that_it_turns_true),
+        cmocka_unit_test(a_follow_up_event_comes_in_the_same_instant),
+        cmocka_unit_test(a_fast_guard_of_time_is_seen_at_the_default_settings),
+        cmocka_unit_test(a_guard_in_c_is_seen_within_the_longest_step),
+        cmocka_unit_test(two_crossings_in_one_step_are_both_found),
+        cmocka_unit_test(random_guards_lose_no_crossing),
+        cmocka_unit_test(guards_with_one_root_fire_once_each_in_the_files_order),
+        cmocka_unit_test(a_set_reads_the_old_values_at_the_exact_root),
+        cmocka_unit_test(a_guard_that_hugs_its_boundary_does_not_hang),
+        cmocka_unit_test(a_tank_runs_dry_under_a_square_root),
+        cmocka_unit_test(a_stiff_follower_is_right_between_steps),
+        cmocka_unit_test(chatter_and_loops_end_with_a_message),
+        cmocka_unit_test(a_solution_that_blows_up_is_named_with_its_time),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
