@@ -1,0 +1,193 @@
+/* What a cpu tells the results: metrics, its schedule and deadlocks. */
+#include "models/realtime/cpu.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static void add_row(OrrKernel *kernel, const OrrTable *table, const void *row) {
+    uint32_t caller = orr_act_as(kernel->sim, kernel->cpu->plan.self.component);
+    orr_add_row(kernel->sim, table, row);
+    orr_act_as(kernel->sim, caller);
+}
+
+void cpu_draw_state(OrrKernel *kernel, const Task *task, const char *note) {
+    static const char *const states[] = {[TASK_IDLE] = "idle",
+                                         [TASK_BLOCKED] = "blocked",
+                                         [TASK_READY] = "ready",
+                                         [TASK_RUNNING] = "running",
+                                         [TASK_HELD] = "blocked"};
+    if (!orr_wants_picture(kernel->sim)) return;
+    add_row(kernel, &orr_schedule_table,
+            &(OrrScheduleRow){.lane = task->plan->name,
+                              .state = states[task->state],
+                              .core = task->core ? task->core - kernel->cpu->cores : 0,
+                              .note = note});
+}
+
+void cpu_draw_mark(OrrKernel *kernel, const Task *task, const char *mark, OrrTime time) {
+    if (!orr_wants_picture(kernel->sim)) return;
+    OrrTime offset = (time > 0 ? time : 0) - orr_now(kernel->sim);
+    add_row(kernel, &orr_mark_table,
+            &(OrrMarkRow){.lane = task->plan->name, .mark = mark, .offset = offset});
+}
+
+void cpu_close_records(OrrContext *sim, Cpu *cpu) {
+    OrrKernel kernel = enter_cpu(sim, cpu);
+    for (size_t i = 0; i < cpu->plan.directories[KIND_TASK].count; i++) {
+        const Task *task = &cpu->tasks[i];
+        OrrTime deadline = clock_reaches(cpu->clock, task->job.deadline);
+        if (task->state != TASK_IDLE && deadline <= orr_now(sim))
+            cpu_draw_mark(&kernel, task, "missed", deadline);
+    }
+}
+
+/* Later deadlocks, which a handler that kills may let recur for ever, are only counted. */
+void cpu_report_deadlock(OrrKernel *kernel, const Task *task) {
+    if (kernel->cpu->deadlocks++ > 0) return;
+    const Task *waiter = task;
+    do {
+        const char *name = waiter->plan->name;
+        const Monitor *monitor = waiter->wanted;
+        waiter = monitor->holder;
+        char text[512];
+        snprintf(text, sizeof text, "The task %s waits for the monitor %s, which %s holds.",
+                 orr_quote(name).text, orr_quote(monitor->name).text,
+                 orr_quote(waiter->plan->name).text);
+        add_row(kernel, &orr_finding_table,
+                &(OrrFindingRow){"deadlock", 1, name, waiter->plan->name, text});
+    } while (waiter != task);
+}
+
+static double share_of_time(const OrrContext *sim, OrrTime busy) {
+    OrrTime measured = orr_measured_since(sim, 0);
+    return measured > 0 ? (double)busy / (double)measured : NAN;
+}
+
+static double core_utilization(const OrrContext *sim, const Cpu *cpu, size_t index) {
+    if (!cpu->cores) return NAN;
+    const Core *core = &cpu->cores[index];
+    bool busy = core->running || core->switching;
+    return share_of_time(sim, core->busy + (busy ? orr_measured_since(sim, core->since) : 0));
+}
+
+double cpu_utilization(const OrrContext *sim, const Cpu *cpu) {
+    double sum = 0;
+    for (size_t i = 0; i < (size_t)cpu->plan.cores; i++) sum += core_utilization(sim, cpu, i);
+    return sum / (double)cpu->plan.cores;
+}
+
+static double energy(const OrrContext *sim, const Cpu *cpu) {
+    return orr_level_seconds(sim, &cpu->consumption);
+}
+
+static const void *records_of(const Cpu *cpu, size_t index) {
+    return cpu->tasks ? &cpu->tasks[index].records : NULL;
+}
+
+static double task_utilization(const OrrContext *sim, const Cpu *cpu, size_t index) {
+    if (!cpu->tasks) return NAN;
+    const Task *task = &cpu->tasks[index];
+    bool runs = task->core && !task->core->switching;
+    OrrTime uncharged = runs ? orr_measured_since(sim, task->core->since) : 0;
+    return share_of_time(sim, task->records.busy + uncharged);
+}
+
+static double missed(const OrrContext *sim, const Cpu *cpu, size_t index) {
+    if (!cpu->tasks) return 0;
+    const Task *task = &cpu->tasks[index];
+    return (double)(task->records.missed.total + cpu_overdue_jobs(sim, cpu, task));
+}
+
+static double spread(const OrrTally *tally) { return tally->count ? tally->max - tally->min : NAN; }
+
+static double response_jitter(const OrrContext *sim, const Cpu *cpu, size_t index) {
+    (void)sim;
+    return cpu->tasks ? spread(&cpu->tasks[index].records.response.tally) : NAN;
+}
+
+static double latency_jitter(const OrrContext *sim, const Cpu *cpu, size_t index) {
+    (void)sim;
+    return cpu->tasks ? spread(&cpu->tasks[index].records.latency) : NAN;
+}
+
+static double io_latency_jitter(const OrrContext *sim, const Cpu *cpu, size_t index) {
+    (void)sim;
+    return cpu->tasks ? spread(&cpu->tasks[index].records.io_latency) : NAN;
+}
+
+#define RECORDED(name, member)                                                                     \
+    ORR_METRIC_OF(name, TaskRecords, member), .locate = ORR_LOCATOR(records_of)
+#define TIME(name, member, which) RECORDED(name, member), .statistic = (which), .unit = ORR_TICKS
+#define COMPUTED(function) .name = #function, .compute_at = ORR_INDEXED_READER(function)
+#define JITTER(function) COMPUTED(function), .unit = ORR_TICKS, .pooling = ORR_POOL_MAX
+
+static const OrrMetric task_metrics[] = {
+    {RECORDED("jobs", response), .statistic = ORR_COUNT, .help = "jobs that finished"},
+    {COMPUTED(missed), .pooling = ORR_POOL_SUM,
+     .help = "jobs that were not done by their deadline"},
+    {RECORDED("killed", killed), .help = "jobs that were killed"},
+    {RECORDED("dropped", dropped), .help = "jobs that arrived while the cpu was off"},
+    {RECORDED("overruns", overruns), .help = "jobs that needed more than their wcet"},
+    {.name = "utilization",
+     .compute_at = ORR_INDEXED_READER(task_utilization),
+     .help = "its share of one core's time"},
+    {TIME("response_mean", response, ORR_USUAL), .help = "mean time from arrival to end"},
+    {TIME("response_min", response, ORR_MIN), .help = "shortest time from arrival to end"},
+    {TIME("response_max", response, ORR_MAX), .help = "longest time from arrival to end"},
+    {TIME("response_p99", response, ORR_QUANTILE), .quantile = 0.99,
+     .help = "99% of jobs end within this time of their arrival"},
+    {JITTER(response_jitter), .help = "longest less shortest response"},
+    {TIME("latency_mean", latency, ORR_USUAL), .help = "mean time from arrival to start"},
+    {TIME("latency_max", latency, ORR_MAX), .help = "longest time from arrival to start"},
+    {JITTER(latency_jitter), .help = "longest less shortest time from arrival to start"},
+    {TIME("release_latency_mean", release_latency, ORR_USUAL),
+     .help = "mean wait behind the task's earlier jobs"},
+    {TIME("release_latency_max", release_latency, ORR_MAX),
+     .help = "longest wait behind the task's earlier jobs"},
+    {TIME("execution_mean", execution, ORR_USUAL), .help = "mean work of a job"},
+    {TIME("execution_max", execution, ORR_MAX), .help = "most work of a job"},
+    {0},
+};
+
+static const OrrMetric loop_metrics[] = {
+    {TIME("io_latency_mean", io_latency, ORR_USUAL), .help = "mean time from input to output"},
+    {TIME("io_latency_max", io_latency, ORR_MAX), .help = "longest time from input to output"},
+    {JITTER(io_latency_jitter), .help = "longest less shortest time from input to output"},
+    {0},
+};
+
+static bool add_task_metrics(OrrSetup *setup, const OrrMetric *metrics, const TaskPlan *task,
+                             size_t index) {
+    for (; metrics->name; metrics++) {
+        OrrMetric metric = *metrics;
+        metric.index = index;
+        if (!orr_add_metric(setup, &metric, "%s.%s", task->name, metric.name)) return false;
+    }
+    return true;
+}
+
+static bool add_own_metrics(OrrSetup *setup, const CpuPlan *plan) {
+    static const OrrMetric used = {
+        .compute = ORR_READER(energy), .unit = "J", .help = "the energy that it used"};
+    static const OrrMetric deadlocks = {ORR_METRIC(Cpu, deadlocks), .pooling = ORR_POOL_SUM,
+                                        .help = "how often jobs came to wait in a circle"};
+    for (size_t i = 0; plan->cores > 1 && i < (size_t)plan->cores; i++) {
+        OrrMetric metric = {COMPUTED(core_utilization), .index = i,
+                            .help = "the share of time in which this core works"};
+        if (!orr_add_metric(setup, &metric, "core%zu.utilization", i + 1)) return false;
+    }
+    bool powered = plan->battery.count || orr_is_given(setup, "power");
+    return (!powered || orr_add_metric(setup, &used, "energy")) &&
+           (!plan->monitors.count || orr_add_metric(setup, &deadlocks, "deadlocks"));
+}
+
+bool cpu_add_metrics(OrrSetup *setup, const CpuPlan *plan) {
+    if (!add_own_metrics(setup, plan)) return false;
+    for (size_t i = 0; i < plan->directories[KIND_TASK].count; i++) {
+        const TaskPlan *task = plan->task_plans[i];
+        if (!add_task_metrics(setup, task_metrics, task, i)) return false;
+        if (task->reads && task->writes && !add_task_metrics(setup, loop_metrics, task, i))
+            return false;
+    }
+    return true;
+}
