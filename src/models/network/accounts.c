@@ -60,16 +60,18 @@ void count_energy(const OrrContext *sim, OrrNetwork *network, const Seat *seat, 
     member_account(network, seat)->energy += energy;
 }
 
+static void change_senders(const OrrContext *sim, Account *account, bool begins) {
+    if (begins ? account->senders++ == 0 : --account->senders == 0)
+        orr_set_level(sim, &account->sending, begins);
+}
+
 static void change_sending(OrrContext *sim, OrrNetwork *network, Seat *seat, const OrrFrame *frame,
                            bool begins) {
-    State *state = network->state;
-    double change = begins ? 1 : -1;
-    if (begins ? state->sending++ == 0 : --state->sending == 0)
-        orr_change_level(sim, &state->accounts->sending, change);
+    change_senders(sim, network->state->accounts, begins);
     if (begins ? seat->sending++ == 0 : --seat->sending == 0)
-        orr_change_level(sim, &member_account(network, seat)->sending, change);
+        orr_change_level(sim, &member_account(network, seat)->sending, begins ? 1 : -1);
     Account *stream = stream_account(network, frame->message->stream);
-    if (stream) orr_change_level(sim, &stream->sending, change);
+    if (stream) change_senders(sim, stream, begins);
     if (begins || !seat->sending) draw_state(sim, network, seat, frame);
 }
 

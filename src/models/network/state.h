@@ -12,7 +12,8 @@ typedef struct Account {
     OrrCounter lost;
     OrrCounter collisions;
     OrrTally delay;
-    OrrLevel sending;
+    OrrLevel sending; /* 1 while any is sent; of a member, how many of its nodes send */
+    int64_t senders;
     OrrTime last;
     double energy;
 } Account;
@@ -63,7 +64,6 @@ typedef struct OrrNetworkState {
     unsigned char *seats;
     size_t stride;
     Account *accounts; /* the whole, the members and then the streams */
-    uint32_t sending;
     bool seeded;
     uint64_t seed;
     Scratch offered;
