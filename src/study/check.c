@@ -10,6 +10,7 @@ enum {
     FEWEST_EVENTS = 100,
     MOST_EVENTS = 200000,
     WANTED_TIME = 500 * MILLISECOND,
+    LONGEST_TRIAL = 2000 * MILLISECOND,
     DEFAULT_WORKERS = 2
 };
 
@@ -97,9 +98,26 @@ static bool agree(const OrrResult *first, const OrrResult *second) {
     return first->digest == second->digest && first->ending == second->ending;
 }
 
+/* An arena's size is not known beforehand. If a large one makes the rollbacks too slow, both runs
+ * are made again, as far as this one got. */
+static bool run_trial(Checker *checker, OrrTime *limit, OrrCheck *check) {
+    checker->deadline = wall_clock() + LONGEST_TRIAL;
+    check->trial = run_up_to(checker, *limit, ORR_SYNC_TIME_WARP);
+    bool late = wall_clock() > checker->deadline;
+    checker->deadline = 0;
+    if (!check->trial || !late || check->trial->ending != ORR_ENDED_INTERRUPTED)
+        return check->trial != NULL;
+    *limit = check->trial->time;
+    orr_result_destroy(check->trial);
+    orr_result_destroy(check->reference);
+    check->reference = run_up_to(checker, *limit, ORR_SYNC_SEQUENTIAL);
+    check->trial = check->reference ? run_up_to(checker, *limit, ORR_SYNC_TIME_WARP) : NULL;
+    check->time = (double)*limit / checker->plan->ticks_per_second;
+    return check->trial != NULL;
+}
+
 static bool compare_runs(Checker *checker, OrrTime limit, OrrCheck *check) {
-    check->trial = run_up_to(checker, limit, ORR_SYNC_TIME_WARP);
-    if (!check->trial) return false;
+    if (!run_trial(checker, &limit, check)) return false;
     if (agree(check->reference, check->trial)) return true;
 
     /* Rollback is only to blame if the model repeats itself without it. */
