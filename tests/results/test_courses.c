@@ -38,7 +38,8 @@ static void check_course(const Course *course, OrrVector first, OrrVector last) 
             continue;
         }
         assert_true(fabs(to.longitude - from.longitude) <= 1 + 1e-9 || fabs(to.latitude) > 89.99);
-        OrrVector middle = direction((from.longitude + to.longitude) / 2, (from.latitude + to.latitude) / 2);
+        OrrVector middle =
+            direction((from.longitude + to.longitude) / 2, (from.latitude + to.latitude) / 2);
         length += radians_between(direction(from.longitude, from.latitude), middle) +
                   radians_between(middle, direction(to.longitude, to.latitude));
     }

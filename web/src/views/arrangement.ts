@@ -52,7 +52,11 @@ export function chooseSchedules(schedules: Schedules, { schedule, marks }: Pictu
   });
 }
 
-export function arranger({ charts, schedules }: Arrangement, picture: Picture, changed: () => void): Child {
+export function arranger(
+  { charts, schedules }: Arrangement,
+  picture: Picture,
+  changed: () => void,
+): Child {
   const names = picture.signals.strands.map(({ rows }) => rows[0].name);
   const owners = picture.schedule.strands.map(({ rows }) => rows[0].owner);
   if (names.length + owners.length < 2) return null;
@@ -61,21 +65,32 @@ export function arranger({ charts, schedules }: Arrangement, picture: Picture, c
   const summary = html("summary");
   const summarise = () => {
     const part = (all: string[], shown: Charts | Schedules, noun: string) =>
-      all.length > 0 && `${all.filter((name) => shown.get(name)).length} of ${countText(all.length, noun)}`;
+      all.length > 0 &&
+      `${all.filter((name) => shown.get(name)).length} of ${countText(all.length, noun)}`;
     const parts = [part(names, charts, "signal"), part(owners, schedules, "schedule")];
     summary.textContent = `Choose what is shown: ${parts.filter(Boolean).join(", ")}`;
   };
-  const change = <Value>(choices: Map<string, Value>, name: string) => (value: Value) => {
-    choices.set(name, value);
-    summarise();
-    changed();
-  };
+  const change =
+    <Value>(choices: Map<string, Value>, name: string) =>
+    (value: Value) => {
+      choices.set(name, value);
+      summarise();
+      changed();
+    };
   const selects = names.map((name) => {
     const select = choice(options, change(charts, name));
     select.selectedIndex = charts.get(name) ?? 0;
     return labelled(name, select);
   });
-  const boxes = owners.map((owner) => checkbox(owner, schedules.get(owner) ?? false, change(schedules, owner)));
+  const boxes = owners.map((owner) =>
+    checkbox(owner, schedules.get(owner) ?? false, change(schedules, owner)),
+  );
   summarise();
-  return html("details", { class: "arrange" }, summary, html("div", {}, selects), html("div", {}, boxes));
+  return html(
+    "details",
+    { class: "arrange" },
+    summary,
+    html("div", {}, selects),
+    html("div", {}, boxes),
+  );
 }

@@ -75,8 +75,8 @@ function accuracyTable(rows: Accuracy[], time: number): Child {
     position("True position", "truth"),
     position("Estimate", "estimates"),
     length("Error", ({ node }) => errorAt(node, time)),
-    length("RMS error of the run", ({ rms }) => rms),
-    length("Largest", ({ largest }) => largest),
+    length("RMS error", ({ rms }) => rms),
+    length("Largest error", ({ largest }) => largest),
   ];
   return rows.length > 0 && table({ label: "estimates", rows, columns, firstRows: 5 });
 }

@@ -8,10 +8,17 @@ import { button, choice, labelled } from "../widgets/parts";
 import { steer, zoomButtons } from "../widgets/steering";
 import { hideTooltip, showTooltip } from "../widgets/tooltip";
 import { Viewport } from "../widgets/viewport";
+import {
+  type Arrangement,
+  arrange,
+  arranger,
+  type Charts,
+  chooseSchedules,
+  type Schedules,
+} from "./arrangement";
 import { coverageHint } from "./coverage";
 import type { Panel } from "./panel";
 import { schedulePanel } from "./schedule-panel";
-import { type Arrangement, arrange, arranger, type Charts, chooseSchedules, type Schedules } from "./arrangement";
 import { signalPanel, type Trace } from "./signal-panel";
 
 /** The shortest period on show: in seconds, and as a share of the run, so that doubles resolve it. */
@@ -119,7 +126,10 @@ export function timelineView(
 ): Child {
   const { signals, schedule, marks, end } = own.picture;
   if (!(signals.strands.length + schedule.strands.length) || !(end > 0)) return null;
-  arrange(shown.charts, signals.strands.map(({ rows }) => rows[0]));
+  arrange(
+    shown.charts,
+    signals.strands.map(({ rows }) => rows[0]),
+  );
   chooseSchedules(shown.schedules, own.picture);
 
   let variants = [own];
@@ -160,7 +170,10 @@ export function timelineView(
   }
 
   function build() {
-    panels = [...signalPanels(variants, shown.charts, clock), ...schedulePanels(variants, shown.schedules, clock)];
+    panels = [
+      ...signalPanels(variants, shown.charts, clock),
+      ...schedulePanels(variants, shown.schedules, clock),
+    ];
     for (const panel of panels) steer(panel.canvas, viewport, (event) => hover(panel, event));
     setChildren(
       body,
