@@ -24,7 +24,7 @@ static inline bool orr_wants_picture(const OrrContext *sim) {
 
 /* A signal that the report draws as COMPONENT.NAME, or as COMPONENT if `name` is NULL. It lies in
  * the arena and starts zeroed but for its first two members, whose texts must outlast the run.
- * Signals with the same `name` and unit share a chart, as do those of one component. */
+ * Signals with one unit whose names end alike, digits aside, start out in one chart. */
 typedef struct OrrPlot {
     const char *name;
     const char *unit; /* SI; NULL for a plain number */
@@ -68,7 +68,8 @@ ORR_API extern const OrrTable orr_signal_table;
  * that change nothing, and intervals of no length, are dropped. Lanes are drawn in the order of
  * their first rows, so add an "idle" row for each at the start. The states are
  *   of a task or handler:  "running", "ready", "blocked" (also asleep within a job) and "idle";
- *   of a network's node:   "sending", "waiting", "backoff", "collision", "idle" and "off". */
+ *   of a network's node:   "sending", "waiting", "backoff", "collision", "idle" and "off".
+ * Any other state, such as a state machine's, is drawn with its name in a colour of its own. */
 typedef struct OrrScheduleRow {
     const char *owner; /* the full name of the processor or network; NULL for this component */
     const char *lane;  /* the task, handler or node */

@@ -54,16 +54,14 @@ function elapsedText(time: number): string {
   return parts.filter(Boolean).join(" ") || "0";
 }
 
+function secondTicks(range: Range, least: number): Tick[] {
+  const display = displayFor("s", [Math.min(range[1], 1)]);
+  return multiplesIn(range, roundStep(least)).map((value) => ({ value, text: valueText(value, display, 12) }));
+}
+
 function elapsedTicks(range: Range, pixels: number): Tick[] {
   const least = leastStep(range, pixels);
-  if (least < 1) {
-    const step = roundStep(least);
-    const display = displayFor("s", [Math.min(range[1], 1)]);
-    return multiplesIn(range, step).map((value) => ({
-      value,
-      text: valueText(value, display, 12),
-    }));
-  }
+  if (least < 1) return secondTicks(range, least);
   // Where the texts have more parts, the ticks are further apart.
   const room = least * (range[1] > DAY && least < HOUR ? 1.8 : 1);
   const step = clockSteps.find((candidate) => candidate >= room) ?? DAY * roundStep(room / DAY);
@@ -145,4 +143,9 @@ export function fineInstant(clock: Clock, time: number, resolution: number): str
   if (resolution >= MINUTE / 2) return clock.instant(time);
   const step = 10 ** Math.floor(Math.log10(resolution));
   return valueText(Math.round(time / step) * step, displayFor("s", [Math.min(time, 1)]), 13);
+}
+
+/** In plain seconds early in a run, as a control engineer counts. */
+export function fineTicks(clock: Clock, range: Range, pixels: number): Tick[] {
+  return range[1] <= HOUR / 2 ? secondTicks(range, leastStep(range, pixels)) : clock.ticks(range, pixels);
 }

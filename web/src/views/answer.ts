@@ -2,8 +2,8 @@
 import type { Clock } from "../clock";
 import type { Case, Finding, Report, Requirement } from "../data";
 import { type Child, html } from "../dom";
-import { groupBy } from "../numbers";
-import { countText } from "../quantities";
+import { clamp, groupBy } from "../numbers";
+import { countText, quantityText } from "../quantities";
 import {
   capitalised,
   difference,
@@ -148,6 +148,14 @@ export function checksView(study: Case, clock: Clock): Child {
   ];
 }
 
+/** An exact result has the digits that its tolerance asks about. */
+function resultOf(requirement: Requirement): Child {
+  const { mean, half_width, tolerance, unit } = requirement;
+  if (!mean || half_width || !tolerance) return estimate(requirement, unit);
+  const digits = Math.floor(Math.log10(Math.abs(mean))) - Math.floor(Math.log10(tolerance)) + 2;
+  return quantityText(mean, unit, clamp(digits, 4, 12));
+}
+
 export function requirementsView({ requirements, omitted }: Case): Child {
   if (!requirements.length) return null;
   return [
@@ -156,7 +164,7 @@ export function requirementsView({ requirements, omitted }: Case): Child {
       rows: distinct(requirements),
       columns: [
         { title: "Requirement", cell: requirementText },
-        { title: "Result", cell: (row) => estimate(row, row.unit), numeric: true },
+        { title: "Result", cell: resultOf, numeric: true },
         { title: "Verdict", cell: (row) => verdictBadge(row.verdict) },
       ],
     }),

@@ -5,7 +5,8 @@ import type { Picture, SignalRow } from "../picture";
 import { countText } from "../quantities";
 import { checkbox, choice, labelled } from "../widgets/parts";
 
-const FIRST_CHARTS = 4;
+const FIRST_CHARTS = 6;
+const CHARTS_ABOVE_SCHEDULES = 4;
 const FIRST_SCHEDULES = 6;
 const MOST_CHARTS = 12;
 const MOST_IN_A_CHART = 8;
@@ -23,19 +24,21 @@ export interface Arrangement {
   schedules: Schedules;
 }
 
-/** Signals such as `servo1.y` and `servo2.y`, or `cpu.u1` and `cpu.u2`, are compared. */
+/** Signals such as `air.x` and `vacuum.x`, `cpu.u1` and `cpu.u2`, or `servo1` and `servo2`. */
 function familyOf({ name, unit }: SignalRow): string {
-  return `${unit} ${name.replace(/\d+/g, "")}`;
+  return `${unit} ${name.slice(name.lastIndexOf(".") + 1).replace(/\d+/g, "")}`;
 }
 
-/** Gives a chart to each signal that has none yet. `signals` has a row of each. */
-export function arrange(charts: Charts, signals: SignalRow[]): void {
+/** Gives a chart to each signal that has none yet. */
+export function arrange(charts: Charts, picture: Picture): void {
+  const signals = picture.signals.strands.map(({ rows }) => rows[0]);
+  const room = picture.schedule.strands.length ? CHARTS_ABOVE_SCHEDULES : FIRST_CHARTS;
   let next = Math.max(0, ...charts.values()) + 1;
   for (const family of groupBy(
     signals.filter(({ name }) => !charts.has(name)),
     familyOf,
   ).values()) {
-    const chart = next <= FIRST_CHARTS ? next++ : 0;
+    const chart = next <= room ? next++ : 0;
     family.forEach(({ name }, i) => {
       charts.set(name, i < MOST_IN_A_CHART ? chart : 0);
     });

@@ -4,21 +4,22 @@ import { html } from "../dom";
 import { groupBy, linearScale, unique } from "../numbers";
 import { countUntil, type MarkRow, type ScheduleRow, type Strand } from "../picture";
 import { quantityText } from "../quantities";
-import { colour, font, inkOn, textWidth } from "../widgets/drawing";
+import { colour, font, inkOn, seriesColour, textWidth } from "../widgets/drawing";
 import { capitalised, type LegendEntry, legend, omittedHint } from "../widgets/parts";
 import { laneLabels } from "./gantt";
 import { firstAfter, type Interval, LANE_HEIGHT, type Look, paintLanes } from "./gantt-paint";
 import { beginPanel, type Frame, type Panel, panelElements } from "./panel";
 
 const MOST_LANES = 40;
+const MOST_IN_KEY = 16;
 const NANOSECOND = 1e-9;
 
 /** In pixels: how near the pointer must be to a mark, and how far apart releases to be drawn. */
 const NEAR = 4;
 const LEAST_APART = 6;
 
-/** The states differ in height as well as in colour. The last stands for any other. */
-const styles = [
+/** The states differ in height as well as in colour. */
+const knownStyles = [
   { state: "running", colour: "busy", height: 1 },
   { state: "sending", colour: "busy", height: 1 },
   { state: "collision", colour: "down", height: 1 },
@@ -27,8 +28,17 @@ const styles = [
   { state: "blocked", colour: "setup", height: 0.3 },
   { state: "backoff", colour: "setup", height: 0.3 },
   { state: "off", colour: "starved", height: 0.15 },
-  { state: "other", colour: "edge", height: 0.7 },
 ];
+
+type Style = (typeof knownStyles)[number];
+
+/** Any other state, such as a state machine's, gets a colour in turn. */
+function stylesFor(rows: ScheduleRow[]): Style[] {
+  const states = unique(rows.map(({ state }) => state)).filter((state) => state !== "idle");
+  const known = knownStyles.filter(({ state }) => states.includes(state));
+  const own = states.filter((state) => !known.some((style) => style.state === state));
+  return [...known, ...own.map((state, i) => ({ state, colour: seriesColour(i), height: 1 }))];
+}
 
 const words = new Map([
   ["backoff", "Backing off"],
@@ -47,14 +57,14 @@ interface Lane {
   troubles: MarkRow[];
 }
 
-function lanesOf(schedule: ScheduleRow[], marks: MarkRow[]): Lane[] {
+function lanesOf(schedule: ScheduleRow[], marks: MarkRow[], styles: Style[]): Lane[] {
+  const positions = new Map(styles.map(({ state }, i) => [state, i]));
   const marksByLane = groupBy(marks, ({ lane }) => lane);
   return [...groupBy(schedule, ({ lane }) => lane)].map(([name, all]) => {
     const rows = all.filter(({ state }) => state !== "idle");
     const own = (marksByLane.get(name) ?? []).sort((a, b) => a.time - b.time);
     const intervals = rows.map(({ time, duration, state }, i): Interval => {
-      const style = styles.findIndex((one) => one.state === state);
-      return [time, time + duration, style < 0 ? styles.length - 1 : style, i, 0];
+      return [time, time + duration, positions.get(state) ?? 0, i, 0];
     });
     const releases = own.filter(({ mark }) => mark === "release");
     return {
@@ -67,14 +77,9 @@ function lanesOf(schedule: ScheduleRow[], marks: MarkRow[]): Lane[] {
   });
 }
 
-function keyOf(lanes: Lane[]): HTMLElement {
-  const used = new Set(
-    lanes.flatMap(({ intervals }) => unique(intervals.map(([, , style]) => style))),
-  );
+function keyOf(lanes: Lane[], styles: Style[]): HTMLElement {
   const troubles = unique(lanes.flatMap((lane) => unique(lane.troubles.map(({ mark }) => mark))));
-  const entries = styles
-    .filter((_, i) => used.has(i))
-    .map(({ state, colour }): LegendEntry => [wordFor(state), colour]);
+  const entries = styles.slice(0, MOST_IN_KEY).map(({ state, colour }): LegendEntry => [wordFor(state), colour]);
   if (lanes.some(({ releases }) => releases.length)) entries.push(["Release", "text", "tick"]);
   if (troubles.length) entries.push([troubles.map(wordFor).join(", "), "fails", "wedge"]);
   return legend(entries);
@@ -108,14 +113,15 @@ export function schedulePanel(
 ): Panel {
   const end = Math.min(schedule.end, marks?.end ?? Infinity);
   const kept = <Row extends { time: number }>(rows: Row[]) => rows.filter(({ time }) => time < end);
-  const all = lanesOf(kept(schedule.rows), kept(marks?.rows ?? []));
+  const styles = stylesFor(schedule.rows);
+  const all = lanesOf(kept(schedule.rows), kept(marks?.rows ?? []), styles);
   const lanes = all.slice(0, MOST_LANES);
   const cores = schedule.rows.some(({ core }) => core > 0);
   const caption = ({ state, core, note }: ScheduleRow) =>
     [cores && state === "running" && `core ${core}`, note].filter(Boolean).join(", ");
   const head = [
     html("h3", {}, title),
-    keyOf(lanes),
+    keyOf(lanes, styles),
     omittedHint(all.length - lanes.length, "lane"),
   ];
   const { element, canvas } = panelElements(
@@ -137,7 +143,8 @@ export function schedulePanel(
         fillOf: ([, , style]) => style,
         labelOf([, , style, position], width) {
           const row = lane.rows[position];
-          const text = row && heights[style] === 1 ? caption(row) : "";
+          const own = row && !knownStyles.some(({ state }) => state === row.state) ? row.state : "";
+          const text = row && heights[style] === 1 ? caption(row) || own : "";
           return text && textWidth(text, labelFont) <= width ? text : "";
         },
       };

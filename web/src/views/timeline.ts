@@ -1,5 +1,5 @@
 // Signals, and beneath them the schedules of processors and networks, on one time axis.
-import { type Clock, fineInstant } from "../clock";
+import { type Clock, fineInstant, fineTicks } from "../clock";
 import { type Child, html, setChildren } from "../dom";
 import { extent, groupBy, type Range } from "../numbers";
 import type { Picture } from "../picture";
@@ -81,7 +81,7 @@ function schedulePanels(variants: Variant[], shown: Schedules, clock: Clock): Pa
 function ticksFor(clock: Clock, range: Range, width: number) {
   const labelFont = font(12);
   for (let room = width; ; room *= 0.7) {
-    const ticks = clock.ticks(range, room);
+    const ticks = fineTicks(clock, range, room);
     const widest = Math.max(...ticks.map(({ text }) => textWidth(text, labelFont)));
     if (ticks.length * (widest + 16) < width || room < 100) return ticks;
   }
@@ -126,10 +126,7 @@ export function timelineView(
 ): Child {
   const { signals, schedule, marks, end } = own.picture;
   if (!(signals.strands.length + schedule.strands.length) || !(end > 0)) return null;
-  arrange(
-    shown.charts,
-    signals.strands.map(({ rows }) => rows[0]),
-  );
+  arrange(shown.charts, own.picture);
   chooseSchedules(shown.schedules, own.picture);
 
   let variants = [own];
