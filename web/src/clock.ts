@@ -56,7 +56,10 @@ function elapsedText(time: number): string {
 
 function secondTicks(range: Range, least: number): Tick[] {
   const display = displayFor("s", [Math.min(range[1], 1)]);
-  return multiplesIn(range, roundStep(least)).map((value) => ({ value, text: valueText(value, display, 12) }));
+  return multiplesIn(range, roundStep(least)).map((value) => ({
+    value,
+    text: valueText(value, display, 12),
+  }));
 }
 
 function elapsedTicks(range: Range, pixels: number): Tick[] {
@@ -147,5 +150,7 @@ export function fineInstant(clock: Clock, time: number, resolution: number): str
 
 /** In plain seconds early in a run, as a control engineer counts. */
 export function fineTicks(clock: Clock, range: Range, pixels: number): Tick[] {
-  return range[1] <= HOUR / 2 ? secondTicks(range, leastStep(range, pixels)) : clock.ticks(range, pixels);
+  return range[1] <= HOUR / 2
+    ? secondTicks(range, leastStep(range, pixels))
+    : clock.ticks(range, pixels);
 }

@@ -79,7 +79,9 @@ function lanesOf(schedule: ScheduleRow[], marks: MarkRow[], styles: Style[]): La
 
 function keyOf(lanes: Lane[], styles: Style[]): HTMLElement {
   const troubles = unique(lanes.flatMap((lane) => unique(lane.troubles.map(({ mark }) => mark))));
-  const entries = styles.slice(0, MOST_IN_KEY).map(({ state, colour }): LegendEntry => [wordFor(state), colour]);
+  const entries = styles
+    .slice(0, MOST_IN_KEY)
+    .map(({ state, colour }): LegendEntry => [wordFor(state), colour]);
   if (lanes.some(({ releases }) => releases.length)) entries.push(["Release", "text", "tick"]);
   if (troubles.length) entries.push([troubles.map(wordFor).join(", "), "fails", "wedge"]);
   return legend(entries);
