@@ -109,7 +109,8 @@ static const ClassRow interaction_classes[] = {
     {4, "reportException", FOM_PUBLISH, 1, "service:unicodeString exception:unicodeString"},
     {4, "reportServiceInvocation", FOM_PUBLISH, 2,
      "service:unicodeString successIndicator:boolean suppliedArguments:argumentList "
-     "returnedArguments:argumentList exception:unicodeString serialNumber:count"},
+     "returnedArguments:argumentList exception:unicodeString serialNumber:count "
+     "serviceType:serviceTypeEnum returnedArgument:argument"},
     {4, "reportMOMexception", FOM_PUBLISH, 1,
      "service:unicodeString exception:unicodeString parameterError:boolean"},
     {4, "reportFederateLost", FOM_PUBLISH, 1,
@@ -240,6 +241,8 @@ static const TypeRow types[] = {
     {FOM_ENUMERATED, "normalizedServiceGroup", "integer32BE",
      "FederationManagement:0 DeclarationManagement:1 ObjectManagement:2 "
      "OwnershipManagement:3 TimeManagement:4 DataDistributionManagement:5 SupportServices:6"},
+    {FOM_SIMPLE, "serviceTypeEnum", "integer16BE"},
+    {FOM_SIMPLE, "argumentType", "integer32BE"},
     {FOM_ARRAY, "ASCIIstring", "ASCIIchar"},
     {FOM_ARRAY, "unicodeString", "unicodeChar"},
     {FOM_ARRAY, "opaqueData", "byte"},
@@ -268,6 +271,8 @@ static const TypeRow types[] = {
     {FOM_ARRAY, "synchPointFederateList", "synchPointFederate"},
     {FOM_ARRAY, "moduleDesignatorList", "unicodeString"},
     {FOM_FIXED_RECORD, "interactionSubscription", NULL, "interactionClass:handle active:boolean"},
+    {FOM_FIXED_RECORD, "argument", NULL,
+     "argumentType:argumentType argumentName:unicodeString argumentValue:unicodeString"},
     {FOM_FIXED_RECORD, "objectClassBasedCount", NULL, "objectClass:handle count:count"},
     {FOM_FIXED_RECORD, "interactionCount", NULL, "interactionClass:handle interactionCount:count"},
     {FOM_FIXED_RECORD, "synchPointFederate", NULL,

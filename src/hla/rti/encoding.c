@@ -1,0 +1,101 @@
+#include "hla/rti/encoding.h"
+
+#include "hla/rti/call.h"
+
+#include <utf8proc.h>
+
+enum { HIGH_SURROGATE = 0xd800, LOW_SURROGATE = 0xdc00, PLANE = 0x10000 };
+
+void encoding_put_number(WireBuffer *value, uint64_t number) {
+    uint8_t bytes[8] = {0};
+    size_t padding = -value->count % 4;
+    wire_store32(bytes + padding, number < INT32_MAX ? (uint32_t)number : INT32_MAX);
+    wire_append(value, (Span){bytes, padding + 4});
+}
+
+static void put_bytes(WireBuffer *value, Span bytes) {
+    encoding_put_number(value, bytes.size);
+    wire_append(value, bytes);
+}
+
+void encoding_put_handle(WireBuffer *value, uint32_t handle) {
+    uint8_t bytes[4];
+    wire_store32(bytes, handle);
+    put_bytes(value, (Span){bytes, sizeof bytes});
+}
+
+void encoding_put_time(WireBuffer *value, Time time) {
+    uint8_t bytes[8];
+    wire_store64(bytes, time);
+    put_bytes(value, (Span){bytes, time == NEVER ? 0 : sizeof bytes});
+}
+
+static void put_unit(WireBuffer *value, int32_t unit) {
+    wire_append(value, (Span){(uint8_t[]){(uint8_t)(unit >> 8), (uint8_t)unit}, 2});
+}
+
+void encoding_put_text(WireBuffer *value, Span text) {
+    encoding_put_number(value, 0);
+    size_t start = value->count;
+    for (size_t at = 0; at < text.size;) {
+        utf8proc_int32_t character;
+        utf8proc_ssize_t length =
+            utf8proc_iterate(text.data + at, (utf8proc_ssize_t)(text.size - at), &character);
+        if (length <= 0) character = text.data[at];
+        at += length <= 0 ? 1 : (size_t)length;
+        if (character >= PLANE) put_unit(value, HIGH_SURROGATE + ((character - PLANE) >> 10));
+        put_unit(value, character >= PLANE ? LOW_SURROGATE + (character & 0x3ff) : character);
+    }
+    if (!value->failed)
+        wire_store32(value->items + start - 4, (uint32_t)(value->count - start) / 2);
+}
+
+void encoding_begin_list(WireBuffer *value) { encoding_put_number(buffer_begin(value), 0); }
+
+void encoding_add_element(WireBuffer *value) {
+    if (!value->failed) wire_store32(value->items, wire_load32(value->items) + 1);
+}
+
+bool encoding_get_number(Span value, uint32_t *number) {
+    *number = value.size == 4 ? wire_load32(value.data) : 0;
+    return value.size == 4;
+}
+
+/* The elements of an array, if its count agrees with its size. */
+static bool get_elements(Span value, size_t element_size, Span *elements) {
+    if (value.size < 4 || wire_load32(value.data) * element_size != value.size - 4) return false;
+    *elements = (Span){value.data + 4, value.size - 4};
+    return true;
+}
+
+bool encoding_get_bytes(Span value, size_t bare_size, Span *bytes) {
+    *bytes = value;
+    return value.size == bare_size || get_elements(value, 1, bytes);
+}
+
+bool encoding_get_text(Span value, WireBuffer *text) {
+    Span units;
+    if (!get_elements(value, 2, &units)) return false;
+    for (size_t at = 0; at < units.size; at += 2) {
+        int32_t character = units.data[at] << 8 | units.data[at + 1];
+        if ((character & ~0x3ff) == HIGH_SURROGATE && at + 2 < units.size) {
+            at += 2;
+            int32_t low = (units.data[at] << 8 | units.data[at + 1]) & 0x3ff;
+            character = PLANE + ((character - HIGH_SURROGATE) << 10 | low);
+        }
+        if (!character || !utf8proc_codepoint_valid(character)) return false;
+        uint8_t bytes[4];
+        wire_append(text, (Span){bytes, (size_t)utf8proc_encode_char(character, bytes)});
+    }
+    wire_append(text, (Span){(uint8_t[]){0}, 1});
+    return true;
+}
+
+bool encoding_get_handles(Span value, WireBuffer *set) {
+    Span elements;
+    size_t size = get_elements(value, 8, &elements) ? 8 : 4;
+    if (!get_elements(value, size, &elements)) return false;
+    for (size_t at = size - 4; at < elements.size; at += size)
+        handle_put(set, 1, wire_load32(elements.data + at));
+    return true;
+}

@@ -1,0 +1,169 @@
+/* Discovery, scope and the advice to update. An attribute is in scope for a federate that knows the
+ * object if someone else owns it, and the federate subscribes to it at the known class with a
+ * region that overlaps one of the owner's. Having no region means having one that overlaps all. */
+#include "hla/rti/parts.h"
+
+#include <stdlib.h>
+
+/* Finds which slots have regions, and the subscription regions that those overlap. */
+static void find_matches(Execution *execution, const Object *object, const Federate *only) {
+    Scratch *scratch = &execution->scratch;
+    RESET(&execution->vault, &scratch->associated, object->slots.count);
+    scratch->matches.count = 0;
+    EACH_OF(association, &object->associations) {
+        for (size_t slot = 0; slot < association->slots.count; slot++)
+            scratch->associated.items[slot] |= association_counts(association, slot);
+        const Regions *found =
+            regions_overlapping(execution, association->region, FOR_SUBSCRIPTION);
+        EACH_OF(region, found) {
+            if (!only || region->owner == only)
+                *APPEND(&execution->vault, &scratch->matches) = (Match){association, region};
+        }
+    }
+}
+
+static void add_match(Execution *execution, const Object *object, uint32_t class, Match match) {
+    const RegionSubscription *subscription = subscription_in(match.region, OBJECTS, class);
+    if (!subscription) return;
+    FomHandles registered = attributes_of(execution, object->class);
+    for (uint32_t known = 0; known < subscription->slots.count; known++) {
+        if (!subscription->slots.items[known].level) continue;
+        uint32_t slot = slot_below(registered, attributes_of(execution, class), known);
+        Interest *interest = &execution->scratch.interests.items[slot];
+        if (association_counts(match.association, slot))
+            *interest = interest_joined(execution, *interest, subscription->slots.items[known]);
+    }
+}
+
+/* Fills in the scratch's interests, and returns whether anything is in scope. */
+static bool find_interests(const Object *object, const Federate *federate, uint32_t class) {
+    Execution *execution = federate->execution;
+    Scratch *scratch = &execution->scratch;
+    RESET(&execution->vault, &scratch->interests, object->slots.count);
+    const Declaration *declaration = declaration_of(federate, OBJECTS, class);
+    if (!declaration->subscribed) return false;
+
+    FomHandles registered = attributes_of(execution, object->class);
+    for (uint32_t known = 0; known < declaration->slots.count; known++) {
+        const Declared *declared = &declaration->slots.items[known];
+        uint32_t slot = slot_below(registered, attributes_of(execution, class), known);
+        scratch->interests.items[slot] =
+            scratch->associated.items[slot] ? declared->plain : declared->anywhere;
+    }
+    EACH(match, &scratch->matches) {
+        if (match->region->owner == federate) add_match(execution, object, class, *match);
+    }
+    bool any = false;
+    for (size_t slot = 0; slot < object->slots.count; slot++) {
+        const Holding *holding = &object->slots.items[slot];
+        if (holding->owner == federate || (!holding->owner && !holding->by_rti))
+            scratch->interests.items[slot] = (Interest){0};
+        any |= scratch->interests.items[slot].level;
+    }
+    return any;
+}
+
+static Viewer *discover(Object *object, Federate *federate, uint32_t class) {
+    char buffer[CHOSEN_NAME_SIZE];
+    TELL(federate, DISCOVER_OBJECT_INSTANCE, of_number(object->handle), of_number(class),
+         of_text(names_of_object(object, buffer)), of_number(object->registrant));
+    mom_count(federate, OBJECTS_DISCOVERED, object->class, 0);
+    return viewer_add(object, federate, class);
+}
+
+/* Returns whether any of the federate's interests changed. */
+static bool refresh_viewer(Object *object, Federate *federate) {
+    Execution *execution = federate->execution;
+    Viewer *viewer = viewer_find(object, federate);
+    if (viewer ? viewer->removed : object->deleted) return false;
+    uint32_t class = viewer ? viewer->class : declaration_nearest(federate, OBJECTS, object->class);
+    if (!class) return false;
+    if (!find_interests(object, federate, class) && !viewer) return false;
+    bool provide = !viewer && execution->switches[FOM_AUTO_PROVIDE];
+    if (!viewer) viewer = discover(object, federate, class);
+
+    bool changed = false;
+    for (uint32_t slot = 0; slot < object->slots.count; slot++) {
+        Interest now = execution->scratch.interests.items[slot];
+        Interest *before = &viewer->sights[slot].interest;
+        if (interest_equals(*before, now)) continue;
+        if (!before->level != !now.level && federate->switches[FOM_ATTRIBUTE_SCOPE_ADVISORY])
+            notice_add(federate,
+                       now.level ? CALLBACK_ATTRIBUTES_IN_SCOPE : CALLBACK_ATTRIBUTES_OUT_OF_SCOPE,
+                       slot, (Span){0}, 0);
+        if (provide) object_ask(federate, object, slot, (Span){0});
+        *before = now;
+        changed = true;
+    }
+    ownership_offer(object, viewer);
+    notices_send(execution, object);
+    return changed;
+}
+
+static Interest demand_for(const Execution *execution, const Object *object, size_t slot) {
+    Interest demand = {0};
+    EACH(viewer, &object->viewers) {
+        Interest interest = viewer->sights[slot].interest;
+        if (interest.level != ACTIVE || viewer->removed) continue;
+        demand = interest_joined(execution, demand, interest);
+        if (!demand.rate) break;
+    }
+    return demand;
+}
+
+void scope_advise_owners(Execution *execution, Object *object) {
+    for (uint32_t slot = 0; slot < object->slots.count; slot++) {
+        Holding *holding = &object->slots.items[slot];
+        if (!holding->owner || !holding->owner->switches[FOM_ATTRIBUTE_RELEVANCE_ADVISORY])
+            continue;
+        Interest demand = demand_for(execution, object, slot);
+        if (interest_equals(demand, holding->advised)) continue;
+        holding->advised = demand;
+        HlaCallback on = demand.rate ? CALLBACK_TURN_UPDATES_ON_FOR_OBJECT_INSTANCE_WITH_RATE
+                                     : CALLBACK_TURN_UPDATES_ON_FOR_OBJECT_INSTANCE;
+        notice_add(holding->owner,
+                   demand.level ? on : CALLBACK_TURN_UPDATES_OFF_FOR_OBJECT_INSTANCE, slot,
+                   (Span){0}, demand.rate);
+    }
+    notices_send(execution, object);
+}
+
+void scope_refresh(Execution *execution, Object *object, Federate *only) {
+    find_matches(execution, object, only);
+    if (!only) {
+        EACH_OF(federate, &execution->federates) refresh_viewer(object, federate);
+    }
+    if (!only || refresh_viewer(object, only)) scope_advise_owners(execution, object);
+}
+
+void scope_refresh_class(Federate *federate, uint32_t class) {
+    EACH_INSTANCE(object, federate->execution, class) {
+        scope_refresh(federate->execution, object, federate);
+    }
+}
+
+static int compare_pairs(const void *first, const void *second) {
+    const Pair *pairs[] = {first, second};
+    uint64_t keys[2];
+    for (size_t i = 0; i < 2; i++)
+        keys[i] = (uint64_t)pairs[i]->object->handle << 32 | pairs[i]->federate->handle;
+    return (keys[0] > keys[1]) - (keys[0] < keys[1]);
+}
+
+void scope_refresh_pairs(Execution *execution) {
+    Pair *pairs = execution->scratch.pairs.items;
+    size_t count = execution->scratch.pairs.count;
+    if (!count) return;
+    qsort(pairs, count, sizeof *pairs, compare_pairs);
+    for (size_t i = 0; i < count;) {
+        Object *object = pairs[i].object;
+        find_matches(execution, object, NULL);
+        bool changed = false;
+        for (const Federate *last = NULL; i < count && pairs[i].object == object; i++) {
+            if (pairs[i].federate != last) changed |= refresh_viewer(object, pairs[i].federate);
+            last = pairs[i].federate;
+        }
+        if (changed) scope_advise_owners(execution, object);
+    }
+    execution->scratch.pairs.count = 0;
+}

@@ -1,0 +1,131 @@
+/* The files of saves: eight bytes that say what it is, the format's version, a checksum, and the
+ * archive of the execution. */
+#include "hla/rti/parts.h"
+
+#include "base/file.h"
+#include "base/hash.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define MAGIC "ORRSAVE\n"
+enum { MAGIC_SIZE = 8, VERSION = 1, HEADER_SIZE = MAGIC_SIZE + 4 + 8 };
+
+static void make_folders(char *path) {
+    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        *slash = 0;
+        mkdir(path, 0777); /* if it fails and matters, so does what follows */
+        *slash = '/';
+    }
+}
+
+bool snapshot_path(const Execution *execution, Span key, const char *extension, bool make,
+                   char path[PATH_MAX]) {
+    int length = snprintf(path, PATH_MAX, "%s/%016" PRIx64 "-%016" PRIx64 ".%s",
+                          execution->rti->options.save_folder, hash_text(execution->name.text),
+                          hash_bytes(key.data, key.size), extension);
+    errno = ENAMETOOLONG;
+    if (length >= PATH_MAX) return false;
+    if (make) make_folders(path);
+    return true;
+}
+
+static bool write_all(int file, Span bytes) {
+    for (size_t done = 0; done < bytes.size;) {
+        ssize_t written = write(file, bytes.data + done, bytes.size - done);
+        if (written < 0 && errno != EINTR) return false;
+        if (written > 0) done += (size_t)written;
+    }
+    return fsync(file) == 0;
+}
+
+/* The old file stays until the whole of the new one is on the disk. */
+static bool replace_file(const char *folder, const char *path, Span bytes) {
+    char draft[PATH_MAX + 8];
+    snprintf(draft, sizeof draft, "%s.XXXXXX", path);
+    int file = mkostemp(draft, O_CLOEXEC);
+    if (file < 0) return false;
+    bool written = write_all(file, bytes);
+    if (close(file) != 0 || !written || rename(draft, path) != 0) {
+        int cause = errno;
+        unlink(draft);
+        errno = cause;
+        return false;
+    }
+    int directory = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (directory >= 0) {
+        fsync(directory);
+        close(directory);
+    }
+    return true;
+}
+
+static void release_file(Rti *rti) {
+    free(rti->file.items);
+    rti->file = (WireBuffer){0};
+}
+
+bool snapshot_write(Execution *execution, Span label) {
+    WireBuffer *file = buffer_begin(&execution->rti->file);
+    wire_append(file, (Span){(const uint8_t[HEADER_SIZE]){MAGIC}, HEADER_SIZE});
+    archive_execution(execution, file, (Span){0});
+    errno = ENOMEM;
+    char path[PATH_MAX];
+    bool saved = !file->failed && snapshot_path(execution, label, "save", true, path);
+    if (saved) {
+        wire_store64(wire_store32(file->items + MAGIC_SIZE, VERSION),
+                     hash_bytes(file->items + HEADER_SIZE, file->count - HEADER_SIZE));
+        saved = replace_file(execution->rti->options.save_folder, path, wire_span(file));
+    }
+    if (saved)
+        rti_log(execution, "'%.200s' was saved as %s", (const char *)label.data, path);
+    else
+        rti_log(execution, "cannot save in %s: %m", execution->rti->options.save_folder);
+    release_file(execution->rti);
+    return saved;
+}
+
+/* NULL if it was read; else what is wrong with it. */
+static const char *load(Execution *execution, Span file, Span label) {
+    if (file.size < HEADER_SIZE || memcmp(file.data, MAGIC, MAGIC_SIZE) != 0)
+        return "is not a save";
+    if (wire_load32(file.data + MAGIC_SIZE) != VERSION)
+        return "is in another version of the format";
+    Span archive = {file.data + HEADER_SIZE, file.size - HEADER_SIZE};
+    if (wire_load64(file.data + MAGIC_SIZE + 4) != hash_bytes(archive.data, archive.size))
+        return "is damaged";
+
+    Execution *restored = execution->restored = execution_allocate(execution->rti);
+    restored->fom = execution->fom;
+    restored->own_mim = execution->own_mim;
+    restored->integer_time = execution->integer_time;
+    execution_fit(restored);
+    if (!archive_execution(restored, NULL, archive))
+        return "was saved with another time type or other FOM modules, or with the modules in "
+               "another order";
+    bool ours = span_equals(blob_span(restored->name), blob_span(execution->name)) &&
+                span_equals(blob_span(restored->last_save.label), label);
+    return ours ? NULL : "is the save of another federation or label";
+}
+
+bool snapshot_read(Execution *execution, Span label) {
+    Rti *rti = execution->rti;
+    release_file(rti);
+    char path[PATH_MAX];
+    if (snapshot_path(execution, label, "save", false, path))
+        rti->file.items = (uint8_t *)file_read_up_to(path, SIZE_MAX, &rti->file.count);
+    if (!rti->file.items) {
+        rti_log(execution, "cannot restore '%.200s' from %s: %m", (const char *)label.data, path);
+        return false;
+    }
+    const char *fault = load(execution, wire_span(&rti->file), label);
+    if (fault)
+        rti_log(execution, "cannot restore '%.200s': %s %s", (const char *)label.data, path, fault);
+    release_file(rti);
+    return !fault;
+}
