@@ -51,6 +51,7 @@ add_subdirectory(fuzz)
 # The kernel's tests run their models in every mode.
 target_link_libraries(kernel_support INTERFACE sync_support)
 target_link_libraries(logistics_support PUBLIC flow_support)
+add_dependencies(hla_commands chat)
 
 # Started by mpiexec, these programs use MPI's ranks in place of the threads that stand for them.
 if(TARGET orrery-mpi AND NOT ORRERY_SANITIZE)

@@ -15,6 +15,7 @@ int command_new(int argc, const char **argv);
 int command_schema(int argc, const char **argv);
 int command_trace(int argc, const char **argv);
 int command_components(int argc, const char **argv);
+int command_rti(int argc, const char **argv);
 int command_fom(int argc, const char **argv);
 int command_federation(int argc, const char **argv);
 

@@ -20,6 +20,7 @@ static const Command commands[] = {
     {"schema", command_schema, "print a JSON Schema of scenarios, for editors"},
     {"trace", command_trace, "print the history of one order or part"},
     {"components", command_components, "list the component types, or describe one"},
+    {"rti", command_rti, "serve HLA federations"},
     {"federation", command_federation, "list an RTI's federations, or show who holds time back"},
     {"fom", command_fom, "merge and check HLA object models"},
 };

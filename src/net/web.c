@@ -71,8 +71,10 @@ static bool open_stream(WebStream *socket, struct lws *connection) {
 static bool offer_writing(WebStream *socket) {
     if (!socket->stream.owner) return false;
     if (socket->finishing) {
+        /* On libuv, a close by the callback's result would skip the closing handshake. */
         lws_close_reason(socket->connection, LWS_CLOSE_STATUS_NORMAL, NULL, 0);
-        return false;
+        lws_set_timeout(socket->connection, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_SYNC);
+        return true;
     }
     socket->may_write = true;
     socket->stream.handler->writable(socket->stream.owner);

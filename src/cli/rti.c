@@ -1,0 +1,91 @@
+/* orrery rti. */
+#include "cli/commands.h"
+#include "cli/hla.h"
+#include "cli/terminal.h"
+
+#include <orrery/rti.h>
+
+#include <signal.h>
+#include <sys/resource.h>
+#include <time.h>
+
+static const Syntax syntax = {
+    "rti",
+    "Serves HLA federations over the HLA 4 Federate Protocol, until it is interrupted.\n"
+    "It listens on 127.0.0.1:15164 unless told otherwise. --listen takes several addresses with\n"
+    "commas between them, each perhaps after tls://, ws:// or wss://.",
+    false,
+    {OPTION_LISTEN, OPTION_PASSWORD_FILE, OPTION_OPEN, OPTION_CERTIFICATE, OPTION_KEY, OPTION_SAVES,
+     OPTION_RESUME_GRACE, OPTION_STALL_LIMIT, OPTION_MAX_FRAME, OPTION_MAX_WAITING, OPTION_HELP}};
+
+static void write_line(void *user, const char *line) {
+    (void)user;
+    char clock[16];
+    struct tm parts;
+    strftime(clock, sizeof clock, "%T ", localtime_r(&(time_t){time(NULL)}, &parts));
+    fputs(clock, stderr);
+    write_foreign(stderr, line);
+    fputc('\n', stderr);
+}
+
+static bool read_options(const Arguments *arguments, OrrRtiOptions *options, Password *password,
+                         OrrError *error) {
+    if (arguments->operand) {
+        return orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0},
+                             "'%.100s' is left over; an address goes after --listen",
+                             arguments->operand);
+    }
+    *options =
+        (OrrRtiOptions){.listen = arguments->texts[OPTION_LISTEN],
+                        .certificate = arguments->texts[OPTION_CERTIFICATE],
+                        .key = arguments->texts[OPTION_KEY],
+                        .password = arguments->given[OPTION_PASSWORD_FILE] ? password->text : NULL,
+                        .open_to_anyone = arguments->given[OPTION_OPEN],
+                        .save_folder = arguments->texts[OPTION_SAVES],
+                        .log = write_line};
+    bool read = read_password(arguments, password, error) &&
+                arguments_duration(arguments, OPTION_RESUME_GRACE, &options->resume_grace, error) &&
+                arguments_duration(arguments, OPTION_STALL_LIMIT, &options->stall_limit, error) &&
+                arguments_size(arguments, OPTION_MAX_FRAME, &options->max_frame, error) &&
+                arguments_size(arguments, OPTION_MAX_WAITING, &options->max_waiting, error);
+    if (arguments->given[OPTION_RESUME_GRACE] && options->resume_grace == 0)
+        options->resume_grace = -1;
+    if (read && arguments->given[OPTION_STALL_LIMIT] && options->stall_limit == 0)
+        return orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0},
+                             "--stall-limit must be more than 0");
+    return read;
+}
+
+/* Each federate takes a descriptor, and the usual soft limit is 1,024. */
+static void allow_many_files(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+static int serve(const Arguments *arguments) {
+    OrrError error;
+    OrrRtiOptions options;
+    Password password;
+    if (!read_options(arguments, &options, &password, &error)) return report_error(&error);
+    sigset_t endings;
+    sigemptyset(&endings);
+    sigaddset(&endings, SIGINT);
+    sigaddset(&endings, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &endings, NULL);
+    setvbuf(stderr, NULL, _IOLBF, 0);
+    allow_many_files();
+    OrrRti *rti = orr_rti_start(&options, &error);
+    if (!rti) return report_error(&error);
+    for (size_t i = 0; orr_rti_address(rti, i); i++)
+        printf("Listening on %s\n", orr_rti_address(rti, i));
+    fflush(stdout);
+    sigwait(&endings, &(int){0});
+    orr_rti_stop(rti);
+    return STATUS_DONE;
+}
+
+int command_rti(int argc, const char **argv) {
+    return run_with_arguments(&syntax, argc, argv, serve);
+}
