@@ -4,10 +4,11 @@
 #include "base/phrase.h"
 
 #include <netinet/in.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <uv.h>
+#include <time.h>
 
 static const char *const schemes[NET_SCHEME_COUNT] = {"tcp://", "tls://", "ws://", "wss://"};
 
@@ -86,4 +87,8 @@ bool net_is_loopback(const struct sockaddr *endpoint) {
     return ntohl(((const struct sockaddr_in *)endpoint)->sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
 }
 
-double net_now(void) { return (double)uv_hrtime() * 1e-9; }
+double net_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
