@@ -1,21 +1,7 @@
 #!/bin/sh
 # Two ranks in two network namespaces, joined by a virtual cable, give the sequential digest.
 . "$(dirname "$0")/support.sh"
-
-host=orrery$$-
-ip netns add ${host}1 2>/dev/null || skip "network namespaces need root and iproute2"
-clean_up() { for n in 1 2; do ip netns delete $host$n 2>/dev/null || :; done; }
-ip netns add ${host}2
-ip link add cable netns ${host}1 type veth peer name cable netns ${host}2
-for n in 1 2; do
-    ip -n $host$n address add 10.77.0.$n/24 dev cable
-    ip -n $host$n link set cable up
-    ip -n $host$n link set lo up
-done
-
-for n in 1 2; do
-    until ip -n $host$n link show cable | grep -q 'state UP'; do sleep 0.1; done
-done
+. "$cluster/cable.sh"
 
 # The ranks share a machine, so MPICH has to be told not to share memory.
 export MPIR_CVAR_NOLOCAL=1 UCX_TLS=tcp,self UCX_NET_DEVICES=cable

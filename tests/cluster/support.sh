@@ -2,6 +2,7 @@
 set -eu
 build=$1
 orrery=$build/orrery
+cluster=$(cd "$(dirname "$0")/../cluster" && pwd)
 phold=$(cd "$(dirname "$0")/../.." && pwd)/examples/phold/phold.yaml
 folder=$(mktemp -d)
 clean_up() { :; }
