@@ -39,6 +39,15 @@ target_link_libraries(ziggurat_generator PRIVATE m)
 add_custom_command(OUTPUT ziggurat_tables.c COMMAND ziggurat_generator ziggurat_tables.c
                    DEPENDS ziggurat_generator)
 
+# The layouts in these headers give the DIS codec and its tables of fields.
+file(GLOB dis_layouts CONFIGURE_DEPENDS include/orrery/geo.h include/orrery/dis_*.h)
+file(GLOB dis_generator CONFIGURE_DEPENDS src/dis/generator/*.c)
+add_executable(dis_generator ${dis_generator} src/base/file.c src/base/array.c)
+target_include_directories(dis_generator PRIVATE src)
+add_custom_command(OUTPUT dis_codec.c dis_fields.c
+                   COMMAND dis_generator dis_codec.c dis_fields.c ${dis_layouts}
+                   DEPENDS dis_generator ${dis_layouts})
+
 file(GLOB public_headers CONFIGURE_DEPENDS include/orrery/*.h)
 set(embed_headers ${PROJECT_SOURCE_DIR}/src/scenario/native/embed_headers.cmake)
 add_custom_command(OUTPUT embedded_headers.c
@@ -61,7 +70,8 @@ if(ORRERY_FUZZ)
   list(FILTER sources INCLUDE REGEX "/src/(base|geo|net|dis|hla)/")
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
-add_library(orrery_objects OBJECT ${sources} ziggurat_tables.c embedded_headers.c report_page.c)
+add_library(orrery_objects OBJECT ${sources} ziggurat_tables.c embedded_headers.c report_page.c
+                                  dis_codec.c dis_fields.c)
 target_include_directories(orrery_objects PUBLIC include src)
 target_link_libraries(orrery_objects PUBLIC PkgConfig::LIBRARIES Threads::Threads csv m ${CMAKE_DL_LIBS})
 
@@ -91,7 +101,8 @@ function(add_part name folders)
   target_link_options(orrery-${name} PRIVATE -fno-lto LINKER:-Bsymbolic-functions,--as-needed)
 endfunction()
 add_part(geo geo)
-add_part(dis "geo|dis")
+add_part(dis "geo|dis/codec|dis/exercise")
+add_part(dis-tools "geo|dis")
 add_part(hla hla)
 
 # A plug-in, so that Orrery runs where there is no MPI and fits whichever there is.
@@ -134,5 +145,6 @@ if(ORRERY_TESTS)
   enable_testing()
   add_subdirectory(examples/chat)
   add_subdirectory(examples/embed)
+  add_subdirectory(examples/dis)
   add_subdirectory(tests)
 endif()

@@ -1,0 +1,77 @@
+#include "dis/tools/sink.h"
+
+#include "base/fail.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool dis_sink_fail(const DisSink *sink, OrrError *error) {
+    return orr_error_set(error, ORR_ERROR_SYSTEM, (OrrPlace){sink->job->path},
+                         "cannot write the output: %s", strerror(errno));
+}
+
+static bool is_the_input(const OrrDisJob *job, const struct stat *output) {
+    struct stat input;
+    bool standard = !job->capture || strcmp(job->capture, "-") == 0;
+    int failure = standard ? fstat(STDIN_FILENO, &input) : stat(job->capture, &input);
+    return !failure && input.st_dev == output->st_dev && input.st_ino == output->st_ino;
+}
+
+/* A device or a pipe is written to as it is. */
+static bool create_file(DisSink *sink, OrrError *error) {
+    const OrrDisJob *job = sink->job;
+    struct stat status;
+    bool exists = stat(job->path, &status) == 0;
+    bool special = exists && !S_ISREG(status.st_mode);
+    if (exists && !special) {
+        OrrPlace place = {job->path};
+        if (is_the_input(job, &status)) {
+            return FAIL_INPUT(error, place, "this is the input; write to another file");
+        }
+        if (!job->replace) {
+            return FAIL_INPUT(error, place,
+                              "it exists already; name another file, or add --replace");
+        }
+        if (unlink(job->path) != 0) return dis_sink_fail(sink, error);
+    }
+    sink->stream = fopen(job->path, special ? "we" : "wxe");
+    sink->created = sink->stream && !special;
+    return sink->stream || dis_sink_fail(sink, error);
+}
+
+bool dis_sink_open(DisSink *sink, const OrrDisJob *job, OrrError *error) {
+    *sink = (DisSink){.job = job, .stream = job->path ? NULL : job->stream};
+    if (!job->path && !job->stream) {
+        return FAIL_INPUT(error, (OrrPlace){0}, "the job has no output; give a path or a stream");
+    }
+    sink->scribe = orr_dis_scribe_create(job->names, error);
+    return sink->scribe && (!job->path || create_file(sink, error));
+}
+
+bool dis_sink_is_sound(const DisSink *sink, OrrError *error) {
+    return !ferror(sink->stream) || dis_sink_fail(sink, error);
+}
+
+bool dis_sink_close(DisSink *sink, bool sound, bool repeatable, OrrError *error) {
+    const char *path = sink->job->path;
+    if (sink->stream) {
+        fflush(sink->stream);
+        sound = sound && dis_sink_is_sound(sink, error);
+        if (path && fclose(sink->stream) != 0) sound = sound && dis_sink_fail(sink, error);
+    }
+    if (!sound && repeatable && sink->created && path) unlink(path);
+    orr_dis_scribe_destroy(sink->scribe);
+    return sound;
+}
+
+/* To a tenth of a millimetre, so that the equator is not at -0. */
+static double degrees(double angle) { return round(angle / ORR_DEGREE * 1e9) / 1e9 + 0.0; }
+
+DisWhereabouts dis_whereabouts(OrrDisPose pose) {
+    OrrGeodetic place = orr_geodetic(pose.location);
+    return (DisWhereabouts){degrees(place.latitude), degrees(place.longitude), place.height,
+                            orr_length(pose.velocity),
+                            degrees(orr_attitude_at(place, pose.orientation).heading)};
+}

@@ -1,0 +1,52 @@
+/* A job's output. Each format is a DisWriting. */
+#ifndef DIS_TOOLS_SINK_H
+#define DIS_TOOLS_SINK_H
+
+#include "dis/tools/source.h"
+
+typedef struct DisSink {
+    const OrrDisJob *job;
+    FILE *stream; /* the job's, or its new file */
+    bool created;
+    OrrDisScribe *scribe;
+    void *state; /* the format's own */
+} DisSink;
+
+/* A failed write to the stream is noticed by the caller. Any but `write` may be NULL. */
+typedef struct DisWriting {
+    bool (*begin)(DisSink *sink, OrrError *error);
+    bool (*write)(DisSink *sink, DisSource *source, OrrError *error);
+    /* A few times a second while listening. */
+    bool (*refresh)(DisSink *sink, const DisSource *source, OrrError *error);
+    bool (*finish)(DisSink *sink, const DisSource *source, OrrError *error);
+    /* Whatever became of the others. */
+    void (*release)(DisSink *sink);
+} DisWriting;
+
+extern const DisWriting dis_database_writing;
+extern const DisWriting dis_recording_writing;
+extern const DisWriting dis_roster_writing;
+
+bool dis_sink_open(DisSink *sink, const OrrDisJob *job, OrrError *error);
+
+/* False if anything written so far has failed. */
+bool dis_sink_is_sound(const DisSink *sink, OrrError *error);
+
+/* Returns whether all went well. If not, a file that can be made again is removed. */
+bool dis_sink_close(DisSink *sink, bool sound, bool repeatable, OrrError *error);
+
+/* The reason is in errno. */
+bool dis_sink_fail(const DisSink *sink, OrrError *error);
+
+/* What the database and the roster both tell of an entity. Angles are in degrees. */
+typedef struct DisWhereabouts {
+    double latitude;
+    double longitude;
+    double height;
+    double speed;
+    double heading;
+} DisWhereabouts;
+
+DisWhereabouts dis_whereabouts(OrrDisPose pose);
+
+#endif
