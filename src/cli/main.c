@@ -17,6 +17,7 @@ static const Command commands[] = {
     {"run", command_run, "run a scenario, print a summary and write the results"},
     {"check", command_check, "validate a scenario, and test that its model survives rollback"},
     {"new", command_new, "start a scenario, from nothing or from an example"},
+    {"dis", command_dis, "decode, encode, listen to, record and replay DIS"},
     {"schema", command_schema, "print a JSON Schema of scenarios, for editors"},
     {"trace", command_trace, "print the history of one order or part"},
     {"components", command_components, "list the component types, or describe one"},

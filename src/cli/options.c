@@ -36,6 +36,33 @@ static const OptionText options[OPTION_END] = {
     [OPTION_REPLACE] = {"--replace", NULL, "let --out replace earlier results"},
     [OPTION_JSON] = {"--json", NULL, "print one JSON object; write files only with --out"},
     [OPTION_PROFILE] = {"--profile", NULL, "explain why the model does or does not scale"},
+    [OPTION_DIS_LISTEN] = {"--listen", "HOST:PORT",
+                           "default 127.0.0.1:3000; 0.0.0.0 hears other machines and\n"
+                           "broadcasts, and a multicast address joins that group"},
+    [OPTION_DIS_TO] = {"--to", "HOST:PORT",
+                       "unicast, broadcast or multicast; default 127.0.0.1:3000"},
+    [OPTION_DIS_INTERFACE] = {"--interface", "NAME", "for multicast, such as eth0"},
+    [OPTION_DIS_HOPS] = {"--hops", "N", "routers that multicast may pass, plus one; default 1"},
+    [OPTION_DIS_PORT] = {"--port", "N", "a capture's UDP port (default: all that look like DIS)"},
+    [OPTION_DIS_STRICT] = {"--strict", NULL, "refuse PDUs with quirks, instead of warning"},
+    [OPTION_DIS_EXERCISE] = {"--exercise", "LIST", "only these exercises, such as 1,2"},
+    [OPTION_DIS_TYPE] = {"--type", "LIST",
+                         "only these types of PDU, such as fire,detonation or 2,3"},
+    [OPTION_DIS_ENTITY] = {"--entity", "LIST",
+                           "only PDUs that name these, such as 1:3001:4 or '1:*:*'"},
+    [OPTION_DIS_COUNT] = {"--count", "N", "stop after this many PDUs"},
+    [OPTION_DIS_UNTIL] = {"--until", "TIME", "stop after this long, such as 90s"},
+    [OPTION_DIS_FORMAT] = {"--format", "NAME",
+                           "json, xml, sqlite, pcap or table (default: by the file's name)"},
+    [OPTION_DIS_NAMES] = {"--names", "FILE",
+                          "your SISO-REF-010.xml, for the names of entity types"},
+    [OPTION_DIS_OUT] = {"--out", "FILE", "write to this new file"},
+    [OPTION_DIS_REPLACE] = {"--replace", NULL, "let the output replace a file"},
+    [OPTION_DIS_SPEED] = {"--speed", "FACTOR", "such as 0.5, 10 or max; default 1"},
+    [OPTION_DIS_KEEP_TIMESTAMPS] = {"--keep-timestamps", NULL,
+                                    "send the original timestamps, not fresh ones"},
+    [OPTION_DIS_SCALE_MOTION] = {"--scale-motion", NULL,
+                                 "make entities' velocities suit the speed"},
     [OPTION_VARIANT] = {"--variant", "NAME", "a variant's name or number (default: the base case)"},
     [OPTION_REPLICATION] = {"--replication", "N", "counted from 0 (default: 0)"},
     [OPTION_SCENARIO] = {"--scenario", "FILE", "include the types of this scenario's C files"},
@@ -74,9 +101,8 @@ void write_usage(const Syntax *syntax) {
     }
 }
 
-/* Leaves the number alone if the option was not given. */
-static bool read_whole(const Arguments *arguments, Option option, int least, int most, int *number,
-                       OrrError *error) {
+bool arguments_whole(const Arguments *arguments, Option option, int least, int most, int *number,
+                     OrrError *error) {
     const char *text = arguments->texts[option];
     if (!text) return true;
     char *end = NULL;
@@ -146,9 +172,9 @@ static bool interpret(Arguments *arguments, OrrError *error) {
     if (arguments->given[OPTION_REPLACE] && !texts[OPTION_OUT]) {
         return REFUSE(error, "--replace has nothing to replace; name the folder with --out");
     }
-    return read_whole(arguments, OPTION_WORKERS, 1, ORR_MAX_WORKERS, &study->workers, error) &&
-           read_whole(arguments, OPTION_REPLICATION, 0, ORR_MAX_REPLICATIONS - 1,
-                      &arguments->replication, error) &&
+    return arguments_whole(arguments, OPTION_WORKERS, 1, ORR_MAX_WORKERS, &study->workers, error) &&
+           arguments_whole(arguments, OPTION_REPLICATION, 0, ORR_MAX_REPLICATIONS - 1,
+                           &arguments->replication, error) &&
            (!texts[OPTION_SYNC] || read_sync(texts[OPTION_SYNC], &study->sync, error)) &&
            arguments_size(arguments, OPTION_MEMORY, &study->memory, error);
 }
@@ -172,6 +198,16 @@ static bool fail_memory(OrrError *error) {
     return orr_error_set(error, ORR_ERROR_SYSTEM, (OrrPlace){0}, "out of memory");
 }
 
+/* A list that is given twice grows. Takes over the text. */
+static bool extend_list(char **list, char *text, OrrError *error) {
+    char *joined = NULL;
+    bool extended = asprintf(&joined, "%s,%s", *list, text) >= 0;
+    free(text);
+    free(*list);
+    *list = extended ? joined : NULL;
+    return extended || fail_memory(error);
+}
+
 /* Takes over the text. */
 static bool take_option(Arguments *arguments, Option option, char *text, OrrError *error) {
     if (option == OPTION_LISTEN && arguments->given[option]) {
@@ -179,6 +215,9 @@ static bool take_option(Arguments *arguments, Option option, char *text, OrrErro
         return REFUSE(error, "--listen is given twice; give it once");
     }
     arguments->given[option] = true;
+    if (arguments->texts[option] && text && strcmp(options[option].value, "LIST") == 0) {
+        return extend_list(&arguments->texts[option], text, error);
+    }
     if (option == OPTION_SET) {
         arguments->settings[arguments->scenario.setting_count++] = text;
     } else {

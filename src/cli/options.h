@@ -16,6 +16,24 @@ typedef enum Option {
     OPTION_REPLACE,
     OPTION_JSON,
     OPTION_PROFILE,
+    OPTION_DIS_LISTEN,
+    OPTION_DIS_TO,
+    OPTION_DIS_INTERFACE,
+    OPTION_DIS_HOPS,
+    OPTION_DIS_PORT,
+    OPTION_DIS_STRICT,
+    OPTION_DIS_EXERCISE,
+    OPTION_DIS_TYPE,
+    OPTION_DIS_ENTITY,
+    OPTION_DIS_COUNT,
+    OPTION_DIS_UNTIL,
+    OPTION_DIS_FORMAT,
+    OPTION_DIS_NAMES,
+    OPTION_DIS_OUT,
+    OPTION_DIS_REPLACE,
+    OPTION_DIS_SPEED,
+    OPTION_DIS_KEEP_TIMESTAMPS,
+    OPTION_DIS_SCALE_MOTION,
     OPTION_VARIANT,
     OPTION_REPLICATION,
     OPTION_SCENARIO,
@@ -70,6 +88,8 @@ void arguments_free(Arguments *arguments);
 bool arguments_size(const Arguments *arguments, Option option, size_t *size, OrrError *error);
 bool arguments_duration(const Arguments *arguments, Option option, double *seconds,
                         OrrError *error);
+bool arguments_whole(const Arguments *arguments, Option option, int least, int most, int *number,
+                     OrrError *error);
 
 void write_usage(const Syntax *syntax);
 

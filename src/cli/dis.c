@@ -1,0 +1,248 @@
+/* orrery dis decode | encode | listen | record | replay. */
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "cli/signals.h"
+#include "cli/terminal.h"
+
+#include <orrery/dis_tools.h>
+#include <orrery/text.h>
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define REFUSE(error, ...) orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0}, __VA_ARGS__)
+
+#define FILTERS OPTION_DIS_EXERCISE, OPTION_DIS_TYPE, OPTION_DIS_ENTITY
+#define INPUT FILTERS, OPTION_DIS_COUNT, OPTION_DIS_UNTIL, OPTION_DIS_STRICT
+#define OUTPUT OPTION_DIS_FORMAT, OPTION_DIS_NAMES, OPTION_DIS_REPLACE
+#define NETWORK OPTION_DIS_LISTEN, OPTION_DIS_INTERFACE
+
+/* One odd sender would otherwise bury all else. Of a file, every damaged PDU is reported. */
+enum { MOST_REMARKS = 20 };
+
+typedef enum Tool { DECODE, ENCODE, LISTEN, RECORD, REPLAY, TOOL_COUNT } Tool;
+
+static const char *const tool_names[] = {"decode", "encode", "listen", "record", "replay", NULL};
+
+static const Syntax syntaxes[TOOL_COUNT] = {
+    {"dis decode FILE",
+     "Prints a file of pcap, pcapng or PDUs as one JSON object a PDU.",
+     false,
+     {OPTION_DIS_PORT, INPUT, OPTION_DIS_OUT, OUTPUT, OPTION_HELP}},
+    {"dis encode [FILE]",
+     "Turns those lines back into the bytes of the PDUs.",
+     false,
+     {FILTERS, OPTION_DIS_OUT, OPTION_DIS_REPLACE, OPTION_HELP}},
+    {"dis listen [HOST:PORT]",
+     "Shows an exercise: a table of entities on a terminal, else JSON lines.",
+     false,
+     {NETWORK, INPUT, OPTION_DIS_OUT, OUTPUT, OPTION_HELP}},
+    {"dis record FILE",
+     "Records an exercise until Ctrl-C, as pcap or as the file's name says.",
+     false,
+     {NETWORK, INPUT, OUTPUT, OPTION_HELP}},
+    {"dis replay FILE",
+     "Sends a capture again, at its own pace and with fresh timestamps.",
+     false,
+     {OPTION_DIS_TO, OPTION_DIS_INTERFACE, OPTION_DIS_HOPS, OPTION_DIS_SPEED,
+      OPTION_DIS_KEEP_TIMESTAMPS, OPTION_DIS_SCALE_MOTION, OPTION_DIS_PORT, INPUT, OPTION_HELP}},
+};
+
+typedef struct Session {
+    Tool tool;
+    OrrDisJob job;
+    int remarks;
+} Session;
+
+static bool is_live(const Session *session) {
+    return session->tool == LISTEN || session->tool == RECORD;
+}
+
+static bool is_redrawn(const OrrDisJob *job) { return job->redraw && job->format == ORR_DIS_TABLE; }
+
+static void on_listening(void *user, OrrDisEndpoint endpoint) {
+    const Session *session = user;
+    if (is_redrawn(&session->job)) {
+        fputs("\033[2J", stdout);
+    } else {
+        fprintf(stderr, "Listening on %s; Ctrl-C stops.\n", orr_dis_endpoint_text(endpoint).text);
+    }
+}
+
+static void on_fault(void *user, const OrrError *fault, bool warning) {
+    Session *session = user;
+    bool limited = warning || is_live(session);
+    if (is_redrawn(&session->job) || (limited && session->remarks == MOST_REMARKS)) return;
+    report_error(fault);
+    if (limited && ++session->remarks == MOST_REMARKS) {
+        fputs("orrery: more of the kind are not shown\n", stderr);
+    }
+}
+
+static bool is_interrupted(void *user) {
+    (void)user;
+    return interruption();
+}
+
+static OrrDisFormat format_by_name(const char *path, OrrDisFormat usual) {
+    static const struct {
+        const char *extension;
+        OrrDisFormat format;
+    } known[] = {{".json", ORR_DIS_JSON},      {".jsonl", ORR_DIS_JSON}, {".xml", ORR_DIS_XML},
+                 {".sqlite", ORR_DIS_SQLITE},  {".db", ORR_DIS_SQLITE},  {".pcap", ORR_DIS_PCAP},
+                 {".sqlite3", ORR_DIS_SQLITE}, {".cap", ORR_DIS_PCAP},   {".pcapng", ORR_DIS_PCAP}};
+    const char *extension = path ? strrchr(path, '.') : NULL;
+    for (size_t i = 0; extension && i < sizeof known / sizeof known[0]; i++) {
+        if (strcasecmp(extension, known[i].extension) == 0) return known[i].format;
+    }
+    return usual;
+}
+
+static bool read_format(Session *session, const char *text, OrrError *error) {
+    static const char *const names[] = {"json", "xml", "sqlite", "pcap", "table", NULL};
+    OrrDisJob *job = &session->job;
+    OrrDisFormat usual = job->redraw ? ORR_DIS_TABLE : ORR_DIS_JSON;
+    job->format = format_by_name(job->path, session->tool == RECORD ? ORR_DIS_PCAP : usual);
+    for (int i = 0; text && names[i]; i++) {
+        if (strcasecmp(text, names[i]) != 0) continue;
+        job->format = (OrrDisFormat)i;
+        text = NULL;
+    }
+    if (text) {
+        return REFUSE(error, "unknown --format '%.100s'; %s", text,
+                      orr_suggestion_text(text, names).text);
+    }
+    bool binary = session->tool == ENCODE || job->format == ORR_DIS_PCAP;
+    return !binary || job->path || !is_terminal(stdout) ||
+           REFUSE(error, "the output is binary; send it to a pipe, or to a file with --out");
+}
+
+static bool read_times(OrrDisJob *job, const Arguments *arguments, OrrError *error) {
+    if (!arguments_duration(arguments, OPTION_DIS_UNTIL, &job->duration, error)) return false;
+    if (arguments->given[OPTION_DIS_UNTIL] && job->duration == 0) {
+        return REFUSE(error, "--until cannot be 0; leave it out to go on without end");
+    }
+    const char *speed = arguments->texts[OPTION_DIS_SPEED];
+    if (speed && strcmp(speed, "max") == 0) {
+        job->speed = INFINITY;
+    } else if (speed && !(orr_read_quantity(speed, "", &job->speed, error) && job->speed > 0)) {
+        return REFUSE(error, "--speed cannot be '%.100s'; give a number above 0, or max", speed);
+    }
+    return true;
+}
+
+static bool read_operand(Session *session, const char *operand, OrrError *error) {
+    OrrDisJob *job = &session->job;
+    if (session->tool == LISTEN) {
+        if (operand && job->link.listen) return REFUSE(error, "there are two addresses; give one");
+        if (operand) job->link.listen = operand;
+        return true;
+    }
+    if (!operand && session->tool != ENCODE) {
+        return REFUSE(error, "the file is missing; write orrery %s", syntaxes[session->tool].usage);
+    }
+    *(session->tool == RECORD ? &job->path : &job->capture) = operand;
+    return true;
+}
+
+static bool read_job(Session *session, const Arguments *arguments, OrrError *error) {
+    char *const *texts = arguments->texts;
+    OrrDisJob *job = &session->job;
+    *job = (OrrDisJob){
+        .link = {texts[OPTION_DIS_LISTEN], texts[OPTION_DIS_TO], texts[OPTION_DIS_INTERFACE]},
+        .strict = arguments->given[OPTION_DIS_STRICT],
+        .path = texts[OPTION_DIS_OUT],
+        .stream = stdout,
+        .replace = arguments->given[OPTION_DIS_REPLACE],
+        .keep_timestamps = arguments->given[OPTION_DIS_KEEP_TIMESTAMPS],
+        .scale_motion = arguments->given[OPTION_DIS_SCALE_MOTION],
+        .on_listening = on_listening,
+        .on_fault = on_fault,
+        .interrupted = is_interrupted,
+        .user = session};
+    if (!read_operand(session, arguments->operand, error)) return false;
+    if (job->path && strcmp(job->path, "-") == 0) job->path = NULL;
+    job->redraw = session->tool == LISTEN && !job->path && is_terminal(stdout);
+    int count = 0;
+    if (!arguments_whole(arguments, OPTION_DIS_COUNT, 1, INT_MAX, &count, error)) return false;
+    job->count = (uint64_t)count;
+    return arguments_whole(arguments, OPTION_DIS_PORT, 1, UINT16_MAX, &job->port, error) &&
+           arguments_whole(arguments, OPTION_DIS_HOPS, 1, UINT8_MAX, &job->link.hops, error) &&
+           orr_dis_filter_read(&job->filter, texts[OPTION_DIS_EXERCISE], texts[OPTION_DIS_TYPE],
+                               texts[OPTION_DIS_ENTITY], error) &&
+           read_times(job, arguments, error) &&
+           read_format(session, texts[OPTION_DIS_FORMAT], error);
+}
+
+static void summarise(const Session *session, const OrrDisTotals *totals) {
+    fflush(stdout);
+    if (is_live(session)) {
+        fprintf(stderr, "%s PDUs from %s datagrams; %s damaged, %s dropped by the system.\n",
+                orr_count_text(totals->pdus).text, orr_count_text(totals->datagrams).text,
+                orr_count_text(totals->damaged).text, orr_count_text(totals->dropped).text);
+    } else if (session->tool == REPLAY) {
+        fprintf(stderr, "Sent %s PDUs in %s datagrams.\n", orr_count_text(totals->pdus).text,
+                orr_count_text(totals->datagrams).text);
+    }
+    if (totals->foreign && !totals->datagrams) {
+        fprintf(stderr, "orrery: no DIS was found in %s frames; name its UDP port with --port\n",
+                orr_count_text(totals->foreign).text);
+    }
+}
+
+static int run_job(Session *session) {
+    const OrrDisJob *job = &session->job;
+    /* A plain filter may die of a signal; the others have something to finish first. */
+    if (job->path || session->tool > ENCODE) catch_interruptions();
+    OrrDisTotals totals;
+    OrrError error;
+    bool done = session->tool == REPLAY   ? orr_dis_replay(job, &totals, &error)
+                : session->tool == ENCODE ? orr_dis_encode_lines(job, &totals, &error)
+                                          : orr_dis_convert(job, &totals, &error);
+    if (output_was_closed()) return STATUS_DONE;
+    if (!done) return report_error(&error);
+    summarise(session, &totals);
+    if (is_live(session)) return STATUS_DONE;
+    if (interruption()) return STATUS_SIGNAL + interruption();
+    return totals.damaged ? STATUS_BAD_INPUT : STATUS_DONE;
+}
+
+static int run_tool(Tool tool, const Arguments *arguments) {
+    Session session = {tool};
+    OrrError error;
+    if (!read_job(&session, arguments, &error)) return report_error(&error);
+    const char *path = arguments->texts[OPTION_DIS_NAMES];
+    OrrDisNames *names = path ? orr_dis_names_load(path, &error) : NULL;
+    if (path && !names) return report_error(&error);
+    session.job.names = names;
+    int status = run_job(&session);
+    orr_dis_names_destroy(names);
+    return status;
+}
+
+static int decode(const Arguments *arguments) { return run_tool(DECODE, arguments); }
+static int encode(const Arguments *arguments) { return run_tool(ENCODE, arguments); }
+static int listen_to(const Arguments *arguments) { return run_tool(LISTEN, arguments); }
+static int record(const Arguments *arguments) { return run_tool(RECORD, arguments); }
+static int replay(const Arguments *arguments) { return run_tool(REPLAY, arguments); }
+
+int command_dis(int argc, const char **argv) {
+    static int (*const tools[])(const Arguments *) = {decode, encode, listen_to, record, replay};
+    for (int i = 0; argc > 1 && i < TOOL_COUNT; i++) {
+        if (strcmp(argv[1], tool_names[i]) != 0) continue;
+        return run_with_arguments(&syntaxes[i], argc - 1, argv + 1, tools[i]);
+    }
+    bool asked = argc > 1 && (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0);
+    if (argc > 1 && !asked) {
+        fprintf(stderr, "orrery: unknown command 'dis %s'; %s\n", argv[1],
+                orr_suggestion_text(argv[1], tool_names).text);
+        return STATUS_BAD_INPUT;
+    }
+    FILE *stream = asked ? stdout : stderr;
+    fputs("Usage: orrery dis COMMAND [OPTION]...\nReads, writes and sends DIS.\n\n", stream);
+    for (int i = 0; i < TOOL_COUNT; i++) {
+        fprintf(stream, "  %-20s%s\n", syntaxes[i].usage + strlen("dis "), syntaxes[i].purpose);
+    }
+    return asked ? STATUS_DONE : STATUS_BAD_INPUT;
+}
