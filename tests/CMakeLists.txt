@@ -80,3 +80,11 @@ if(NOT ORRERY_SANITIZE)
                          "ORRERY=$<TARGET_FILE:orrery_cli>;XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache")
   endforeach()
 endif()
+
+# DIS beside other programs, and between network namespaces.
+foreach(name peers tshark)
+  add_test(NAME dis_${name} COMMAND ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/dis/test_${name}.mjs)
+endforeach()
+add_test(NAME dis_namespaces COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/dis/namespaces.sh ${PROJECT_BINARY_DIR})
+set_tests_properties(dis_peers dis_tshark dis_namespaces PROPERTIES TIMEOUT 200 SKIP_RETURN_CODE 77
+                     ENVIRONMENT ORRERY=$<TARGET_FILE:orrery_cli>)
