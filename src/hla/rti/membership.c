@@ -142,14 +142,10 @@ static void leave(Federate *federate, HlaResignAction action, const char *fault)
     vault_drop(federate);
 }
 
-bool need_resign_action(Call *call, uint64_t action) {
-    return action <= HLA_NO_ACTION ||
-           REFUSE(call, HLA_INVALID_RESIGN_ACTION, "there is no such resign action");
-}
-
 static bool resign(Call *call) {
     Federate *federate = call->federate;
-    if (!need_resign_action(call, call->arguments[0].number)) return false;
+    if (call->arguments[0].number > HLA_NO_ACTION)
+        return REFUSE(call, HLA_INVALID_RESIGN_ACTION, "there is no such resign action");
     HlaResignAction action = handle_argument(call, 0);
     EACH_INSTANCE(object, call->execution, FOM_ROOT) {
         if (object->deleted || will_delete(object, federate, action)) continue;

@@ -35,7 +35,6 @@ Federate *federate_add(Execution *execution, uint32_t handle);
 Federate *federate_named(const Execution *execution, const char *name);
 void federate_lose(Federate *federate, const char *reason);
 bool need_running(Call *call, const Execution *execution);
-bool need_resign_action(Call *call, uint64_t action);
 
 /* synchronization.c */
 

@@ -54,7 +54,8 @@ static bool get_directive(Call *call) {
 }
 
 static bool set_directive(Call *call) {
-    if (!need_resign_action(call, call->arguments[0].number)) return false;
+    if (call->arguments[0].number > HLA_NO_ACTION)
+        return REFUSE(call, HLA_RTI_INTERNAL_ERROR, "there is no such resign action");
     call->federate->automatic_resign = handle_argument(call, 0);
     mom_federate_changed(call->federate, ON_RESIGN_ACTION);
     return true;
