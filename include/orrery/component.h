@@ -274,10 +274,29 @@ typedef void OrrStart(OrrContext *sim, void *self);
 
 /* The lookahead of a type that sends nothing to other entities. */
 ORR_API OrrTime orr_sends_nothing(const void *self);
+/* For a type that is used by the thousand, whose events wait for memory more than they compute. It
+ * may be called shortly before an event of the component, with each `depth` from 0 to
+ * ORR_PREFETCH_DEPTH - 1 in turn, and only calls orr_prefetch. The first 128 bytes of `self` are at
+ * hand from depth 0 on, and what is asked for at one depth is at the next. The component may not
+ * have started, and the event may never run. */
+typedef void OrrPrefetch(const void *self, int event, int depth);
+
+enum { ORR_PREFETCH_DEPTH = 3 };
+
+/* Starts to load the bytes into the cache; NULL is ignored. */
+static inline void orr_prefetch(const void *bytes, size_t size) {
+    uintptr_t end = bytes ? (uintptr_t)bytes + size : 0;
+    for (uintptr_t line = (uintptr_t)bytes & ~(uintptr_t)63; line < end; line += 64) {
+        __builtin_prefetch((const char *)bytes + (ptrdiff_t)(line - (uintptr_t)bytes), 1);
+        /* A compiler drops a loop that does nothing but prefetch. */
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    }
+}
 
 /* These take functions whose `self` is a pointer to the component's own struct. */
 #define ORR_PREPARE(function) ORR_AS(OrrPrepare, function)
 #define ORR_LOOKAHEAD(function) ORR_AS(OrrLookahead, function)
+#define ORR_PREFETCH(function) ORR_AS(OrrPrefetch, function)
 #define ORR_START(function) ORR_AS(OrrStart, function)
 #define ORR_FINISH(function) ORR_AS(OrrStart, function)
 #define ORR_READER(function) ORR_AS(OrrReader, function)
@@ -324,6 +343,8 @@ typedef struct OrrComponentType {
     /* Called in the same order when the run has ended without an error, before the metrics are
      * read. It may close its books, make effects and fail; the events that it sends never run. */
     OrrStart *finish;
+
+    OrrPrefetch *prefetch;
 
     /* Functions that other components of the entity may call directly, and a name by which they
      * can tell what those are. */

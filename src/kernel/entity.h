@@ -37,7 +37,7 @@ enum { ENTITY_STATE = offsetof(Entity, digest), CHUNK_STATE = offsetof(ArenaChun
 
 _Static_assert(sizeof(Entity) == ENTITY_HEADER_SIZE, "the builder leaves room for the header");
 
-enum { ARENA_SMALL_CLASSES = 8 };
+enum { ARENA_SMALL_CLASSES = 12 };
 
 /* What only some entities need. It lies at the start of the first chunk. */
 typedef struct Arena {

@@ -66,4 +66,7 @@ ALWAYS_INLINE void prefetch_ahead(const Worker *worker) {
     __builtin_prefetch(component + CACHE_LINE, 1);
 }
 
+/* The same for what only the types know of. Such events are slow, so the next few will do. */
+void prefetch_for_types(const Worker *worker);
+
 #endif

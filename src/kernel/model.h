@@ -121,6 +121,7 @@ struct OrrModel {
     const ModelMetric *metrics;
     size_t metric_count;
     bool random;
+    bool prefetches; /* its entities are too many for the cache, and a type has `prefetch` */
     Wide exact_ticks_per_second;
     OrrEpoch epoch;
     Wide start_second; /* OrrEpoch.time_of_day, before it was rounded */

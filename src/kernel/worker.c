@@ -80,6 +80,30 @@ void worker_sweep(Worker *worker) {
     worker->cancelled = 0;
 }
 
+/* What the kernel reads before it calls the handler. */
+static void prefetch_own(Event *event, const Entity *entity, int depth) {
+    if (depth == 0 && entity->has_arena) orr_prefetch(entity_arena(entity), sizeof(Arena));
+    if (depth == 0 && event->large)
+        orr_prefetch(event->payload, event->size < 1024 ? event->size : 1024);
+    if (event->kind != EVENT_RESUME && event->kind != EVENT_TIMER) return;
+    const Frame *frame = (const Frame *)(void *)event_guard(event)->word;
+    if (depth == 0) orr_prefetch(frame, offsetof(Frame, next));
+    if (depth == 1 && event->kind == EVENT_RESUME) orr_prefetch(frame->locals, sizeof(void *));
+}
+
+void prefetch_for_types(const Worker *worker) {
+    for (int depth = 0; depth < ORR_PREFETCH_DEPTH; depth++) {
+        const Entry *entry = &worker->pending.head[ORR_PREFETCH_DEPTH - 1 - depth];
+        const Handler *handler = &worker->handlers[entry->event->to.handler];
+        OrrPrefetch *prefetch = handler->component->type->prefetch;
+        if (entry->time == ORR_NEVER || !prefetch) continue;
+        const Entity *entity = worker_entity(worker, entry->event->to);
+        prefetch_own(entry->event, entity, depth);
+        prefetch((const unsigned char *)entity + handler->offset,
+                 (int)(entry->event->to.handler - handler->own_entry) - 1, depth);
+    }
+}
+
 void execute_rare(Worker *worker, Event *event) {
     if (worker->entity->absence != PRESENT || event->kind == EVENT_CREATE) {
         life_take_event(worker, event);

@@ -7,7 +7,7 @@ enum { SWEEP_AT_LEAST = 256, LONG_WINDOW = 10 * MILLISECOND };
 
 /* What the loop may count on. The compiler makes a copy of it for each. A model's only entity
  * has been the running one since its start. */
-typedef enum Shape { ONE_ENTITY, FEW_EVENTS, MANY_EVENTS } Shape;
+typedef enum Shape { ONE_ENTITY, FEW_EVENTS, MANY_EVENTS, MANY_LARGE_ENTITIES } Shape;
 
 /* Runs events up to `limit` while the countdown lasts; returns whether none is left. */
 ALWAYS_INLINE bool run_events(Worker *worker, OrrTime limit, Shape shape) {
@@ -16,7 +16,8 @@ ALWAYS_INLINE bool run_events(Worker *worker, OrrTime limit, Shape shape) {
         Event *event = pending_pop(&worker->pending, limit);
         if (UNLIKELY(!event)) return true;
         worker->countdown--;
-        if (shape == MANY_EVENTS) prefetch_ahead(worker);
+        if (shape >= MANY_EVENTS) prefetch_ahead(worker);
+        if (shape == MANY_LARGE_ENTITIES) prefetch_for_types(worker);
         if (UNLIKELY(event_is_cancelled(event))) {
             worker->cancelled -= worker->cancelled > 0;
         } else if (shape == ONE_ENTITY) {
@@ -29,7 +30,12 @@ ALWAYS_INLINE bool run_events(Worker *worker, OrrTime limit, Shape shape) {
     return false;
 }
 
+static NOINLINE bool run_large_entities(Worker *worker, OrrTime limit) {
+    return run_events(worker, limit, MANY_LARGE_ENTITIES);
+}
+
 static NOINLINE bool run_some_events(Worker *worker, OrrTime limit) {
+    if (worker->world->model->prefetches) return run_large_entities(worker, limit);
     if (pending_count(&worker->pending) > PENDING_LOOKAHEAD)
         return run_events(worker, limit, MANY_EVENTS);
     if (worker->world->model->entity_count > 1 || worker->profile)

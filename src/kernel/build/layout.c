@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = 64, CACHED_SLAB = 8 << 20 };
 _Static_assert(sizeof(Handler) == CACHE_LINE, "a handler is one cache line");
 
 static size_t round_up(size_t size, size_t alignment) {
@@ -211,6 +211,7 @@ bool lay_out_slab(OrrBuilder *builder, Handler *handlers) {
         const Group *group = handler->component->group;
         handler->origin = group->slab_offset - group->first * group->stride;
         handler->stride = group->stride;
+        model->prefetches |= handler->component->type->prefetch && model->slab_size > CACHED_SLAB;
         handler->first = group->first;
         handler->count = group->count;
     }

@@ -15,13 +15,6 @@ enum { MOST_DRAWN_POINTS = 2000 };
 const char *const damage_names[] = {"intact", "slight", "moderate", "destroyed", NULL};
 const char *const identity_names[] = {"unknown", "friend", "hostile", "neutral", NULL};
 
-typedef struct OrrSeat {
-    struct OrrSeat *next;
-    OrrListener *listener;
-    void *self;
-    uint32_t component;
-} Seat;
-
 /* A value of `attributes`, once it has been read. */
 typedef struct Preset {
     const OrrClassAttribute *attribute;

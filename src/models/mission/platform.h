@@ -4,6 +4,13 @@
 
 #include "models/mission/places.h"
 
+typedef struct OrrSeat {
+    struct OrrSeat *next;
+    OrrListener *listener;
+    void *self;
+    uint32_t component;
+} Seat;
+
 extern const char *const damage_names[];
 extern const char *const identity_names[];
 

@@ -2,43 +2,52 @@
  * when either motion changes. The process that scans sleeps while nothing is, so nobody polls. */
 #include "models/mission/crossing.h"
 #include "models/mission/echo.h"
-#include "models/mission/platform.h"
 #include "models/mission/scratch.h"
+#include "models/mission/tracks.h"
 
 #include <orrery/picture.h>
 #include <orrery/process.h>
 
+/* A scan reads no more of a target than this, so it has a copy of the segment. */
 typedef struct Contact {
-    OrrProxy *proxy; /* NULL once that is gone */
-    bool in_range;   /* at the next scan */
+    struct Contact *next; /* among those in range, which are the ones with a `link` */
+    struct Contact **link;
+    uint32_t target;
     OrrIdentity identity;
     double cross_section;
     double height;
-    OrrTime review; /* until when `in_range` holds */
+    OrrSegment segment; /* for the next scan */
+    OrrProxy *proxy;    /* NULL once that is gone */
+    OrrTime review;     /* until when the segment holds, and it stays in range or out of it */
     OrrProcess process;
 } Contact;
 
+/* What every scan needs comes first. */
 typedef struct Radar {
     OrrPlatform *platform;
+    Contact *in_reach;
+    const Tracker *tracker; /* or NULL */
     OrrTime scan;
     OrrTime next_scan; /* the first that has not been made; those before now were slept through */
     OrrCounterSemaphore awake; /* the contacts in range, and 1 more if noise alone gives plots */
-    OrrSubscription subscription;
+    bool on;
     OrrCounter scans;
     OrrCounter looks;
     OrrCounter detections;
+    OrrSegment segment; /* its own, likewise, while anything is in range */
     OrrTally range_error;
     OrrTally range_rate_error;
     OrrTally angle_error;
     Receiver receiver;
+    OrrSubscription subscription;
     OrrLevel in_range;
     OrrCounter false_alarms;
     OrrCounter clutter_returns;
     const char *sees;
     OrrTime phase;
     bool has_phase;
-    bool on;
     OrrLink link;
+    OrrLink tracker_link;
 } Radar;
 
 enum { SCAN, PRECOMPUTE, SWITCH_ON, SWITCH_OFF };
@@ -52,8 +61,17 @@ static OrrTime scan_from(const Radar *radar, OrrTime time) {
 /* Precomputation */
 
 static void set_in_range(OrrContext *sim, Radar *radar, Contact *contact, bool in_range) {
-    if (in_range == contact->in_range) return;
-    contact->in_range = in_range;
+    if (in_range == (contact->link != NULL)) return;
+    if (in_range) {
+        contact->next = radar->in_reach;
+        if (contact->next) contact->next->link = &contact->next;
+        contact->link = &radar->in_reach;
+        radar->in_reach = contact;
+    } else {
+        *contact->link = contact->next;
+        if (contact->next) contact->next->link = contact->link;
+        contact->link = NULL;
+    }
     orr_add_to_counter(sim, &radar->awake, in_range ? 1 : -1);
     orr_change_level(sim, &radar->in_range, in_range ? 1 : -1);
 }
@@ -61,10 +79,15 @@ static void set_in_range(OrrContext *sim, Radar *radar, Contact *contact, bool i
 static void foresee(OrrContext *sim, Radar *radar, Contact *contact) {
     OrrMotion own = orr_own_motion(sim, radar->platform->proxies);
     OrrTime scan = scan_from(radar, orr_now(sim));
-    Outlook outlook = foresee_crossing(own, contact->proxy->motion, orr_to_seconds(sim, scan),
-                                       radar->receiver.range);
+    OrrMotion other = contact->proxy->motion;
+    double time = orr_to_seconds(sim, scan);
+    Outlook outlook = foresee_crossing(own, other, time, radar->receiver.range);
+    radar->segment = *orr_segment_in_force(own, time);
+    contact->segment = *orr_segment_in_force(other, time);
     set_in_range(sim, radar, contact, outlook.inside);
-    double sure = floor(outlook.steady / orr_to_seconds(sim, radar->scan));
+
+    /* The scans after that one which surely come before the outlook ends. */
+    double sure = floor(outlook.steady * (1 - 1e-9) / orr_to_seconds(sim, radar->scan));
     bool lasts = sure * (double)radar->scan >= (double)(ORR_NEVER - scan) / 2;
     contact->review = lasts ? ORR_NEVER : scan + (OrrTime)sure * radar->scan + 1;
 }
@@ -98,6 +121,7 @@ static void read_attributes(OrrContext *sim, const Radar *radar, Contact *contac
 static void discover(OrrContext *sim, Radar *radar, OrrProxy *proxy) {
     Contact *contact = proxy->user = orr_allocate(sim, sizeof *contact);
     contact->proxy = proxy;
+    contact->target = proxy->owner.entity;
     read_attributes(sim, radar, contact);
     foresee(sim, radar, contact);
     contact->process = orr_spawn(sim, orr_port(sim, PRECOMPUTE), &contact, sizeof contact);
@@ -135,8 +159,7 @@ static void note_errors(OrrContext *sim, Radar *radar, const OrrKinematics *own,
 
 static bool look_at(OrrContext *sim, Radar *radar, const Station *own, const Contact *contact,
                     OrrDetection *detection) {
-    const OrrProxy *proxy = contact->proxy;
-    Station target = {orr_motion_at(proxy->motion, now_in_seconds(sim))};
+    Station target = {orr_segment_at(&contact->segment, now_in_seconds(sim))};
     target.top = altitude_of(target.state.position) + contact->height;
     double distance = distance_between(own->state.position, target.state.position);
     orr_count(sim, &radar->looks, 1);
@@ -145,7 +168,7 @@ static bool look_at(OrrContext *sim, Radar *radar, const Station *own, const Con
         return false;
     measure_echo(&radar->receiver, &own->state, &target.state, detection);
     detection->identity = contact->identity;
-    detection->truth = (OrrTruth){target.state, proxy->owner.entity};
+    detection->truth = (OrrTruth){target.state, contact->target};
     detection->cross_section = contact->cross_section;
     orr_count(sim, &radar->detections, 1);
     note_errors(sim, radar, &own->state, detection);
@@ -165,17 +188,16 @@ static void draw_scan(OrrContext *sim, const OrrScan *scan) {
 }
 
 static void look_around(OrrContext *sim, Radar *radar) {
-    Station own = {orr_platform_state(sim, radar->platform)};
+    Station own = {radar->in_reach ? orr_segment_at(&radar->segment, now_in_seconds(sim))
+                                   : orr_platform_state(sim, radar->platform)};
     own.top = altitude_of(own.state.position) + radar->platform->height;
     Ghosts ghosts = radar->on ? count_ghosts(&radar->receiver, &own) : (Ghosts){0};
     OrrDetection local[8];
     size_t most = (size_t)radar->awake.value + ghosts.alarms + ghosts.returns;
     OrrDetection *detections = TAKE_SCRATCH(sim, local, most);
     size_t count = 0;
-    for (const OrrProxy *proxy = NULL; (proxy = orr_next_proxy(&radar->subscription, proxy));) {
-        const Contact *contact = proxy->user;
-        if (contact->in_range) count += look_at(sim, radar, &own, contact, &detections[count]);
-    }
+    for (const Contact *contact = radar->in_reach; contact; contact = contact->next)
+        count += look_at(sim, radar, &own, contact, &detections[count]);
     if (ghosts.alarms + ghosts.returns) {
         make_ghosts(&radar->receiver, &own, ghosts, &detections[count]);
         count += ghosts.alarms + ghosts.returns;
@@ -200,6 +222,21 @@ static void scan(OrrContext *sim, Radar *radar, const void *nothing) {
         look_around(sim, radar);
     }
     ORR_END(sim);
+}
+
+static void prefetch(const Radar *radar, int event, int depth) {
+    const Contact *first = radar->in_reach;
+    if (depth == 0) {
+        orr_prefetch(&radar->segment,
+                     offsetof(Radar, receiver.clutter.reflectivity_db) - offsetof(Radar, segment));
+        orr_prefetch(radar->platform, offsetof(OrrPlatform, moves));
+        orr_prefetch(first, offsetof(Contact, proxy));
+    } else if (depth == 1 && radar->platform) {
+        orr_prefetch(radar->platform->scans.first, sizeof(Seat));
+        if (event != SCAN || !first) orr_prefetch(radar->platform->proxies, 64);
+        orr_prefetch(first ? first->next : NULL, offsetof(Contact, proxy));
+    }
+    if (event == SCAN && radar->tracker) prefetch_tracker(radar->tracker, depth);
 }
 
 /* Switching */
@@ -239,6 +276,7 @@ static void start(OrrContext *sim, Radar *radar) {
     radar->platform = orr_platform(sim, &radar->link);
     orr_listen(sim, &radar->platform->moves, ORR_LISTENER(take_move), radar);
     orr_listen(sim, &radar->platform->damages, ORR_LISTENER(take_damage), radar);
+    radar->tracker = orr_link_component(sim, &radar->tracker_link);
     start_echoes(sim, &radar->receiver);
     OrrStream stream = orr_stream(sim, "phase");
     OrrTime phase =
@@ -253,6 +291,7 @@ static void start(OrrContext *sim, Radar *radar) {
 static bool prepare(OrrSetup *setup, Radar *radar) {
     if (radar->scan < 2)
         return orr_reject(setup, "scan", "a scan takes less than two ticks; give it more time");
+    radar->tracker_link = orr_sibling_of_type(setup, &orr_tracker_type);
     radar->has_phase = orr_is_given(setup, "phase");
     radar->subscription = (OrrSubscription){orr_find_class(setup, ORR_AT(radar->sees), radar->sees),
                                             radar->receiver.range, ORR_PROXY_HANDLER(discover),
@@ -334,4 +373,5 @@ const OrrComponentType orr_radar_type = {
     .companion = &orr_platform_type,
     .lookahead = sends_nothing_out,
     .start = ORR_START(start),
+    .prefetch = ORR_PREFETCH(prefetch),
 };

@@ -17,7 +17,7 @@ typedef struct Entry {
     OrrTrack track;
 } Entry;
 
-typedef struct Tracker {
+struct Tracker {
     OrrPlatform *platform;
     Entry *entries;
     size_t count;
@@ -27,17 +27,17 @@ typedef struct Tracker {
     int64_t confirm;
     int64_t coast;
     const OrrTrack **listed; /* the confirmed ones */
+    bool sleeping;           /* the latest scan was a sensor's last */
     TrackQuality quality;
     OrrHandle sweep;
     double manoeuvre;
     double max_speed;
     int64_t latest_number;
-    bool sleeping; /* the latest scan was a sensor's last */
     OrrCounter started;
     OrrCounter false_tracks;
     OrrCounter swaps;
     OrrLink link;
-} Tracker;
+};
 
 enum { SWEEP };
 
@@ -174,6 +174,20 @@ static void take_scan(OrrContext *sim, Tracker *tracker, const OrrScan *scan) {
     if (scan->last) plan_sweep(sim, tracker);
 }
 
+void prefetch_tracker(const Tracker *tracker, int depth) {
+    size_t used = offsetof(Entry, track.shared);
+    if (depth == 0) orr_prefetch(tracker, offsetof(Tracker, quality.tracks));
+    if (depth == 1) orr_prefetch(tracker->entries, used);
+    if (depth == 2 && tracker->entries) orr_prefetch(tracker->entries->next, used);
+}
+
+static void prefetch(const Tracker *tracker, int event, int depth) {
+    (void)event;
+    if (depth == 0) orr_prefetch(tracker, sizeof *tracker);
+    if (depth == 0) orr_prefetch(tracker->entries, 1);
+    if (depth == 1) orr_prefetch(tracker->platform, offsetof(OrrPlatform, moves));
+}
+
 static void start(OrrContext *sim, Tracker *tracker) {
     tracker->platform = orr_platform(sim, &tracker->link);
     orr_listen(sim, &tracker->platform->scans, ORR_LISTENER(take_scan), tracker);
@@ -224,4 +238,5 @@ const OrrComponentType orr_tracker_type = {
     .companion = &orr_platform_type,
     .lookahead = sends_nothing_out,
     .start = ORR_START(start),
+    .prefetch = ORR_PREFETCH(prefetch),
 };

@@ -29,6 +29,11 @@ void note_track(OrrContext *sim, TrackQuality *quality, const OrrTrack *track);
 
 void answer_picture(const OrrContext *sim, OrrTracks picture, OrrAnswer *answer);
 
+typedef struct Tracker Tracker;
+
+/* For a sensor's OrrPrefetch, before a scan. */
+void prefetch_tracker(const Tracker *tracker, int depth);
+
 /* The filter of the entity's tracker, for its `prepare`; the default one if it has none. */
 Filter tracker_filter(OrrSetup *setup);
 

@@ -169,6 +169,13 @@ static void claim(OrrContext *sim, Grid *grid, const Claim *made) {
     if (made->roles) keep(sim, &grid->claims[made->roles], made);
 }
 
+static void prefetch(const Grid *grid, int event, int depth) {
+    (void)event;
+    const Claims *both = &grid->claims[PUBLISHES + SUBSCRIBES];
+    if (depth == 0)
+        orr_prefetch(both->items, (both->count < 32 ? both->count : 32) * sizeof(Claim));
+}
+
 static bool review(OrrSetup *setup, const Grid *grid) {
     (void)grid;
     Directory *directory = directory_of(setup);
@@ -186,5 +193,6 @@ const OrrComponentType grid_type = {
     .events = ORR_EVENTS([CLAIM] = ORR_EVENT(claim, sizeof(Claim))),
     .review = ORR_PREPARE(review),
     .lookahead = ORR_LOOKAHEAD(lookahead),
+    .prefetch = ORR_PREFETCH(prefetch),
     .service_count = count_hosts,
 };

@@ -136,6 +136,22 @@ static bool prepare(OrrSetup *setup, const OrrProxies *proxies) {
     return starting_proxies(setup) != NULL;
 }
 
+static void prefetch(const OrrProxies *proxies, int event, int depth) {
+    const Stake *stake = proxies->stakes;
+    if (depth == 0) {
+        orr_prefetch(proxies, sizeof *proxies);
+        if (event != EXPIRE)
+            orr_prefetch(proxies->object.bytes,
+                         proxies->object.size < 1024 ? proxies->object.size : 1024);
+        orr_prefetch(event == INTRODUCE ? (const void *)proxies->leases.first : stake,
+                     sizeof *stake);
+    } else if (depth == 1 && stake && event != INTRODUCE) {
+        orr_prefetch(stake->subscription, sizeof *stake->subscription);
+        orr_prefetch(stake->proxies.first, sizeof(OrrProxy));
+        if (event != RENEW) orr_prefetch(stake->self, 256);
+    }
+}
+
 static OrrTime lookahead(const OrrProxies *proxies) { return proxies->directory->delay; }
 
 const OrrComponentType orr_proxies_type = {
@@ -154,6 +170,7 @@ const OrrComponentType orr_proxies_type = {
         {ORR_METRIC(OrrProxies, reflections), .help = "Changes that have reached a proxy"}),
     .prepare = ORR_PREPARE(prepare),
     .finish = ORR_FINISH(finish),
+    .prefetch = ORR_PREFETCH(prefetch),
     .service = &grid_type,
     .lookahead = ORR_LOOKAHEAD(lookahead),
 };

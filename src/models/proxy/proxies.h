@@ -21,9 +21,10 @@ typedef struct OrrStake {
 } Stake;
 
 struct OrrProxies {
+    OrrMotion motion;
+    bool flushing; /* a call of `flush` is asked for */
     const Directory *directory;
     OrrObject object;
-    OrrMotion motion;
     Stake *stakes;
     Index leases; /* who has a proxy of the object */
     OrrPort owner;
@@ -33,7 +34,6 @@ struct OrrProxies {
     bool has_object; /* its class has been prepared */
     bool has_motion; /* likewise */
     bool published;
-    bool flushing; /* a call of `flush` is asked for */
     double greatest_speed;
     OrrTime revised;      /* when the revision began */
     OrrTime previous_run; /* how long the one before lasted */

@@ -1,0 +1,81 @@
+"""Ships and aircraft."""
+
+from __future__ import annotations
+
+import statistics
+import subprocess
+import tempfile
+from dataclasses import dataclass
+
+from harness import ROOT, Bench, program
+
+SCAN_SECONDS = 2
+
+# Arenas grow until most aircraft have met another.
+FIRST_SPANS = 4
+
+# For each number of aircraft: the range in km at which each has as many neighbours, and a span of
+# simulated seconds that takes about as long.
+SHAPES = {100: (500, 100_000), 10_000: (50, 1_000), 100_000: (16, 150)}
+
+
+@dataclass(frozen=True)
+class Flight:
+    aircraft: int
+    first_seconds: float
+    span_seconds: float
+    neighbours: float
+    peak_bytes: int
+
+    @property
+    def speed(self) -> float:
+        """Simulated seconds a second."""
+        return SHAPES[self.aircraft][1] / self.span_seconds
+
+    @property
+    def nanoseconds(self) -> float:
+        """For one aircraft and one simulated second."""
+        return 1e9 / self.speed / self.aircraft
+
+
+def fly(aircraft: int, workers: int, spans: int) -> Flight:
+    kilometres, span = SHAPES[aircraft]
+    words = [ROOT / "examples/fleet/fleet.yaml", aircraft, kilometres, workers, span]
+    words += [FIRST_SPANS, spans]
+    with tempfile.NamedTemporaryFile() as kilobytes:
+        command = ["/usr/bin/time", "-f", "%M", "-o", kilobytes.name, program("fleet"), *words]
+        first, *rest, neighbours = map(float, subprocess.check_output(map(str, command)).split())
+        peak = int(kilobytes.read()) * 1024
+    return Flight(aircraft, first, statistics.median(rest), neighbours, peak)
+
+
+def verdict(name: str, value: float, target: float, most: bool = False) -> None:
+    met = value <= target if most else value >= target
+    bound = "at most" if most else "target"
+    print(f"{name:46} {value:8.2f}  {bound} {target:<4} {'met' if met else 'MISSED'}", flush=True)
+
+
+def fleet(bench: Bench) -> None:
+    """The fleet once under way, with ranges that keep the number of neighbours equal"""
+    flights = {aircraft: fly(aircraft, 1, bench.runs) for aircraft in SHAPES}
+    _, middle, large = flights.values()
+    shared = fly(large.aircraft, 2, bench.runs)
+    words = ["pairs", middle.aircraft, SHAPES[middle.aircraft][0], 10 * bench.runs]
+    scan, neighbours = map(float, subprocess.check_output(map(str, [program("fleet"), *words])).split())
+
+    for flight in flights.values():
+        print(
+            f"{flight.aircraft:7,} aircraft: {flight.nanoseconds:5.1f} ns an aircraft and second,"
+            f" {flight.neighbours:.3f} neighbours,"
+            f" {max(flight.first_seconds - FIRST_SPANS * flight.span_seconds, 0):.2f} s more for the start"
+        )
+    print(f"all pairs of {middle.aircraft:,}: {scan * 1e3:.1f} ms a scan, {neighbours:.3f} neighbours")
+    costs = [flight.nanoseconds for flight in flights.values()]
+    verdict("the dearest aircraft over the cheapest", max(costs) / min(costs), 2, most=True)
+    verdict("100,000: times faster than real time", large.speed, 1)
+    verdict("100,000: GB", max(large.peak_bytes, shared.peak_bytes) / 1e9, 4, most=True)
+    verdict("100,000: two workers over one", shared.speed / large.speed, 1.7)
+    verdict("10,000: times faster than all pairs", middle.speed * scan / SCAN_SECONDS, 20)
+
+
+SECTIONS = [fleet]
