@@ -83,7 +83,7 @@ static void set_out(OrrContext *sim, OrrHelm *helm, Step step) {
 /* The waypoint with which the plan goes on after an interruption. */
 static uint32_t next_waypoint(const OrrHelm *helm) {
     Step step = helm->steps[0];
-    if (step.activity != STAYING || step.on_detour) return step.waypoint;
+    if (step.activity != STAYING || step.on_detour || isinf(step.until)) return step.waypoint;
     return step_after(&helm->plan, step, 0).waypoint;
 }
 
@@ -191,7 +191,6 @@ static void destination(const OrrContext *sim, const OrrHelm *helm, OrrAnswer *a
     orr_answer(answer, "distance left", left * segment->speed, "m");
 }
 
-/* A level counts only until its entity is removed, by which time the speed is 0. */
 static double distance(const OrrContext *sim, const OrrHelm *helm) {
     return orr_level_seconds(sim, &helm->speed);
 }
