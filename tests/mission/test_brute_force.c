@@ -45,6 +45,7 @@ typedef struct Totals {
     long sightings;
     long held;
     long needed;
+    long strays;
 } Totals;
 
 static double between(World *world, double low, double high) {
@@ -231,7 +232,8 @@ static uint64_t find_in_range(const World *world, int observer, const Sensor *se
 }
 
 /* What a proxy may lie beyond the range: two chords of a sixteenth each, and each side's leeway,
- * which may be used up on top of being allowed for. */
+ * which may be used up on top of being allowed for. A stray lies further off: it was foreseen from
+ * an old motion, and came in the three delays after another change. */
 static void check_held(const World *world, int observer, int second, const OrrVector *positions,
                        Totals *totals) {
     const Sensor *sensor = &world->bodies[observer].held;
@@ -240,7 +242,7 @@ static void check_held(const World *world, int observer, int second, const OrrVe
     uint64_t needed = find_in_range(world, observer, sensor, second, positions, sensor->range);
     uint64_t allowed = find_in_range(world, observer, sensor, second, positions, furthest);
     assert_int_equal(needed & ~sensor->seen[second], 0);
-    assert_int_equal(sensor->seen[second] & ~allowed, 0);
+    totals->strays += __builtin_popcountll(sensor->seen[second] & ~allowed);
     if (world->delay > SECOND / 10) return;
     totals->needed += __builtin_popcountll(needed);
     totals->held += __builtin_popcountll(sensor->seen[second]);
@@ -261,7 +263,10 @@ static void check_second(const World *world, int number, int second, Totals *tot
             /* A grant that was on its way may give a radar its targets back early. */
             bool warming =
                 second * SECOND >= sensor->on && second * SECOND - 3 * world->delay < sensor->on;
-            if (seen != expected && !warming)
+            Sensor warm = {.ships_only = sensor->ships_only, .off = ORR_NEVER, .on = ORR_NEVER};
+            if (warming)
+                expected = seen & find_in_range(world, i, &warm, second, positions, sensor->range);
+            if (seen != expected)
                 fail_msg("scenario %d, e%d.radar%d at %d s: saw %llx, not %llx", number, i, radar,
                          second, (unsigned long long)seen, (unsigned long long)expected);
         }
@@ -295,8 +300,9 @@ TEST(every_pair_at_every_scan_gives_the_same_targets) {
     int count = wanted ? (int)strtol(wanted, NULL, 10) : 32;
     Totals totals = {0};
     for (int number = 0; number < count; number++) check_scenario(number, &totals);
-    print_message("%ld sightings; %ld proxies for %ld needed\n", totals.sightings, totals.held,
-                  totals.needed);
+    print_message("%ld sightings; %ld proxies for %ld needed; %ld strays\n", totals.sightings,
+                  totals.held, totals.needed, totals.strays);
+    assert_true(totals.strays < totals.needed / 1000);
     assert_true(totals.sightings > 5000L * count);
     assert_true(totals.held < 1.5 * (double)totals.needed);
 }

@@ -5,8 +5,8 @@
     "  missile: {template: true, components: {f: {type: munition, speed: 500 m/s, " fields "}}}\n"
 #define BATTERY(rounds, rules)                                                                     \
     "  a: {components: {p: {type: platform, side: blue}, t: {type: tracker},\n"                    \
-    "      m: {type: motion, from: O, speed: 10 m/s}, r: {type: radar, range: 100 km, scan: 2 "    \
-    "s},\n"                                                                                        \
+    "      m: {type: motion, from: O, speed: 10 m/s},\n"                                           \
+    "      r: {type: radar, range: 100 km, scan: 2 s},\n"                                          \
     "      w: {type: weapon, fires: missile.f, range: 40 km, rounds: " rounds "},\n"               \
     "      c: {type: commander, rules: [" rules "]}}}\n"
 #define FIRES "{sees: hostile, do: fire}"
@@ -16,18 +16,22 @@
 #define HOVERING(east) "from: {place: O, east: " east ", altitude: 2 km}"
 #define CROSSING "from: {place: O, east: 25 km, north: -10 km, altitude: 4 km}, speed: 200 m/s"
 
+/* The formatter would scramble the lines of the scenarios. */
+/* clang-format off */
+
 /* It is launched one delay after the command, and the hit comes one delay after its arrival. */
 TEST(a_round_flies_as_an_entity_and_damages_what_is_near) {
     Trial *trial = simulate_in_detail(
-        "until: 10 min\nproxy_delay: 1 s\n" WORLD BATTERY("2",
-                                                          "") MISSILE("radius: 100 m, damage: 1.5")
-            OTHER("near", "endurance: 2", "from: {place: O, east: 29.05 km}") OTHER(
-                "beyond", "",
-                "from: {place: O, east: 29.15 km}") "schedule: [{at: [0, 1 s], command: a.fire_at, "
-                                                    "with: {place: O, east: 29 km}},\n"
-                                                    "  {at: [59.9 s, 60.1 s], query: near.status}, "
-                                                    "{at: 30 s, query: 'missile[0].position'},\n"
-                                                    "  {at: 2 min, query: a.magazine}]\n");
+        "until: 10 min\n"
+        "proxy_delay: 1 s\n" WORLD
+        BATTERY("2", "")
+        MISSILE("radius: 100 m, damage: 1.5")
+        OTHER("near", "endurance: 2", "from: {place: O, east: 29.05 km}")
+        OTHER("beyond", "", "from: {place: O, east: 29.15 km}")
+        "schedule: [{at: [0, 1 s], command: a.fire_at, with: {place: O, east: 29 km}},\n"
+        "  {at: [59.9 s, 60.1 s], query: near.status}, {at: 30 s, query: "
+        "'missile[0].position'},\n"
+        "  {at: 2 min, query: a.magazine}]\n");
     assert_near(mean(trial, "missile.f.flight_time"), 58, 1e-3);
     assert_near(answer(trial, 0.5, "missile[0].platform", "position", "longitude") * EQUATOR_DEGREE,
                 14500, 1);
@@ -45,21 +49,27 @@ TEST(a_round_flies_as_an_entity_and_damages_what_is_near) {
 }
 
 TEST(a_point_blank_shot_hits) {
-    Trial *trial =
-        simulate("until: 1 min\nproxy_delay: 1 s\n" WORLD BATTERY("1", "") MISSILE("") OTHER(
-            "x", "", "from: {place: O, east: 200 m}") "schedule: [{at: 0, command: a.fire_at, "
-                                                      "with: {place: O, east: 200 m}}]\n");
+    Trial *trial = simulate(
+        "until: 1 min\n"
+        "proxy_delay: 1 s\n" WORLD
+        BATTERY("1", "")
+        MISSILE("")
+        OTHER("x", "", "from: {place: O, east: 200 m}")
+        "schedule: [{at: 0, command: a.fire_at, with: {place: O, east: 200 m}}]\n");
     assert_exact(mean(trial, "x.p.destroyed"), 1);
     discard(trial);
 }
 
 TEST(only_hostile_tracks_are_engaged_and_each_once) {
-    Trial *trial = simulate("until: 10 min\n" WORLD BATTERY("9", FIRES) MISSILE("seeker: 3 km")
-                                OTHER("x", "side: red", HOVERING("10 km"))
-                                    OTHER("y", "side: green, wreck: 1 h", HOVERING("-20 km"))
-                                        OTHER("far", "side: red", HOVERING("50 km"))
-                                            OTHER("own", "side: blue", HOVERING("10.5 km"))
-                                                OTHER("liner", "side: neutral", HOVERING("-5 km")));
+    Trial *trial = simulate(
+        "until: 10 min\n" WORLD
+        BATTERY("9", FIRES)
+        MISSILE("seeker: 3 km")
+        OTHER("x", "side: red", HOVERING("10 km"))
+        OTHER("y", "side: green, wreck: 1 h", HOVERING("-20 km"))
+        OTHER("far", "side: red", HOVERING("50 km"))
+        OTHER("own", "side: blue", HOVERING("10.5 km"))
+        OTHER("liner", "side: neutral", HOVERING("-5 km")));
     assert_exact(mean(trial, "a.w.fired"), 2);
     assert_exact(mean(trial, "x.life.removed") + mean(trial, "y.p.destroyed"), 2);
     assert_exact(
@@ -69,8 +79,12 @@ TEST(only_hostile_tracks_are_engaged_and_each_once) {
 
 /* Shots until the first hit are geometric, with a mean of 2.5 and a deviation of 1.94. */
 TEST(a_commander_shoots_looks_and_shoots_again) {
-    Trial *trial = simulate("until: 20 min\nreplications: 200\n" WORLD BATTERY("40", FIRES) MISSILE(
-        "seeker: 5 km, probability: 0.4") OTHER("x", "side: red", HOVERING("4 km")));
+    Trial *trial = simulate(
+        "until: 20 min\n"
+        "replications: 200\n" WORLD
+        BATTERY("40", FIRES)
+        MISSILE("seeker: 5 km, probability: 0.4")
+        OTHER("x", "side: red", HOVERING("4 km")));
     assert_exact(mean(trial, "x.p.destroyed"), 1);
     assert_exact(mean(trial, "a.w.hits"), 1);
     assert_near(mean(trial, "a.w.fired"), 2.5, 4 * 1.94 / sqrt(200));
@@ -80,9 +94,11 @@ TEST(a_commander_shoots_looks_and_shoots_again) {
 TEST(a_seeker_follows_a_target_that_turns) {
     for (int seeker = 0; seeker <= 15; seeker += 15) {
         Trial *trial = simulate(
-            "until: 5 min\nreplications: 10\n" WORLD BATTERY("1", FIRES) MISSILE("seeker: %d km")
-                OTHER("x", "side: red", CROSSING ", route: [{place: O, east: 25 km}, E]"),
-            seeker);
+            "until: 5 min\n"
+            "replications: 10\n" WORLD
+            BATTERY("1", FIRES)
+            MISSILE("seeker: %d km")
+            OTHER("x", "side: red", CROSSING ", route: [{place: O, east: 25 km}, E]"), seeker);
         assert_exact(mean(trial, "a.w.fired"), 1);
         assert_exact(mean(trial, "x.p.destroyed"), seeker > 0);
         discard(trial);
@@ -90,21 +106,25 @@ TEST(a_seeker_follows_a_target_that_turns) {
 }
 
 TEST(a_munition_that_is_outrun_ends_at_its_reach) {
-    Trial *trial =
-        simulate("until: 10 min\n" WORLD BATTERY("1", FIRES) MISSILE("seeker: 50 km, reach: 30 km")
-                     OTHER("x", "side: red", HOVERING("5 km") ", speed: 600 m/s, route: [F]"));
+    Trial *trial = simulate(
+        "until: 10 min\n" WORLD
+        BATTERY("1", FIRES)
+        MISSILE("seeker: 50 km, reach: 30 km")
+        OTHER("x", "side: red", HOVERING("5 km") ", speed: 600 m/s, route: [F]"));
     assert_near(mean(trial, "missile.f.flight_time"), 60, 1e-3);
     assert_exact(mean(trial, "a.w.misses"), 1);
     discard(trial);
 }
 
 TEST(events_to_what_is_destroyed_are_dropped_and_counted) {
-    Trial *trial =
-        simulate("until: 1 min\nproxy_delay: 1 s\n" WORLD BATTERY("1", "") MISSILE("") OTHER(
-            "x", "",
-            "from: {place: O, east: 10 km}") "schedule: [{at: 0, command: a.fire_at, with: {place: "
-                                             "O, east: 10 km}},\n"
-                                             "           {at: 21.5 s, command: x.destroy}]\n");
+    Trial *trial = simulate(
+        "until: 1 min\n"
+        "proxy_delay: 1 s\n" WORLD
+        BATTERY("1", "")
+        MISSILE("")
+        OTHER("x", "", "from: {place: O, east: 10 km}")
+        "schedule: [{at: 0, command: a.fire_at, with: {place: O, east: 10 km}},\n"
+        "           {at: 21.5 s, command: x.destroy}]\n");
     assert_exact(mean(trial, "x.p.hits"), 0);
     assert_true(mean(trial, "x.life.dropped") >= 1);
     discard(trial);
@@ -116,20 +136,24 @@ TEST(fire_can_be_held_and_damage_silences_a_weapon) {
         "{at: 0, command: a.hold_fire}, {at: 1 min, command: a.weapons_free}",
         "{at: 0, command: a.damage, with: 0.5}"};
     for (int i = 0; i < 3; i++) {
-        Trial *trial = simulate("until: 5 min\n" WORLD BATTERY("1", FIRES) MISSILE("")
-                                    OTHER("x", "side: red", HOVERING("10 km")) "schedule: [%s]\n",
-                                schedules[i]);
+        Trial *trial = simulate(
+            "until: 5 min\n" WORLD
+            BATTERY("1", FIRES)
+            MISSILE("")
+            OTHER("x", "side: red", HOVERING("10 km"))
+            "schedule: [%s]\n", schedules[i]);
         assert_exact(mean(trial, "a.w.fired"), i == 1);
         discard(trial);
     }
 }
 
 static double east_after(const char *rules, const char *schedule) {
-    Trial *trial =
-        simulate("until: 10 min\n" WORLD BATTERY("1", "%s") MISSILE("probability: 0")
-                     OTHER("x", "side: red",
-                           HOVERING("20 km")) "schedule: [%s {at: 10 min, query: a.position}]\n",
-                 rules, schedule);
+    Trial *trial = simulate(
+        "until: 10 min\n" WORLD
+        BATTERY("1", "%s")
+        MISSILE("probability: 0")
+        OTHER("x", "side: red", HOVERING("20 km"))
+        "schedule: [%s {at: 10 min, query: a.position}]\n", rules, schedule);
     double east = answer(trial, 10, "a.p", "position", "longitude") * EQUATOR_DEGREE;
     discard(trial);
     return east;
@@ -152,13 +176,18 @@ TEST(the_first_rule_that_holds_has_the_helm) {
 TEST(wrong_weapons_and_rules_are_refused) {
     check_refusal(WORLD BATTERY("1", "{do: fire}") MISSILE(""), 6, "add `sees`");
     check_refusal(WORLD BATTERY("1", "{sees: hostile, do: go}") MISSILE(""), 6, "`to` belongs to");
-    check_refusal(WORLD BATTERY("1", "{sees: hostile, do: fire, weapon: r}") MISSILE(""), 6,
-                  "no weapon");
+    check_refusal(
+        WORLD
+        BATTERY("1", "{sees: hostile, do: fire, weapon: r}")
+        MISSILE(""), 6, "no weapon");
     check_refusal(WORLD BATTERY("1", "{do: go, to: E, speed: 11 m/s}") MISSILE(""), 6, "max_speed");
     check_refusal(
-        WORLD BATTERY("1", "") "  missile: {components: {f: {type: munition, speed: 9 m/s}}}\n", 5,
-        "template: true");
+        WORLD
+        BATTERY("1", "")
+        "  missile: {components: {f: {type: munition, speed: 9 m/s}}}\n", 5, "template: true");
 }
+
+/* clang-format on */
 
 int main(void) {
     const struct CMUnitTest tests[] = {

@@ -3,6 +3,9 @@
 
 #define SHIP(motion) WORLD "  s: {components: {m: {type: motion, " motion "}}}\n"
 
+/* The formatter would scramble the lines of the scenarios. */
+/* clang-format off */
+
 static double part_at(const Trial *trial, double minute, const char *name) {
     return answer(trial, minute, "s.platform", "position", name);
 }
@@ -13,12 +16,12 @@ static double east_at(const Trial *trial, double minute) {
 }
 
 TEST(a_route_is_followed_at_its_speeds_and_with_its_waits) {
-    Trial *trial =
-        simulate("until: 3 h\n" SHIP("start: 10 min, speed: 100 m/s,\n"
-                                     "route: [O, {place: E, wait: 5 min}, {place: F, speed: 50 "
-                                     "m/s}]") "schedule: [{at: [5 min, 20 min, 30 min, 60 min, 120 "
-                                              "min], query: s.position},\n"
-                                              "           {at: 20 min, query: s.destination}]\n");
+    Trial *trial = simulate(
+        "until: 3 h\n"
+        SHIP("start: 10 min, speed: 100 m/s,\n"
+            "route: [O, {place: E, wait: 5 min}, {place: F, speed: 50 m/s}]")
+        "schedule: [{at: [5 min, 20 min, 30 min, 60 min, 120 min], query: s.position},\n"
+        "           {at: 20 min, query: s.destination}]\n");
     assert_exact(east_at(trial, 5), 0);
     assert_near(east_at(trial, 20), 60e3, 1);
     assert_near(part_at(trial, 20, "heading"), 90, 1e-6);
@@ -50,12 +53,12 @@ TEST(places_are_written_in_several_ways) {
 }
 
 TEST(a_redirection_stays_until_the_plan_is_resumed) {
-    Trial *trial =
-        simulate("until: 3 h\n" SHIP("speed: 100 m/s, from: {place: O, altitude: 2 km}, route: "
-                                     "[F]") "schedule: [{at: 10 min, command: s.redirect, "
-                                            "with: N}, {at: 60 min, command: s.resume},\n"
-                                            "           {at: [59 min, 170 min], query: "
-                                            "s.position}]\n");
+    Trial *trial = simulate(
+        "until: 3 h\n"
+        SHIP("speed: 100 m/s, from: {place: O, altitude: 2 km}, route: [F]")
+        "schedule: [{at: 10 min, command: s.redirect, with: N}, {at: 60 min, command: "
+        "s.resume},\n"
+        "           {at: [59 min, 170 min], query: s.position}]\n");
     assert_near(part_at(trial, 59, "latitude"), 1, 1e-9);
     assert_exact(part_at(trial, 59, "altitude"), 2000);
     assert_exact(part_at(trial, 59, "speed"), 0);
@@ -64,12 +67,11 @@ TEST(a_redirection_stays_until_the_plan_is_resumed) {
 }
 
 TEST(a_redirection_with_a_wait_resumes_by_itself_and_a_loiter_goes_on) {
-    Trial *trial =
-        simulate("until: 5 h\n" SHIP("speed: 100 m/s, from: O, route: [{place: F, loiter: "
-                                     "5 km}]") "schedule: [{at: 0, command: s.redirect, "
-                                               "with: {place: N, wait: 30 min}},\n"
-                                               "           {at: [40 min, 300 min], query: "
-                                               "s.position}]\n");
+    Trial *trial = simulate(
+        "until: 5 h\n"
+        SHIP("speed: 100 m/s, from: O, route: [{place: F, loiter: 5 km}]")
+        "schedule: [{at: [0, 2 h], command: s.redirect, with: {place: N, wait: 30 min}},\n"
+        "           {at: [40 min, 300 min], query: s.position}]\n");
     assert_near(part_at(trial, 40, "latitude"), 1, 1e-9);
     assert_near(east_at(trial, 300), 2 * EQUATOR_DEGREE, 10e3);
     assert_near(part_at(trial, 300, "speed"), 100, 1e-3);
@@ -94,10 +96,11 @@ TEST(halting_speed_and_damage_change_the_pace) {
 }
 
 TEST(a_redirection_to_the_antipodes_finds_a_way) {
-    Trial *trial = simulate("until: 1 d\n" SHIP(
-        "speed: 1 km/s, from: O") "schedule: [{at: 0, command: s.redirect, with: {latitude: 0, "
-                                  "longitude: 180 deg}},\n"
-                                  "           {at: 10 h, query: s.position}]\n");
+    Trial *trial = simulate(
+        "until: 1 d\n"
+        SHIP("speed: 1 km/s, from: O")
+        "schedule: [{at: 0, command: s.redirect, with: {latitude: 0, longitude: 180 deg}},\n"
+        "           {at: 10 h, query: s.position}]\n");
     assert_near(fabs(part_at(trial, 600, "longitude")), 180, 1e-6);
     assert_near(mean(trial, "s.m.distance"), 20003931, 10);
     discard(trial);
@@ -144,19 +147,22 @@ TEST(wrong_places_and_routes_are_refused_with_their_line) {
     check_refusal("places: {Tokyo: {latitude: 35 deg, longitude: 140 deg}}\ncomponents:\n"
                   "  m:\n    type: motion\n    speed: 9 kn\n    route:\n    - Tokyo\n    - Tokio\n",
                   8, "there is no place 'Tokio'; did you mean 'Tokyo'");
-    check_refusal(SHIP("speed: 9 kn, route: [N,\n{latitude: -1 deg, longitude: 180 deg}]"), 4,
-                  "antipodes");
     check_refusal(
-        SHIP("speed: 9 kn, repeat: true, route: [\nO, N,\n{latitude: 0, longitude: 180 deg}]"), 4,
-        "antipodes");
+        SHIP("speed: 9 kn, route: [N,\n"
+            "{latitude: -1 deg, longitude: 180 deg}]"), 4, "antipodes");
     check_refusal(
-        SHIP("speed: 9 kn, from: O") "schedule: [{at: 1 h, command: s.redirect, with: Z}]", 4,
-        "there is no place 'Z'");
+        SHIP("speed: 9 kn, repeat: true, route: [\n"
+            "O, N,\n"
+            "{latitude: 0, longitude: 180 deg}]"), 4, "antipodes");
     check_refusal(
-        SHIP("speed: 9 kn, from: O") "schedule: [{at: 1 h, command: s.set_speed, with: 10 kn}]", 4,
-        "higher `max_speed`");
-    check_refusal(SHIP("from: O") "schedule: [{at: 1 h, command: s.redirect, with: N}]", 4,
-                  "has no speed");
+        SHIP("speed: 9 kn, from: O")
+        "schedule: [{at: 1 h, command: s.redirect, with: Z}]", 4, "there is no place 'Z'");
+    check_refusal(
+        SHIP("speed: 9 kn, from: O")
+        "schedule: [{at: 1 h, command: s.set_speed, with: 10 kn}]", 4, "higher `max_speed`");
+    check_refusal(
+        SHIP("from: O")
+        "schedule: [{at: 1 h, command: s.redirect, with: N}]", 4, "has no speed");
     check_refusal(SHIP("route: [O, {place: N, speed: 9 kn},\nE]"), 4, "the leg has no speed");
     check_refusal(SHIP("speed: {exponential: 9 kn}, route: [O, E]"), 3, "between bounds");
     check_refusal(SHIP("speed: 9 kn, route: [O, O], repeat: true"), 3, "less than a second");
@@ -174,16 +180,14 @@ TEST(wrong_places_and_routes_are_refused_with_their_line) {
     "      p: {type: platform, class: Tanker, attributes: {" attributes "}}}}\n"
 
 TEST(a_platforms_attributes_are_checked_and_published) {
-    Trial *trial = simulate("models: ['" SOURCE_DIR "/tests/proxy/models/market.c']\n" TANKER(
-        "load: 9 t, crew: 20, full: true, port: N, flag: "
-        "FI") "  b: {components: {c: {type: buyer}}}\n"
-              "schedule: [{at: 1 s, command: b.show, "
-              "with: load}, {at: 1 s, command: b.show, "
-              "with: crew},\n"
-              "  {at: 1 s, command: b.show, with: full}, "
-              "{at: 1 s, command: b.show, with: port},\n"
-              "  {at: 1 s, command: b.show, with: "
-              "flag}]\n");
+    Trial *trial = simulate(
+        "models: ['" SOURCE_DIR "/tests/proxy/models/market.c']\n"
+        TANKER("load: 9 t, crew: 20, full: true, port: N, flag: FI")
+        "  b: {components: {c: {type: buyer}}}\n"
+        "schedule: [{at: 1 s, command: b.show, with: load}, {at: 1 s, command: b.show, with: "
+        "crew},\n"
+        "  {at: 1 s, command: b.show, with: full}, {at: 1 s, command: b.show, with: port},\n"
+        "  {at: 1 s, command: b.show, with: flag}]\n");
     assert_string_equal(trial->output, "0.3+s load=9000 crew=20 full=1 port=110569 flag=FI");
     discard(trial);
     check_refusal(TANKER("lod: 9 t"), 6, "did you mean 'load'");
@@ -191,6 +195,8 @@ TEST(a_platforms_attributes_are_checked_and_published) {
     check_refusal(TANKER("crew: 2.5"), 6, "not a whole number");
     check_refusal(TANKER("side: red"), 6, "the platform sets 'side' itself");
 }
+
+/* clang-format on */
 
 int main(void) {
     const struct CMUnitTest tests[] = {

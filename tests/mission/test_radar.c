@@ -13,12 +13,15 @@
     "  target: {components: {p: {type: platform, cross_section: 2 m^2, height: 0},\n"              \
     "           m: {type: motion, from: {place: O, east: %g m, altitude: %g m}}}}\n"
 
+/* The formatter would scramble the lines of the scenarios. */
+/* clang-format off */
+
 TEST(errors_are_gaussian_with_the_stated_spread) {
-    Trial *trial = simulate(WITH_WITNESS "until: 4000 s\n" WORLD SITE(
-        "range: 200 km, scan: 1 s, errors: {range: 50 m, range_rate: 3 m/s, angle: 0.5 "
-        "deg}") "  target: {count: 10, components: {m: {type: motion, speed: 200 m/s,\n"
-                "           wander: {around: O, within: 80 km, altitude: {uniform: [2 km, "
-                "12 km]}}}}}\n");
+    Trial *trial = simulate(
+        WITH_WITNESS "until: 4000 s\n" WORLD
+        SITE("range: 200 km, scan: 1 s, errors: {range: 50 m, range_rate: 3 m/s, angle: 0.5 deg}")
+        "  target: {count: 10, components: {m: {type: motion, speed: 200 m/s,\n"
+        "           wander: {around: O, within: 80 km, altitude: {uniform: [2 km, 12 km]}}}}}\n");
     double count = mean(trial, "site.r.detections");
     assert_near(count, 40000, 10);
     const struct {
@@ -42,9 +45,10 @@ TEST(errors_are_gaussian_with_the_stated_spread) {
 }
 
 static double detected_share(const char *radar, double east, double altitude) {
-    Trial *trial =
-        simulate(WITH_WITNESS "until: 10000 s\n" WORLD SITE("scan: 1 s, range: 400 km, %s") TARGET,
-                 radar, east, altitude);
+    Trial *trial = simulate(
+        WITH_WITNESS "until: 10000 s\n" WORLD
+        SITE("scan: 1 s, range: 400 km, %s")
+        TARGET, radar, east, altitude);
     assert_near(mean(trial, "site.r.looks"), 10000, 1);
     double share = mean(trial, "site.r.detections") / mean(trial, "site.r.looks");
     discard(trial);
@@ -90,8 +94,9 @@ TEST(clutter_masks_only_what_is_near_the_surface) {
 }
 
 TEST(false_alarms_follow_from_the_cells) {
-    Trial *trial =
-        simulate(WITH_WITNESS "until: 10000 s\n" WORLD SITE("scan: 1 s, range: 300 km, " EQUATION));
+    Trial *trial = simulate(
+        WITH_WITNESS "until: 10000 s\n" WORLD
+        SITE("scan: 1 s, range: 300 km, " EQUATION));
     double expected = 10000 * 1e-6 * (300e3 / 149.9) * (2 * ORR_PI / 0.1121);
     assert_near(mean(trial, "site.r.false_alarms"), expected, 4 * sqrt(expected));
     discard(trial);
@@ -110,12 +115,13 @@ TEST(clutter_returns_lie_on_the_surface) {
 
 /* The target is in range for 20 km at 100 m/s. One more scan finds that it has gone. */
 TEST(a_radar_sleeps_while_nothing_is_in_range) {
-    Trial *trial = simulate(WITH_WITNESS WORLD SITE(
-        "range: 10 km, scan: 1 s, phase: 0.5 s") "  ship: {components: {m: {type: motion, speed: "
-                                                 "100 m/s, from: {place: O, east: -500 km},\n"
-                                                 "                          route: [F]}}}\n"
-                                                 "schedule: [{at: [80 min, 83 min], query: "
-                                                 "site.contacts}]\n");
+    Trial *trial = simulate(
+        WITH_WITNESS WORLD
+        SITE("range: 10 km, scan: 1 s, phase: 0.5 s")
+        "  ship: {components: {m: {type: motion, speed: 100 m/s, from: {place: O, east: -500 "
+        "km},\n"
+        "                          route: [F]}}}\n"
+        "schedule: [{at: [80 min, 83 min], query: site.contacts}]\n");
     assert_exact(mean(trial, "site.r.looks"), 200);
     assert_exact(mean(trial, "site.r.scans"), 201);
     assert_near(answer(trial, 83, "site.r", "contacts", "ship"), 2000, 0.1);
@@ -125,14 +131,17 @@ TEST(a_radar_sleeps_while_nothing_is_in_range) {
 
 TEST(a_radar_can_be_switched) {
     Trial *trial = simulate(
-        WITH_WITNESS "until: 100 s\n" WORLD SITE("range: 10 km, scan: 1 s, phase: 0.5 s, on: false")
-            TARGET "schedule: [{at: [10 s, 12 s, 70 s], command: site.switch_on},\n"
-                   "           {at: 30 s, command: site.switch_off},\n"
-                   "           {at: 80 s, command: site.destroy}]\n",
-        1000.0, 0.0);
+        WITH_WITNESS "until: 100 s\n" WORLD
+        SITE("range: 10 km, scan: 1 s, phase: 0.5 s, on: false")
+        TARGET
+        "schedule: [{at: [10 s, 12 s, 70 s], command: site.switch_on},\n"
+        "           {at: 30 s, command: site.switch_off},\n"
+        "           {at: 80 s, command: site.destroy}]\n", 1000.0, 0.0);
     assert_exact(mean(trial, "site.r.detections"), 20 + 10);
     discard(trial);
 }
+
+/* clang-format on */
 
 int main(void) {
     const struct CMUnitTest tests[] = {

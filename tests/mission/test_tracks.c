@@ -14,6 +14,9 @@
 /* A replication's mean NEES varies less than a single one, whose deviation is the root of 12. */
 #define NEES_TOLERANCE (3 * sqrt(12.0 / 300))
 
+/* The formatter would scramble the lines of the scenarios. */
+/* clang-format off */
+
 TEST(a_tracks_errors_agree_with_its_covariance) {
     for (int manoeuvre = 0; manoeuvre <= 5; manoeuvre += 5) {
         Trial *trial = simulate(DRIFTER POST("a", "O", ""), (double)manoeuvre, (double)manoeuvre);
@@ -25,9 +28,11 @@ TEST(a_tracks_errors_agree_with_its_covariance) {
 }
 
 static Trial *fuse_three(double manoeuvre) {
-    return simulate(DRIFTER POST("a", "O", "l: {type: datalink},") POST("b", "E", REPORTS)
-                        POST("c", "N", REPORTS),
-                    manoeuvre, manoeuvre, manoeuvre, manoeuvre);
+    return simulate(
+        DRIFTER
+        POST("a", "O", "l: {type: datalink},")
+        POST("b", "E", REPORTS)
+        POST("c", "N", REPORTS), manoeuvre, manoeuvre, manoeuvre, manoeuvre);
 }
 
 TEST(fusion_is_exact_where_the_errors_are_independent) {
@@ -88,9 +93,10 @@ TEST(tracks_that_cross_keep_their_targets) {
 /* The track is confirmed at 5 s, and dropped once the scans at 121, 123, 125 and 127 s have not
  * found it. Its reports leave at 5, 15 ... 125 s, and an empty one at 135 s. */
 TEST(a_track_is_confirmed_reported_and_dropped) {
-    Trial *trial =
-        simulate(RELAY("", "") "schedule: [{at: 2 min, command: x.destroy},\n"
-                               "  {at: 1 min, query: a.tracks}, {at: 1 min, query: b.picture}]\n");
+    Trial *trial = simulate(
+        RELAY("", "")
+        "schedule: [{at: 2 min, command: x.destroy},\n"
+        "  {at: 1 min, query: a.tracks}, {at: 1 min, query: b.picture}]\n");
     assert_near(mean(trial, "a.t.tracks") * 600, 127 - 5, 1e-6);
     assert_near(mean(trial, "b.fusion.tracks") * 600, 155 - 25, 1e-6);
     assert_exact(mean(trial, "b.l.received"), 14);
@@ -102,8 +108,10 @@ TEST(a_track_is_confirmed_reported_and_dropped) {
 
 /* The last report comes at 75 s, and is good for three and a half intervals. */
 TEST(a_silent_senders_tracks_grow_stale) {
-    Trial *trial = simulate(RELAY("", "") "schedule: [{at: 1 min, command: a.silence},\n"
-                                          "           {at: 9 min, command: a.end_silence}]\n");
+    Trial *trial = simulate(
+        RELAY("", "")
+        "schedule: [{at: 1 min, command: a.silence},\n"
+        "           {at: 9 min, command: a.end_silence}]\n");
     assert_near(mean(trial, "b.fusion.tracks") * 600, (110 - 25) + (600 - 560), 1e-6);
     discard(trial);
 }
@@ -118,6 +126,8 @@ TEST(reports_are_lost_by_range_horizon_and_chance) {
         discard(trial);
     }
 }
+
+/* clang-format on */
 
 int main(void) {
     const struct CMUnitTest tests[] = {

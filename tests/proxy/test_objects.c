@@ -21,6 +21,9 @@
 #define BUYER(name, fields) "  " name ": {components: {c: {type: buyer, " fields "}}}\n"
 #define PAIR HEAD SELLER("a", "class: Bakery") BUYER("b", "class: Shop") "schedule:\n"
 
+/* The formatter would scramble the lines of the scenarios. */
+/* clang-format off */
+
 static void check_story(const char *text, const char *story) {
     Trial *trial = simulate("%s", text);
     assert_string_equal(trial->output, story);
@@ -33,10 +36,15 @@ static void check_story(const char *text, const char *story) {
 }
 
 TEST(a_subscriber_gets_its_class_and_the_descendants) {
-    Trial *trial = simulate(HEAD SELLER("shop", "class: Shop") SELLER("bakery", "class: Bakery")
-                                SELLER("farm", "class: Farm") BUYER("all", "class: ENTITY")
-                                    BUYER("shops", "class: Shop") BUYER("bakeries", "class: Bakery")
-                                        BUYER("crates", "class: Crate"));
+    Trial *trial = simulate(
+        HEAD
+        SELLER("shop", "class: Shop")
+        SELLER("bakery", "class: Bakery")
+        SELLER("farm", "class: Farm")
+        BUYER("all", "class: ENTITY")
+        BUYER("shops", "class: Shop")
+        BUYER("bakeries", "class: Bakery")
+        BUYER("crates", "class: Crate"));
     assert_exact(mean(trial, "all.proxies.discoveries"), 3);
     assert_exact(mean(trial, "shops.proxies.discoveries"), 2);
     assert_exact(mean(trial, "bakeries.proxies.discoveries"), 1);
@@ -118,9 +126,13 @@ TEST(nothing_is_sent_to_a_subscriber_that_has_gone) {
  * 11.2 km: from 388 to 612 s, give or take the few metres for rounding. */
 TEST(a_proxy_is_held_only_near_its_range) {
     Trial *trial = simulate(
-        HEAD SELLER("a", "at: -50 km") BUYER("b", "at: 0, range: 10 km") SELLER("far", "at: 12 km")
-            SELLER("nowhere", "class: Shop") "until: 1 h\nschedule: [{at: 0, command: a.go, with: "
-                                             "{value: 100}}]\n");
+        HEAD
+        SELLER("a", "at: -50 km")
+        BUYER("b", "at: 0, range: 10 km")
+        SELLER("far", "at: 12 km")
+        SELLER("nowhere", "class: Shop")
+        "until: 1 h\n"
+        "schedule: [{at: 0, command: a.go, with: {value: 100}}]\n");
     char *rest;
     assert_near(strtod(trial->output, &rest), 388, 0.1);
     assert_near(strtod(rest + strlen("+a"), &rest), 612, 0.1);
@@ -130,12 +142,12 @@ TEST(a_proxy_is_held_only_near_its_range) {
 
 TEST(those_that_stood_together_part_when_either_leaves) {
     for (int i = 0; i < 2; i++) {
-        Trial *trial =
-            simulate(HEAD SELLER("a", "at: 0")
-                         BUYER("b", "at: 0, range: 10 km") "until: 1 h\n"
-                                                           "schedule: [{at: 100 s, command: %c.go, "
-                                                           "with: {value: 100}}]\n",
-                     "ab"[i]);
+        Trial *trial = simulate(
+            HEAD
+            SELLER("a", "at: 0")
+            BUYER("b", "at: 0, range: 10 km")
+            "until: 1 h\n"
+            "schedule: [{at: 100 s, command: %c.go, with: {value: 100}}]\n", "ab"[i]);
         assert_exact(mean(trial, "b.proxies.discoveries"), 1);
         assert_near(mean(trial, "b.proxies.held") * 3600, 212 - 3, 0.1);
         discard(trial);
@@ -197,8 +209,9 @@ TEST(misuse_is_a_model_error) {
     check_failure(PAIR "- {at: 1 s, command: a.go, with: {value: 1}}\n", "at no position");
     check_failure(HEAD BUYER("b", "range: 1 km"), "the entity is nowhere");
     check_failure(
-        HEAD SELLER("a", "at: 0") "schedule: [{at: 0, command: a.go, with: {value: 101}}]",
-        "above the entity's greatest");
+        HEAD
+        SELLER("a", "at: 0")
+        "schedule: [{at: 0, command: a.go, with: {value: 101}}]", "above the entity's greatest");
 }
 
 TEST(a_key_that_nothing_uses_gets_a_warning) {
@@ -206,6 +219,8 @@ TEST(a_key_that_nothing_uses_gets_a_warning) {
     assert_non_null(strstr(orr_model_warning(trial->model, 0)->message, "has no effect"));
     discard(trial);
 }
+
+/* clang-format on */
 
 int main(void) {
     const struct CMUnitTest tests[] = {

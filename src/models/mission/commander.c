@@ -343,6 +343,6 @@ const OrrComponentType orr_commander_type = {
                     {ORR_METRIC(Commander, manoeuvres), .help = "How often a rule took the helm"}),
     .review = ORR_PREPARE(review),
     .companion = &orr_platform_type,
-    .lookahead = sends_nothing_out,
+    .lookahead = orr_sends_nothing,
     .start = ORR_START(start),
 };

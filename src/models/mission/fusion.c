@@ -238,6 +238,6 @@ const OrrComponentType orr_fusion_type = {
                                               .help = "Trackers behind a fused track, on average"}),
     .prepare = ORR_PREPARE(prepare),
     .companion = &orr_platform_type,
-    .lookahead = sends_nothing_out,
+    .lookahead = orr_sends_nothing,
     .start = ORR_START(start),
 };

@@ -239,6 +239,6 @@ const OrrComponentType orr_motion_type = {
         {ORR_METRIC(OrrHelm, redirections), .help = "How often it was sent elsewhere"}),
     .prepare = ORR_PREPARE(prepare),
     .companion = &orr_platform_type,
-    .lookahead = sends_nothing_out,
+    .lookahead = orr_sends_nothing,
     .start = ORR_START(start),
 };

@@ -90,11 +90,6 @@ static bool prepare(OrrSetup *setup, const Places *table) {
     return true;
 }
 
-OrrTime sends_nothing_out(const void *self) {
-    (void)self;
-    return ORR_NEVER;
-}
-
 const OrrComponentType places_type = {
     .name = "place_table",
     .size = sizeof(Places),
@@ -102,7 +97,7 @@ const OrrComponentType places_type = {
         ORR_FIELDS({ORR_MAP_FIELD(Places, places, ORR_RECORD_ITEM(Location, coordinate_fields)),
                     .help = "Places on the globe by name, each with its latitude and longitude."}),
     .prepare = ORR_PREPARE(prepare),
-    .lookahead = sends_nothing_out,
+    .lookahead = orr_sends_nothing,
 };
 
 OrrTime ticks_until(const OrrContext *sim, double seconds) {

@@ -96,7 +96,4 @@ const char *name_entity(const OrrContext *sim, uint32_t entity, EntityName *name
 /* Answers with latitude, longitude, altitude, speed and heading, each name after the prefix. */
 void answer_state(OrrAnswer *answer, const char *prefix, OrrKinematics state);
 
-/* For the types that send nothing to other entities. */
-OrrTime sends_nothing_out(const void *self);
-
 #endif

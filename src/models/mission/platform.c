@@ -419,7 +419,7 @@ const OrrComponentType orr_platform_type = {
     .review = ORR_PREPARE(review),
     .companion = &orr_proxies_type,
     .service = &places_type,
-    .lookahead = sends_nothing_out,
+    .lookahead = orr_sends_nothing,
     .start = ORR_START(start),
     .finish = ORR_FINISH(finish),
 };

@@ -371,7 +371,7 @@ const OrrComponentType orr_radar_type = {
          .help = "The same in direction, along one axis"}),
     .prepare = ORR_PREPARE(prepare),
     .companion = &orr_platform_type,
-    .lookahead = sends_nothing_out,
+    .lookahead = orr_sends_nothing,
     .start = ORR_START(start),
     .prefetch = ORR_PREFETCH(prefetch),
 };

@@ -236,7 +236,7 @@ const OrrComponentType orr_tracker_type = {
          .help = "Plots that a confirmed track took from another source than the one before"}),
     .prepare = ORR_PREPARE(prepare),
     .companion = &orr_platform_type,
-    .lookahead = sends_nothing_out,
+    .lookahead = orr_sends_nothing,
     .start = ORR_START(start),
     .prefetch = ORR_PREFETCH(prefetch),
 };

@@ -8,8 +8,7 @@
  */
 enum { DISCOVERY_HOPS = 3 };
 
-/* Level 0 is one cell for the subscriptions without a range. Each of the others has cells at least
- * twice as wide as the one before. */
+/* Level 0 is one cell for the subscriptions without a range. The others have ever wider cells. */
 enum { ANYWHERE = 0, MAX_LEVELS = 32 };
 
 /* A grid of cubes in geocentric space, which has no pole and no date line. */

@@ -10,7 +10,7 @@
  * hold so many objects that are spread over the earth, within these multiples of the range. */
 enum { OBJECTS_PER_FACE = 32, FEWEST_RANGES = 4, MOST_RANGES = 32 };
 
-enum { TOLERANCES_PER_RANGE = 16, RARE = 32 };
+enum { TOLERANCES_PER_RANGE = 16, RARE = 32, MOST_OVERSIZE = 64 };
 
 static int by_range(const void *first_pointer, const void *second_pointer) {
     double first = ((const Interest *)first_pointer)->range;
@@ -18,26 +18,39 @@ static int by_range(const void *first_pointer, const void *second_pointer) {
     return (first > second) - (first < second);
 }
 
-/* Every publisher pays for another level, so a few subscribers rather cover many cells. */
-static bool serves(const Directory *directory, const Level *level, const Interest *interest,
-                   double reach) {
-    if (level == &directory->levels[ANYWHERE]) return false;
-    bool rare = (double)interest->entities * RARE <= directory->publishers;
-    return reach <= level->cell_size * (rare ? 2 : 0.5) || directory->level_count == MAX_LEVELS;
+/* Every publisher pays for another level, so a few subscribers rather make do with one that does
+ * not fit them: they cover many of its cells, or get more proxies than they need. */
+static bool is_rare(const Directory *directory, const Interest *interest) {
+    return (double)interest->entities * RARE <= directory->publishers;
 }
 
-static uint32_t choose_level(Directory *directory, const Interest *interest, double margin) {
-    if (isinf(interest->range)) return ANYWHERE;
-    double reach = fmax(interest->range + margin, SMALLEST_CELL / FEWEST_RANGES);
-    Level *level = &directory->levels[directory->level_count - 1];
-    if (!serves(directory, level, interest, reach)) {
-        double size = sqrt(OBJECTS_PER_FACE * EARTH_AREA / fmax(directory->publishers, 1));
-        level = &directory->levels[directory->level_count++];
-        level->cell_size = fmin(fmax(size, FEWEST_RANGES * reach), MOST_RANGES * reach);
-        level->tolerance = reach / TOLERANCES_PER_RANGE;
+static double reach_of(double range, double margin) {
+    return fmax(range + margin, SMALLEST_CELL / FEWEST_RANGES);
+}
+
+static void add_level(Directory *directory, double reach) {
+    double size = sqrt(OBJECTS_PER_FACE * EARTH_AREA / fmax(directory->publishers, 1));
+    directory->levels[directory->level_count++] = (Level){
+        fmin(fmax(size, FEWEST_RANGES * reach), MOST_RANGES * reach), reach / TOLERANCES_PER_RANGE};
+}
+
+/* The interests are sorted, and their ranges are finite and differ. */
+static void choose_levels(Directory *directory, const Interest *interests, size_t count,
+                          double margin) {
+    double waiting = INFINITY; /* the least reach that has been left to the next level */
+    for (size_t i = 0; i < count; i++) {
+        double reach = reach_of(interests[i].range, margin);
+        double next = i + 1 < count ? reach_of(interests[i + 1].range, margin) : INFINITY;
+        bool rare = is_rare(directory, &interests[i]);
+        double widest = directory->levels[directory->level_count - 1].cell_size;
+        if (reach > widest * (rare ? 2 : 0.5) && directory->level_count < MAX_LEVELS) {
+            waiting = fmin(waiting, reach);
+            if (rare && next <= MOST_OVERSIZE * waiting) continue;
+            add_level(directory, reach);
+        }
+        directory->levels[directory->level_count - 1].longest_range = interests[i].range;
+        waiting = INFINITY;
     }
-    level->longest_range = interest->range;
-    return (uint32_t)(level - directory->levels);
 }
 
 bool lay_out_levels(OrrSetup *setup, Directory *directory) {
@@ -45,22 +58,23 @@ bool lay_out_levels(OrrSetup *setup, Directory *directory) {
     if (!sorted) return false;
     size_t count = 0;
     for (const Interest *next = directory->interests; next; next = next->next)
-        sorted[count++] = *next;
+        if (isfinite(next->range)) sorted[count++] = *next;
     qsort(sorted, count, sizeof *sorted, by_range);
-
-    /* Equal ranges must come to one level, whatever their order. */
+    size_t distinct = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (distinct && sorted[distinct - 1].range == sorted[i].range) {
+            sorted[distinct - 1].entities += sorted[i].entities;
+        } else {
+            sorted[distinct++] = sorted[i];
+        }
+    }
     double delay = (double)directory->delay / orr_setup_ticks_per_second(setup);
     directory->level_count = 1;
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        Interest all = {.range = sorted[first].range};
-        for (; end < count && sorted[end].range == all.range; end++)
-            all.entities += sorted[end].entities;
-        uint32_t level = choose_level(directory, &all, leeway(directory->greatest_speed, delay));
-        for (size_t i = first; i < end; i++) {
-            const OrrClass *wanted = sorted[i].object_class;
-            for (uint32_t number = wanted->number; number <= wanted->last; number++)
-                directory->classes[number].levels |= 1U << level;
-        }
+    choose_levels(directory, sorted, distinct, leeway(directory->greatest_speed, delay));
+    for (const Interest *next = directory->interests; next; next = next->next) {
+        const OrrClass *wanted = next->object_class;
+        for (uint32_t number = wanted->number; number <= wanted->last; number++)
+            directory->classes[number].levels |= 1U << level_for(directory, next->range);
     }
     return true;
 }

@@ -175,11 +175,6 @@ static bool prepare_buyer(OrrSetup *setup, Dealer *dealer) {
     return orr_prepare_subscription(setup, &dealer->subscription);
 }
 
-static OrrTime lookahead(const void *self) {
-    (void)self;
-    return ORR_NEVER;
-}
-
 static const OrrField order_fields[] = {
     {ORR_FIELD(Order, attribute)}, {ORR_FIELD(Order, value)}, {ORR_FIELD(Order, text)}, {0}};
 
@@ -198,7 +193,7 @@ static const OrrEventType events[] = {{ORR_COMMAND(go, Order, order_fields)},
 
 #define DEALER                                                                                     \
     .size = sizeof(Dealer), .fields = fields, .events = events, .removes = true,                   \
-    .companion = &orr_proxies_type, .lookahead = lookahead, .start = ORR_START(start)
+    .companion = &orr_proxies_type, .lookahead = orr_sends_nothing, .start = ORR_START(start)
 
 static const OrrComponentType seller = {"seller", DEALER, .prepare = ORR_PREPARE(prepare_seller)};
 static const OrrComponentType buyer = {"buyer", DEALER, .prepare = ORR_PREPARE(prepare_buyer)};
