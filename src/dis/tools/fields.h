@@ -94,7 +94,7 @@ typedef struct DisItems {
 static inline DisItems dis_items(const DisField *field, const OrrDisPdu *pdu, const void *record) {
     DisItems items = {(const uint8_t *)record + field->offset, field->array ? field->array : 1};
     if (field->shape != DIS_LIST && field->shape != DIS_BYTES) return items;
-    memcpy(&items.first, items.first, sizeof items.first);
+    memcpy(&items.first, (const char *)record + field->offset, sizeof items.first);
     const DisField *counter = field->counter;
     items.count = counter
                       ? dis_load((const uint8_t *)record + counter->offset, counter->layout->size)
