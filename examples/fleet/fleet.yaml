@@ -4,7 +4,7 @@
 #   orrery run fleet.yaml --until 25d        until the last ship is home
 #   orrery run fleet.yaml --set aircraft=100000 --set range=16km --until 1h
 name: Fleet
-until: 12 h
+until: 6 h
 parameters:
   aircraft: 100
   range: 500 km        # of each aircraft's radar
@@ -97,11 +97,11 @@ entities:
       tracker: {type: tracker}
 
 schedule:
-  - {at: 4 h, command: "aircraft[0].redirect", with: {place: Honolulu, loiter: 30 km}}
-  - {at: 6 h, query: ship0.position}
+  - {at: 1 h, command: "aircraft[0].redirect", with: {place: Honolulu, loiter: 30 km}}
+  - {at: 5 h, query: ship0.position}
 
 require:
   - aircraft.pilot.speed ~ 340.3 m/s +- 0.01%
   - aircraft.radar.range_error ~ 30 m +- 2%
   - aircraft.radar.angle_error ~ 2 mrad +- 2%
-  - ship0.helm.speed ~ 25 kn +- 10%
+  - aircraft.tracker.nees ~ 4.5 +- 1.5     # at most 6: the tracks are not overconfident

@@ -2,10 +2,10 @@
 # they rise over the frigate's horizon, and reports them over a datalink, so the frigate can shoot
 # first. The variant shows what becomes of it without those reports.
 name: Strait
-until: 25 min
+until: 30 min
 replications: 20
 parameters:
-  jets: 4
+  jets: 2            # from each airfield
   silent: false      # whether the patrol aircraft keeps its tracks to itself
 
 classes:
@@ -16,7 +16,8 @@ classes:
 places:
   Station: {latitude: 60 deg, longitude: 0 deg}
   Harbour: {latitude: 60.15 deg, longitude: -1.14 deg}
-  Airfield: {latitude: 60.3 deg, longitude: 5.2 deg}
+  North field: {latitude: 61.6 deg, longitude: 5 deg}
+  South field: {latitude: 58.9 deg, longitude: 5.6 deg}
 
 entities:
   frigate:
@@ -57,16 +58,16 @@ entities:
       link: {type: datalink, to: frigate.link, every: 10 s, delay: {uniform: [1 s, 3 s]},
              range: 400 km, horizon: true, silent: $silent}
 
-  jets:
+  north:
     count: $jets
-    components:
+    components: &jet
       airframe: {type: platform, class: Aircraft, side: red, cross_section: 3 m^2}
-      pilot:
+      pilot: &pilot
         type: motion
-        from: {place: Airfield, altitude: 60 m}
+        from: {place: North field, altitude: 60 m}
         start: {uniform: [0, 3 min]}
         speed: 280 m/s
-        route: [{place: Station, north: 8 km}, Airfield]
+        route: [{place: Station, north: 8 km}, North field]
       radar: {type: radar, range: 80 km, scan: 2 s, sees: Ship}
       tracker: {type: tracker}
       pylon: {type: weapon, fires: skimmer.flight, rounds: 1, range: 60 km}
@@ -74,7 +75,16 @@ entities:
         type: commander
         rules:
           - {sees: hostile, do: fire}
-          - {out_of: pylon, do: go, to: Airfield}
+          - {out_of: pylon, do: go, to: North field}
+
+  south:
+    count: $jets
+    components:
+      <<: *jet
+      pilot:
+        <<: *pilot
+        from: {place: South field, altitude: 60 m}
+        route: [{place: Station, north: 8 km}, North field]
 
   interceptor:
     template: true
@@ -89,12 +99,13 @@ entities:
       flight: {type: munition, speed: 300 m/s, reach: 80 km, seeker: 10 km, probability: 0.8}
 
 schedule:
-  - {at: 12 min, query: frigate.picture}
-  - {at: 25 min, query: frigate.status}
+  - {at: 15 min, query: frigate.picture}
+  - {at: 30 min, query: frigate.status}
 
 variants:
   no reports: {silent: true}
 
 require:
   - frigate.hull.hits <= 1
-  - jets.airframe.destroyed >= 3
+  - north.airframe.destroyed >= 1.5
+  - south.airframe.destroyed >= 1.5

@@ -35,6 +35,18 @@ TEST(a_route_is_followed_at_its_speeds_and_with_its_waits) {
     discard(trial);
 }
 
+TEST(the_whole_route_is_drawn_and_drawing_changes_nothing) {
+    const char *text = "until: 1 min\n"
+                       SHIP("speed: {uniform: [9 m/s, 11 m/s]}, route: [O, E, F, N], wander: {}")
+                       "schedule: [{at: 30 s, command: s.redirect, with: {place: F, wait: 1 h}}]\n";
+    Trial *drawn = simulate_in_detail(text);
+    Trial *plain = simulate("%s", text);
+    assert_row(drawn, "|N|\n");
+    assert_int_equal(drawn->digest, plain->digest);
+    discard(drawn);
+    discard(plain);
+}
+
 TEST(a_route_repeats) {
     Trial *trial = simulate("until: 1 d\n" SHIP("speed: 100 m/s, route: [O, E], repeat: true"));
     assert_exact(mean(trial, "s.m.legs"), floor(86400 * 100 / EQUATOR_DEGREE));
@@ -201,6 +213,7 @@ TEST(a_platforms_attributes_are_checked_and_published) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_route_is_followed_at_its_speeds_and_with_its_waits),
+        cmocka_unit_test(the_whole_route_is_drawn_and_drawing_changes_nothing),
         cmocka_unit_test(a_route_repeats),
         cmocka_unit_test(places_are_written_in_several_ways),
         cmocka_unit_test(a_redirection_stays_until_the_plan_is_resumed),

@@ -53,6 +53,18 @@ TEST(fusion_stays_safe_where_the_target_manoeuvres) {
     discard(trial);
 }
 
+TEST(sensors_without_errors_give_tracks_without_errors) {
+    Trial *trial = simulate(
+        "until: 5 min\n" WORLD
+        "  s: {count: 3, components: {t: {type: tracker}, l: {type: datalink, to: s.l},\n"
+        "      m: {type: motion, speed: 9 m/s, wander: {around: O, within: 90 km, altitude: 2 km}},\n"
+        "      r: {type: radar, range: 200 km, errors: {range: 0, range_rate: 0, angle: 0}}}}\n");
+    assert_near(mean(trial, "s.t.position_error"), 0, 0.01);
+    assert_near(mean(trial, "s.fusion.position_error"), 0, 0.01);
+    assert_near(mean(trial, "s.fusion.tracks"), 3, 0.2);
+    discard(trial);
+}
+
 TEST(a_crowd_is_kept_apart_among_false_alarms) {
     Trial *trial = simulate(
         "until: 300 s\nwarmup: 20 s\n" WORLD
@@ -134,6 +146,7 @@ int main(void) {
         cmocka_unit_test(a_tracks_errors_agree_with_its_covariance),
         cmocka_unit_test(fusion_is_exact_where_the_errors_are_independent),
         cmocka_unit_test(fusion_stays_safe_where_the_target_manoeuvres),
+        cmocka_unit_test(sensors_without_errors_give_tracks_without_errors),
         cmocka_unit_test(a_crowd_is_kept_apart_among_false_alarms),
         cmocka_unit_test(tracks_that_cross_keep_their_targets),
         cmocka_unit_test(a_track_is_confirmed_reported_and_dropped),

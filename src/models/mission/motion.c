@@ -4,9 +4,13 @@
 
 #include "models/mission/platform.h"
 
+#include <orrery/picture.h>
+
 /* Steps that take no time are passed over; a plan cannot have more of them in a row than this,
  * besides its waypoints. */
 enum { SPARE_STEPS = 1000 };
+
+enum { DRAWN_STEPS = 16 };
 
 struct OrrHelm {
     Plan plan;
@@ -33,14 +37,28 @@ static OrrKinematics end_of(const OrrSegment *segment) {
 }
 
 /* The first segment from this step on that takes some time. */
-static OrrSegment next_segment(OrrContext *sim, OrrHelm *helm, Step *step, OrrKinematics from,
+static OrrSegment next_segment(OrrContext *sim, Plan *plan, Step *step, OrrKinematics from,
                                double time) {
-    for (size_t tried = 0; tried < 2 * helm->plan.route.count + SPARE_STEPS; tried++) {
-        OrrSegment segment = take_step(sim, &helm->plan, step, from, time);
+    for (size_t tried = 0; tried < 2 * plan->route.count + SPARE_STEPS; tried++) {
+        OrrSegment segment = take_step(sim, plan, step, from, time);
         if (segment.end > time + 1e-6) return segment;
-        *step = step_after(&helm->plan, *step, time);
+        *step = step_after(plan, *step, time);
     }
     orr_fail(sim, "the plan goes on without taking any time; give it places that lie apart");
+}
+
+/* Draws what the route holds after the present segment, up to one round of it. It works on a copy
+ * of the plan, so that the plan's own draws stay as they are. */
+static void draw_route(OrrContext *sim, const OrrHelm *helm, OrrSegment segment) {
+    Plan plan = helm->plan;
+    Step step = helm->steps[1];
+    for (int i = 0; i < DRAWN_STEPS && (step.on_detour || step.waypoint < plan.route.count); i++) {
+        draw_segment(sim, helm->platform, &segment, step_destination(&plan, step));
+        if (isinf(segment.end)) return;
+        step = step_after(&plan, step, segment.end);
+        if (plan.repeat && step.waypoint == helm->steps[0].waypoint && i > 0) return;
+        segment = next_segment(sim, &plan, &step, end_of(&segment), segment.end);
+    }
 }
 
 /* Publishes the segment of steps[0], with the one that follows. */
@@ -49,7 +67,8 @@ static void follow(OrrContext *sim, OrrHelm *helm, OrrSegment present) {
     bool ends = isfinite(present.end);
     if (ends) {
         helm->steps[1] = step_after(&helm->plan, helm->steps[0], present.end);
-        segments[1] = next_segment(sim, helm, &helm->steps[1], end_of(&present), present.end);
+        segments[1] =
+            next_segment(sim, &helm->plan, &helm->steps[1], end_of(&present), present.end);
     }
     uint32_t caller = orr_act_as(sim, helm->component);
     orr_cancel(sim, helm->corner);
@@ -58,6 +77,7 @@ static void follow(OrrContext *sim, OrrHelm *helm, OrrSegment present) {
     orr_set_level(sim, &helm->speed, present.speed);
     name_destination(helm->platform, step_destination(&helm->plan, helm->steps[0]));
     orr_move_platform(sim, helm->platform, (OrrMotion){ends ? 2 : 1, segments});
+    if (ends && orr_wants_picture(sim)) draw_route(sim, helm, segments[1]);
     orr_act_as(sim, caller);
 }
 
@@ -76,7 +96,7 @@ static void set_out(OrrContext *sim, OrrHelm *helm, Step step) {
     if (helm->halted || helm->platform->damage == ORR_DESTROYED) {
         follow(sim, helm, orr_constant_segment(state.position, now));
     } else {
-        follow(sim, helm, next_segment(sim, helm, &helm->steps[0], state, now));
+        follow(sim, helm, next_segment(sim, &helm->plan, &helm->steps[0], state, now));
     }
 }
 
@@ -149,7 +169,7 @@ static void start(OrrContext *sim, OrrHelm *helm) {
     double now = now_in_seconds(sim);
     OrrKinematics origin = {plan_origin(sim, plan)};
     helm->steps[0] = (Step){BEFORE_START, .until = now + orr_draw(sim, &plan->start)};
-    follow(sim, helm, next_segment(sim, helm, &helm->steps[0], origin, now));
+    follow(sim, helm, next_segment(sim, &helm->plan, &helm->steps[0], origin, now));
 }
 
 static bool prepare(OrrSetup *setup, OrrHelm *helm) {

@@ -75,9 +75,14 @@ OrrVector plan_origin(OrrContext *sim, Plan *plan) {
 
 /* Steps */
 
+static const char *name_of(const Location *location) {
+    return location->east == 0 && location->north == 0 ? location->place : NULL;
+}
+
 Goal goal_of(const Waypoint *waypoint) {
-    return (Goal){waypoint->location.found, waypoint->location.place, waypoint->speed,
-                  waypoint->wait,           waypoint->loiter,         waypoint->path};
+    return (Goal){waypoint->location.found, name_of(&waypoint->location),
+                  waypoint->speed,          waypoint->wait,
+                  waypoint->loiter,         waypoint->path};
 }
 
 /* One with a latitude of NaN is still to be drawn. */
@@ -88,7 +93,7 @@ static Goal goal_for(const Plan *plan, Step step) {
 }
 
 const char *step_destination(const Plan *plan, Step step) {
-    if (step.activity == BEFORE_START) return plan->from.place;
+    if (step.activity == BEFORE_START) return name_of(&plan->from);
     return step.activity == TRAVELLING && !step.partial ? goal_for(plan, step).name : NULL;
 }
 

@@ -110,18 +110,21 @@ static void draw_point(OrrContext *sim, const OrrSegment *segment, double time, 
                                   place.height, name});
 }
 
-static void draw_segment(OrrContext *sim, const Platform *platform, const OrrSegment *segment) {
-    double now = now_in_seconds(sim);
-    draw_point(sim, segment, now, segment->speed == 0 ? platform->destination : NULL);
+void draw_segment(OrrContext *sim, const OrrPlatform *platform, const OrrSegment *segment,
+                  const char *destination) {
+    double first = fmax(now_in_seconds(sim), segment->start);
+    /* A later segment begins where the one before was drawn to, and must not replace its name. */
+    if (first == now_in_seconds(sim))
+        draw_point(sim, segment, first, segment->speed == 0 ? destination : NULL);
+    if (segment->speed == 0 && isfinite(segment->end)) draw_point(sim, segment, segment->end, NULL);
     if (segment->speed == 0) return;
-    double step = segment->kind == ORR_SEGMENT_LOITER ? DRAWN_TURN / fabs(segment->loiter.rate)
-                                                      : DRAWN_LEG / segment->speed;
-    double first = fmax(now, segment->start);
-    if (first > now) draw_point(sim, segment, first, NULL);
+    bool circles = segment->kind == ORR_SEGMENT_LOITER;
+    double step = circles ? DRAWN_TURN / fabs(segment->loiter.rate) : DRAWN_LEG / segment->speed;
+    double until = orr_to_seconds(sim, ((const Platform *)platform)->until);
     for (int i = 1; i <= MOST_DRAWN_POINTS; i++) {
         double time = fmin(first + i * step, segment->end);
-        draw_point(sim, segment, time, time == segment->end ? platform->destination : NULL);
-        if (time == segment->end || time > orr_to_seconds(sim, platform->until)) return;
+        draw_point(sim, segment, time, time == segment->end ? destination : NULL);
+        if (time == segment->end || (time > until && (circles || isinf(segment->end)))) return;
     }
 }
 
@@ -136,7 +139,8 @@ void orr_move_platform(OrrContext *sim, OrrPlatform *platform, OrrMotion motion)
     orr_move(sim, platform->proxies, motion);
     if (!whole->drawn) draw_status(sim, whole, damage_names[platform->damage]);
     whole->drawn = true;
-    if (motion.count && orr_wants_picture(sim)) draw_segment(sim, whole, motion.segments);
+    if (motion.count && orr_wants_picture(sim))
+        draw_segment(sim, platform, motion.segments, whole->destination);
     whole->destination = NULL;
     orr_inform(sim, &platform->moves, NULL);
 }

@@ -29,6 +29,10 @@ void change_side(OrrContext *sim, OrrPlatform *platform, const char *side);
 /* The first segment of the next motion ends at a place of this name, which may be NULL. */
 void name_destination(OrrPlatform *platform, const char *place);
 
+/* Adds to the route on the map, after the segment that was drawn last. */
+void draw_segment(OrrContext *sim, const OrrPlatform *platform, const OrrSegment *segment,
+                  const char *destination);
+
 int64_t count_shot(OrrPlatform *platform);
 
 /* A query must not raise an error, so it uses this in place of orr_platform_state. */
