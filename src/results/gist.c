@@ -41,9 +41,8 @@ static void tell_of_tasks(OrrText *text, const Roster *roster, const OrrCaseResu
         return;
     }
     bool alone = roster_value(missed.largest, missed.column, result) == missed.sum;
-    text_extend(text, " %s %s missed in %s, %sby %.*s.", amount_text(missed.sum, "deadline").text,
-                missed.sum == 1 ? "is" : "are", jobs.text, alone ? "" : "most ",
-                missed.largest->length, missed.largest->name);
+    text_extend(text, " %s %s missed, %sby %.*s.", amount_text(missed.sum, "deadline").text,
+                missed.sum == 1 ? "is" : "are", alone ? "" : "most ", missed.largest->length, missed.largest->name);
 }
 
 /* Rows of nodes and streams are parts of their network's, so they do not add up. */
@@ -52,10 +51,9 @@ static void tell_of_traffic(OrrText *text, const Roster *roster, const OrrCaseRe
     const RosterRow *busiest = delivered.largest;
     if (!roster->filled[delivered.column]) return;
     double loss = roster_value(busiest, total_of(roster, "loss", result).column, result);
-    text_extend(text, " %s %s delivered on %.*s",
-                amount_text(roster_value(busiest, delivered.column, result), "message").text,
-                delivered.sum == 1 ? "is" : "are", busiest->length, busiest->name);
-    if (loss > 0) text_extend(text, ", and %s%% lost", number_text(100 * loss, 3).text);
+    text_extend(text, " The network “%.*s” delivers %s", busiest->length, busiest->name,
+                amount_text(roster_value(busiest, delivered.column, result), "message").text);
+    if (loss > 0) text_extend(text, " and loses %s%%", number_text(100 * loss, 3).text);
     text_extend(text, ".");
 }
 

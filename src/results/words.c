@@ -7,7 +7,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { USUAL_DIGITS = 4, MOST_DIGITS = 15 };
+enum { USUAL_DIGITS = 4, MOST_DIGITS = 15, HUGE_DIGITS = 11 };
 
 void text_extend(OrrText *text, const char *format, ...) {
     size_t used = strlen(text->text);
@@ -25,7 +25,10 @@ OrrText digest_text(uint64_t digest) {
 
 OrrText number_text(double value, int digits) {
     OrrText result;
-    number_format(result.text, sizeof result.text, value, digits);
+    bool huge = digits > 0 && digits < HUGE_DIGITS && fabs(value) >= 1e10 && isfinite(value);
+    int exponent = huge ? (int)floor(log10(fabs(value))) : 0;
+    number_format(result.text, sizeof result.text, huge ? value / pow(10, exponent) : value, digits);
+    if (huge) text_extend(&result, "e+%d", exponent);
     return result;
 }
 
@@ -44,7 +47,7 @@ int digits_for(double value, double resolution) {
 /* With commas between the thousands, if it has no decimals to show. */
 static OrrText rounded_text(double value, int digits) {
     double size = fabs(value);
-    if (!(size >= 1000 && size < 1e15 && size >= pow(10, digits - 1))) {
+    if (!(size >= 1000 && size < (digits < HUGE_DIGITS ? 1e10 : 1e15) && size >= pow(10, digits - 1))) {
         return number_text(value, digits);
     }
     OrrText text = {""};

@@ -12,7 +12,7 @@ void text_extend(OrrText *text, const char *format, ...) ORR_PRINTF(2, 3);
 /* Sixteen hexadecimal digits. */
 OrrText digest_text(uint64_t digest);
 
-/* With that many significant digits; 0 for all. */
+/* With that many significant digits; 0 for all. A huge number gets an exponent. */
 OrrText number_text(double value, int digits);
 
 /* "1 worker", "1,200 workers". */

@@ -176,7 +176,7 @@ TEST(routes_and_tracks_are_geojson) {
 
 TEST(the_summary_has_tasks_and_answers) {
     const char *summary = expect(0, ORRERY("run", loop, "--out", "loop")).out;
-    assert_holds(summary, "In the base case, 1 deadline is missed in 101 jobs, by cpu.\n");
+    assert_holds(summary, "In the base case, 1 deadline is missed, by cpu.\n");
     assert_holds(summary,
                  "       jobs  missed  worst response\n  cpu   101       1         1.25 ms\n");
     assert_null(strstr(summary, "etrics"));

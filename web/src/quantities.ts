@@ -91,7 +91,7 @@ function exponentText(value: number): string {
 
 function fixed(value: number, decimals: number): string {
   const size = Math.abs(value);
-  const extreme = size >= 1e15 || (size > 0 && size < 1e-6);
+  const extreme = (size >= 1e10 && !decimals) || size >= 1e15 || (size > 0 && size < 1e-6);
   const [whole = "", fraction] = size.toFixed(Math.min(decimals, 20)).split(".");
   const grouped = whole.replace(/\B(?=(\d{3})+$)/g, ",") + (fraction ? `.${fraction}` : "");
   const text = extreme ? exponentText(size) : grouped;

@@ -1,13 +1,14 @@
 // Which signals share a chart of the timeline, and which schedules it shows.
 import { type Child, html } from "../dom";
-import { groupBy, type Range, unique } from "../numbers";
-import type { Picture, SignalRow } from "../picture";
+import { groupBy, type Range, sum, unique } from "../numbers";
+import { type Picture, rowAt, type SignalRow, type Strand } from "../picture";
 import { countText } from "../quantities";
 import { checkbox, choice, labelled } from "../widgets/parts";
 
 const FIRST_CHARTS = 6;
 const CHARTS_ABOVE_SCHEDULES = 4;
 const FIRST_SCHEDULES = 6;
+const PROBES = 50;
 const MOST_CHARTS = 12;
 const MOST_IN_A_CHART = 8;
 
@@ -24,22 +25,44 @@ export interface Arrangement {
   schedules: Schedules;
 }
 
-/** Signals such as `air.x` and `vacuum.x`, `cpu.u1` and `cpu.u2`, or `servo1` and `servo2`. */
-function familyOf({ name, unit }: SignalRow): string {
-  return `${unit} ${name.slice(name.lastIndexOf(".") + 1).replace(/\d+/g, "")}`;
+type Signal = Strand<SignalRow>;
+
+const nameOf = ({ rows }: Signal) => rows[0].name;
+const ownName = (name: string) => name.slice(name.lastIndexOf(".") + 1).replace(/\d+/g, "");
+const isSmooth = ({ rows }: Signal) => !rows[0].held;
+
+export function isReference(name: string): boolean {
+  return /^(r|ref|reference|set_?point)$/i.test(ownName(name));
 }
 
-/** Gives a chart to each signal that has none yet. */
-export function arrange(charts: Charts, picture: Picture): void {
-  const signals = picture.signals.strands.map(({ rows }) => rows[0]);
-  const room = picture.schedule.strands.length ? CHARTS_ABOVE_SCHEDULES : FIRST_CHARTS;
+/** Signals such as `air.x` and `vacuum.x`, `cpu.u1` and `cpu.u2`, or `servo1` and `servo2`. */
+function familyOf({ rows: [{ name, unit }] }: Signal): string {
+  return `${unit} ${ownName(name)}`;
+}
+
+/** The smooth signal that keeps closest to a reference, if that is nearer than 0; else any `y`. */
+function followerOf(reference: Signal, signals: Signal[], end: number): Signal | undefined {
+  const times = Array.from({ length: PROBES }, (_, i) => ((i + 0.5) / PROBES) * end);
+  const at = (signal: Signal | undefined, time: number) => (signal && rowAt(signal.rows, time)?.value) ?? 0;
+  const distance = (signal?: Signal) => sum(times.map((time) => Math.abs(at(signal, time) - at(reference, time))));
+  const smooth = signals.filter((signal) => isSmooth(signal) && !isReference(nameOf(signal)));
+  const [nearest] = smooth.sort((a, b) => distance(a) - distance(b));
+  const outputs = smooth.filter((signal) => ownName(nameOf(signal)) === "y");
+  return distance(nearest) < distance() ? nearest : outputs[0];
+}
+
+/** Gives a chart to each signal that has none yet: what moves smoothly first, with its reference. */
+export function arrange(charts: Charts, { signals: { strands }, schedule, end }: Picture): void {
+  const room = schedule.strands.length ? CHARTS_ABOVE_SCHEDULES : FIRST_CHARTS;
+  const fresh = strands.filter((signal) => !charts.has(nameOf(signal)));
+  const families = groupBy(fresh, (signal) =>
+    familyOf((isReference(nameOf(signal)) && followerOf(signal, fresh, end)) || signal),
+  );
+  const ranked = [...families.values()].sort((a, b) => Number(b.some(isSmooth)) - Number(a.some(isSmooth)));
   let next = Math.max(0, ...charts.values()) + 1;
-  for (const family of groupBy(
-    signals.filter(({ name }) => !charts.has(name)),
-    familyOf,
-  ).values()) {
+  for (const family of ranked) {
     const chart = next <= room ? next++ : 0;
-    family.forEach(({ name }, i) => {
+    family.map(nameOf).forEach((name, i) => {
       charts.set(name, i < MOST_IN_A_CHART ? chart : 0);
     });
   }

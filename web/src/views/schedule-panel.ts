@@ -96,11 +96,13 @@ function paintMarks(context: CanvasRenderingContext2D, lane: Lane, frame: Frame)
   context.fillStyle = colour("text");
   if (releases.length * LEAST_APART < frame.width)
     for (const { time } of releases) context.fillRect(Math.floor(x(time)), LANE_HEIGHT - 8, 1, 8);
+  const places = unique(visible(lane.troubles).map(({ time }) => Math.round(x(time))));
+  const size = places.length * 4 * LEAST_APART < frame.width ? 4 : 2;
   context.beginPath();
-  for (const place of unique(visible(lane.troubles).map(({ time }) => Math.round(x(time))))) {
-    context.moveTo(place - 4, 1);
-    context.lineTo(place + 4, 1);
-    context.lineTo(place, 9);
+  for (const place of places) {
+    context.moveTo(place - size, 0);
+    context.lineTo(place + size, 0);
+    context.lineTo(place, 2 * size);
   }
   context.fillStyle = colour("fails");
   context.fill();

@@ -1,11 +1,12 @@
 // Signals, and beneath them the schedules of processors and networks, on one time axis.
 import { type Clock, fineInstant, fineTicks } from "../clock";
 import { type Child, html, setChildren } from "../dom";
-import { extent, groupBy, type Range } from "../numbers";
+import { extent, groupBy, type Range, unique } from "../numbers";
 import type { Picture } from "../picture";
 import { drawing, font, seriesColour, textWidth } from "../widgets/drawing";
 import { button, choice, labelled } from "../widgets/parts";
 import { steer, zoomButtons } from "../widgets/steering";
+import { collator } from "../widgets/table";
 import { hideTooltip, showTooltip } from "../widgets/tooltip";
 import { Viewport } from "../widgets/viewport";
 import {
@@ -13,7 +14,7 @@ import {
   arrange,
   arranger,
   type Charts,
-  chooseSchedules,
+  chooseSchedules, isReference,
   type Schedules,
 } from "./arrangement";
 import { coverageHint } from "./coverage";
@@ -48,17 +49,17 @@ function signalPanels(variants: Variant[], charts: Charts, clock: Clock): Panel[
       return { signal, place, label, strand, end: picture.end, chart: charts.get(signal) ?? 0 };
     }),
   );
-  const shown = all.filter(({ chart }) => chart > 0).sort((a, b) => a.chart - b.chart);
+  const shown = all.filter(({ chart }) => chart > 0);
+  shown.sort((a, b) => a.chart - b.chart || collator.compare(a.signal, b.signal));
   const groups = groupBy(shown, ({ chart, signal }) => (byVariant ? signal : chart));
   return [...groups.values()].map((group) => {
-    const traces = group.map((one): Trace => {
-      const first = group.findIndex(({ signal }) => signal === one.signal);
-      return {
-        ...one,
-        colour: seriesColour(byVariant ? one.place : first),
-        dashed: !byVariant && one.place > 0,
-      };
-    });
+    const names = unique(group.map(({ signal }) => signal).filter((name) => !isReference(name)));
+    const colourOf = (name: string) => (names.includes(name) ? seriesColour(names.indexOf(name)) : "edge");
+    const traces = group.map((one): Trace => ({
+      ...one,
+      colour: byVariant ? seriesColour(one.place) : colourOf(one.signal),
+      dashed: !byVariant && one.place > 0,
+    }));
     return signalPanel(traces, clock);
   });
 }

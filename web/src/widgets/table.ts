@@ -22,7 +22,7 @@ export interface TableOptions<Row> {
   firstRows?: number;
 }
 
-const collator = new Intl.Collator("en", { numeric: true });
+export const collator = new Intl.Collator("en", { numeric: true });
 
 function sorted<Row>(rows: readonly Row[], column: Column<Row>, sign: number): Row[] {
   return [...rows].sort((first, second) => {
