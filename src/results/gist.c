@@ -42,7 +42,8 @@ static void tell_of_tasks(OrrText *text, const Roster *roster, const OrrCaseResu
     }
     bool alone = roster_value(missed.largest, missed.column, result) == missed.sum;
     text_extend(text, " %s %s missed, %sby %.*s.", amount_text(missed.sum, "deadline").text,
-                missed.sum == 1 ? "is" : "are", alone ? "" : "most ", missed.largest->length, missed.largest->name);
+                missed.sum == 1 ? "is" : "are", alone ? "" : "most ", missed.largest->length,
+                missed.largest->name);
 }
 
 /* Rows of nodes and streams are parts of their network's, so they do not add up. */

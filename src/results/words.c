@@ -27,7 +27,8 @@ OrrText number_text(double value, int digits) {
     OrrText result;
     bool huge = digits > 0 && digits < HUGE_DIGITS && fabs(value) >= 1e10 && isfinite(value);
     int exponent = huge ? (int)floor(log10(fabs(value))) : 0;
-    number_format(result.text, sizeof result.text, huge ? value / pow(10, exponent) : value, digits);
+    number_format(result.text, sizeof result.text, huge ? value / pow(10, exponent) : value,
+                  digits);
     if (huge) text_extend(&result, "e+%d", exponent);
     return result;
 }
@@ -47,7 +48,8 @@ int digits_for(double value, double resolution) {
 /* With commas between the thousands, if it has no decimals to show. */
 static OrrText rounded_text(double value, int digits) {
     double size = fabs(value);
-    if (!(size >= 1000 && size < (digits < HUGE_DIGITS ? 1e10 : 1e15) && size >= pow(10, digits - 1))) {
+    if (!(size >= 1000 && size < (digits < HUGE_DIGITS ? 1e10 : 1e15) &&
+          size >= pow(10, digits - 1))) {
         return number_text(value, digits);
     }
     OrrText text = {""};

@@ -43,8 +43,10 @@ function familyOf({ rows: [{ name, unit }] }: Signal): string {
 /** The smooth signal that keeps closest to a reference, if that is nearer than 0; else any `y`. */
 function followerOf(reference: Signal, signals: Signal[], end: number): Signal | undefined {
   const times = Array.from({ length: PROBES }, (_, i) => ((i + 0.5) / PROBES) * end);
-  const at = (signal: Signal | undefined, time: number) => (signal && rowAt(signal.rows, time)?.value) ?? 0;
-  const distance = (signal?: Signal) => sum(times.map((time) => Math.abs(at(signal, time) - at(reference, time))));
+  const at = (signal: Signal | undefined, time: number) =>
+    (signal && rowAt(signal.rows, time)?.value) ?? 0;
+  const distance = (signal?: Signal) =>
+    sum(times.map((time) => Math.abs(at(signal, time) - at(reference, time))));
   const smooth = signals.filter((signal) => isSmooth(signal) && !isReference(nameOf(signal)));
   const [nearest] = smooth.sort((a, b) => distance(a) - distance(b));
   const outputs = smooth.filter((signal) => ownName(nameOf(signal)) === "y");
@@ -58,7 +60,9 @@ export function arrange(charts: Charts, { signals: { strands }, schedule, end }:
   const families = groupBy(fresh, (signal) =>
     familyOf((isReference(nameOf(signal)) && followerOf(signal, fresh, end)) || signal),
   );
-  const ranked = [...families.values()].sort((a, b) => Number(b.some(isSmooth)) - Number(a.some(isSmooth)));
+  const ranked = [...families.values()].sort(
+    (a, b) => Number(b.some(isSmooth)) - Number(a.some(isSmooth)),
+  );
   let next = Math.max(0, ...charts.values()) + 1;
   for (const family of ranked) {
     const chart = next <= room ? next++ : 0;

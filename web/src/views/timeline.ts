@@ -14,7 +14,8 @@ import {
   arrange,
   arranger,
   type Charts,
-  chooseSchedules, isReference,
+  chooseSchedules,
+  isReference,
   type Schedules,
 } from "./arrangement";
 import { coverageHint } from "./coverage";
@@ -54,12 +55,15 @@ function signalPanels(variants: Variant[], charts: Charts, clock: Clock): Panel[
   const groups = groupBy(shown, ({ chart, signal }) => (byVariant ? signal : chart));
   return [...groups.values()].map((group) => {
     const names = unique(group.map(({ signal }) => signal).filter((name) => !isReference(name)));
-    const colourOf = (name: string) => (names.includes(name) ? seriesColour(names.indexOf(name)) : "edge");
-    const traces = group.map((one): Trace => ({
-      ...one,
-      colour: byVariant ? seriesColour(one.place) : colourOf(one.signal),
-      dashed: !byVariant && one.place > 0,
-    }));
+    const colourOf = (name: string) =>
+      names.includes(name) ? seriesColour(names.indexOf(name)) : "edge";
+    const traces = group.map(
+      (one): Trace => ({
+        ...one,
+        colour: byVariant ? seriesColour(one.place) : colourOf(one.signal),
+        dashed: !byVariant && one.place > 0,
+      }),
+    );
     return signalPanel(traces, clock);
   });
 }
