@@ -157,7 +157,7 @@ typedef struct OrrMetricShape {
 
 /* What is kept of the tables of picture.h. Each has its own bound, which the first so many cases
  * of a study share. */
-enum { ORR_MAX_PICTURED_CASES = 32 };
+enum { ORR_MAX_PICTURED_CASES = 50 };
 
 typedef enum OrrLayerKind {
     ORR_LAYER_SIGNALS,

@@ -81,13 +81,16 @@ static void judge_variants(Sentence *sentence, const OrrStudyResult *study) {
         say(sentence, "Only the base case meets the requirements.");
         return;
     }
-    if (holding > 0) {
+    bool all = holding > 1 && holding == study->case_count - 1;
+    if (all) {
+        say(sentence, "All requirements hold in all %s", counted_text(holding, "variant").text);
+    } else if (holding > 0) {
         say(sentence, "All requirements hold in %s of %s", orr_count_text(holding).text,
             counted_text(study->case_count - 1, "variant").text);
     } else {
         say(sentence, "No variant %s the requirements", open > 0 ? "is shown to meet" : "meets");
     }
-    if (holding > 0 && !study->recommended) {
+    if (holding > 0 && holding <= NAMED_CASES && !all && !study->recommended) {
         say(sentence, " (");
         name_cases(sentence, study, 1, holds);
         say(sentence, ")");

@@ -46,15 +46,26 @@ static void tell_of_tasks(OrrText *text, const Roster *roster, const OrrCaseResu
                 missed.largest->name);
 }
 
-/* Rows of nodes and streams are parts of their network's, so they do not add up. */
 static void tell_of_traffic(OrrText *text, const Roster *roster, const OrrCaseResult *result) {
-    Total delivered = total_of(roster, "delivered", result);
-    const RosterRow *busiest = delivered.largest;
-    if (!roster->filled[delivered.column]) return;
-    double loss = roster_value(busiest, total_of(roster, "loss", result).column, result);
-    text_extend(text, " The network “%.*s” delivers %s", busiest->length, busiest->name,
-                amount_text(roster_value(busiest, delivered.column, result), "message").text);
-    if (loss > 0) text_extend(text, " and loses %s%%", number_text(100 * loss, 3).text);
+    size_t column = total_of(roster, "delivered", result).column;
+    if (!roster->filled[column]) return;
+    const RosterRow *network = roster->rows.items;
+    size_t networks = 1;
+    double delivered = roster_value(network, column, result);
+    for (const RosterRow *row = network + 1; row < roster->rows.items + roster->rows.count; row++) {
+        if (roster_is_part(row, network)) continue;
+        network = row;
+        networks++;
+        delivered += roster_value(row, column, result);
+    }
+    text_extend(text, " The %s %s", networks > 1 ? "networks deliver" : "network delivers",
+                amount_text(delivered, "message").text);
+    Total loss = total_of(roster, "loss", result);
+    double worst = roster_value(loss.largest, loss.column, result);
+    if (worst > 0) {
+        text_extend(text, "; %.*s loses most, %s%%", loss.largest->length, loss.largest->name,
+                    number_text(100 * worst, 3).text);
+    }
     text_extend(text, ".");
 }
 

@@ -20,40 +20,65 @@ static bool has_trouble(const Roster *roster, const RosterRow *row, const OrrCas
     return false;
 }
 
-static void add_row(Page *page, const Roster *roster, const RosterRow *row,
-                    const OrrCaseResult *result) {
-    page_cell(page, TONE_PLAIN, "%.*s", row->length, row->name);
-    for (size_t i = 0; i < MOST_ROSTER_COLUMNS; i++) {
-        size_t metric = row->metrics[i];
-        OrrText text = {""};
-        if (metric != ORR_NO_METRIC) {
-            OrrEstimate mean = {result->estimates[metric].mean, NAN};
-            text = estimate_text(mean, unit_of(result, metric));
-        }
-        page_cell(page, is_trouble(roster, row, i, result) ? TONE_BAD : TONE_PLAIN, "%s",
-                  text.text);
-    }
+static OrrText cell_text(const OrrCaseResult *result, size_t metric) {
+    if (metric == ORR_NO_METRIC) return (OrrText){""};
+    double mean = result->estimates[metric].mean;
+    if (!orr_is_share(&result->metrics[metric]))
+        return estimate_text((OrrEstimate){mean, NAN}, unit_of(result, metric));
+    if (mean > 0 && mean < 1e-4) return (OrrText){"<0.01%"};
+    OrrText text = number_text(100 * mean, mean < 0.01 ? 2 : 3);
+    text_extend(&text, "%%");
+    return text;
 }
 
-/* Of a long list, those in trouble come first. */
-static void write_roster(Page *page, const OrrStudyResult *study, const Roster *roster) {
-    const OrrCaseResult *result = study->cases;
+typedef struct Choice {
+    size_t count;
+    const RosterRow *rows[2 * SHOWN_ROWS];
+    bool columns[MOST_ROSTER_COLUMNS];
+} Choice;
+
+/* Of a long list, the rows in trouble come first. A column of zeros stays only if it is good news.
+ */
+static Choice choose(const Roster *roster, const OrrCaseResult *result) {
     size_t count = roster->rows.count;
     size_t shown = shown_of(count, SHOWN_ROWS);
+    Choice choice = {0};
+    for (size_t step = 0; choice.count < shown; step++) {
+        const RosterRow *row = &roster->rows.items[step % count];
+        if (shown < count && has_trouble(roster, row, result) != (step < count)) continue;
+        choice.rows[choice.count++] = row;
+        for (size_t i = 0; i < MOST_ROSTER_COLUMNS; i++) {
+            bool wanted =
+                i == 0 || roster->kind->columns[i].trouble || roster_value(row, i, result) != 0;
+            if (roster->filled[i] && wanted) choice.columns[i] = true;
+        }
+    }
+    return choice;
+}
+
+static void write_roster(Page *page, const OrrStudyResult *study, const Roster *roster) {
+    const OrrCaseResult *result = study->cases;
+    Choice choice = choose(roster, result);
     page_section(page, roster->kind->title, study, result);
     page_cell(page, TONE_PLAIN, "%s", "");
     for (size_t i = 0; i < MOST_ROSTER_COLUMNS; i++) {
         page_cell(page, TONE_FAINT, "%s",
-                  roster->filled[i] ? roster->kind->columns[i].heading : "");
+                  choice.columns[i] ? roster->kind->columns[i].heading : "");
     }
-    for (size_t step = 0, written = 0; written < shown; step++) {
-        const RosterRow *row = &roster->rows.items[step % count];
-        if (shown < count && has_trouble(roster, row, result) != (step < count)) continue;
-        add_row(page, roster, row, result);
-        written++;
+    const RosterRow *whole = NULL;
+    for (size_t line = 0; line < choice.count; line++) {
+        const RosterRow *row = choice.rows[line];
+        int skipped = roster_is_part(row, whole) ? whole->length + 1 : 0;
+        if (!skipped) whole = row;
+        page_cell(page, TONE_PLAIN, "%s%.*s", skipped ? "  " : "", row->length - skipped,
+                  row->name + skipped);
+        for (size_t i = 0; i < MOST_ROSTER_COLUMNS; i++) {
+            page_cell(page, is_trouble(roster, row, i, result) ? TONE_BAD : TONE_PLAIN, "%s",
+                      choice.columns[i] ? cell_text(result, row->metrics[i]).text : "");
+        }
     }
     page_table(page, "lrrrrrrrr");
-    page_rest(page, count - shown, "more row");
+    page_rest(page, roster->rows.count - choice.count, "more row");
 }
 
 static bool belongs_to(const RosterRow *row, const char *metric) {

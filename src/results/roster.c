@@ -26,7 +26,7 @@ const RosterKind roster_kinds[ROSTER_KINDS] = {
                          {"delivered", "delivered"},
                          {"loss", "loss", true},
                          {"collisions", "collisions"},
-                         {"delay_mean", "mean delay"},
+                         {"delay_mean", "delay"},
                          {"delay_max", "worst delay"},
                          {"jitter", "jitter"},
                          {"load", "load"}},

@@ -6,6 +6,8 @@
 
 #include <orrery/study.h>
 
+#include <string.h>
+
 enum { MOST_ROSTER_COLUMNS = 8 };
 enum {
     ROSTER_TASKS,
@@ -48,6 +50,12 @@ typedef struct Roster {
 
 /* False if there is no memory. */
 bool roster_read(Roster *roster, const RosterKind *kind, const OrrCaseResult *result);
+
+/* Whether a row is a part of another, as a node or a stream is of its network. */
+static inline bool roster_is_part(const RosterRow *row, const RosterRow *whole) {
+    return whole && row->length > whole->length &&
+           strncmp(row->name, whole->name, (size_t)whole->length + 1) == 0;
+}
 
 /* The mean; 0 where there is none. */
 static inline double roster_value(const RosterRow *row, size_t column,

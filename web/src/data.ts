@@ -95,7 +95,7 @@ export interface Case {
   metrics: Metric[];
   /** Only in the base case, the recommended one, and the first others up to 8 in all. */
   detail: Detail | null;
-  /** What the first replication drew; only in the first 32 cases. */
+  /** What the first replication drew; only in the first 50 cases. */
   picture: PackedPicture | null;
   /** Only in a case with `detail` or a `picture`. */
   rosters: Roster[];

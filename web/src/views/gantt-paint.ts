@@ -8,7 +8,7 @@ export type Interval = Lane["intervals"][number];
 export const LANE_HEIGHT = 26;
 const BAR_HEIGHT = 20;
 const COLUMN = 3;
-const THINNEST = 0.8;
+const TINT = 0.22;
 const LEAST_LABELLED = 36;
 
 export interface Look {
@@ -21,6 +21,8 @@ export interface Look {
   inks: string[];
   /** For each of `fills`, the share of a lane's height that its bars take, if not all. */
   heights?: number[];
+  /** Every lane shows shares, over a tint wherever it has an interval, however short. */
+  shares?: boolean;
 }
 
 /** The position of the first interval that ends after `time`. */
@@ -32,6 +34,10 @@ export function visibleIn(intervals: Interval[], [from, to]: Range): Interval[] 
   const last = firstAfter(intervals, to);
   const straddles = (intervals[last]?.[0] ?? to) < to;
   return intervals.slice(firstAfter(intervals, from), last + Number(straddles));
+}
+
+export function isDense(visible: Interval[], width: number): boolean {
+  return visible.length > width / 2;
 }
 
 type Context = CanvasRenderingContext2D;
@@ -48,8 +54,8 @@ function paintBars(
     const length = Math.min(width, x(interval[1])) - left;
     context.fillStyle = look.fills[look.fillOf(interval)] ?? "";
     const height = BAR_HEIGHT * (look.heights?.[look.fillOf(interval)] ?? 1);
-    const drawn = length > 5 ? length - 1 : Math.max(length, THINNEST);
-    context.fillRect(left, BAR_HEIGHT - height, drawn, height);
+    const drawn = length > 5 ? length - 1 : Math.max(length, 1);
+    context.fillRect(length < 1 ? Math.floor(left) : left, BAR_HEIGHT - height, drawn, height);
     if (length < LEAST_LABELLED) continue;
     context.fillStyle = look.inks[look.fillOf(interval)] ?? "";
     context.fillText(look.labelOf(interval, length - 8), left + 4, BAR_HEIGHT / 2 + 4);
@@ -80,6 +86,11 @@ function paintColumns(
     for (let column = 0; column < columns; column++) {
       const height = (shares[index * columns + column] ?? 0) * BAR_HEIGHT;
       if (!height) continue;
+      if (look.shares && !filled[column]) {
+        context.globalAlpha = TINT;
+        context.fillRect(column * COLUMN, 0, COLUMN, BAR_HEIGHT);
+        context.globalAlpha = 1;
+      }
       const top = (filled[column] ?? 0) + height;
       filled[column] = top;
       context.fillRect(column * COLUMN, BAR_HEIGHT - top, COLUMN, height);
@@ -97,7 +108,7 @@ export function paintLanes(
   const x = linearScale(view, [0, width]);
   lanes.forEach((lane, row) => {
     const intervals = visibleIn(lane.intervals, view);
-    const paint = intervals.length > width / 2 ? paintColumns : paintBars;
+    const paint = look.shares || isDense(intervals, width) ? paintColumns : paintBars;
     context.save();
     context.translate(0, row * LANE_HEIGHT + (LANE_HEIGHT - BAR_HEIGHT) / 2);
     paint(context, intervals, x, width, look);

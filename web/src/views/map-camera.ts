@@ -43,9 +43,10 @@ export class MapCamera implements Steerable {
   #size: Point = [2, 1];
   #fitted = true;
 
-  /** `margin` is in radians. */
+  /** All `places` are in sight, with a `margin` in radians. The map's edge avoids the `chief` ones. */
   constructor(
     private readonly places: LonLat[],
+    private readonly chief: LonLat[],
     private readonly margin: number,
     private readonly changed: () => void,
   ) {
@@ -121,7 +122,7 @@ export class MapCamera implements Steerable {
   #fit(): void {
     const regional = this.#radius < LARGEST_REGION;
     this.#zoom = 1;
-    this.#centre = this.#globe ? this.#middle : [middleLongitude(this.places), 0];
+    this.#centre = this.#globe ? this.#middle : [middleLongitude(this.chief.length ? this.chief : this.places), 0];
     if (!regional) return;
     const projection = this.projection();
     const points = this.places.map((place): Point => projection(place) ?? [NaN, NaN]);

@@ -171,7 +171,8 @@ export function mapView(picture: Picture, clock: Clock): Child {
   }
 
   const margin = Math.max(LEAST_MARGIN, extent(rowsOf(sensors).map(({ range }) => range))[1] / 4);
-  const camera = new MapCamera(places, margin / EARTH_RADIUS, () => repaint());
+  const chief = all.flatMap(({ minor, route }) => (minor ? [] : route.map(lonLat)));
+  const camera = new MapCamera(places, chief, margin / EARTH_RADIUS, () => repaint());
   const { element, repaint } = stage({
     label: "Map",
     camera,

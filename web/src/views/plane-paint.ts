@@ -209,7 +209,9 @@ export function paintPlane(scene: Scene, camera: PlaneCamera, frame: PlaneFrame)
     const truth = truths.get(node.name);
     if (!truth || truth.off || !(truth.radius > 0)) continue;
     scene.circle(camera.project(truth), truth.radius * camera.scale);
-    scene.fill(node.colour, 0.035).stroke({ colour: node.colour, alpha: 0.3 });
+    scene
+      .fill(node.colour, node.moves ? 0.04 : 0)
+      .stroke({ colour: node.colour, alpha: node.moves ? 0.4 : 0.22 });
   }
   for (const row of frame.scenery) paintScenery(scene, camera, row);
   for (const node of nodes) paintPaths(scene, camera, node, frame);

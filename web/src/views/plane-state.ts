@@ -1,8 +1,9 @@
 // The nodes of the plane, and where they are at a time.
 import { groupBy } from "../numbers";
 import { type HopRow, type Picture, type PositionRow, rowAt, rowsOf, stretchAt } from "../picture";
-import { quantityText } from "../quantities";
+import { NONE, numberText } from "../quantities";
 import { seriesColour } from "../widgets/drawing";
+import { collator } from "../widgets/table";
 
 export interface PlaneNode {
   name: string;
@@ -24,7 +25,8 @@ export function nodesOf({ positions }: Picture): PlaneNode[] {
   const groups = groupBy(rowsOf(positions), ({ node }) => node);
   const label = labeller([...groups.keys()]);
   let coloured = 0;
-  return [...groups].map(([name, rows]) => {
+  const sorted = [...groups].sort(([a], [b]) => collator.compare(a, b));
+  return sorted.map(([name, rows]) => {
     const truth = rows.filter(({ estimated }) => !estimated);
     const estimates = rows.filter(({ estimated }) => estimated);
     const moves = truth.some(({ x, y }) => x !== truth[0]?.x || y !== truth[0]?.y);
@@ -47,7 +49,11 @@ export function errorAt({ truth, estimates }: PlaneNode, time: number): number |
 }
 
 export function positionText(position: PositionRow | undefined): string {
-  return position ? `${quantityText(position.x, "m")}, ${quantityText(position.y, "m")}` : "–";
+  if (!position) return NONE;
+  const coordinates = [position.x, position.y].map((metres) =>
+    numberText(Number(metres.toFixed(3)), 9),
+  );
+  return coordinates.map((text) => `${text} m`).join(", ");
 }
 
 /** Each node's hops to each destination, in the order of time. */

@@ -25,6 +25,7 @@ export function rosterView({ title, columns, rows, omitted }: Roster): Child {
       label: title.toLowerCase(),
       rows,
       search: ({ name }) => name,
+      rowClass: ({ name }) => rows.some((row) => row.name.startsWith(`${name}.`)) && "total",
       columns: [textColumn("Name", ({ name }) => name), ...figures],
     }),
     omittedHint(omitted, "row"),

@@ -5,9 +5,9 @@ import { groupBy, linearScale, unique } from "../numbers";
 import { countUntil, type MarkRow, type ScheduleRow, type Strand } from "../picture";
 import { quantityText } from "../quantities";
 import { colour, font, inkOn, seriesColour, textWidth } from "../widgets/drawing";
-import { capitalised, type LegendEntry, legend, omittedHint } from "../widgets/parts";
+import { capitalised, hint, type LegendEntry, legend, omittedHint } from "../widgets/parts";
 import { laneLabels } from "./gantt";
-import { firstAfter, type Interval, LANE_HEIGHT, type Look, paintLanes } from "./gantt-paint";
+import { firstAfter, type Interval, LANE_HEIGHT, type Look, paintLanes, isDense, visibleIn } from "./gantt-paint";
 import { beginPanel, type Frame, type Panel, panelElements } from "./panel";
 
 const MOST_LANES = 40;
@@ -123,9 +123,10 @@ export function schedulePanel(
   const cores = schedule.rows.some(({ core }) => core > 0);
   const caption = ({ state, core, note }: ScheduleRow) =>
     [cores && state === "running" && `core ${core}`, note].filter(Boolean).join(", ");
+  const note = hint("Heights are shares of time; zoom in for more.");
   const head = [
     html("h3", {}, title),
-    keyOf(lanes, styles),
+    keyOf(lanes, styles), note,
     omittedHint(all.length - lanes.length, "lane"),
   ];
   const { element, canvas } = panelElements(
@@ -139,10 +140,13 @@ export function schedulePanel(
     const fills = styles.map((style) => colour(style.colour));
     const labelFont = font(11);
     const heights = styles.map(({ height }) => height);
+    const shares = lanes.some(({ intervals }) => isDense(visibleIn(intervals, frame.range), frame.width));
+    note.hidden = !shares;
     lanes.forEach((lane, i) => {
       const look: Look = {
         fills,
         heights,
+        shares,
         inks: fills.map(inkOn),
         fillOf: ([, , style]) => style,
         labelOf([, , style, position], width) {

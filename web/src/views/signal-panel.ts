@@ -5,7 +5,7 @@ import { extent, linearScale, paddedRange, type Range } from "../numbers";
 import { countUntil, type SignalRow, type Strand, stretchAt } from "../picture";
 import { displayFor, NONE, quantityText, valueTicks } from "../quantities";
 import { colour } from "../widgets/drawing";
-import { legend } from "../widgets/parts";
+import { type LegendEntry, legend } from "../widgets/parts";
 import { beginPanel, type Frame, type Panel, panelElements } from "./panel";
 
 const HEIGHT = 150;
@@ -86,14 +86,12 @@ function valueRange(lines: Corner[][]): Range {
   return paddedRange(high - low > NOISE * Math.abs(high) ? [low, high] : [high], 0.07);
 }
 
-export function signalPanel(traces: Trace[], clock: Clock): Panel {
+export function signalPanel(traces: Trace[], entries: LegendEntry[], clock: Clock): Panel {
   const units = traces.map(({ strand }) => strand.rows[0].unit);
   const unit = units.every((one) => one === units[0]) ? (units[0] ?? "") : "";
   const unitLabel = html("span", { class: "unit" });
   const gutter = html("div", { class: "scale", "aria-hidden": "true" });
-  const key = legend(
-    traces.map(({ label, colour, dashed }) => [label, colour, dashed ? "dashes" : "stroke"]),
-  );
+  const key = legend(entries);
   const names = traces.map(({ label }) => label).join(", ");
   const { element, canvas } = panelElements(`${names} over time`, [unitLabel, key], gutter);
 

@@ -4,7 +4,7 @@ import { type Child, html, setChildren } from "../dom";
 import { extent, groupBy, type Range, unique } from "../numbers";
 import type { Picture } from "../picture";
 import { drawing, font, seriesColour, textWidth } from "../widgets/drawing";
-import { button, choice, labelled } from "../widgets/parts";
+import { button, choice, type LegendEntry, labelled } from "../widgets/parts";
 import { steer, zoomButtons } from "../widgets/steering";
 import { collator } from "../widgets/table";
 import { hideTooltip, showTooltip } from "../widgets/tooltip";
@@ -64,11 +64,20 @@ function signalPanels(variants: Variant[], charts: Charts, clock: Clock): Panel[
         dashed: !byVariant && one.place > 0,
       }),
     );
-    return signalPanel(traces, clock);
+    const solid = traces.filter(({ dashed }) => !dashed);
+    const entries = solid.map(
+      ({ label, colour, strand }): LegendEntry => [
+        byVariant ? label : strand.rows[0].name,
+        colour,
+        "stroke",
+      ],
+    );
+    if (solid.length < traces.length) entries.push([variants[1]?.name, "text", "dashes"]);
+    return signalPanel(traces, entries, clock);
   });
 }
 
-/** Each owner's schedules in all variants follow one another. */
+/** Processors, then networks. Each one's schedules in all variants follow one another. */
 function schedulePanels(variants: Variant[], shown: Schedules, clock: Clock): Panel[] {
   const all = variants.flatMap(({ name, picture }) =>
     picture.schedule.strands.flatMap((strand) => {
@@ -76,9 +85,11 @@ function schedulePanels(variants: Variant[], shown: Schedules, clock: Clock): Pa
       if (!shown.get(owner)) return [];
       const marks = picture.marks.strands.find(({ rows }) => rows[0].owner === owner);
       const title = variants.length > 1 ? `${owner} (${name})` : owner;
-      return { owner, panel: schedulePanel(title, strand, marks, clock) };
+      const network = strand.rows.some(({ state }) => state === "sending");
+      return { owner, network, panel: schedulePanel(title, strand, marks, clock) };
     }),
   );
+  all.sort((a, b) => Number(a.network) - Number(b.network));
   return [...groupBy(all, ({ owner }) => owner).values()].flat().map(({ panel }) => panel);
 }
 

@@ -82,10 +82,17 @@ function variantTable(report: Report, measures: Measure[], open: (study: Case) =
   });
 }
 
+/** A sweep's values without their names, which the table above has. */
+function shortName(study: Case): string {
+  const { name, parameters } = study;
+  const swept = parameters.length > 1 && name.startsWith(`${parameters[0]?.name}=`);
+  return swept ? parameters.map(({ value }) => value).join(", ") : caseName(study);
+}
+
 function valueChart(measure: Measure, cases: Case[]): HTMLElement {
   const display = commonDisplay(measure, cases);
   const rows = cases.map((study) => ({
-    name: caseName(study),
+    name: shortName(study),
     value: measure.of(study),
     text: estimate(measure.of(study), display),
     tone: study.verdict ?? "note",
@@ -104,7 +111,7 @@ function differenceChart(measure: Measure, cases: Case[]): HTMLElement {
     const value = measure.of(study)?.difference;
     const clear = Math.abs(value?.mean ?? 0) > (value?.half_width ?? (random ? Infinity : 0));
     return {
-      name: study.name,
+      name: shortName(study),
       value,
       text: difference(measure.of(study), display),
       tone: clear ? "note" : "unclear",
