@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import { dirname, join } from "node:path";
 import {
   assertFits,
+  assertShows,
   HOSTILE,
   phone,
   rowsOf,
@@ -284,6 +285,37 @@ await runTests({
       );
       assert.equal(name, "polar");
     }),
+
+  "the servos' reference joins their outputs, and the table of tasks has the metrics": () => {
+    const { json, report } = run("examples/three-servos/three-servos.yaml");
+    return visit(report, async (page) => {
+      const first = await page.locator("#timeline canvas").first().getAttribute("aria-label");
+      assert.match(first, /^ref, servo1\.y, servo2\.y, servo3\.y over time/);
+      const rows = await rowsOf(page, "tasks");
+      assert.equal(rows.length, 3);
+      for (const row of rows) {
+        assertShows(row.Missed, json.metrics[`${row.Name}.missed`]);
+        assertShows(row["Worst response"], json.metrics[`${row.Name}.response_max`]);
+      }
+    });
+  },
+
+  "the tunnel's robots end where the database has them": () => {
+    const { report } = run("examples/tunnel/tunnel.yaml", "--replications", "1");
+    const last = query(
+      report,
+      "SELECT node, x, y, max(time) FROM positions WHERE estimated GROUP BY node",
+    );
+    return visit(report, async (page) => {
+      const rows = await rowsOf(page, "plane");
+      assert.equal(rows.length, last.length);
+      for (const { Node, Estimate } of rows) {
+        const { x, y } = last.find(({ node }) => node.startsWith(Node));
+        const shown = Estimate.replaceAll("−", "-").split(", ").map(Number.parseFloat);
+        assertNear(Math.hypot(shown[0] - x, shown[1] - y), 0, 1e-3);
+      }
+    });
+  },
 
   "names stay text, fit a phone, and a crowd is named": async () => {
     const name = JSON.stringify(HOSTILE);

@@ -122,7 +122,9 @@ export class MapCamera implements Steerable {
   #fit(): void {
     const regional = this.#radius < LARGEST_REGION;
     this.#zoom = 1;
-    this.#centre = this.#globe ? this.#middle : [middleLongitude(this.chief.length ? this.chief : this.places), 0];
+    this.#centre = this.#globe
+      ? this.#middle
+      : [middleLongitude(this.chief.length ? this.chief : this.places), 0];
     if (!regional) return;
     const projection = this.projection();
     const points = this.places.map((place): Point => projection(place) ?? [NaN, NaN]);

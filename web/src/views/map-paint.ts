@@ -289,7 +289,8 @@ export class MapPainter {
     });
     const named =
       placed.length <= MOST_LABELS / 2 ? placed : placed.filter(({ object }) => !object.minor);
-    for (const { object, at } of named.slice(-MOST_LABELS)) this.scene.label(object.name, at);
+    for (const { object, at } of named.slice(-MOST_LABELS).reverse())
+      this.scene.label(object.name, at);
     const stops = objects.flatMap(({ route }) => route.filter(({ place }) => place));
     for (const [name, [stop]] of [...groupBy(stops, ({ place }) => place)].slice(0, MOST_LABELS)) {
       const at = this.#point(stop);

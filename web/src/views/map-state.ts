@@ -19,7 +19,7 @@ import { seriesColour } from "../widgets/drawing";
 
 export const EARTH_RADIUS = 6371e3;
 
-/** The members of a larger group are drawn small, and without names. */
+/** The members of a larger group are drawn small, as is what is created during the run. */
 const LARGEST_NAMED_GROUP = 12;
 
 const NAMED_SIDES = ["blue", "red", "green", "neutral"];
@@ -88,11 +88,12 @@ export function objectsOf(picture: Picture): MapObject[] {
   const groups = groupBy(names, groupOf);
   const objects = names.map((name) => {
     const [own = []] = statuses.of(name);
+    const created = (own[0]?.time ?? 0) > 0;
     return {
       name,
       side: own[0]?.side ?? "",
       kind: own[0]?.kind ?? "",
-      minor: (groups.get(groupOf(name))?.length ?? 0) > LARGEST_NAMED_GROUP,
+      minor: created || (groups.get(groupOf(name))?.length ?? 0) > LARGEST_NAMED_GROUP,
       born: own[0]?.time ?? 0,
       gone:
         own.find(({ status }) => status === "destroyed" || status === "removed")?.time ?? Infinity,

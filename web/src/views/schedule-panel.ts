@@ -7,7 +7,15 @@ import { quantityText } from "../quantities";
 import { colour, font, inkOn, seriesColour, textWidth } from "../widgets/drawing";
 import { capitalised, hint, type LegendEntry, legend, omittedHint } from "../widgets/parts";
 import { laneLabels } from "./gantt";
-import { firstAfter, type Interval, LANE_HEIGHT, type Look, paintLanes, isDense, visibleIn } from "./gantt-paint";
+import {
+  firstAfter,
+  type Interval,
+  isDense,
+  LANE_HEIGHT,
+  type Look,
+  paintLanes,
+  visibleIn,
+} from "./gantt-paint";
 import { beginPanel, type Frame, type Panel, panelElements } from "./panel";
 
 const MOST_LANES = 40;
@@ -126,7 +134,8 @@ export function schedulePanel(
   const note = hint("Heights are shares of time; zoom in for more.");
   const head = [
     html("h3", {}, title),
-    keyOf(lanes, styles), note,
+    keyOf(lanes, styles),
+    note,
     omittedHint(all.length - lanes.length, "lane"),
   ];
   const { element, canvas } = panelElements(
@@ -140,7 +149,9 @@ export function schedulePanel(
     const fills = styles.map((style) => colour(style.colour));
     const labelFont = font(11);
     const heights = styles.map(({ height }) => height);
-    const shares = lanes.some(({ intervals }) => isDense(visibleIn(intervals, frame.range), frame.width));
+    const shares = lanes.some(({ intervals }) =>
+      isDense(visibleIn(intervals, frame.range), frame.width),
+    );
     note.hidden = !shares;
     lanes.forEach((lane, i) => {
       const look: Look = {
