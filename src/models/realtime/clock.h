@@ -14,8 +14,9 @@ typedef struct Clock {
 /* ORR_NEVER if that is beyond all times. */
 static inline OrrTime time_after(OrrTime time, OrrTime duration) {
     OrrTime sum;
-    bool endless = __builtin_add_overflow(time, duration, &sum) || duration == ORR_NEVER;
-    return endless ? ORR_NEVER : sum;
+    if (__builtin_expect(duration == ORR_NEVER, 0)) return ORR_NEVER;
+    if (__builtin_expect(__builtin_add_overflow(time, duration, &sum), 0)) return ORR_NEVER;
+    return sum;
 }
 
 /* The nearest number of ticks to a duration that is not negative, or ORR_NEVER. */

@@ -39,13 +39,17 @@ static inline void heap_raise(Heap *heap, uint32_t place, Node *node) {
 /* Fills the gap at `place` with `node`, wherever that belongs. */
 static inline void heap_fill(Heap *heap, uint32_t place, Node *node) {
     Node **nodes = heap->nodes;
+    if (place > 0 && node_precedes(node, nodes[(place - 1) / 2])) {
+        heap_raise(heap, place, node);
+        return;
+    }
     for (uint32_t child = 2 * place + 1; child < heap->count; child = 2 * place + 1) {
         if (child + 1 < heap->count && node_precedes(nodes[child + 1], nodes[child])) child++;
         if (!node_precedes(nodes[child], node)) break;
         heap_put(heap, place, nodes[child]);
         place = child;
     }
-    heap_raise(heap, place, node);
+    heap_put(heap, place, node);
 }
 
 static inline void heap_insert(OrrContext *sim, Heap *heap, Node *node) {
