@@ -113,6 +113,28 @@ CASE(code_waits_for_a_message) {
                  "none@0 42 read@2");
 }
 
+CASE(a_created_cpu_counts_from_its_creation_to_its_removal) {
+    Trial *trial = simulate(
+        "models: ['" SOURCE_DIR "/tests/realtime/fixtures/jobs.c']\n"
+        "until: 1 h\n"
+        "entities:\n"
+        "  base: {components: {m: {type: maker, makes: drone.cpu}}}\n"
+        "  drone:\n"
+        "    template: true\n"
+        "    components:\n"
+        "      c: {type: probe}\n"
+        "      cell: {type: battery, capacity: 1000 J}\n"
+        "      cpu: {type: cpu, battery: cell, power: 1 W, handlers: {end: {code: c.vanish}},\n"
+        "            timers: {fuse: {at: 10 min, starts: end}},\n"
+        "            tasks: {a: {period: 3 min, execution: 2 min}}}\n");
+    assert_exact(mean(trial, "drone.cpu.a.jobs"), 3);
+    assert_exact(mean(trial, "drone.cpu.a.missed"), 0);
+    assert_exact(mean(trial, "drone.cpu.utilization"), 0.7);
+    assert_exact(mean(trial, "drone.cpu.energy"), 600);
+    assert_exact(mean(trial, "drone.cell.energy"), 400);
+    discard(trial);
+}
+
 CASE(misuse_ends_in_a_clear_error) {
     check_failure(CODE "    tasks: {a: {at: 0, code: c.produce}}\n",
                   "its cpu has no mailbox 'box'");
@@ -138,6 +160,7 @@ int main(void) {
         cmocka_unit_test(a_users_policy_is_asked_about_the_running_job_too),
         cmocka_unit_test(another_component_creates_jobs_and_switches_the_cpu),
         cmocka_unit_test(code_waits_for_a_message),
+        cmocka_unit_test(a_created_cpu_counts_from_its_creation_to_its_removal),
         cmocka_unit_test(misuse_ends_in_a_clear_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -315,6 +315,16 @@ CASE(a_backlog_takes_no_memory_and_counts_as_missed) {
     discard(trial);
 }
 
+CASE(every_miss_is_marked_at_its_deadline) {
+    Trial *trial =
+        simulate_in_detail(CPU("7 min") "    tasks: {a: {period: 2 min, execution: 5 min}}\n");
+    assert_exact(task_metric(trial, "a", "missed"), 3);
+    assert_row(trial, "marks|5|cpu||a|missed|-3|");
+    assert_row(trial, "marks|7|cpu||a|missed|-3|");
+    assert_row(trial, "marks|7|cpu||a|missed|-1|");
+    discard(trial);
+}
+
 /* Pollaczek and Khinchine: the mean response is 1 + 0.5 / (2 (1 - 0.5)) times the execution. */
 CASE(random_arrivals_make_a_textbook_queue) {
     Trial *trial = simulate("warmup: 1 s\n" CPU(
@@ -403,6 +413,7 @@ int main(void) {
         cmocka_unit_test(priorities_and_deadlines_change_the_running_order_at_once),
         cmocka_unit_test(timers_fire_once_or_periodically_until_stopped),
         cmocka_unit_test(a_backlog_takes_no_memory_and_counts_as_missed),
+        cmocka_unit_test(every_miss_is_marked_at_its_deadline),
         cmocka_unit_test(random_arrivals_make_a_textbook_queue),
         cmocka_unit_test(a_drifting_clock_times_arrivals_but_not_work),
         cmocka_unit_test(setting_the_clock_moves_what_is_planned),

@@ -31,6 +31,7 @@ struct OrrBattery {
     OrrTime since;
     OrrHandle change; /* its running out or reviving */
     OrrTime ran_out;  /* for the first time */
+    bool begun;
     bool empty;
     Watcher *watchers;
     OrrPlot plot;
@@ -121,8 +122,20 @@ void orr_watch_battery(OrrContext *sim, OrrBattery *battery, OrrBatteryWatch *wa
     **end = (Watcher){NULL, watch, watcher, sim->component};
 }
 
+/* A consumer's `start` may come before the battery's own. */
+static void start(OrrContext *sim, OrrBattery *battery) {
+    if (battery->begun) return;
+    battery->begun = true;
+    battery->since = orr_now(sim);
+    uint32_t caller = orr_act_as(sim, battery->self.component);
+    plan_change(sim, battery);
+    orr_act_as(sim, caller);
+}
+
 OrrBattery *orr_battery(OrrContext *sim, const OrrLink *link) {
-    return link->count ? orr_link_component(sim, link) : NULL;
+    OrrBattery *battery = link->count ? orr_link_component(sim, link) : NULL;
+    if (battery) start(sim, battery);
+    return battery;
 }
 
 bool orr_check_battery(OrrSetup *setup, OrrSpot spot, const OrrLink *battery) {
@@ -131,6 +144,12 @@ bool orr_check_battery(OrrSetup *setup, OrrSpot spot, const OrrLink *battery) {
             orr_linked_type(setup, battery) == &orr_battery_type) ||
            orr_reject_at(setup, spot, "%s is no battery of this entity; name one that is",
                          orr_quote(orr_linked_name(setup, battery)).text);
+}
+
+/* Nothing drains the battery of an entity that has been removed. */
+static void finish(OrrContext *sim, OrrBattery *battery) {
+    catch_up(sim, battery);
+    battery->drain = 0;
 }
 
 static bool prepare(OrrSetup *setup, OrrBattery *battery) {
@@ -176,6 +195,6 @@ const OrrComponentType orr_battery_type = {
                             .help = "when it first ran out; no value if it never did"}),
     .prepare = ORR_PREPARE(prepare),
     .lookahead = ORR_LOOKAHEAD(lookahead),
-    .start = ORR_START(plan_change),
-    .finish = ORR_FINISH(draw),
+    .start = ORR_START(start),
+    .finish = ORR_FINISH(finish),
 };

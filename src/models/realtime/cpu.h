@@ -172,6 +172,9 @@ struct OrrCpu {
     Heap alarms;
     Clock clock;
     OrrTime local_time;
+    OrrTime born;          /* later than 0 in an entity that is created during the run */
+    OrrTime ended;         /* when its entity was removed, or ORR_NEVER */
+    OrrTime first_reading; /* of the clock, from which planned arrivals count */
     Core *cores;
     Cluster *clusters;
     size_t cluster_count;

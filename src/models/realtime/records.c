@@ -1,8 +1,13 @@
 /* What a cpu tells the results: metrics, its schedule and deadlocks. */
 #include "models/realtime/cpu.h"
 
+#include <orrery/life.h>
+
 #include <math.h>
 #include <stdio.h>
+
+/* Of one task's backlog, which may be of any length. */
+enum { MAX_CLOSING_MARKS = 10000 };
 
 static void add_row(OrrKernel *kernel, const OrrTable *table, const void *row) {
     uint32_t caller = orr_act_as(kernel->sim, kernel->cpu->plan.self.component);
@@ -31,14 +36,28 @@ void cpu_draw_mark(OrrKernel *kernel, const Task *task, const char *mark, OrrTim
             &(OrrMarkRow){.lane = task->plan->name, .mark = mark, .offset = offset});
 }
 
+static bool mark_if_overdue(OrrKernel *kernel, const Task *task, OrrTime deadline) {
+    if (deadline > local_now(kernel)) return false;
+    cpu_draw_mark(kernel, task, "missed", clock_reaches(kernel->cpu->clock, deadline));
+    return true;
+}
+
+static void mark_overdue_jobs(OrrKernel *kernel, const Task *task) {
+    if (task->state != TASK_IDLE) mark_if_overdue(kernel, task, task->job.deadline);
+    int room = MAX_CLOSING_MARKS;
+    for (const Batch *batch = task->backlog; batch; batch = batch->next) {
+        for (int64_t i = 0; i < batch->count && room > 0; i++, room--) {
+            OrrTime arrival = batch->first + i * batch->interval;
+            if (!mark_if_overdue(kernel, task, time_after(arrival, batch->deadline))) break;
+        }
+    }
+}
+
 void cpu_close_records(OrrContext *sim, Cpu *cpu) {
     OrrKernel kernel = enter_cpu(sim, cpu);
-    for (size_t i = 0; i < cpu->plan.directories[KIND_TASK].count; i++) {
-        const Task *task = &cpu->tasks[i];
-        OrrTime deadline = clock_reaches(cpu->clock, task->job.deadline);
-        if (task->state != TASK_IDLE && deadline <= orr_now(sim))
-            cpu_draw_mark(&kernel, task, "missed", deadline);
-    }
+    if (orr_is_removed(sim)) cpu->ended = orr_now(sim);
+    for (size_t i = 0; orr_wants_picture(sim) && i < cpu->plan.directories[KIND_TASK].count; i++)
+        mark_overdue_jobs(&kernel, &cpu->tasks[i]);
 }
 
 /* Later deadlocks, which a handler that kills may let recur for ever, are only counted. */
@@ -58,16 +77,25 @@ void cpu_report_deadlock(OrrKernel *kernel, const Task *task) {
     } while (waiter != task);
 }
 
-static double share_of_time(const OrrContext *sim, OrrTime busy) {
-    OrrTime measured = orr_measured_since(sim, 0);
+/* The books of a cpu that has been removed stay as they were. */
+static OrrContext as_of_end(const OrrContext *sim, const Cpu *cpu) {
+    OrrContext then = *sim;
+    if (cpu->ended < then.now) then.now = cpu->ended;
+    return then;
+}
+
+/* `core` is one whose latest work has yet to be added to `busy`, or NULL. */
+static double share_of_time(const OrrContext *sim, const Cpu *cpu, OrrTime busy, const Core *core) {
+    OrrContext then = as_of_end(sim, cpu);
+    OrrTime measured = orr_measured_since(&then, cpu->born);
+    if (core) busy += orr_measured_since(&then, core->since);
     return measured > 0 ? (double)busy / (double)measured : NAN;
 }
 
 static double core_utilization(const OrrContext *sim, const Cpu *cpu, size_t index) {
     if (!cpu->cores) return NAN;
     const Core *core = &cpu->cores[index];
-    bool busy = core->running || core->switching;
-    return share_of_time(sim, core->busy + (busy ? orr_measured_since(sim, core->since) : 0));
+    return share_of_time(sim, cpu, core->busy, core->running || core->switching ? core : NULL);
 }
 
 double cpu_utilization(const OrrContext *sim, const Cpu *cpu) {
@@ -77,7 +105,8 @@ double cpu_utilization(const OrrContext *sim, const Cpu *cpu) {
 }
 
 static double energy(const OrrContext *sim, const Cpu *cpu) {
-    return orr_level_seconds(sim, &cpu->consumption);
+    OrrContext then = as_of_end(sim, cpu);
+    return orr_level_seconds(&then, &cpu->consumption);
 }
 
 static const void *records_of(const Cpu *cpu, size_t index) {
@@ -88,14 +117,14 @@ static double task_utilization(const OrrContext *sim, const Cpu *cpu, size_t ind
     if (!cpu->tasks) return NAN;
     const Task *task = &cpu->tasks[index];
     bool runs = task->core && !task->core->switching;
-    OrrTime uncharged = runs ? orr_measured_since(sim, task->core->since) : 0;
-    return share_of_time(sim, task->records.busy + uncharged);
+    return share_of_time(sim, cpu, task->records.busy, runs ? task->core : NULL);
 }
 
 static double missed(const OrrContext *sim, const Cpu *cpu, size_t index) {
     if (!cpu->tasks) return 0;
     const Task *task = &cpu->tasks[index];
-    return (double)(task->records.missed.total + cpu_overdue_jobs(sim, cpu, task));
+    OrrContext then = as_of_end(sim, cpu);
+    return (double)(task->records.missed.total + cpu_overdue_jobs(&then, cpu, task));
 }
 
 static double spread(const OrrTally *tally) { return tally->count ? tally->max - tally->min : NAN; }

@@ -66,7 +66,7 @@ static void on_battery(OrrContext *sim, void *cpu, bool empty) {
 static OrrTime next_listed_arrival(const Cpu *cpu, Task *task) {
     const TaskPlan *plan = task->plan;
     if (task->next_listed == plan->at.count) return ORR_NEVER;
-    return time_after(cpu->plan.clock.offset, plan->at.items[task->next_listed++]);
+    return time_after(cpu->first_reading, plan->at.items[task->next_listed++]);
 }
 
 static OrrTime arrival_after(OrrKernel *kernel, Task *task, OrrTime time) {
@@ -84,7 +84,7 @@ __attribute__((flatten)) static void arrive_as_planned(OrrKernel *kernel, Alarm 
 
 static OrrTime first_arrival(OrrKernel *kernel, Task *task) {
     const OrrDistribution *offset = &task->plan->offset;
-    OrrTime start = kernel->cpu->plan.clock.offset;
+    OrrTime start = kernel->cpu->first_reading;
     if (offset->law)
         return time_after(start, orr_draw_time(kernel->sim, orr_own(kernel->sim, offset)));
     return task->period ? start : arrival_after(kernel, task, start);
@@ -140,7 +140,7 @@ static void start_servers(OrrContext *sim, Cpu *cpu) {
         const ServerPlan *plan = &cpu->plan.servers.items[i];
         cpu->servers[i] = (Server){.plan = plan,
                                    .budget = plan->budget,
-                                   .deadline = cpu->clock.offset,
+                                   .deadline = cpu->first_reading,
                                    .full_budget = plan->budget,
                                    .period = plan->period};
     }
@@ -153,7 +153,7 @@ static void start_timers(OrrKernel *kernel) {
         const TimerPlan *plan = &cpu->plan.timers.items[i];
         cpu->timers[i].alarm.task = &cpu->tasks[plan->task];
         cpu->timers[i].name = cpu->plan.timers.keys[i];
-        cpu_start_timer(kernel, i, time_after(cpu->clock.offset, plan->at), plan->period);
+        cpu_start_timer(kernel, i, time_after(cpu->first_reading, plan->at), plan->period);
     }
 }
 
@@ -177,6 +177,9 @@ void cpu_start(OrrContext *sim, Cpu *cpu) {
     cpu->attend_port = orr_port(sim, CPU_ATTEND);
     cpu->clock = (Clock){llround(ldexp(plan->clock.drift, DRIFT_BITS)), plan->clock.offset};
     OrrKernel kernel = enter_cpu(sim, cpu);
+    cpu->born = cpu->wake_time = orr_now(sim);
+    cpu->ended = ORR_NEVER;
+    cpu->first_reading = local_now(&kernel);
     cpu->frame = orr_new_frame(sim, plan->scope);
     start_cores(sim, cpu);
     start_servers(sim, cpu);
