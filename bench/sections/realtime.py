@@ -60,7 +60,8 @@ def tasks(bench: Bench) -> None:
             lines = ["components:", "  cpu:", "    type: cpu", "    policy: edf", "    tasks:"]
             for index in range(count):
                 share = draw.randint(50, 150)
-                lines.append(f"      t{index}: {{period: {share * count} us, execution: {0.9 * share:.1f} us}}")
+                fields = f"period: {share * count} us, execution: {0.9 * share:.1f} us"
+                lines.append(f"      t{index}: {{{fields}}}")
             scenario = Path(folder) / "tasks.yaml"
             scenario.write_text("\n".join(lines))
             (costs,) = bench.in_turn(partial(nanoseconds_a_job, Case(scenario, "100 s")))
