@@ -7,6 +7,7 @@
 
 size_t space_length(const char *text) {
     if (*text == ' ' || (*text >= '\t' && *text <= '\r')) return 1;
+    if (!(*text & 0x80)) return 0;
     if (strncmp(text, "\u00a0", 2) == 0) return 2;
     return strncmp(text, "\u202f", 3) == 0 || strncmp(text, "\u2009", 3) == 0 ? 3 : 0;
 }

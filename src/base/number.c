@@ -1,10 +1,9 @@
 #include "base/number.h"
 
+#include "base/digits.h"
 #include "base/letters.h"
 
-#include <locale.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 /* Beyond these, more digits or a larger exponent change nothing. */
@@ -18,6 +17,13 @@ Wide wide_power(Wide base, int exponent) {
         if (left > 1) base *= base;
     }
     return exponent < 0 ? 1 / power : power;
+}
+
+static Wide power_of_ten(int exponent) {
+    if (exponent > INTEGER_DIGITS) return wide_power(10, exponent);
+    uint64_t power = 1;
+    while (exponent--) power *= 10;
+    return power;
 }
 
 static const char *scan_exponent(const char *text, int *exponent) {
@@ -36,19 +42,25 @@ const char *wide_scan(const char *text, Wide *value) {
     /* The leading digits, which are mostly all, are gathered in an integer: it is far quicker. */
     uint64_t leading = 0;
     int significant = 0;
-    for (; is_digit(*text) && significant < INTEGER_DIGITS; text++) {
-        leading = 10 * leading + (uint64_t)(*text - '0');
-        significant += leading > 0;
-    }
-    Wide digits = leading;
     int exponent = 0;
     bool fraction = false;
+    for (; (is_digit(*text) || (*text == '.' && !fraction)) && significant < INTEGER_DIGITS;
+         text++) {
+        if (*text == '.') {
+            fraction = true;
+            continue;
+        }
+        leading = 10 * leading + (uint64_t)(*text - '0');
+        significant += leading > 0;
+        exponent -= fraction;
+    }
+    Wide digits = leading;
     for (; is_digit(*text) || (*text == '.' && !fraction); text++) {
         if (*text == '.') {
             fraction = true;
         } else if (significant < MOST_DIGITS) {
-            digits = significant ? 10 * digits + (*text - '0') : *text - '0';
-            significant += significant || *text != '0';
+            digits = 10 * digits + (*text - '0');
+            significant++;
             exponent -= fraction;
         } else {
             exponent += !fraction;
@@ -56,8 +68,8 @@ const char *wide_scan(const char *text, Wide *value) {
     }
     text = scan_exponent(text, &exponent);
     *value = digits;
-    if (significant && exponent < 0) *value /= wide_power(10, -exponent);
-    if (significant && exponent > 0) *value *= wide_power(10, exponent);
+    if (significant && exponent < 0) *value /= power_of_ten(-exponent);
+    if (significant && exponent > 0) *value *= power_of_ten(exponent);
     return text;
 }
 
@@ -79,11 +91,8 @@ bool wide_to_integer(Wide value, int64_t *integer) {
 }
 
 static void format_digits(char *buffer, size_t size, double value, int digits) {
-    if (fabs(value) >= pow(10, digits) - 0.5 && fabs(value) < 1e15) {
-        snprintf(buffer, size, "%.0f", value);
-    } else {
-        snprintf(buffer, size, "%.*g", digits, value);
-    }
+    bool whole = digits < 16 && fabs(value) >= pow(10, digits) - 0.5 && fabs(value) < 1e15;
+    digits_write(buffer, size, value, whole ? 0 : digits);
 }
 
 char *number_put_digits(char *text, uint64_t number, int width) {
@@ -101,12 +110,8 @@ const char *number_format(char *buffer, size_t size, double value, int digits) {
         number_put_digits(buffer, (uint64_t)value, 1);
         return buffer;
     }
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    locale_t before = uselocale(plain);
     format_digits(buffer, size, value, digits ? digits : 15);
-    for (int more = 16; !digits && more <= 17 && strtod(buffer, NULL) != value; more++)
+    for (int more = 16; !digits && more <= 17 && digits_read(buffer) != value; more++)
         format_digits(buffer, size, value, more);
-    uselocale(before);
-    if (plain) freelocale(plain);
     return buffer;
 }

@@ -88,7 +88,8 @@ static const Operation functions[] = {
 
 static const Operation *find_operator(const Operation *table, const char *text) {
     for (; *text && table->name; table++)
-        if (strncmp(text, table->name, strlen(table->name)) == 0) return table;
+        if (*text == *table->name && strncmp(text, table->name, strlen(table->name)) == 0)
+            return table;
     return NULL;
 }
 

@@ -43,15 +43,18 @@ void *region_copy(Region *region, const void *bytes, size_t size) {
 }
 
 char *region_format(Region *region, const char *format, ...) {
-    char *text = NULL;
+    char start[256];
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    int length = vsnprintf(start, sizeof start, format, arguments);
     va_end(arguments);
-    if (length < 0) return NULL;
-    char *copy = region_copy(region, text, (size_t)length + 1);
-    free(text);
-    return copy;
+    size_t size = (size_t)length + 1;
+    char *text = length < 0 ? NULL : region_allocate(region, size);
+    if (!text || size <= sizeof start) return text ? memcpy(text, start, size) : NULL;
+    va_start(arguments, format);
+    vsnprintf(text, size, format, arguments);
+    va_end(arguments);
+    return text;
 }
 
 void region_free(Region *region) {

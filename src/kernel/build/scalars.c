@@ -11,10 +11,10 @@
 
 /* check_type has seen that a bound can be read. */
 static Wide read_bound(const Reading *reading, const char *bound, double absent) {
-    Wide value = absent;
-    if (bound)
-        formula_evaluate(ORR_TEXT(bound), &reading->setup->builder->model->parameters,
-                         reading->dimension, &value, reading->error);
+    if (!bound) return absent;
+    Wide value = 0;
+    formula_evaluate(ORR_TEXT(bound), &reading->setup->builder->model->parameters,
+                     reading->dimension, &value, reading->error);
     return wide_settle(value);
 }
 

@@ -16,10 +16,9 @@ static bool is_same(const OrrOperation *first, const OrrOperation *second) {
 }
 
 static OrrTerm *find_entry(const OrrScope *scope, const OrrOperation *operation) {
-    uint64_t hash =
-        hash_pair(hash_pair((uint64_t)operation->operands[0] << 32 | operation->operands[1],
-                            operation->detail.slot),
-                  (uint64_t)operation->operands[2] << 32 | operation->opcode);
+    const OrrTerm *operands = operation->operands;
+    uint64_t packed = (uint64_t)operands[0] << 40 ^ (uint64_t)operands[1] << 16 ^ operands[2] << 6;
+    uint64_t hash = hash_word((packed ^ operation->opcode) + 3 * operation->detail.slot);
     for (;; hash++) {
         OrrTerm *entry = &scope->table[hash & (scope->table_size - 1)];
         if (!*entry || is_same(&scope->terms.items[*entry].operation, operation)) return entry;

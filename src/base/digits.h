@@ -1,0 +1,12 @@
+/* Doubles as decimal text. Others use number.h. */
+#ifndef BASE_DIGITS_H
+#define BASE_DIGITS_H
+
+#include <stddef.h>
+
+/* As printf's %.*g, or as %.0f if `digits` is 0. `size` is at least 1. */
+void digits_write(char *buffer, size_t size, double value, int digits);
+
+double digits_read(const char *text);
+
+#endif
