@@ -21,6 +21,9 @@
 /* The unit of a field or metric that is held in ticks, and written or reported as a time. */
 #define ORR_TICKS "ticks"
 
+/* The unit of a number field that takes a plain number, or any quantity as its value in SI. */
+#define ORR_ANY_UNIT "any unit"
+
 /* Fields */
 
 /* Where something may go: one link, a list of them, or a map of links to probabilities. A list

@@ -25,6 +25,10 @@ static void explain_money(const OrrValue *value, OrrError *error) {
 bool formula_evaluate_any(const OrrValue *value, const Parameters *parameters, Quantity *result,
                           OrrError *error) {
     if (!value_expect(value, ORR_VALUE_TEXT, "a number or quantity", error)) return false;
+    /* Most values are bare numbers. */
+    *result = (Quantity){0};
+    if (*value->text && !*wide_scan(value->text, &result->value) && isfinite((double)result->value))
+        return true;
     Formula formula;
     bool compiled = formula_compile(value, parameters, &formula, error);
     if (compiled)
@@ -66,7 +70,7 @@ bool formula_evaluate(const OrrValue *value, const Parameters *parameters, Dimen
     value = parameters_expand(parameters, value, error);
     if (!value || !formula_evaluate_any(value, parameters, &quantity, error)) return false;
     *result = quantity.value;
-    if (dimension_equal(quantity.dimension, dimension)) return true;
+    if (dimension_suits(quantity.dimension, dimension)) return true;
     bool bare = dimension_equal(quantity.dimension, DIMENSION_PLAIN);
     if (bare && quantity.value == 0) return true;
     Phrase found = bare ? phrase_format("has no unit")

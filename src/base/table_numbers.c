@@ -132,7 +132,7 @@ bool table_read_amount(const OrrValue *cell, const TableColumn *column, Dimensio
     if (!read_quantity(cell->text, cell->place, column, &quantity, error)) return false;
     *amount = quantity.value;
     bool bare = dimension_equal(quantity.dimension, DIMENSION_PLAIN);
-    if (dimension_equal(quantity.dimension, dimension) || (bare && *amount == 0)) return true;
+    if (dimension_suits(quantity.dimension, dimension) || (bare && *amount == 0)) return true;
     Phrase unit = dimension_example(dimension);
     Phrase advice = phrase_format("leave the unit out");
     if (unit.text[0] && column->takes_unit_key) {

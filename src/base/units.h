@@ -16,12 +16,19 @@ typedef struct Dimension {
 #define DIMENSION_TIME ((Dimension){{[BASE_SECOND] = 1}})
 #define DIMENSION_ANGLE ((Dimension){{[BASE_RADIAN] = 1}})
 
+/* Where it is asked for, any other will do. */
+#define DIMENSION_ANY ((Dimension){{INT16_MAX}})
+
 typedef struct Quantity {
     Wide value;
     Dimension dimension;
 } Quantity;
 
 bool dimension_equal(Dimension first, Dimension second);
+
+static inline bool dimension_suits(Dimension found, Dimension needed) {
+    return dimension_equal(found, needed) || dimension_equal(needed, DIMENSION_ANY);
+}
 
 /* Multiplies by `factor` to the power `power`; false if a power passes MAX_UNIT_POWER. */
 bool dimension_multiply(Dimension *product, Dimension factor, int power);

@@ -87,6 +87,8 @@ size_t field_size(const OrrField *field) {
 bool is_in_ticks(const char *unit) { return unit && strcmp(unit, ORR_TICKS) == 0; }
 
 bool find_dimension(const char *unit, Dimension *dimension) {
+    *dimension = unit ? DIMENSION_ANY : DIMENSION_PLAIN;
+    if (!unit || strcmp(unit, ORR_ANY_UNIT) == 0) return true;
     Quantity quantity = {1, DIMENSION_TIME};
     bool known = is_in_ticks(unit) || unit_parse(unit, &quantity);
     *dimension = quantity.dimension;
