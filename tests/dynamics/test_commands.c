@@ -42,11 +42,11 @@ TEST(a_series_ends_at_the_last_event_and_changes_nothing) {
 }
 
 TEST(a_series_comes_from_a_spreadsheet) {
-    save("weather.csv", "Minute (min);Outside\r\n0;1,5\r\n2;3,5\r\n");
+    save("weather.csv", "Minute (min);Outside (kW)\r\n0;1,5\r\n2;3,5\r\n");
     save("house.yaml", "until: 1 min\ncomponents:\n"
                        "  air: {type: series, points: {file: weather.csv, columns: {time: Minute, "
                        "value: Outside}}}\n"
-                       "require: [air.value ~ 2.5 +- 1e-12]\n");
+                       "require: [air.value ~ 2500 +- 1e-9]\n");
     expect(0, ORRERY("run", "house.yaml", "--json"));
 }
 

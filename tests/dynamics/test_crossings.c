@@ -31,6 +31,13 @@ CASE(a_ball_never_drops_through_the_floor) {
     assert_near(failure_time(DROP("0", "y < 0", "{v: -1e-4 * v}"), "Zeno"), 0.451753951, 1e-3);
 }
 
+CASE(an_elastic_ball_keeps_its_height) {
+    Trial *trial = solve(1e4, "states: {y: 1, v: 0}, derivatives: {y: v, v: -9.8}, events: {hit: "
+                              "{when: y < 0, set: {v: -v}}}");
+    assert_exact(mean(trial, "o.hit.count"), 11068);
+    assert_near(take(trial, "o.hit.last"), (2 * 11068 - 1) * sqrt(2 / 9.8), 1e-7);
+}
+
 CASE(an_inelastic_ball_stays_down) {
     static const char *const rests[] = {DROP("0", "y < 0", "{v: -0 * v}"),
                                         DROP("0", "y <= 0", "{y: 0, v: 0}"),
@@ -218,9 +225,10 @@ CASE(a_solution_that_blows_up_is_named_with_its_time) {
     assert_exact(failure_time(ONE("states: {y: 0}, events: {e: {when: t > 4, set: {y: 1 / y}}}"),
                               "'e' sets 'y'"),
                  4);
-    failure_time(
-        "until: 1000 s\ncomponents:\n  p: {type: linear, denominator: [1, -1], input: 1}\n",
-        "'x1' blows up");
+    /* An unstable plant rests until it is pushed, and e^710 overflows. */
+    const char *text = "until: 1 d\ncomponents:\n  s: {type: step, at: 1 h}\n"
+                       "  p: {type: linear, denominator: [1, -1], input: s}\n";
+    assert_near(failure_time(text, "'x1' blows up"), 3600 + 710 + 100, 100);
     /* What would happen after the end does not matter. */
     assert_near(
         take(solve(0.999, "states: {y: 1}, derivatives: {y: y^2}, tolerance: 1e-10"), "o.y"), 1000,
@@ -231,6 +239,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_short_input_is_not_stepped_over),
         cmocka_unit_test(a_ball_never_drops_through_the_floor),
+        cmocka_unit_test(an_elastic_ball_keeps_its_height),
         cmocka_unit_test(an_inelastic_ball_stays_down),
         cmocka_unit_test(a_held_state_leaves_when_its_derivative_turns),
         cmocka_unit_test(a_jump_fires_the_guards_that_it_turns_true),

@@ -230,6 +230,20 @@ CASE(a_machine_times_its_states_and_sets_others) {
     assert_exact(take(trial, "o.x"), 0.5);
 }
 
+CASE(the_report_gets_curves_and_states) {
+    Trial *trial = simulate_in_detail(
+        FOR("2 min") "  o: {type: ode, states: {x: 0}, derivatives: {x: m}}\n" SUM(
+            "s") "  s: {type: step, at: 1 min, to: 3}\n"
+                 "  m: {type: state_machine, states: [up, down], outputs: {rate: {up: 1, down: "
+                 "-2}},\n"
+                 "      transitions: [{to: down, when: o.x >= 30}]}\n");
+    assert_row(trial, "|0.5|m||state|down|");
+    assert_row(trial, "|o|x||120|-150|0|");
+    assert_row(trial, "|s|||60|3|1|");
+    assert_row(trial, "|sum|y||120|180|0|");
+    discard(trial);
+}
+
 CASE(equations_come_from_c) {
     Trial *trial = simulate(
         WITH_MODELS FOR("3 s") "  law: {type: spring, stiffness: 4}\n  push: {type: step, to: 4}\n"
@@ -317,6 +331,7 @@ int main(void) {
         cmocka_unit_test(a_dead_time_delays_held_and_continuous_signals),
         cmocka_unit_test(costs_and_step_figures_match_theory),
         cmocka_unit_test(a_machine_times_its_states_and_sets_others),
+        cmocka_unit_test(the_report_gets_curves_and_states),
         cmocka_unit_test(equations_come_from_c),
         cmocka_unit_test(a_users_type_reads_and_drives_signals),
         cmocka_unit_test(a_users_type_is_told_at_the_first_tick_after),

@@ -77,7 +77,10 @@ static OrrTime lookahead(const DeadTime *dead_time) {
 }
 
 #define INITIAL_FIELD                                                                              \
-    { ORR_FIELD(Inlet, initial), .fallback = "0", .help = "The value until the first arrives" }
+    {                                                                                              \
+        ORR_FIELD(Inlet, initial), .unit = ORR_ANY_UNIT, .fallback = "0",                          \
+                                   .help = "The value until the first arrives"                     \
+    }
 
 const OrrComponentType orr_dead_time_type = {
     .name = "dead_time",

@@ -18,6 +18,13 @@ void draw_held(OrrContext *sim, Hub *hub, const OrrOutput *output) {
     orr_act_as(sim, caller);
 }
 
+void draw_machine_state(OrrContext *sim, const Block *machine, const char *state) {
+    if (!orr_wants_picture(sim)) return;
+    uint32_t caller = orr_act_as(sim, machine->link.component);
+    orr_add_row(sim, &orr_schedule_table, &(OrrScheduleRow){.lane = "state", .state = state});
+    orr_act_as(sim, caller);
+}
+
 typedef struct Curve {
     const Source *source;
     const OrrSignal *signal;

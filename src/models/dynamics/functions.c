@@ -59,10 +59,11 @@ const OrrComponentType orr_saturation_type = {
     .help = "Its input, kept within limits, as `value`.",
     BLOCK_TYPE(Saturation, prepare_saturation),
     .lookahead = stays_home,
-    .fields =
-        ORR_FIELDS(INPUT_FIELD(Saturation),
-                   {ORR_FIELD(Saturation, min), .help = "The least value; by default none"},
-                   {ORR_FIELD(Saturation, max), .help = "The greatest value; by default none"}),
+    .fields = ORR_FIELDS(INPUT_FIELD(Saturation),
+                         {ORR_FIELD(Saturation, min), .unit = ORR_ANY_UNIT,
+                          .help = "The least value; by default none"},
+                         {ORR_FIELD(Saturation, max), .unit = ORR_ANY_UNIT,
+                          .help = "The greatest value; by default none"}),
 };
 
 /* Quantizer */
@@ -84,9 +85,9 @@ const OrrComponentType orr_quantizer_type = {
     .help = "Its input, rounded to the nearest multiple of a step, as `value`.",
     BLOCK_TYPE(Quantizer, prepare_quantizer),
     .lookahead = stays_home,
-    .fields =
-        ORR_FIELDS(INPUT_FIELD(Quantizer), {ORR_FIELD(Quantizer, step), .required = true,
-                                            .min = "0", .help = "The distance between its values"}),
+    .fields = ORR_FIELDS(INPUT_FIELD(Quantizer),
+                         {ORR_FIELD(Quantizer, step), .unit = ORR_ANY_UNIT, .required = true,
+                          .min = "0", .help = "The distance between its values"}),
 };
 
 /* Look-up table */
@@ -155,8 +156,9 @@ static bool prepare_lookup(OrrSetup *setup, Lookup *lookup) {
 }
 
 static const OrrField entry_fields[] = {
-    {ORR_FIELD(Entry, x), .required = true, .help = "The input; two points at one x are a jump"},
-    {ORR_FIELD(Entry, y), .required = true, .help = "The value there"},
+    {ORR_FIELD(Entry, x), .unit = ORR_ANY_UNIT, .required = true,
+     .help = "The input; two points at one x are a jump"},
+    {ORR_FIELD(Entry, y), .unit = ORR_ANY_UNIT, .required = true, .help = "The value there"},
     {0},
 };
 

@@ -51,11 +51,11 @@ static double read_linear(void *user, const OrrSignal *signal, double seconds) {
     return look_ahead(look->sim, look->instance, signal, time);
 }
 
-static _Noreturn void fail_linear(OrrContext *sim, const Instance *instance) {
+static _Noreturn void fail_linear(OrrContext *sim, const Instance *instance, OrrTime ticks) {
     OrrOutput *const *state = instance->system->states.items;
     while (isfinite(instance->frame[(*state)->slot])) state++;
-    FAIL_IN(sim, (*state)->block, "the state '%s' blows up between t = %.9g s and t = %.9g s",
-            (*state)->name, orr_to_seconds(sim, instance->time), orr_to_seconds(sim, orr_now(sim)));
+    FAIL_IN(sim, (*state)->block, "the state '%s' blows up: it has overflowed by t = %.9g s",
+            (*state)->name, orr_to_seconds(sim, instance->time + ticks));
 }
 
 static __attribute__((noinline)) void draw_linear(OrrContext *sim, Instance *instance) {
@@ -68,8 +68,9 @@ static inline void advance_linear(OrrContext *sim, Instance *instance) {
     OrrTime ticks = orr_now(sim) - instance->time;
     if (!ticks) return;
     if (orr_wants_picture(sim)) draw_linear(sim, instance);
-    if (plan->size && !leap_often(sim, plan, instance->frame, ticks, &instance->intervals))
-        fail_linear(sim, instance);
+    OrrTime failure =
+        plan->size ? leap_often(sim, plan, instance->frame, ticks, &instance->intervals) : 0;
+    if (failure) fail_linear(sim, instance, failure);
     instance->time = orr_now(sim);
 }
 

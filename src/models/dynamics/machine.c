@@ -1,5 +1,7 @@
 #include "models/dynamics/machine.h"
 
+#include "models/dynamics/hub.h"
+
 /* Terms */
 
 OrrTerm link_state(Linker *linker, const Machine *machine, size_t state) {
@@ -80,10 +82,12 @@ static bool add_states(OrrSetup *setup, Machine *machine, Block *block) {
                                       : 0;
     if (initial == states->count) return false;
     double warmup = (double)orr_setup_warmup(setup) / orr_setup_ticks_per_second(setup);
-    machine->state = add_output(
-        setup, block,
-        (OrrOutput){
-            .name = "state", ROLE_DISCRETE, .offered = true, .initial = number((double)initial)});
+    machine->state = add_output(setup, block,
+                                (OrrOutput){.name = "state",
+                                            ROLE_DISCRETE,
+                                            .offered = true,
+                                            .summary = true,
+                                            .initial = number((double)initial)});
     machine->since = add_hidden(setup, block, "state.since", ROLE_DISCRETE, spelt(setup, "t"));
     add_hidden(setup, block, "run.warmup", ROLE_DEFINED, number(warmup));
     add_hidden(setup, block, "state.warmup", ROLE_DISCRETE, spelt(setup, "max(t, run.warmup)"));
@@ -122,6 +126,7 @@ static bool add_inputs(OrrSetup *setup, Machine *machine, Block *block) {
         OrrOutput flag = {.name = name,
                           latched ? ROLE_DISCRETE : ROLE_DEFINED,
                           .offered = true,
+                          .summary = true,
                           .value = latched ? number(0) : made(make_input, i),
                           .spot = ORR_AT(machine->inputs.items[i])};
         if (!check_local_name(setup, flag.spot, name)) return false;
@@ -215,7 +220,7 @@ static bool add_arrows(OrrSetup *setup, Machine *machine, Block *block) {
         const char *name = keep_text(setup, "%s -> %s", from, arrow->transition->to);
         Rule *rule = add_rule(setup, block,
                               (Rule){RULE_LEVEL, name, made(make_guard, i), arrow->transition->stop,
-                                     tallies[arrow->to]});
+                                     tallies[arrow->to], arrow->transition->to});
         if (!add_changes(setup, rule, &arrow->transition->set) ||
             !add_change(setup, rule, (Change){"state", .value = number((double)arrow->to)}) ||
             !add_change(setup, rule, (Change){"state.since", .value = spelt(setup, "t")}) ||
@@ -241,6 +246,11 @@ static bool prepare(OrrSetup *setup, Machine *machine) {
         if (!list_arrows(setup, machine, &list->items[i], tabled)) return false;
     return (tabled ? check_table : check_guards)(setup, machine) &&
            add_arrows(setup, machine, block);
+}
+
+static void start(OrrContext *sim, Machine *machine) {
+    draw_machine_state(sim, machine->state->block,
+                       machine->initial ? machine->initial : *machine->states.items);
 }
 
 static const OrrField input_fields[] = {
@@ -276,6 +286,7 @@ const OrrComponentType orr_state_machine_type = {
             "NAME.last.",
     BLOCK_TYPE(Machine, prepare),
     .lookahead = stays_home,
+    .start = ORR_START(start),
     .fields = ORR_FIELDS(
         {ORR_LIST_FIELD(Machine, states, ORR_ITEM(const char *)), .required = true,
          .help = "Their names"},

@@ -36,10 +36,11 @@ const OrrComponentType orr_step_type = {
     .help = "A signal, `value`, that jumps once.",
     BLOCK_TYPE(Step, prepare_step),
     .lookahead = stays_home,
-    .fields =
-        ORR_FIELDS({ORR_FIELD_AS(Step, at, ORR_FIELD_INSTANT), .fallback = "0", .help = "When"},
-                   {ORR_FIELD(Step, from), .fallback = "0", .help = "The value before"},
-                   {ORR_FIELD(Step, to), .fallback = "1", .help = "The value from then on"}),
+    .fields = ORR_FIELDS(
+        {ORR_FIELD_AS(Step, at, ORR_FIELD_INSTANT), .fallback = "0", .help = "When"},
+        {ORR_FIELD(Step, from), .unit = ORR_ANY_UNIT, .fallback = "0", .help = "The value before"},
+        {ORR_FIELD(Step, to), .unit = ORR_ANY_UNIT, .fallback = "1",
+         .help = "The value from then on"}),
 };
 
 /* Waves */
@@ -106,9 +107,11 @@ static bool prepare_sine(OrrSetup *setup, Wave *wave) {
 #define WAVE_FIELDS                                                                                \
     {ORR_FIELD(Wave, period), .unit = "s", .min = "0", .help = "The time of one cycle"},           \
         {ORR_FIELD(Wave, frequency), .unit = "1/s", .min = "0", .help = "In place of `period`"},   \
-        {ORR_FIELD(Wave, amplitude), .fallback = "1", .help = "How far it swings to either side"}, \
+        {ORR_FIELD(Wave, amplitude), .unit = ORR_ANY_UNIT, .fallback = "1",                        \
+         .help = "How far it swings to either side"},                                              \
     {                                                                                              \
-        ORR_FIELD(Wave, offset), .fallback = "0", .help = "The middle of the swing"                \
+        ORR_FIELD(Wave, offset), .unit = ORR_ANY_UNIT, .fallback = "0",                            \
+                                 .help = "The middle of the swing"                                 \
     }
 
 const OrrComponentType orr_square_type = {
@@ -236,7 +239,7 @@ static bool prepare_series(OrrSetup *setup, Series *series) {
 static const OrrField point_fields[] = {
     {ORR_FIELD_AS(Point, time, ORR_FIELD_INSTANT), .required = true,
      .help = "Two points at one time are a jump"},
-    {ORR_FIELD(Point, value), .required = true, .help = "A plain number"},
+    {ORR_FIELD(Point, value), .unit = ORR_ANY_UNIT, .required = true, .help = "The signal then"},
     {0},
 };
 

@@ -15,6 +15,7 @@ typedef struct Transfer {
 bool read_transfer(OrrSetup *setup, OrrNumbers numerator, OrrNumbers denominator,
                    Transfer *transfer);
 
-#define NUMBERS_FIELD(Type, member) ORR_LIST_FIELD(Type, member, ORR_ITEM(double))
+#define NUMBERS_FIELD(Type, member)                                                                \
+    ORR_LIST_FIELD(Type, member, ORR_ITEM(double), .unit = ORR_ANY_UNIT)
 
 #endif

@@ -84,6 +84,8 @@ bool meet_boundaries(Solver *solver) {
             lock->bias =
                 switch_gap(solver, i) + lock->side * (2 * switch_noise(solver, i) + 1e-100);
             rebounds = solver->biased = true;
+            /* A step that ends in flight takes the bias away, which would else add up. */
+            solver->proposal = fmin(solver->proposal, lock->interval / 2 + 1e-6 * solver->proposal);
         }
     }
     return rebounds;

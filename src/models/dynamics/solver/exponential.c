@@ -134,6 +134,14 @@ static void begin_transition(const Exponential *plan, const double *rows, double
                          transition + area + i * plan->width * plan->width, scratch);
 }
 
+/* A mode that nothing excites must stay at 0, which it would not if it were multiplied by infinity.
+ */
+static bool is_moderate(const Exponential *plan, const double *transition) {
+    for (size_t i = 0; i < plan->size; i++)
+        if (!(fabs(transition[i]) < 1e100)) return false;
+    return true;
+}
+
 static bool tabulate_powers(OrrSetup *setup, Exponential *plan, const double *rows) {
     size_t width = plan->width;
     size_t count = 64 - (size_t)__builtin_clzll((uint64_t)orr_setup_until(setup) | 2);
@@ -150,9 +158,11 @@ static bool tabulate_powers(OrrSetup *setup, Exponential *plan, const double *ro
         chain_transitions(plan, powers, powers, powers + plan->size, scratch);
         memcpy(powers, powers + plan->size, plan->size * sizeof *powers);
     }
-    for (size_t i = 1; i < count; i++) {
+    plan->longest = 1;
+    for (size_t i = 1; i < count; i++, plan->longest *= 2) {
         const double *half = powers + (i - 1) * plan->size;
         chain_transitions(plan, half, half, powers + i * plan->size, scratch);
+        if (!is_moderate(plan, powers + i * plan->size)) break;
     }
     plan->powers = powers;
     return true;

@@ -14,6 +14,7 @@ struct Exponential {
     size_t width;         /* of z */
     size_t size;          /* of a transition */
     const double *powers; /* the transitions over 1, 2, 4, ... ticks, as far as the run goes */
+    OrrTime longest;      /* of those, or less if an unstable mode would make the next overflow */
     const OrrProgram *inputs;
 };
 
@@ -27,9 +28,10 @@ void chain_transitions(const Exponential *plan, const double *first, const doubl
 /* The transitions over the intervals that come up again and again. */
 typedef struct Intervals Intervals;
 
-/* Both move a frame on by so many ticks, and are false if a state ceases to be finite. */
-bool leap(const Exponential *plan, double *frame, OrrTime ticks);
-bool leap_often(OrrContext *sim, const Exponential *plan, double *frame, OrrTime ticks,
-                Intervals **intervals);
+/* Both move a frame on by so many ticks. They return 0, or the ticks by which a state had ceased
+ * to be finite. */
+OrrTime leap(const Exponential *plan, double *frame, OrrTime ticks);
+OrrTime leap_often(OrrContext *sim, const Exponential *plan, double *frame, OrrTime ticks,
+                   Intervals **intervals);
 
 #endif

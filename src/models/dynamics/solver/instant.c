@@ -1,6 +1,8 @@
 /* An instant: switches flip, and rules fire until none is left to. */
 #include "models/dynamics/solver/solver.h"
 
+#include "models/dynamics/hub.h"
+
 #include <float.h>
 
 enum { MOST_ROUNDS = 10000, MOST_PILED_ROOTS = 100 };
@@ -68,6 +70,7 @@ static void count_firing(const OrrContext *sim, Solver *solver, const Tally *tal
 static void fire(OrrContext *sim, Solver *solver, const Rule *rule) {
     solver->last_fired = rule;
     if (rule->tally) count_firing(sim, solver, rule->tally);
+    if (rule->enters) draw_machine_state(sim, rule->block, rule->enters);
     if (rule->stop) {
         solver->stopped = true;
         orr_stop(sim);
@@ -175,8 +178,9 @@ static void note_flips(OrrContext *sim, Solver *solver) {
         lock->side = culprit->kind == SWITCH_SIGN ? fabs(change) : change;
         lock->gap = switch_gap(solver, i);
         lock->slope = switch_slope(solver, i, radius);
-        piles |= fabs(lock->slope) * (now - lock->flipped) <= 1e3 * switch_noise(solver, i) &&
-                 now - lock->flipped < 1e-3 * now;
+        lock->interval = now - lock->flipped;
+        piles |= fabs(lock->slope) * lock->interval <= 1e3 * switch_noise(solver, i) &&
+                 lock->interval < 1e-3 * now;
         lock->flipped = now;
     }
     solver->last_root = now;

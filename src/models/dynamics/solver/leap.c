@@ -70,10 +70,13 @@ static const double *lowest_power(const Exponential *plan, OrrTime ticks) {
     return plan->powers + (size_t)__builtin_ctzll((uint64_t)ticks) * plan->size;
 }
 
-bool leap(const Exponential *plan, double *frame, OrrTime ticks) {
-    for (; ticks; ticks &= ticks - 1)
-        if (!apply(plan, lowest_power(plan, ticks), frame)) return false;
-    return true;
+OrrTime leap(const Exponential *plan, double *frame, OrrTime ticks) {
+    for (OrrTime left = ticks; left;) {
+        OrrTime part = left / 2 >= plan->longest ? plan->longest : left & -left;
+        left -= part;
+        if (!apply(plan, lowest_power(plan, part), frame)) return ticks - left;
+    }
+    return 0;
 }
 
 static double *make_transition(OrrContext *sim, const Exponential *plan, OrrTime ticks) {
@@ -95,8 +98,9 @@ static size_t find_interval(const Intervals *table, OrrTime ticks) {
     return place;
 }
 
-static __attribute__((noinline)) bool leap_anew(OrrContext *sim, const Exponential *plan,
-                                                double *frame, OrrTime ticks, Intervals *table) {
+static __attribute__((noinline)) OrrTime leap_anew(OrrContext *sim, const Exponential *plan,
+                                                   double *frame, OrrTime ticks, Intervals *table) {
+    if (ticks / 2 >= plan->longest) return leap(plan, frame, ticks);
     if (table->count == MOST_INTERVALS) {
         for (size_t i = 0; i < TABLE_SIZE; i++)
             if (table->entries[i].transition) orr_free(sim, table->entries[i].transition);
@@ -110,10 +114,10 @@ static __attribute__((noinline)) bool leap_anew(OrrContext *sim, const Exponenti
     return leap(plan, frame, ticks);
 }
 
-bool leap_often(OrrContext *sim, const Exponential *plan, double *frame, OrrTime ticks,
-                Intervals **intervals) {
+OrrTime leap_often(OrrContext *sim, const Exponential *plan, double *frame, OrrTime ticks,
+                   Intervals **intervals) {
     if (!*intervals) *intervals = orr_allocate(sim, sizeof **intervals);
     const double *transition = (*intervals)->entries[find_interval(*intervals, ticks)].transition;
-    return transition ? apply(plan, transition, frame)
-                      : leap_anew(sim, plan, frame, ticks, *intervals);
+    if (!transition) return leap_anew(sim, plan, frame, ticks, *intervals);
+    return apply(plan, transition, frame) ? 0 : ticks;
 }

@@ -31,12 +31,13 @@ typedef struct Hold {
 } Hold;
 
 typedef struct Lock {
-    double bias;    /* taken off the switching function, to bring a rebound back to the boundary */
-    double gap;     /* that function at the last root of this switch */
-    double slope;   /* and its rate */
-    double flipped; /* the time of that root */
-    double side;    /* by how much it flips in this instant, for a sign without the direction */
-    bool suspect;   /* it may flip in the interval that is being searched */
+    double bias;     /* taken off the switching function, to bring a rebound back to the boundary */
+    double gap;      /* that function at the last root of this switch */
+    double slope;    /* and its rate */
+    double interval; /* between its last two roots */
+    double flipped;  /* the time of that root */
+    double side;     /* by how much it flips in this instant, for a sign without the direction */
+    bool suspect;    /* it may flip in the interval that is being searched */
 } Lock;
 
 typedef struct Guard {

@@ -40,7 +40,8 @@ double measure_error(Solver *solver, const double *errors) {
     return worst;
 }
 
-static _Noreturn void fail_state(OrrContext *sim, const Solver *solver, size_t index) {
+static _Noreturn void fail_state(OrrContext *sim, Solver *solver, size_t index) {
+    solver->size = 0; /* so that the metrics are the last good states */
     const OrrOutput *state = solver->system->states.items[index];
     double value = solver->y[index];
     if (isfinite(solver->stages[0][index]) || fabs(value) > 1e100)
@@ -213,6 +214,8 @@ static void step_adaptively(OrrContext *sim, Solver *solver, double limit) {
             if (solver->end == limit) solver->proposal = larger(solver->proposal, wanted);
             solver->forced_steps = 0;
             solver->has_rate = !solver->stiff && !solver->unlocked;
+            /* Where the explicit method is all but exact, its estimate is only rounding. */
+            if (!solver->stiff && error < 1e-4) stiffness = 0;
             if (solver->system->method == METHOD_AUTO) weigh_methods(solver, stiffness);
             return;
         }

@@ -131,6 +131,7 @@ typedef struct Rule {
     Expression when;
     bool stop;
     const Tally *tally;
+    const char *enters; /* the state that a transition leads to */
 
     OrrTrigger trigger;
     int event;
