@@ -35,7 +35,9 @@ CASE(an_elastic_ball_keeps_its_height) {
     Trial *trial = solve(1e4, "states: {y: 1, v: 0}, derivatives: {y: v, v: -9.8}, events: {hit: "
                               "{when: y < 0, set: {v: -v}}}");
     assert_exact(mean(trial, "o.hit.count"), 11068);
-    assert_near(take(trial, "o.hit.last"), (2 * 11068 - 1) * sqrt(2 / 9.8), 1e-7);
+    /* The stages' sums round off some dozens of ulps of the energy a flight, and no more. */
+    double drift = 64 * 0x1p-52 * 11068 * 1e4 / 4;
+    assert_near(take(trial, "o.hit.last"), (2 * 11068 - 1) * sqrt(2 / 9.8), drift);
 }
 
 CASE(an_inelastic_ball_stays_down) {

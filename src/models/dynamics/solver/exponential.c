@@ -168,9 +168,10 @@ static bool tabulate_powers(OrrSetup *setup, Exponential *plan, const double *ro
     return true;
 }
 
-static bool compile_inputs(Importer *importer, Exponential *plan, OrrTerm *inputs) {
+static bool compile_inputs(Importer *importer, Exponential *plan, const Analysis *analysis) {
     OrrScope *scope = importer->system->scope;
-    size_t count = plan->width - plan->states;
+    OrrTerm *inputs = analysis->inputs.items;
+    size_t count = analysis->inputs.count;
     OrrSlot slots[WIDEST];
     for (size_t i = 0; i < count; i++) slots[i] = orr_declare(scope, NULL, 0);
     for (size_t i = 0; i < count; i++) inputs[i] = import_term(importer, inputs[i]);
@@ -197,6 +198,5 @@ bool plan_exponential(Importer *importer) {
                           (analysis.states + integrals * width) * width};
     system->exponential = plan;
     spread_rows(&analysis, system, rows, width);
-    return tabulate_powers(setup, plan, rows) &&
-           compile_inputs(importer, plan, analysis.inputs.items);
+    return tabulate_powers(setup, plan, rows) && compile_inputs(importer, plan, &analysis);
 }

@@ -9,11 +9,11 @@
 bool list_make_room(OrrSetup *setup, void *list, size_t item_size) {
     LIST(void) head;
     memcpy(&head, list, sizeof head);
-    if (head.count < head.capacity) return true;
+    if (head.items && head.count < head.capacity) return true;
     head.capacity = head.capacity ? 2 * head.capacity : 4;
     void *items = orr_keep(setup, head.capacity * item_size);
     if (!items) return false;
-    head.items = head.count ? memcpy(items, head.items, head.count * item_size) : items;
+    head.items = head.items ? memcpy(items, head.items, head.count * item_size) : items;
     memcpy(list, &head, sizeof head);
     return true;
 }
