@@ -1,6 +1,6 @@
 # Seven radios, each of which reaches 12.9 m. Node 1 sends to node 7 twice a second, at first by way
-# of node 5. That drifts off and the route breaks, at about 7 s. From 13.4 s node 6 is near enough to
-# bridge the gap, and AODV finds the route 1, 2, 4, 6, 7.
+# of node 5. That drifts off and the route breaks, at about 7 s. From 13.4 s node 6 is near enough
+# to bridge the gap, and AODV finds the route 1, 2, 4, 6, 7.
 name: AODV route repair
 until: 20.4 s
 replications: 10
@@ -14,8 +14,10 @@ components:
   radio2: {type: node, network: air, x: -10 m, y: -5 m}
   radio3: {type: node, network: air, x: -5 m, y: 10 m}
   radio4: {type: node, network: air, x: 0, y: -5 m}
-  radio5: {type: node, network: air, path: [{at: 3 s, x: 5 m, y: 5 m}, {at: 8.5 s, x: 5 m, y: 16 m}]}
-  radio6: {type: node, network: air, path: [{at: 10 s, x: 5 m, y: -10 m}, {at: 14.5 s, x: 5 m, y: -1 m}]}
+  radio5:
+    {type: node, network: air, path: [{at: 3 s, x: 5 m, y: 5 m}, {at: 8.5 s, x: 5 m, y: 16 m}]}
+  radio6:
+    {type: node, network: air, path: [{at: 10 s, x: 5 m, y: -10 m}, {at: 14.5 s, x: 5 m, y: -1 m}]}
   radio7: {type: node, network: air, x: 15 m, y: 5 m}
 
   router1: {type: aodv, node: radio1}

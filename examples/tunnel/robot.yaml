@@ -29,13 +29,18 @@ components:
       y: (left_radius * left_motor.speed + right_radius * right_motor.speed) / 2 * sin(heading)
       heading: (right_radius * right_motor.speed - left_radius * left_motor.speed) / track
   left_motor:
-    {type: ode, states: {speed: 0, angle: 0}, derivatives: {speed: (left.u - speed) / 0.3, angle: speed}}
+    type: ode
+    states: {speed: 0, angle: 0}
+    derivatives: {speed: (left.u - speed) / 0.3, angle: speed}
   right_motor:
-    {type: ode, states: {speed: 0, angle: 0}, derivatives: {speed: (right.u - speed) / 0.3, angle: speed}}
+    type: ode
+    states: {speed: 0, angle: 0}
+    derivatives: {speed: (right.u - speed) / 0.3, angle: speed}
 
   radio:   {type: node, network: $radio, track: {x: body.x, y: body.y, every: 0.4 s}}
   router:  {type: aodv, node: radio}
-  speaker: {type: node, network: $ultrasound, track: {x: body.x, y: body.y, every: 1 min}, drawn: false}
+  speaker:
+    {type: node, network: $ultrasound, track: {x: body.x, y: body.y, every: 1 s}, drawn: false}
 
   # I2C settles a clash bit by bit, without losing the winner's frame, just as CAN does.
   i2c:       {type: can, rate: 400 kbit/s, min_frame: 20 bit}
@@ -84,8 +89,14 @@ components:
         period: 0.1 s
         steps:
           - read: {angle: left_motor.angle}
-          - &smooth {set: {y: 0.2 * y + 0.8 * (angle - before) / period, before: angle, r: 0.2 * r + 0.8 * wanted}}
-          - &pi {pid: {gain: 2.6, integral_time: 1 s, setpoint_weight: 0.9, tracking_time: 5 s, min: -3, max: 3}}
+          - &smooth
+            set:
+              y: 0.2 * y + 0.8 * (angle - before) / period
+              r: 0.2 * r + 0.8 * wanted
+              before: angle
+          - &pi
+            pid: {gain: 2.6, integral_time: 1 s, setpoint_weight: 0.9,
+                  min: -3, max: 3, tracking_time: 5 s}
           - execute: 0.1 ms
           - write: u
       command:

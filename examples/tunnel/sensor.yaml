@@ -1,4 +1,4 @@
-# A sensor node on the tunnel's wall. It routes for the others, and tells robots how far off they are.
+# A sensor node on the tunnel's wall. It routes for the others, and tells robots their distance.
 until: 10 s
 parameters:
   place: 1              # from the tunnel's mouth; odd ones are on the left wall
@@ -14,8 +14,10 @@ components:
   microphone: {type: node, network: $ultrasound, x: $x, y: $y, drawn: false}
   router:     {type: aodv, node: radio}
 
-  readings: {type: traffic, node: router, to: $gateway, first: 0.5 s, every: 2 s, length: 96 bit, limit: $readings}
-  gateway:  {type: receiver, node: router, stream: readings}
+  readings:
+    {type: traffic, node: router, to: $gateway, first: 0.5 s, every: 2 s, length: 96 bit,
+     limit: $readings}
+  gateway: {type: receiver, node: router, stream: readings}
 
   # A robot broadcasts a request and pings 2 ms later. The request takes 0.992 ms, and the rest of
   # the gap between the two is the sound's flight. If the request had to wait for the medium, the

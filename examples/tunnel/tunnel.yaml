@@ -2,7 +2,7 @@
 # After 10 s one of them fails, which cuts the chain. A robot drives in, finds its way by ultrasound
 # round an obstacle, and parks where its radio closes the gap. A second one patrols the far end.
 #
-#     sensors.yaml   the tunnel's networks and sensor nodes; run it to see what happens without robots
+#     sensors.yaml   the networks and sensor nodes; run it to see what happens without robots
 #     sensor.yaml    one sensor node
 #     robot.yaml     one robot: its body, and five processors on an I2C bus
 #     navigator.c    the robot's extended Kalman filter and steering

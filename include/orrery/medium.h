@@ -283,11 +283,15 @@ ORR_API void orr_broadcast_wave(OrrContext *sim, OrrNetwork *network, const OrrW
 #define ORR_DELAY_FIELDS                                                                           \
     {ORR_FIELD(OrrNetwork, loss), .fallback = "0", .min = "0", .max = "1",                         \
      .help = "The probability that a frame misses a receiver"},                                    \
-        {ORR_FIELD(OrrNetwork, pre_delay), .unit = ORR_TICKS, .fallback = "0", .min = "0",         \
+        {ORR_FIELD(OrrNetwork, pre_delay),                                                         \
+         .unit = ORR_TICKS,                                                                        \
+         .fallback = "0",                                                                          \
+         .min = "0",                                                                               \
+         .max = "1 d",                                                                             \
          .help = "The time from sending to the queue, for nodes without their own"},               \
     {                                                                                              \
         ORR_FIELD(OrrNetwork, post_delay),                                                         \
-            .unit = ORR_TICKS, .fallback = "0", .min = "0",                                        \
+            .unit = ORR_TICKS, .fallback = "0", .min = "0", .max = "1 d",                          \
             .help = "The time from the medium to the receiver, for nodes without their own"        \
     }
 

@@ -3,7 +3,8 @@
 
 #include <math.h>
 
-#define SERVO SOURCE_DIR "/examples/networked-servo/networked-servo.yaml"
+static const char servo[] = SOURCE_DIR "/examples/networked-servo/networked-servo.yaml";
+
 #define TUNNEL SOURCE_DIR "/examples/tunnel/"
 
 static double figure(const json_t *result, const char *metric, const char *statistic) {
@@ -42,14 +43,14 @@ TEST(the_undisturbed_servo_has_the_exact_squared_error) {
     static const char *const protocols[] = {"protocol=ethernet", "protocol=can"};
     for (size_t i = 0; i < 2 * COUNT_OF(rows); i++) {
         const json_t *result =
-            json_of(ORRERY("run", SERVO, "--json", "--replications", "1", "--set", "interference=0",
+            json_of(ORRERY("run", servo, "--json", "--replications", "1", "--set", "interference=0",
                            "--set", protocols[i % 2], "--set", rows[i / 2].rate));
         assert_true(fabs(figure(result, "tracking.ise", "mean") / rows[i / 2].ise - 1) < 1e-6);
     }
 }
 
 TEST(the_servo_works_over_every_wired_protocol) {
-    assert_int_equal(json_array_size(AT(run_example(SERVO), "variants")), 8 * 2 * 2);
+    assert_int_equal(json_array_size(AT(run_example(servo), "variants")), 8 * 2 * 2);
 }
 
 TEST(power_control_keeps_the_wireless_loop_alive) {

@@ -84,7 +84,10 @@ static void check_modes(const char *text, bool has_lookahead) {
                                     ORR_SYNC_BREATHING_WARP, ORR_SYNC_BUCKETS};
     Trial *expected = simulate_in_detail(text);
     for (size_t i = 0; i < 3U + has_lookahead; i++) {
-        Trial *trial = completed(try_text(text, &(OrrRunOptions){.sync = modes[i], .workers = 2}));
+        Trial *trial = completed(
+            try_text(text, &(OrrRunOptions){.sync = modes[i],
+                                            .workers = 2,
+                                            .force_rollbacks = modes[i] == ORR_SYNC_TIME_WARP}));
         assert_int_equal(trial->digest, expected->digest);
         discard(trial);
     }

@@ -22,6 +22,8 @@ static const Refusal refusals[] = {
     {"tdma, slot: 100 bit, slots: [b, c]", LONG_ONE, 7, "has no slot"},
     {"tdma, slot: 100 bit, split: no", LONG_ONE, 7, "500 bit never fit a slot of 100"},
     {"tdma, slot: 100 bit, slots: [net]", "", 3, "name a `node`"},
+    {"flexray, slot: 500 bit", "  r: {type: aodv, node: a}\n" ONE("p", "r", "b", "0", "500 bit"), 8,
+     "532 bit never fit"},
     {"flexray, slot: 499 bit", LONG_ONE, 7, "never fit a static slot"},
     {"flexray, minislot: 250 bit, minislots: [b, c, a]", LONG_ONE, 7, "never fit the 250 bit"},
     {"flexray, slot: 1 kbit, dynamic: p", LONG_ONE, 7, "add it to `minislots`"},

@@ -127,6 +127,22 @@ static void the_token_goes_round_while_nobody_sends(void **state) {
                    1500, 1200);
 }
 
+/* The last of 200 nodes has the token after 199 passes, and the first one pass after its frame. */
+static void the_token_finds_the_next_sender_in_a_large_ring(void **state) {
+    (void)state;
+    Trial *trial =
+        simulate("entities:\n  hub:\n    components:\n"
+                 "      net: {type: round_robin, min_frame: 10 bit}\n"
+                 "      a: {type: node, network: net, number: 1}\n"
+                 "      z: {type: node, network: net, number: 200}\n"
+                 "      p: {type: traffic, node: z, to: a, limit: 2}\n"
+                 "      q: {type: traffic, node: a, to: z, first: 1 us, limit: 1}\n"
+                 "  idle: {count: 198, components: {node: {type: node, network: hub.net}}}\n");
+    assert_exact(mean(trial, "hub.net.q.last") * 1e6, 2020);
+    assert_exact(mean(trial, "hub.net.p.last") * 1e6, 2020 + 1990 + 10);
+    discard(trial);
+}
+
 static void tdma_uses_the_rest_of_a_slot_or_waits_whole(void **state) {
     (void)state;
     const char *traffic =
@@ -325,6 +341,7 @@ int main(void) {
         cmocka_unit_test(can_arbitrates_within_a_bit_and_never_preempts),
         cmocka_unit_test(a_fifo_queue_inverts_priorities),
         cmocka_unit_test(the_token_goes_round_while_nobody_sends),
+        cmocka_unit_test(the_token_finds_the_next_sender_in_a_large_ring),
         cmocka_unit_test(tdma_uses_the_rest_of_a_slot_or_waits_whole),
         cmocka_unit_test(ethernet_backs_off_exponentially),
         cmocka_unit_test(ethernet_defers_and_gives_up),

@@ -8,6 +8,9 @@
 
 #define NODE_INTERFACE "node"
 
+/* What a routed message carries for the routers, in bits. */
+enum { DATA_HEADER = 32 };
+
 typedef struct NodeInterface {
     void (*open)(OrrContext *sim, OrrNode *node);
     void (*send)(OrrContext *sim, OrrNode *node, const OrrMessage *message);
@@ -101,7 +104,7 @@ enum { END_DRAIN = DRAIN + 1, TURN, SAMPLE };
 Port *find_port(OrrSetup *setup, OrrSpot spot, const OrrLink *link);
 
 /* Like orr_plan_message, for a message that has its address and stream. */
-bool plan_message(OrrSetup *setup, OrrSpot spot, const Port *port, const OrrMessage *message);
+bool plan_message(OrrSetup *setup, OrrSpot spot, const OrrLink *node, const OrrMessage *message);
 
 /* The first address and the number of the nodes that a name means. */
 bool find_nodes(OrrSetup *setup, OrrSpot spot, const Plan *plan, const char *name,

@@ -75,12 +75,16 @@ bool orr_find_stream(OrrSetup *setup, OrrSpot spot, const OrrLink *node, const c
     return port && find_stream(setup, spot, (Plan *)port->plan, name, stream);
 }
 
-bool plan_message(OrrSetup *setup, OrrSpot spot, const Port *port, const OrrMessage *message) {
+bool plan_message(OrrSetup *setup, OrrSpot spot, const OrrLink *node, const OrrMessage *message) {
+    const Port *port = find_port(setup, spot, node);
     Plan *plan = (Plan *)port->plan;
     Planned *planned = orr_keep(setup, sizeof *planned);
     if (!planned) return false;
     *planned = (Planned){spot, port->member, *message, plan->planned};
     if (!message->length) planned->message.length = 8 * (int64_t)message->size;
+    if (orr_linked_type(setup, node) != &orr_node_type && message->to != ORR_BROADCAST &&
+        message->length <= MAX_LENGTH)
+        planned->message.length += DATA_HEADER;
     plan->planned = planned;
     return true;
 }
@@ -89,7 +93,7 @@ bool orr_plan_message(OrrSetup *setup, OrrSpot spot, const OrrLink *node, const 
                       const char *stream, OrrMessage *message) {
     return orr_find_address(setup, spot, node, to, &message->to) &&
            orr_find_stream(setup, spot, node, stream, &message->stream) &&
-           plan_message(setup, spot, find_port(setup, spot, node), message);
+           plan_message(setup, spot, node, message);
 }
 
 bool orr_give_reason(OrrReason *reason, const char *format, ...) {

@@ -1,5 +1,6 @@
 /* Where a network's nodes are. One that moves is filed under a place that it is never further from
- * than the slack, so a search that much wider misses none. */
+ * than the slack, so a search that much wider misses none. When it is about to leave that circle it
+ * is marked, and the next search files it anew. */
 #include "models/network/state.h"
 
 #include <math.h>
@@ -12,7 +13,9 @@ typedef struct Resident {
 
 typedef struct Roaming {
     OrrPoint filed;
-    OrrHandle refiling;
+    OrrHandle straying;
+    bool strayed;
+    Seat *next_strayed;
 } Roaming;
 
 static double slack_of(const Grid *grid) { return 0.25 / grid->scale; }
@@ -21,7 +24,8 @@ void open_space(OrrContext *sim, OrrNetwork *network, double reach) {
     open_grid(sim, &network->state->places, 1.5 * reach, network->node_count / 2);
 }
 
-static void strike_off(Grid *grid, const Seat *seat) {
+static void strike_off(OrrContext *sim, Grid *grid, const Seat *seat) {
+    if (seat->roaming) orr_cancel(sim, seat->roaming->straying);
     OrrPoint filed = seat->roaming ? seat->roaming->filed : seat->motion.place;
     Bucket *bucket = bucket_of(grid, grid_entry(grid, filed).cell);
     Resident *resident = bucket->entries;
@@ -29,7 +33,13 @@ static void strike_off(Grid *grid, const Seat *seat) {
     *resident = ((Resident *)bucket->entries)[--bucket->count];
 }
 
-static void refile(OrrContext *sim, OrrNetwork *network, Seat *seat);
+static void stray(OrrContext *sim, OrrNetwork *network, Seat *seat) {
+    (void)sim;
+    if (seat->roaming->strayed) return;
+    seat->roaming->strayed = true;
+    seat->roaming->next_strayed = network->state->strayed;
+    network->state->strayed = seat;
+}
 
 static void file(OrrContext *sim, OrrNetwork *network, Seat *seat) {
     Grid *grid = &network->state->places;
@@ -44,13 +54,22 @@ static void file(OrrContext *sim, OrrNetwork *network, Seat *seat) {
     network->state->top_speed = fmax(network->state->top_speed, speed);
     double ticks = slack_of(grid) / speed * sim->ticks_per_second;
     if (ticks >= (double)(ORR_NEVER - orr_now(sim)) / 2) return;
-    seat->roaming->refiling =
-        orr_act_after(sim, ticks < 1 ? 1 : (OrrTime)ticks, ORR_ACTION(refile), seat);
+    if (ticks < 2)
+        stray(sim, network, seat);
+    else
+        seat->roaming->straying = orr_act_after(sim, (OrrTime)ticks - 1, ORR_ACTION(stray), seat);
 }
 
-static void refile(OrrContext *sim, OrrNetwork *network, Seat *seat) {
-    strike_off(&network->state->places, seat);
-    file(sim, network, seat);
+static void file_strays(OrrContext *sim, OrrNetwork *network) {
+    Seat *seat = network->state->strayed;
+    network->state->strayed = NULL;
+    while (seat) {
+        Seat *next = seat->roaming->next_strayed;
+        seat->roaming->strayed = false;
+        strike_off(sim, &network->state->places, seat);
+        file(sim, network, seat);
+        seat = next;
+    }
 }
 
 static bool is_same_point(OrrPoint first, OrrPoint second) {
@@ -63,8 +82,7 @@ void move_seat(OrrContext *sim, OrrNetwork *network, Seat *seat, const Motion *m
             is_same_point(seat->motion.place, motion->place) &&
             is_same_point(seat->motion.velocity, motion->velocity))
             return;
-        strike_off(&network->state->places, seat);
-        if (seat->roaming) orr_cancel(sim, seat->roaming->refiling);
+        strike_off(sim, &network->state->places, seat);
     }
     seat->motion = *motion;
     file(sim, network, seat);
@@ -81,6 +99,7 @@ size_t find_around(OrrContext *sim, OrrNetwork *network, OrrAddress self, OrrPoi
     State *state = network->state;
     state->neighbours.count = 0;
     if (radius < 0) return 0;
+    file_strays(sim, network);
     double wider = radius + margin_of(sim, state, time);
     for (Search search = search_grid(&state->places, centre, wider); next_bucket(&search);) {
         const Resident *residents = search.bucket->entries;

@@ -70,6 +70,7 @@ typedef struct OrrNetworkState {
 
     Grid places;
     double top_speed; /* of any node so far */
+    Seat *strayed;
     Scratch neighbours;
     struct Air *air;
 } State;

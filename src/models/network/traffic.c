@@ -153,7 +153,8 @@ static bool prepare_traffic(OrrSetup *setup, Traffic *traffic) {
     longest.length =
         whole_bits(isfinite(orr_greatest(length)) ? orr_greatest(length) : orr_mean(length));
     if (traffic->receivers > 1) longest.to = NEAREST_NODE; /* some node that is not the sender */
-    return plan_message(setup, length->law ? ORR_AT(*length) : ORR_AT(*traffic), port, &longest);
+    return plan_message(setup, length->law ? ORR_AT(*length) : ORR_AT(*traffic), &traffic->node,
+                        &longest);
 }
 
 const OrrComponentType orr_traffic_type = {

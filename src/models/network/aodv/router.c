@@ -1,9 +1,6 @@
 /* The type `aodv`, and the way of data through it. */
 #include "models/network/aodv/aodv.h"
 
-/* What a data message carries for the routers, in bits. */
-enum { DATA_HEADER = 32 };
-
 void transmit_later(OrrContext *sim, Aodv *router, const Envelope *envelope, OrrTime delay) {
     size_t size = envelope->message.size;
     Envelope *copy = orr_allocate(sim, sizeof *copy + size);
@@ -155,7 +152,7 @@ static bool prepare(OrrSetup *setup, Aodv *router) {
         return false;
     if (port->has_router) return orr_reject_at(setup, spot, "it has a router already; keep one");
     port->has_router = true;
-    return plan_message(setup, spot, port,
+    return plan_message(setup, spot, &own,
                         &(OrrMessage){.stream = router->control, .length = 8 * REQUEST_BYTES});
 }
 

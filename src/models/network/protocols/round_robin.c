@@ -8,29 +8,44 @@ typedef struct Ring {
     OrrTime since;
     bool busy;
     OrrHandle next;
+    uint64_t *waiting; /* a bit for each turn whose node may have a frame */
 } Ring;
 
 static void take_turn(OrrContext *sim, Ring *ring, OrrAdapter *adapter);
 
 /* Makes the adapter the next sender, unless the token reaches another first. */
 static void offer(OrrContext *sim, Ring *ring, OrrAdapter *adapter) {
-    if (ring->busy || !adapter->queue.first) return;
+    uint32_t own = adapter->address - 1;
+    ring->waiting[own / 64] |= UINT64_C(1) << own % 64;
+    if (ring->busy) return;
     uint32_t count = ring->network.node_count;
     OrrTime round = count * ring->pass;
-    OrrTime at = ring->since + (adapter->address - 1 + count - ring->turn) % count * ring->pass;
+    OrrTime at = ring->since + (own + count - ring->turn) % count * ring->pass;
     if (at < orr_now(sim)) at += (orr_now(sim) - at + round - 1) / round * round;
     if (at >= orr_due(sim, ring->next)) return;
     orr_cancel(sim, ring->next);
     ring->next = orr_act_after(sim, at - orr_now(sim), ORR_ACTION(take_turn), adapter);
 }
 
+/* The first such turn from `turn` on; `node_count` if there is none. */
+static uint32_t first_waiting(const Ring *ring, uint32_t turn) {
+    for (; turn < ring->network.node_count; turn = turn / 64 * 64 + 64) {
+        uint64_t bits = ring->waiting[turn / 64] >> turn % 64;
+        if (bits) return turn + (uint32_t)__builtin_ctzll(bits);
+    }
+    return ring->network.node_count;
+}
+
 static void pass_on(OrrContext *sim, Ring *ring, const OrrAdapter *holder) {
     uint32_t count = ring->network.node_count;
+    uint32_t own = holder->address - 1;
+    if (!holder->queue.first) ring->waiting[own / 64] &= ~(UINT64_C(1) << own % 64);
     ring->busy = false;
     ring->turn = holder->address % count;
     ring->since = orr_now(sim) + ring->pass;
-    for (uint32_t i = 0; i < count && orr_due(sim, ring->next) == ORR_NEVER; i++)
-        offer(sim, ring, orr_adapter(&ring->network, (ring->turn + i) % count + 1));
+    uint32_t next = first_waiting(ring, ring->turn);
+    if (next == count) next = first_waiting(ring, 0);
+    if (next < count) offer(sim, ring, orr_adapter(&ring->network, next + 1));
 }
 
 static void end(OrrContext *sim, Ring *ring, OrrAdapter *adapter) {
@@ -49,6 +64,10 @@ static void take_turn(OrrContext *sim, Ring *ring, OrrAdapter *adapter) {
     orr_act_after(sim, orr_frame_time(&ring->network, frame->bits), ORR_ACTION(end), adapter);
 }
 
+static void start(OrrContext *sim, Ring *ring) {
+    ring->waiting = orr_allocate(sim, (ring->network.node_count / 64 + 1) * sizeof *ring->waiting);
+}
+
 static bool prepare(OrrSetup *setup, Ring *ring) {
     const OrrNetwork *network = &ring->network;
     ring->pass = orr_frame_time(network, network->min_frame);
@@ -58,7 +77,8 @@ static bool prepare(OrrSetup *setup, Ring *ring) {
            orr_reject(setup, "min_frame", "one round of the token overflows the clock; shorten it");
 }
 
-static const OrrProtocol protocol = {.offer = ORR_OFFER(offer), .prepare = ORR_PREPARE(prepare)};
+static const OrrProtocol protocol = {
+    .offer = ORR_OFFER(offer), .prepare = ORR_PREPARE(prepare), .start = ORR_START(start)};
 
 const OrrComponentType orr_round_robin_type = {
     .name = "round_robin",
