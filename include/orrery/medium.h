@@ -62,8 +62,7 @@ ORR_API OrrFrame *orr_unqueue_frame(OrrFrameQueue *queue);
 
 /* Networks */
 
-/* A node as its network sees it. A protocol may put its own members after one, which start zeroed.
- */
+/* A node as its network sees it. A protocol's own members may follow it, and start zeroed. */
 typedef struct OrrAdapter {
     OrrAddress address;
     OrrFrameQueue queue;
@@ -140,8 +139,7 @@ typedef struct OrrProtocol {
     OrrStart *start;
 } OrrProtocol;
 
-/* For `prepare`: the addresses of a node, or of all members of a group, named as in a link field.
- */
+/* For `prepare`: the addresses of a node or a whole group, named as in a link field. */
 ORR_API bool orr_find_nodes(OrrSetup *setup, OrrSpot spot, const OrrNetwork *network,
                             const char *name, OrrAddress *first, uint32_t *count);
 
@@ -271,8 +269,7 @@ typedef enum OrrReception {
 ORR_API OrrReception orr_receive_wave(OrrContext *sim, OrrNetwork *network, const OrrWave *wave,
                                       int64_t bits, OrrAddress receiver, double *power);
 
-/* Judges a wave that ends now at every node that hears it, and delivers the frame or counts a loss.
- */
+/* For each node that hears a wave which ends now, delivers the frame or counts a loss. */
 ORR_API void orr_broadcast_wave(OrrContext *sim, OrrNetwork *network, const OrrWave *wave,
                                 const OrrFrame *frame, int64_t bits);
 
@@ -280,53 +277,42 @@ ORR_API void orr_broadcast_wave(OrrContext *sim, OrrNetwork *network, const OrrW
 
 #define ORR_NETWORK_INTERFACE "network"
 
+/* clang-format off */
 #define ORR_DELAY_FIELDS                                                                           \
     {ORR_FIELD(OrrNetwork, loss), .fallback = "0", .min = "0", .max = "1",                         \
      .help = "The probability that a frame misses a receiver"},                                    \
-        {ORR_FIELD(OrrNetwork, pre_delay),                                                         \
-         .unit = ORR_TICKS,                                                                        \
-         .fallback = "0",                                                                          \
-         .min = "0",                                                                               \
-         .max = "1 d",                                                                             \
-         .help = "The time from sending to the queue, for nodes without their own"},               \
-    {                                                                                              \
-        ORR_FIELD(OrrNetwork, post_delay),                                                         \
-            .unit = ORR_TICKS, .fallback = "0", .min = "0", .max = "1 d",                          \
-            .help = "The time from the medium to the receiver, for nodes without their own"        \
-    }
+    {ORR_FIELD(OrrNetwork, pre_delay), .unit = ORR_TICKS, .fallback = "0", .min = "0",             \
+     .max = "1 d", .help = "The time from sending to the queue, for nodes without their own"},     \
+    {ORR_FIELD(OrrNetwork, post_delay), .unit = ORR_TICKS, .fallback = "0", .min = "0",            \
+     .max = "1 d",                                                                                 \
+     .help = "The time from the medium to the receiver, for nodes without their own"}
 
 #define ORR_NETWORK_FIELDS(usual_rate, usual_min_frame)                                            \
     {ORR_FIELD(OrrNetwork, rate), .unit = "bit/s", .fallback = (usual_rate), .min = "1 bit/s",     \
      .help = "The data rate"},                                                                     \
-        {ORR_FIELD(OrrNetwork, min_frame),                                                         \
-         .unit = "bit",                                                                            \
-         .fallback = (usual_min_frame),                                                            \
-         .min = "0",                                                                               \
-         .max = "1 GB",                                                                            \
-         .help = "A shorter message is padded to this length"},                                    \
-        {ORR_CHOICE(OrrNetwork, queue, "priority", "fifo"), .fallback = "priority",                \
-         .help = "The order of each node's frames"},                                               \
-        {ORR_FIELD(OrrNetwork, capacity), .fallback = "unlimited", .min = "1",                     \
-         .help = "How many frames a node holds; it loses any more"},                               \
-        ORR_DELAY_FIELDS
+    {ORR_FIELD(OrrNetwork, min_frame), .unit = "bit", .fallback = (usual_min_frame), .min = "0",   \
+     .max = "1 GB", .help = "A shorter message is padded to this length"},                         \
+    {ORR_CHOICE(OrrNetwork, queue, "priority", "fifo"), .fallback = "priority",                    \
+     .help = "The order of each node's frames"},                                                   \
+    {ORR_FIELD(OrrNetwork, capacity), .fallback = "unlimited", .min = "1",                         \
+     .help = "How many frames a node holds; it loses any more"},                                   \
+    ORR_DELAY_FIELDS
 
 #define ORR_RADIO_FIELDS                                                                           \
     {ORR_FIELD(OrrNetwork, power), .unit = "W", .fallback = "20 dBm", .min = "0",                  \
      .help = "The transmit power of nodes without their own"},                                     \
-        {ORR_FIELD(OrrNetwork, threshold), .unit = "W", .fallback = "-48 dBm", .min = "1e-30 W",   \
-         .help = "The least power that is heard"},                                                 \
-        {ORR_FIELD(OrrNetwork, exponent), .fallback = "3.5", .min = "1", .max = "10",              \
-         .help = "Of the power P, P / (1 + d / 1 m)^exponent arrives at the distance d"},          \
-        {ORR_FIELD(OrrNetwork, path_loss), .help = "A component with a law of your own"},          \
-        {ORR_FIELD(OrrNetwork, noise), .unit = "W", .fallback = "8.9e-14 W", .min = "0",           \
-         .help = "The noise at each receiver"},                                                    \
-        {ORR_FIELD(OrrNetwork, error_tolerance), .fallback = "0.03", .min = "0", .max = "1",       \
-         .help = "The share of wrong bits that a frame survives"},                                 \
-    {                                                                                              \
-        ORR_FIELD(OrrNetwork, cutoff),                                                             \
-            .fallback = "0.001", .min = "0", .max = "0.1",                                         \
-            .help = "An interferer is ignored below this share of the wanted signal"               \
-    }
+    {ORR_FIELD(OrrNetwork, threshold), .unit = "W", .fallback = "-48 dBm", .min = "1e-30 W",       \
+     .help = "The least power that is heard"},                                                     \
+    {ORR_FIELD(OrrNetwork, exponent), .fallback = "3.5", .min = "1", .max = "10",                  \
+     .help = "Of the power P, P / (1 + d / 1 m)^exponent arrives at the distance d"},              \
+    {ORR_FIELD(OrrNetwork, path_loss), .help = "A component with a law of your own"},              \
+    {ORR_FIELD(OrrNetwork, noise), .unit = "W", .fallback = "8.9e-14 W", .min = "0",               \
+     .help = "The noise at each receiver"},                                                        \
+    {ORR_FIELD(OrrNetwork, error_tolerance), .fallback = "0.03", .min = "0", .max = "1",           \
+     .help = "The share of wrong bits that a frame survives"},                                     \
+    {ORR_FIELD(OrrNetwork, cutoff), .fallback = "0.001", .min = "0", .max = "0.1",                 \
+     .help = "An interferer is ignored below this share of the wanted signal"}
+/* clang-format on */
 
 #define ORR_NETWORK_TYPE(protocol)                                                                 \
     .events = orr_network_events, .metrics = orr_network_metrics,                                  \

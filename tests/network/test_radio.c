@@ -79,6 +79,18 @@ static void reach_and_power_follow_the_law(void **state) {
     discard(trial);
 }
 
+static void more_power_reaches_further(void **state) {
+    (void)state;
+    Trial *trial =
+        run_line(BARE, 20, 1000,
+                 "  p: {type: traffic, node: a, to: b, every: 1 s, length: 100 bit}\n"
+                 "schedule:\n  - {at: 100.5 s, command: a.set_power, with: {power: -1.73 dBm}}\n"
+                 "  - {at: 200.5 s, command: a.set_power, with: {power: -1.72 dBm}}\n");
+    assert_exact(mean(trial, "net.lost"), 200);
+    assert_exact(mean(trial, "b.received"), 799);
+    discard(trial);
+}
+
 static void frames_survive_noise_as_the_formula_says(void **state) {
     (void)state;
     const char *traffic = "  p: {type: traffic, node: a, to: all, every: 10 ms, length: 272 bit}\n";
@@ -250,7 +262,8 @@ static Trial *run_crowd(const char *network, const char *more) {
     return simulate(
         WITH_KIT
         "until: 0.4 s\nentities:\n"
-        "  air: {components: {net: {power: -8 dBm, type: %s}, law: {type: unindexed}}}\n"
+        "  air: {components: {net: {power: -8 dBm, type: %s},\n"
+        "                     law: {type: unindexed}, bounded: {type: indexed}}}\n"
         "  mote:\n    count: 400\n    components:\n"
         "      radio: {type: node, network: air.net, x: {uniform: [-150 m, 150 m]},\n"
         "              y: {uniform: [-100 m, 100 m]}}\n"
@@ -267,7 +280,7 @@ static void the_index_misses_nobody_who_moves_or_changes_power(void **state) {
         "      legs: {type: wanderer, node: radio, every: {exponential: 0.1 s},\n"
         "             speed: {normal: [0, 150]}, dbm: {triangular: [-35, -10, 15]}}\n";
     for (int protocol = 0; protocol < 2; protocol++) {
-        Trial *indexed = run_crowd(protocol ? "wlan" : "zigbee", wandering);
+        Trial *indexed = run_crowd(protocol ? "wlan" : "zigbee, path_loss: bounded", wandering);
         Trial *plain =
             run_crowd(protocol ? "wlan, path_loss: law" : "zigbee, path_loss: law", wandering);
         assert_true(mean(plain, "air.net.collisions") > 100);
@@ -310,6 +323,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(saturation_throughput_agrees_with_bianchi),
         cmocka_unit_test(reach_and_power_follow_the_law),
+        cmocka_unit_test(more_power_reaches_further),
         cmocka_unit_test(frames_survive_noise_as_the_formula_says),
         cmocka_unit_test(interference_is_the_greatest_sum_at_one_time),
         cmocka_unit_test(hidden_senders_collide_unless_one_is_much_nearer),

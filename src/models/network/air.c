@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-/* The side of a cell, in reaches: carrier sense looks at about two cells, reception at about ten.
- */
+/* The side of a cell, in reaches: carrier sense looks at about two, reception at about ten. */
 #define CELL_SIDE 4.0
 
 double radio_reach(const OrrNetwork *network, double power, double least) {

@@ -12,8 +12,7 @@ void open_grid(OrrContext *sim, Grid *grid, double side, size_t count) {
                    .buckets = orr_allocate(sim, buckets * sizeof(Bucket))};
 }
 
-/* Cells are counted from far off, so that all are positive. The outermost take whatever is beyond.
- */
+/* Cells are counted from far off, so that all are positive. The outermost take the rest. */
 static uint32_t cell_along(const Grid *grid, double coordinate) {
     double cell = coordinate * grid->scale + 0x1p30;
     return cell > 0 ? (cell < 0x1p31 ? (uint32_t)cell : UINT32_C(1) << 31) : 0;

@@ -155,7 +155,7 @@ const OrrComponentType orr_node_type = {
         {ORR_FIELD(Port, battery),
          .help = "What a radio drains as it transmits; it is off while that is empty"},
         {PLACEMENT(x, ORR_FIELD_DISTRIBUTION), .unit = "m", .help = "Where it starts; drawn once"},
-        {PLACEMENT(y, ORR_FIELD_DISTRIBUTION), .unit = "m", .help = "The same across"},
+        {PLACEMENT(y, ORR_FIELD_DISTRIBUTION), .unit = "m", .help = "The same for y"},
         {PLACEMENT_LIST(positions, OrrPoint, node_position_fields),
          .help = "Where each member of a group starts"},
         {PLACEMENT(place, ORR_FIELD_RECORD), .fields = node_place_fields,

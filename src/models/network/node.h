@@ -26,10 +26,11 @@ struct OrrNode {
     OrrCounter received;
 };
 
+/* clang-format off */
 #define NODE_METRICS                                                                               \
-    {ORR_METRIC(OrrNode, sent), .help = "Messages that it was given to send"}, {                   \
-        ORR_METRIC(OrrNode, received), .help = "Messages that arrived for those who use it"        \
-    }
+    {ORR_METRIC(OrrNode, sent), .help = "Messages that it was given to send"},                     \
+    {ORR_METRIC(OrrNode, received), .help = "Messages that arrived for those who use it"}
+/* clang-format on */
 
 typedef struct Waypoint {
     OrrTime at;

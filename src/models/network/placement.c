@@ -9,28 +9,28 @@ enum { INDEX, COUNT, X, Y };
 #define FARTHEST 1e15
 
 const OrrField node_position_fields[] = {
-    {ORR_FIELD(OrrPoint, x), .unit = "m", .required = true, .help = "Along"},
-    {ORR_FIELD(OrrPoint, y), .unit = "m", .required = true, .help = "Across"},
+    {ORR_FIELD(OrrPoint, x), .unit = "m", .required = true, .help = "The x coordinate"},
+    {ORR_FIELD(OrrPoint, y), .unit = "m", .required = true, .help = "The y coordinate"},
     {0},
 };
 
 const OrrField node_waypoint_fields[] = {
     {ORR_FIELD(Waypoint, at), .unit = ORR_TICKS, .min = "0", .required = true,
      .help = "When it is there"},
-    {ORR_FIELD(Waypoint, x), .unit = "m", .required = true, .help = "Along"},
-    {ORR_FIELD(Waypoint, y), .unit = "m", .required = true, .help = "Across"},
+    {ORR_FIELD(Waypoint, x), .unit = "m", .required = true, .help = "The x coordinate"},
+    {ORR_FIELD(Waypoint, y), .unit = "m", .required = true, .help = "The y coordinate"},
     {0},
 };
 
 const OrrField node_place_fields[] = {
-    {ORR_FIELD(Coordinates, x), .required = true, .help = "Along, in m"},
-    {ORR_FIELD(Coordinates, y), .required = true, .help = "Across, in m"},
+    {ORR_FIELD(Coordinates, x), .required = true, .help = "The x coordinate, in m"},
+    {ORR_FIELD(Coordinates, y), .required = true, .help = "The y coordinate, in m"},
     {0},
 };
 
 const OrrField node_track_fields[] = {
-    {ORR_FIELD(Track, x), .required = true, .help = "Along, in m"},
-    {ORR_FIELD(Track, y), .required = true, .help = "Across, in m"},
+    {ORR_FIELD(Track, x), .required = true, .help = "The x coordinate, in m"},
+    {ORR_FIELD(Track, y), .required = true, .help = "The y coordinate, in m"},
     {ORR_FIELD(Track, every), .unit = ORR_TICKS, .fallback = "100 ms", .min = "0",
      .help = "How often they are read, besides whenever the node sends"},
     {0},

@@ -75,8 +75,7 @@ typedef struct Label {
 Label member_label(const Member *member);
 Label node_label(const Plan *plan, OrrAddress address);
 
-/* The name by which any entity knows the node. The running entity has the network or a node of it.
- */
+/* As every entity knows the node. The running one has the network, or a node of it. */
 Label node_full_name(const OrrContext *sim, const Plan *plan, OrrAddress address);
 
 /* Whether the network could ever carry the frame. */

@@ -1,5 +1,4 @@
-/* Queues of frames, as skew heaps: an overloaded network's long queues cost only their logarithm.
- */
+/* Queues of frames, as skew heaps: a long queue costs only its logarithm. */
 #include <orrery/medium.h>
 
 static bool is_before(const OrrFrame *first, const OrrFrame *second) {

@@ -145,6 +145,18 @@ static const OrrComponentType unindexed_type = {
     .interface = &(const OrrPathLoss){.received = plain},
 };
 
+static double plain_reach(const void *self, double power, double least) {
+    (void)self;
+    return pow(power / least, 1 / 3.5);
+}
+
+static const OrrComponentType indexed_type = {
+    .name = "indexed",
+    .lookahead = orr_sends_nothing,
+    .interface_name = ORR_PATH_LOSS_INTERFACE,
+    .interface = &(const OrrPathLoss){plain, plain_reach},
+};
+
 /* Every so often, gives its radio a new heading and a new power. */
 typedef struct Wanderer {
     OrrLink node;
@@ -172,4 +184,5 @@ static const OrrComponentType wanderer_type = {
     .start = ORR_START(wander),
 };
 
-ORR_EXPORT_TYPES(&log_type, &note_type, &aloha_type, &fading_type, &unindexed_type, &wanderer_type);
+ORR_EXPORT_TYPES(&log_type, &note_type, &aloha_type, &fading_type, &unindexed_type, &indexed_type,
+                 &wanderer_type);
