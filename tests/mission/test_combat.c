@@ -5,7 +5,7 @@
     "  missile: {template: true, components: {f: {type: munition, speed: 500 m/s, " fields "}}}\n"
 #define BATTERY(rounds, rules)                                                                     \
     "  a: {components: {p: {type: platform, side: blue}, t: {type: tracker},\n"                    \
-    "      m: {type: motion, from: O, speed: 10 m/s},\n"                                           \
+    "      m: {type: motion, from: O, speed: 10 m/s},"                                             \
     "      r: {type: radar, range: 100 km, scan: 2 s},\n"                                          \
     "      w: {type: weapon, fires: missile.f, range: 40 km, rounds: " rounds "},\n"               \
     "      c: {type: commander, rules: [" rules "]}}}\n"

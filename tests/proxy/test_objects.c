@@ -122,6 +122,22 @@ TEST(nothing_is_sent_to_a_subscriber_that_has_gone) {
     discard(trial);
 }
 
+/* The cells are 339 km wide, so one of the places is within the range of a cell's edge. */
+TEST(no_cell_remembers_a_subscriber_that_has_gone) {
+    for (int kilometres = 150; kilometres < 190; kilometres += 5) {
+        Trial *trial = simulate(
+            HEAD
+            SELLER("a", "at: 200 km")
+            BUYER("b", "at: %d km, range: 10 km")
+            "until: 1 h\n"
+            "schedule: [{at: 10 s, command: b.leave},\n"
+            "           {at: 20 s, command: a.go, with: {value: -100}}]\n",
+            kilometres);
+        assert_exact(mean(trial, "b.life.dropped"), 0);
+        discard(trial);
+    }
+}
+
 /* Each side's leeway is 6 delays at its greatest speed of 100 m/s, so the proxy is held within
  * 11.2 km: from 388 to 612 s, give or take the few metres for rounding. */
 TEST(a_proxy_is_held_only_near_its_range) {
@@ -232,6 +248,7 @@ int main(void) {
         cmocka_unit_test(a_long_value_arrives_whole),
         cmocka_unit_test(either_side_can_end_and_begin_again),
         cmocka_unit_test(nothing_is_sent_to_a_subscriber_that_has_gone),
+        cmocka_unit_test(no_cell_remembers_a_subscriber_that_has_gone),
         cmocka_unit_test(a_proxy_is_held_only_near_its_range),
         cmocka_unit_test(those_that_stood_together_part_when_either_leaves),
         cmocka_unit_test(many_publishers_and_subscribers_all_meet),

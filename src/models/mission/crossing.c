@@ -30,9 +30,10 @@ static double time_inside(const Pair *pair, double range, double most) {
     if (square > 0) time = fmin(time, (sqrt(along * along + square * room) - along) / square);
     if (isinf(time)) return time;
     time *= 0.97;
-    for (int i = 0; i < HALVINGS; i++, time /= 2) {
+    for (int i = 0; i < HALVINGS; i++) {
         double furthest = orr_length(orr_plus(pair->offset, orr_times(pair->drift, time)));
         if (furthest + pair->acceleration * time * time / 2 <= range) return time;
+        time /= 2;
     }
     return 0;
 }

@@ -113,6 +113,7 @@ static void send_along_chord(OrrContext *sim, const Directory *directory, Claim 
 static Claim describe(const OrrContext *sim, const OrrProxies *proxies, const Stake *stake) {
     Claim claim = {.from = orr_now(sim) + DISCOVERY_HOPS * proxies->directory->delay,
                    .until = ORR_NEVER,
+                   .range = stake->range,
                    .party = {sim->entity, proxies->component, stake->number, proxies->revision},
                    .level = stake->level};
     if (stake->publishes) {
@@ -124,7 +125,6 @@ static Claim describe(const OrrContext *sim, const OrrProxies *proxies, const St
         claim.roles |= SUBSCRIBES;
         claim.first_wanted = subscription->object_class->number;
         claim.last_wanted = subscription->object_class->last;
-        claim.range = stake->level == ANYWHERE ? 0 : (float)subscription->range;
     }
     return claim;
 }
@@ -133,6 +133,7 @@ static void send_claim(OrrContext *sim, OrrProxies *proxies, Stake *stake) {
     Claim claim = describe(sim, proxies, stake);
     bool needed = claim.roles || stake->claimed;
     stake->claimed = claim.roles != 0;
+    if (!stake->subscription) stake->range = 0;
     stake->stale = false;
     stake->serial++;
     if (!needed) return;

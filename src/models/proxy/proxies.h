@@ -14,6 +14,7 @@ typedef struct OrrStake {
     uint32_t component; /* that subscribes */
     uint32_t number;
     uint32_t serial; /* of its latest claim */
+    float range;     /* until a claim has told all cells within it that the subscription is over */
     uint16_t level;
     bool publishes;
     bool claimed; /* its latest claim has a role */

@@ -149,6 +149,7 @@ void orr_subscribe(OrrContext *sim, OrrProxies *proxies, OrrSubscription *subscr
                       "orr_prepare_subscription in `prepare`");
     Stake *stake = subscription->stake = free_stake(sim, proxies, level);
     stake->subscription = subscription;
+    stake->range = level == ANYWHERE ? 0 : (float)subscription->range;
     stake->self = self;
     stake->component = sim->component;
     stake->stale = true;
