@@ -28,6 +28,9 @@ typedef struct World {
     size_t grants;
     size_t messages;
     size_t transfers;
+    size_t saves;
+    bool save_planned;
+    bool saving;
 } World;
 
 static uint32_t draw(World *world, uint32_t bound) { return rig_draw(&world->seed, bound); }
@@ -103,6 +106,10 @@ static void hear(World *world, const Heard *heard) {
         assert_true(mind->knows[object_in(world, heard->fields[0])]);
         hear_message(world, mind, heard);
         break;
+    case CALLBACK_INITIATE_FEDERATE_SAVE_WITH_TIME:
+        assert_true(!mind->constrained || mind->advance);
+        world->saving = true;
+        break;
     case CALLBACK_RECEIVE_INTERACTION_WITH_TIME:
         hear_message(world, mind, heard);
         break;
@@ -120,6 +127,22 @@ static void listen(World *world) {
     for (size_t i = 0; i < world->rig->callbacks.count; i++)
         hear(world, &world->rig->callbacks.items[i]);
     world->rig->callbacks.count = 0;
+}
+
+static void plan_save(World *world, int peer) {
+    uint64_t time = world->minds[peer].time + draw(world, 12);
+    if (!rig_try(world->rig, peer, "requestFederationSaveWithTime s %zu", time))
+        world->save_planned = true;
+}
+
+/* It is aborted, which has the same effect on time and spares the disk. */
+static void end_save(World *world) {
+    if (!world->saving) return;
+    world->saving = false;
+    world->save_planned = false;
+    world->saves++;
+    RIG_DO(world->rig, 0, "abortFederationSave");
+    listen(world);
 }
 
 static void change_time_role(World *world, int peer) {
@@ -200,6 +223,7 @@ static void crash_and_return(World *world, int peer) {
     rig_lose(world->rig, peer);
     listen(world);
     world->minds[peer] = (Mind){0};
+    end_save(world);
     enter(world, peer);
 }
 
@@ -210,7 +234,8 @@ static void check_progress(const World *world) {
     bool thinking = false;
     for (const Mind *mind = world->minds; mind < world->minds + PEERS; mind++) {
         waiting |= mind->advance != 0;
-        thinking |= mind->regulating && !mind->advance;
+        thinking |=
+            (mind->regulating || (world->save_planned && mind->constrained)) && !mind->advance;
         for (size_t i = 0; i < OBJECTS * ATTRIBUTES; i++)
             assert_false(mind->claims[i / ATTRIBUTES][i % ATTRIBUTES] &&
                          world->owners[i / ATTRIBUTES][i % ATTRIBUTES] == NOBODY);
@@ -248,6 +273,8 @@ static void live(World *world) {
         uint32_t choice = draw(world, 200);
         if (choice == 0 && peer)
             crash_and_return(world, peer);
+        else if (choice == 1)
+            plan_save(world, peer);
         else if (choice < 5)
             check_owner(world);
         else if (choice < 25)
@@ -259,6 +286,7 @@ static void live(World *world) {
         else
             advance(world, peer);
         listen(world);
+        end_save(world);
         check_progress(world);
     }
     rig_destroy(rig);
@@ -266,11 +294,14 @@ static void live(World *world) {
 
 static void time_and_ownership_keep_their_promises(void **state) {
     (void)state;
-    for (uint64_t seed = 1; seed <= 20; seed++) {
+    size_t saves = 0;
+    for (uint64_t seed = 1; seed <= 100; seed++) {
         World world = {.seed = seed};
         live(&world);
         assert_true(world.grants > 100 && world.messages > 20 && world.transfers > 10);
+        saves += world.saves;
     }
+    assert_true(saves > 100);
 }
 
 static void a_quick_hand_back_loses_nothing(void **state) {

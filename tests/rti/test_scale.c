@@ -2,6 +2,7 @@
 #include "rig.h"
 
 #include <malloc.h>
+#include <sys/resource.h>
 
 enum { OBJECTS = 600, WATCHERS = 3, WINDOWS = 100 };
 
@@ -179,10 +180,41 @@ static void two_hundred_federates_advance_together_in_flat_memory(void **state) 
     rig_destroy(rig);
 }
 
+static void an_execution_that_exhausts_memory_ends_alone(void **state) {
+    (void)state;
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    skip(); /* a sanitizer ends the process instead */
+#endif
+    Rig *rig = rig_create();
+    rig_federate(rig, 2, "[main]");
+    RIG_DO(rig, 2, "connect");
+    RIG_DO(rig, 2, "createFederationExecution G main");
+    RIG_DO(rig, 2, "joinFederationExecution crew G");
+    RIG_DO(rig, 0, "publishObjectClassAttributes Depot [stock]");
+    notation_call(rig, "registerObjectInstance Depot");
+
+    struct rlimit before;
+    assert_int_equal(getrlimit(RLIMIT_DATA, &before), 0);
+    assert_int_equal(setrlimit(RLIMIT_DATA, &(struct rlimit){32 << 20, before.rlim_max}), 0);
+    WireBuffer *frames = &rig->peers[0].outbox.frames;
+    for (int i = 0; i < 1000000 && !frames->failed; i++) {
+        rti_call(rig->peers[0].session, 0, wire_span(&rig->request));
+        frames->count = 0;
+    }
+    assert_int_equal(setrlimit(RLIMIT_DATA, &before), 0);
+
+    assert_true(frames->failed && rig->peers[1].outbox.frames.failed);
+    assert_non_null(strstr(rig->log, "memory ran out"));
+    RIG_DO(rig, 2, "queryLogicalTime");
+    RIG_DO(rig, 2, "createFederationExecution F main");
+    rig_destroy(rig);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(regions_match_as_brute_force_says),
         cmocka_unit_test(two_hundred_federates_advance_together_in_flat_memory),
+        cmocka_unit_test(an_execution_that_exhausts_memory_ends_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -26,6 +26,7 @@ bool directed_is_published(const Viewer *viewer, uint32_t interaction) {
 }
 
 uint32_t directed_class(const Viewer *viewer, const Object *object, uint32_t interaction) {
+    if (viewer->federate->session->evolved) return 0; /* its API has no such callback */
     const Execution *execution = viewer->federate->execution;
     for (; interaction; interaction = class_at(execution, INTERACTIONS, interaction)->parent) {
         uint8_t subscription = declared_by(viewer, interaction).subscription;

@@ -1,10 +1,9 @@
 #include "hla/rti/encoding.h"
 
+#include "hla/fom/text.h"
 #include "hla/rti/call.h"
 
 #include <utf8proc.h>
-
-enum { HIGH_SURROGATE = 0xd800, LOW_SURROGATE = 0xdc00, PLANE = 0x10000 };
 
 void encoding_put_number(WireBuffer *value, uint64_t number) {
     uint8_t bytes[8] = {0};
@@ -30,24 +29,14 @@ void encoding_put_time(WireBuffer *value, Time time) {
     put_bytes(value, (Span){bytes, time == NEVER ? 0 : sizeof bytes});
 }
 
-static void put_unit(WireBuffer *value, int32_t unit) {
-    wire_append(value, (Span){(uint8_t[]){(uint8_t)(unit >> 8), (uint8_t)unit}, 2});
-}
-
 void encoding_put_text(WireBuffer *value, Span text) {
     encoding_put_number(value, 0);
-    size_t start = value->count;
-    for (size_t at = 0; at < text.size;) {
-        utf8proc_int32_t character;
-        utf8proc_ssize_t length =
-            utf8proc_iterate(text.data + at, (utf8proc_ssize_t)(text.size - at), &character);
-        if (length <= 0) character = text.data[at];
-        at += length <= 0 ? 1 : (size_t)length;
-        if (character >= PLANE) put_unit(value, HIGH_SURROGATE + ((character - PLANE) >> 10));
-        put_unit(value, character >= PLANE ? LOW_SURROGATE + (character & 0x3ff) : character);
-    }
-    if (!value->failed)
-        wire_store32(value->items + start - 4, (uint32_t)(value->count - start) / 2);
+    uint8_t *start = wire_reserve(value, 2 * text.size + 4);
+    if (!start || value->failed) return;
+    uint8_t *at = start;
+    while (text.size) at += utf16_store(at, utf8_next(&text));
+    wire_commit(value, at);
+    wire_store32(start - 4, (uint32_t)(at - start) / 2);
 }
 
 void encoding_begin_list(WireBuffer *value) { encoding_put_number(buffer_begin(value), 0); }
@@ -76,14 +65,9 @@ bool encoding_get_bytes(Span value, size_t bare_size, Span *bytes) {
 bool encoding_get_text(Span value, WireBuffer *text) {
     Span units;
     if (!get_elements(value, 2, &units)) return false;
-    for (size_t at = 0; at < units.size; at += 2) {
-        int32_t character = units.data[at] << 8 | units.data[at + 1];
-        if ((character & ~0x3ff) == HIGH_SURROGATE && at + 2 < units.size) {
-            at += 2;
-            int32_t low = (units.data[at] << 8 | units.data[at + 1]) & 0x3ff;
-            character = PLANE + ((character - HIGH_SURROGATE) << 10 | low);
-        }
-        if (!character || !utf8proc_codepoint_valid(character)) return false;
+    while (units.size) {
+        int32_t character = utf16_next(&units);
+        if (!character) return false;
         uint8_t bytes[4];
         wire_append(text, (Span){bytes, (size_t)utf8proc_encode_char(character, bytes)});
     }

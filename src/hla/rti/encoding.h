@@ -12,7 +12,7 @@ void encoding_put_handle(WireBuffer *value, uint32_t handle);
 /* NEVER is the empty array. */
 void encoding_put_time(WireBuffer *value, Time time);
 
-/* UTF-8 as an HLAunicodeString. A byte that is not UTF-8 is taken as Latin-1. */
+/* UTF-8 as an HLAunicodeString. */
 void encoding_put_text(WireBuffer *value, Span text);
 
 /* A list whose length is counted as it grows. Its value must have nothing else in it. */

@@ -64,9 +64,13 @@ static bool find_interests(const Object *object, const Federate *federate, uint3
 }
 
 static Viewer *discover(Object *object, Federate *federate, uint32_t class) {
+    /* In the API of 2010 a discovery that names its producer is another callback, which a federate
+     * expects only if it has turned that switch on. */
+    bool anonymous =
+        federate->session->evolved && !federate->switches[FOM_CONVEY_PRODUCING_FEDERATE];
     char buffer[CHOSEN_NAME_SIZE];
     TELL(federate, DISCOVER_OBJECT_INSTANCE, of_number(object->handle), of_number(class),
-         of_text(names_of_object(object, buffer)), of_number(object->registrant));
+         of_text(names_of_object(object, buffer)), of_number(anonymous ? 0 : object->registrant));
     mom_count(federate, OBJECTS_DISCOVERED, object->class, 0);
     return viewer_add(object, federate, class);
 }

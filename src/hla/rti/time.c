@@ -91,7 +91,10 @@ static bool enable_regulation(Call *call) {
     clock->regulating = true;
     clock->lookahead = call->arguments[0].number;
     Time time = time_minus(call->execution, reached, clock->lookahead);
-    if (time > clock->time) advance_to(federate, time);
+    if (time > clock->time) {
+        inbox_release_held(federate);
+        advance_to(federate, time);
+    }
     clock->promise = time_plus(call->execution, clock->time, clock->lookahead);
     advance_place(federate);
     TELL(federate, TIME_REGULATION_ENABLED, of_number(clock->time));
@@ -123,6 +126,7 @@ static bool disable_constraint(Call *call) {
     if (!federate->clock.constrained)
         return REFUSE(call, HLA_TIME_CONSTRAINED_IS_NOT_ENABLED, "the federate is not constrained");
     federate->clock.constrained = false;
+    federate->clock.ready_to_save = false;
     inbox_release_held(federate);
     inbox_release_timed(federate, NEVER, HLA_RECEIVE_ORDER);
     advance_place(federate);
