@@ -17,7 +17,7 @@
 bool list_make_room(OrrSetup *setup, void *list, size_t item_size);
 
 #define APPEND(setup, list, ...)                                                                   \
-    (list_make_room(setup, list, sizeof *(list)->items) &&                                         \
+    (list_make_room(setup, list, sizeof *(list)->items) && (list)->items &&                        \
      ((list)->items[(list)->count++] = (__VA_ARGS__), true))
 
 typedef struct Block Block;
