@@ -65,6 +65,10 @@ TEST(lines_may_be_saved_as_people_save_them) {
     save("windows", "\xef\xbb\xbf" TANK "\r\n\r\n " SHOT " \r\n{\r\n  \"type\": 22\r\n}");
     expect(0, DIS("encode", "windows", "--out", "same"));
     assert_same_files("same", "pdus");
+    save("list", "[" TANK "]");
+    assert_holds(expect(2, DIS("encode", "list")).err, "one object a line");
+    save("open", "{\"type\": 1\n");
+    assert_holds(expect(2, DIS("encode", "open")).err, "open:1:10: this is not JSON");
     save("wide", "\xff\xfe{");
     assert_holds(expect(2, DIS("encode", "wide")).err, "UTF-16");
     save("wrong", TANK "\n{\"type\": 1, \"farce\": 1}\n" SHOT "\n{\"type\": 22}\n");

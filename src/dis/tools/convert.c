@@ -110,6 +110,10 @@ static bool read_object(Lines *lines, OrrError *error) {
         size_t size = (size_t)(lines->line + length - line);
         if (first && skip_spaces(line) == line + size) continue;
         if (first) lines->place = (OrrPlace){lines->place.file, lines->count, 1};
+        if (first && *line == '[') {
+            return FAIL_INPUT(error, lines->place,
+                              "this is a list; write one object a line, as jq -c '.[]' does");
+        }
         if (!ARRAY_RESERVE(&lines->object, size)) return fail_memory(error);
         memcpy(lines->object.items + lines->object.count, line, size);
         lines->object.count += size;

@@ -348,6 +348,8 @@ static bool read_pdu(const Parser *parser, json_t *object) {
 const OrrDisPdu *orr_dis_from_json(OrrDisScribe *scribe, const char *text, size_t length,
                                    OrrPlace place, OrrError *error) {
     json_error_t syntax;
+    /* An object that is left open then fails on its own line, not on the next. */
+    while (length && (text[length - 1] == '\n' || text[length - 1] == '\r')) length--;
     json_t *json = json_loadb(text, length, JSON_REJECT_DUPLICATES, &syntax);
     if (!json) {
         if (place.line && syntax.line > 0) place.line += syntax.line - 1;
