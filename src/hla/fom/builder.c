@@ -172,12 +172,14 @@ void fom_add_member(FomBuilder *builder, FomTree *tree, const FomMember *member)
     size_t index = fom_builder_name(builder, &tree->member_names, &key, tree->members.count,
                                     member->stated.place);
     if (index == SIZE_MAX) return;
-    if (index == tree->members.count) {
+    bool is_new = index == tree->members.count;
+    if (is_new) {
         FomMember fresh = {.name = strchr(key, '.') + 1, .owner = member->owner};
         if (!fom_builder_had_memory(builder, ARRAY_PUSH(&tree->members, fresh))) return;
     }
     FomMember *kept = &tree->members.items[index];
-    Phrase name = phrase_format("%s.%s", fom_class(tree, kept->owner)->leaf, kept->name);
+    Phrase name = {0};
+    if (!is_new) name = phrase_format("%s.%s", fom_class(tree, kept->owner)->leaf, kept->name);
     FomClash clash = {fom_tree_words(builder->fom, tree)->member_element, name.text, &kept->stated,
                       member->stated.place};
     fom_builder_agree(builder, &clash, "data type", &kept->type, member->type);

@@ -1,5 +1,6 @@
-/* The standard MIM: the names of IEEE 1516.1-2010, with those that HLA 4 adds. The tables leave out
- * the "HLA" that every name starts with, except an enumerator's. */
+/* The standard MIM: the names of both IEEE 1516.1-2010 and HLA 4, and where the two encode a value
+ * differently, HLA 4's type. The tables leave out the "HLA" that every name starts with, except an
+ * enumerator's. */
 #include "hla/fom/builder.h"
 
 #include <string.h>
@@ -96,13 +97,13 @@ static const ClassRow interaction_classes[] = {
     {4, "reportObjectInstancesReflected", FOM_PUBLISH, 1,
      "objectInstanceCounts:objectClassBasedCounts"},
     {4, "reportUpdatesSent", FOM_PUBLISH, 1,
-     "transportation:transportationName updateCounts:objectClassBasedCounts"},
+     "transportation:transportationTypeHandle updateCounts:objectClassBasedCounts"},
     {4, "reportReflectionsReceived", FOM_PUBLISH, 1,
-     "transportation:transportationName reflectCounts:objectClassBasedCounts"},
+     "transportation:transportationTypeHandle reflectCounts:objectClassBasedCounts"},
     {4, "reportInteractionsSent", FOM_PUBLISH, 1,
-     "transportation:transportationName interactionCounts:interactionCounts"},
+     "transportation:transportationTypeHandle interactionCounts:interactionCounts"},
     {4, "reportInteractionsReceived", FOM_PUBLISH, 1,
-     "transportation:transportationName interactionCounts:interactionCounts"},
+     "transportation:transportationTypeHandle interactionCounts:interactionCounts"},
     {4, "reportObjectInstanceInformation", FOM_PUBLISH, 1,
      "objectInstance:handle ownedInstanceAttributeList:handleList registeredClass:handle "
      "knownClass:handle"},
@@ -118,9 +119,9 @@ static const ClassRow interaction_classes[] = {
     {4, "reportFOMmoduleData", FOM_PUBLISH, 1,
      "FOMmoduleIndicator:index FOMmoduleData:unicodeString"},
     {4, "reportDirectedInteractionsSent", FOM_PUBLISH, 1,
-     "transportation:transportationName interactionCounts:interactionCounts"},
+     "transportation:transportationTypeHandle interactionCounts:interactionCounts"},
     {4, "reportDirectedInteractionsReceived", FOM_PUBLISH, 1,
-     "transportation:transportationName interactionCounts:interactionCounts"},
+     "transportation:transportationTypeHandle interactionCounts:interactionCounts"},
     {4, "reportDirectedInteractionPublication", FOM_PUBLISH, 1,
      "numberOfClasses:count objectClass:handle interactionClassList:handleList"},
     {4, "reportDirectedInteractionSubscription", FOM_PUBLISH, 1,
@@ -148,9 +149,9 @@ static const ClassRow interaction_classes[] = {
      "objectInstance:handle tag:opaqueData timeStamp:logicalTime"},
     {4, "localDeleteObjectInstance", FOM_SUBSCRIBE, 0, "objectInstance:handle"},
     {4, "requestAttributeTransportationTypeChange", FOM_SUBSCRIBE, 0,
-     "objectInstance:handle attributeList:handleList transportation:transportationName"},
+     "objectInstance:handle attributeList:handleList transportation:transportationTypeHandle"},
     {4, "requestInteractionTransportationTypeChange", FOM_SUBSCRIBE, 0,
-     "interactionClass:handle transportation:transportationName"},
+     "interactionClass:handle transportation:transportationTypeHandle"},
     {4, "unconditionalAttributeOwnershipDivestiture", FOM_SUBSCRIBE, 0,
      "objectInstance:handle attributeList:handleList"},
     {4, "enableTimeRegulation", FOM_SUBSCRIBE, 0, "lookahead:timeInterval"},
@@ -214,13 +215,19 @@ static const TypeRow types[] = {
     {FOM_BASIC, "float64LE", .size = "64"},
     {FOM_BASIC, "octetPairLE", .size = "16"},
     {FOM_BASIC, "octet", .size = "8"},
+    {FOM_BASIC, "unsignedInteger8", .size = "8"},
     {FOM_SIMPLE, "ASCIIchar", "octet"},
     {FOM_SIMPLE, "unicodeChar", "octetPairBE"},
     {FOM_SIMPLE, "byte", "octet"},
     {FOM_SIMPLE, "count", "integer32BE"},
     {FOM_SIMPLE, "seconds", "integer32BE"},
     {FOM_SIMPLE, "msec", "integer32BE"},
-    {FOM_SIMPLE, "normalizedFederateHandle", "integer32BE"},
+    {FOM_SIMPLE, "normalizedFederateHandle", "integer64BE"},
+    {FOM_SIMPLE, "normalizedObjectClassHandle", "integer64BE"},
+    {FOM_SIMPLE, "normalizedInteractionClassHandle", "integer64BE"},
+    {FOM_SIMPLE, "normalizedObjectInstanceHandle", "integer64BE"},
+    {FOM_REFERENCE, "federateReference", "federateHandle"},
+    {FOM_REFERENCE, "objectInstanceReference", "objectInstanceHandle"},
     {FOM_SIMPLE, "index", "integer32BE"},
     {FOM_SIMPLE, "integer64Time", "integer64BE"},
     {FOM_SIMPLE, "float64Time", "float64BE"},
@@ -230,13 +237,16 @@ static const TypeRow types[] = {
     {FOM_ENUMERATED, "timeState", "integer32BE", "TimeGranted:0 TimeAdvancing:1"},
     {FOM_ENUMERATED, "ownership", "integer32BE", "Unowned:0 Owned:1"},
     {FOM_ENUMERATED, "resignAction", "integer32BE",
-     "DivestOwnership:1 DeleteObjectInstances:2 CancelPendingAcquisitions:3 "
-     "DeleteObjectInstancesThenDivestOwnership:4 "
-     "CancelPendingAcquisitionsThenDeleteObjectInstancesThenDivestOwnership:5 NoAction:6"},
-    {FOM_ENUMERATED, "orderType", "integer32BE", "Receive:0 TimeStamp:1"},
+     "DivestOwnership:0 DeleteObjectInstances:1 CancelPendingAcquisitions:2 "
+     "DeleteObjectInstancesThenDivestOwnership:3 "
+     "CancelPendingAcquisitionsThenDeleteObjectInstancesThenDivestOwnership:4 NoAction:5"},
+    {FOM_ENUMERATED, "orderType", "integer32BE", "Receive:1 TimeStamp:2"},
     {FOM_ENUMERATED, "switch", "integer32BE", "Enabled:1 Disabled:0"},
     {FOM_ENUMERATED, "synchPointStatus", "integer32BE",
      "NoActivity:0 AttemptingToRegisterSynchPoint:1 MovingToSynchPoint:2 "
+     "WaitingForRestOfFederation:3"},
+    {FOM_ENUMERATED, "syncPointStatus", "integer32BE",
+     "NoActivity:0 AttemptingToRegisterSyncPoint:1 MovingToSyncPoint:2 "
      "WaitingForRestOfFederation:3"},
     {FOM_ENUMERATED, "normalizedServiceGroup", "integer32BE",
      "FederationManagement:0 DeclarationManagement:1 ObjectManagement:2 "
@@ -263,8 +273,14 @@ static const TypeRow types[] = {
     {FOM_ARRAY, "logicalTime", "byte"},
     {FOM_ARRAY, "timeInterval", "byte"},
     {FOM_ARRAY, "handleList", "handle"},
+    {FOM_ARRAY, "federateHandleList", "federateHandle"},
+    {FOM_ARRAY, "federateReferenceList", "federateReference"},
+    {FOM_ARRAY, "attributeHandleList", "attributeHandle"},
+    {FOM_ARRAY, "interactionClassHandleList", "interactionClassHandle"},
+    {FOM_ARRAY, "syncPointFederateList", "syncPointFederate"},
+    {FOM_ARRAY, "syncPointList", "unicodeString"},
     {FOM_ARRAY, "interactionSubList", "interactionSubscription"},
-    {FOM_ARRAY, "argumentList", "unicodeString"},
+    {FOM_ARRAY, "argumentList", "argument"},
     {FOM_ARRAY, "objectClassBasedCounts", "objectClassBasedCount"},
     {FOM_ARRAY, "interactionCounts", "interactionCount"},
     {FOM_ARRAY, "synchPointList", "unicodeString"},
@@ -275,6 +291,8 @@ static const TypeRow types[] = {
      "argumentType:argumentType argumentName:unicodeString argumentValue:unicodeString"},
     {FOM_FIXED_RECORD, "objectClassBasedCount", NULL, "objectClass:handle count:count"},
     {FOM_FIXED_RECORD, "interactionCount", NULL, "interactionClass:handle interactionCount:count"},
+    {FOM_FIXED_RECORD, "syncPointFederate", NULL,
+     "federate:federateReference federateSyncStatus:syncPointStatus"},
     {FOM_FIXED_RECORD, "synchPointFederate", NULL,
      "federate:handle federateSynchStatus:synchPointStatus"},
 };
@@ -368,6 +386,9 @@ Fom *fom_create(OrrError *error) {
     for (size_t i = 0; i < COUNT_OF(types); i++) add_type(&maker, &types[i]);
     add_entry(&maker, &fom->dimensions, "HLAfederate", UINT32_MAX);
     add_entry(&maker, &fom->dimensions, "HLAserviceGroup", SERVICE_GROUPS);
+    add_entry(&maker, &fom->dimensions, "HLAobjectClass", UINT32_MAX);
+    add_entry(&maker, &fom->dimensions, "HLAinteractionClass", UINT32_MAX);
+    add_entry(&maker, &fom->dimensions, "HLAobjectInstance", UINT32_MAX);
     add_entry(&maker, &fom->transportations, "HLAreliable", 1);
     add_entry(&maker, &fom->transportations, "HLAbestEffort", 0);
     fom_link(&maker.builder);
