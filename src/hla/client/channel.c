@@ -70,6 +70,22 @@ static void send_all(Channel *channel) {
     }
 }
 
+static void answer_callbacks(Channel *channel) {
+    static const uint8_t success[] = {1 << 3 | WIRE_BYTES, 0};
+    size_t first = channel->lazy && channel->owed_count ? channel->owed_count - 1 : 0;
+    for (size_t i = first; i < channel->owed_count && !is_lost(channel); i++) {
+        uint8_t *at =
+            outbox_add(&channel->backlog.outbox, FRAME_CALLBACK_RESPONSE, 4 + sizeof success);
+        if (at) memcpy(wire_store32(at, channel->owed[i]), success, sizeof success);
+    }
+    channel->owed_count = 0;
+}
+
+static void acquire(Channel *channel) {
+    pthread_mutex_lock(&channel->lock);
+    if (channel->owed_count) answer_callbacks(channel);
+}
+
 static bool release(Channel *channel) {
     if (channel->courier_asleep && backlog_unsent(&channel->backlog)) {
         channel->courier_asleep = false;
@@ -80,7 +96,7 @@ static bool release(Channel *channel) {
 }
 
 WireBuffer *channel_begin(Channel *channel) {
-    pthread_mutex_lock(&channel->lock);
+    acquire(channel);
     WireBuffer *frames = &channel->backlog.outbox.frames;
     channel->opened = frames->count;
     if (wire_reserve(frames, FRAME_HEADER_SIZE)) frames->count += FRAME_HEADER_SIZE;
@@ -117,49 +133,51 @@ bool channel_end(Channel *channel, Haste haste) {
 }
 
 bool channel_flush(Channel *channel) {
-    pthread_mutex_lock(&channel->lock);
+    acquire(channel);
     if (!is_lost(channel)) send_all(channel);
     return release(channel);
 }
 
 bool channel_await_answers(Channel *channel) {
-    pthread_mutex_lock(&channel->lock);
+    acquire(channel);
     if (channel->unanswered) channel_add_heartbeat(channel);
     while (channel->unanswered && !is_lost(channel)) exchange(channel, INFINITY);
     return release(channel);
 }
 
-static void deliver(Channel *channel, WireBuffer *request) {
-    static const uint8_t success[] = {1 << 3 | WIRE_BYTES, 0};
+static Span deliver(Channel *channel) {
     Frame frame;
     do {
         frame = frame_read(channel->input.items + channel->delivered);
         channel->delivered += FRAME_HEADER_SIZE + frame.payload.size;
     } while (frame.type != FRAME_CALLBACK);
     channel->callbacks--;
-    request->count = 0;
-    wire_append(request, frame.payload);
-    if (is_lost(channel)) return;
-    uint8_t *at = outbox_add(&channel->backlog.outbox, FRAME_CALLBACK_RESPONSE, 4 + sizeof success);
-    if (at) memcpy(wire_store32(at, frame.sequence), success, sizeof success);
+    channel->lent = true;
+    channel->owed[channel->owed_count++] = frame.sequence;
+    return frame.payload;
 }
 
 static bool must_wait(const Channel *channel) {
     return !channel->callbacks && !channel->refusal.exception[0] && !is_lost(channel);
 }
 
-bool channel_next_callback(Channel *channel, double seconds, WireBuffer *request) {
-    pthread_mutex_lock(&channel->lock);
+/* Callbacks that are already here need no lock, and are answered together with the last of them. */
+Span channel_next_callback(Channel *channel, double seconds) {
+    if (channel->callbacks > 1 && channel->owed_count < MAX_OWED && !channel->refusal.exception[0])
+        return deliver(channel);
+    channel->lent = false;
+    acquire(channel);
     if (must_wait(channel)) {
         double deadline = seconds > 0 ? net_now() + seconds : 0;
         do {
             exchange(channel, deadline);
         } while (must_wait(channel) && net_now() < deadline);
     }
-    bool delivers = channel->callbacks && !channel->refusal.exception[0];
-    if (delivers) deliver(channel, request);
+    Span request =
+        channel->callbacks && !channel->refusal.exception[0] ? deliver(channel) : (Span){0};
+    answer_callbacks(channel);
     release(channel);
-    return delivers;
+    return request;
 }
 
 static bool read_address(Channel *channel, const OrrHlaOptions *options, OrrError *error) {
@@ -206,5 +224,6 @@ void channel_close(Channel *channel) {
     net_tls_free(channel->tls);
     free(channel->backlog.outbox.frames.items);
     free(channel->input.items);
+    free(channel->spare.items);
     free(channel->response.items);
 }

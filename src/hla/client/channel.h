@@ -20,6 +20,8 @@ typedef struct Failure {
 /* Returns false. */
 bool failure_set(Failure *failure, const char *exception, const char *format, ...) ORR_PRINTF(3, 4);
 
+enum { MAX_OWED = 256 };
+
 typedef struct Channel {
     pthread_mutex_t lock; /* over the socket, the backlog and the next four members */
     bool courier_asleep;
@@ -44,6 +46,11 @@ typedef struct Channel {
     size_t scanned;
     size_t delivered;
     size_t callbacks;
+    bool lent;        /* the federate has a callback that lies in `input` */
+    WireBuffer spare; /* which then stays here, while the input goes on in the other buffer */
+    uint32_t owed[MAX_OWED]; /* callbacks that were delivered, and are yet to be answered */
+    size_t owed_count;
+    bool lazy; /* the RTI has confirmed LAZY_RESPONSES */
     double heard;
     double asked; /* when the first heartbeat since then was sent */
 
@@ -70,9 +77,9 @@ void channel_abandon(Channel *channel);
 bool channel_flush(Channel *channel);
 bool channel_await_answers(Channel *channel);
 
-/* Copies the next CallbackRequest, and answers it. False if none came in time, or as soon as there
- * is a `refusal`, or a `loss` with no callback before it. */
-bool channel_next_callback(Channel *channel, double seconds, WireBuffer *request);
+/* Answers the next CallbackRequest, and lends it until this is called again. Its `data` is NULL if
+ * none came in time, or as soon as there is a `refusal`, or a `loss` with no callback before it. */
+Span channel_next_callback(Channel *channel, double seconds);
 
 /* Fills in a failure from a CallResponse; false if that is no exception. */
 bool response_is_exception(Span response, uint32_t call, Failure *failure);
@@ -85,6 +92,10 @@ void channel_resume(Channel *channel);
 
 /* Reads what has come, without waiting; false if nothing has. */
 bool channel_read(Channel *channel);
+
+/* For one read, at the end of the input; NULL if there is no memory. */
+uint8_t *channel_make_room(Channel *channel);
+
 void channel_write(Channel *channel);
 void channel_add_heartbeat(Channel *channel);
 

@@ -61,7 +61,6 @@ static void destroy(OrrHla *hla) {
     region_free(&hla->handles.region);
     store_free(&hla->results);
     store_free(&hla->callbacks);
-    free(hla->request.items);
     free(hla);
 }
 
@@ -75,13 +74,11 @@ static bool call_connect(OrrHla *hla, const OrrHlaOptions *options, OrrError *er
                                : LAZY_RESPONSES;
     HlaCall call = options->password ? CALL_CONNECT_WITH_CONFIGURATION_AND_CREDENTIALS
                                      : CALL_CONNECT_WITH_CONFIGURATION;
-    bool connected =
-        encoded && settings
-            ? client_call(hla, call,
-                          ARGUMENTS({.text = settings},
-                                    {.bytes = orr_encode_text(password, encoded, size)}),
-                          NULL)
-            : fail_memory(&hla->failure.error);
+    bool connected = (encoded && settings) || fail_memory(&hla->failure.error);
+    if (connected) {
+        Value credentials = {.bytes = orr_encode_text(password, encoded, size)};
+        connected = client_call(hla, call, ARGUMENTS({.text = settings}, credentials), &(Value){0});
+    }
     region_free(&scratch);
     if (!connected) *error = hla->failure.error;
     return connected;
@@ -128,10 +125,10 @@ bool orr_hla_sync(OrrHla *hla) {
 bool orr_hla_next(OrrHla *hla, double seconds, OrrHlaCallback *callback) {
     static const OrrHlaCallback nothing = {.text = "", .name = ""};
     *callback = nothing;
-    if (!channel_next_callback(&hla->channel, seconds, &hla->request)) return client_check(hla);
-    if (hla->request.failed) return client_refuse(hla, "RTIinternalError", "out of memory");
+    Span request = channel_next_callback(&hla->channel, seconds);
+    if (!request.data) return client_check(hla);
     hla->failed = false;
-    read_callback(hla, wire_span(&hla->request), callback);
+    read_callback(hla, request, callback);
     return !hla->failed;
 }
 

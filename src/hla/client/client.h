@@ -34,7 +34,6 @@ struct OrrHla {
     Handles handles;
     Store results;
     Store callbacks;
-    WireBuffer request;  /* of the present callback */
     uint8_t unpacked[8]; /* the last handle whose bytes were asked for */
 };
 

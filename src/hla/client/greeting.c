@@ -30,7 +30,7 @@ static bool read_answer(Channel *channel, size_t size, double deadline) {
     while (channel->input.count - channel->scanned < size) {
         if (channel->socket.fault || !net_socket_wait(&channel->socket, false, deadline))
             return false;
-        uint8_t *room = wire_reserve(&channel->input, NET_LEAST_READ);
+        uint8_t *room = channel_make_room(channel);
         if (!room) return false;
         channel->input.count += net_socket_read(&channel->socket, room, NET_LEAST_READ);
     }

@@ -98,35 +98,44 @@ static bool scan(Channel *channel) {
 
 /* Responses lie between the callbacks that wait, and would pile up behind one that is never asked
  * for. Before the buffer grows, all but those callbacks is therefore squeezed out. */
-static void squeeze(Channel *channel) {
-    WireBuffer *input = &channel->input;
+static void squeeze(Channel *channel, WireBuffer *into) {
+    const WireBuffer *input = &channel->input;
     size_t end = 0;
     size_t at = channel->delivered;
     for (size_t found = 0, size = 0; found < channel->callbacks; at += size) {
         size = frame_size(input->items + at);
         if (frame_read(input->items + at).type != FRAME_CALLBACK) continue;
-        memmove(input->items + end, input->items + at, size);
+        memmove(into->items + end, input->items + at, size);
         end += size;
         found++;
     }
     size_t rest = input->count - channel->scanned;
-    if (rest && end != channel->scanned)
-        memmove(input->items + end, input->items + channel->scanned, rest);
-    input->count = end + rest;
+    if (rest && (into != input || end != channel->scanned))
+        memmove(into->items + end, input->items + channel->scanned, rest);
+    into->count = end + rest;
     channel->scanned = end;
     channel->delivered = 0;
 }
 
-static uint8_t *make_room(Channel *channel) {
+uint8_t *channel_make_room(Channel *channel) {
     WireBuffer *input = &channel->input;
     bool full = input->capacity - input->count < READ_SIZE;
-    if (full || !channel->callbacks) squeeze(channel);
+    if (full && channel->lent) {
+        WireBuffer other = {channel->spare.items, .capacity = channel->spare.capacity};
+        if (!wire_reserve(&other, input->count + READ_SIZE)) return NULL;
+        squeeze(channel, &other);
+        channel->spare = *input;
+        *input = other;
+        channel->lent = false;
+    } else if (full || (!channel->callbacks && !channel->lent)) {
+        squeeze(channel, input);
+    }
     if (input->count > MAX_INPUT) return NULL;
     return wire_reserve(input, full ? READ_SIZE + input->count : READ_SIZE);
 }
 
 bool channel_read(Channel *channel) {
-    uint8_t *room = make_room(channel);
+    uint8_t *room = channel_make_room(channel);
     if (!room) {
         return failure_set(&channel->loss, "NotConnected",
                            "no memory is left for callbacks; fetch them with orr_hla_next");

@@ -27,14 +27,14 @@ OrrHlaHandle handle_keep(OrrHla *hla, Span bytes) {
     return entry ? (uint64_t)KEPT_MARK << 56 | entry->index : had_memory(hla, false);
 }
 
-static Span unwrap(Span message) {
-    WireField field;
-    Span rest = message;
-    if (wire_next(&rest, &field) && field.number == 1 && !rest.size) return field.bytes;
-    return wire_find(message, 1).bytes;
+static inline Span unwrap(Span message) {
+    const uint8_t *at = message.data;
+    bool is_alone = message.size >= 2 && at[0] == (1 << 3 | WIRE_BYTES) && at[1] <= 0x7f &&
+                    at[1] == message.size - 2;
+    return is_alone ? (Span){at + 2, message.size - 2} : wire_find(message, 1).bytes;
 }
 
-static OrrHlaHandle read_handle(OrrHla *hla, Span message) {
+static inline OrrHlaHandle read_handle(OrrHla *hla, Span message) {
     return handle_from(hla, unwrap(message));
 }
 
@@ -184,6 +184,10 @@ void read_result(OrrHla *hla, HlaType type, WireField field, Value *result) {
         result->bytes = (OrrBytes){read_text(hla, store, bytes), bytes.size};
         break;
     }
+    case HLA_TYPE_CONFIGURATION_RESULT:
+        hla->channel.lazy =
+            span_equals(wire_find(field.bytes, 4).bytes, span_of_text(LAZY_RESPONSES));
+        break;
     case HLA_TYPE_JOIN_RESULT:
         result->handle = read_join(hla, field.bytes);
         break;
@@ -210,48 +214,48 @@ static OrrHlaHandle *handle_member(OrrHlaCallback *callback, HlaType type) {
 }
 
 /* Where a callback has two arguments of one type, they are neighbours. */
-static void read_argument(OrrHla *hla, HlaType type, bool second, WireField field,
+static void read_argument(OrrHla *hla, HlaType type, bool second, Span bytes, uint64_t number,
                           OrrHlaCallback *callback) {
     Store *store = &hla->callbacks;
     switch (type) {
     case HLA_TYPE_FEDERATE ... HLA_TYPE_TRANSPORTATION:
-        *handle_member(callback, type) = read_handle(hla, field.bytes);
+        *handle_member(callback, type) = read_handle(hla, bytes);
         break;
     case HLA_TYPE_ATTRIBUTE_VALUES:
     case HLA_TYPE_PARAMETER_VALUES:
-        callback->values = read_values(hla, store, field.bytes);
+        callback->values = read_values(hla, store, bytes);
         break;
     case HLA_TYPE_BYTES:
-        callback->tag = bytes_of(field.bytes);
+        callback->tag = bytes_of(bytes);
         break;
     case HLA_TYPE_TIME:
-        *(second ? &callback->optimistic_time : &callback->time) = read_time(hla, field.bytes);
+        *(second ? &callback->optimistic_time : &callback->time) = read_time(hla, bytes);
         callback->timed = true;
         break;
     case HLA_TYPE_ORDER:
-        *(second ? &callback->received_order : &callback->sent_order) = field.value != 0;
+        *(second ? &callback->received_order : &callback->sent_order) = number != 0;
         break;
     case HLA_TYPE_RETRACTION:
-        callback->retraction = bytes_of(unwrap(field.bytes));
+        callback->retraction = bytes_of(unwrap(bytes));
         break;
     case HLA_TYPE_STRING:
-        *(second ? &callback->name : &callback->text) = read_text(hla, store, field.bytes);
+        *(second ? &callback->name : &callback->text) = read_text(hla, store, bytes);
         break;
     case HLA_TYPE_STRINGS:
-        had_memory(hla, ARRAY_PUSH(&store->rows, (OrrHlaRow){read_text(hla, store, field.bytes)}));
+        had_memory(hla, ARRAY_PUSH(&store->rows, (OrrHlaRow){read_text(hla, store, bytes)}));
         break;
     case HLA_TYPE_FEDERATE_SET ... HLA_TYPE_REGION_SET:
         store->handles.count = 0;
-        callback->set = read_set(hla, store, field.bytes);
+        callback->set = read_set(hla, store, bytes);
         break;
     case HLA_TYPE_CONVEYED_REGION_SET:
-        read_regions(hla, store, field.bytes);
+        read_regions(hla, store, bytes);
         break;
     case HLA_TYPE_EXECUTION_SET ... HLA_TYPE_RESTORE_STATUS_SET:
-        read_rows(hla, store, type, field.bytes);
+        read_rows(hla, store, type, bytes);
         break;
     default:
-        callback->reason = (int)field.value;
+        callback->reason = (int)number;
     }
 }
 
@@ -285,7 +289,8 @@ void read_callback(OrrHla *hla, Span request, OrrHlaCallback *callback) {
         size_t index = field.number - 1U;
         if (index >= count) continue;
         HlaType type = arguments[index].type;
-        read_argument(hla, type, index && arguments[index - 1].type == type, field, callback);
+        read_argument(hla, type, index && arguments[index - 1].type == type,
+                      (Span){field.bytes.data, field.bytes.size}, field.value, callback);
     }
     callback->kind = kind_of(choice.number);
     callback->rows = store->rows.items;

@@ -15,9 +15,11 @@ enum {
     MAX_UNSENT = 1 << 30, /* beyond what a time grant may release at once */
 };
 
-/* Seconds: for a stranger to connect; for an evicted federate to read why; between ticks. */
+/* Seconds: for a stranger to connect; for an evicted federate to read why; before a quiet one's
+ * buffer shrinks; between ticks. */
 static const double admission_limit = 60;
 static const double leaving_limit = 600;
+static const double idle_time = 1;
 static const double tick_interval = 0.05;
 
 static void read_clock(Hub *hub) {
@@ -170,6 +172,8 @@ static void watch_connection(Connection *connection) {
 static void watch_session(Session *session) {
     const Hub *hub = session->hub;
     size_t unsent = backlog_unsent(&session->backlog);
+    if (session->connection && hub->now - session->connection->heard > idle_time)
+        backlog_shrink(&session->backlog);
     if (!session->holds_back && !session_is_congested(session)) session->drained = hub->now;
     if (!session->connection && hub->now - session->broke >= hub->options.resume_grace) {
         session_end(session, phrase_format("%s, and it did not resume", session->fault).text,

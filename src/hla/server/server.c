@@ -64,7 +64,8 @@ static bool add_listeners(OrrRti *rti, const OrrRtiOptions *options, OrrError *e
     NetListening listening = {
         .certificate = options->certificate, .key = options->key, .handler = hub_handler(rti->hub)};
     if (!options->password && !options->open_to_anyone)
-        listening.only_loopback = "give it a password (--password-file), or allow that (--open-to-anyone)";
+        listening.only_loopback =
+            "give it a password (--password-file), or allow that (--open-to-anyone)";
     for (const char *next = options->listen ? options->listen : "127.0.0.1";; next++) {
         next += strspn(next, " ");
         size_t length = strcspn(next, ",");

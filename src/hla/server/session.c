@@ -149,9 +149,20 @@ static bool asks_for_lazy_responses(WireField call) {
            memmem(settings.data, settings.size, LAZY_RESPONSES, strlen(LAZY_RESPONSES));
 }
 
+/* Rewrites the connect call's response, which is the last frame and starts at `response`. */
+static void confirm_lazy_responses(WireBuffer *frames, size_t response, uint32_t call) {
+    frames->count = response + FRAME_HEADER_SIZE + 4;
+    size_t choice = wire_open(frames, call + 1);
+    size_t result = wire_open(frames, 1);
+    wire_put_text(frames, 4, LAZY_RESPONSES);
+    wire_close(frames, result);
+    wire_close(frames, choice);
+    wire_store32(frames->items + response, (uint32_t)(frames->count - response));
+}
+
 /* The services check the password; the response tells what they found. */
 static void serve_stranger(Session *session, const Frame *frame, WireField call) {
-    const WireBuffer *frames = &session->backlog.outbox.frames;
+    WireBuffer *frames = &session->backlog.outbox.frames;
     size_t response = frames->count;
     rti_call(session->services, frame->sequence, frame->payload);
     if (frames->failed || call.number > CALL_CONNECT_WITH_CONFIGURATION_AND_CREDENTIALS) return;
@@ -160,6 +171,7 @@ static void serve_stranger(Session *session, const Frame *frame, WireField call)
         wire_find((Span){answer.data + 4, answer.size - 4}, call.number + 1).number &&
         call.number >= CALL_CONNECT;
     session->lazy = session->admitted && asks_for_lazy_responses(call);
+    if (session->lazy) confirm_lazy_responses(frames, response, call.number);
     if (!session->admitted && ++session->refusals == MAX_REFUSALS)
         session_evict(session, "it was refused %d times", MAX_REFUSALS);
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 /* More than the sockets' buffers at both ends hold, which is what a broken connection can lose. */
-enum { MAX_KEPT = 16 << 20, LARGE_BUFFER = 4 << 20 };
+enum { MAX_KEPT = 16 << 20, LARGE_BUFFER = 1 << 20 };
 
 /* Moving the live bytes only once they are the lesser part moves each byte once, on average. */
 static void compact(Backlog *backlog) {
@@ -13,25 +13,46 @@ static void compact(Backlog *backlog) {
     memmove(frames->items, frames->items + backlog->kept, live);
     frames->count = live;
     backlog->sent -= backlog->kept;
+    backlog->mark -= backlog->mark ? backlog->kept : 0;
     backlog->kept = 0;
-    if (live || frames->capacity < LARGE_BUFFER) return;
+}
+
+void backlog_shrink(Backlog *backlog) {
+    WireBuffer *frames = &backlog->outbox.frames;
+    if (frames->count || frames->capacity < LARGE_BUFFER) return;
     free(frames->items);
     *frames = (WireBuffer){.failed = frames->failed};
 }
 
-void backlog_forget(Backlog *backlog) {
+static void forget_oldest(Backlog *backlog) {
     while (backlog->kept < backlog->sent) {
         const uint8_t *header = backlog->outbox.frames.items + backlog->kept;
         size_t end = backlog->kept + frame_size(header);
-        if (end > backlog->sent) break;
+        if (end + MAX_KEPT > backlog->sent) return;
         Frame frame = frame_read(header);
-        if (frame.type >= FRAME_CALL) {
-            if (!sequence_is_covered(frame.sequence, backlog->received) &&
-                backlog->sent - end < MAX_KEPT)
-                break;
-            backlog->forgotten = frame.sequence;
-        }
+        if (frame.type >= FRAME_CALL) backlog->forgotten = frame.sequence;
         backlog->kept = end;
+        if (end >= backlog->mark) backlog->mark = 0;
+    }
+}
+
+/* Going by marks spares a walk over frames that have long left the cache. */
+static void forget_to_mark(Backlog *backlog) {
+    if (!backlog->mark || backlog->mark > backlog->sent ||
+        !sequence_is_covered(backlog->marked, backlog->received))
+        return;
+    backlog->kept = backlog->mark;
+    backlog->forgotten = backlog->marked;
+    backlog->mark = 0;
+}
+
+void backlog_forget(Backlog *backlog) {
+    forget_to_mark(backlog);
+    if (backlog->sent - backlog->kept > MAX_KEPT) forget_oldest(backlog);
+    if (!backlog->mark && backlog->kept < backlog->outbox.frames.count) {
+        backlog->mark = backlog->outbox.frames.count;
+        backlog->marked = (backlog->outbox.next_sequence - 1) & INT32_MAX;
+        forget_to_mark(backlog);
     }
     compact(backlog);
 }
@@ -55,6 +76,7 @@ bool backlog_rewind(Backlog *backlog, uint32_t received) {
     frames->count = end;
     backlog->kept = 0;
     backlog->sent = 0;
+    backlog->mark = 0;
     backlog->received = received;
     return true;
 }
@@ -68,6 +90,7 @@ void backlog_drop_unsent(Backlog *backlog) {
         end += frame_size(frames->items + end);
     frames->count = end;
     frames->failed = false;
+    backlog->mark = 0;
 }
 
 Span backlog_find(const Backlog *backlog, uint32_t sequence) {

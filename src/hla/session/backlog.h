@@ -10,6 +10,8 @@ typedef struct Backlog {
     size_t sent;        /* where the bytes start that the socket has not taken */
     uint32_t received;  /* the last frame that the other end has reported */
     uint32_t forgotten; /* the last frame that could not be sent again */
+    size_t mark;        /* if not 0, all before it can be dropped */
+    uint32_t marked;    /* once this frame has been received */
 } Backlog;
 
 static inline Backlog backlog_start(uint64_t session_id) {
@@ -22,8 +24,12 @@ static inline size_t backlog_unsent(const Backlog *backlog) {
     return backlog->outbox.frames.count - backlog->sent;
 }
 
-/* Drops what has been received, and the oldest of the rest if too much has been sent unreported. */
+/* Drops what has been received, if not always at once, and the oldest of the rest if too much has
+ * been sent unreported. */
 void backlog_forget(Backlog *backlog);
+
+/* Gives a large buffer back if it is empty. */
+void backlog_shrink(Backlog *backlog);
 
 /* Makes all after `received` unsent again, without control frames; false if some are forgotten. */
 bool backlog_rewind(Backlog *backlog, uint32_t received);

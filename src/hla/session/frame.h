@@ -34,7 +34,9 @@ enum {
 
 /* A line of a connect call's additional settings, by which a client says that it does not wait for
  * the responses to what it sends and to its time requests. Those may then travel with the next
- * frame that it does wait for; a heartbeat fetches them. Other servers ignore the line. */
+ * frame that it does wait for; a heartbeat fetches them. Our server confirms it as the message of
+ * its result, and the client then answers only the last of the callbacks that came together. Other
+ * servers ignore the line. */
 #define LAZY_RESPONSES "Orrery.responses=lazy"
 
 /* Whether `sequence` is `last` or comes before it, in numbers that wrap around. */

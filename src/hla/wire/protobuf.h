@@ -59,16 +59,32 @@ typedef struct WireField {
 bool wire_next_general(Span *rest, WireField *field);
 
 /* Takes the first field off `rest`. False at the end, or if the field is malformed, which leaves
- * `rest` not empty. */
-static inline bool wire_next(Span *rest, WireField *field) {
+ * `rest` not empty. Bytes whose tag and length each take at most two are read in line. */
+__attribute__((always_inline)) static inline bool wire_next(Span *rest, WireField *field) {
     if (rest->size < 2) return false;
     const uint8_t *at = rest->data;
+    uint32_t tag = at[0];
     size_t size = at[1];
-    if ((at[0] & 0x87) != WIRE_BYTES || size > 0x7f || size + 2 > rest->size)
-        return wire_next_general(rest, field);
-    *field = (WireField){.number = at[0] >> 3, .bytes = {at + 2, size}};
-    *rest = (Span){at + 2 + size, rest->size - 2 - size};
-    return true;
+    size_t head = 2;
+    if ((tag | size) > 0x7f && rest->size >= 4) {
+        if (tag > 0x7f) tag = (tag & 0x7f) | (uint32_t)at[head++ - 1] << 7;
+        size = at[head - 1];
+        if (size > 0x7f) size = (size & 0x7f) | (size_t)at[head++] << 7;
+    } else if ((tag | size) > 0x7f) {
+        tag = 0;
+    }
+    if ((tag & 7) == WIRE_BYTES && (tag | size) < 1 << 14 && head + size <= rest->size) {
+        *field = (WireField){.number = tag >> 3, .bytes = {at + head, size}};
+        *rest = (Span){at + head + size, rest->size - head - size};
+        return true;
+    }
+    /* Copies, so that the caller's variables can stay in registers. */
+    Span left = *rest;
+    WireField general = {0};
+    bool read = wire_next_general(&left, &general);
+    *rest = (Span){left.data, left.size};
+    *field = (WireField){general.number, general.value, {general.bytes.data, general.bytes.size}};
+    return read;
 }
 
 /* The last field of that number in a message. */
