@@ -13,6 +13,9 @@ const HEIGHT = 150;
 /** Differences smaller than this share of the values are rounding errors. */
 const NOISE = 1e-11;
 
+/** A scale any smaller has no round steps left in a double. */
+const TINIEST = 1e-290;
+
 export interface Trace {
   label: string;
   colour: string;
@@ -82,7 +85,7 @@ function outline(corners: Corner[], x: (time: number) => number, y: (value: numb
 
 function valueRange(lines: Corner[][]): Range {
   const [low, high] = extent(lines.flatMap((line) => extent(line.map(([, value]) => value))));
-  if (low > high) return [-1, 1];
+  if (low > high || Math.max(-low, high) < TINIEST) return [-1, 1];
   return paddedRange(high - low > NOISE * Math.abs(high) ? [low, high] : [high], 0.07);
 }
 
