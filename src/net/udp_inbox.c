@@ -1,6 +1,7 @@
 /* The thread fills one tray while the program empties the other, and they swap when that is done.
  */
 #include "base/fail.h"
+#include "net/address.h"
 #include "net/thread.h"
 #include "net/udp.h"
 
@@ -17,6 +18,7 @@ enum {
     BACKLOG = 32 << 20,
     TRAY_SIZE = BACKLOG + UDP_BATCH * (sizeof(OrrDisPacket) + UDP_LARGEST + 1),
     CONTROL_SIZE = 128,
+    PAUSE_MICROSECONDS = 100,
 };
 
 /* Each OrrDisPacket is followed by its bytes. */
@@ -93,15 +95,17 @@ static void file_datagram(UdpInbox *inbox, int index) {
 }
 
 /* The caller holds the lock. */
-static void gather(UdpInbox *inbox) {
+static int gather(UdpInbox *inbox) {
     int count = recvmmsg(inbox->socket, inbox->messages, UDP_BATCH, 0, NULL);
     for (int i = 0; i < count; i++) file_datagram(inbox, i);
+    return count;
 }
 
 /* While the tray is full, the socket fills too, and the system counts what it then drops. */
 static void *collect(void *argument) {
     UdpInbox *inbox = argument;
     struct pollfd watched[] = {{inbox->socket, POLLIN}, {inbox->stop, POLLIN}};
+    double last = 0;
     for (bool closing = false; !closing;) {
         poll(watched, 2, -1);
         pthread_mutex_lock(&inbox->lock);
@@ -109,8 +113,14 @@ static void *collect(void *argument) {
             pthread_cond_wait(&inbox->swapped, &inbox->lock);
         }
         closing = inbox->closing;
-        if (!closing) gather(inbox);
+        int count = closing ? 0 : gather(inbox);
         pthread_mutex_unlock(&inbox->lock);
+        /* In a stream, waking for each datagram would cost the sender and both threads dearly. */
+        double now = net_now();
+        if (count < UDP_BATCH && now - last < 2 * PAUSE_MICROSECONDS * 1e-6) {
+            usleep(PAUSE_MICROSECONDS);
+        }
+        last = now;
     }
     return NULL;
 }
