@@ -16,6 +16,7 @@ enum {
     ROOMY_PERCENT = 25, /* a trial copies events and states, so it needs most of the memory free */
     TIGHT_PERCENT = 60,
     RETRY_SHARE = 120, /* a plan waits this many times what its last trial lost */
+    PROOF_SHARE = 40,  /* a winner must keep its lead this many times as long as a change takes */
     LOSS_SHARE = 60,   /* or, before its first, what that is likely to lose */
     HOPEFUL_SHARE = 2, /* likewise before the first trial of all, on one lane */
 };
@@ -91,6 +92,8 @@ static void judge_trial(Tuner *tuner, Bulk bulk) {
     tried->rate = rate_of(tuner->measured);
     if (tuner->measured.time < TRIAL && tried->rate > HOPELESS * best->rate) return;
     if (tried->rate > CLEARLY_BETTER * best->rate) {
+        /* A model that is still growing stalls for fresh pages, which a short trial may miss. */
+        if ((double)tuner->measured.time < PROOF_SHARE * change) return;
         put_off(tuner, best, TRIAL * (1 - best->rate / tried->rate) + 2 * change);
         tried->lost_before = false;
         tuner->best = tuner->current;
