@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BLOCK_SIZE = 32 * 1024, ALIGNMENT = 16 };
+/* Blocks grow with the region, so that thousands of small ones stay small. */
+enum { SMALLEST_BLOCK = 2 * 1024, LARGEST_BLOCK = 32 * 1024, ALIGNMENT = 16 };
 
 typedef struct RegionBlock {
     struct RegionBlock *next;
@@ -18,18 +19,21 @@ static unsigned char *add_block(Region *region, size_t size) {
     if (!block) return NULL;
     block->next = region->blocks;
     region->blocks = block;
+    region->size += size;
     return block->bytes;
 }
 
 void *region_allocate(Region *region, size_t size) {
     if (size > SIZE_MAX / 2) return NULL;
     size = size ? (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1) : ALIGNMENT;
-    if (size > BLOCK_SIZE / 4) return add_block(region, size);
     if (size > region->left) {
-        unsigned char *bytes = add_block(region, BLOCK_SIZE);
+        size_t block_size = SMALLEST_BLOCK + region->size / 4;
+        if (block_size > LARGEST_BLOCK) block_size = LARGEST_BLOCK;
+        if (size > block_size / 4) return add_block(region, size);
+        unsigned char *bytes = add_block(region, block_size);
         if (!bytes) return NULL;
         region->next = bytes;
-        region->left = BLOCK_SIZE;
+        region->left = block_size;
     }
     void *piece = region->next;
     region->next += size;

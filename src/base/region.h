@@ -8,6 +8,7 @@ typedef struct Region {
     struct RegionBlock *blocks;
     unsigned char *next;
     size_t left;
+    size_t size; /* of all its blocks */
 } Region;
 
 /* Zeroed and aligned to 16 bytes; NULL if there is no memory. */

@@ -12,6 +12,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum { KEPT_MODEL_BYTES = 64 << 20 };
+
 static bool has_metrics_of(const OrrModel *model, const Case *other) {
     if (orr_model_metric_count(model) != other->metric_count) return false;
     for (size_t i = 0; i < other->metric_count; i++) {
@@ -261,21 +263,20 @@ OrrModel *study_build(const OrrStudy *study, const Case *plan, OrrError *error) 
                               error);
 }
 
-/* Only the base case's model is kept: a sweep may have more variants than memory holds. */
+/* A sweep may have more variants than memory holds, so the later ones are built again to run. */
 static bool plan_scenario_cases(OrrStudy *study, OrrError *error) {
-    const OrrVariant *base = orr_scenario_base(study->scenario);
-    study->built_base = orr_scenario_build(study->scenario, base, error);
-    if (!study->built_base) return false;
-    study->cases[0] = (Case){.variant = *base, .model = study->built_base};
-    if (!plan_case(study, &study->cases[0], study->built_base, error)) return false;
-    for (size_t i = 1; i < study->case_count; i++) {
-        const OrrVariant *variant = orr_scenario_variant(study->scenario, i - 1);
-        study->cases[i].variant = *variant;
+    size_t kept = 0;
+    for (size_t i = 0; i < study->case_count; i++) {
+        const OrrVariant *variant =
+            i ? orr_scenario_variant(study->scenario, i - 1) : orr_scenario_base(study->scenario);
         OrrModel *model = orr_scenario_build(study->scenario, variant, error);
         if (!model) return false;
+        bool keeps = kept < KEPT_MODEL_BYTES;
+        kept += model->region.size;
+        study->cases[i] = (Case){.variant = *variant, .model = keeps ? model : NULL};
         bool planned = plan_case(study, &study->cases[i], model, error);
-        orr_model_destroy(model);
-        if (!planned) return name_variant_in(error, variant);
+        if (!keeps) orr_model_destroy(model);
+        if (!planned) return i > 0 && name_variant_in(error, variant);
     }
     return true;
 }
@@ -314,7 +315,9 @@ OrrStudy *orr_study_from_scenario(const OrrScenario *scenario, OrrError *error) 
 
 void orr_study_destroy(OrrStudy *study) {
     if (!study) return;
-    orr_model_destroy(study->built_base);
+    for (size_t i = 0; study->scenario && i < study->case_count; i++) {
+        orr_model_destroy((OrrModel *)study->cases[i].model);
+    }
     region_free(&study->store.region);
     free(study->warnings.items);
     map_free(&study->warning_messages);

@@ -9,7 +9,7 @@
 /* A job is one replication of one case. Jobs are numbered case by case. */
 typedef struct Case {
     OrrVariant variant;
-    const OrrModel *model; /* NULL for a scenario's variant, which is built when it is run */
+    const OrrModel *model; /* NULL for a scenario's variant that is built when it is run */
     uint64_t first_job;
     double ticks_per_second;
     OrrEpoch epoch;
@@ -35,8 +35,7 @@ typedef struct Case {
 struct OrrStudy {
     Store store;
     const char *name;
-    const OrrScenario *scenario; /* or NULL */
-    OrrModel *built_base;        /* from the scenario */
+    const OrrScenario *scenario; /* or NULL; with one, the study owns its models */
     OrrLines requirements;
     OrrLines signals;
     OrrLine objective;
