@@ -1,7 +1,7 @@
 // What a model drew, as rows. include/orrery/picture.h says what they mean. The views take a
 // `Picture`, and do not care whether it came packed in a report or row by row from a run.
 import type { Crowd, PackedColumn, PackedLayer, PackedPicture } from "./data";
-import { firstWhere } from "./numbers";
+import { firstWhere, groupBy } from "./numbers";
 
 export interface Timed {
   time: number;
@@ -185,4 +185,11 @@ export function stretchAt<Row extends Timed>(rows: readonly Row[], time: number)
   const to = rows[count] ?? from;
   if (!from || !to) return undefined;
   return { from, to, share: to === from ? 0 : (time - from.time) / (to.time - from.time) };
+}
+
+/** Shortens each name to its entity's, where that tells it from the others. */
+export function labeller(names: string[]): (name: string) => string {
+  const entity = (name: string) => name.split(".")[0] ?? name;
+  const counts = groupBy(names, entity);
+  return (name) => (counts.get(entity(name))?.length === 1 ? entity(name) : name);
 }

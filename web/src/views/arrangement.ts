@@ -75,9 +75,11 @@ export function arrange(charts: Charts, { signals: { strands }, schedule, end }:
 /** Shows a few schedules: those on which something went wrong, then one of each family. */
 export function chooseSchedules(schedules: Schedules, { schedule, marks }: Picture): void {
   const troubled = marks.strands.filter(({ rows }) => rows.some(({ mark }) => mark !== "release"));
-  const owners = schedule.strands.map(({ rows }) => rows[0].owner);
+  const active = schedule.strands.filter(({ rows }) => rows.some(({ state }) => state !== "idle"));
+  const owners = active.map(({ rows }) => rows[0].owner);
   const firsts = [...groupBy(owners, ownName).values()].flatMap((family) => family.slice(0, 1));
   const ranked = unique([...troubled.map(({ rows }) => rows[0].owner), ...firsts, ...owners]);
+  if (!ranked.length) ranked.push(...schedule.strands.map(({ rows }) => rows[0].owner));
   ranked.forEach((owner, i) => {
     if (!schedules.has(owner)) schedules.set(owner, i < FIRST_SCHEDULES);
   });

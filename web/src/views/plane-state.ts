@@ -1,24 +1,25 @@
 // The nodes of the plane, and where they are at a time.
 import { groupBy } from "../numbers";
-import { type HopRow, type Picture, type PositionRow, rowAt, rowsOf, stretchAt } from "../picture";
+import {
+  type HopRow,
+  labeller,
+  type Picture,
+  type PositionRow,
+  rowAt,
+  rowsOf,
+  stretchAt,
+} from "../picture";
 import { NONE, numberText } from "../quantities";
 import { seriesColour } from "../widgets/drawing";
 import { collator } from "../widgets/table";
 
 export interface PlaneNode {
   name: string;
-  /** Without what all nodes' names end in, such as ".radio". */
   label: string;
   truth: PositionRow[];
   estimates: PositionRow[];
   moves: boolean;
   colour: string;
-}
-
-function labeller(names: string[]): (name: string) => string {
-  const entity = (name: string) => name.split(".")[0] ?? name;
-  const counts = groupBy(names, entity);
-  return (name) => (counts.get(entity(name))?.length === 1 ? entity(name) : name);
 }
 
 export function nodesOf({ positions }: Picture): PlaneNode[] {

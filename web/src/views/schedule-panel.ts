@@ -2,7 +2,7 @@
 import { type Clock, fineInstant } from "../clock";
 import { html } from "../dom";
 import { groupBy, linearScale, unique } from "../numbers";
-import { countUntil, type MarkRow, type ScheduleRow, type Strand } from "../picture";
+import { countUntil, labeller, type MarkRow, type ScheduleRow, type Strand } from "../picture";
 import { quantityText } from "../quantities";
 import { colour, font, inkOn, seriesColour, textWidth } from "../widgets/drawing";
 import { capitalised, hint, type LegendEntry, legend, omittedHint } from "../widgets/parts";
@@ -131,6 +131,7 @@ export function schedulePanel(
   const cores = schedule.rows.some(({ core }) => core > 0);
   const caption = ({ state, core, note }: ScheduleRow) =>
     [cores && state === "running" && `core ${core}`, note].filter(Boolean).join(", ");
+  const names = lanes.map(({ name }) => name);
   const note = hint("Heights are shares of time; zoom in for more.");
   const head = [
     html("h3", {}, title),
@@ -141,7 +142,7 @@ export function schedulePanel(
   const { element, canvas } = panelElements(
     `Schedule of ${title}`,
     head,
-    laneLabels(lanes.map(({ name }) => name)),
+    laneLabels(names.map(labeller(names))),
   );
 
   function paint(frame: Frame) {
