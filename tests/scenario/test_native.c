@@ -24,7 +24,8 @@ static void save_model(const char *top, const char *body) {
          "return true; }\nstatic const OrrComponentType type = {.name = \"own\", .size = 64,\n"
          ".prepare = ORR_PREPARE(prepare)};\nORR_EXPORT_TYPES(&type);\n",
          top, body);
-    save("m.h", "#include <orrery/orrery.h>\n#include <assert.h>\n#include <math.h>\n"
+    save("m.h", "#include <orrery/orrery.h>\n#include <orrery/rti.h>\n#include "
+                "<assert.h>\n#include <math.h>\n"
                 "#include <stdio.h>\n#include <stdlib.h>\n#include <time.h>\n");
 }
 
@@ -235,6 +236,7 @@ TEST(calls_that_cannot_be_undone_forbid_rollback) {
         {"if (*value) printf(\"hello\\n\");", "m.c:4 calls 'printf', which writes output"},
         {"if (*value) *(void **)value = malloc(8);", "use orr_allocate"},
         {"if (*value) remove(\"\");", "calls 'remove'"},
+        {"if (*value) orr_rti_stop(NULL);", "calls 'orr_rti_stop'"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         save_model("", cases[i][0]);

@@ -76,10 +76,17 @@ static bool is_maths(const char *symbol) {
     return found;
 }
 
+/* Orrery's calls roll back with the model, but for those that talk to other programs. */
+static bool is_for_models(const char *symbol) {
+    if (!skip(&symbol, "orr_")) return false;
+    return !skip(&symbol, "dis_") && !skip(&symbol, "hla_") && !skip(&symbol, "rti_") &&
+           !skip(&symbol, "fom_");
+}
+
 Call call_judge(const char *symbol) {
     Call call = {.kind = CALL_HARMLESS};
     name_as_written(symbol, call.name, sizeof call.name);
-    if (strncmp(symbol, "orr_", strlen("orr_")) == 0) return call;
+    if (is_for_models(symbol)) return call;
     char word[sizeof call.name + 2];
     snprintf(word, sizeof word, " %s ", call.name);
     for (size_t i = 0; i < COUNT_OF(rules); i++) {
