@@ -3,6 +3,7 @@
 #include "base/fail.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <math.h>
 #include <netinet/tcp.h>
 #include <openssl/err.h>
@@ -16,6 +17,8 @@ struct NetTls {
     SSL_CTX *context;
     BIO_METHOD *method;
 };
+
+enum { LONGEST_READ = 500000 }; /* microseconds */
 
 static const char closed_by_peer[] = "the connection was closed";
 
@@ -122,13 +125,15 @@ static bool note_tls_halt(NetSocket *socket, int result) {
     return halt == SSL_ERROR_WANT_WRITE;
 }
 
+static size_t read_plain(NetSocket *socket, void *bytes, size_t size, int flags) {
+    ssize_t got = recv(socket->descriptor, bytes, size, flags);
+    if (got > 0) return (size_t)got;
+    if (got == 0 || !must_wait()) socket->fault = got ? strerror(errno) : closed_by_peer;
+    return 0;
+}
+
 size_t net_socket_read(NetSocket *socket, void *bytes, size_t size) {
-    if (!socket->ssl) {
-        ssize_t got = recv(socket->descriptor, bytes, size, 0);
-        if (got > 0) return (size_t)got;
-        if (got == 0 || !must_wait()) socket->fault = got ? strerror(errno) : closed_by_peer;
-        return 0;
-    }
+    if (!socket->ssl) return read_plain(socket, bytes, size, MSG_DONTWAIT);
     size_t total = 0;
     size_t got = 0;
     int result = 1;
@@ -143,7 +148,7 @@ size_t net_socket_read(NetSocket *socket, void *bytes, size_t size) {
 size_t net_socket_write(NetSocket *socket, const void *bytes, size_t size) {
     if (socket->fault) return 0;
     if (!socket->ssl) {
-        ssize_t sent = send(socket->descriptor, bytes, size, MSG_NOSIGNAL);
+        ssize_t sent = send(socket->descriptor, bytes, size, MSG_NOSIGNAL | MSG_DONTWAIT);
         /* A read then finds what the peer last sent, and after it the fault. */
         return sent < 0 ? 0 : (size_t)sent;
     }
@@ -170,6 +175,20 @@ static bool await(int descriptor, short events, double deadline) {
 bool net_socket_wait(const NetSocket *socket, bool to_write, double deadline) {
     bool needs_room = to_write || socket->read_needs_room;
     return await(socket->descriptor, needs_room ? POLLIN | POLLOUT : POLLIN, deadline);
+}
+
+/* To wait within the read saves a system call, which is much of a round trip. */
+size_t net_socket_read_by(NetSocket *socket, void *bytes, size_t size, double deadline) {
+    double seconds = deadline > 0 ? deadline - net_now() : 0;
+    if (!socket->ssl && seconds > LONGEST_READ * 1e-6) return read_plain(socket, bytes, size, 0);
+    if (seconds > 0 && !net_socket_wait(socket, false, deadline)) return 0;
+    return net_socket_read(socket, bytes, size);
+}
+
+static void allow_waiting_reads(int descriptor) {
+    struct timeval limit = {.tv_usec = LONGEST_READ};
+    setsockopt(descriptor, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
+    fcntl(descriptor, F_SETFL, 0);
 }
 
 /* A descriptor, or minus the error's number. */
@@ -217,6 +236,8 @@ bool net_socket_connect(NetSocket *socket, const NetAddress *address, NetTls *tl
         return fail_memory(error);
     } else if (tls) {
         shake_hands(socket, address->host, deadline);
+    } else {
+        allow_waiting_reads(descriptor);
     }
     if (!socket->fault) return true;
     net_socket_close(socket);

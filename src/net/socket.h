@@ -1,4 +1,5 @@
-/* A TCP socket, with or without TLS, that never blocks and never raises SIGPIPE. */
+/* A TCP socket, with or without TLS, that blocks only when given a deadline, and never raises
+ * SIGPIPE. */
 #ifndef NET_SOCKET_H
 #define NET_SOCKET_H
 
@@ -36,6 +37,9 @@ bool net_socket_connect(NetSocket *socket, const NetAddress *address, NetTls *tl
  * write, the next must start with the bytes that were left. */
 size_t net_socket_read(NetSocket *socket, void *bytes, size_t size);
 size_t net_socket_write(NetSocket *socket, const void *bytes, size_t size);
+
+/* A read on a socket from `net_socket_connect` that waits for bytes, at most until `deadline`. */
+size_t net_socket_read_by(NetSocket *socket, void *bytes, size_t size, double deadline);
 
 /* Waits until the socket can be read or, if `to_write`, written; false at the deadline. */
 bool net_socket_wait(const NetSocket *socket, bool to_write, double deadline);

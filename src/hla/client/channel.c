@@ -29,15 +29,19 @@ void channel_add_heartbeat(Channel *channel) {
 
 /* Returns when next to look: a silent RTI is asked for a heartbeat, and then given up. */
 static double watch_silence(Channel *channel, double now) {
-    double half = channel->timeout / 2;
+    double quiet = fmin(channel->timeout / 2, HEARTBEAT_INTERVAL);
     if (channel->asked <= channel->heard) {
-        if (now < channel->heard + half) return channel->heard + half;
+        if (now < channel->heard + quiet) return channel->heard + quiet;
         channel_add_heartbeat(channel);
         channel_write(channel);
         channel->asked = now;
     }
-    if (now > channel->asked + half) channel->socket.fault = "it has fallen silent";
-    return channel->asked + half;
+    double limit = channel->asked + channel->timeout - quiet;
+    if (now < limit) return limit;
+    /* What came while the federate was busy must be read before the RTI is judged silent. */
+    if (!channel_read(channel, 0) && !channel->socket.fault)
+        channel->socket.fault = "it has fallen silent";
+    return 0;
 }
 
 /* Writes, waits until something can be done or it is `deadline`, and reads. */
@@ -47,19 +51,10 @@ static void exchange(Channel *channel, double deadline) {
         return;
     }
     channel_write(channel);
-    double now = net_now();
-    if (deadline > now) {
-        /* What came while the federate was busy must be read before the RTI is judged silent. */
-        bool overdue =
-            channel->asked > channel->heard && now > channel->asked + channel->timeout / 2;
-        if (overdue && channel_read(channel)) return;
-        double until = fmin(deadline, watch_silence(channel, now));
-        if (!channel->socket.fault) net_socket_wait(&channel->socket, channel->blocked, until);
-    }
-    channel_read(channel);
+    channel_read(channel, fmin(deadline, watch_silence(channel, net_now())));
     if (!channel->socket.fault || is_lost(channel) || channel->terminated) return;
     channel_resume(channel);
-    if (!is_lost(channel)) channel_read(channel);
+    if (!is_lost(channel)) channel_read(channel, 0);
 }
 
 static void send_all(Channel *channel) {
@@ -87,11 +82,10 @@ static void acquire(Channel *channel) {
 }
 
 static bool release(Channel *channel) {
-    if (channel->courier_asleep && backlog_unsent(&channel->backlog)) {
-        channel->courier_asleep = false;
-        pthread_cond_signal(&channel->alarm);
-    }
+    bool leaves_some = backlog_unsent(&channel->backlog);
     pthread_mutex_unlock(&channel->lock);
+    if (leaves_some && channel->courier_asleep && atomic_exchange(&channel->courier_asleep, false))
+        sem_post(&channel->alarm);
     return !is_lost(channel);
 }
 
@@ -200,7 +194,6 @@ static bool read_address(Channel *channel, const OrrHlaOptions *options, OrrErro
 
 bool channel_open(Channel *channel, const OrrHlaOptions *options, OrrError *error) {
     *channel = (Channel){.lock = PTHREAD_MUTEX_INITIALIZER,
-                         .alarm = PTHREAD_COND_INITIALIZER,
                          .socket.descriptor = -1,
                          .backlog = backlog_start(0),
                          .timeout = options->timeout > 0 ? options->timeout : 180,

@@ -11,6 +11,8 @@
 #include <orrery/hla.h>
 
 #include <pthread.h>
+#include <semaphore.h>
+#include <stdatomic.h>
 
 typedef struct Failure {
     OrrError error;
@@ -22,13 +24,16 @@ bool failure_set(Failure *failure, const char *exception, const char *format, ..
 
 enum { MAX_OWED = 256 };
 
+/* Seconds. The protocol's servers expect a frame each minute. */
+enum { HEARTBEAT_INTERVAL = 30 };
+
 typedef struct Channel {
-    pthread_mutex_t lock; /* over the socket, the backlog and the next four members */
-    bool courier_asleep;
-    bool closing;
-    double spoke; /* when bytes last left */
-    bool blocked; /* the last write fell short */
-    pthread_cond_t alarm;
+    pthread_mutex_t lock;       /* over the socket, the backlog and the next two members */
+    double spoke;               /* when bytes last left */
+    bool blocked;               /* the last write fell short */
+    atomic_bool courier_asleep; /* it must be woken for anything that is left unsent */
+    atomic_bool closing;
+    sem_t alarm;
     pthread_t courier;
     bool has_courier;
 
@@ -90,8 +95,8 @@ bool response_is_exception(Span response, uint32_t call, Failure *failure);
 bool channel_greet(Channel *channel, double deadline, OrrError *error);
 void channel_resume(Channel *channel);
 
-/* Reads what has come, without waiting; false if nothing has. */
-bool channel_read(Channel *channel);
+/* Reads what has come, or comes by `deadline`; false if nothing has, which may be sooner. */
+bool channel_read(Channel *channel, double deadline);
 
 /* For one read, at the end of the input; NULL if there is no memory. */
 uint8_t *channel_make_room(Channel *channel);

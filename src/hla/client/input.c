@@ -134,13 +134,17 @@ uint8_t *channel_make_room(Channel *channel) {
     return wire_reserve(input, full ? READ_SIZE + input->count : READ_SIZE);
 }
 
-bool channel_read(Channel *channel) {
+bool channel_read(Channel *channel, double deadline) {
     uint8_t *room = channel_make_room(channel);
     if (!room) {
         return failure_set(&channel->loss, "NotConnected",
                            "no memory is left for callbacks; fetch them with orr_hla_next");
     }
-    size_t size = channel->socket.fault ? 0 : net_socket_read(&channel->socket, room, READ_SIZE);
+    NetSocket *socket = &channel->socket;
+    if (channel->blocked && !socket->fault) net_socket_wait(socket, true, deadline);
+    size_t size = socket->fault ? 0
+                                : net_socket_read_by(socket, room, READ_SIZE,
+                                                     channel->blocked ? 0 : deadline);
     channel->input.count += size;
     if (size) channel->heard = net_now();
     bool scanned = scan(channel);

@@ -61,6 +61,7 @@ bool wire_next_general(Span *rest, WireField *field);
 /* Takes the first field off `rest`. False at the end, or if the field is malformed, which leaves
  * `rest` not empty. Bytes whose tag and length each take at most two are read in line. */
 __attribute__((always_inline)) static inline bool wire_next(Span *rest, WireField *field) {
+    *field = (WireField){0};
     if (rest->size < 2) return false;
     const uint8_t *at = rest->data;
     uint32_t tag = at[0];
