@@ -2,35 +2,47 @@
 
 from __future__ import annotations
 
+import os
 import statistics
 import subprocess
 from collections.abc import Callable
-from pathlib import Path
 
 from harness import Bench, program
 
+# A round trip may take 1.2 times the relay's.
+WAITS = [
+    ("round trips", "round-trips", 2, 10_000, 0.833),
+    ("grants, 2 federates", "grants", 2, 15_000, 0.7),
+    ("grants, 8 federates", "grants", 8, 5_000, 0.7),
+    ("grants, 200 federates", "grants", 200, 200, 0.7),
+]
 
-def numbers(path: Path, *arguments: object) -> list[float]:
-    return [float(word) for word in subprocess.check_output([path, *map(str, arguments)]).split()]
+
+def numbers(*command: object) -> list[float]:
+    return [float(word) for word in subprocess.check_output(list(map(str, command))).split()]
 
 
-def rate(path: Path, *arguments: object) -> Callable[[], float]:
-    return lambda: numbers(path, *arguments)[0]
+def rate(*command: object) -> Callable[[], float]:
+    return lambda: numbers(*command)[0]
 
 
 def rti(bench: Bench) -> None:
     """The RTI: deliveries, round trips and grants a second, as multiples of the relay's"""
     ours, relay = program("rti"), program("relay")
-    for name, work, parties, count, relay_count, target in [
-        ("64-byte updates, 1 to 1", "updates", 2, 3_000_000, 20_000_000, 0.1),
-        ("64-byte updates, 1 to 4", "updates", 5, 1_000_000, 5_000_000, 0.15),
-        ("round trips (1.2 times as long)", "round-trips", 2, 10_000, 10_000, 0.833),
-        ("grants, 2 federates", "grants", 2, 15_000, 15_000, 0.7),
-        ("grants, 8 federates", "grants", 8, 5_000, 5_000, 0.7),
-        ("grants, 200 federates", "grants", 200, 200, 200, 0.7),
-    ]:
-        row = (name, rate(ours, work, parties, count), target)
-        bench.compare(rate(relay, work, parties, relay_count), [row])
+    for readers, target in [(1, 0.1), (4, 0.15)]:
+        work = ("updates", 1 + readers)
+        row = (f"64-byte updates, 1 to {readers}", rate(ours, *work, 4_000_000 // readers), target)
+        bench.compare(rate(relay, *work, 20_000_000 // readers), [row])
+    for name, *wait, target in WAITS:
+        bench.compare(rate(relay, *wait), [(name, rate(ours, *wait), target)])
+
+
+def rti_one_core(bench: Bench) -> None:
+    """The same waits on one core, where the scheduler's placing of threads plays no part"""
+    pin = ("taskset", "-c", min(os.sched_getaffinity(0)))
+    for name, *work, target in WAITS:
+        row = (name, rate(*pin, program("rti"), *work), target)
+        bench.compare(rate(*pin, program("relay"), *work), [row])
 
 
 def regions(bench: Bench) -> None:
@@ -48,4 +60,4 @@ def endurance(_: Bench) -> None:
     print(f"{'grants':38} {grants / 1e6:7.3g} M/s {early:,.0f} kB, then {late:,.0f} kB")
 
 
-SECTIONS = [rti, regions, endurance]
+SECTIONS = [rti, rti_one_core, regions, endurance]

@@ -2,7 +2,7 @@
  *
  * A call that fails returns false, 0 or NULL; orr_hla_error then says why, and orr_hla_exception
  * gives the standard's name for it. Calls marked "pipelined" return without waiting for the RTI.
- * They leave when the federate next waits for something, and otherwise within milliseconds. If the
+ * They leave when the federate next waits for something, and otherwise within 20 ms. If the
  * RTI refuses one, the next orr_hla_next, orr_hla_sync, orr_hla_resign or orr_hla_disconnect fails
  * with that exception.
  *

@@ -169,7 +169,8 @@ Span channel_next_callback(Channel *channel, double seconds) {
     }
     Span request =
         channel->callbacks && !channel->refusal.exception[0] ? deliver(channel) : (Span){0};
-    answer_callbacks(channel);
+    /* Our own RTI needs the answer only to free memory, so it can go with whatever is sent next. */
+    if (!channel->lazy) answer_callbacks(channel);
     release(channel);
     return request;
 }

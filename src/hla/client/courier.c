@@ -6,9 +6,12 @@
 #include <math.h>
 #include <string.h>
 
-/* Seconds. */
-static const double linger = 0.002;
-static const double retry_interval = 0.02;
+/* Seconds from being woken to sending. The wait grows while the federate keeps sending for itself.
+ */
+static const double least_linger = 0.001;
+static const double most_linger = 0.016;
+
+typedef enum Found { FOUND_NOTHING, FOUND_LEFTOVERS, FOUND_TOO_MUCH } Found;
 
 static void rest(Channel *channel, double seconds) {
     double until = net_now() + seconds;
@@ -16,24 +19,30 @@ static void rest(Channel *channel, double seconds) {
     sem_clockwait(&channel->alarm, CLOCK_MONOTONIC, &deadline);
 }
 
-/* Returns whether some is left. It never waits for the lock, which would cost the federate a system
- * call each time that it let go: a federate that has it sends for itself, or wakes the courier. */
-static bool send_leftovers(Channel *channel) {
-    if (pthread_mutex_trylock(&channel->lock) != 0) return false;
-    bool usable = !channel->socket.fault && !channel->loss.exception[0];
-    if (usable && !channel->blocked && net_now() - channel->spoke > HEARTBEAT_INTERVAL)
-        channel_add_heartbeat(channel);
-    if (usable) channel_write(channel);
-    bool blocked = usable && channel->blocked;
+/* It never waits for the lock, which would cost the federate a system call each time that it let
+ * go: a federate that has the lock sends for itself, or wakes the courier. */
+static Found send_leftovers(Channel *channel) {
+    if (pthread_mutex_trylock(&channel->lock) != 0) return FOUND_NOTHING;
+    Found found = FOUND_NOTHING;
+    if (!channel->socket.fault && !channel->loss.exception[0]) {
+        if (!channel->blocked && net_now() - channel->spoke > HEARTBEAT_INTERVAL)
+            channel_add_heartbeat(channel);
+        if (backlog_unsent(&channel->backlog)) found = FOUND_LEFTOVERS;
+        channel_write(channel);
+        if (channel->blocked) found = FOUND_TOO_MUCH;
+    }
     pthread_mutex_unlock(&channel->lock);
-    return blocked;
+    return found;
 }
 
 static void *carry(void *argument) {
     Channel *channel = argument;
+    double linger = least_linger;
     while (!channel->closing) {
         channel->courier_asleep = true;
-        rest(channel, send_leftovers(channel) ? retry_interval : HEARTBEAT_INTERVAL / 2.0);
+        Found found = send_leftovers(channel);
+        linger = found == FOUND_NOTHING ? fmin(2 * linger, most_linger) : least_linger;
+        rest(channel, found == FOUND_TOO_MUCH ? most_linger : HEARTBEAT_INTERVAL / 2.0);
         if (!channel->closing) rest(channel, linger);
     }
     return NULL;
