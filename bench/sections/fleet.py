@@ -60,16 +60,18 @@ def fleet(bench: Bench) -> None:
     flights = {aircraft: fly(aircraft, 1, bench.runs) for aircraft in SHAPES}
     _, middle, large = flights.values()
     shared = fly(large.aircraft, 2, bench.runs)
-    words = ["pairs", middle.aircraft, SHAPES[middle.aircraft][0], 10 * bench.runs]
-    scan, neighbours = map(float, subprocess.check_output(map(str, [program("fleet"), *words])).split())
+    kilometres, _ = SHAPES[middle.aircraft]
+    words = [program("fleet"), "pairs", middle.aircraft, kilometres, 10 * bench.runs]
+    scan, neighbours = map(float, subprocess.check_output(map(str, words)).split())
 
     for flight in flights.values():
+        start = max(flight.first_seconds - FIRST_SPANS * flight.span_seconds, 0)
         print(
             f"{flight.aircraft:7,} aircraft: {flight.nanoseconds:5.1f} ns an aircraft and second,"
             f" {flight.neighbours:.3f} neighbours,"
-            f" {max(flight.first_seconds - FIRST_SPANS * flight.span_seconds, 0):.2f} s more for the start"
+            f" {start:.2f} s more for the start"
         )
-    print(f"all pairs of {middle.aircraft:,}: {scan * 1e3:.1f} ms a scan, {neighbours:.3f} neighbours")
+    print(f"all pairs of 10,000: {scan * 1e3:.1f} ms a scan, {neighbours:.3f} neighbours")
     costs = [flight.nanoseconds for flight in flights.values()]
     verdict("the dearest aircraft over the cheapest", max(costs) / min(costs), 2, most=True)
     verdict("100,000: times faster than real time", large.speed, 1)

@@ -146,6 +146,23 @@ TEST(the_order_of_the_file_leaves_the_digest_alone) {
     discard(second);
 }
 
+/* So many that the engines without rollback prefetch for them. A cap of 160 km is 1 / 6,342 of the
+ * globe. */
+TEST(thousands_of_aircraft_agree_in_every_mode) {
+    const char *text =
+        "until: 20 s\nwarmup: 1 s\n" WORLD
+        "  s: {count: 6000, components: {t: {type: tracker}, r: {type: radar, range: 160 km},\n"
+        "      m: {type: motion, speed: 340 m/s, wander: {altitude: 9 km, leg: 4 km}}}}\n";
+    Trial *alone = simulate("%s", text);
+    assert_near(mean(alone, "s.r.in_range"), 5999 / 6342.0, 4 * sqrt(2.0 / 6000));
+    for (OrrSync sync = ORR_SYNC_BUCKETS; sync < ORR_SYNC_COUNT; sync++) {
+        Trial *shared = completed(try_text(text, &(OrrRunOptions){.sync = sync, .workers = 2}));
+        assert_int_equal(shared->digest, alone->digest);
+        discard(shared);
+    }
+    discard(alone);
+}
+
 TEST(wrong_places_and_routes_are_refused_with_their_line) {
     check_refusal("components: {m: {type: motion, from: A}}\nplaces:\n"
                   "  A: {latitude: 0, longitude: 0}\n  B: {latitude: 95 deg, longitude: 0}\n",
@@ -222,6 +239,7 @@ int main(void) {
         cmocka_unit_test(a_redirection_to_the_antipodes_finds_a_way),
         cmocka_unit_test(random_motion_covers_the_globe_evenly),
         cmocka_unit_test(the_order_of_the_file_leaves_the_digest_alone),
+        cmocka_unit_test(thousands_of_aircraft_agree_in_every_mode),
         cmocka_unit_test(wrong_places_and_routes_are_refused_with_their_line),
         cmocka_unit_test(a_platforms_attributes_are_checked_and_published),
     };
