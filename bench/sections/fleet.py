@@ -14,6 +14,9 @@ SCAN_SECONDS = 2
 # Arenas grow until most aircraft have met another.
 FIRST_SPANS = 4
 
+# The aircraft start together, so their claims are renewed in waves; this many spans hold one.
+TIMED_SPANS = 4
+
 # For each number of aircraft: the range in km at which each has as many neighbours, and a span of
 # simulated seconds that takes about as long.
 SHAPES = {100: (500, 100_000), 10_000: (50, 1_000), 100_000: (16, 150)}
@@ -38,15 +41,15 @@ class Flight:
         return 1e9 / self.speed / self.aircraft
 
 
-def fly(aircraft: int, workers: int, spans: int) -> Flight:
+def fly(aircraft: int, workers: int) -> Flight:
     kilometres, span = SHAPES[aircraft]
     words = [ROOT / "examples/fleet/fleet.yaml", aircraft, kilometres, workers, span]
-    words += [FIRST_SPANS, spans]
+    words += [FIRST_SPANS, TIMED_SPANS]
     with tempfile.NamedTemporaryFile() as kilobytes:
         command = ["/usr/bin/time", "-f", "%M", "-o", kilobytes.name, program("fleet"), *words]
         first, *rest, neighbours = map(float, subprocess.check_output(map(str, command)).split())
         peak = int(kilobytes.read()) * 1024
-    return Flight(aircraft, first, statistics.median(rest), neighbours, peak)
+    return Flight(aircraft, first, statistics.fmean(rest), neighbours, peak)
 
 
 def verdict(name: str, value: float, target: float, most: bool = False) -> None:
@@ -57,9 +60,9 @@ def verdict(name: str, value: float, target: float, most: bool = False) -> None:
 
 def fleet(bench: Bench) -> None:
     """The fleet once under way, with ranges that keep the number of neighbours equal"""
-    flights = {aircraft: fly(aircraft, 1, bench.runs) for aircraft in SHAPES}
+    flights = {aircraft: fly(aircraft, 1) for aircraft in SHAPES}
     _, middle, large = flights.values()
-    shared = fly(large.aircraft, 2, bench.runs)
+    shared = fly(large.aircraft, 2)
     kilometres, _ = SHAPES[middle.aircraft]
     words = [program("fleet"), "pairs", middle.aircraft, kilometres, 10 * bench.runs]
     scan, neighbours = map(float, subprocess.check_output(map(str, words)).split())
