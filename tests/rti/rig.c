@@ -59,7 +59,7 @@ void rig_destroy(Rig *rig) {
 }
 
 static Heard hear(int peer, Span payload) {
-    WireField field;
+    WireField field = {0};
     assert_true(wire_next(&payload, &field));
     assert_int_equal(payload.size, 0);
     Heard heard = {peer, field.number, field.bytes};

@@ -73,9 +73,9 @@ void rig_join(Rig *rig, int peer);
 
 /* Each of these gathers what it causes. A call must be answered once, before any callback to its
  * peer, and may raise only what the table of services allows. */
-HlaException rig_send(Rig *rig, int peer, Span request);
+HlaException rig_send(Rig *rig, int place, Span request);
 HlaException rig_try(Rig *rig, int peer, const char *format, ...) ORR_PRINTF(3, 4);
-void rig_lose(Rig *rig, int peer);
+void rig_lose(Rig *rig, int place);
 void rig_tick(Rig *rig, double now);
 
 /* The call must succeed. */

@@ -175,13 +175,15 @@ static void flush(Federate *federate, Time goal, Time safe) {
 static void progress(Federate *federate, Time safe) {
     const Clock *clock = &federate->clock;
     Time goal = goal_of(federate);
-    if (clock->constraint_pending)
-        constrain(federate);
-    else if (!clock->constrained)
-        grant(federate, goal, goal);
-    else if (goal < clock->requested && inbox_discard_stale(federate))
+    if (clock->constraint_pending || !clock->constrained) {
+        if (clock->constraint_pending)
+            constrain(federate);
+        else
+            grant(federate, goal, goal);
         return;
-    else if (clock->advance == CALL_FLUSH_QUEUE_REQUEST)
+    }
+    if (goal < clock->requested && inbox_discard_stale(federate)) return;
+    if (clock->advance == CALL_FLUSH_QUEUE_REQUEST)
         flush(federate, goal, safe);
     else if (must_save_first(federate, goal))
         approach_save(federate, goal, safe);

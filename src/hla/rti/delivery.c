@@ -68,7 +68,7 @@ static void write_message(const Federate *federate, const Message *message, HlaO
 
 static void deliver(Federate *federate, Viewer *viewer, const Message *message, HlaOrder order) {
     write_message(federate, message, order);
-    if (message->callback == CALLBACK_REFLECT_ATTRIBUTE_VALUES) {
+    if (viewer && message->callback == CALLBACK_REFLECT_ATTRIBUTE_VALUES) {
         mom_count(federate, REFLECTIONS_RECEIVED, message->class, message->transportation);
         if (!viewer->reflected) mom_count(federate, OBJECTS_REFLECTED, message->class, 0);
         viewer->reflected = true;

@@ -25,8 +25,13 @@ Association *association_open(Execution *execution, Object *object, RtiRegion *r
         *APPEND(vault, &object->associations) = association;
         regions_index(execution, region);
     }
-    EXTEND(vault, &association->slots, object->slots.count);
     return association;
+}
+
+void association_add(Execution *execution, Object *object, RtiRegion *region, uint32_t slot) {
+    Flags *slots = &association_open(execution, object, region)->slots;
+    while (slots->count < slot) *APPEND(&execution->vault, slots) = false;
+    *(slot < slots->count ? &slots->items[slot] : APPEND(&execution->vault, slots)) = true;
 }
 
 void association_end(Execution *execution, Association *association, uint32_t slot) {
@@ -115,22 +120,21 @@ static bool need_pairs(PairWalk walk, unsigned checks) {
     return !call->exception;
 }
 
-static void associate_pairs(PairWalk walk, Object *object, bool on) {
-    Execution *execution = walk.call->execution;
-    while (next_pair(&walk)) {
-        EACH_OF(region, walk.regions) {
-            for (uint32_t slot = 0; slot < object->slots.count; slot++) {
-                if (!walk.chosen[slot]) continue;
-                Association *association = on ? association_open(execution, object, region)
-                                              : association_between(object, region);
-                if (on)
-                    association->slots.items[slot] = true;
-                else if (association)
-                    association_end(execution, association, slot);
-            }
-        }
+static void associate_region(const PairWalk *walk, Object *object, RtiRegion *region, bool on) {
+    Execution *execution = walk->call->execution;
+    for (uint32_t slot = 0; slot < object->slots.count; slot++) {
+        if (!walk->chosen[slot]) continue;
+        if (on) association_add(execution, object, region, slot);
+        Association *ending = on ? NULL : association_between(object, region);
+        if (ending) association_end(execution, ending, slot);
     }
-    scope_refresh(execution, object, NULL);
+}
+
+static void associate_pairs(PairWalk walk, Object *object, bool on) {
+    while (next_pair(&walk)) {
+        EACH_OF(region, walk.regions) associate_region(&walk, object, region, on);
+    }
+    scope_refresh(walk.call->execution, object, NULL);
 }
 
 static bool register_with_regions(Call *call) {

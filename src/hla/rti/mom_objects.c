@@ -150,8 +150,8 @@ void mom_join(Federate *federate) {
     RtiRegion *region = regions_add(execution, ++execution->last_region, NULL, 1);
     region->dimensions[0] = fom_find_entry(&execution->fom->dimensions, "HLAfederate");
     region->ranges[0] = (Range){federate->handle, federate->handle + 1};
-    Association *association = association_open(execution, object, region);
-    memset(association->slots.items, true, association->slots.count);
+    for (uint32_t slot = 0; slot < object->slots.count; slot++)
+        association_add(execution, object, region, slot);
     scope_refresh(execution, object, NULL);
     mom_federation_changed(execution, ON_MEMBERS);
 }

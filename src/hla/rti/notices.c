@@ -13,10 +13,9 @@ void notice_add(Federate *federate, HlaCallback callback, uint32_t slot, Span ta
     Notice notice = {federate, callback, slot, detail, scratch->tags.count, tag.size};
 
     /* The tag is copied, once for a run of notices, since what holds it may go first. */
-    const Notice *last =
-        scratch->notices.count ? &scratch->notices.items[scratch->notices.count - 1] : NULL;
-    if (last && span_equals(tag_of(scratch, last), tag)) {
-        notice.tag = last->tag;
+    size_t count = scratch->notices.count;
+    if (count && span_equals(tag_of(scratch, &scratch->notices.items[count - 1]), tag)) {
+        notice.tag = scratch->notices.items[count - 1].tag;
     } else if (tag.size) {
         EXTEND(vault, &scratch->tags, notice.tag + tag.size);
         wire_store_span(scratch->tags.items + notice.tag, tag);

@@ -112,7 +112,7 @@ void declaration_leave(Federate *federate);
 
 void relevance_review(Federate *publisher, Kind kind, uint32_t class);
 void relevance_review_all(Federate *publisher, Kind kind);
-void relevance_spread(Federate *subscriber, Kind kind, uint32_t class);
+void relevance_spread(Federate *subscriber, Kind kind, uint32_t top);
 
 /* directed.c */
 
@@ -369,6 +369,7 @@ void regions_leave(Federate *federate);
 /* distribution.c */
 
 Association *association_open(Execution *execution, Object *object, RtiRegion *region);
+void association_add(Execution *execution, Object *object, RtiRegion *region, uint32_t slot);
 
 /* For that slot or ANY_SLOT. It is freed with its last slot. */
 void association_end(Execution *execution, Association *association, uint32_t slot);

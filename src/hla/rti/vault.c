@@ -44,15 +44,13 @@ void vault_free(Vault *vault) {
     }
 }
 
-void vault_grow(Vault *vault, void *items_pointer, size_t *capacity, size_t needed, size_t size) {
+void *vault_grow(Vault *vault, void *items, size_t *capacity, size_t needed, size_t size) {
     size_t wanted = needed > 2 * *capacity ? needed : 2 * *capacity;
     void *larger = enlist(vault, malloc(sizeof(VaultBlock) + wanted * size));
-    void *items;
-    memcpy(&items, items_pointer, sizeof items);
     if (items) memcpy(larger, items, *capacity * size);
     vault_drop(items);
-    memcpy(items_pointer, &larger, sizeof larger);
     *capacity = wanted;
+    return larger;
 }
 
 void lookup_grow(Vault *vault, Lookup *lookup) {

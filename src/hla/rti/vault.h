@@ -30,11 +30,13 @@ void vault_free(Vault *vault);
 
 /* An ARRAY in a vault. `vault_drop(array.items)` ends it. */
 
-void vault_grow(Vault *vault, void *items_pointer, size_t *capacity, size_t needed, size_t size);
+__attribute__((returns_nonnull)) void *vault_grow(Vault *vault, void *items, size_t *capacity,
+                                                  size_t needed, size_t size);
 
 #define VAULT_ROOM(vault, array, needed)                                                           \
     ((array)->capacity < (needed)                                                                  \
-         ? vault_grow(vault, &(array)->items, &(array)->capacity, needed, sizeof *(array)->items)  \
+         ? (void)((array)->items = vault_grow(vault, (array)->items, &(array)->capacity, needed,   \
+                                              sizeof *(array)->items))                             \
          : (void)0)
 
 /* The place of a new last item. */
@@ -66,12 +68,13 @@ void vault_grow(Vault *vault, void *items_pointer, size_t *capacity, size_t need
 
 /* Over pointers to the items. */
 #define EACH(item, array)                                                                          \
-    for (__auto_type item = (array)->items; item && item < (array)->items + (array)->count; item++)
+    for (__auto_type item = (array)->items;                                                        \
+         (array)->count && item < (array)->items + (array)->count; item++)
 
 /* Over an array of pointers. */
 #define EACH_OF(item, array)                                                                       \
     for (__typeof__(*(array)->items) *item##_ = (array)->items, item;                              \
-         item##_ && item##_ < (array)->items + (array)->count && (item = *item##_, true);          \
+         (array)->count && item##_ < (array)->items + (array)->count && (item = *item##_, true);   \
          item##_++)
 
 /* A hash map from numbers other than 0. It starts zeroed. */
