@@ -212,7 +212,7 @@ static bool extend_list(char **list, char *text, OrrError *error) {
 static bool take_option(Arguments *arguments, Option option, char *text, OrrError *error) {
     if (option == OPTION_LISTEN && arguments->given[option]) {
         free(text);
-        return REFUSE(error, "--listen is given twice; give it once");
+        return REFUSE(error, "--listen is given twice; put commas between the addresses");
     }
     arguments->given[option] = true;
     if (arguments->texts[option] && text && strcmp(options[option].value, "LIST") == 0) {

@@ -149,7 +149,7 @@ size_t net_socket_write(NetSocket *socket, const void *bytes, size_t size) {
     if (socket->fault) return 0;
     if (!socket->ssl) {
         ssize_t sent = send(socket->descriptor, bytes, size, MSG_NOSIGNAL | MSG_DONTWAIT);
-        /* A read then finds what the peer last sent, and after it the fault. */
+        socket->broken |= sent < 0 && !must_wait();
         return sent < 0 ? 0 : (size_t)sent;
     }
     size_t total = 0;
@@ -157,7 +157,9 @@ size_t net_socket_write(NetSocket *socket, const void *bytes, size_t size) {
     while (total < size &&
            SSL_write_ex(socket->ssl, (const char *)bytes + total, size - total, &sent) == 1)
         total += sent;
-    if (total < size) ERR_clear_error();
+    if (total == size) return total;
+    socket->broken |= SSL_get_error(socket->ssl, 0) == SSL_ERROR_SYSCALL;
+    ERR_clear_error();
     return total;
 }
 

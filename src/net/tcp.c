@@ -59,7 +59,7 @@ static size_t read_once(TcpStream *tcp) {
 static void on_ready(uv_poll_t *poll, int status, int events) {
     TcpStream *tcp = poll->data;
     NetStream *stream = &tcp->stream;
-    if (status < 0) {
+    if (status < 0 || tcp->socket.broken) {
         /* What the peer sent before it reset the connection still counts. */
         while (stream->owner && !tcp->socket.fault && read_once(tcp)) continue;
         if (!tcp->socket.fault) tcp->socket.fault = "the connection was reset";

@@ -151,7 +151,7 @@ uint32_t fom_add_class(FomBuilder *builder, FomTree *tree, uint32_t parent, cons
     size_t index =
         fom_builder_name(builder, &tree->class_names, &key, tree->classes.count, stated->place);
     if (index == SIZE_MAX) return 0;
-    if (index == tree->classes.count) {
+    if (!fom_class(tree, (uint32_t)index + 1)) {
         FomClass fresh = {.name = fom_builder_copy(builder, name),
                           .leaf = fom_builder_copy(builder, leaf),
                           .parent = parent,

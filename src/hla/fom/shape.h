@@ -72,7 +72,7 @@ const ShapePart *shape_part_for(const Shape *shape, uint64_t bits);
 const ShapePart *shape_enumerator_named(const Shape *shape, const char *name);
 
 static inline uint64_t shape_mask(const Shape *shape) {
-    return UINT64_MAX >> (64 - 8 * shape->size);
+    return shape->size < 8 ? (UINT64_C(1) << 8 * shape->size) - 1 : UINT64_MAX;
 }
 
 static inline size_t padding_before(size_t offset, size_t boundary) {
