@@ -72,7 +72,8 @@ static json_t *describe_choice(const char *const *choices) {
 }
 
 static json_t *describe_shape(const OrrField *field) {
-    const char *amount = field->unit && *field->unit ? "quantity" : "number";
+    bool needs_unit = field->unit && *field->unit && strcmp(field->unit, ORR_ANY_UNIT) != 0;
+    const char *amount = needs_unit ? "quantity" : "number";
     switch (field->kind) {
     case ORR_FIELD_NUMBER:
     case ORR_FIELD_INTEGER:

@@ -37,13 +37,17 @@ RIGHT = [
 
 
 class Loader(yaml.SafeLoader):
-    """Leaves dates and times of day as text, as YAML 1.2 and editors do."""
+    """Leaves dates, times of day and words such as `on` as text, as YAML 1.2 and editors do."""
 
 
 Loader.add_constructor("tag:yaml.org,2002:timestamp", Loader.construct_scalar)
 Loader.add_constructor(
     "tag:yaml.org,2002:int",
     lambda loader, node: node.value if ":" in node.value else loader.construct_yaml_int(node),
+)
+Loader.add_constructor(
+    "tag:yaml.org,2002:bool",
+    lambda loader, node: {"true": True, "false": False}.get(node.value.lower(), node.value),
 )
 
 schema = json.loads(Path(sys.argv[1]).read_text())
@@ -52,7 +56,7 @@ validator = jsonschema.Draft7Validator(schema)
 
 files = [ROOT / "src/cli/starter.yaml", *sorted(ROOT.glob("examples/*/*.yaml"))]
 if SHARED.is_dir():
-    files += [SHARED / f"{name}.yaml" for name in ("bank", "line", "rework")]
+    files += [SHARED / f"{name}.yaml" for name in ("bank", "line", "rework", "cannonball", "tasks")]
 else:
     print("skipped the shared scenarios, which are absent")
 
