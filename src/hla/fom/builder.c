@@ -140,22 +140,22 @@ static void join_stated(FomBuilder *builder, const FomClash *clash, FomStated *k
 uint32_t fom_add_class(FomBuilder *builder, FomTree *tree, uint32_t parent, const char *leaf,
                        const FomStated *stated) {
     if (builder->failed) return 0;
-    const FomClass *above = fom_class(tree, parent);
+    const FomClass *above = parent ? &tree->classes.items[parent - 1] : NULL;
     char name[MAX_FULL_NAME + 1];
-    if (snprintf(name, sizeof name, "%s%s%s", above ? above->name : "", above ? "." : "", leaf) >
+    if (snprintf(name, sizeof name, "%s%s%s", parent ? above->name : "", parent ? "." : "", leaf) >
         MAX_FULL_NAME) {
         fom_builder_fail(builder, stated->place, "a class's full name has more than %d bytes",
                          MAX_FULL_NAME);
     }
-    const char *key = above ? strchr(name, '.') + 1 : "";
+    const char *key = parent ? strchr(name, '.') + 1 : "";
     size_t index =
         fom_builder_name(builder, &tree->class_names, &key, tree->classes.count, stated->place);
     if (index == SIZE_MAX) return 0;
-    if (!fom_class(tree, (uint32_t)index + 1)) {
+    if (index == tree->classes.count) {
         FomClass fresh = {.name = fom_builder_copy(builder, name),
                           .leaf = fom_builder_copy(builder, leaf),
                           .parent = parent,
-                          .depth = above ? above->depth + 1 : 0};
+                          .depth = parent ? above->depth + 1 : 0};
         if (!fom_builder_had_memory(builder, ARRAY_PUSH(&tree->classes, fresh))) return 0;
     }
     FomClass *kept = &tree->classes.items[index];
