@@ -10,6 +10,19 @@ static void keep_line(void *rig, const char *line) {
     snprintf(((Rig *)rig)->log, sizeof((Rig *)rig)->log, "%s", line);
 }
 
+void rig_use_model(Rig *rig, const char *modules) {
+    OrrError error;
+    fom_free(rig->fom);
+    rig->fom = fom_create(&error);
+    for (int length; (length = (int)strcspn(modules, " ")); modules += length + !!modules[length]) {
+        char path[400];
+        snprintf(path, sizeof path, SOURCE_DIR "/tests/rti/models/%.*s.xml", length, modules);
+        Fom *module = fom_read_file(path, &error);
+        if (!module || !fom_merge(rig->fom, &module, 1, &error)) fail_msg("%s", error.message);
+        fom_free(module);
+    }
+}
+
 Rig *rig_create(void) {
     Rig *rig = calloc(1, sizeof *rig);
     assert_non_null(rig);
@@ -17,16 +30,7 @@ Rig *rig_create(void) {
     assert_non_null(mkdtemp(rig->folder));
     rig->options = (RtiOptions){rig->folder, .log = keep_line, .log_context = rig};
     rig_restart(rig);
-
-    OrrError error;
-    rig->fom = fom_create(&error);
-    const char *paths[] = {SOURCE_DIR "/tests/rti/models/main.xml",
-                           SOURCE_DIR "/tests/rti/models/extra.xml"};
-    for (size_t i = 0; i < COUNT_OF(paths); i++) {
-        Fom *module = fom_read_file(paths[i], &error);
-        if (!module || !fom_merge(rig->fom, &module, 1, &error)) fail_msg("%s", error.message);
-        fom_free(module);
-    }
+    rig_use_model(rig, "main extra");
     return rig;
 }
 

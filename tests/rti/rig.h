@@ -64,6 +64,9 @@ typedef struct Rig {
 Rig *rig_create(void);
 void rig_destroy(Rig *rig);
 
+/* The modules, with spaces between them, by which the notation turns names into handles. */
+void rig_use_model(Rig *rig, const char *modules);
+
 /* A new RTI with the rig's options and the same folder. */
 void rig_restart(Rig *rig);
 

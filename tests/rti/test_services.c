@@ -126,6 +126,8 @@ static void direct(Stage *stage, char *line) {
         rig_federate(rig, (int)strtol(word, NULL, 10), line ? line : "[main]");
     else if (strcmp(direction, "join") == 0)
         rig_join(rig, *word - 'A');
+    else if (strcmp(direction, "model") == 0)
+        rig_use_model(rig, line);
     else if (strcmp(direction, "lose") == 0)
         rig_lose(rig, *word - 'A');
     else if (strcmp(direction, "tick") == 0)

@@ -1,34 +1,4 @@
-/* An execution's state as a run of varints and bytes. One function both writes and reads each
- * thing, so the two cannot differ. Any change here needs a new version in snapshot.c. */
-#include "hla/rti/parts.h"
-
-#include "base/hash.h"
-
-typedef struct Archive {
-    Execution *execution;
-    WireBuffer *output; /* NULL while reading */
-    Span input;
-} Archive;
-
-/* Each of these writes what it is given, or reads; it returns what was written or read. */
-
-static uint64_t pass_number(Archive *archive, uint64_t value) {
-    if (archive->output) {
-        wire_put_varint(archive->output, 1, value);
-        return value;
-    }
-    WireField field;
-    return wire_next(&archive->input, &field) ? field.value : 0;
-}
-
-static Span pass_bytes(Archive *archive, Span bytes) {
-    if (archive->output) {
-        wire_put_bytes(archive->output, 2, bytes);
-        return bytes;
-    }
-    WireField field;
-    return wire_next(&archive->input, &field) ? field.bytes : (Span){0};
-}
+#include "hla/rti/archive.h"
 
 #define PASS(archive, place) ((place) = (__typeof__(place))pass_number(archive, place))
 
@@ -37,6 +7,17 @@ static Span pass_bytes(Archive *archive, Span bytes) {
     size_t item##_count = pass_number(archive, (array)->count);                                    \
     EXTEND(&(archive)->execution->vault, array, item##_count);                                     \
     for (__typeof__((array)->items) item = (array)->items; item##_count--; item++)
+
+/* The same for an array with a place for some or all slots of a class; it goes over the slots. */
+#define PASS_SLOTS(archive, slot, array, kind, class)                                              \
+    size_t slot##_count = pass_number(archive, (array)->count);                                    \
+    if (!(archive)->output)                                                                        \
+        EXTEND(&(archive)->execution->vault, array,                                                \
+               slot_count_of((archive)->execution, kind, class));                                  \
+    for (size_t slot##_place = 0, slot;                                                            \
+         slot##_place < slot##_count &&                                                            \
+         (slot = pass_slot(archive, kind, class, slot##_place), true);                             \
+         slot##_place++)
 
 static void pass_blob(Archive *archive, Blob *blob) {
     if (!pass_number(archive, blob->text != NULL)) return;
@@ -55,11 +36,11 @@ static Object *pass_object(Archive *archive, const Object *object) {
 
 static void pass_interest(Archive *archive, Interest *interest) {
     PASS(archive, interest->level);
-    PASS(archive, interest->rate);
+    interest->rate = (uint8_t)pass_handle(archive, UPDATE_RATES, interest->rate);
 }
 
 static void pass_manner(Archive *archive, Manner *manner) {
-    PASS(archive, manner->transportation);
+    manner->transportation = pass_handle(archive, TRANSPORTATIONS, manner->transportation);
     PASS(archive, manner->order);
 }
 
@@ -74,48 +55,16 @@ static const LookupEntry *next_entry(const Archive *archive, const Lookup *looku
     return &lookup->items[(*place)++];
 }
 
-/* The model. Handles must mean what they meant, so today's tables must begin with those saved. */
-
-static bool same_names(Archive *archive, const void *rows, size_t count, size_t size) {
-    size_t saved = pass_number(archive, count);
-    uint64_t hash = 0;
-    for (size_t i = 0; i < saved && i < count; i++) {
-        const char *name; /* with which every row begins */
-        memcpy(&name, (const char *)rows + i * size, sizeof name);
-        hash = hash_pair(hash, hash_text(name));
-    }
-    return pass_number(archive, hash) == hash;
-}
-
-#define SAME_NAMES(archive, array)                                                                 \
-    same_names(archive, (array).items, (array).count, sizeof *(array).items)
-
-static bool same_tree(Archive *archive, const FomTree *tree) {
-    if (!SAME_NAMES(archive, tree->classes) || !SAME_NAMES(archive, tree->members)) return false;
-    for (size_t i = 0, saved = pass_number(archive, tree->members.count); i < saved; i++) {
-        uint32_t owner = tree->members.items[i].owner;
-        if (pass_number(archive, owner) != owner) return false;
-    }
-    return true;
-}
-
-static bool same_model(Archive *archive) {
-    const Execution *execution = archive->execution;
-    const Fom *fom = execution->fom;
-    return pass_number(archive, execution->integer_time) == execution->integer_time &&
-           same_tree(archive, &fom->objects) && same_tree(archive, &fom->interactions) &&
-           SAME_NAMES(archive, fom->dimensions.entries) &&
-           SAME_NAMES(archive, fom->transportations.entries) &&
-           SAME_NAMES(archive, fom->update_rates.entries);
-}
-
 /* Federates */
 
-static void pass_declaration(Archive *archive, Declaration *declaration) {
+static void pass_declaration(Archive *archive, Federate *federate, Kind kind, uint32_t class) {
+    Declaration *declaration = archive->output ? &federate->declarations[kind].items[class - 1]
+                                               : declaration_open(federate, kind, class);
     PASS(archive, declaration->published);
     PASS(archive, declaration->subscribed);
     PASS(archive, declaration->relevant);
-    PASS_EACH(archive, declared, &declaration->slots) {
+    PASS_SLOTS(archive, slot, &declaration->slots, kind, class) {
+        Declared *declared = &declaration->slots.items[slot];
         PASS(archive, declared->publication);
         pass_interest(archive, &declared->plain);
         pass_interest(archive, &declared->anywhere);
@@ -126,9 +75,20 @@ static void pass_declaration(Archive *archive, Declaration *declaration) {
         }
     }
     PASS_EACH(archive, directed, &declaration->directed) {
-        PASS(archive, directed->interaction);
+        directed->interaction = pass_handle(archive, CLASSES + INTERACTIONS, directed->interaction);
         PASS(archive, directed->published);
         PASS(archive, directed->subscription);
+    }
+}
+
+/* Only the classes that are in use, so that a restore needs no others; then 0. */
+static void pass_declarations(Archive *archive, Federate *federate, Kind kind) {
+    size_t count = federate->declarations[kind].count;
+    for (uint32_t next = 1;; next++) {
+        while (next <= count && !declaration_of(federate, kind, next)->slots.count) next++;
+        uint32_t class = pass_handle(archive, CLASSES + kind, next <= count ? next : 0);
+        if (!class) return;
+        pass_declaration(archive, federate, kind, class);
     }
 }
 
@@ -146,6 +106,16 @@ static void pass_clock(Archive *archive, Clock *clock) {
     PASS(archive, clock->horizon);
 }
 
+/* What was counted of classes that the model no longer has is kept under class 0. */
+static void restore_count(const Archive *archive, Ledger *ledger, LookupEntry saved) {
+    Tally tally = (Tally)(saved.key >> TALLY_SHIFT);
+    Kind kind = tally >= INTERACTIONS_SENT && tally <= DIRECTED_RECEIVED ? INTERACTIONS : OBJECTS;
+    uint32_t transportation = (uint32_t)((saved.key ^ tally_key(tally, 0, 0)) >> 32);
+    uint64_t key = tally_key(tally, translation_find(archive, CLASSES + kind, (uint32_t)saved.key),
+                             translation_find(archive, TRANSPORTATIONS, transportation));
+    lookup_add(&archive->execution->vault, &ledger->counts, key)->count += saved.count;
+}
+
 static void pass_ledger(Archive *archive, Ledger *ledger) {
     PASS(archive, ledger->serial);
     PASS(archive, ledger->period);
@@ -154,7 +124,7 @@ static void pass_ledger(Archive *archive, Ledger *ledger) {
         LookupEntry entry = written ? *written : (LookupEntry){0};
         PASS(archive, entry.key);
         PASS(archive, entry.count);
-        if (!written) *lookup_add(&archive->execution->vault, &ledger->counts, entry.key) = entry;
+        if (!written) restore_count(archive, ledger, entry);
     }
 }
 
@@ -168,11 +138,7 @@ static void pass_federates(Archive *archive) {
         pass_blob(archive, &federate->type);
         pass_switches(archive, federate->switches);
         PASS(archive, federate->automatic_resign);
-        for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-            PASS_EACH(archive, declaration, &federate->declarations[kind]) {
-                pass_declaration(archive, declaration);
-            }
-        }
+        for (Kind kind = 0; kind < KIND_COUNT; kind++) pass_declarations(archive, federate, kind);
         pass_clock(archive, &federate->clock);
         pass_ledger(archive, &federate->ledger);
     }
@@ -180,64 +146,77 @@ static void pass_federates(Archive *archive) {
 
 /* Regions and objects */
 
+/* The axes are kept in the order of their dimensions' handles. */
+static void pass_axis(Archive *archive, RtiRegion *region, size_t axis) {
+    uint32_t dimension = pass_handle(archive, DIMENSIONS, region->dimensions[axis]);
+    for (; axis && region->dimensions[axis - 1] > dimension; axis--) {
+        region->dimensions[axis] = region->dimensions[axis - 1];
+        region->ranges[axis] = region->ranges[axis - 1];
+        region->draft[axis] = region->draft[axis - 1];
+    }
+    region->dimensions[axis] = dimension;
+    PASS(archive, region->ranges[axis].lower);
+    PASS(archive, region->ranges[axis].upper);
+    PASS(archive, region->draft[axis].lower);
+    PASS(archive, region->draft[axis].upper);
+}
+
 static void pass_region(Archive *archive, RtiRegion *region) {
     uint32_t handle = (uint32_t)pass_number(archive, region ? region->handle : 0);
     Federate *owner = pass_federate(archive, region ? region->owner : NULL);
     size_t count = pass_number(archive, region ? region->count : 0);
     if (!region) region = regions_add(archive->execution, handle, owner, count);
     PASS(archive, region->committed);
-    for (size_t axis = 0; axis < count; axis++) {
-        PASS(archive, region->dimensions[axis]);
-        PASS(archive, region->ranges[axis].lower);
-        PASS(archive, region->ranges[axis].upper);
-        PASS(archive, region->draft[axis].lower);
-        PASS(archive, region->draft[axis].upper);
-    }
+    for (size_t axis = 0; axis < count; axis++) pass_axis(archive, region, axis);
     PASS_EACH(archive, subscription, &region->subscriptions) {
-        PASS(archive, subscription->kind);
-        PASS(archive, subscription->class);
-        PASS_EACH(archive, interest, &subscription->slots) pass_interest(archive, interest);
+        Kind kind = PASS(archive, subscription->kind);
+        subscription->class = pass_handle(archive, CLASSES + kind, subscription->class);
+        PASS_SLOTS(archive, slot, &subscription->slots, kind, subscription->class) {
+            pass_interest(archive, &subscription->slots.items[slot]);
+        }
     }
     regions_index(archive->execution, region);
 }
 
 static void pass_viewers(Archive *archive, Object *object) {
-    size_t slots = pass_number(archive, object->slots.count);
     for (size_t i = 0, count = pass_number(archive, object->viewers.count); i < count; i++) {
         Viewer *viewer = archive->output ? &object->viewers.items[i] : NULL;
         Federate *federate = pass_federate(archive, viewer ? viewer->federate : NULL);
         if (!viewer) viewer = viewer_add(object, federate, 0);
-        PASS(archive, viewer->class);
+        viewer->class = pass_handle(archive, CLASSES, viewer->class);
         PASS(archive, viewer->removed);
         PASS(archive, viewer->updated);
         PASS(archive, viewer->reflected);
-        for (size_t slot = 0; slot < slots; slot++) {
-            pass_interest(archive, &viewer->sights[slot].interest);
-            PASS(archive, viewer->sights[slot].offered);
-        }
     }
     PASS(archive, object->knowers);
 }
 
-static void pass_ownership(Archive *archive, Object *object) {
-    PASS_EACH(archive, holding, &object->slots) {
+static void pass_holdings(Archive *archive, Object *object) {
+    PASS_SLOTS(archive, slot, &object->slots, OBJECTS, object->class) {
+        Holding *holding = &object->slots.items[slot];
         holding->owner = pass_federate(archive, holding->owner);
         pass_manner(archive, &holding->manner);
         PASS(archive, holding->by_rti);
         PASS(archive, holding->divesting);
         pass_interest(archive, &holding->advised);
         pass_blob(archive, &holding->tag);
+        EACH(viewer, &object->viewers) {
+            pass_interest(archive, &viewer->sights[slot].interest);
+            pass_interest(archive, &viewer->sights[slot].demand);
+            PASS(archive, viewer->sights[slot].offered);
+        }
     }
     PASS_EACH(archive, claim, &object->claims) {
         claim->federate = pass_federate(archive, claim->federate);
-        PASS(archive, claim->slot);
+        claim->slot = pass_slot(archive, OBJECTS, object->class, claim->slot);
         PASS(archive, claim->if_available);
         pass_blob(archive, &claim->tag);
     }
 }
 
-static void pass_instance(Archive *archive, Object *object, uint32_t class) {
+static void pass_instance(Archive *archive, Object *object) {
     Execution *execution = archive->execution;
+    uint32_t class = pass_handle(archive, CLASSES, object ? object->class : 0);
     uint32_t handle = (uint32_t)pass_number(archive, object ? object->handle : 0);
     Span name = pass_bytes(archive, span_of_text(object && object->name ? object->name->text : ""));
     if (!object) object = object_add(execution, handle, class, name);
@@ -246,14 +225,16 @@ static void pass_instance(Archive *archive, Object *object, uint32_t class) {
     PASS(archive, object->deleted);
     PASS(archive, object->retractable);
     pass_viewers(archive, object);
-    pass_ownership(archive, object);
+    pass_holdings(archive, object);
     for (size_t i = 0, count = pass_number(archive, object->associations.count); i < count; i++) {
         Association *association = archive->output ? object->associations.items[i] : NULL;
         uint64_t region = pass_number(archive, association ? association->region->handle : 0);
         if (!association)
             association =
                 association_open(execution, object, lookup_find(&execution->regions, region));
-        PASS_EACH(archive, flag, &association->slots) PASS(archive, *flag);
+        PASS_SLOTS(archive, slot, &association->slots, OBJECTS, class) {
+            PASS(archive, association->slots.items[slot]);
+        }
     }
 }
 
@@ -263,11 +244,9 @@ static void pass_instances(Archive *archive) {
         const LookupEntry *entry = next_entry(archive, &execution->regions, &place);
         pass_region(archive, entry ? entry->pointer : NULL);
     }
-    PASS_EACH(archive, instances, &execution->instances) {
-        uint32_t class = (uint32_t)(instances - execution->instances.items) + 1;
-        for (size_t i = 0, count = pass_number(archive, instances->count); i < count; i++)
-            pass_instance(archive, archive->output ? instances->items[i] : NULL, class);
-    }
+    InstanceWalk walk = {execution, FOM_ROOT};
+    for (size_t left = pass_number(archive, execution->objects.used); left--;)
+        pass_instance(archive, archive->output ? instance_next(&walk) : NULL);
     for (size_t left = pass_number(archive, execution->names.count), place = 0; left--; place++) {
         while (archive->output && !execution->names.entries[place].key) place++;
         Name *name = archive->output ? execution->names.entries[place].pointer : NULL;
@@ -295,20 +274,27 @@ static void pass_sent(Archive *archive, Federate *sender, Sent *sent) {
 }
 
 static void pass_waiting(Archive *archive, Federate *federate, Waiting *waiting, bool timed) {
-    Message message = waiting ? waiting->message : (Message){0};
+    Message message = waiting && waiting->message.callback ? waiting->message : (Message){0};
     PASS(archive, message.callback);
     PASS(archive, message.object);
-    PASS(archive, message.class);
-    PASS(archive, message.received_class);
+    Kind kind = message.callback == CALLBACK_REFLECT_ATTRIBUTE_VALUES ||
+                        message.callback == CALLBACK_REMOVE_OBJECT_INSTANCE
+                    ? OBJECTS
+                    : INTERACTIONS;
+    message.class = pass_handle(archive, CLASSES + kind, message.class);
+    message.received_class = pass_handle(archive, CLASSES + kind, message.received_class);
     PASS(archive, message.sender);
-    PASS(archive, message.transportation);
+    message.transportation = pass_handle(archive, TRANSPORTATIONS, message.transportation);
     PASS(archive, message.serial);
     PASS(archive, message.timed);
     PASS(archive, message.time);
     message.values = pass_bytes(archive, message.values);
     message.tag = pass_bytes(archive, message.tag);
     message.regions = pass_bytes(archive, message.regions);
-    if (!waiting) waiting = inbox_add(federate, &message, timed);
+    if (!waiting) {
+        waiting = inbox_add(federate, &message, timed);
+        translation_apply(archive, waiting, kind);
+    }
     if (!pass_number(archive, waiting->sent != NULL)) return;
     PASS(archive, waiting->copy);
     waiting->sent = lookup_find(&archive->execution->sent, message.serial);
@@ -336,9 +322,9 @@ static void pass_messages(Archive *archive) {
     }
 }
 
-bool archive_execution(Execution *execution, WireBuffer *output, Span input) {
-    Archive *archive = &(Archive){execution, output, input};
-    if (!same_model(archive)) return false;
+void archive_execution(Archive *archive) {
+    Execution *execution = archive->execution;
+    translation_begin(archive);
     pass_blob(archive, &execution->name);
     pass_blob(archive, &execution->last_save.label);
     PASS(archive, execution->last_save.time);
@@ -360,5 +346,5 @@ bool archive_execution(Execution *execution, WireBuffer *output, Span input) {
             PASS(archive, participant->failed);
         }
     }
-    return true;
+    translation_end(archive);
 }

@@ -17,8 +17,7 @@ Declaration *declaration_open(Federate *federate, Kind kind, uint32_t class) {
            tree_of(execution, kind)->classes.count);
     Declaration *declaration = &federate->declarations[kind].items[class - 1];
     size_t slot = declaration->slots.count;
-    EXTEND(&execution->vault, &declaration->slots,
-           kind == OBJECTS ? attributes_of(execution, class).count : 1);
+    EXTEND(&execution->vault, &declaration->slots, slot_count_of(execution, kind, class));
     for (; slot < declaration->slots.count; slot++)
         declaration->slots.items[slot].manner = manner_in_model(execution, kind, class, slot);
     return declaration;

@@ -104,6 +104,8 @@ Waiting *inbox_add(Federate *federate, const Message *message, bool in_timestamp
         at = wire_store_span(at, given);
     }
     set_bytes(federate, inbox->bytes + size_of(message));
+    if (!message->sender) inbox->own_bytes += size_of(message);
+    federate->execution->swamped |= inbox_is_swamped(federate);
 
     if (in_timestamp_order) {
         /* Equal times go by sender, so their order does not depend on who was quicker. */
@@ -116,18 +118,6 @@ Waiting *inbox_add(Federate *federate, const Message *message, bool in_timestamp
     return waiting;
 }
 
-/* The RTI cannot refuse itself, so its reports to a federate that never advances have to stop. */
-static bool is_left_out(Federate *federate, const Message *message) {
-    if (message->sender || message->callback == CALLBACK_REMOVE_OBJECT_INSTANCE) return false;
-    if (!inbox_is_full(federate)) return false;
-    if (!federate->inbox.overflowed)
-        rti_log(federate->execution,
-                "'%.200s' misses management messages, since too much waits for it to advance",
-                federate->name.text);
-    federate->inbox.overflowed = true;
-    return true;
-}
-
 void delivery_post(Federate *federate, Viewer *viewer, const Message *message, Sent *sent) {
     if (!message->serial) sent = NULL;
     if (!delivery_must_wait(federate, message)) {
@@ -135,7 +125,6 @@ void delivery_post(Federate *federate, Viewer *viewer, const Message *message, S
         if (sent) retraction_add_copy(sent, (Copy){federate->handle, .delivered = true});
         return;
     }
-    if (is_left_out(federate, message)) return;
     bool in_timestamp_order = message->serial && message->time >= federate->clock.horizon;
     Waiting *waiting = inbox_add(federate, message, in_timestamp_order);
     if (sent) retraction_add_copy(sent, (Copy){federate->handle, .waiting = waiting});
@@ -190,6 +179,7 @@ static void drop(Federate *federate, Waiting *waiting) {
     if (waiting->sent) waiting->sent->copies.items[waiting->copy].waiting = NULL;
     agenda_remove(&federate->inbox.timed, &waiting->ticket);
     set_bytes(federate, federate->inbox.bytes - size_of(&waiting->message));
+    if (!waiting->message.sender) federate->inbox.own_bytes -= size_of(&waiting->message);
     vault_drop(waiting);
 }
 

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_MODULES = 256 };
+enum { MAX_MODULES = 256, MAX_MODULE_BYTES = 4 * FOM_MAX_SIZE };
 
 Execution *execution_allocate(Rti *rti) {
     Execution *execution = calloc(1, sizeof *execution);
@@ -121,11 +121,13 @@ bool execution_add_modules(Call *call, Execution *execution, Span set, Handles *
     Fom *modules[MAX_MODULES];
     size_t count = 0;
     bool good = true;
+    size_t bytes = 0;
     for (WireField field; good && wire_next(&set, &field);) {
-        good = count < MAX_MODULES ||
-               REFUSE(call, HLA_INVALID_FOM, "give at most %d modules at once", MAX_MODULES);
+        good = (count < MAX_MODULES && bytes <= MAX_MODULE_BYTES) ||
+               REFUSE(call, HLA_INVALID_FOM, "give at most %d modules at once, of %d MiB unpacked",
+                      MAX_MODULES, MAX_MODULE_BYTES >> 20);
         good = good && (modules[count] = read_module(call, field.bytes, false));
-        count += good;
+        if (good) bytes += modules[count++]->sources.items->size;
     }
     OrrError error;
     good = good && (!set.size || REFUSE(call, HLA_RTI_INTERNAL_ERROR, "the modules are malformed"));

@@ -172,6 +172,26 @@ void federate_lose(Federate *federate, const char *reason) {
     leave(federate, federate->automatic_resign, reason);
 }
 
+/* To a federate that did not ask for it, the API of 2010 can only say that its connection is lost.
+ */
+void federate_tell_resigned(RtiSession *session, const char *reason) {
+    call_back(session, session->evolved ? CALLBACK_CONNECTION_LOST : CALLBACK_FEDERATE_RESIGNED,
+              (Value[]){of_text(reason)});
+}
+
+bool federate_expel_swamped(Execution *execution) {
+    static const char reason[] = "too many management messages waited for it to advance its time "
+                                 "or to enable asynchronous delivery";
+    EACH_OF(federate, &execution->federates) {
+        if (!inbox_is_swamped(federate)) continue;
+        federate_tell_resigned(federate->session, reason);
+        federate_lose(federate, reason);
+        return true;
+    }
+    execution->swamped = false;
+    return false;
+}
+
 const Service membership_services[] = {
     {join, CALL_JOIN_FEDERATION_EXECUTION, CALL_JOIN_FEDERATION_EXECUTION_WITH_NAME_AND_MODULES},
     {resign, CALL_RESIGN_FEDERATION_EXECUTION},

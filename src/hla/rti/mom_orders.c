@@ -154,13 +154,6 @@ static HlaCall choose_call(Order *order, const Proxy *proxy) {
     return (value.number != 0) == proxy->when ? proxy->other : proxy->call;
 }
 
-/* To a federate that did not ask for it, the API of 2010 can only say that its connection is lost.
- */
-static void tell_resigned(RtiSession *session) {
-    call_back(session, session->evolved ? CALLBACK_CONNECTION_LOST : CALLBACK_FEDERATE_RESIGNED,
-              (Value[]){of_text("it was resigned through the management object model")});
-}
-
 static void act_for(Order *order, const Proxy *proxy) {
     Call *call = &order->call;
     call->number = choose_call(order, proxy);
@@ -174,7 +167,8 @@ static void act_for(Order *order, const Proxy *proxy) {
             return;
     }
     if (call_serve(call) && call->number == CALL_RESIGN_FEDERATION_EXECUTION)
-        tell_resigned(call->session);
+        federate_tell_resigned(call->session,
+                               "it was resigned through the management object model");
 }
 
 /* Adjustments */

@@ -34,6 +34,10 @@ void execution_destroy(Execution *execution);
 Federate *federate_add(Execution *execution, uint32_t handle);
 Federate *federate_named(const Execution *execution, const char *name);
 void federate_lose(Federate *federate, const char *reason);
+void federate_tell_resigned(RtiSession *session, const char *reason);
+
+/* Loses a federate whose inbox is swamped; false if there is none. */
+bool federate_expel_swamped(Execution *execution);
 bool need_running(Call *call, const Execution *execution);
 
 /* synchronization.c */
@@ -61,9 +65,6 @@ bool snapshot_path(const Execution *execution, Span key, const char *extension, 
 /* These log why they fail. What is read becomes `execution->restored`. */
 bool snapshot_write(Execution *execution, Span label);
 bool snapshot_read(Execution *execution, Span label);
-
-/* Writes the execution's state to `output` or, without one, reads it from `input`. */
-bool archive_execution(Execution *execution, WireBuffer *output, Span input);
 
 /* declaration.c */
 
@@ -281,6 +282,11 @@ static inline bool delivery_must_wait(const Federate *federate, const Message *m
 
 static inline bool inbox_is_full(const Federate *federate) {
     return federate->inbox.bytes >= federate->execution->rti->options.max_waiting_bytes;
+}
+
+/* The RTI cannot refuse its own messages, and may not drop them; so the federate must go. */
+static inline bool inbox_is_swamped(const Federate *federate) {
+    return federate->inbox.own_bytes > federate->execution->rti->options.max_waiting_bytes;
 }
 
 /* Delivers it, or keeps a copy until it may be. `viewer` is the federate's view of the message's

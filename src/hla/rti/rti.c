@@ -85,8 +85,10 @@ static void give_up(Rti *rti) {
 static void follow_up(Execution *execution) {
     if (!execution) return;
     if (execution->restored) execution = save_finish_restore(execution);
-    if (execution->waiters.count) advance_settle(execution);
-    if (execution->has_news) mom_flush(execution);
+    do {
+        if (execution->waiters.count) advance_settle(execution);
+        if (execution->has_news) mom_flush(execution);
+    } while (execution->swamped && federate_expel_swamped(execution));
 }
 
 /* A manager may act for a federate during a save or restore, as it must to complete one for it. */

@@ -22,24 +22,25 @@ static void find_matches(Execution *execution, const Object *object, const Feder
     }
 }
 
-static void add_match(Execution *execution, const Object *object, uint32_t class, Match match) {
+static void add_match(Execution *execution, Interest *interests, uint32_t class, Match match) {
     const RegionSubscription *subscription = subscription_in(match.region, OBJECTS, class);
     if (!subscription) return;
-    FomHandles registered = attributes_of(execution, object->class);
+    FomHandles registered = attributes_of(execution, match.association->object->class);
     for (uint32_t known = 0; known < subscription->slots.count; known++) {
         if (!subscription->slots.items[known].level) continue;
         uint32_t slot = slot_below(registered, attributes_of(execution, class), known);
-        Interest *interest = &execution->scratch.interests.items[slot];
         if (association_counts(match.association, slot))
-            *interest = interest_joined(execution, *interest, subscription->slots.items[known]);
+            interests[slot] =
+                interest_joined(execution, interests[slot], subscription->slots.items[known]);
     }
 }
 
-/* Fills in the scratch's interests, and returns whether anything is in scope. */
-static bool find_interests(const Object *object, const Federate *federate, uint32_t class) {
+/* Adds what the federate's subscriptions at a class want of the object, and returns whether there
+ * then is anything. */
+static bool add_interests(const Object *object, const Federate *federate, uint32_t class,
+                          Interest *interests) {
     Execution *execution = federate->execution;
     Scratch *scratch = &execution->scratch;
-    RESET(&execution->vault, &scratch->interests, object->slots.count);
     const Declaration *declaration = declaration_of(federate, OBJECTS, class);
     if (!declaration->subscribed) return false;
 
@@ -47,20 +48,38 @@ static bool find_interests(const Object *object, const Federate *federate, uint3
     for (uint32_t known = 0; known < declaration->slots.count; known++) {
         const Declared *declared = &declaration->slots.items[known];
         uint32_t slot = slot_below(registered, attributes_of(execution, class), known);
-        scratch->interests.items[slot] =
-            scratch->associated.items[slot] ? declared->plain : declared->anywhere;
+        interests[slot] =
+            interest_joined(execution, interests[slot],
+                            scratch->associated.items[slot] ? declared->plain : declared->anywhere);
     }
     EACH(match, &scratch->matches) {
-        if (match->region->owner == federate) add_match(execution, object, class, *match);
+        if (match->region->owner == federate) add_match(execution, interests, class, *match);
     }
     bool any = false;
     for (size_t slot = 0; slot < object->slots.count; slot++) {
         const Holding *holding = &object->slots.items[slot];
         if (holding->owner == federate || (!holding->owner && !holding->by_rti))
-            scratch->interests.items[slot] = (Interest){0};
-        any |= scratch->interests.items[slot].level;
+            interests[slot] = (Interest){0};
+        any |= interests[slot].level;
     }
     return any;
+}
+
+/* Notes what the viewer wants at the known class and any other; returns whether that changed. */
+static bool refresh_demands(const Object *object, Viewer *viewer) {
+    const Federate *federate = viewer->federate;
+    Execution *execution = federate->execution;
+    Interest *demands = execution->scratch.interests.items;
+    for (uint32_t class = object->class; (class = declaration_nearest(federate, OBJECTS, class));
+         class = class_at(execution, OBJECTS, class)->parent) {
+        if (class != viewer->class) add_interests(object, federate, class, demands);
+    }
+    bool changed = false;
+    for (size_t slot = 0; slot < object->slots.count; slot++) {
+        changed |= !interest_equals(viewer->sights[slot].demand, demands[slot]);
+        viewer->sights[slot].demand = demands[slot];
+    }
+    return changed;
 }
 
 static Viewer *discover(Object *object, Federate *federate, uint32_t class) {
@@ -82,13 +101,15 @@ static bool refresh_viewer(Object *object, Federate *federate) {
     if (viewer ? viewer->removed : object->deleted) return false;
     uint32_t class = viewer ? viewer->class : declaration_nearest(federate, OBJECTS, object->class);
     if (!class) return false;
-    if (!find_interests(object, federate, class) && !viewer) return false;
+    Interests *interests = &execution->scratch.interests;
+    RESET(&execution->vault, interests, object->slots.count);
+    if (!add_interests(object, federate, class, interests->items) && !viewer) return false;
     bool provide = !viewer && execution->switches[FOM_AUTO_PROVIDE];
     if (!viewer) viewer = discover(object, federate, class);
 
     bool changed = false;
     for (uint32_t slot = 0; slot < object->slots.count; slot++) {
-        Interest now = execution->scratch.interests.items[slot];
+        Interest now = interests->items[slot];
         Interest *before = &viewer->sights[slot].interest;
         if (interest_equals(*before, now)) continue;
         if (!before->level != !now.level && federate->switches[FOM_ATTRIBUTE_SCOPE_ADVISORY])
@@ -99,15 +120,20 @@ static bool refresh_viewer(Object *object, Federate *federate) {
         *before = now;
         changed = true;
     }
+    changed |= refresh_demands(object, viewer);
     ownership_offer(object, viewer);
     notices_send(execution, object);
     return changed;
 }
 
+/* Before HLA 4 made it a switch, advice always went by the known class. */
 static Interest demand_for(const Execution *execution, const Object *object, size_t slot) {
+    bool by_known_class = execution->switches[FOM_ADVISORIES_USE_KNOWN_CLASS] ||
+                          object->slots.items[slot].owner->session->evolved;
     Interest demand = {0};
     EACH(viewer, &object->viewers) {
-        Interest interest = viewer->sights[slot].interest;
+        const Sight *sight = &viewer->sights[slot];
+        Interest interest = by_known_class ? sight->interest : sight->demand;
         if (interest.level != ACTIVE || viewer->removed) continue;
         demand = interest_joined(execution, demand, interest);
         if (!demand.rate) break;

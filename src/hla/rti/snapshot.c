@@ -1,9 +1,10 @@
 /* The files of saves: eight bytes that say what it is, the format's version, a checksum, and the
  * archive of the execution. */
-#include "hla/rti/parts.h"
+#include "hla/rti/archive.h"
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/phrase.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -73,7 +74,9 @@ static void release_file(Rti *rti) {
 bool snapshot_write(Execution *execution, Span label) {
     WireBuffer *file = buffer_begin(&execution->rti->file);
     wire_append(file, (Span){(const uint8_t[HEADER_SIZE]){MAGIC}, HEADER_SIZE});
-    archive_execution(execution, file, (Span){0});
+    Archive *archive = &(Archive){execution, file};
+    pass_number(archive, execution->integer_time);
+    archive_execution(archive);
     errno = ENOMEM;
     char path[PATH_MAX];
     bool saved = !file->failed && snapshot_path(execution, label, "save", true, path);
@@ -91,23 +94,30 @@ bool snapshot_write(Execution *execution, Span label) {
 }
 
 /* NULL if it was read; else what is wrong with it. */
-static const char *load(Execution *execution, Span file, Span label) {
+static const char *load(Execution *execution, Span file, Span label, Phrase *lack) {
     if (file.size < HEADER_SIZE || memcmp(file.data, MAGIC, MAGIC_SIZE) != 0)
         return "is not a save";
     if (wire_load32(file.data + MAGIC_SIZE) != VERSION)
         return "is in another version of the format";
-    Span archive = {file.data + HEADER_SIZE, file.size - HEADER_SIZE};
-    if (wire_load64(file.data + MAGIC_SIZE + 4) != hash_bytes(archive.data, archive.size))
+    Archive archive = {.input = {file.data + HEADER_SIZE, file.size - HEADER_SIZE}};
+    if (wire_load64(file.data + MAGIC_SIZE + 4) !=
+        hash_bytes(archive.input.data, archive.input.size))
         return "is damaged";
+    if (pass_number(&archive, 0) != execution->integer_time)
+        return "was saved with the other time type";
 
     Execution *restored = execution->restored = execution_allocate(execution->rti);
     restored->fom = execution->fom;
     restored->own_mim = execution->own_mim;
     restored->integer_time = execution->integer_time;
     execution_fit(restored);
-    if (!archive_execution(restored, NULL, archive))
-        return "was saved with another time type or other FOM modules, or with the modules in "
-               "another order";
+    archive.execution = restored;
+    archive_execution(&archive);
+    if (archive.missing.data) {
+        *lack = phrase_format("needs %s, which none of the federation's modules has",
+                              phrase_quote((const char *)archive.missing.data).text);
+        return lack->text;
+    }
     bool ours = span_equals(blob_span(restored->name), blob_span(execution->name)) &&
                 span_equals(blob_span(restored->last_save.label), label);
     return ours ? NULL : "is the save of another federation or label";
@@ -123,7 +133,8 @@ bool snapshot_read(Execution *execution, Span label) {
         rti_log(execution, "cannot restore '%.200s' from %s: %m", (const char *)label.data, path);
         return false;
     }
-    const char *fault = load(execution, wire_span(&rti->file), label);
+    Phrase lack;
+    const char *fault = load(execution, wire_span(&rti->file), label, &lack);
     if (fault)
         rti_log(execution, "cannot restore '%.200s': %s %s", (const char *)label.data, path, fault);
     release_file(rti);

@@ -39,6 +39,8 @@ typedef struct Interest {
     uint8_t rate; /* the handle of an update rate; 0 for no limit */
 } Interest;
 
+typedef ARRAY(Interest) Interests;
+
 /* How something is sent. */
 typedef struct Manner {
     uint32_t transportation;
@@ -104,7 +106,7 @@ typedef struct Space {
 typedef struct RegionSubscription {
     Kind kind;
     uint32_t class;
-    ARRAY(Interest) slots;
+    Interests slots;
 } RegionSubscription;
 
 /* A region's use for the updates of one object. It counts for those attributes that the region's
@@ -161,6 +163,7 @@ typedef struct Claim {
 
 typedef struct Sight {
     Interest interest; /* in scope unless UNSUBSCRIBED */
+    Interest demand;   /* the same, were the known class left out of account */
     bool offered;
 } Sight;
 
@@ -245,7 +248,7 @@ typedef struct Inbox {
     Waiting *last;
     size_t held; /* from first to last */
     size_t bytes;
-    bool overflowed; /* the log has been told that the RTI's own messages are left out */
+    size_t own_bytes; /* those of them that the RTI itself has sent */
 } Inbox;
 
 typedef struct Clock {
@@ -359,7 +362,7 @@ typedef struct Pair {
 typedef struct Scratch {
     Flags chosen;
     Flags associated;
-    ARRAY(Interest) interests;
+    Interests interests;
     ARRAY(Part) parts;
     RouteList routes;
     ARRAY(Notice) notices;
@@ -401,6 +404,7 @@ struct Execution {
     Agenda waiters;    /* by how far the regulators must be for each to get further */
     Lookup sent;
     size_t full_inboxes;
+    bool swamped; /* some inbox may be */
 
     Phase phase;
     bool failed; /* some federate has reported that it could not save or restore */
@@ -478,6 +482,10 @@ static inline const FomClass *class_at(const Execution *execution, Kind kind, ui
 
 static inline FomHandles attributes_of(const Execution *execution, uint32_t class) {
     return class_at(execution, OBJECTS, class)->members;
+}
+
+static inline size_t slot_count_of(const Execution *execution, Kind kind, uint32_t class) {
+    return kind == OBJECTS ? attributes_of(execution, class).count : 1;
 }
 
 /* The slot in a subclass of the attribute at `slot` of a class. */
