@@ -82,6 +82,17 @@ CASE(the_integral_does_not_wind_up) {
     discard(trial);
 }
 
+CASE(the_first_sample_gives_no_derivative_kick) {
+    Trial *trial =
+        simulate(CPU("0.5 s") "    tasks:\n"
+                              "      a:\n"
+                              "        period: 1 s\n"
+                              "        steps: [pid: {gain: 2, derivative_time: 9 s, reference: 21, "
+                              "measurement: 20}, write: u]\n");
+    assert_exact(mean(trial, "cpu.u"), 2);
+    discard(trial);
+}
+
 /* The wave passes 0.5 upwards at k + 1/12 s, and downwards at k + 5/12 s. */
 CASE(triggers_follow_their_edges_and_spacing) {
     Trial *trial = simulate(
@@ -147,6 +158,7 @@ int main(void) {
         cmocka_unit_test(fixed_priorities_do_without_overload),
         cmocka_unit_test(edf_stretches_all_periods_alike),
         cmocka_unit_test(the_integral_does_not_wind_up),
+        cmocka_unit_test(the_first_sample_gives_no_derivative_kick),
         cmocka_unit_test(triggers_follow_their_edges_and_spacing),
         cmocka_unit_test(one_cpus_output_triggers_another_in_the_same_instant),
         cmocka_unit_test(messages_start_jobs_or_wait_to_be_received),

@@ -106,7 +106,7 @@ static void compile_pid(Compiler *compiler, PidPlan *pid) {
     slots[PID_MEASUREMENT] = steps_value(compiler, &pid->measurement);
     slots[PID_OUTPUT] = steps_variable(compiler, pid->output);
     for (int i = PID_INTEGRAL; i < PID_SLOTS; i++)
-        slots[i] = orr_declare(compiler->cpu->scope, NULL, 0);
+        slots[i] = orr_declare(compiler->cpu->scope, NULL, i == PID_LAST_MEASUREMENT ? NAN : 0);
     steps_add(compiler, (Operation){DO_PID, .pid = pid, .slots = slots});
 }
 

@@ -55,6 +55,7 @@ static void run_pid(OrrKernel *kernel, const Operation *operation, double *frame
     double *integral = &frame[slots[PID_INTEGRAL]];
     double *derivative = &frame[slots[PID_DERIVATIVE]];
     double *last = &frame[slots[PID_LAST_MEASUREMENT]];
+    if (isnan(*last)) *last = measurement;
     double memory = pid->derivative_time / (pid->filter * period + pid->derivative_time);
     *derivative = memory * *derivative + pid->filter * pid->gain * memory * (*last - measurement);
     *last = measurement;

@@ -47,7 +47,7 @@ enum {
     PID_OUTPUT,
     PID_INTEGRAL,
     PID_DERIVATIVE,
-    PID_LAST_MEASUREMENT,
+    PID_LAST_MEASUREMENT, /* NaN before the first sample */
     PID_SLOTS
 };
 
