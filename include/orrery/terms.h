@@ -13,6 +13,7 @@ typedef enum OrrOpcode {
     ORR_OP_NOT,
     ORR_OP_COMPLEMENT,
     ORR_OP_ABS,
+    ORR_OP_SIGN,
     ORR_OP_FLOOR,
     ORR_OP_CEIL,
     ORR_OP_ROUND,

@@ -55,6 +55,8 @@ static Wide apply_unary(const Instruction *instruction, Wide value) {
         return is_whole(value, &whole) ? (Wide)~whole : NAN;
     case ORR_OP_ABS:
         return magnitude(value);
+    case ORR_OP_SIGN:
+        return (value > 0) - (value < 0);
     case ORR_OP_FLOOR:
         return floor_of(value);
     case ORR_OP_CEIL:

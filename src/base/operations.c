@@ -47,6 +47,7 @@ static const Operation functions[] = {
     {"min", UNITS_KEPT, {ORR_OP_MIN}},
     {"max", UNITS_KEPT, {ORR_OP_MAX}},
     {"abs", UNITS_KEPT, {ORR_OP_ABS}},
+    {"sign", UNITS_COMPARED, {ORR_OP_SIGN}},
     {"floor", UNITS_PLAIN, {ORR_OP_FLOOR}},
     {"ceil", UNITS_PLAIN, {ORR_OP_CEIL}},
     {"round", UNITS_PLAIN, {ORR_OP_ROUND}},

@@ -47,6 +47,8 @@ static __attribute__((noinline)) double apply(const OrrProgram *step, double lef
         return is_whole(left) ? -left - 1 : NAN;
     case ORR_OP_ABS:
         return fabs(left);
+    case ORR_OP_SIGN:
+        return isnan(left) ? left : (left > 0) - (left < 0);
     case ORR_OP_FLOOR:
         return floor(left);
     case ORR_OP_CEIL:

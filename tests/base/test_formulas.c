@@ -103,6 +103,7 @@ TEST(operators_and_functions_are_those_of_c) {
     AS_IN_C(exp(1) * log(2) + atan2(1, 2) - hypot(3, 4) + pow(2, 0.5));
     AS_IN_C(fmod(7.5, 2) + fabs(-1.0) + fmin(1, 2) + tanh(0.5));
     assert_true(evaluate("-2^2", "") == -4);
+    assert_true(evaluate("sign(3) + 10 * sign(-2 min) + 100 * sign(0)", "") == -9);
     assert_true(evaluate("2^3^2", "") == 512);
     assert_true(evaluate("2^-1", "") == 0.5);
     assert_true(evaluate("7 / 2", "") == 3.5);

@@ -12,6 +12,32 @@ CASE(a_short_input_is_not_stepped_over) {
                      0.1);
 }
 
+CASE(a_smooth_pulse_or_a_fast_wave_is_not_stepped_over) {
+    static const struct {
+        const char *rate;
+        double area;
+    } inputs[] = {
+        {"(tanh((t - 50.7) / 0.01) - tanh((t - 50.9) / 0.01)) / 2", 0.2},
+        {"1e3 * exp(-(1e3 * (t - 50.7))^2) / sqrt(pi)", 1},
+        {"1e3 / cosh(1e3 * (x - 50.7))^2", 2},
+        {"1 / (1 + exp(1e3 * (50.7 - t))) - 1 / (1 + exp(1e3 * (50.8 - t)))", 0.1},
+        {"t > 90 ? sin(2 * pi * 45 * t)^2 : 0", 5},
+        {"(t > 90) * sin(2 * pi * 45 * x)^2", 5},
+    };
+    for (size_t i = 0; i < sizeof inputs / sizeof *inputs; i++) {
+        Trial *trial =
+            solve(100, "states: {x: 0, y: 0}, derivatives: {x: 1, y: '%s'}", inputs[i].rate);
+        assert_near(take(trial, "o.y"), inputs[i].area, 1e-4 * inputs[i].area);
+    }
+}
+
+CASE(a_wave_that_is_switched_off_takes_no_steps) {
+    Trial *trial = solve(100, "states: {x: 0, y: 0}, derivatives: {x: 't < 0 ? sin(1e3 * t) : 0', "
+                              "y: (t > 200) * cos(1e3 * t)}");
+    assert_true(count_events(trial) < 100);
+    discard(trial);
+}
+
 #define DROP(floor, guard, set)                                                                    \
     "until: 2 s\ncomponents:\n  o: {type: ode, states: {y: " floor " + 1, v: 0}, "                 \
     "derivatives: {y: v, v: -9.8}, events: {hit: {when: " guard ", set: " set "}}}\n"
@@ -64,6 +90,30 @@ CASE(a_held_state_leaves_when_its_derivative_turns) {
     trial = solve(3, "states: {x: 0}, derivatives: {x: 1}, outputs: {top: 't < 2 ? 1 : 5'}, "
                      "events: {full: {when: x >= top, set: {x: top}}}");
     assert_exact(take(trial, "o.x"), 2);
+}
+
+CASE(a_state_that_starts_on_its_limit_does_not_pass_it) {
+    Trial *trial = solve(
+        3, "states: {x: 1}, derivatives: {x: 2}, events: {full: {when: x >= 1, set: {x: 1}}}");
+    assert_exact(take(trial, "o.x"), 1);
+    static const char *const ball = "states: {y: 0, v: %g}, derivatives: {y: v, v: -10}, "
+                                    "events: {hit: {when: y <= 0, set: {v: -v * %g}}}";
+    assert_exact(take(solve(2.5, ball, 0., 0.), "o.y"), 0);
+    assert_exact(take(solve(2.5, ball, -5., 1.), "o.hit.count"), 3);
+    assert_exact(take(solve(2.5, ball, 5., 1.), "o.hit.count"), 2);
+}
+
+CASE(no_state_is_held_against_a_limit_that_gains_speed) {
+    const char *text = "until: 2 s\ncomponents:\n  o: {type: ode, states: {y: 1, v: 0}, "
+                       "derivatives: {y: v, v: -9.8}, "
+                       "events: {hit: {when: y < 0.1 * sin(t), set: {v: 0.1 * cos(t)}}}}\n";
+    assert_near(failure_time(text, "Zeno"), 0.442, 1e-3);
+    /* Two carts meet at t = 1/2 and go on at 1; the front one then outruns the other's braking. */
+    Trial *trial = solve(10, "states: {a: 0, u: 2.5, b: 1.0625, w: 0.25}, "
+                             "derivatives: {a: u, u: -1, b: w, w: -0.5}, "
+                             "events: {hit: {when: a > b, set: {u: (u + w) / 2, w: (u + w) / 2}}}");
+    assert_exact(mean(trial, "o.hit.first"), 0.5);
+    assert_exact(take(trial, "o.w"), 1 - 0.5 * 9.5);
 }
 
 CASE(a_jump_fires_the_guards_that_it_turns_true) {
@@ -209,6 +259,27 @@ CASE(chatter_and_loops_end_with_a_message) {
         2);
 }
 
+CASE(a_sliding_mode_is_named_and_runs_once_it_has_a_slope) {
+    assert_exact(failure_time(ONE("states: {v: 1}, derivatives: {v: -0.5 * sign(v)}"), "tanh"), 2);
+    assert_exact(take(solve(1, "states: {v: 0}, derivatives: {v: -0.5 * sign(v)}"), "o.v"), 0);
+    /* Each half swing loses 0.3, until the spring is weaker than the friction. */
+    Trial *trial =
+        solve(20, "states: {x: 1, v: 0}, derivatives: {x: v, v: -x - 0.15 * tanh(v / 1e-6)}");
+    assert_near(take(trial, "o.x"), -0.1, 2e-5);
+    trial = solve(20, "states: {x: 1, v: 0, way: -1}, outputs: {force: -x}, "
+                      "derivatives: {x: v, v: 'way ? force - 0.15 * way : 0'}, events: {"
+                      "halt: {when: way * v < 0, set: {v: 0, way: 0}}, "
+                      "slip: {when: way == 0 && abs(force) > 0.2, set: {way: sign(force)}}}");
+    assert_exact(mean(trial, "o.halt.count"), 3);
+    assert_near(take(trial, "o.x"), -0.1, 1e-5);
+}
+
+/* The force passes the friction at t = 1, so v = (t - 1)^2 / 2. */
+CASE(a_steep_slope_lets_go_on_time) {
+    Trial *trial = solve(50, "states: {x: 1, v: 0}, derivatives: {x: v, v: t - tanh(v / 1e-9)}");
+    assert_near(take(trial, "o.v"), 49 * 49 / 2., 1e-4);
+}
+
 CASE(a_solution_that_blows_up_is_named_with_its_time) {
     assert_near(failure_time(ONE("states: {calm: 1, y: 1}, derivatives: {calm: -calm, y: y^2}"),
                              "the state 'y' blows up"),
@@ -240,6 +311,12 @@ CASE(a_solution_that_blows_up_is_named_with_its_time) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_short_input_is_not_stepped_over),
+        cmocka_unit_test(a_smooth_pulse_or_a_fast_wave_is_not_stepped_over),
+        cmocka_unit_test(a_wave_that_is_switched_off_takes_no_steps),
+        cmocka_unit_test(a_state_that_starts_on_its_limit_does_not_pass_it),
+        cmocka_unit_test(no_state_is_held_against_a_limit_that_gains_speed),
+        cmocka_unit_test(a_sliding_mode_is_named_and_runs_once_it_has_a_slope),
+        cmocka_unit_test(a_steep_slope_lets_go_on_time),
         cmocka_unit_test(a_ball_never_drops_through_the_floor),
         cmocka_unit_test(an_elastic_ball_keeps_its_height),
         cmocka_unit_test(an_inelastic_ball_stays_down),

@@ -20,6 +20,7 @@ CASE(formulas_mean_what_they_look_like) {
         {"round(-s / 2) + trunc(-s / 2) + ceil(s / 2)", -2},
         {"sin(90 deg) * pi + t", M_PI + 1},
         {"(h >> 1 & m) + copysign(s, -1)", -1},
+        {"sign(m) + 10 * sign(m - s) + 100 * sign(m - 4)", -9},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         Trial *trial = simulate(HEAD "  o: {type: ode, states: {m: 4, s: 5, h: 8}, "

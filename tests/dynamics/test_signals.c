@@ -79,6 +79,9 @@ CASE(the_error_follows_the_tolerance_at_any_scale) {
             assert_near(take(trial, "o.x") / pow(10, scale), cos(10), 20 * pow(10, -digits));
         }
     }
+    Trial *trial =
+        solve(20, "states: {p: 1e5, q: 1e-12, i: 0}, derivatives: {p: 0, q: i, i: -25 * q}");
+    assert_near(take(trial, "o.q") / 1e-12, cos(100), 1e-4);
 }
 
 /* x' = min(4 - x, 1) through three components: a ramp to 3, and then an exponential. */

@@ -44,8 +44,8 @@ static bool hold_states(Solver *solver, size_t limit, const double *rates) {
             if (target->role != ROLE_STATE || solver->holds[state].push != 0) continue;
             double value = solver->frame[target->slot];
             if (rates[state] == 0 || rates[state] * (value - solver->y[state]) > 0) continue;
-            solver->holds[state] =
-                (Hold){copysign(1, rates[state]), value, limit, switch_gap(solver, limit)};
+            solver->holds[state] = (Hold){copysign(1, rates[state]), value, limit,
+                                          switch_gap(solver, limit), solver->locks[limit].side};
             solver->hold_count++;
         }
     }
@@ -59,6 +59,12 @@ static bool is_on_boundary(const Solver *solver, size_t index) {
         return false;
     double gap = switch_gap(solver, index);
     return fmin(fabs(gap), fabs(gap - lock->gap)) <= 2 * switch_noise(solver, index);
+}
+
+void rearm(Solver *solver, size_t index, double side) {
+    solver->locks[index].bias =
+        switch_gap(solver, index) + side * (2 * switch_noise(solver, index) + 1e-100);
+    solver->biased = true;
 }
 
 bool meet_boundaries(Solver *solver) {
@@ -81,9 +87,8 @@ bool meet_boundaries(Solver *solver) {
             /* release_holds undoes this if it does not stop the motion. */
             hold_states(solver, i, rates);
         } else if (solver->frame[system->switches.items[i].lock] == (lock->side > 0)) {
-            lock->bias =
-                switch_gap(solver, i) + lock->side * (2 * switch_noise(solver, i) + 1e-100);
-            rebounds = solver->biased = true;
+            rearm(solver, i, lock->side);
+            rebounds = true;
             /* A step that ends in flight takes the bias away, which would else add up. */
             solver->proposal = fmin(solver->proposal, lock->interval / 2 + 1e-6 * solver->proposal);
         }
@@ -93,14 +98,25 @@ bool meet_boundaries(Solver *solver) {
 
 void clear_biases(Solver *solver) {
     const System *system = solver->system;
-    solver_load(solver, 0);
-    orr_evaluate(system->sides, solver->frame);
+    evaluate_sides(solver, 0);
     solver->biased = false;
     for (size_t i = 0; i < system->switches.count; i++) {
         Lock *lock = &solver->locks[i];
         if (fabs(switch_gap(solver, i)) > 16 * fabs(lock->bias)) lock->bias = 0;
         solver->biased |= lock->bias != 0;
     }
+}
+
+static bool has_moved(const Solver *solver, const Hold *hold) {
+    return fabs(switch_gap(solver, hold->limit) - hold->gap) >
+           16 * switch_noise(solver, hold->limit);
+}
+
+/* Whether the two sides of a switch go on at one rate, as far as rounding lets one tell. */
+static bool rests(const Solver *solver, size_t index, double radius) {
+    const Enclosure *left = &solver->enclosures[solver->system->switches.items[index].bounds[0]];
+    double scale = fabs(solver->locks[index].slope) + fabs(left->c[1]) / radius;
+    return fabs(switch_slope(solver, index, radius)) <= 1e-12 * scale;
 }
 
 void release_holds(Solver *solver) {
@@ -111,16 +127,11 @@ void release_holds(Solver *solver) {
         if (hold->push != 0 && (hold->push * rates[i] < 0 || hold->value != solver->y[i]))
             release(solver, i);
     }
-    solver_load(solver, 0);
-    orr_evaluate(solver->system->sides, solver->frame);
+    evaluate_sides(solver, 0);
     double radius = enclose_tangent(solver, rates);
     for (size_t i = 0; i < solver->count; i++) {
         const Hold *hold = &solver->holds[i];
-        if (hold->push == 0) continue;
-        double slope = switch_slope(solver, hold->limit, radius);
-        double moved = fabs(switch_gap(solver, hold->limit) - hold->gap);
-        if (fabs(slope) > 1e-12 * fabs(solver->locks[hold->limit].slope) ||
-            moved > 16 * switch_noise(solver, hold->limit))
+        if (hold->push != 0 && (!rests(solver, hold->limit, radius) || has_moved(solver, hold)))
             release(solver, i);
     }
     solver->end = start;
@@ -136,14 +147,31 @@ static bool would_release(Solver *solver, double offset) {
     return false;
 }
 
+/* A constant cannot follow a limit that gains speed. Such a state is let go, and its event fires
+ * again if the two meet. */
+static bool release_drifters(Solver *solver) {
+    size_t before = solver->hold_count;
+    for (size_t i = 0; i < solver->count; i++) {
+        const Hold *hold = &solver->holds[i];
+        if (hold->push == 0) continue;
+        evaluate_sides(solver, solver->size);
+        if (!has_moved(solver, hold)) continue;
+        evaluate_sides(solver, 0);
+        rearm(solver, hold->limit, hold->side);
+        release(solver, i);
+    }
+    return solver->hold_count < before;
+}
+
 /* The step has followed the held states' derivatives too, so it is short enough to show where one
  * turns. It ends there. */
-void apply_holds(Solver *solver) {
+bool apply_holds(Solver *solver) {
     for (size_t i = 0; i < solver->count; i++) {
         if (solver->holds[i].push == 0) continue;
         set_dense(solver, i, 0, 0, 0, 0);
         solver->next[i] = solver->y[i];
     }
+    if (release_drifters(solver)) return false;
     for (int probe = 1; probe <= RELEASE_PROBES; probe++) {
         double low = solver->size * (probe - 1) / RELEASE_PROBES;
         double high = solver->size * probe / RELEASE_PROBES;
@@ -153,6 +181,7 @@ void apply_holds(Solver *solver) {
             *(would_release(solver, middle) ? &high : &low) = middle;
         }
         solver->reach = high;
-        return;
+        break;
     }
+    return true;
 }

@@ -69,7 +69,7 @@ static bool has_flipped(const Solver *solver, size_t index) {
     return level != lock_of(solver, index) && !isnan(level);
 }
 
-static void evaluate_at(Solver *solver, double offset) {
+void evaluate_sides(Solver *solver, double offset) {
     solver_load(solver, offset);
     orr_evaluate(solver->system->sides, solver->frame);
 }
@@ -90,11 +90,11 @@ static void sample_variables(Solver *solver, double centre, double radius) {
     }
 }
 
-void enclose_switches(Solver *solver, double centre, double radius) {
+static void enclose(Solver *solver, size_t count, double centre, double radius) {
     const System *system = solver->system;
     Enclosure *enclosures = solver->enclosures;
     if (system->sampled) sample_variables(solver, centre, radius);
-    for (size_t i = 0; i < system->bounds.count; i++) {
+    for (size_t i = 0; i < count; i++) {
         const Bound *bound = &system->bounds.items[i];
         if (bound->opcode == ORR_OP_CONSTANT) {
             enclosures[i] = (Enclosure){{solver->frame[bound->detail.slot]}};
@@ -109,6 +109,29 @@ void enclose_switches(Solver *solver, double centre, double radius) {
                                             centre / solver->size, radius / solver->size);
         }
     }
+}
+
+void enclose_switches(Solver *solver, double centre, double radius) {
+    enclose(solver, solver->system->bounds.count, centre, radius);
+}
+
+double measure_haste(Solver *solver) {
+    static const double most_phase = 2;
+    static const double flat_from = 20;
+    /* Rosenbrock's error estimate trusts the slope at the step's start, so that must stay true. */
+    double most_sweep = solver->stiff ? 0.5 : 4;
+    const System *system = solver->system;
+    double haste = 0;
+    enclose(solver, system->pace_bounds, solver->size / 2, solver->size / 2);
+    for (size_t i = 0; i < system->paces.count; i++) {
+        const Pace *pace = &system->paces.items[i];
+        double centre = solver->enclosures[pace->bound].c[0];
+        double spread = enclosure_spread(&solver->enclosures[pace->bound]);
+        if (!isfinite(centre + spread)) continue;
+        double sweep = fmin(centre + spread, flat_from) - fmax(centre - spread, -flat_from);
+        haste = fmax(haste, pace->periodic ? 2 * spread / most_phase : sweep / most_sweep);
+    }
+    return haste;
 }
 
 double switch_slope(const Solver *solver, size_t index, double radius) {
@@ -154,7 +177,7 @@ static double locate(Solver *solver, size_t index, double low, double high) {
     bool rises = switch_level(solver, index, bias) > lock_of(solver, index);
     double edge = (rises ? range.high : range.low) + bias;
     double beyond = fabs(switch_gap(solver, index) - edge);
-    evaluate_at(solver, low);
+    evaluate_sides(solver, low);
     double short_of = has_flipped(solver, index) ? 0 : fabs(switch_gap(solver, index) - edge);
     double weights[2] = {short_of, beyond};
     double margin = 0.5;
@@ -166,7 +189,7 @@ static double locate(Solver *solver, size_t index, double low, double high) {
         if (!(guess > least && guess < width - least)) margin *= 8;
         guess = fmin(fmax(guess, least), width - least);
         if (least > width / 2 || (round > 12 && round % 2)) guess = width / 2;
-        evaluate_at(solver, low + guess);
+        evaluate_sides(solver, low + guess);
         int side = has_flipped(solver, index);
         *(side ? &high : &low) = low + guess;
         weights[side] = *(side ? &beyond : &short_of) = fabs(switch_gap(solver, index) - edge);
@@ -178,7 +201,7 @@ static double locate(Solver *solver, size_t index, double low, double high) {
 
 static size_t count_flips(Solver *solver, double offset) {
     size_t count = 0;
-    evaluate_at(solver, offset);
+    evaluate_sides(solver, offset);
     for (size_t i = 0; i < solver->system->switches.count; i++) count += has_flipped(solver, i);
     return count;
 }
@@ -186,11 +209,11 @@ static size_t count_flips(Solver *solver, double offset) {
 static bool locate_suspects(Solver *solver, double low, double high) {
     size_t count = solver->system->switches.count;
     bool found = false;
-    evaluate_at(solver, high);
+    evaluate_sides(solver, high);
     for (size_t i = 0; i < count; i++) {
         if (!solver->locks[i].suspect || !has_flipped(solver, i)) continue;
         high = locate(solver, i, low, high);
-        evaluate_at(solver, high);
+        evaluate_sides(solver, high);
         found = true;
     }
     if (!found) return false;

@@ -40,9 +40,52 @@ static bool relock(Solver *solver) {
     return steered;
 }
 
+static double nudge(double value, double direction) {
+    if (direction == 0 || isnan(direction)) return value;
+    return value + copysign(DBL_EPSILON * fabs(value) + 0x1p-200, direction);
+}
+
+/* Moves the states in the frame a hair against the way in which they are about to go. That of a
+ * state at rest shows once the others have moved. */
+static void step_back(Solver *solver) {
+    double *values = solver->frame + FIRST_STATE;
+    double *rates = solver->stages[0];
+    double *later = solver->stages[1];
+    relock(solver);
+    solver_rates(solver, solver->origin, rates);
+    for (size_t i = 0; i < solver->count; i++) values[i] = nudge(solver->y[i], rates[i]);
+    solver_rates(solver, solver->origin, later);
+    for (size_t i = 0; i < solver->count; i++)
+        values[i] = nudge(solver->y[i], rates[i] != 0 ? -rates[i] : -later[i]);
+}
+
+static bool lies_in_action(const System *system, const Switch *subject) {
+    for (size_t i = 0; i < system->rules.count; i++) {
+        const Rule *rule = system->rules.items[i];
+        if (rule->block == subject->block && rule->name == subject->name)
+            return rule->kind == RULE_EDGE && (rule->action || rule->stop);
+    }
+    return false;
+}
+
+/* States that start on an event's boundary and go on into it, as in y <= 0, meet it at a root. */
+static void arm_first_contacts(Solver *solver) {
+    const System *system = solver->system;
+    step_back(solver);
+    relock(solver);
+    evaluate_sides(solver, 0);
+    for (size_t i = 0; i < system->switches.count; i++) {
+        const Switch *subject = &system->switches.items[i];
+        if (subject->kind == SWITCH_AT_LEAST && solver->frame[subject->lock] == 0 &&
+            switch_gap(solver, i) == 0 && lies_in_action(system, subject))
+            rearm(solver, i, 1);
+    }
+}
+
 /* A guard that the time turns true at 0, as in t >= 0, was false just before. */
 void note_first_guards(Solver *solver) {
     const System *system = solver->system;
+    if (system->switches.count) arm_first_contacts(solver);
     for (int pass = 0; pass < 2; pass++) {
         solver->frame[TIME_SLOT] =
             pass ? solver->origin : solver->origin * (1 - DBL_EPSILON) - 0x1p-200;
@@ -152,10 +195,15 @@ void pass_instant(OrrContext *sim, Solver *solver) {
 }
 
 static _Noreturn void fail_pile_up(OrrContext *sim, const Solver *solver, const Switch *culprit) {
+    const char *remedy =
+        culprit->steers
+            ? "if it slides along a jump, as dry friction does, give the jump a slope, as in "
+              "tanh(v / 1e-6) for sign(v), or some hysteresis"
+            : "add a rule that ends it, such as a state of rest or some hysteresis";
     FAIL_IN(sim, culprit->block,
             "events pile up at t = %.9g s (Zeno behaviour): %s switches ever faster, and time "
-            "cannot pass; add a rule that ends it, such as a state of rest or some hysteresis",
-            now_of(solver), orr_quote(culprit->name).text);
+            "cannot pass; %s",
+            now_of(solver), orr_quote(culprit->name).text, remedy);
 }
 
 /* Notes how each switch that flips here meets its boundary. Roots pile up if no time passes between
@@ -165,8 +213,7 @@ static void note_flips(OrrContext *sim, Solver *solver) {
     double now = now_of(solver);
     double radius = 1e-6 * solver->size;
     enclose_switches(solver, solver->to, radius);
-    solver_load(solver, solver->to);
-    orr_evaluate(system->sides, solver->frame);
+    evaluate_sides(solver, solver->to);
     bool piles = now - solver->last_root <= fmax(1e-12 * now, hair / sim->ticks_per_second);
     const Switch *culprit = system->switches.items;
     for (size_t i = 0; i < system->switches.count; i++) {

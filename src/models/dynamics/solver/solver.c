@@ -13,6 +13,7 @@ Solver *solver_create(OrrContext *sim, const System *system, double *frame, Firi
     solver->largest = numbers += count;
     for (int i = 0; i < MOST_STAGES; i++) solver->stages[i] = numbers += count;
     solver->dense = (double(*)[QUARTIC])(numbers + count);
+    solver->scaled = orr_allocate(sim, count * sizeof(bool));
     solver->locks = orr_allocate(sim, system->switches.count * sizeof(Lock));
     solver->enclosures = orr_allocate(sim, system->bounds.count * sizeof(Enclosure));
     solver->guards = orr_allocate(sim, system->rules.count * sizeof(Guard));
@@ -133,10 +134,15 @@ static void step_on(OrrContext *sim, Solver *solver) {
         if (orr_now(sim) < LATEST_END / 2) solver->due = orr_now(sim) + 1;
         return;
     }
-    if (solver->biased) clear_biases(solver);
-    solver_step(sim, solver, limit);
-    solver->reach = solver->size;
-    if (solver->hold_count) apply_holds(solver);
+    for (;;) {
+        if (solver->biased) clear_biases(solver);
+        solver_step(sim, solver, limit);
+        solver->reach = solver->size;
+        if (!solver->hold_count || apply_holds(solver)) break;
+        stand_at(solver, solver->start);
+        pass_standing_instant(sim, solver);
+        if (solver->stopped) return;
+    }
     aim(sim, solver);
 }
 
@@ -149,12 +155,20 @@ static void check_initial_values(OrrContext *sim, const Solver *solver) {
     }
 }
 
+static void note_scales(Solver *solver) {
+    double greatest = 0;
+    for (size_t i = 0; i < solver->count; i++) greatest = fmax(greatest, fabs(solver->y[i]));
+    for (size_t i = 0; i < solver->count; i++)
+        solver->scaled[i] = fabs(solver->y[i]) > 1e-14 * fmin(greatest, 1);
+}
+
 void solver_begin(OrrContext *sim, Solver *solver) {
     solver->origin = orr_to_seconds(sim, orr_now(sim));
     if (solver->system->step > 0) solver->grid += (uint64_t)(solver->origin / solver->system->step);
     stand_at(solver, solver->origin);
     keep_states(solver);
     check_initial_values(sim, solver);
+    note_scales(solver);
     begin_histories(sim, solver);
     solver_load(solver, 0);
     note_first_guards(solver);

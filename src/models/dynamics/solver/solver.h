@@ -28,6 +28,7 @@ typedef struct Hold {
     double value;
     size_t limit; /* the switch, and its switching function then */
     double gap;
+    double side; /* on which the limit was met */
 } Hold;
 
 typedef struct Lock {
@@ -90,6 +91,7 @@ typedef struct Solver {
     double (*dense)[QUARTIC]; /* in the share of the step */
     double *largest;          /* each state's magnitude so far */
     double scale;             /* the greatest of those */
+    bool *scaled;             /* each state began further from 0 than a rounding error */
     double proposal;          /* the next step's size */
     size_t worst;             /* the state with the greatest error */
     uint64_t grid;            /* the next point of a fixed step */
@@ -180,6 +182,8 @@ double try_rosenbrock(Solver *solver);
 /* Sets `to` and `at_root`, looking from `from` to `reach`. */
 void find_root(Solver *solver);
 
+void evaluate_sides(Solver *solver, double offset);
+
 /* Of the values that `sides` has left in the frame. */
 double switch_gap(const Solver *solver, size_t index);
 double switch_noise(const Solver *solver, size_t index);
@@ -188,6 +192,9 @@ double switch_level(const Solver *solver, size_t index, double bias);
 /* Bounds all switching functions around an offset, for switch_slope to read. */
 void enclose_switches(Solver *solver, double centre, double radius);
 double switch_slope(const Solver *solver, size_t index, double radius);
+
+/* How far the step moves the paces' arguments, as a multiple of what its stages are sure to see. */
+double measure_haste(Solver *solver);
 
 /* instant.c. These work on the states in the frame. */
 
@@ -202,11 +209,14 @@ bool pass_root(OrrContext *sim, Solver *solver);
 
 /* `y` has the states before the events. True if a lock has gone back. */
 bool meet_boundaries(Solver *solver);
+
+/* Moves a switch's boundary to just beyond the values in the frame, and back. */
+void rearm(Solver *solver, size_t index, double side);
 void clear_biases(Solver *solver);
 
-/* Before a step, with its first stage, and after it. */
+/* Before a step, with its first stage, and after it. False if the step must be taken again. */
 void release_holds(Solver *solver);
-void apply_holds(Solver *solver);
+bool apply_holds(Solver *solver);
 
 /* history.c */
 

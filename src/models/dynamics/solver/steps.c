@@ -15,9 +15,10 @@ enum {
 static double larger(double first, double second) { return first > second ? first : second; }
 
 /* Under this, a state's error is no longer measured against its value. By default that is a
- * thousandth of what it has reached, and a little for states that start at 0. */
+ * thousandth of what it has reached, and a little for states whose start tells no scale. */
 static inline double floor_of(const Solver *solver, const Block *block, size_t state) {
     if (block->absolute_tolerance > 0) return block->absolute_tolerance / block->tolerance;
+    if (solver->scaled[state]) return 1e-3 * solver->largest[state];
     return 1e-3 * solver->largest[state] + 1e-6 * (solver->scale < 1 ? solver->scale + 1e-6 : 1);
 }
 
@@ -209,7 +210,10 @@ static void step_adaptively(OrrContext *sim, Solver *solver, double limit) {
         double error =
             solver->stiff ? try_rosenbrock(solver) : try_dormand_prince(solver, &stiffness);
         double factor = 0.9 * pow(error, solver->stiff ? -0.25 : -0.2);
-        if (error <= 1) {
+        bool paced = error <= 1 && solver->system->paces.count && wanted > least;
+        double haste = paced ? measure_haste(solver) : 0;
+        if (haste > 0) factor = fmin(factor, 0.9 / haste);
+        if (error <= 1 && haste <= 1) {
             solver->proposal = solver->size * fmin(factor, most_growth);
             if (solver->end == limit) solver->proposal = larger(solver->proposal, wanted);
             solver->forced_steps = 0;

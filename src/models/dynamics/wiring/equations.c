@@ -45,6 +45,9 @@ static const OrrProgram *compile_rates(Importer *importer, bool locked, OrrSlot 
                 return NULL;
     }
     *slots = list.slots.items;
+    if (locked &&
+        !find_paces(importer->system, importer->linker->setup, list.terms.items, list.terms.count))
+        return NULL;
     return compile(importer, &list);
 }
 

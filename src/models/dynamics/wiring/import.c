@@ -60,6 +60,14 @@ static OrrTerm sign_of(Importer *importer, OrrTerm term) {
     return orr_select(scope, negative, orr_number_term(scope, -1), orr_number_term(scope, 1));
 }
 
+/* Unlike sign_of, it is 0 at 0. */
+static OrrTerm signum_of(Importer *importer, OrrTerm term) {
+    OrrScope *scope = importer->system->scope;
+    OrrTerm zero = orr_number_term(scope, 0);
+    OrrTerm positive = import_comparison(importer, term, zero);
+    return orr_combine(scope, ORR_OP_SUBTRACT, positive, import_comparison(importer, zero, term));
+}
+
 static OrrTerm magnitude_of(Importer *importer, OrrTerm term) {
     return orr_combine(importer->system->scope, ORR_OP_MULTIPLY, sign_of(importer, term), term);
 }
@@ -111,6 +119,8 @@ static __attribute__((noinline)) OrrTerm lock(Importer *importer, OrrOperation o
         return orr_select(scope, import_comparison(importer, left, right), left, right);
     case ORR_OP_ABS:
         return magnitude_of(importer, left);
+    case ORR_OP_SIGN:
+        return signum_of(importer, left);
     case ORR_OP_FLOOR:
         return round_with(importer, orr_number_term(scope, 1), left, 0);
     case ORR_OP_CEIL:
@@ -209,6 +219,9 @@ bool compile_switches(System *system, OrrSetup *setup) {
     Bounding bounding = {system, setup,
                          orr_keep(setup, orr_term_count(system->scope) * sizeof(uint32_t))};
     if (!bounding.places) return false;
+    for (size_t i = 0; i < system->paces.count; i++)
+        system->paces.items[i].bound = add_bound(&bounding, system->paces.items[i].argument);
+    system->pace_bounds = system->bounds.count;
     for (size_t i = 0; i < 2 * count; i++)
         switches[i / 2].bounds[i % 2] = add_bound(&bounding, switches[i / 2].terms[i % 2]);
     size_t stills = bounding.stills.count;

@@ -38,6 +38,15 @@ typedef struct Switch {
  * slot of its detail; operands are earlier steps. */
 typedef OrrOperation Bound;
 
+/* The argument of a function in a derivative whose features a long step could pass between its
+ * stages: a wave, or a bell or sigmoid that is flat far from 0. It is 0 while nothing depends on
+ * it. */
+typedef struct Pace {
+    OrrTerm argument;
+    bool periodic;
+    uint32_t bound; /* its place in the system's `bounds` */
+} Pace;
+
 typedef struct Exponential Exponential;
 
 struct System {
@@ -65,7 +74,9 @@ struct System {
     const OrrProgram *sides;
     LIST(Switch) switches;
     LIST(Bound) bounds;
-    bool sampled; /* a switch depends on a delay or a C function */
+    LIST(Pace) paces;
+    size_t pace_bounds; /* so many of the bounds, from the first, are theirs */
+    bool sampled;       /* a bound depends on a delay or a C function */
 
     /* A derivative depends only on states this far before and after its own. */
     size_t lower_band;
@@ -103,6 +114,7 @@ bool visit_variables(Importer *importer, OrrTerm term, Visitor *visit, void *con
 
 /* The steps of compiling a system whose states have their slots. */
 bool compile_equations(Importer *importer);
+bool find_paces(System *system, OrrSetup *setup, const OrrTerm *rates, size_t count);
 bool compile_switches(System *system, OrrSetup *setup);
 
 #endif
