@@ -103,6 +103,18 @@ CASE(a_state_that_starts_on_its_limit_does_not_pass_it) {
     assert_exact(take(solve(2.5, ball, 5., 1.), "o.hit.count"), 2);
 }
 
+CASE(a_limited_integrator_follows_a_limit_that_drops) {
+    static const char *const guards[] = {"x > top", "x >= top", "top <= x"};
+    for (size_t i = 0; i < sizeof guards / sizeof *guards; i++) {
+        Trial *trial = solve(
+            9,
+            "states: {x: 0}, derivatives: {x: 1}, outputs: {top: 't < 2 ? 5 : t < 7 ? 1.5 : 1'}, "
+            "events: {full: {when: %s, set: {x: top}}}",
+            guards[i]);
+        assert_exact(take(trial, "o.x"), 1);
+    }
+}
+
 CASE(no_state_is_held_against_a_limit_that_gains_speed) {
     const char *text = "until: 2 s\ncomponents:\n  o: {type: ode, states: {y: 1, v: 0}, "
                        "derivatives: {y: v, v: -9.8}, "
@@ -314,6 +326,7 @@ int main(void) {
         cmocka_unit_test(a_smooth_pulse_or_a_fast_wave_is_not_stepped_over),
         cmocka_unit_test(a_wave_that_is_switched_off_takes_no_steps),
         cmocka_unit_test(a_state_that_starts_on_its_limit_does_not_pass_it),
+        cmocka_unit_test(a_limited_integrator_follows_a_limit_that_drops),
         cmocka_unit_test(no_state_is_held_against_a_limit_that_gains_speed),
         cmocka_unit_test(a_sliding_mode_is_named_and_runs_once_it_has_a_slope),
         cmocka_unit_test(a_steep_slope_lets_go_on_time),

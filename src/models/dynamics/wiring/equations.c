@@ -62,6 +62,24 @@ static bool compile_action(Importer *importer, Rule *rule) {
     return rule->action || !rule->changes.count;
 }
 
+/* After `when: x >= top, set: {x: top}` the guard would stay true, and so miss a limit that jumps.
+ * That set changes nothing at equality, so the guard is taken as x > top. */
+static OrrTerm import_guard(Importer *importer, const Rule *rule) {
+    OrrOperation guard = orr_term_operation(importer->linker->scope, rule->term);
+    bool rises = guard.opcode == ORR_OP_GREATER_OR_EQUAL;
+    bool compares = rises || guard.opcode == ORR_OP_LESS_OR_EQUAL;
+    if (rule->kind != RULE_EDGE || rule->stop || rule->changes.count != 1 || !compares)
+        return import_locked(importer, rule->term);
+    const Change *change = rule->changes.items;
+    bool on_left = variable_of(importer->linker, guard.operands[0]) == change->target;
+    bool clamps = change->target->role == ROLE_STATE &&
+                  variable_of(importer->linker, guard.operands[!on_left]) == change->target &&
+                  guard.operands[on_left] == change->term;
+    if (!clamps) return import_locked(importer, rule->term);
+    OrrTerm higher = import_locked(importer, guard.operands[!rises]);
+    return import_comparison(importer, higher, import_locked(importer, guard.operands[rises]));
+}
+
 /* Each rule has two terms: its formula, and the truth that it acts on. */
 static bool compile_rules(Importer *importer) {
     System *system = importer->system;
@@ -70,7 +88,7 @@ static bool compile_rules(Importer *importer) {
         Rule *rule = system->rules.items[i];
         importer->block = rule->block;
         importer->name = rule->name;
-        OrrTerm term = import_locked(importer, rule->term);
+        OrrTerm term = import_guard(importer, rule);
         OrrTerm sign = term;
         if (rule->kind == RULE_WATCH && rule->trigger != ORR_ON_CHANGE) {
             sign = import_comparison(importer, term, orr_number_term(system->scope, 0));
