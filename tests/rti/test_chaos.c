@@ -170,13 +170,16 @@ static void save_both(Rig *twins[2], const char *modules) {
         all_call(twins[i], "setServiceReportingSwitch 0");
         save(twins[i]);
     }
+    /* On the way, the state is translated into other handles and back. */
+    restart_and_restore(twins[1], "[early,main]");
+    save(twins[1]);
     restart_and_restore(twins[1], modules);
 }
 
 static void a_restored_federation_goes_on_as_if_it_had_never_stopped(void **state) {
     (void)state;
     for (uint64_t seed = 1; seed <= 8; seed++) {
-        const char *modules = seed % 2 ? "[main]" : "[main,switches]";
+        const char *modules = seed % 2 ? "[main,early]" : "[main,early,switches]";
         Rig *twins[] = {start(modules), start(modules)};
         Chaos chaos = {seed};
         for (int step = 1; step <= 6000; step++) {
@@ -273,9 +276,34 @@ static void service_reports_can_go_to_a_file(void **state) {
     rig_destroy(rig);
 }
 
+/* Zipped, each of these would take 16 KiB. */
+static void one_call_unpacks_no_more_than_a_model_holds(void **state) {
+    (void)state;
+    static const char opening[] = "(FED (objects (class ObjectRoot)))";
+    char *text = memset(test_malloc(FOM_MAX_SIZE), ' ', FOM_MAX_SIZE);
+    memcpy(text, opening, sizeof opening - 1);
+    Rig *rig = start("[main]");
+    WireBuffer *request = &rig->request;
+    request->count = 0;
+    size_t call = wire_open(request, CALL_CREATE_FEDERATION_EXECUTION_WITH_MODULES);
+    wire_put_text(request, 1, "G");
+    size_t set = wire_open(request, 2);
+    for (int i = 0; i < 6; i++) {
+        size_t module = wire_open(request, 1);
+        wire_put_bytes(request, 2, (Span){(uint8_t *)text, i < 4 ? FOM_MAX_SIZE : sizeof opening});
+        wire_close(request, module);
+    }
+    wire_close(request, set);
+    wire_close(request, call);
+    assert_int_equal(rig_send(rig, 0, wire_span(request)), HLA_INVALID_FOM);
+    rig_destroy(rig);
+    test_free(text);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_restored_federation_goes_on_as_if_it_had_never_stopped),
+        cmocka_unit_test(one_call_unpacks_no_more_than_a_model_holds),
         cmocka_unit_test(a_damaged_request_is_answered_and_harms_nobody),
         cmocka_unit_test(a_damaged_save_is_refused_with_its_reason),
         cmocka_unit_test(service_reports_can_go_to_a_file),

@@ -248,7 +248,11 @@ void reporting_note(Federate *federate, bool is_callback, uint32_t number, Span 
                     Span response) {
     Execution *execution = federate->execution;
     WireBuffer *notes = &execution->invocations;
-    if (execution->reporting || notes->count >= execution->rti->options.max_waiting_bytes) return;
+    if (execution->reporting) return;
+    if (notes->count >= execution->rti->options.max_waiting_bytes) {
+        federate->ledger.serial++; /* so that those who read the reports see the gap */
+        return;
+    }
     size_t note = wire_open(notes, 1);
     wire_put_varint(notes, FEDERATE, federate->handle);
     wire_put_varint(notes, IS_CALLBACK, is_callback);
