@@ -129,6 +129,7 @@ TEST(wrong_values_are_named_by_their_path) {
         {"Choice", "{\"rank\":\"Z\"}", "unknown enumerator 'Z'"},
         {"Choice", "{\"rank\":\"A\",\"high\":1}", "unknown field 'high'"},
         {"Pairs", "1", "did you mean 'Pair'?"},
+        {NULL, "1", "no data type is given"},
         {"Pair", "{", "this is not JSON"},
         {"Loop", "[]", "contains itself"},
         {"Sparse", "[]", "neither standard nor"},

@@ -4,6 +4,7 @@
 #define SHIP(body) MODULE(OBJECTS(CLASS("Ship", TAG(sharing, "Publish") body)))
 #define DIMENSION(name_text, bound)                                                                \
     TAG(dimensions, TAG(dimension, TAG(name, name_text) TAG(upperBound, bound)))
+#define RANGED(text) MODULE(TAG(dimensions, TAG(dimension, TAG(name, "X") TAG(value, text))))
 #define COLOUR(body) MODULE(TYPES(enumeratedDataTypes, ENUMERATED("Colour", "HLAoctet", body)))
 #define POINT(body) TYPES(fixedRecordDataTypes, RECORD("Point", body))
 
@@ -46,6 +47,7 @@ TEST(a_conflict_names_both_places_and_changes_nothing) {
          "already inherits the attribute 'Speed'"},
         {MODULE(DIMENSION("X", "10")), MODULE(DIMENSION("X", "20")),
          "dimension 'X' has upper bound"},
+        {RANGED("[0..3)"), RANGED("[0)"), "has the default range"},
         {COLOUR(ENUMERATOR("Red", "1")), COLOUR(ENUMERATOR("Red", "2")), "'Red = 2'"},
         {COLOUR(ENUMERATOR("Red", "1")), COLOUR(ENUMERATOR("Blue", "1")), "'Blue = 1'"},
         {MODULE(POINT(FIELD("x", "HLAoctet"))),
@@ -70,6 +72,26 @@ TEST(a_conflict_names_both_places_and_changes_nothing) {
         free(before);
         free(after);
         fom_free(fom);
+    }
+}
+
+TEST(default_ranges_are_read_as_people_write_them) {
+    static const struct {
+        const char *module;
+        uint32_t lower;
+        uint32_t upper;
+    } cases[] = {{RANGED("[2..5)"), 2, 5}, {RANGED("[ 2 .. 5 )"), 2, 5}, {RANGED("[2,5]"), 2, 6},
+                 {RANGED("[7)"), 7, 8},    {RANGED("7"), 7, 8},          {RANGED("Excluded")}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Fom *first = parse_model(cases[i].module);
+        char *written = fom_write(first, FOM_2025, &(size_t){0});
+        Fom *fom = parse_model(written);
+        const FomEntry *entry = fom_entry(&fom->dimensions, fom_find_entry(&fom->dimensions, "X"));
+        assert_int_equal(entry->default_lower, cases[i].lower);
+        assert_int_equal(entry->default_upper, cases[i].upper);
+        fom_free(fom);
+        fom_free(first);
+        free(written);
     }
 }
 
@@ -173,6 +195,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(handles_and_slots_survive_a_merge),
         cmocka_unit_test(a_conflict_names_both_places_and_changes_nothing),
+        cmocka_unit_test(default_ranges_are_read_as_people_write_them),
         cmocka_unit_test(a_module_may_use_what_a_later_one_defines),
         cmocka_unit_test(enumerators_and_switches_add_up),
         cmocka_unit_test(a_misspelt_type_is_found),

@@ -235,6 +235,12 @@ TEST(xml_bombs_entities_and_urls_are_refused) {
     assert_repetition_refused("<objectModel>", "<a%d>", 1000, "", "nested too deeply");
     assert_repetition_refused("<objectModel", " a%d=''", 100, "/>", "too many attributes");
     assert_repetition_refused("<objectModel", " a%d=''", 100000, "/>", "longer than 256 KiB");
+    assert_repetition_refused("<objectModel>", "<a%d/>", 20000, "</objectModel>",
+                              "too many different names");
+    char start[2000];
+    snprintf(start, sizeof start,
+             "<!DOCTYPE objectModel [<!ATTLIST a b CDATA '%01000d'>]><objectModel>", 0);
+    assert_repetition_refused(start, "<a/>", 1000, "</objectModel>", "default values");
     assert_repetition_refused("(FED (objects", "(class A%d", 1000, "", "nested too deeply");
 
     OrrError error;
@@ -246,6 +252,9 @@ TEST(slips_are_named_with_their_place) {
     assert_text_refused(" \n", "bad.xml: it is empty");
     assert_text_refused("\n<objectModel>\n<objects></objectModel>", "bad.xml:3:");
     assert_text_refused("<objectModel><objects>", "not valid XML");
+    assert_text_refused(
+        MODULE(TAG(dimensions, TAG(dimension, TAG(name, "X") TAG(value, "[5..2)")))),
+        "the default range is '[5..2)'");
     assert_text_refused("<html/>", "the root element is 'html'");
     assert_text_refused(MODULE(OBJECTS(TAG(objectClass, ""))), "this objectClass has no name");
     assert_text_refused(MODULE(OBJECTS(CLASS("A.B", ""))), "has a dot");

@@ -186,6 +186,22 @@ void fom_add_member(FomBuilder *builder, FomTree *tree, const FomMember *member)
     join_stated(builder, &clash, &kept->stated, &member->stated);
 }
 
+Phrase fom_default_range(const FomEntry *dimension) {
+    if (!dimension->default_upper) return phrase_format("Excluded");
+    return phrase_format("[%u..%u)", dimension->default_lower, dimension->default_upper);
+}
+
+static void join_default_range(FomBuilder *builder, const FomClash *clash, FomEntry *kept,
+                               const FomEntry *given) {
+    if (!given->default_upper || kept->stated.standard) return;
+    if (kept->default_upper && (kept->default_lower != given->default_lower ||
+                                kept->default_upper != given->default_upper))
+        fom_builder_clash(builder, clash, "the default range", fom_default_range(kept).text,
+                          fom_default_range(given).text);
+    kept->default_lower = given->default_lower;
+    kept->default_upper = given->default_upper;
+}
+
 void fom_add_entry(FomBuilder *builder, FomTable *table, const FomEntry *entry) {
     const char *key = entry->name;
     size_t index =
@@ -210,6 +226,7 @@ void fom_add_entry(FomBuilder *builder, FomTable *table, const FomEntry *entry) 
                           number_format(before, sizeof before, kept->value, 0),
                           number_format(now, sizeof now, entry->value, 0));
     }
+    join_default_range(builder, &clash, kept, entry);
     join_stated(builder, &clash, &kept->stated, &entry->stated);
 }
 

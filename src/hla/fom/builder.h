@@ -5,6 +5,7 @@
 #ifndef HLA_FOM_BUILDER_H
 #define HLA_FOM_BUILDER_H
 
+#include "base/phrase.h"
 #include "hla/fom/model.h"
 
 #include <orrery/fom.h>
@@ -23,6 +24,8 @@ extern const char *const fom_switch_names[FOM_SWITCH_COUNT];
 extern const char *const fom_resign_actions[FOM_RESIGN_ACTION_COUNT];
 extern const char *const fom_sharings[4];
 extern const char *const fom_orders[2];
+
+Phrase fom_default_range(const FomEntry *dimension);
 
 typedef struct FomTreeWords {
     const char *section;

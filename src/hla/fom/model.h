@@ -95,6 +95,8 @@ typedef struct FomEntry {
         double reliable;    /* of a transportation: 1 or 0 */
         double value;
     };
+    uint32_t default_lower; /* the range of a dimension that a region leaves out */
+    uint32_t default_upper; /* 0 if there is none */
     FomStated stated;
 } FomEntry;
 

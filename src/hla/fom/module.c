@@ -158,10 +158,35 @@ static double read_number(Reader *reader, const Node *node, const char *child, d
     return wide_to_double(number);
 }
 
-static void add_entry(Reader *reader, FomTable *table, const Node *node, double value) {
-    FomEntry entry = {
+static FomEntry read_entry(Reader *reader, const Node *node, double value) {
+    return (FomEntry){
         .name = read_name(reader, node), .value = value, .stated = declared_at(reader, node)};
+}
+
+static void add_entry(Reader *reader, FomTable *table, const Node *node, double value) {
+    FomEntry entry = read_entry(reader, node, value);
     fom_add_entry(reader->builder, table, &entry);
+}
+
+/* "[2..5)", or "[2)" for one value. A text without a number, such as "Excluded", gives none. */
+static void read_default_range(Reader *reader, const Node *node, FomEntry *entry) {
+    const char *text = node_text(node, "value");
+    if (!text || !strpbrk(text, "0123456789")) return;
+    char *end = NULL;
+    unsigned long long lower = strtoull(text + strspn(text, "[ "), &end, 10);
+    unsigned long long upper = lower + 1;
+    end += strspn(end, " .,");
+    if (*end >= '0' && *end <= '9') {
+        upper = strtoull(end, &end, 10);
+        upper += strchr(end, ']') != NULL;
+    }
+    if (end[strspn(end, " )]")] || lower >= upper || lower >= UINT32_MAX) {
+        fom_builder_fail(reader->builder, place_of(reader, node_child(node, "value")),
+                         "the default range is %s; write [LOWER..UPPER), [VALUE) or Excluded",
+                         phrase_quote(text).text);
+    }
+    entry->default_lower = (uint32_t)lower;
+    entry->default_upper = upper < UINT32_MAX ? (uint32_t)upper : UINT32_MAX;
 }
 
 /* The wire carries bounds in 32 bits. */
@@ -169,7 +194,9 @@ static void read_dimensions(Reader *reader, const Node *section) {
     FOR_CHILDREN(node, section, "dimension") {
         double bound = read_number(reader, node, "upperBound", UINT32_MAX);
         if (!(bound >= 1 && bound < UINT32_MAX)) bound = UINT32_MAX;
-        add_entry(reader, &reader->builder->fom->dimensions, node, (uint32_t)bound);
+        FomEntry entry = read_entry(reader, node, (uint32_t)bound);
+        read_default_range(reader, node, &entry);
+        fom_add_entry(reader->builder, &reader->builder->fom->dimensions, &entry);
     }
 }
 

@@ -268,6 +268,11 @@ const Shape *shape_of(OrrEncoder *encoder, const char *type) {
         [FOM_ENUMERATED] = work_out_enumerated, [FOM_ARRAY] = work_out_array,
         [FOM_FIXED_RECORD] = work_out_record,   [FOM_VARIANT_RECORD] = work_out_variant,
         [FOM_REFERENCE] = work_out_simple};
+    if (!type) {
+        orr_error_set(encoder->error, ORR_ERROR_INPUT, (OrrPlace){0},
+                      "no data type is given; a member's is found by the full name of its class");
+        return NULL;
+    }
     const FomType *found = fom_find_type(encoder->fom, type);
     if (!found) {
         fail_unknown(encoder, type);

@@ -106,6 +106,7 @@ static void put_table(Writer *writer, const FomTable *table, const char *section
         begin(writer, element);
         put(writer, "name", entry->name);
         put(writer, value, text);
+        if (table == &writer->fom->dimensions) put(writer, "value", fom_default_range(entry).text);
         end(writer);
     }
     end(writer);

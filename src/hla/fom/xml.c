@@ -11,6 +11,9 @@
 /* libxml2 takes quadratic time over one tag's attributes, so it is never given a long tag whole. */
 enum { CHUNK_SIZE = 16 << 10, MAX_MARKUP = 256 << 10, MAX_ATTRIBUTES = 64 };
 
+/* It also slows down as it learns more names of elements, of which a model needs about 100. */
+enum { MAX_NAMES = 10000 };
+
 typedef struct Parser {
     Document *document;
     xmlParserCtxt *context;
@@ -19,6 +22,7 @@ typedef struct Parser {
     int skipped_lines;
     bool failed;
     ARRAY(char) text;
+    size_t text_left; /* bytes; a DTD's default values could otherwise multiply without end */
 } Parser;
 
 static OrrPlace here(const Parser *parser) {
@@ -51,6 +55,11 @@ static Node *add(Parser *parser, const xmlChar *name) {
 static void add_text(void *user, const xmlChar *text, int length) {
     Parser *parser = user;
     if (length <= 0) return;
+    if ((size_t)length > parser->text_left) {
+        refuse(parser, "the DTD's default values make it too large; write them out");
+        return;
+    }
+    parser->text_left -= (size_t)length;
     if (!ARRAY_RESERVE(&parser->text, (size_t)length)) {
         fail_memory(parser->document->error);
         stop(parser);
@@ -136,6 +145,8 @@ static void feed(Parser *parser, const char *text, size_t size) {
         const xmlParserInput *input = parser->context->input;
         if (!parser->failed && input && input->end - input->cur > MAX_MARKUP)
             refuse(parser, "a tag, comment or DTD is longer than 256 KiB");
+        if (xmlDictSize(parser->context->dict) > MAX_NAMES)
+            refuse(parser, "its elements have too many different names");
     }
     if (!parser->failed &&
         (!parser->context->wellFormed || !parser->document->root || parser->open))
@@ -143,7 +154,8 @@ static void feed(Parser *parser, const char *text, size_t size) {
 }
 
 bool parse_xml(Document *document, const char *text, size_t size) {
-    Parser parser = {.document = document};
+    /* A byte of another encoding may be three of UTF-8. */
+    Parser parser = {.document = document, .text_left = 3 * size + MAX_MARKUP};
     /* XML forbids blank lines before its declaration, but people leave them. */
     size_t blank = strspn(text, " \t\r\n");
     for (size_t i = 0; i < blank; i++) parser.skipped_lines += text[i] == '\n';

@@ -205,13 +205,18 @@ static bool subscribe_interaction(Call *call) {
     return true;
 }
 
-static bool is_touched(const Object *object, uint32_t slot, const Regions *regions) {
+static bool is_touched(const PairWalk *walk, uint32_t known, const Object *object, uint32_t slot) {
+    const Execution *execution = walk->call->execution;
+    const Regions *regions = walk->regions;
     bool associated = false;
     EACH_OF(association, &object->associations) {
         if (!association_counts(association, slot)) continue;
         associated = true;
+        Realization updated = regions_realize(execution, association->region, object->class, slot);
         EACH_OF(region, regions) {
-            if (regions_overlap(region, association->region)) return true;
+            if (regions_overlap(execution, updated,
+                                regions_realize(execution, region, walk->class, known)))
+                return true;
         }
     }
     EACH_OF(region, regions) {
@@ -230,7 +235,7 @@ static bool request_values(Call *call) {
             FomHandles registered = attributes_of(call->execution, object->class);
             for (uint32_t known = 0; known < attributes.count; known++) {
                 uint32_t slot = slot_below(registered, attributes, known);
-                if (walk.chosen[known] && is_touched(object, slot, walk.regions))
+                if (walk.chosen[known] && is_touched(&walk, known, object, slot))
                     object_ask(call->federate, object, slot, call->arguments[2].bytes);
             }
             notices_send(call->execution, object);

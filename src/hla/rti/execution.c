@@ -61,6 +61,9 @@ void execution_fit(Execution *execution) {
     const Fom *fom = execution->fom;
     EXTEND(&execution->vault, &execution->instances, fom->objects.classes.count);
     EXTEND(&execution->vault, &execution->routes, fom->interactions.classes.count);
+    EACH(dimension, &fom->dimensions.entries) {
+        execution->has_default_ranges |= dimension->default_upper > 0;
+    }
     mom_fit(execution);
     EACH_INSTANCE(object, execution, FOM_ROOT) object_fit(execution, object);
 }

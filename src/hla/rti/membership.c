@@ -53,6 +53,16 @@ static void admit(Call *call, Execution *execution, const char *name, Span type,
     synchronization_join(federate);
 }
 
+/* They may have given default ranges to regions that are in use. */
+static void take_in_modules(Execution *execution) {
+    execution_fit(execution);
+    EACH_INSTANCE(object, execution, FOM_ROOT) {
+        if (execution->has_default_ranges && object->associations.count)
+            scope_refresh(execution, object, NULL);
+    }
+    mom_federation_changed(execution, ON_MODULES);
+}
+
 static bool join(Call *call) {
     int named = call->number >= CALL_JOIN_FEDERATION_EXECUTION_WITH_NAME;
     bool with_modules = (call->number - CALL_JOIN_FEDERATION_EXECUTION) % 2;
@@ -73,10 +83,7 @@ static bool join(Call *call) {
         vault_drop(modules.items);
         return false;
     }
-    if (execution->fom->sources.count > known) {
-        execution_fit(execution);
-        mom_federation_changed(execution, ON_MODULES);
-    }
+    if (execution->fom->sources.count > known) take_in_modules(execution);
     admit(call, execution, name, call->arguments[named].bytes, modules);
     return true;
 }

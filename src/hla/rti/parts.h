@@ -355,9 +355,21 @@ RtiRegion *regions_add(Execution *execution, uint32_t handle, Federate *owner, s
 /* Puts it in, or takes it out of, the index of each role, according to its uses. */
 void regions_index(Execution *execution, RtiRegion *region);
 void regions_drop(Execution *execution, RtiRegion *region);
-bool regions_overlap(const RtiRegion *first, const RtiRegion *second);
 
-/* Those in use for a role that overlap the region; they last until the next search. */
+/* A region as it is used for something. Of the dimensions that are available there, those that it
+ * leaves out have their default ranges, if the FOM gives any. */
+typedef struct Realization {
+    const RtiRegion *region;
+    FomHandles available;
+} Realization;
+
+/* For the attribute in a slot of an object class. */
+Realization regions_realize(const Execution *execution, const RtiRegion *region, uint32_t class,
+                            uint32_t slot);
+bool regions_overlap(const Execution *execution, Realization first, Realization second);
+
+/* Those in use for a role that overlap the region or, if the execution has default ranges, that
+ * may do so. They last until the next search. */
 const Regions *regions_overlapping(Execution *execution, const RtiRegion *region, Role role);
 
 /* The caller's committed regions in a set; they last until the next such check. */

@@ -1,5 +1,5 @@
 /* Regions and their index. Two regions overlap if they have a dimension in common and their ranges
- * overlap in all that they have in common. */
+ * overlap in all that they have in common. The index knows nothing of default ranges. */
 #include "hla/rti/parts.h"
 
 RtiRegion *regions_add(Execution *execution, uint32_t handle, Federate *owner, size_t count) {
@@ -70,15 +70,69 @@ void regions_leave(Federate *federate) {
     }
 }
 
-bool regions_overlap(const RtiRegion *first, const RtiRegion *second) {
+/* Empty where the dimension is left out. */
+static Range range_in(const Execution *execution, Realization realization, uint32_t dimension) {
+    int axis = axis_of(realization.region, dimension);
+    if (axis >= 0) return realization.region->ranges[axis];
+    if (fom_slot(realization.available, dimension) < 0) return (Range){0};
+    const FomEntry *entry = &execution->fom->dimensions.entries.items[dimension - 1];
+    return (Range){entry->default_lower, entry->default_upper};
+}
+
+bool regions_overlap(const Execution *execution, Realization first, Realization second) {
+    if (!first.region->count || !second.region->count) return false;
+    const FomHandles sets[] = {{first.region->dimensions, (uint32_t)first.region->count},
+                               first.available};
     bool common = false;
-    for (size_t axis = 0; axis < first->count; axis++) {
-        int other = axis_of(second, first->dimensions[axis]);
-        if (other < 0) continue;
-        if (!boxes_overlap(&first->ranges[axis], &second->ranges[other], 1)) return false;
-        common = true;
+    for (const FomHandles *set = sets; set < sets + COUNT_OF(sets); set++) {
+        EACH(dimension, set) {
+            Range ranges[] = {range_in(execution, first, *dimension),
+                              range_in(execution, second, *dimension)};
+            if (!ranges[0].upper || !ranges[1].upper) continue;
+            if (!boxes_overlap(&ranges[0], &ranges[1], 1)) return false;
+            common = true;
+        }
     }
     return common;
+}
+
+/* HLA 4 gives dimensions to classes, and HLA Evolved to attributes. */
+Realization regions_realize(const Execution *execution, const RtiRegion *region, uint32_t class,
+                            uint32_t slot) {
+    const FomClass *found = class_at(execution, OBJECTS, class);
+    const FomMember *member =
+        &execution->fom->objects.members.items[found->members.items[slot] - 1];
+    return (Realization){region,
+                         member->stated.dimensions.count ? member->dimensions : found->dimensions};
+}
+
+static bool has_defaults(const Fom *fom, FomHandles dimensions) {
+    EACH(dimension, &dimensions) {
+        if (fom->dimensions.entries.items[*dimension - 1].default_upper) return true;
+    }
+    return false;
+}
+
+/* Whether default ranges could give two regions a dimension in common. */
+static bool may_be_completed(const Execution *execution, uint32_t first, uint32_t second) {
+    for (Kind kind = 0; execution->has_default_ranges && kind < KIND_COUNT; kind++) {
+        const FomTree *tree = tree_of(execution, kind);
+        EACH(class, &tree->classes) {
+            if (fom_slot(class->dimensions, first) >= 0 &&
+                fom_slot(class->dimensions, second) >= 0 &&
+                has_defaults(execution->fom, class->dimensions))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Whether `other`, which may overlap a region in one place, is sure to fare no differently in
+ * `there`. Where default ranges come into it, that depends on what the regions are used for. */
+static bool is_unaffected(const Execution *execution, const RtiRegion *other,
+                          const RtiRegion *there) {
+    if (execution->has_default_ranges && other->space != there->space) return false;
+    return regions_overlap(execution, (Realization){other}, (Realization){there});
 }
 
 const Regions *regions_overlapping(Execution *execution, const RtiRegion *region, Role role) {
@@ -94,7 +148,9 @@ const Regions *regions_overlapping(Execution *execution, const RtiRegion *region
                 axis < 0 ? (Range){0, UINT32_MAX} : region->ranges[axis];
             common |= axis >= 0;
         }
-        if (common) boxes_find(vault, &space->trees[role], scratch->box.items, &scratch->boxed);
+        if (common || (region->count && may_be_completed(execution, region->dimensions[0],
+                                                         space->dimensions.items[0])))
+            boxes_find(vault, &space->trees[role], scratch->box.items, &scratch->boxed);
     }
     scratch->found.count = 0;
     EACH_OF(boxed, &scratch->boxed) {
@@ -120,7 +176,7 @@ static bool concerns_objects(const RtiRegion *region) {
 void regions_gather(Execution *execution, const RtiRegion *region, const RtiRegion *unless) {
     const Regions *found = regions_overlapping(execution, region, FOR_UPDATE);
     EACH_OF(update, found) {
-        if (!unless || !regions_overlap(update, unless))
+        if (!unless || !is_unaffected(execution, update, unless))
             gather_objects(execution, update, region->owner);
     }
 }
@@ -132,7 +188,8 @@ static void gather_difference(Execution *execution, const RtiRegion *here, const
     uint64_t mark = ++execution->last_mark;
     const Regions *found = regions_overlapping(execution, here, FOR_SUBSCRIPTION);
     EACH_OF(other, found) {
-        if (other->owner->mark == mark || !concerns_objects(other) || regions_overlap(other, there))
+        if (other->owner->mark == mark || !concerns_objects(other) ||
+            is_unaffected(execution, other, there))
             continue;
         other->owner->mark = mark;
         gather_objects(execution, here, other->owner);

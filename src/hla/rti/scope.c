@@ -25,11 +25,17 @@ static void find_matches(Execution *execution, const Object *object, const Feder
 static void add_match(Execution *execution, Interest *interests, uint32_t class, Match match) {
     const RegionSubscription *subscription = subscription_in(match.region, OBJECTS, class);
     if (!subscription) return;
-    FomHandles registered = attributes_of(execution, match.association->object->class);
+    const Object *object = match.association->object;
+    FomHandles registered = attributes_of(execution, object->class);
     for (uint32_t known = 0; known < subscription->slots.count; known++) {
         if (!subscription->slots.items[known].level) continue;
         uint32_t slot = slot_below(registered, attributes_of(execution, class), known);
-        if (association_counts(match.association, slot))
+        if (!association_counts(match.association, slot)) continue;
+        if (!execution->has_default_ranges ||
+            regions_overlap(
+                execution,
+                regions_realize(execution, match.association->region, object->class, slot),
+                regions_realize(execution, match.region, class, known)))
             interests[slot] =
                 interest_joined(execution, interests[slot], subscription->slots.items[known]);
     }

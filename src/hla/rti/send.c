@@ -242,12 +242,17 @@ static const RouteList *routes_of(Execution *execution, uint32_t class) {
 
 /* Marks each federate that a region reaches, with the nearest class at which it does. */
 static void mark_matches(Execution *execution, const RtiRegion *region, uint32_t class) {
+    Realization sent = {region, class_at(execution, INTERACTIONS, class)->dimensions};
     const Regions *found = regions_overlapping(execution, region, FOR_SUBSCRIPTION);
     EACH_OF(other, found) {
         Federate *federate = other->owner;
         EACH(subscription, &other->subscriptions) {
             if (subscription->kind != INTERACTIONS ||
                 !fom_is_a(&execution->fom->interactions, class, subscription->class))
+                continue;
+            FomHandles theirs = class_at(execution, INTERACTIONS, subscription->class)->dimensions;
+            if (execution->has_default_ranges &&
+                !regions_overlap(execution, sent, (Realization){other, theirs}))
                 continue;
             if (federate->mark != execution->last_mark || federate->matched < subscription->class)
                 federate->matched = subscription->class;

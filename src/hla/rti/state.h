@@ -382,6 +382,7 @@ struct Execution {
     Fom *fom;
     bool own_mim; /* the first of the model's sources is a MIM */
     bool integer_time;
+    bool has_default_ranges; /* some dimension of the model has one */
     bool switches[FOM_SWITCH_COUNT];
     uint32_t last_federate;
     uint32_t last_object;
