@@ -10,8 +10,8 @@
  * `0.1 min` and `6 s` give one double and `200 d + 1 ns` keeps its last tick. */
 typedef float Wide __attribute__((mode(TF)));
 
-/* Reads digits with an optional point and exponent, but no sign. Returns the end of the number,
- * which is `text` if there is none. */
+/* Reads digits with an optional point and exponent, or 0x and hexadecimal ones, but no sign.
+ * Returns the end of the number, which is `text` if there is none. */
 const char *wide_scan(const char *text, Wide *value);
 
 /* Rounds away the last bits, in which two ways to the same number may differ. */

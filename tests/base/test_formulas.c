@@ -47,6 +47,7 @@ TEST(quantities_come_in_si_units) {
         {"1 \u00b5s", "s", 1e-6},
         {"5\u00a0min", "s", 300},
         {".5 s", "s", 0.5},
+        {"0x7fF bit + 0x1 B", "bit", 2055},
         {"30 dBm", "W", 1},
         {"-10dBm / 2", "W", 5e-5},
         {"1e3 ms", "s", 1},
