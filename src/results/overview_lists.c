@@ -77,7 +77,9 @@ static void write_roster(Page *page, const OrrStudyResult *study, const Roster *
                       choice.columns[i] ? cell_text(result, row->metrics[i]).text : "");
         }
     }
-    page_table(page, "lrrrrrrrr");
+    static const char alignment[] = "lrrrrrrrrr";
+    _Static_assert(sizeof alignment == MOST_ROSTER_COLUMNS + 2, "one letter for each column");
+    page_table(page, alignment);
     page_rest(page, roster->rows.count - choice.count, "more row");
 }
 

@@ -25,6 +25,7 @@ const RosterKind roster_kinds[ROSTER_KINDS] = {
                         {{"sent", "sent"},
                          {"delivered", "delivered"},
                          {"loss", "loss", true},
+                         {"waiting", "waiting"},
                          {"collisions", "collisions"},
                          {"delay_mean", "delay"},
                          {"delay_max", "worst delay"},

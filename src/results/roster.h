@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { MOST_ROSTER_COLUMNS = 8 };
+enum { MOST_ROSTER_COLUMNS = 9 };
 enum {
     ROSTER_TASKS,
     ROSTER_TRAFFIC,

@@ -3,6 +3,7 @@
 #include "support.h"
 
 #include <math.h>
+#include <string.h>
 
 static Trial *run_abc(const char *network, const char *rest) {
     return simulate(WITH_KIT "until: 1 s\ncomponents:\n  net: {rate: 1 Mbit/s, type: %s}\n" ABC
@@ -294,6 +295,39 @@ static void delay_load_and_loss_agree_with_theory(void **state) {
     discard(trial);
 }
 
+/* From 0.1 s on, a never lets go of the bus. b has got nine frames through by then. */
+static void a_starved_stream_does_not_pass_for_a_quick_one(void **state) {
+    (void)state;
+    Trial *trial =
+        simulate("until: 0.9955 s\ncomponents:\n  net: {type: can, rate: 100 kbit/s}\n" ABC
+                 "  babble: {type: traffic, node: a, to: c, first: 0.1 s, length: 100 bit, "
+                 "priority: 0x100}\n"
+                 "  brake: {type: traffic, node: b, to: c, every: 10 ms, length: 100 bit, "
+                 "priority: 0x200}\n");
+    assert_exact(mean(trial, "net.brake.delivered"), 9);
+    assert_exact(mean(trial, "net.brake.waiting"), 90);
+    assert_exact(mean(trial, "net.waiting"), 91);
+    assert_exact(mean(trial, "net.brake.delay_max"), 0.8955);
+    assert_exact(mean(trial, "net.b.jitter"), 0.8945);
+    assert_exact(mean(trial, "net.babble.delay_max"), 0.001);
+    assert_row(trial, "net does not keep up with b: 90 messages");
+    assert_null(strstr(trial->rows, "keep up with a"));
+    discard(trial);
+}
+
+/* Each of a and b fills c's output, which so passes 9 of the 20 frames that have entered. */
+static void frames_in_a_switch_still_wait(void **state) {
+    (void)state;
+    Trial *trial =
+        simulate("until: 10.5 ms\ncomponents:\n  net: {type: switch, rate: 1 Mbit/s}\n" ABC
+                 "  p: {type: traffic, node: a, limit: 10, length: 1 kbit}\n"
+                 "  q: {type: traffic, node: b, to: c, limit: 10, length: 1 kbit}\n");
+    assert_exact(mean(trial, "c.received"), 9);
+    assert_exact(mean(trial, "b.received"), 9);
+    assert_exact(mean(trial, "net.waiting"), 11 + 1);
+    discard(trial);
+}
+
 static void a_node_holds_only_its_capacity(void **state) {
     (void)state;
     Trial *trial =
@@ -354,6 +388,8 @@ int main(void) {
         cmocka_unit_test(profinet_sends_the_latest_message_in_every_cycle),
         cmocka_unit_test(delays_padding_and_broadcasts),
         cmocka_unit_test(delay_load_and_loss_agree_with_theory),
+        cmocka_unit_test(a_starved_stream_does_not_pass_for_a_quick_one),
+        cmocka_unit_test(frames_in_a_switch_still_wait),
         cmocka_unit_test(a_node_holds_only_its_capacity),
         cmocka_unit_test(a_node_that_is_off_loses_its_frames_and_resumes),
         cmocka_unit_test(a_users_own_protocol_works_like_any_other),

@@ -1,7 +1,14 @@
 /* A network's metrics: for the whole, for each node and for each stream. */
 #include "models/network/state.h"
 
+#include <orrery/table.h>
+
 #include <math.h>
+#include <stdio.h>
+
+/* A queue is reported if it ends with this many frames, one of which has waited for a twentieth of
+ * the run. */
+enum { LONG_QUEUE = 10, LONG_WAIT_DIVISOR = 20 };
 
 /* The accounts that a frame counts in; NULL ends them. */
 typedef struct Books {
@@ -85,6 +92,41 @@ void orr_end_sending(OrrContext *sim, OrrNetwork *network, OrrAdapter *adapter,
     change_sending(sim, network, seat_of(adapter), frame, false);
 }
 
+static void note_waiting(const OrrContext *sim, Account *account, OrrTime sent) {
+    account->waiting++;
+    if (orr_now(sim) - sent > account->longest_wait) account->longest_wait = orr_now(sim) - sent;
+}
+
+static void count_waiting(const OrrContext *sim, const OrrNetwork *network, const Frame *frame) {
+    if (orr_frame_is_void(network, &frame->frame)) return;
+    Books books = books_of(network, &frame->frame);
+    note_waiting(sim, books.accounts[0], frame->envelope.handed);
+    note_waiting(sim, books.accounts[1], frame->envelope.handed);
+    if (books.accounts[2]) note_waiting(sim, books.accounts[2], frame->envelope.message.sent);
+}
+
+static void report_backlog(OrrContext *sim, const OrrNetwork *network, size_t member) {
+    const Account *account = &network->state->accounts[1 + member];
+    if (account->waiting < LONG_QUEUE || account->longest_wait <= orr_now(sim) / LONG_WAIT_DIVISOR)
+        return;
+    Label sender = member_label(network->plan->members[member]);
+    char text[1024];
+    snprintf(
+        text, sizeof text,
+        "%s does not keep up with %s: %lld messages still wait at the end, the oldest for %.3g s.",
+        network->plan->name, sender.text, (long long)account->waiting,
+        orr_to_seconds(sim, account->longest_wait));
+    orr_add_row(sim, &orr_finding_table, &(OrrFindingRow){"backlog", 1, sender.text, NULL, text});
+}
+
+void close_accounts(OrrContext *sim, OrrNetwork *network) {
+    for (OrrAddress address = 1; address <= network->node_count; address++)
+        for (const Frame *frame = seat_at(network, address)->open; frame; frame = frame->next_open)
+            count_waiting(sim, network, frame);
+    for (size_t member = 0; member < network->plan->member_count; member++)
+        report_backlog(sim, network, member);
+}
+
 /* Metrics */
 
 static const Account *account_at(const OrrNetwork *network, size_t index) {
@@ -99,9 +141,17 @@ static double loss(const OrrContext *sim, const OrrNetwork *network, size_t inde
     return ended ? (double)account->lost.total / (double)ended : NAN;
 }
 
+static double longest_delay(const OrrContext *sim, const OrrNetwork *network, size_t index) {
+    (void)sim;
+    const Account *account = account_at(network, index);
+    if (!account->delay.count && !account->longest_wait) return NAN;
+    return fmax(account->delay.max, (double)account->longest_wait);
+}
+
 static double jitter(const OrrContext *sim, const OrrNetwork *network, size_t index) {
     const OrrTally *delay = &account_at(network, index)->delay;
-    return delay->count ? (delay->max - delay->min) / sim->ticks_per_second : NAN;
+    if (!delay->count) return NAN;
+    return (longest_delay(sim, network, index) - delay->min) / sim->ticks_per_second;
 }
 
 static double load(const OrrContext *sim, const OrrNetwork *network, size_t index) {
@@ -120,10 +170,12 @@ const OrrMetric orr_network_metrics[] = {
     {IN_ACCOUNT("delivered", delivered), .help = "Arrivals; a broadcast counts for each receiver"},
     {IN_ACCOUNT("lost", lost), .help = "Arrivals that were meant to be, and never will"},
     {"loss", .compute_at = ORR_INDEXED_READER(loss), .help = "lost / (lost + delivered)"},
+    {IN_ACCOUNT("waiting", waiting), .pooling = ORR_POOL_SUM,
+     .help = "Messages that it still holds when the run ends"},
     {IN_ACCOUNT("collisions", collisions), .help = "Attempts that another transmission spoilt"},
     {IN_ACCOUNT("delay_mean", delay), .unit = ORR_TICKS, .help = "From sending to arrival"},
-    {IN_ACCOUNT("delay_max", delay), .unit = ORR_TICKS, .statistic = ORR_MAX,
-     .help = "The longest such time"},
+    {"delay_max", .compute_at = ORR_INDEXED_READER(longest_delay), .unit = ORR_TICKS,
+     .pooling = ORR_POOL_MAX, .help = "The longest such time, or wait of one that has not arrived"},
     {"jitter", .compute_at = ORR_INDEXED_READER(jitter), .unit = "s", .pooling = ORR_POOL_MAX,
      .help = "The longest delay less the shortest"},
     {"load", .compute_at = ORR_INDEXED_READER(load), .help = "The share of time spent sending"},

@@ -19,6 +19,20 @@ static Frame *new_frame(OrrContext *sim, const Envelope *envelope) {
     return frame;
 }
 
+static void open_frame(Frame *frame, Frame **link) {
+    frame->next_open = *link;
+    frame->open_link = link;
+    if (*link) (*link)->open_link = &frame->next_open;
+    *link = frame;
+}
+
+static void close_frame(Frame *frame) {
+    if (!frame->open_link) return;
+    *frame->open_link = frame->next_open;
+    if (frame->next_open) frame->next_open->open_link = frame->open_link;
+    frame->open_link = NULL;
+}
+
 void orr_return_frame(const OrrNetwork *network, OrrFrame *frame) {
     OrrAdapter *adapter = orr_adapter(network, frame->sender);
     if (adapter->frame == frame) adapter->frame = NULL;
@@ -89,6 +103,7 @@ static void queue_new_frame(OrrContext *sim, OrrNetwork *network, Frame *frame) 
         orr_free(sim, frame);
         return;
     }
+    open_frame(frame, &seat->open);
     orr_return_frame(network, &frame->frame);
     if (seat->backlog++ == 0) draw_state(sim, network, seat, NULL);
     request_offer(sim, network, seat);
@@ -152,6 +167,7 @@ OrrFrame *orr_copy_frame(OrrContext *sim, const OrrFrame *frame, OrrAddress rece
     copy->frame.receiver = receiver;
     copy->frame.bits = frame->bits;
     copy->frame.serial = frame->serial;
+    if (whole(frame)->open_link) open_frame(copy, &whole(frame)->next_open);
     return &copy->frame;
 }
 
@@ -159,6 +175,7 @@ void orr_deliver_frame(OrrContext *sim, OrrNetwork *network, const OrrFrame *fra
                        OrrAddress receiver, OrrTime delay, double power) {
     const Seat *seat = seat_at(network, receiver);
     Envelope *envelope = &whole(frame)->envelope;
+    close_frame(whole(frame));
     /* A frame that is sent again and again needs fresh luck each time. */
     uint64_t serial = frame->serial + (envelope->flags & REPEAT ? (uint64_t)orr_now(sim) << 20 : 0);
     if (!seat->on && envelope->receiver == ORR_BROADCAST) return;
@@ -177,6 +194,7 @@ void orr_deliver_frame(OrrContext *sim, OrrNetwork *network, const OrrFrame *fra
 }
 
 void orr_end_frame(OrrContext *sim, OrrNetwork *network, OrrFrame *frame) {
+    close_frame(whole(frame));
     release(sim, network, whole(frame));
     orr_free(sim, frame);
 }

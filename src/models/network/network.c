@@ -113,6 +113,7 @@ void orr_start_network(OrrContext *sim, OrrNetwork *network) {
 }
 
 void orr_finish_network(OrrContext *sim, OrrNetwork *network) {
+    close_accounts(sim, network);
     for (OrrAddress address = 1; address <= network->node_count; address++) {
         const Seat *seat = seat_at(network, address);
         if (is_moving(&seat->motion)) draw_place(sim, network, seat);

@@ -16,6 +16,10 @@ typedef struct Account {
     int64_t senders;
     OrrTime last;
     double energy;
+
+    /* Of the frames that are open when the run ends. */
+    int64_t waiting;
+    OrrTime longest_wait;
 } Account;
 
 /* What the network keeps of a node. The protocol's adapter follows it. */
@@ -37,11 +41,14 @@ typedef struct Seat {
     OrrStream stream;
     struct Roaming *roaming; /* NULL until it moves */
     OrrFrameQueue parked;    /* frames that would repeat, while it is off */
+    struct Frame *open;      /* its frames that are neither delivered nor lost yet */
 } Seat;
 
 typedef struct Frame {
     OrrFrame frame;
     uint64_t life; /* of its sender, when it was queued */
+    struct Frame *next_open;
+    struct Frame **open_link; /* what points to it; NULL unless it is open */
     Envelope envelope;
 } Frame;
 
@@ -116,6 +123,9 @@ void count_sent(const OrrContext *sim, OrrNetwork *network, const Frame *frame);
 void count_delivery(const OrrContext *sim, OrrNetwork *network, const Frame *frame,
                     OrrAddress receiver, OrrTime delay);
 void count_energy(const OrrContext *sim, OrrNetwork *network, const Seat *seat, double energy);
+
+/* Counts what still waits, so that a starved stream does not pass for a quick one. */
+void close_accounts(OrrContext *sim, OrrNetwork *network);
 
 /* drawing.c */
 void draw_lanes(OrrContext *sim, const OrrNetwork *network);
