@@ -104,6 +104,45 @@ static void a_broken_route_is_reported_and_replaced(void **state) {
     discard(trial);
 }
 
+/* d learns its way to b from b's request, which c only passes on, and uses it 2.5 s later. */
+static void a_neighbour_that_owed_no_hello_is_not_taken_for_gone(void **state) {
+    (void)state;
+    Text text = line_of_four("4 s", "");
+    add_text(&text, ONE("p", "b", "a", "0", "40 bit")
+                        ONE("q", "d", "b", "2.5 s", "40 bit") "replications: 20\n");
+    Trial *trial = simulate("%s", text.chars);
+    assert_exact(mean(trial, "d.searches"), 0);
+    assert_exact(mean(trial, "d.breaks"), 0);
+    discard(trial);
+}
+
+/* b's second message is queued behind its first, 10 ms long, before a's reaches b's queue. */
+static void a_relay_serves_messages_in_turn_unless_they_have_a_priority(void **state) {
+    (void)state;
+    for (int urgent = 0; urgent < 2; urgent++) {
+        Text text = line_of_four("2 s", QUIET ", processing: 1 ms");
+        add_text(&text,
+                 ONE("search", "a", "c", "0", "40 bit") ONE("long", "b", "c", "1.0005 s", "10 kbit")
+                     ONE("own", "b", "c", "1.0006 s", "40 bit")
+                         ONE("relayed", "a", "c", "1 s", "40 bit%s"),
+                 urgent ? ", priority: 1" : "");
+        Trial *trial = simulate("%s", text.chars);
+        assert_int_equal(arrival(trial, "relayed") < arrival(trial, "own"), urgent);
+        discard(trial);
+    }
+}
+
+static void those_who_listen_to_the_node_get_routed_messages_too(void **state) {
+    (void)state;
+    Text text = line_of_four("1 s", QUIET);
+    add_text(&text,
+             "  in: {type: receiver, node: d_radio}\n" ONE("p", "a", "d_radio", "0", "40 bit"));
+    Trial *trial = simulate("%s", text.chars);
+    assert_exact(mean(trial, "in.received"), 1);
+    assert_exact(mean(trial, "d.received"), 1);
+    discard(trial);
+}
+
 /* A loop would show as a message with more hops than there are nodes. */
 static void moving_routers_lose_count_of_nothing_and_never_loop(void **state) {
     (void)state;
@@ -140,6 +179,9 @@ int main(void) {
         cmocka_unit_test(a_stale_route_is_not_offered),
         cmocka_unit_test(a_search_is_retried_and_then_given_up),
         cmocka_unit_test(a_broken_route_is_reported_and_replaced),
+        cmocka_unit_test(a_neighbour_that_owed_no_hello_is_not_taken_for_gone),
+        cmocka_unit_test(a_relay_serves_messages_in_turn_unless_they_have_a_priority),
+        cmocka_unit_test(those_who_listen_to_the_node_get_routed_messages_too),
         cmocka_unit_test(moving_routers_lose_count_of_nothing_and_never_loop),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

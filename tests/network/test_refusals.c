@@ -64,6 +64,8 @@ static const Refusal refusals[] = {
      "  d: {type: node, network: net, path: [{at: 1 s, x: 0, y: 0}, {at: 1 s, x: 0, y: 0}]}\n", 7,
      "list them in order"},
     {"wlan", "  r: {type: aodv, node: a}\n  s: {type: aodv, node: a}\n", 8, "has a router already"},
+    {"wlan", "  r: {type: aodv, node: a}\n" ONE("p", "r", "b", "0", "8 bit"), 8,
+     "'b' has no router"},
     {"wlan", "  r: {type: aodv, node: r}\n", 7, "name a `node`"},
 };
 

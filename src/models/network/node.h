@@ -105,7 +105,7 @@ enum { END_DRAIN = DRAIN + 1, TURN, SAMPLE };
 Port *find_port(OrrSetup *setup, OrrSpot spot, const OrrLink *link);
 
 /* Like orr_plan_message, for a message that has its address and stream. */
-bool plan_message(OrrSetup *setup, OrrSpot spot, const OrrLink *node, const OrrMessage *message);
+bool plan_message(OrrSetup *setup, const OrrLink *node, Planned planned);
 
 /* The first address and the number of the nodes that a name means. */
 bool find_nodes(OrrSetup *setup, OrrSpot spot, const Plan *plan, const char *name,

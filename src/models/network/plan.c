@@ -75,17 +75,20 @@ bool orr_find_stream(OrrSetup *setup, OrrSpot spot, const OrrLink *node, const c
     return port && find_stream(setup, spot, (Plan *)port->plan, name, stream);
 }
 
-bool plan_message(OrrSetup *setup, OrrSpot spot, const OrrLink *node, const OrrMessage *message) {
-    const Port *port = find_port(setup, spot, node);
+bool plan_message(OrrSetup *setup, const OrrLink *node, Planned planned) {
+    const Port *port = find_port(setup, planned.spot, node);
     Plan *plan = (Plan *)port->plan;
-    Planned *planned = orr_keep(setup, sizeof *planned);
-    if (!planned) return false;
-    *planned = (Planned){spot, port->member, *message, plan->planned};
-    if (!message->length) planned->message.length = 8 * (int64_t)message->size;
-    if (orr_linked_type(setup, node) != &orr_node_type && message->to != ORR_BROADCAST &&
-        message->length <= MAX_LENGTH)
-        planned->message.length += DATA_HEADER;
-    plan->planned = planned;
+    OrrMessage *message = &planned.message;
+    planned.sender = port->member;
+    planned.routed = orr_linked_type(setup, node) != &orr_node_type &&
+                     message->to != ORR_BROADCAST && message->to != NEAREST_NODE;
+    planned.next = plan->planned;
+    if (!message->length) message->length = 8 * (int64_t)message->size;
+    if (planned.routed && message->length <= MAX_LENGTH) message->length += DATA_HEADER;
+    Planned *kept = orr_keep(setup, sizeof *kept);
+    if (!kept) return false;
+    *kept = planned;
+    plan->planned = kept;
     return true;
 }
 
@@ -93,7 +96,7 @@ bool orr_plan_message(OrrSetup *setup, OrrSpot spot, const OrrLink *node, const 
                       const char *stream, OrrMessage *message) {
     return orr_find_address(setup, spot, node, to, &message->to) &&
            orr_find_stream(setup, spot, node, stream, &message->stream) &&
-           plan_message(setup, spot, node, message);
+           plan_message(setup, node, (Planned){spot, spot, *message});
 }
 
 bool orr_give_reason(OrrReason *reason, const char *format, ...) {
@@ -116,12 +119,22 @@ bool admits_frame(const OrrNetwork *network, const OrrFrame *frame, OrrReason *r
     return !protocol->admits || protocol->admits(network, frame, reason);
 }
 
+static bool check_router(OrrSetup *setup, const Plan *plan, const Planned *planned) {
+    const Member *receiver =
+        plan->members[find_network_member(plan, planned->message.to & ~IN_OWN_COPY)];
+    return receiver->port->has_router ||
+           orr_reject_at(setup, planned->to_spot,
+                         "'%s' has no router, so no route to it can be found; give it one, as "
+                         "{type: aodv, node: %s}",
+                         member_label(receiver).text, receiver->name);
+}
+
 static bool check_planned(OrrSetup *setup, const OrrNetwork *network, const Planned *planned) {
     const OrrMessage *message = &planned->message;
     OrrFrame frame = {.bits = frame_bits(network, message), .message = message};
     for (uint32_t i = 0; i < planned->sender->count; i++) {
         frame.sender = planned->sender->first + i;
-        frame.receiver = message->to;
+        frame.receiver = planned->to_group ? NEAREST_NODE : message->to;
         if (message->to != NEAREST_NODE && message->to & IN_OWN_COPY)
             frame.receiver = message->to - IN_OWN_COPY + i;
         OrrReason reason;
@@ -130,7 +143,7 @@ static bool check_planned(OrrSetup *setup, const OrrNetwork *network, const Plan
                                  network->plan->name, node_label(network->plan, frame.sender).text,
                                  reason.text);
     }
-    return true;
+    return !planned->routed || check_router(setup, network->plan, planned);
 }
 
 static bool find_law(OrrSetup *setup, OrrNetwork *network) {

@@ -37,8 +37,13 @@ typedef struct StreamName {
 /* A message that a component will send, which the protocol is asked about. */
 typedef struct Planned {
     OrrSpot spot;
-    const Member *sender;
+    OrrSpot to_spot; /* where its receiver is named */
     OrrMessage message;
+    bool to_group; /* the address stands for any node of its group but the sender */
+
+    /* plan_message fills these in. */
+    const Member *sender;
+    bool routed;
     struct Planned *next;
 } Planned;
 
@@ -91,6 +96,7 @@ enum {
     SENT_WHILE_OFF = 4,
     PASSED_ON = 8,
     REPEAT = 16,
+    UNRANKED = 32, /* a relayed message that has, on each hop, the priority of that hop's node */
 };
 
 /* A message on one hop. Its data follow it, and the pointer to them is NULL in an event. */

@@ -152,9 +152,9 @@ static bool prepare_traffic(OrrSetup *setup, Traffic *traffic) {
     const OrrDistribution *length = &traffic->length;
     longest.length =
         whole_bits(isfinite(orr_greatest(length)) ? orr_greatest(length) : orr_mean(length));
-    if (traffic->receivers > 1) longest.to = NEAREST_NODE; /* some node that is not the sender */
-    return plan_message(setup, length->law ? ORR_AT(*length) : ORR_AT(*traffic), &traffic->node,
-                        &longest);
+    OrrSpot spot = length->law ? ORR_AT(*length) : ORR_AT(*traffic);
+    return plan_message(setup, &traffic->node,
+                        (Planned){spot, ORR_AT(traffic->to), longest, traffic->receivers > 1});
 }
 
 const OrrComponentType orr_traffic_type = {

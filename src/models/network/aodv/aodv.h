@@ -21,6 +21,10 @@ typedef struct Route {
     OrrTime expiry;
     OrrTime heard; /* as a neighbour */
 
+    /* The span in which data have kept `next` active, so that it owes hellos. */
+    OrrTime watched_from;
+    OrrTime watched_until;
+
     /* Which of its last 64 requests have been seen; bit 0 is the latest. */
     uint32_t latest_request;
     uint64_t seen_requests;

@@ -130,13 +130,15 @@ void stay_active(OrrContext *sim, Aodv *router) {
                                  draw_up_to(router, router->hello_every / 10), NULL, 0);
 }
 
-/* Only a neighbour on a route in use is bound to say hello, so only those are judged by it. */
+/* A neighbour is bound to say hello only once it has been given data, so no silence before
+ * that counts. */
 void greet(OrrContext *sim, Aodv *router) {
     OrrTime now = orr_now(sim);
     for (size_t i = 0; i < router->route_count; i++) {
-        if (!router->routes[i]->in_use) continue;
+        if (router->routes[i]->watched_until <= now) continue;
         Route *route = route_to(sim, router, router->routes[i]->destination);
-        OrrTime silence = now - route_to(sim, router, route->next)->heard;
+        OrrTime heard = route_to(sim, router, route->next)->heard;
+        OrrTime silence = now - (heard > route->watched_from ? heard : route->watched_from);
         if (route->valid && silence > router->hello_loss * router->hello_every + router->jitter)
             break_route(sim, router, route, 0);
     }

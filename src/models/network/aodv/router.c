@@ -23,6 +23,10 @@ static void drop(OrrContext *sim, Aodv *router, const OrrMessage *message) {
 static void send_along(OrrContext *sim, Aodv *router, Route *route, const OrrMessage *message) {
     use_route(sim, router, route);
     Envelope envelope = {*message, .receiver = route->next, .flags = FOR_ROUTER | RELAYED};
+    if (!message->priority) {
+        envelope.message.priority = router->node.port->priority;
+        envelope.flags |= UNRANKED;
+    }
     transmit_later(sim, router, &envelope, 0);
 }
 
@@ -73,6 +77,7 @@ static void send(OrrContext *sim, OrrNode *node, const OrrMessage *message) {
     }
     if (envelope.message.length >= 0 && envelope.message.length <= MAX_LENGTH)
         envelope.message.length += DATA_HEADER;
+    envelope.message.priority = message->priority;
     uint32_t caller = orr_act_as(sim, router->component);
     originate(sim, router, &envelope.message);
     orr_act_as(sim, caller);
@@ -87,9 +92,11 @@ static void handle_data(OrrContext *sim, Aodv *router, const Envelope *envelope)
         stay_active(sim, router);
         orr_tally(sim, &router->hops, message.hops);
         message.length -= DATA_HEADER;
-        tell_listeners(sim, &router->node, &message);
+        /* The router is among the listeners of its node. */
+        tell_listeners(sim, &router->node.port->node, &message);
         return;
     }
+    if (envelope->flags & UNRANKED) message.priority = 0;
     Route *route = route_to(sim, router, message.to);
     if (!route->valid) report_no_route(sim, router, route, envelope->sender);
     if (!route->valid || message.hops++ >= router->max_hops) {
@@ -152,8 +159,8 @@ static bool prepare(OrrSetup *setup, Aodv *router) {
         return false;
     if (port->has_router) return orr_reject_at(setup, spot, "it has a router already; keep one");
     port->has_router = true;
-    return plan_message(setup, spot, &own,
-                        &(OrrMessage){.stream = router->control, .length = 8 * REQUEST_BYTES});
+    OrrMessage request = {.stream = router->control, .length = 8 * REQUEST_BYTES};
+    return plan_message(setup, &own, (Planned){spot, spot, request});
 }
 
 const OrrComponentType orr_aodv_type = {

@@ -18,6 +18,7 @@ void invalidate_route(OrrContext *sim, Aodv *router, Route *route) {
     route->sequence++;
     if (route->in_use) draw_route(sim, router, route);
     route->in_use = false;
+    route->watched_until = 0;
     route->precursor = 0;
 }
 
@@ -62,6 +63,7 @@ void learn_route(OrrContext *sim, Aodv *router, Route *route, OrrAddress next, u
     }
     if (!route->valid) route->expiry = 0;
     bool turns = route->in_use && next != route->next;
+    if (turns) route->watched_until = 0;
     route->next = next;
     route->hops = hops;
     route->sequence = sequence;
@@ -75,6 +77,8 @@ void use_route(OrrContext *sim, Aodv *router, Route *route) {
     prolong(sim, route, router->route_timeout);
     if (!route->in_use) draw_route(sim, router, route);
     route->in_use = true;
+    if (route->watched_until <= orr_now(sim)) route->watched_from = orr_now(sim);
+    route->watched_until = orr_now(sim) + router->route_timeout;
     stay_active(sim, router);
 }
 
