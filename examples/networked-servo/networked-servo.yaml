@@ -2,11 +2,15 @@
 # third node loads the network between them. Undisturbed, a sample takes 3.5 ms from the sensor to
 # the actuator; the sweep shows what each protocol makes of a slower or a busier network.
 #
-# Try --set interference=0.3: CAN and the time-triggered protocols hardly notice, but on the slow
-# Ethernet a node can lose one back-off after another, and now and then the loop runs away.
+# One case is meant to fail: the slow Ethernet with an interference of 0.3, as TrueTime ships it.
+# The bus is only half full, but a node that loses a collision waits longer for the next, and tends
+# to lose that too. Its samples pile up, and in about one run in three the loop swings out. CAN
+# carries the same load with no harm. To watch it:
+#
+#     --set protocol=ethernet --set 'rate=80 kbit/s' --set interference=0.3
 name: Networked servo
 until: 2 s
-replications: 5
+replications: 20
 
 parameters:
   protocol: ethernet
@@ -66,10 +70,10 @@ components:
 
 require:
   - tracking.ise <= 0.6
-  - bus.samples.delay_mean <= 5 ms
+  - bus.samples.delay_max <= 20 ms      # two periods
   - bus.commands.delivered >= 195
 
 sweep:
   protocol: [ethernet, can, round_robin, fdma, tdma, switch, flexray, profinet]
   rate: [80 kbit/s, 250 kbit/s]
-  interference: [0, 0.1]
+  interference: [0, 0.1, 0.3]

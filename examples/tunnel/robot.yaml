@@ -42,8 +42,9 @@ components:
   speaker:
     {type: node, network: $ultrasound, track: {x: body.x, y: body.y, every: 1 s}, drawn: false}
 
-  # I2C settles a clash bit by bit, without losing the winner's frame, just as CAN does.
-  i2c:       {type: can, rate: 400 kbit/s, min_frame: 20 bit}
+  # The RUNES model stands for I2C with CSMA/CD. A real one loses no time in a clash, which is more
+  # like {type: can, rate: 400 kbit/s}; the robot does as well with either.
+  i2c:       {type: ethernet, rate: 10 Mbit/s, min_frame: 512 bit}
   mote_pin:  {type: node, network: i2c, number: 1}
   left_pin:  {type: node, network: i2c}
   right_pin: {type: node, network: i2c}

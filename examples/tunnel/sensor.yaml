@@ -19,6 +19,9 @@ components:
      limit: $readings}
   gateway: {type: receiver, node: router, stream: readings}
 
+  # Only robots send this stream. It is declared here, since there may be none.
+  requests: {type: traffic, node: radio, limit: 0}
+
   # A robot broadcasts a request and pings 2 ms later. The request takes 0.992 ms, and the rest of
   # the gap between the two is the sound's flight. If the request had to wait for the medium, the
   # range comes out short, and the robot's filter must spot that.
@@ -44,4 +47,3 @@ components:
 alone:
   air:   {type: wlan, min_frame: 248 bit}
   sound: {type: ultrasound, reach: 2.6 m}
-  robot: {type: traffic, node: radio, stream: requests, limit: 0}     # none comes by

@@ -1,5 +1,4 @@
-# The tunnel without robots: once node 4 fails, no reading gets through. Run by itself, it warns
-# that nothing sends the ranging requests for which the nodes listen.
+# The tunnel without robots: once node 4 fails, no reading gets through.
 name: Tunnel without robots
 until: 2 min
 

@@ -32,9 +32,6 @@ include:
       radio: tunnel.radio
       ultrasound: tunnel.ultrasound
 
-schedule:
-  - {at: 10 s, command: sensor_4.radio.switch_off}
-
 require:
   # The chain is broken, and then mended by the robot.
   - sensor_1.gateway.gap_max >= 30 s
