@@ -61,6 +61,8 @@ static Phrase advise_unit(const char *text, Quantity found, Dimension needed) {
     char number[NUMBER_TEXT_SIZE] = "5";
     if (dimension_equal(found.dimension, DIMENSION_PLAIN))
         number_format(number, sizeof number, wide_to_double(found.value), 0);
+    if (strcmp(unit.text, "W") == 0)
+        return phrase_format("write a unit of that kind, as in %s W or %s dBm", number, number);
     return phrase_format("write a unit of that kind, as in %s %s", number, unit.text);
 }
 

@@ -123,6 +123,8 @@ static const Kind kinds[] = {
     {ANGLE, "an angle", "deg"},
     {DATA, "a data size", "kB"},
     {DATA_RATE, "a data rate", "Mbit/s"},
+    {DERIVED(2, -2, 0), "an energy", "J"},
+    {DERIVED(2, -3, 0), "a power", "W"},
 };
 
 bool dimension_equal(Dimension first, Dimension second) {
