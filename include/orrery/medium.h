@@ -206,9 +206,10 @@ ORR_API void orr_mark_repeat(OrrContext *sim, OrrNetwork *network, OrrFrame *fra
 /* A second frame that has been passed on, for one receiver of a broadcast. */
 ORR_API OrrFrame *orr_copy_frame(OrrContext *sim, const OrrFrame *frame, OrrAddress receiver);
 
-/* Each of these ends a frame, and clears its sender's `frame` if it is that. */
+/* Each of these ends a frame, and clears its sender's `frame` if it is that. A dropped one counts
+ * as a loss for each node that would have got it. */
 ORR_API void orr_end_frame(OrrContext *sim, OrrNetwork *network, OrrFrame *frame);
-ORR_API void orr_drop_frame(OrrContext *sim, OrrNetwork *network, OrrFrame *frame); /* as a loss */
+ORR_API void orr_drop_frame(OrrContext *sim, OrrNetwork *network, OrrFrame *frame);
 
 /* Delivers it to its receiver, or to all other nodes, first. */
 ORR_API void orr_complete_frame(OrrContext *sim, OrrNetwork *network, OrrFrame *frame);
@@ -224,7 +225,7 @@ typedef struct OrrNeighbour {
 } OrrNeighbour;
 
 /* The other nodes that are now within `radius` of the adapter, in no order. The array is valid
- * until the next call for this network of any function below. */
+ * until a frame ends, or the next call for this network of any function below. */
 ORR_API size_t orr_find_neighbours(OrrContext *sim, OrrNetwork *network, const OrrAdapter *adapter,
                                    double radius, const OrrNeighbour **neighbours);
 

@@ -40,8 +40,9 @@ static const Refusal refusals[] = {
     {"wlan, difs: 5 us", "", 3, "longer than `ack_gap`"},
     {"zigbee, ack_timeout: 40 us", "", 3, "timing: bare"},
     {"wlan, path_loss: a", "", 3, "ORR_PATH_LOSS_INTERFACE"},
-    {"wlan, power: 20", "", 3, "has no unit"},
+    {"wlan, power: 20", "", 3, "as in 20 W or 20 dBm"},
     {"ultrasound, reach: 1 m", LONG_ONE, 7, "a ping goes to all"},
+    {"ultrasound, reach: 1 m", "  p: {type: traffic, node: a}\n", 7, "ping without pause"},
     {"can", "  p: {type: traffic, node: a, every: 1 s}\n", 7, "it has no length"},
     {"can", "  p: {type: traffic, node: a, every: 0, length: 1 B}\n", 7, "without end"},
     {"can", "  p: {type: traffic, node: a, length: {exponential: 1 B}}\n", 7, "add `every`"},
@@ -120,10 +121,21 @@ static void a_stream_that_nobody_sends_gets_a_warning(void **state) {
     discard(trial);
 }
 
+static void so_does_a_frame_that_the_clock_is_too_coarse_for(void **state) {
+    (void)state;
+    Trial *trial = simulate("components:\n  net: {type: switch, rate: 100 Gbit/s}\n" ABC ONE(
+        "p", "a", "b", "0", "84 B"));
+    assert_int_equal(orr_model_warning_count(trial->model), 1);
+    assert_non_null(
+        strstr(orr_model_warning(trial->model, 0)->message, "6.72 ticks, which become 7"));
+    discard(trial);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(impossible_set_ups_are_refused),
         cmocka_unit_test(a_stream_that_nobody_sends_gets_a_warning),
+        cmocka_unit_test(so_does_a_frame_that_the_clock_is_too_coarse_for),
         cmocka_unit_test(so_are_links_that_cannot_cross_entities),
         cmocka_unit_test(what_was_not_planned_fails_when_it_is_sent),
     };

@@ -328,6 +328,22 @@ static void frames_in_a_switch_still_wait(void **state) {
     discard(trial);
 }
 
+/* Of ten broadcasts, every other one finds the queue full. d is off, or out of reach. */
+static void a_dropped_broadcast_is_lost_to_all_who_would_have_got_it(void **state) {
+    (void)state;
+    static const char *const rows[][2] = {{"can", "on: false"}, {"wlan, timing: bare", "x: 1 km"}};
+    for (size_t i = 0; i < 2; i++) {
+        Trial *trial =
+            simulate("components:\n  net: {type: %s, capacity: 1}\n" ABC
+                     "  d: {type: node, network: net, %s}\n"
+                     "  p: {type: traffic, node: a, every: 1 ms, limit: 10, length: 1500 bit}\n",
+                     rows[i][0], rows[i][1]);
+        assert_exact(mean(trial, "net.lost"), 10);
+        assert_exact(mean(trial, "net.loss"), 0.5);
+        discard(trial);
+    }
+}
+
 static void a_node_holds_only_its_capacity(void **state) {
     (void)state;
     Trial *trial =
@@ -390,6 +406,7 @@ int main(void) {
         cmocka_unit_test(delay_load_and_loss_agree_with_theory),
         cmocka_unit_test(a_starved_stream_does_not_pass_for_a_quick_one),
         cmocka_unit_test(frames_in_a_switch_still_wait),
+        cmocka_unit_test(a_dropped_broadcast_is_lost_to_all_who_would_have_got_it),
         cmocka_unit_test(a_node_holds_only_its_capacity),
         cmocka_unit_test(a_node_that_is_off_loses_its_frames_and_resumes),
         cmocka_unit_test(a_users_own_protocol_works_like_any_other),

@@ -47,12 +47,16 @@ void count_delivery(const OrrContext *sim, OrrNetwork *network, const Frame *fra
         note_delivery(sim, books.accounts[2], envelope->message.sent, arrival);
 }
 
-void orr_count_loss(OrrContext *sim, OrrNetwork *network, const OrrFrame *frame) {
+void count_losses(OrrContext *sim, OrrNetwork *network, const OrrFrame *frame, size_t count) {
     if (((const Frame *)frame)->envelope.flags & REPEAT) return;
     Books books = books_of(network, frame);
     for (Account **account = books.accounts; *account; account++)
-        orr_count(sim, &(*account)->lost, 1);
+        orr_count(sim, &(*account)->lost, (int64_t)count);
     draw_drop(sim, network, seat_at(network, frame->sender));
+}
+
+void orr_count_loss(OrrContext *sim, OrrNetwork *network, const OrrFrame *frame) {
+    count_losses(sim, network, frame, 1);
 }
 
 void orr_count_collision(OrrContext *sim, OrrNetwork *network, const OrrFrame *frame) {

@@ -83,6 +83,22 @@ static void check_frame(OrrContext *sim, const OrrNetwork *network, const OrrFra
                  node_label(network->plan, frame->sender).text, reason.text);
 }
 
+/* How many would have got the frame. Whom a user's law of path loss reaches is not known. */
+static size_t count_receivers(OrrContext *sim, OrrNetwork *network, const OrrFrame *frame) {
+    if (frame->receiver != ORR_BROADCAST || network->plan->law) return 1;
+    const Seat *sender = seat_at(network, frame->sender);
+    size_t count = 0;
+    if (network->plan->protocol->kind == ORR_WIRE) {
+        for (OrrAddress address = 1; address <= network->node_count; address++)
+            count += address != frame->sender && seat_at(network, address)->on;
+        return count;
+    }
+    const OrrNeighbour *neighbours;
+    size_t near = orr_find_neighbours(sim, network, adapter_of(sender), sender->reach, &neighbours);
+    for (size_t i = 0; i < near; i++) count += seat_at(network, neighbours[i].address)->on;
+    return count;
+}
+
 static void queue_new_frame(OrrContext *sim, OrrNetwork *network, Frame *frame) {
     Seat *seat = seat_at(network, frame->frame.sender);
     Envelope *envelope = &frame->envelope;
@@ -99,7 +115,7 @@ static void queue_new_frame(OrrContext *sim, OrrNetwork *network, Frame *frame) 
     count_sent(sim, network, frame);
     bool full = seat->backlog >= network->capacity && network->capacity > 0;
     if (!envelope->repeats && (full || !seat->on || envelope->flags & SENT_WHILE_OFF)) {
-        orr_count_loss(sim, network, &frame->frame);
+        count_losses(sim, network, &frame->frame, count_receivers(sim, network, &frame->frame));
         orr_free(sim, frame);
         return;
     }
@@ -200,7 +216,7 @@ void orr_end_frame(OrrContext *sim, OrrNetwork *network, OrrFrame *frame) {
 }
 
 void orr_drop_frame(OrrContext *sim, OrrNetwork *network, OrrFrame *frame) {
-    orr_count_loss(sim, network, frame);
+    count_losses(sim, network, frame, count_receivers(sim, network, frame));
     orr_end_frame(sim, network, frame);
 }
 

@@ -2,6 +2,7 @@
 #include "models/network/node.h"
 #include "models/network/state.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -146,6 +147,19 @@ static bool check_planned(OrrSetup *setup, const OrrNetwork *network, const Plan
     return !planned->routed || check_router(setup, network->plan, planned);
 }
 
+/* False after a warning. */
+static bool check_resolution(OrrSetup *setup, const OrrNetwork *network, const Planned *planned) {
+    int64_t bits = frame_bits(network, &planned->message);
+    double exact = (double)bits * network->ticks_per_bit;
+    if (exact == 0 || exact > 100 ||
+        fabs((double)orr_frame_time(network, bits) / exact - 1) <= 0.01)
+        return true;
+    orr_warn(setup, planned->spot,
+             "on '%s' it takes %.3g ticks, which become %lld; set a finer `resolution`",
+             network->plan->name, exact, (long long)orr_frame_time(network, bits));
+    return false;
+}
+
 static bool find_law(OrrSetup *setup, OrrNetwork *network) {
     const OrrLink *link = &network->path_loss;
     const OrrComponentType *type = orr_linked_type(setup, link);
@@ -183,8 +197,10 @@ bool orr_review_network(OrrSetup *setup, OrrNetwork *network) {
     plan->streams = orr_keep(setup, (plan->stream_count + 1) * sizeof *plan->streams);
     if (!plan->streams) return false;
     list_streams(plan, plan->stream_tree);
+    bool fine = true;
     for (const Planned *planned = plan->planned; planned; planned = planned->next) {
         if (!check_planned(setup, network, planned)) return false;
+        fine = fine && check_resolution(setup, network, planned);
         if (planned->message.stream) plan->streams[planned->message.stream]->planned = true;
     }
     for (OrrMessageStream stream = 1; stream <= plan->stream_count; stream++) {

@@ -122,6 +122,7 @@ bool add_account_metrics(OrrSetup *setup, const Plan *plan);
 void count_sent(const OrrContext *sim, OrrNetwork *network, const Frame *frame);
 void count_delivery(const OrrContext *sim, OrrNetwork *network, const Frame *frame,
                     OrrAddress receiver, OrrTime delay);
+void count_losses(OrrContext *sim, OrrNetwork *network, const OrrFrame *frame, size_t count);
 void count_energy(const OrrContext *sim, OrrNetwork *network, const Seat *seat, double energy);
 
 /* Counts what still waits, so that a starved stream does not pass for a quick one. */

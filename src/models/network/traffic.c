@@ -111,9 +111,11 @@ static bool check_saturation(OrrSetup *setup, const Traffic *traffic) {
                       "again and again; add `every`");
 }
 
-static bool check_timing(OrrSetup *setup, Traffic *traffic) {
+static bool check_timing(OrrSetup *setup, Traffic *traffic, const Port *port) {
     if (!orr_is_given(setup, "until")) traffic->until = ORR_NEVER;
     traffic->saturates = !traffic->every.law && !traffic->when.text && traffic->limit > 1;
+    if (traffic->saturates && port->plan->protocol->kind == ORR_SPACE)
+        return orr_reject(setup, NULL, "it would ping without pause; add `every` or `when`");
     if (traffic->saturates) return check_saturation(setup, traffic);
     if (traffic->every.law && orr_mean(&traffic->every) * orr_setup_ticks_per_second(setup) < 0.5 &&
         (traffic->limit == INT64_MAX || traffic->probability == 0))
@@ -143,7 +145,7 @@ static bool prepare_traffic(OrrSetup *setup, Traffic *traffic) {
     OrrLink own = orr_own_link(setup);
     const char *stream = traffic->stream ? traffic->stream : orr_linked_name(setup, &own);
     if (!port || !find_receivers(setup, traffic, port) || !want_data(setup, traffic) ||
-        !check_timing(setup, traffic) ||
+        !check_timing(setup, traffic, port) ||
         !orr_find_stream(setup, ORR_AT(traffic->stream), &traffic->node, stream,
                          &traffic->message.stream))
         return false;

@@ -17,8 +17,12 @@ static void succeed(OrrContext *sim, Radio *radio, Transceiver *transceiver) {
 }
 
 void abandon_frame(OrrContext *sim, Radio *radio, Transceiver *transceiver) {
-    if (!transceiver->delivered) orr_count_loss(sim, &radio->network, transceiver->adapter.frame);
-    succeed(sim, radio, transceiver);
+    if (transceiver->delivered) {
+        succeed(sim, radio, transceiver);
+        return;
+    }
+    orr_drop_frame(sim, &radio->network, transceiver->adapter.frame);
+    offer_to_radio(sim, radio, transceiver);
 }
 
 static void time_out(OrrContext *sim, Radio *radio, Transceiver *transceiver) {

@@ -92,7 +92,6 @@ static void let_in(OrrContext *sim, Switch *hub, const void *nothing) {
         } else if (alive && hub->overflow == RESEND) {
             orr_return_frame(network, frame);
         } else {
-            for (int64_t i = 1; i < copies_of(hub, frame); i++) orr_count_loss(sim, network, frame);
             orr_drop_frame(sim, network, frame);
         }
         offer(sim, hub, sender);
