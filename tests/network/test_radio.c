@@ -292,6 +292,24 @@ static void the_index_misses_nobody_who_moves_or_changes_power(void **state) {
     }
 }
 
+/* Each frame takes 10 ms, in which the listener goes 30 m. Only the frame of 500 ms begins while it
+ * is within reach. */
+static void a_fast_node_hears_what_began_while_it_was_near(void **state) {
+    (void)state;
+    Trial *trial =
+        simulate("until: 1 s\nentities:\n"
+                 "  air: {components: {net: {type: zigbee, timing: bare, min_exponent: 0, clear: "
+                 "0, power: -8 dBm},\n"
+                 "    a: {type: node, network: net, x: 1500 m},\n"
+                 "    b: {type: node, network: net, path: [{at: 0, x: 0, y: 0}, {at: 1 s, x: 3 km, "
+                 "y: 0}]},\n"
+                 "    p: {type: traffic, node: a, first: 0, every: 10 ms, length: 2500 bit}}}\n"
+                 "  far: {count: 200, components: {n: {type: node, network: air.net, y: 1 km}}}\n");
+    assert_exact(mean(trial, "air.b.received"), 1);
+    assert_exact(mean(trial, "air.net.last"), 0.51);
+    discard(trial);
+}
+
 static void the_cutoff_changes_little(void **state) {
     (void)state;
     Trial *usual = run_crowd("wlan", "");
@@ -337,6 +355,7 @@ int main(void) {
         cmocka_unit_test(a_node_on_a_path_comes_and_goes),
         cmocka_unit_test(a_users_path_loss_replaces_the_law),
         cmocka_unit_test(the_index_misses_nobody_who_moves_or_changes_power),
+        cmocka_unit_test(a_fast_node_hears_what_began_while_it_was_near),
         cmocka_unit_test(the_cutoff_changes_little),
         cmocka_unit_test(a_ping_travels_at_the_speed_of_sound),
     };

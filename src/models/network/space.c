@@ -41,6 +41,12 @@ static void stray(OrrContext *sim, OrrNetwork *network, Seat *seat) {
     network->state->strayed = seat;
 }
 
+static void note_speed(const OrrContext *sim, State *state, double speed) {
+    int rank = speed < 1 ? 0 : ilogb(speed) + 1;
+    state->filed_at[rank] = orr_now(sim);
+    if (rank >= state->speed_classes) state->speed_classes = rank + 1;
+}
+
 static void file(OrrContext *sim, OrrNetwork *network, Seat *seat) {
     Grid *grid = &network->state->places;
     GridEntry entry = grid_entry(grid, place_at(sim, &seat->motion, orr_now(sim)));
@@ -51,7 +57,7 @@ static void file(OrrContext *sim, OrrNetwork *network, Seat *seat) {
     if (seat->roaming) seat->roaming->filed = entry.place;
     if (!moves) return;
     double speed = hypot(seat->motion.velocity.x, seat->motion.velocity.y);
-    network->state->top_speed = fmax(network->state->top_speed, speed);
+    note_speed(sim, network->state, speed);
     double ticks = slack_of(grid) / speed * sim->ticks_per_second;
     if (ticks >= (double)(ORR_NEVER - orr_now(sim)) / 2) return;
     if (ticks < 2)
@@ -88,10 +94,14 @@ void move_seat(OrrContext *sim, OrrNetwork *network, Seat *seat, const Motion *m
     file(sim, network, seat);
 }
 
-/* How much wider a search must be for nodes that move, as they were at `time`. */
+/* How much wider a search must be for nodes that move, as they were at `time`. Only those that
+ * have been filed since can have been further off than the slack. */
 static double margin_of(const OrrContext *sim, const State *state, OrrTime time) {
-    if (!state->top_speed) return 0;
-    return slack_of(&state->places) + state->top_speed * orr_to_seconds(sim, orr_now(sim) - time);
+    if (!state->speed_classes) return 0;
+    int rank = state->speed_classes - 1;
+    while (rank >= 0 && state->filed_at[rank] <= time) rank--;
+    double way = rank < 0 ? 0 : ldexp(orr_to_seconds(sim, orr_now(sim) - time), rank);
+    return slack_of(&state->places) + way;
 }
 
 size_t find_around(OrrContext *sim, OrrNetwork *network, OrrAddress self, OrrPoint centre,

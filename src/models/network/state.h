@@ -67,6 +67,9 @@ static inline void *push_scratch(OrrContext *sim, Scratch *scratch, size_t size)
     return (unsigned char *)scratch->items + scratch->count++ * size;
 }
 
+/* A node of class k is slower than 2^k m/s, and none is as fast as 2^50. */
+enum { SPEED_CLASSES = 51 };
+
 typedef struct OrrNetworkState {
     unsigned char *seats;
     size_t stride;
@@ -76,7 +79,8 @@ typedef struct OrrNetworkState {
     Scratch offered;
 
     Grid places;
-    double top_speed; /* of any node so far */
+    int speed_classes;               /* in use; 0 until a node moves */
+    OrrTime filed_at[SPEED_CLASSES]; /* when one of each class was last filed */
     Seat *strayed;
     Scratch neighbours;
     struct Air *air;
