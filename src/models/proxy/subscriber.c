@@ -53,7 +53,8 @@ void expire_proxy(OrrContext *sim, OrrProxies *proxies, Held *const *held) {
 }
 
 static size_t size_of_values(const OrrContext *sim) {
-    return orr_payload_size(sim) - sizeof(Notice);
+    size_t size = orr_payload_size(sim);
+    return size > sizeof(Notice) ? size - sizeof(Notice) : 0;
 }
 
 static void discover(OrrContext *sim, OrrProxies *proxies, Stake *stake, const Notice *notice,
