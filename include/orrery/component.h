@@ -109,6 +109,10 @@ typedef struct OrrField {
 
     bool end_of_day; /* of an instant: a date without a time means 24:00, as a due date does */
     bool in_order;   /* of a map: its keys stay as they were written, so orr_find_key is no use */
+
+    /* "NS" of a latitude or "EW" of a longitude, whose unit is "rad". A bare number is then in
+     * degrees, and minutes, seconds and those letters may be written. */
+    const char *hemispheres;
 } OrrField;
 
 /* The name, kind and place of a field, from a member of the component's struct. */

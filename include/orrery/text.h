@@ -22,4 +22,9 @@ ORR_API OrrText orr_suggestion_text(const char *wanted, const char *const *names
 /* Reads a quantity such as "512 MB", or a formula, as a multiple of `unit`, such as "B". */
 ORR_API bool orr_read_quantity(const char *text, const char *unit, double *value, OrrError *error);
 
+/* Reads a latitude and then a longitude, such as "21.3, -157.9" or "21 18 N 157 52 W", in radians.
+ */
+ORR_API bool orr_read_coordinates(const char *text, double *latitude, double *longitude,
+                                  OrrError *error);
+
 #endif

@@ -17,6 +17,12 @@ const char *skip_spaces(const char *text) {
     return text;
 }
 
+const char *skip_sign(const char *text, bool *negative) {
+    size_t minus = *text == '-' ? 1 : strncmp(text, "\u2212", 3) == 0 ? 3 : 0;
+    *negative = minus > 0;
+    return text + (*text == '+' ? 1 : minus);
+}
+
 const char *skip_currency(const char *text) {
     static const char *const signs[] = {"$", "\u20ac", "\u00a3", "\u00a5", "\u20b9"};
     const char *sign = skip_spaces(text);

@@ -15,6 +15,9 @@ static inline int fold_case(char byte) { return byte >= 'A' && byte <= 'Z' ? byt
 size_t space_length(const char *text);
 const char *skip_spaces(const char *text);
 
+/* Passes a plus or a minus, also a typeset one. */
+const char *skip_sign(const char *text, bool *negative);
+
 /* Passes a sign of money, which is a plain number, and the spaces around it. */
 const char *skip_currency(const char *text);
 

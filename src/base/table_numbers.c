@@ -11,12 +11,6 @@ enum { LONGEST_NUMBER = 80 };
 
 static size_t count_digits(const char *text) { return strspn(text, "0123456789"); }
 
-static const char *skip_sign(const char *text, bool *negative) {
-    size_t minus = *text == '-' ? 1 : strncmp(text, "\u2212", 3) == 0 ? 3 : 0;
-    *negative = minus > 0;
-    return text + (*text == '+' ? 1 : minus);
-}
-
 /* The bytes of a thousands separator at `text`, if just three digits follow it; else 0. */
 static size_t separator_length(const char *text, char decimal) {
     size_t length = space_length(text);

@@ -15,6 +15,8 @@ static bool is_time(const char *unit) {
 static void describe_amount(OrrText *text, const OrrField *field, const char *plain) {
     if (is_time(field->unit)) {
         text_extend(text, "time");
+    } else if (field->hemispheres) {
+        text_extend(text, "degrees (as in 21.3 or 21 18 %c)", *field->hemispheres);
     } else if (field->unit && strcmp(field->unit, "1/s") == 0) {
         text_extend(text, "rate (as in 50 /h)");
     } else if (field->unit && *field->unit) {

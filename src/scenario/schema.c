@@ -73,7 +73,7 @@ static json_t *describe_choice(const char *const *choices) {
 
 static json_t *describe_shape(const OrrField *field) {
     bool needs_unit = field->unit && *field->unit && strcmp(field->unit, ORR_ANY_UNIT) != 0;
-    const char *amount = needs_unit ? "quantity" : "number";
+    const char *amount = needs_unit && !field->hemispheres ? "quantity" : "number";
     switch (field->kind) {
     case ORR_FIELD_NUMBER:
     case ORR_FIELD_INTEGER:

@@ -225,6 +225,53 @@ TEST(a_platforms_attributes_are_checked_and_published) {
     check_refusal(TANKER("side: red"), 6, "the platform sets 'side' itself");
 }
 
+static void check_place(const char *place, double latitude, double longitude) {
+    const char *const forms[] = {"P", place};
+    for (size_t i = 0; i < 2; i++) {
+        Trial *trial = simulate(
+            "until: 1 s\nplaces:\n  P: %s\nentities:\n  s:\n    components:\n      m:\n"
+            "        type: motion\n        from: %s\nschedule: [{at: 0, query: s.position}]\n",
+            place, forms[i]);
+        assert_near(part_at(trial, 0, "latitude"), latitude, 1e-3);
+        assert_near(part_at(trial, 0, "longitude"), longitude, 1e-3);
+        discard(trial);
+    }
+}
+
+TEST(places_are_read_as_people_write_them) {
+    const char *const honolulu[] = {
+        "{latitude: 21.3, longitude: -157.875}",
+        "{latitude: 21°18'N, longitude: 157°52'30\"W}",
+        "{latitude: 21.3 deg N, longitude: W 157 52.5}",
+        "{latitude: 0.371755 rad, longitude: -157°52.5'}",
+        "21.3, -157.875", "21.3 −157.875", "21° 18′ N, 157° 52′ 30″ W", "N21 18 W157 52 30",
+        "21-18N 157-52.5W", "21:18:00N/157:52:30W", "2118N1575230W", "21,3N 157,875W",
+        "21º18’N 157º52’30’’W"};
+    for (size_t i = 0; i < sizeof honolulu / sizeof *honolulu; i++)
+        check_place(honolulu[i], 21.3, -157.875);
+    check_place("0°30'S 0°15'E", -0.5, 0.25);
+    check_place("-0°30' -0°15'", -0.5, -0.25);
+    check_place("89N 179W", 89, -179);
+    check_place("31N EA 00000 00000", 0, 3);
+    check_refusal(SHIP("from: {latitude: 157 W, longitude: 21 N}"), 3, "is a longitude");
+    check_refusal(SHIP("from: {latitude: -21 S, longitude: 0}"), 3, "both a sign and");
+    check_refusal(SHIP("from: 21 60 N 157 52 W"), 3, "60 or more");
+    check_refusal(SHIP("from: 95 N 157 W"), 3, "more than 90 degrees");
+    check_refusal(SHIP("from: 21 18 157 52"), 3, "not a latitude and a longitude");
+    check_refusal(SHIP("from: S12"), 3, "there is no place");
+}
+
+TEST(a_route_comes_from_a_spreadsheet) {
+    Trial *trial = simulate(
+        "until: 9 h\n"
+        SHIP("speed: 100 m/s, route: {file: '" SOURCE_DIR "/tests/mission/route.csv'}")
+        "schedule: [{at: [0, 1 h, 9 h], query: s.position}]\n");
+    assert_near(part_at(trial, 0, "latitude"), 21.3, 1e-4);
+    assert_near(part_at(trial, 60, "longitude"), -157.875, 1e-3);
+    assert_near(part_at(trial, 540, "latitude"), 20.5, 1e-4);
+    discard(trial);
+}
+
 /* clang-format on */
 
 int main(void) {
@@ -242,6 +289,8 @@ int main(void) {
         cmocka_unit_test(thousands_of_aircraft_agree_in_every_mode),
         cmocka_unit_test(wrong_places_and_routes_are_refused_with_their_line),
         cmocka_unit_test(a_platforms_attributes_are_checked_and_published),
+        cmocka_unit_test(places_are_read_as_people_write_them),
+        cmocka_unit_test(a_route_comes_from_a_spreadsheet),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

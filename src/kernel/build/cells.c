@@ -1,5 +1,6 @@
 #include "kernel/build/cells.h"
 
+#include "base/coordinate.h"
 #include "base/fail.h"
 #include "base/letters.h"
 
@@ -134,9 +135,17 @@ static bool read_law(const Cell *cell, Map *known) {
     return store_law(cell->reading, entry->pointer);
 }
 
+/* A bare number has its column's decimal mark and unit. */
+static bool is_worded_coordinate(const Reading *reading) {
+    const char *text = reading->value->text;
+    return reading->field->hemispheres && text[strspn(text, "+-.,0123456789")] &&
+           coordinate_is_meant(text);
+}
+
 static bool read_quantity(const Cell *cell) {
     const Reading *reading = cell->reading;
-    if (strcmp(reading->value->text, "unlimited") == 0) return read_scalar(reading);
+    if (strcmp(reading->value->text, "unlimited") == 0 || is_worded_coordinate(reading))
+        return read_scalar(reading);
     Wide amount;
     return read_amount(cell, reading->value, reading->dimension, &amount) &&
            store_quantity(reading, amount);

@@ -211,6 +211,7 @@ static bool read_cells(Import *import, SheetColumn *column, unsigned char *value
         return blame_field(reading.setup, import->list->path);
     if (column->present && field->kind == ORR_FIELD_INSTANT)
         column->dates = find_date_order(import, &column->column);
+    if (field->hemispheres && !column->column.has_unit) unit_parse("deg", &column->column.scale);
     reading.shared = reading.unlisted = true;
     measure_field(&reading);
     uint64_t name = hash_text(field->name);

@@ -1,6 +1,7 @@
 /* Reading the kinds of field that hold one value. */
 #include "kernel/build/reading.h"
 
+#include "base/coordinate.h"
 #include "base/fail.h"
 #include "base/hash.h"
 #include "base/letters.h"
@@ -66,6 +67,11 @@ static bool read_quantity(const Reading *reading) {
         return true;
     }
     Wide quantity;
+    const char *hemispheres = reading->field->hemispheres;
+    if (hemispheres && reading->value->kind == ORR_VALUE_TEXT &&
+        coordinate_is_meant(reading->value->text))
+        return coordinate_read(reading->value, hemispheres, &quantity, reading->error) &&
+               store_quantity(reading, quantity);
     return formula_evaluate(reading->value, reading->parameters, reading->dimension, &quantity,
                             reading->error) &&
            store_quantity(reading, quantity);

@@ -1,5 +1,7 @@
 #include "models/mission/places.h"
 
+#include <orrery/text.h>
+
 #include <stdio.h>
 
 typedef struct Places {
@@ -8,7 +10,12 @@ typedef struct Places {
 
 const OrrField location_fields[] = {LOCATION_FIELDS, {0}};
 
-static const OrrField coordinate_fields[] = {COORDINATE_FIELDS, {0}};
+static const OrrField coordinate_fields[] = {
+    {"at", ORR_FIELD_TEXT, offsetof(Location, place),
+     .help = "Its latitude and longitude in one line, or a grid reference"},
+    COORDINATE_FIELDS,
+    {0},
+};
 
 static bool has_coordinates(const OrrSetup *setup, const Location *location) {
     return orr_is_given_at(setup, ORR_AT(location->latitude)) ||
@@ -17,6 +24,21 @@ static bool has_coordinates(const OrrSetup *setup, const Location *location) {
 
 bool is_located(const OrrSetup *setup, const Location *location) {
     return location->place || location->mgrs || has_coordinates(setup, location);
+}
+
+/* Rather than like a misspelt name, such as WP12. */
+static bool looks_like_position(const char *text) {
+    size_t letters = strspn(text, "NS +-\u2212");
+    return text[letters] >= '0' && text[letters] <= '9' &&
+           strpbrk(text + letters, " ,;/ABCDEFGHJKLMNPQRSTUVWX");
+}
+
+static bool read_position(OrrSetup *setup, const char *const *text, OrrGeodetic *found) {
+    OrrError error;
+    bool valid = orr_from_mgrs(*text, found, &error) ||
+                 orr_read_coordinates(*text, &found->latitude, &found->longitude, &error);
+    found->height = NAN;
+    return valid || orr_reject_at(setup, ORR_AT(*text), "%s", error.message);
 }
 
 static bool find_coordinates(OrrSetup *setup, const Location *location, OrrGeodetic *found) {
@@ -39,19 +61,32 @@ static bool find_coordinates(OrrSetup *setup, const Location *location, OrrGeode
     return true;
 }
 
+static bool is_given_once(OrrSetup *setup, const Location *location) {
+    return !(location->mgrs || has_coordinates(setup, location)) ||
+           orr_reject_at(setup, ORR_AT(location->place),
+                         "the place is given twice; keep this, or its coordinates");
+}
+
+static bool find_entry(OrrSetup *setup, const Location *entry, OrrGeodetic *found) {
+    if (!entry->place) return find_coordinates(setup, entry, found);
+    if (!is_given_once(setup, entry) || !read_position(setup, &entry->place, found)) return false;
+    if (orr_is_given_at(setup, ORR_AT(entry->altitude))) found->height = entry->altitude;
+    return true;
+}
+
 static bool look_up(OrrSetup *setup, const char *const *name, OrrGeodetic *found) {
     OrrLink link = orr_service_link(setup, &places_type);
     const Places *table = orr_linked_struct(setup, &link);
-    if (!table || !table->places.count)
-        return orr_reject_at(setup, ORR_AT(*name),
-                             "there is no place %s; name it under `places`, at the top of the "
-                             "scenario, with its latitude and longitude",
-                             orr_quote(*name).text);
-    size_t index = orr_find_key(table->places.keys, table->places.count, *name);
-    if (index == table->places.count)
-        return orr_reject_name(setup, ORR_AT(*name), "place", *name, table->places.keys,
-                               table->places.count);
-    return find_coordinates(setup, &table->places.items[index], found);
+    size_t count = table ? table->places.count : 0;
+    size_t index = count ? orr_find_key(table->places.keys, count, *name) : 0;
+    if (index < count) return find_entry(setup, &table->places.items[index], found);
+    if (looks_like_position(*name)) return read_position(setup, name, found);
+    if (count)
+        return orr_reject_name(setup, ORR_AT(*name), "place", *name, table->places.keys, count);
+    return orr_reject_at(setup, ORR_AT(*name),
+                         "there is no place %s; name it under `places`, at the top of the "
+                         "scenario, with its latitude and longitude",
+                         orr_quote(*name).text);
 }
 
 bool find_named_position(OrrSetup *setup, const char *const *name, OrrVector *position) {
@@ -63,10 +98,8 @@ bool find_named_position(OrrSetup *setup, const char *const *name, OrrVector *po
 }
 
 static bool find_named(OrrSetup *setup, Location *location) {
-    if (location->mgrs || has_coordinates(setup, location))
-        return orr_reject_at(setup, ORR_AT(location->place),
-                             "the place is given twice; keep its name, or its coordinates");
-    if (!look_up(setup, &location->place, &location->found)) return false;
+    if (!is_given_once(setup, location) || !look_up(setup, &location->place, &location->found))
+        return false;
     if (orr_is_given_at(setup, ORR_AT(location->altitude)))
         location->found.height = location->altitude;
     return true;
@@ -85,7 +118,7 @@ bool find_location(OrrSetup *setup, Location *location) {
 static bool prepare(OrrSetup *setup, const Places *table) {
     for (size_t i = 0; i < table->places.count; i++) {
         OrrGeodetic ignored;
-        if (!find_coordinates(setup, &table->places.items[i], &ignored)) return false;
+        if (!find_entry(setup, &table->places.items[i], &ignored)) return false;
     }
     return true;
 }
@@ -94,7 +127,8 @@ const OrrComponentType places_type = {
     .name = "place_table",
     .size = sizeof(Places),
     .fields =
-        ORR_FIELDS({ORR_MAP_FIELD(Places, places, ORR_RECORD_ITEM(Location, coordinate_fields)),
+        ORR_FIELDS({ORR_MAP_FIELD(Places, places, ORR_RECORD_ITEM(Location, coordinate_fields),
+                                  .shorthand = true),
                     .help = "Places on the globe by name, each with its latitude and longitude."}),
     .prepare = ORR_PREPARE(prepare),
     .lookahead = orr_sends_nothing,

@@ -24,14 +24,14 @@ typedef struct Location {
 /* clang-format off */
 #define COORDINATE_FIELDS                                                                          \
     {ORR_FIELD(Location, latitude), .unit = "rad", .min = "-90 deg", .max = "90 deg",              \
-     .help = "Geodetic, positive to the north"},                                                   \
+     .hemispheres = "NS", .help = "Geodetic, positive to the north"},                              \
     {ORR_FIELD(Location, longitude), .unit = "rad", .min = "-360 deg", .max = "360 deg",           \
-     .help = "Positive to the east"},                                                              \
+     .hemispheres = "EW", .help = "Positive to the east"},                                         \
     {ORR_FIELD(Location, mgrs), .help = "A grid reference, in place of those two"},                \
     {ORR_FIELD(Location, altitude), .unit = "m", .min = "-12 km", .max = "1000 km",                \
      .help = "Above the ellipsoid"}
 #define LOCATION_FIELDS                                                                            \
-    {ORR_FIELD(Location, place), .help = "One of the scenario's `places`"},                        \
+    {ORR_FIELD(Location, place), .help = "One of the scenario's `places`, or a position"},         \
     COORDINATE_FIELDS,                                                                             \
     {ORR_FIELD(Location, east), .unit = "m", .min = "-5000 km", .max = "5000 km",                  \
      .help = "An offset from there, over the ground"},                                             \
