@@ -141,6 +141,19 @@ TEST(a_radar_can_be_switched) {
     discard(trial);
 }
 
+/* From 800 km up, the geometric horizon is 27.3 degrees of arc away. */
+TEST(a_satellite_sets_just_beyond_the_geometric_horizon) {
+    for (int degrees = 27; degrees <= 29; degrees += 2) {
+        Trial *trial = simulate(
+            WITH_WITNESS "until: 50 s\n" WORLD
+            SITE("range: 5000 km, phase: 1 s")
+            TARGET, degrees * EQUATOR_DEGREE, 800e3);
+        assert_exact(mean(trial, "site.r.looks"), 10);
+        assert_exact(mean(trial, "site.r.detections"), degrees == 27 ? 10 : 0);
+        discard(trial);
+    }
+}
+
 /* clang-format on */
 
 int main(void) {
@@ -153,6 +166,7 @@ int main(void) {
         cmocka_unit_test(clutter_returns_lie_on_the_surface),
         cmocka_unit_test(a_radar_sleeps_while_nothing_is_in_range),
         cmocka_unit_test(a_radar_can_be_switched),
+        cmocka_unit_test(a_satellite_sets_just_beyond_the_geometric_horizon),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

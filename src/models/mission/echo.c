@@ -3,6 +3,8 @@
 #define LIGHT_SPEED 299792458.0
 #define THERMAL_NOISE (1.380649e-23 * 290) /* W/Hz */
 #define REFRACTED_RADIUS (4.0 / 3 * MEAN_RADIUS)
+#define MOST_BENDING (0.75 * ORR_DEGREE)
+#define DENSE_AIR 20e3
 #define HIGHEST_ALARM (10 * ORR_DEGREE)
 #define FASTEST_ALARM 300.0
 #define MOST_FALSE_ALARMS 1e4
@@ -82,11 +84,17 @@ void start_echoes(OrrContext *sim, Receiver *receiver) {
 
 static double horizon_of(double top, double radius) { return sqrt(top * (2 * radius + top)); }
 
+/* Only the air bends a ray, and by no more than three quarters of a degree in all. */
+static double radio_horizon(double top) {
+    double reach = horizon_of(top > 0 ? top : 0, REFRACTED_RADIUS);
+    return top < DENSE_AIR ? reach
+                           : fmin(reach, horizon_of(top, MEAN_RADIUS) + MOST_BENDING * MEAN_RADIUS);
+}
+
 bool is_in_sight(double first_top, double second_top, double distance) {
     /* What lies on the surface may be rounded to just under it. */
     if (first_top < -1 || second_top < -1) return false;
-    return distance <= horizon_of(first_top > 0 ? first_top : 0, REFRACTED_RADIUS) +
-                           horizon_of(second_top > 0 ? second_top : 0, REFRACTED_RADIUS);
+    return distance <= radio_horizon(first_top) + radio_horizon(second_top);
 }
 
 /* Swerling's first case: the echo's power is exponential from scan to scan. */
