@@ -92,6 +92,7 @@ typedef struct OrrTrack {
     OrrIdentity identity;
     OrrKinematics estimate;
     OrrTruth truth;
+    double drift; /* how fast the variance of its velocity grows, in m^2/s^3; more in a turn */
     OrrCovariance covariance;
 
     /* The part of that which other trackers' errors may have in common with it, as it comes from

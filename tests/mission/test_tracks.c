@@ -61,7 +61,7 @@ TEST(sensors_without_errors_give_tracks_without_errors) {
         "      r: {type: radar, range: 200 km, errors: {range: 0, range_rate: 0, angle: 0}}}}\n");
     assert_near(mean(trial, "s.t.position_error"), 0, 0.01);
     assert_near(mean(trial, "s.fusion.position_error"), 0, 0.01);
-    assert_near(mean(trial, "s.fusion.tracks"), 3, 0.2);
+    assert_near(mean(trial, "s.fusion.tracks"), 2, 0.2);
     discard(trial);
 }
 
@@ -139,6 +139,77 @@ TEST(reports_are_lost_by_range_horizon_and_chance) {
     }
 }
 
+#define WATCH(radar)                                                                               \
+    "  a: {components: {m: {type: motion, from: O}, t: {type: tracker},\n"                         \
+    "      r: {type: radar, " radar "}}}\n"
+
+TEST(one_track_lasts_through_loiters_and_corners) {
+    const char *const routes[] = {
+        "route: [{place: O, east: 50 km, altitude: 8 km, loiter: 8 km}]",
+        "route: [{place: O, east: 50 km, altitude: 8 km, loiter: 2 km}]",
+        "repeat: true, route: [{place: E, altitude: 8 km}, N, {place: N, east: 30 km}]"};
+    for (size_t i = 0; i < sizeof routes / sizeof *routes; i++) {
+        Trial *trial = simulate(
+            "until: 30 min\nreplications: 10\n" WORLD
+            WATCH("range: 300 km")
+            "  x: {components: {m: {type: motion, speed: 250 m/s, %s}}}\n", routes[i]);
+        assert_true(mean(trial, "a.t.started") < 1.5);
+        assert_near(mean(trial, "a.t.tracks"), 1, 0.02);
+        discard(trial);
+    }
+}
+
+TEST(a_satellite_is_tracked_without_any_setting) {
+    Trial *trial = simulate(
+        "until: 400 s\nreplications: 20\n" WORLD
+        WATCH("range: 3000 km")
+        "  x: {components: {m: {type: motion, speed: 7600 m/s, route: [{place: O, east: 4000 km}],\n"
+        "      from: {place: O, east: -1500 km, north: 500 km, altitude: 500 km}}}}\n");
+    assert_exact(mean(trial, "a.t.started"), 1);
+    assert_true(mean(trial, "a.t.tracks") > 0.95);
+    assert_true(mean(trial, "a.t.nees") < 7);
+    discard(trial);
+}
+
+#define WINGMAN(name, east, north)                                                                 \
+    "  " name ": {components: {m: {type: motion, speed: 250 m/s,\n"                                \
+    "      from: {place: O, east: " east ", north: " north ", altitude: 8 km},\n"                  \
+    "      route: [{place: O, north: " north "}]}}}\n"
+
+/* They fly in echelon, 30 deviations apart in range and within the gate of a turn. */
+TEST(a_fading_track_does_not_turn_to_a_wingman) {
+    Trial *trial = simulate(
+        "until: 12 min\nreplications: 20\n" WORLD
+        WATCH("range: 200 km, equation: {power: 450 kW, gain_db: 35, frequency: 3 GHz}")
+        WINGMAN("x", "200 km", "0")
+        WINGMAN("y", "201 km", "1 km")
+        WINGMAN("z", "202 km", "2 km"));
+    assert_true(mean(trial, "a.t.swaps") < 0.002 * mean(trial, "a.r.detections"));
+    discard(trial);
+}
+
+/* Each of the three has the two others and the five strangers, and not itself. */
+TEST(a_fused_picture_has_each_turning_target_once) {
+    Trial *trial = simulate(
+        "until: 20 min\nwarmup: 1 min\n" WORLD
+        "  s: {count: 3, components: {t: {type: tracker}, l: {type: datalink, to: s.l},\n"
+        "      r: {type: radar, range: 200 km}, m: {type: motion, speed: 100 m/s,\n"
+        "      wander: &area {around: O, within: 60 km, leg: 30 km, altitude: 5 km}}}}\n"
+        "  x: {count: 5, components: {m: {type: motion, speed: 250 m/s, wander: *area}}}\n");
+    assert_near(mean(trial, "s.fusion.tracks"), 7, 0.1);
+    assert_true(mean(trial, "s.fusion.nees") < 7);
+    discard(trial);
+}
+
+TEST(targets_in_one_place_have_a_track_each) {
+    Trial *trial = simulate(
+        "until: 60 s\nwarmup: 20 s\n" WORLD
+        WATCH("range: 300 km")
+        "  x: {count: 200, components: {m: {type: motion, from: {place: E, altitude: 3 km}}}}\n");
+    assert_near(mean(trial, "a.t.tracks"), 200, 2);
+    discard(trial);
+}
+
 /* clang-format on */
 
 int main(void) {
@@ -152,6 +223,11 @@ int main(void) {
         cmocka_unit_test(a_track_is_confirmed_reported_and_dropped),
         cmocka_unit_test(a_silent_senders_tracks_grow_stale),
         cmocka_unit_test(reports_are_lost_by_range_horizon_and_chance),
+        cmocka_unit_test(one_track_lasts_through_loiters_and_corners),
+        cmocka_unit_test(a_satellite_is_tracked_without_any_setting),
+        cmocka_unit_test(a_fading_track_does_not_turn_to_a_wingman),
+        cmocka_unit_test(a_fused_picture_has_each_turning_target_once),
+        cmocka_unit_test(targets_in_one_place_have_a_track_each),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

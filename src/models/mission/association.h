@@ -8,7 +8,15 @@
 
 typedef struct Candidate {
     Fix fix;
-    bool tentative;   /* of a track: it gets only what the others leave */
+    OrrIdentity identity;
+    bool tentative; /* of a track: it gets only what the others leave */
+
+    /* Two that are left over may still pair if they have the same `kin`, other than 0. Each then
+     * counts with the variance that a sharp turn adds on every axis. */
+    int64_t kin;
+    double turn;
+
+    bool turned;      /* it has paired in that way */
     uint32_t partner; /* in the other list, or UNPAIRED */
 } Candidate;
 
@@ -18,7 +26,7 @@ typedef struct Candidates {
 } Candidates;
 
 /* Fills in the partners. Of all pairs within `gate` standard deviations, the likeliest is joined
- * first, then the likeliest of the rest, and so on. */
+ * first, then the likeliest of the rest, and so on. A friend never pairs with a hostile. */
 void associate(OrrContext *sim, Candidates tracks, Candidates plots, double gate);
 
 #endif

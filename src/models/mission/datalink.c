@@ -14,7 +14,6 @@ typedef struct Datalink {
     bool horizon;
     bool silent;
     bool sending; /* a turn is due */
-    double drift;
     OrrLink link;
     OrrLink fusion;
     OrrPlatform *platform;
@@ -90,7 +89,6 @@ static void transmit(OrrContext *sim, Datalink *datalink, const void *nothing) {
     report->count = (uint32_t)picture.count;
     report->sent = orr_now(sim);
     report->lifetime = (BRIDGED_REPORTS + 1) * datalink->every + datalink->every / 2;
-    report->drift = datalink->drift;
     report->position = own.state.position;
     report->top = own.top;
     report->range = datalink->range;
@@ -131,7 +129,6 @@ static bool prepare(OrrSetup *setup, Datalink *datalink) {
         return orr_reject(setup, "every", "this is less than a tick; give it more time");
     if (!orr_is_given(setup, "range")) datalink->range = INFINITY;
     datalink->fusion = orr_sibling_of_type(setup, &orr_fusion_type);
-    datalink->drift = tracker_filter(setup).drift;
     for (size_t i = 0; i < datalink->to.count; i++) {
         const OrrLink *link = &datalink->to.items[i];
         if (orr_linked_type(setup, link) != &orr_datalink_type)

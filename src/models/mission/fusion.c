@@ -6,17 +6,22 @@
 
 #include <stdlib.h>
 
+/* In place of a fused track's number, for what others report of this very platform. */
+enum { ITSELF = -1 };
+
+/* In seconds: how long a tracker may take to notice a turn. */
+#define TURN_NOTICE 10.0
+
 typedef struct Member {
     OrrTrack track;
     int64_t fused;   /* the number of the fused track that it was last part of, or 0 */
     OrrTime counted; /* its time then */
-    uint32_t group;
+    uint32_t group;  /* UNPAIRED if it is of the platform itself */
 } Member;
 
 typedef struct Source {
     struct Source *next;
     uint32_t sender;
-    Filter filter;
     OrrTime sent;
     OrrTime expires;
     size_t count;
@@ -25,7 +30,6 @@ typedef struct Source {
 
 typedef struct Group {
     OrrTrack track;
-    Filter filter;
     size_t members;
     bool has_news;
 } Group;
@@ -87,7 +91,6 @@ void take_report(OrrContext *sim, Fusion *fusion, const Report *report) {
     if (report->sent < source->sent) return;
     source->sender = report->sender;
     source->sent = report->sent;
-    source->filter = (Filter){report->drift, true};
     source->expires = orr_now(sim) + report->lifetime;
     const OrrTrack **tracks = orr_allocate(sim, report->count * sizeof(OrrTrack *));
     for (size_t i = 0; i < report->count; i++) tracks[i] = (const OrrTrack *)(report + 1) + i;
@@ -96,52 +99,77 @@ void take_report(OrrContext *sim, Fusion *fusion, const Report *report) {
     plan_turn(sim, fusion, orr_now(sim));
 }
 
-/* The fused track holds for the time of its latest detection. */
-static void join(const OrrContext *sim, Group *group, const Source *source, const Member *member) {
-    OrrTrack other = member->track;
-    OrrTrack *track = &group->track;
-    if (other.time > track->time) {
-        predict_estimate(&group->filter, track, orr_to_seconds(sim, other.time - track->time));
-        track->time = other.time;
-        track->truth = other.truth;
-        if (other.identity != ORR_UNKNOWN) track->identity = other.identity;
-    } else {
-        predict_estimate(&source->filter, &other, orr_to_seconds(sim, track->time - other.time));
-        if (track->identity == ORR_UNKNOWN) track->identity = other.identity;
+/* The fused track holds for the time of its latest detection. Of two that disagree, the older has
+ * missed a turn. */
+static void join(const OrrContext *sim, OrrTrack *track, const OrrTrack *added) {
+    OrrTrack older = *added;
+    if (added->time > track->time) {
+        older = *track;
+        *track = *added;
+        track->number = older.number;
     }
-    fuse_estimates(track, &other);
+    if (track->identity == ORR_UNKNOWN) track->identity = older.identity;
+    predict_estimate(&older, true, orr_to_seconds(sim, track->time - older.time));
+    if (estimates_agree(track, &older)) fuse_estimates(track, &older);
 }
 
-static Candidate candidate_of(const OrrContext *sim, const Filter *filter, const OrrTrack *track) {
-    return (Candidate){
-        fix_of_track(filter, track, orr_to_seconds(sim, orr_now(sim) - track->time))};
+static double age_of(const OrrContext *sim, const OrrTrack *track) {
+    return orr_to_seconds(sim, orr_now(sim) - track->time);
 }
 
-static void add_source(OrrContext *sim, Fusion *fusion, Source *source) {
+static Candidate candidate_of(const OrrContext *sim, const OrrTrack *track, int64_t fused) {
+    double age = age_of(sim, track);
+    return (Candidate){fix_of_track(track, age), track->identity, .kin = fused,
+                       turn_variance(track, age + TURN_NOTICE)};
+}
+
+/* Whether a turn that one of them has missed explains how far apart they are. */
+static bool differ_by_a_turn(const OrrContext *sim, const OrrTrack *first, const OrrTrack *second) {
+    double time = fmax(age_of(sim, first), age_of(sim, second)) + TURN_NOTICE;
+    return distance_between(orr_track_position(sim, first), orr_track_position(sim, second)) <=
+           time * distance_between(first->estimate.velocity, second->estimate.velocity);
+}
+
+static void add_member(const OrrContext *sim, Fusion *fusion, Member *member, uint32_t partner) {
+    member->group = partner == UNPAIRED ? (uint32_t)fusion->count++ : partner;
+    Group *group = &fusion->groups[member->group];
+    if (partner == UNPAIRED) {
+        *group = (Group){member->track};
+        group->track.number = 0;
+    } else {
+        join(sim, &group->track, &member->track);
+    }
+    int64_t *number = &group->track.number;
+    if (member->fused > 0 && (!*number || member->fused < *number)) *number = member->fused;
+    group->members++;
+    group->has_news |= member->fused <= 0 || member->counted != member->track.time;
+}
+
+/* The platform itself follows the groups as one more track, and what pairs with it is left out. */
+static void add_source(OrrContext *sim, Fusion *fusion, Source *source, const OrrTrack *itself) {
     if (!source->count) return;
-    Candidate *known = orr_allocate(sim, (fusion->count + source->count) * sizeof *known);
-    Candidate *added = known + fusion->count;
-    for (size_t i = 0; i < fusion->count; i++)
-        known[i] = candidate_of(sim, &fusion->groups[i].filter, &fusion->groups[i].track);
+    size_t groups = fusion->count;
+    Candidate *known = orr_allocate(sim, (groups + 1 + source->count) * sizeof *known);
+    Candidate *added = known + groups + 1;
+    for (size_t i = 0; i < groups; i++)
+        known[i] = candidate_of(sim, &fusion->groups[i].track, fusion->groups[i].track.number);
+    known[groups] = candidate_of(sim, itself, ITSELF);
     for (size_t i = 0; i < source->count; i++)
-        added[i] = candidate_of(sim, &source->filter, &source->members[i].track);
-    associate(sim, (Candidates){known, fusion->count}, (Candidates){added, source->count},
-              fusion->gate);
+        added[i] = candidate_of(sim, &source->members[i].track, source->members[i].fused);
+    associate(sim, (Candidates){known, groups + (source != &fusion->own)},
+              (Candidates){added, source->count}, fusion->gate);
     for (size_t i = 0; i < source->count; i++) {
         Member *member = &source->members[i];
-        bool is_new = added[i].partner == UNPAIRED;
-        member->group = is_new ? (uint32_t)fusion->count++ : added[i].partner;
-        Group *group = &fusion->groups[member->group];
-        if (is_new) {
-            *group = (Group){member->track, source->filter};
-            group->track.number = 0;
+        uint32_t partner = added[i].partner;
+        if (added[i].turned &&
+            !differ_by_a_turn(sim, &member->track,
+                              partner == groups ? itself : &fusion->groups[partner].track))
+            partner = UNPAIRED;
+        if (partner == groups) {
+            member->group = UNPAIRED;
         } else {
-            join(sim, group, source, member);
+            add_member(sim, fusion, member, partner);
         }
-        int64_t *number = &group->track.number;
-        if (member->fused && (!*number || member->fused < *number)) *number = member->fused;
-        group->members++;
-        group->has_news |= !member->fused || member->counted != member->track.time;
     }
     orr_free(sim, known);
 }
@@ -170,7 +198,8 @@ static void number_groups(Fusion *fusion) {
     for (Source *source = &fusion->own; source; source = source->next) {
         for (size_t i = 0; i < source->count; i++) {
             Member *member = &source->members[i];
-            member->fused = fusion->groups[member->group].track.number;
+            member->fused =
+                member->group == UNPAIRED ? ITSELF : fusion->groups[member->group].track.number;
             member->counted = member->track.time;
         }
     }
@@ -194,8 +223,9 @@ static void fuse(OrrContext *sim, Fusion *fusion, const void *nothing) {
     fusion->groups = orr_reallocate(sim, fusion->groups, most * sizeof(Group));
     fusion->listed = orr_reallocate(sim, fusion->listed, most * sizeof(OrrTrack *));
     fusion->count = 0;
+    OrrTrack itself = {.time = orr_now(sim), ORR_FRIEND, orr_platform_state(sim, fusion->platform)};
     for (Source *source = &fusion->own; source; source = source->next)
-        add_source(sim, fusion, source);
+        add_source(sim, fusion, source, &itself);
     number_groups(fusion);
     for (const Group *group = fusion->groups; group < fusion->groups + fusion->count; group++) {
         if (!group->has_news) continue;
@@ -213,7 +243,6 @@ static void start(OrrContext *sim, Fusion *fusion) {
 
 static bool prepare(OrrSetup *setup, Fusion *fusion) {
     fusion->component = orr_own_link(setup).component;
-    fusion->own.filter = tracker_filter(setup);
     return is_only_one(setup, &orr_fusion_type) && join_platform(setup, &fusion->link);
 }
 

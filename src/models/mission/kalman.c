@@ -7,6 +7,19 @@ enum { SIZE = 6 };
 /* A sensor without errors would leave a covariance that cannot be inverted. */
 #define LEAST_VARIANCE 1e-4
 
+#define CURVING_SPEED 1500.0
+
+/* A target may turn right round at once, or gain this much speed each second. */
+#define HARDEST_ACCELERATION 30.0
+
+/* The surprise of a plot is chi-squared with 4 degrees of freedom, so it passes these by chance 4
+ * times in 10, once in 11 and once in 20,000. Two tracks have 6, and pass the last once in 25,000.
+ */
+#define USUAL_SURPRISE 4.0
+#define HIGH_SURPRISE 8.0
+#define TURN_SURPRISE 25.0
+#define DISAGREEMENT 30.0
+
 typedef struct State {
     double at[SIZE];
 } State;
@@ -75,28 +88,80 @@ static double predicted_spread(const OrrCovariance *covariance, int i, int j, do
     return at[i][j] + elapsed * (at[i][j + 3] + at[i + 3][j] + elapsed * at[i + 3][j + 3]);
 }
 
-Fix fix_of_track(const Filter *filter, const OrrTrack *track, double elapsed) {
-    Fix fix = {orr_plus(track->estimate.position, orr_times(track->estimate.velocity, elapsed))};
+/* What is very fast follows the earth's curve, as a satellite does. For all else that is far less
+ * than a manoeuvre. */
+static OrrKinematics coast(OrrKinematics state, double elapsed) {
+    OrrKinematics later = {orr_plus(state.position, orr_times(state.velocity, elapsed)),
+                           state.velocity};
+    if (orr_dot(state.velocity, state.velocity) < CURVING_SPEED * CURVING_SPEED) return later;
+    OrrVector spin = orr_times(orr_cross(state.position, state.velocity),
+                               1 / orr_dot(state.position, state.position));
+    OrrVector change = orr_times(state.position, -orr_dot(spin, spin) * elapsed);
+    return (OrrKinematics){orr_plus(later.position, orr_times(change, elapsed / 2)),
+                           orr_plus(later.velocity, change)};
+}
+
+Fix fix_of_track(const OrrTrack *track, double elapsed) {
+    Fix fix = {coast(track->estimate, elapsed).position};
     for (int i = 0; i < 3; i++) {
         for (int j = 0; j < 3; j++)
             fix.spread[i][j] = predicted_spread(&track->covariance, i, j, elapsed);
-        fix.spread[i][i] += filter->drift * elapsed * elapsed * elapsed / 3;
+        fix.spread[i][i] += track->drift * elapsed * elapsed * elapsed / 3;
     }
     return fix;
 }
 
-double separation(const Fix *first, const Fix *second, double *determinant) {
+static double squared_swerve(const OrrTrack *track, double elapsed) {
+    double speed = orr_dot(track->estimate.velocity, track->estimate.velocity);
+    double gained = HARDEST_ACCELERATION * HARDEST_ACCELERATION * elapsed * elapsed;
+    return speed > gained ? speed : gained;
+}
+
+/* Turning back takes it twice its way from where it is expected, which is 4.5 deviations. */
+double turn_variance(const OrrTrack *track, double elapsed) {
+    return squared_swerve(track, elapsed) * elapsed * elapsed * 0.2;
+}
+
+double separation(const Fix *first, const Fix *second, double slack, double *determinant) {
     OrrVector rows[3];
     for (int i = 0; i < 3; i++) {
         const double *one = first->spread[i];
         const double *other = second->spread[i];
         rows[i] = (OrrVector){one[0] + other[0], one[1] + other[1], one[2] + other[2]};
     }
+    rows[0].x += slack;
+    rows[1].y += slack;
+    rows[2].z += slack;
     OrrAxes cofactors = {orr_cross(rows[1], rows[2]), orr_cross(rows[2], rows[0]),
                          orr_cross(rows[0], rows[1])};
     OrrVector offset = orr_minus(first->position, second->position);
     *determinant = orr_dot(rows[0], cofactors.x);
     return orr_dot(offset, orr_into_axes(&cofactors, offset)) / *determinant;
+}
+
+bool fits_a_turn(const OrrTrack *track, double elapsed, const Plot *plot,
+                 const OrrKinematics *sensor, double gate) {
+    Fix expected = fix_of_track(track, elapsed);
+    OrrVector velocity = track->estimate.velocity;
+    OrrVector sight = orr_minus(expected.position, sensor->position);
+    OrrVector direction = unit_of(sight);
+    double before = orr_dot(direction, velocity);
+    double after = plot->range_rate + orr_dot(plot->axes.x, sensor->velocity);
+    double along = fabs(after - before) * elapsed;
+
+    const double axis[3] = {direction.x, direction.y, direction.z};
+    double variance = plot->along;
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 3; j++) variance += axis[i] * expected.spread[i][j] * axis[j];
+    double surprise = distance_between(plot->position, sensor->position) - orr_length(sight);
+    if (fabs(surprise) > along + gate * sqrt(variance)) return false;
+
+    double square = orr_dot(velocity, velocity);
+    double across = sqrt(fmax(square - before * before, 0)) + sqrt(fmax(square - after * after, 0));
+    double way = along + (across + HARDEST_ACCELERATION * elapsed / 2) * elapsed;
+    Fix seen = fix_of_plot(plot);
+    double ignored;
+    return separation(&expected, &seen, way * way / (gate * gate), &ignored) <= gate * gate;
 }
 
 /* Filtering */
@@ -113,11 +178,10 @@ static void predict_covariance(OrrCovariance *covariance, double drift, double e
     for (int i = 3; i < SIZE; i++) at[i][i] += drift * elapsed;
 }
 
-void predict_estimate(const Filter *filter, OrrTrack *track, double elapsed) {
-    OrrKinematics *estimate = &track->estimate;
-    estimate->position = orr_plus(estimate->position, orr_times(estimate->velocity, elapsed));
-    predict_covariance(&track->covariance, filter->drift, elapsed);
-    if (filter->splits) predict_covariance(&track->shared, filter->drift, elapsed);
+void predict_estimate(OrrTrack *track, bool splits, double elapsed) {
+    track->estimate = coast(track->estimate, elapsed);
+    predict_covariance(&track->covariance, track->drift, elapsed);
+    if (splits) predict_covariance(&track->shared, track->drift, elapsed);
 }
 
 /* What is left of an error that the measurement does not share, after an update with this gain. */
@@ -131,24 +195,27 @@ static void pass_on(OrrCovariance *shared, const State *gain, const State *sensi
     }
 }
 
-/* One measured number, which changes with the first `used` parts of the state. */
-static inline void observe(OrrTrack *track, bool splits, const State *sensitivity, int used,
-                           double surprise, double variance) {
+/* One measured number, which changes with the first `used` parts of the state. Returns the
+ * squared surprise in units of its variance. */
+static inline double observe(OrrTrack *track, bool splits, const State *sensitivity, int used,
+                             double surprise, double variance) {
     State seen = apply(&track->covariance, sensitivity, used);
     double weight = 1 / (inner(sensitivity, &seen) + variance);
     shift(&track->estimate, &seen, surprise * weight);
     for (int i = 0; i < SIZE; i++)
         for (int j = 0; j < SIZE; j++)
             track->covariance.at[i][j] -= seen.at[i] * seen.at[j] * weight;
-    if (!splits) return;
-    for (int i = 0; i < SIZE; i++) seen.at[i] *= weight;
-    pass_on(&track->shared, &seen, sensitivity);
+    if (splits) {
+        for (int i = 0; i < SIZE; i++) seen.at[i] *= weight;
+        pass_on(&track->shared, &seen, sensitivity);
+    }
+    return surprise * surprise * weight;
 }
 
 /* The range rate is not linear in the state. What its tangent leaves out counts as noise, which
  * matters while a track is young or near. */
-static void observe_range_rate(OrrTrack *track, bool splits, const Plot *plot,
-                               const OrrKinematics *sensor) {
+static double observe_range_rate(OrrTrack *track, bool splits, const Plot *plot,
+                                 const OrrKinematics *sensor) {
     OrrVector offset = orr_minus(track->estimate.position, sensor->position);
     OrrVector drift = orr_minus(track->estimate.velocity, sensor->velocity);
     double nearness = 1 / (orr_length(offset) + 1);
@@ -159,12 +226,16 @@ static void observe_range_rate(OrrTrack *track, bool splits, const Plot *plot,
     const double(*at)[SIZE] = track->covariance.at;
     double blur = position_variance(&track->covariance) * nearness * nearness;
     double curvature = blur * (at[3][3] + at[4][4] + at[5][5] + blur * orr_dot(drift, drift));
-    observe(track, splits, &sensitivity, SIZE, plot->range_rate - rate,
-            plot->range_rate_variance + curvature);
+    return observe(track, splits, &sensitivity, SIZE, plot->range_rate - rate,
+                   plot->range_rate_variance + curvature);
 }
 
-void begin_estimate(OrrTrack *track, const Plot *plot, const OrrKinematics *sensor,
-                    double speed_deviation) {
+/* A target whose range rate shows it to be faster than expected may be that fast sideways too. */
+void begin_estimate(const Filter *filter, OrrTrack *track, const Plot *plot,
+                    const OrrKinematics *sensor, double max_speed) {
+    double radial = fabs(plot->range_rate + orr_dot(plot->axes.x, sensor->velocity));
+    double speed_deviation = fmax(max_speed / 2, radial);
+    track->drift = filter->drift;
     Fix fix = fix_of_plot(plot);
     track->estimate = (OrrKinematics){plot->position};
     track->covariance = track->shared = (OrrCovariance){0};
@@ -176,15 +247,36 @@ void begin_estimate(OrrTrack *track, const Plot *plot, const OrrKinematics *sens
     observe_range_rate(track, true, plot, sensor);
 }
 
-void update_estimate(const Filter *filter, OrrTrack *track, const Plot *plot,
-                     const OrrKinematics *sensor) {
+/* Returns how surprising the plot was. */
+static double take_plot(OrrTrack *track, bool splits, const Plot *plot,
+                        const OrrKinematics *sensor) {
     const OrrVector axes[] = {plot->axes.x, plot->axes.y, plot->axes.z};
+    double total = 0;
     for (int i = 0; i < 3; i++) {
         State sensitivity = state_of(axes[i], (OrrVector){0});
         double surprise = orr_dot(axes[i], orr_minus(plot->position, track->estimate.position));
-        observe(track, filter->splits, &sensitivity, 3, surprise, i ? plot->across : plot->along);
+        total += observe(track, splits, &sensitivity, 3, surprise, i ? plot->across : plot->along);
     }
-    observe_range_rate(track, filter->splits, plot, sensor);
+    return total + observe_range_rate(track, splits, plot, sensor);
+}
+
+void update_estimate(const Filter *filter, OrrTrack *track, double elapsed, const Plot *plot,
+                     const OrrKinematics *sensor, bool adapts) {
+    OrrTrack before;
+    size_t size = filter->splits ? sizeof before : offsetof(OrrTrack, shared);
+    memcpy(&before, track, size);
+    for (;;) {
+        predict_estimate(track, filter->splits, elapsed);
+        double surprise = take_plot(track, filter->splits, plot, sensor);
+        bool raised = track->drift > filter->drift;
+        if (raised && surprise < USUAL_SURPRISE)
+            track->drift = fmax(track->drift / 4, filter->drift);
+        if (!(adapts && surprise > (raised ? HIGH_SURPRISE : TURN_SURPRISE))) return;
+        double most = squared_swerve(&before, elapsed + 1) / (elapsed + 1);
+        if (!(before.drift < most)) return;
+        before.drift = fmin(fmax(4 * before.drift, most / 4096), most);
+        memcpy(track, &before, size);
+    }
 }
 
 /* Solving */
@@ -224,12 +316,16 @@ static State solve(const OrrCovariance *factors, State right) {
     return result;
 }
 
-double orr_normalized_error(const OrrTrack *track, OrrKinematics truth) {
-    OrrCovariance factors = factorize(&track->covariance);
-    State error = eliminate(&factors, difference(&track->estimate, &truth));
+static inline double normalized_square(const OrrCovariance *covariance, State offset) {
+    OrrCovariance factors = factorize(covariance);
+    State error = eliminate(&factors, offset);
     double sum = 0;
     for (int i = 0; i < SIZE; i++) sum += error.at[i] * error.at[i] * factors.at[i][i];
     return sum;
+}
+
+double orr_normalized_error(const OrrTrack *track, OrrKinematics truth) {
+    return normalized_square(&track->covariance, difference(&track->estimate, &truth));
 }
 
 /* Fusing */
@@ -239,6 +335,11 @@ static OrrCovariance add(const OrrCovariance *first, const OrrCovariance *second
     for (int i = 0; i < SIZE; i++)
         for (int j = 0; j < SIZE; j++) sum.at[i][j] = first->at[i][j] + factor * second->at[i][j];
     return sum;
+}
+
+bool estimates_agree(const OrrTrack *track, const OrrTrack *other) {
+    OrrCovariance sum = add(&track->covariance, &other->covariance, 1);
+    return normalized_square(&sum, difference(&track->estimate, &other->estimate)) <= DISAGREEMENT;
 }
 
 static State row_of(const OrrCovariance *matrix, int row) {

@@ -3,16 +3,18 @@
 #include "models/mission/scratch.h"
 #include "models/mission/tracks.h"
 
-#define USUAL_MANOEUVRE 3.0
-
 enum { FEW = 8 };
 
 /* A tentative track may miss one scan. */
 enum { TENTATIVE_SCANS = 2 };
 
+/* For so many scans after its start or a miss, fading explains a miss better than a turn does. */
+enum { FADING_SCANS = 10 };
+
 typedef struct Entry {
     struct Entry *next; /* by rising number */
     OrrTime expires;
+    OrrTime fades_until;
     int64_t hits;
     OrrTrack track;
 } Entry;
@@ -101,6 +103,8 @@ static bool credit(OrrContext *sim, Tracker *tracker, Entry *entry, const OrrSca
     OrrTrack *track = &entry->track;
     bool swapped = is_confirmed(tracker, entry) && detection->truth.target != track->truth.target;
     if (swapped) orr_count(sim, &tracker->swaps, 1);
+    if (entry->hits && orr_now(sim) - track->time > scan->period)
+        entry->fades_until = orr_now(sim) + FADING_SCANS * scan->period;
     track->time = orr_now(sim);
     track->truth = detection->truth;
     if (detection->identity != ORR_UNKNOWN) track->identity = detection->identity;
@@ -118,15 +122,21 @@ static bool credit(OrrContext *sim, Tracker *tracker, Entry *entry, const OrrSca
 /* Updates the tracks that have a plot, and begins one for each plot that is left. Returns whether
  * any has been confirmed. */
 static bool take_plots(OrrContext *sim, Tracker *tracker, const OrrScan *scan, const Plot *plots,
-                       const Candidate *of_tracks, const Candidate *of_plots) {
+                       const Candidate *of_tracks, Candidate *of_plots) {
     bool confirmed = false;
     Entry **link = &tracker->entries;
     for (; *link; link = &(*link)->next) {
         OrrTrack *track = &(*link)->track;
         uint32_t partner = of_tracks++->partner;
         if (partner == UNPAIRED) continue;
-        predict_estimate(&tracker->filter, track, orr_to_seconds(sim, orr_now(sim) - track->time));
-        update_estimate(&tracker->filter, track, &plots[partner], &scan->sensor);
+        double elapsed = orr_to_seconds(sim, orr_now(sim) - track->time);
+        if (of_plots[partner].turned &&
+            !fits_a_turn(track, elapsed, &plots[partner], &scan->sensor, tracker->gate)) {
+            of_plots[partner].partner = UNPAIRED;
+            continue;
+        }
+        bool is_kin = of_plots[partner].kin && of_plots[partner].identity == track->identity;
+        update_estimate(&tracker->filter, track, elapsed, &plots[partner], &scan->sensor, is_kin);
         confirmed |= credit(sim, tracker, *link, scan, &scan->detections[partner]);
     }
     for (size_t i = 0; i < scan->count; i++) {
@@ -135,10 +145,26 @@ static bool take_plots(OrrContext *sim, Tracker *tracker, const OrrScan *scan, c
         link = &entry->next;
         tracker->count++;
         entry->track.number = ++tracker->latest_number;
-        begin_estimate(&entry->track, &plots[i], &scan->sensor, tracker->max_speed / 2);
+        begin_estimate(&tracker->filter, &entry->track, &plots[i], &scan->sensor,
+                       tracker->max_speed);
         confirmed |= credit(sim, tracker, entry, scan, &scan->detections[i]);
     }
     return confirmed;
+}
+
+/* Noise has no identity, so it cannot draw a track into a turn. */
+static void describe(const OrrContext *sim, const Tracker *tracker, const Entry *entry,
+                     OrrTime period, Candidate *candidate) {
+    const OrrTrack *track = &entry->track;
+    OrrTime age = orr_now(sim) - track->time;
+    candidate->fix = fix_of_track(track, orr_to_seconds(sim, age));
+    candidate->identity = track->identity;
+    candidate->tentative = !is_confirmed(tracker, entry);
+    bool is_settled = entry->hits >= FADING_SCANS || track->drift > tracker->filter.drift;
+    bool is_firm =
+        is_settled && !candidate->tentative && age <= period && orr_now(sim) >= entry->fades_until;
+    candidate->kin = is_firm ? track->identity : ORR_UNKNOWN;
+    candidate->turn = turn_variance(track, orr_to_seconds(sim, age));
 }
 
 static bool take_detections(OrrContext *sim, Tracker *tracker, const OrrScan *scan) {
@@ -150,13 +176,12 @@ static bool take_detections(OrrContext *sim, Tracker *tracker, const OrrScan *sc
     for (size_t i = 0; i < scan->count; i++) {
         plots[i] = plot_of(scan, &scan->detections[i]);
         of_plots[i].fix = fix_of_plot(&plots[i]);
+        of_plots[i].kin = of_plots[i].identity = scan->detections[i].identity;
+        of_plots[i].turn = 0;
     }
     Candidate *next = of_tracks;
-    for (const Entry *entry = tracker->entries; entry; entry = entry->next, next++) {
-        double elapsed = orr_to_seconds(sim, orr_now(sim) - entry->track.time);
-        next->fix = fix_of_track(&tracker->filter, &entry->track, elapsed);
-        next->tentative = !is_confirmed(tracker, entry);
-    }
+    for (const Entry *entry = tracker->entries; entry; entry = entry->next)
+        describe(sim, tracker, entry, scan->period, next++);
     associate(sim, (Candidates){of_tracks, tracker->count}, (Candidates){of_plots, scan->count},
               tracker->gate);
     bool confirmed = take_plots(sim, tracker, scan, plots, of_tracks, of_plots);
@@ -193,15 +218,9 @@ static void start(OrrContext *sim, Tracker *tracker) {
     orr_listen(sim, &tracker->platform->scans, ORR_LISTENER(take_scan), tracker);
 }
 
-Filter tracker_filter(OrrSetup *setup) {
-    OrrLink link = orr_sibling_of_type(setup, &orr_tracker_type);
-    const Tracker *tracker = orr_linked_struct(setup, &link);
-    double manoeuvre = tracker ? tracker->manoeuvre : USUAL_MANOEUVRE;
-    return (Filter){manoeuvre * manoeuvre, orr_sibling_of_type(setup, &orr_fusion_type).count > 0};
-}
-
 static bool prepare(OrrSetup *setup, Tracker *tracker) {
-    tracker->filter = tracker_filter(setup);
+    tracker->filter = (Filter){tracker->manoeuvre * tracker->manoeuvre,
+                               orr_sibling_of_type(setup, &orr_fusion_type).count > 0};
     return is_only_one(setup, &orr_tracker_type) && join_platform(setup, &tracker->link);
 }
 
@@ -216,7 +235,8 @@ const OrrComponentType orr_tracker_type = {
     .fields = ORR_FIELDS(
         {ORR_FIELD(Tracker, manoeuvre), .unit = "m/s^2", .fallback = "3 m/s^2", .min = "0",
          .max = "1000 m/s^2",
-         .help = "The standard deviation of a target's acceleration over one second, on each axis"},
+         .help = "The standard deviation of a steady target's acceleration over one second, on "
+                 "each axis"},
         {ORR_FIELD(Tracker, max_speed), .unit = "m/s", .fallback = "700 m/s", .min = "1 m/s",
          .max = "100 km/s", .help = "Of the targets that it expects, for the start of a track"},
         {ORR_FIELD(Tracker, gate), .fallback = "5", .min = "1", .max = "100",

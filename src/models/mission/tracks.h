@@ -34,16 +34,12 @@ typedef struct Tracker Tracker;
 /* For a sensor's OrrPrefetch, before a scan. */
 void prefetch_tracker(const Tracker *tracker, int depth);
 
-/* The filter of the entity's tracker, for its `prepare`; the default one if it has none. */
-Filter tracker_filter(OrrSetup *setup);
-
 /* The tracks of one entity as a datalink carries them. They follow this head, by rising number. */
 typedef struct Report {
     uint32_t sender;
     uint32_t count;
     OrrTime sent;
     OrrTime lifetime; /* from its arrival, unless a later one comes */
-    double drift;     /* of the sender's filter */
     OrrVector position;
     double top;
     double range;
