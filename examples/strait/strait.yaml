@@ -34,7 +34,8 @@ entities:
         clutter: {returns: 2, reflectivity_db: -35, improvement_db: 30}
       tracker: {type: tracker}
       link: {type: datalink}
-      launcher: {type: weapon, fires: interceptor.flight, rounds: 12, range: 120 km, reload: 4 s}
+      launcher: {type: weapon, fires: interceptor.flight, rounds: 12, range: 120 km, reload: 4 s,
+                 uplink: true}
       captain:
         type: commander
         rules:
@@ -90,13 +91,15 @@ entities:
     template: true
     components:
       body: {type: platform, class: Missile, cross_section: 0.1 m^2, height: 0}
-      flight: {type: munition, speed: 1000 m/s, reach: 150 km, seeker: 15 km, probability: 0.7}
+      flight: {type: munition, speed: 1000 m/s, reach: 150 km, seeker: 15 km, seeks: Aircraft,
+               probability: 0.7}
 
   skimmer:
     template: true
     components:
       body: {type: platform, class: Missile, cross_section: 0.1 m^2, height: 0}
-      flight: {type: munition, speed: 300 m/s, reach: 80 km, seeker: 10 km, probability: 0.8}
+      flight: {type: munition, speed: 300 m/s, reach: 80 km, seeker: 10 km, seeks: Ship,
+               probability: 0.8}
 
 schedule:
   - {at: 15 min, query: frigate.picture}

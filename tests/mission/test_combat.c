@@ -187,6 +187,63 @@ TEST(wrong_weapons_and_rules_are_refused) {
         "  missile: {components: {f: {type: munition, speed: 9 m/s}}}\n", 5, "template: true");
 }
 
+/* The first shot comes within 8 s, and the weapon reloads in 5 s. */
+TEST(waiting_targets_are_engaged_at_the_weapons_rate) {
+    Trial *trial = simulate(
+        "until: 104 s\n" WORLD
+        BATTERY("99", FIRES)
+        MISSILE("probability: 0")
+        "  x: {count: 30, components: {p: {type: platform, side: red}, m: {type: motion,\n"
+        "      speed: 1 m/s, wander: {around: O, within: 30 km, altitude: 3 km}}}}\n");
+    assert_exact(mean(trial, "a.w.fired"), 20);
+    discard(trial);
+}
+
+TEST(a_round_for_a_ship_stays_above_the_sea) {
+    Trial *trial = simulate(
+        "until: 2 min\nreplications: 20\n" WORLD
+        BATTERY("1", FIRES)
+        MISSILE("seeker: 2 km")
+        "  x: {components: {p: {type: platform, side: red}, r: {type: radar, range: 15 km},\n"
+        "      m: {type: motion, from: {place: O, east: 20 km}}}}\n");
+    assert_exact(mean(trial, "x.p.destroyed"), 1);
+    assert_true(mean(trial, "x.r.looks") > 4);
+    assert_exact(mean(trial, "x.r.detections"), mean(trial, "x.r.looks"));
+    discard(trial);
+}
+
+/* The target is gone while the round flies, and something else is within the seeker's range. */
+TEST(a_seeker_takes_another_target_only_if_that_is_hostile_and_of_its_class) {
+    const char *const others[] = {"side: red, class: Jet", "side: neutral, class: Jet",
+                                  "side: blue, class: Jet", "side: red"};
+    for (size_t i = 0; i < sizeof others / sizeof *others; i++) {
+        Trial *trial = simulate(
+            "until: 2 min\nclasses: {Jet: ENTITY}\n" WORLD
+            BATTERY("1", FIRES)
+            MISSILE("seeker: 8 km, seeks: Jet")
+            OTHER("x", "side: red, class: Jet", HOVERING("20 km"))
+            OTHER("y", "%s", HOVERING("23 km"))
+            "schedule: [{at: 40 s, command: x.destroy}]\n", others[i]);
+        assert_exact(mean(trial, "y.p.hits"), i == 0);
+        assert_exact(mean(trial, "a.w.misses"), i != 0);
+        discard(trial);
+    }
+}
+
+/* It turns away long before the seeker could see it. */
+TEST(an_uplink_guides_a_round_until_its_seeker_takes_over) {
+    for (int uplink = 0; uplink <= 1; uplink++) {
+        Trial *trial = simulate(
+            "until: 5 min\nreplications: 10\n" WORLD
+            BATTERY("1, uplink: %d", FIRES)
+            MISSILE("seeker: 2 km")
+            OTHER("x", "side: red", CROSSING ", route: [{place: O, east: 25 km, north: -6 km}, E]"),
+            uplink);
+        assert_exact(mean(trial, "x.p.destroyed"), uplink);
+        discard(trial);
+    }
+}
+
 /* clang-format on */
 
 int main(void) {
@@ -201,6 +258,10 @@ int main(void) {
         cmocka_unit_test(fire_can_be_held_and_damage_silences_a_weapon),
         cmocka_unit_test(the_first_rule_that_holds_has_the_helm),
         cmocka_unit_test(wrong_weapons_and_rules_are_refused),
+        cmocka_unit_test(waiting_targets_are_engaged_at_the_weapons_rate),
+        cmocka_unit_test(a_round_for_a_ship_stays_above_the_sea),
+        cmocka_unit_test(a_seeker_takes_another_target_only_if_that_is_hostile_and_of_its_class),
+        cmocka_unit_test(an_uplink_guides_a_round_until_its_seeker_takes_over),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

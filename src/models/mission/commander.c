@@ -51,13 +51,14 @@ typedef struct Commander {
     OrrPlatform *platform;
     OrrTracks picture;
     Engagement *engagements;
+    OrrHandle reloaded;
     size_t steering; /* the rule that has the helm */
     OrrVector goal;
     OrrCounter shots;
     OrrCounter manoeuvres;
 } Commander;
 
-enum { DECIDE, HOLD_FIRE, WEAPONS_FREE };
+enum { DECIDE, OPEN_FIRE, HOLD_FIRE, WEAPONS_FREE };
 
 static const char *const action_names[] = {"fire", "pursue", "flee", "go", NULL};
 
@@ -103,6 +104,15 @@ static int by_distance(const void *first_pointer, const void *second_pointer) {
     return first->track->number < second->track->number ? -1 : 1;
 }
 
+/* A target that only waits for the weapon needs no more news. */
+static void await_reload(OrrContext *sim, Commander *commander, const OrrWeapon *weapon) {
+    OrrTime ready = ready_time(weapon);
+    if (ready <= orr_now(sim) || ready >= orr_due(sim, commander->reloaded)) return;
+    orr_cancel(sim, commander->reloaded);
+    commander->reloaded =
+        orr_schedule(sim, orr_port(sim, OPEN_FIRE), ready - orr_now(sim), NULL, 0);
+}
+
 static void engage(OrrContext *sim, Commander *commander, const Rule *rule, OrrVector own) {
     OrrWeapon *weapon = orr_link_component(sim, &rule->weapon);
     if (commander->holds_fire || !commander->picture.count || !rounds_left(weapon)) return;
@@ -117,10 +127,24 @@ static void engage(OrrContext *sim, Commander *commander, const Rule *rule, OrrV
     for (size_t i = 0; i < count; i++) {
         const OrrTrack *track = threats[i].track;
         const Engagement *earlier = find_engagement(commander, track->number);
-        if ((!earlier || track->time > earlier->settled) && orr_fire(sim, weapon, track))
+        if (earlier && track->time <= earlier->settled) continue;
+        if (orr_fire(sim, weapon, track)) {
             orr_count(sim, &commander->shots, 1);
+        } else {
+            await_reload(sim, commander, weapon);
+        }
     }
     orr_free(sim, threats);
+}
+
+static void open_fire(OrrContext *sim, Commander *commander, const void *nothing) {
+    (void)nothing;
+    OrrVector own = orr_platform_state(sim, commander->platform).position;
+    for (size_t i = 0; i < commander->rules.count; i++) {
+        const Rule *rule = &commander->rules.items[i];
+        if (rule->action == FIRE && holds_for_self(sim, commander, rule))
+            engage(sim, commander, rule, own);
+    }
 }
 
 static void take_fire(OrrContext *sim, Commander *commander, const OrrFire *fire) {
@@ -182,15 +206,10 @@ static void steer(OrrContext *sim, Commander *commander, size_t index, OrrVector
 
 /* Every rule to fire applies, and the first of the others that holds has the helm. */
 static void decide(OrrContext *sim, Commander *commander, const void *nothing) {
-    (void)nothing;
     commander->deciding = false;
     if (commander->platform->damage == ORR_DESTROYED) return;
+    open_fire(sim, commander, nothing);
     OrrVector own = orr_platform_state(sim, commander->platform).position;
-    for (size_t i = 0; i < commander->rules.count; i++) {
-        const Rule *rule = &commander->rules.items[i];
-        if (rule->action == FIRE && holds_for_self(sim, commander, rule))
-            engage(sim, commander, rule, own);
-    }
     for (size_t i = 0; i < commander->rules.count; i++) {
         const Rule *rule = &commander->rules.items[i];
         if (rule->action == FIRE || !holds_for_self(sim, commander, rule)) continue;
@@ -334,7 +353,7 @@ const OrrComponentType orr_commander_type = {
          .help = "From news to a decision, which also weighs what has come meanwhile"},
         {ORR_FIELD(Commander, holds_fire), .fallback = "false",
          .help = "Whether it waits for the command `weapons_free`"}),
-    .events = ORR_EVENTS([DECIDE] = ORR_EVENT(decide, 0),
+    .events = ORR_EVENTS([DECIDE] = ORR_EVENT(decide, 0), [OPEN_FIRE] = ORR_EVENT(open_fire, 0),
                          [HOLD_FIRE] = {ORR_BARE_COMMAND(hold_fire), .help = "Forbids it to fire"},
                          [WEAPONS_FREE] = {ORR_BARE_COMMAND(weapons_free), .help = "Lets it fire"}),
     .queries = ORR_QUERIES({ORR_QUERY(orders), .help = "What it has ordered"}),

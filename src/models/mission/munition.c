@@ -10,6 +10,8 @@ enum { ARMING_DELAYS = 4 };
 typedef struct Munition {
     double speed;
     double seeker;
+    const char *seeks;
+    const OrrClass *prey;
     double radius;
     double probability;
     double damage;
@@ -32,7 +34,7 @@ typedef struct Munition {
     OrrCounter misses;
 } Munition;
 
-enum { LAUNCH, STEER, DETONATE, SELF_DESTRUCT };
+enum { STEER = CORRECT + 1, DETONATE, SELF_DESTRUCT };
 
 /* The seconds until a steady target can be met, or INFINITY. */
 static double time_to_meet(OrrVector offset, OrrVector velocity, double speed) {
@@ -45,11 +47,11 @@ static double time_to_meet(OrrVector offset, OrrVector velocity, double speed) {
 }
 
 /* A target keeps to the earth's curve rather than to a line. */
-static OrrGeodetic place_ahead(OrrKinematics target, double time) {
+static OrrGeodetic place_ahead(OrrKinematics target, double time, double floor) {
     OrrGeodetic now = orr_geodetic(target.position);
     OrrGeodetic place = orr_geodetic(orr_plus(target.position, orr_times(target.velocity, time)));
     double climb = orr_dot(target.velocity, orr_east_north_up(now).axes.z);
-    double height = fmax(now.height + climb * time, fmin(now.height, 0));
+    double height = fmax(now.height + climb * time, floor);
     place.height = fmin(fmax(height, LOWEST_ALTITUDE), HIGHEST_ALTITUDE);
     return place;
 }
@@ -59,7 +61,8 @@ static void make_for(OrrContext *sim, Munition *munition, OrrVector from, OrrKin
     double fuel = fmax(munition->launched + munition->reach / munition->speed - now, 0);
     double arming = munition->launched + ARMING_DELAYS * orr_to_seconds(sim, munition->delay) - now;
     double time = time_to_meet(orr_minus(target.position, from), target.velocity, munition->speed);
-    OrrGeodetic goal = place_ahead(target, fmax(fmin(time, fuel), arming));
+    OrrGeodetic goal =
+        place_ahead(target, fmax(fmin(time, fuel), arming), munition->order.aim.floor);
     OrrVector point = orr_geocentric(goal);
     if (distance_between(point, munition->goal) < munition->radius / 10) return;
     munition->goal = point;
@@ -78,8 +81,8 @@ static void make_for(OrrContext *sim, Munition *munition, OrrVector from, OrrKin
 }
 
 static OrrKinematics aim_now(const OrrContext *sim, const Munition *munition) {
-    OrrKinematics aim = munition->order.fire.aim;
-    double age = now_in_seconds(sim) - munition->order.time;
+    OrrKinematics aim = munition->order.aim.state;
+    double age = now_in_seconds(sim) - munition->order.aim.time;
     return (OrrKinematics){orr_plus(aim.position, orr_times(aim.velocity, age)), aim.velocity};
 }
 
@@ -87,6 +90,16 @@ static bool can_be_hit(OrrContext *sim, const Munition *munition, const OrrProxy
     const OrrPlatformAttributes *attributes = munition->platform->attributes;
     return proxy->owner.handler && orr_get_number(sim, &proxy->object, attributes->endurance) > 0 &&
            orr_get_integer(sim, &proxy->object, attributes->damage) != ORR_DESTROYED;
+}
+
+/* A round for a hostile track does not turn on a neutral when its target is gone. */
+static bool is_prey(OrrContext *sim, const Munition *munition, const OrrProxy *proxy) {
+    OrrIdentity identity = orr_identify(sim, munition->platform, &proxy->object);
+    return proxy->owner.entity != munition->order.shooter.entity &&
+           orr_is_a(proxy->object.object_class, munition->prey) &&
+           can_be_hit(sim, munition, proxy) &&
+           (munition->order.identity == ORR_HOSTILE ? identity == ORR_HOSTILE
+                                                    : identity != ORR_FRIEND);
 }
 
 /* Of what is within the seeker's range of both the munition and its aim, the nearest to the aim. */
@@ -98,9 +111,7 @@ static const OrrProxy *seek(OrrContext *sim, const Munition *munition, OrrVector
         OrrVector position = orr_motion_at(proxy->motion, now_in_seconds(sim)).position;
         double miss = distance_between(position, aim);
         if (miss > least || distance_between(position, own) > munition->seeker ||
-            proxy->owner.entity == munition->order.shooter.entity ||
-            !can_be_hit(sim, munition, proxy) ||
-            orr_identify(sim, munition->platform, &proxy->object) == ORR_FRIEND)
+            !is_prey(sim, munition, proxy))
             continue;
         least = miss;
         best = proxy;
@@ -117,8 +128,10 @@ static void steer(OrrContext *sim, Munition *munition, const void *nothing) {
         proxy = seek(sim, munition, own);
     munition->steering = orr_schedule(sim, orr_port(sim, STEER), munition->guidance, NULL, 0);
     if (!proxy) return;
+    OrrKinematics target = orr_motion_at(proxy->motion, now_in_seconds(sim));
     munition->locked = proxy->owner.entity;
-    make_for(sim, munition, own, orr_motion_at(proxy->motion, now_in_seconds(sim)));
+    munition->order.aim.floor = fmin(altitude_of(target.position), 0);
+    make_for(sim, munition, own, target);
 }
 
 static void launch(OrrContext *sim, Munition *munition, const Launch *order) {
@@ -127,10 +140,18 @@ static void launch(OrrContext *sim, Munition *munition, const Launch *order) {
     munition->locked = ORR_NO_TARGET;
     change_side(sim, munition->platform, order->side);
     orr_subscribe(sim, munition->platform->proxies, &munition->nearby, munition);
-    OrrVector carried = orr_times(order->carried, munition->launched - order->time);
+    OrrVector carried = orr_times(order->carried, munition->launched - order->aim.time);
     make_for(sim, munition, orr_plus(order->fire.from, carried), aim_now(sim, munition));
     if (munition->seeker > 0)
         munition->steering = orr_schedule(sim, orr_port(sim, STEER), munition->guidance, NULL, 0);
+}
+
+static void correct(OrrContext *sim, Munition *munition, const Aim *aim) {
+    if (munition->spent) return;
+    munition->order.aim = *aim;
+    if (!orr_find_proxy(&munition->nearby, munition->locked))
+        make_for(sim, munition, orr_platform_state(sim, munition->platform).position,
+                 aim_now(sim, munition));
 }
 
 /* Returns the last entity that it hit, or else the one at which it was fired. */
@@ -203,7 +224,8 @@ static bool prepare(OrrSetup *setup, Munition *munition) {
     munition->delay = orr_proxy_delay(setup);
     munition->nearby = (OrrSubscription){orr_find_class(setup, ORR_AT(*munition), ORR_ROOT_CLASS),
                                          fmax(munition->seeker, munition->radius)};
-    return drive_platform(setup, &munition->link, munition->speed) &&
+    munition->prey = orr_find_class(setup, ORR_AT(munition->seeks), munition->seeks);
+    return munition->prey && drive_platform(setup, &munition->link, munition->speed) &&
            orr_prepare_subscription(setup, &munition->nearby);
 }
 
@@ -227,7 +249,9 @@ const OrrComponentType orr_munition_type = {
         {ORR_FIELD(Munition, reach), .unit = "m", .fallback = "1000 km", .min = "1 m",
          .max = "10000 km", .help = "The way after which it goes off wherever it is"},
         {ORR_FIELD(Munition, seeker), .unit = "m", .fallback = "0", .min = "0", .max = "10000 km",
-         .help = "The range from which it homes in; without one it keeps to its first aim"},
+         .help = "The range from which it homes in; without one it keeps to its aim"},
+        {ORR_FIELD(Munition, seeks), .fallback = ORR_ROOT_CLASS,
+         .help = "The class on which the seeker can lock"},
         {ORR_FIELD(Munition, guidance), .unit = ORR_TICKS, .fallback = "500 ms", .min = "1 ms",
          .max = "1 h", .help = "The time between the seeker's corrections"},
         {ORR_FIELD(Munition, radius), .unit = "m", .fallback = "50 m", .min = "1 m",
@@ -237,7 +261,8 @@ const OrrComponentType orr_munition_type = {
         {ORR_FIELD(Munition, damage), .fallback = "1", .min = "0",
          .help = "What a hit takes of a platform's endurance"}),
     .events = ORR_EVENTS([LAUNCH] = ORR_EVENT(launch, sizeof(Launch)),
-                         [STEER] = ORR_EVENT(steer, 0), [DETONATE] = ORR_EVENT(detonate, 0),
+                         [CORRECT] = ORR_EVENT(correct, sizeof(Aim)), [STEER] = ORR_EVENT(steer, 0),
+                         [DETONATE] = ORR_EVENT(detonate, 0),
                          [SELF_DESTRUCT] = {ORR_BARE_COMMAND(self_destruct),
                                             .help = "Ends its flight without harm"}),
     .queries = ORR_QUERIES({ORR_QUERY(flight), .help = "Who fired it, when, and what it follows"}),

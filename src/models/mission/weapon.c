@@ -1,7 +1,17 @@
 /* A launcher. Each round becomes an entity of its own. */
 #include "models/mission/weapon.h"
 
+#include "models/mission/kalman.h"
+
 #include <orrery/life.h>
+
+/* A round that the uplink guides. */
+typedef struct Flight {
+    struct Flight *next;
+    OrrPort munition;
+    int64_t track;
+    OrrTime told; /* the track's time in the latest aim */
+} Flight;
 
 struct OrrWeapon {
     OrrLink fires;
@@ -9,6 +19,8 @@ struct OrrWeapon {
     double range;
     double min_range;
     OrrTime reload;
+    bool uplink;
+    Flight *flights;
     OrrTime delay;
     OrrLink link;
     uint32_t component;
@@ -23,7 +35,38 @@ struct OrrWeapon {
 
 enum { OUTCOME, FIRE_AT };
 
+enum { SURE_DEVIATIONS = 4 };
+
 int64_t rounds_left(const OrrWeapon *weapon) { return weapon->magazine.left; }
+
+OrrTime ready_time(const OrrWeapon *weapon) { return weapon->ready; }
+
+/* The surface, unless the track is clearly under it: that of a ship is so half of the time. */
+static double floor_of(const OrrContext *sim, const OrrTrack *track) {
+    Fix fix = fix_of_track(track, orr_to_seconds(sim, orr_now(sim) - track->time));
+    double error = sqrt(fix.spread[0][0] + fix.spread[1][1] + fix.spread[2][2]);
+    double altitude = altitude_of(fix.position);
+    return altitude < -SURE_DEVIATIONS * error ? altitude : 0;
+}
+
+static Aim aim_at(const OrrContext *sim, const OrrTrack *track) {
+    return (Aim){{orr_track_position(sim, track), track->estimate.velocity},
+                 now_in_seconds(sim),
+                 floor_of(sim, track)};
+}
+
+static void guide(OrrContext *sim, OrrWeapon *weapon, const OrrTracks *picture) {
+    if (weapon->platform->damage >= ORR_MODERATE) return;
+    for (Flight *flight = weapon->flights; flight; flight = flight->next) {
+        for (size_t i = 0; i < picture->count; i++) {
+            const OrrTrack *track = picture->tracks[i];
+            if (track->number != flight->track || track->time <= flight->told) continue;
+            flight->told = track->time;
+            Aim aim = aim_at(sim, track);
+            orr_send(sim, flight->munition, weapon->delay, &aim, sizeof aim);
+        }
+    }
+}
 
 static void launch(OrrContext *sim, OrrWeapon *weapon, const OrrTrack *track, OrrKinematics own) {
     OrrPlatform *platform = weapon->platform;
@@ -33,14 +76,21 @@ static void launch(OrrContext *sim, OrrWeapon *weapon, const OrrTrack *track, Or
     order.fire.shot = count_shot(platform);
     order.fire.track = track->number;
     order.fire.from = own.position;
-    order.fire.aim = (OrrKinematics){orr_track_position(sim, track), track->estimate.velocity};
+    order.aim = aim_at(sim, track);
+    order.fire.aim = order.aim.state;
     order.fire.target = track->truth.target;
-    order.time = now_in_seconds(sim);
     order.carried = own.velocity;
+    order.identity = track->identity;
     order.shooter = orr_port(sim, OUTCOME);
     memcpy(order.side, platform->side, sizeof order.side);
-    order.fire.munition =
-        orr_create(sim, &weapon->magazine, weapon->delay, &order, sizeof order).entity;
+    OrrPort munition = orr_create(sim, &weapon->magazine, weapon->delay, &order, sizeof order);
+    order.fire.munition = munition.entity;
+    if (weapon->uplink) {
+        Flight *flight = orr_allocate(sim, sizeof *flight);
+        munition.handler += CORRECT - LAUNCH;
+        *flight = (Flight){weapon->flights, munition, track->number, track->time};
+        weapon->flights = flight;
+    }
     weapon->ready = orr_now(sim) + weapon->reload;
     orr_count(sim, &weapon->fired, 1);
     draw_shot(sim, &(OrrShotRow){NULL, order.fire.shot, "fired"}, order.fire.target, own.position);
@@ -70,6 +120,11 @@ void draw_shot(OrrContext *sim, const OrrShotRow *row, uint32_t target, OrrVecto
 }
 
 static void outcome(OrrContext *sim, OrrWeapon *weapon, const OrrDetonation *blast) {
+    Flight **link = &weapon->flights;
+    while (*link && (*link)->munition.entity != blast->munition) link = &(*link)->next;
+    Flight *ended = *link;
+    if (ended) *link = ended->next;
+    orr_free(sim, ended);
     orr_count(sim, blast->hits ? &weapon->hits : &weapon->misses, 1);
     orr_inform(sim, &weapon->platform->detonations, blast);
 }
@@ -89,6 +144,7 @@ static bool check_fire_at(OrrSetup *setup, const OrrWeapon *weapon, Location *at
 
 static void start(OrrContext *sim, OrrWeapon *weapon) {
     weapon->platform = orr_platform(sim, &weapon->link);
+    if (weapon->uplink) orr_listen(sim, &weapon->platform->pictures, ORR_LISTENER(guide), weapon);
 }
 
 static bool prepare(OrrSetup *setup, OrrWeapon *weapon) {
@@ -122,7 +178,9 @@ const OrrComponentType orr_weapon_type = {
         {ORR_FIELD(OrrWeapon, min_range), .unit = "m", .fallback = "0", .min = "0",
          .help = "The nearest"},
         {ORR_FIELD(OrrWeapon, reload), .unit = ORR_TICKS, .fallback = "5 s", .min = "0",
-         .max = "1 yr", .help = "The least time between two shots"}),
+         .max = "1 yr", .help = "The least time between two shots"},
+        {ORR_FIELD(OrrWeapon, uplink), .fallback = "false",
+         .help = "Whether it tells its rounds in flight the news of their tracks"}),
     .events = ORR_EVENTS([OUTCOME] = ORR_EVENT(outcome, sizeof(OrrDetonation)),
                          [FIRE_AT] = {ORR_COMMAND(fire_at, Location, location_fields),
                                       .check = ORR_CHECK(check_fire_at),
