@@ -43,6 +43,12 @@ target_link_libraries(trial PUBLIC test_settings)
 add_library(test_settings INTERFACE)
 target_link_libraries(test_settings INTERFACE orrery_archive PkgConfig::CMOCKA)
 target_link_options(test_settings INTERFACE -fno-lto)
+
+# Every test links most of the library, which takes the usual linker ten times as long.
+find_program(MOLD mold)
+if(MOLD)
+  target_link_options(test_settings INTERFACE -fuse-ld=mold)
+endif()
 target_compile_definitions(test_settings INTERFACE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            BUILD_DIR="${PROJECT_BINARY_DIR}")
 

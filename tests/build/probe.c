@@ -1,6 +1,6 @@
 #include "probe.h"
 
-OrrError error;
+OrrError refusal;
 
 static void ping(void) {}
 static void receive(void) {}
@@ -54,16 +54,16 @@ OrrBuilder *one_probe(const OrrValue *fields) {
 }
 
 OrrModel *expect_model(OrrBuilder *builder) {
-    OrrModel *model = orr_build(builder, &error);
+    OrrModel *model = orr_build(builder, &refusal);
     if (model) return model;
-    fail_msg("%s", error.message);
+    fail_msg("%s", refusal.message);
     abort();
 }
 
 void expect_refusal(OrrBuilder *builder, const char *part) {
-    if (orr_build(builder, &error)) fail_msg("no error said \"%s\"", part);
-    assert_int_equal(error.kind, ORR_ERROR_INPUT);
-    expect_contains(error.message, part);
+    if (orr_build(builder, &refusal)) fail_msg("no error said \"%s\"", part);
+    assert_int_equal(refusal.kind, ORR_ERROR_INPUT);
+    expect_contains(refusal.message, part);
 }
 
 const Probe *probe_at(const OrrModel *model, size_t group, size_t component) {

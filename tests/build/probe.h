@@ -35,7 +35,7 @@ enum { PING, RECEIVE, WORK };
 
 extern const OrrComponentType probe_type;
 extern const OrrComponentType empty_type;
-extern OrrError error;
+extern OrrError refusal;
 
 void add_entity(OrrBuilder *builder, const char *name, const char *count);
 void add_probe(OrrBuilder *builder, const char *name, const OrrValue *fields);

@@ -45,9 +45,9 @@ TEST(a_parameter_stands_for_a_value_of_any_shape) {
     assert_true(probe->order == 1 && probe->loud && probe->to.count == 1);
     double rate;
     OrrTime time;
-    assert_true(orr_model_evaluate(model, T("$n /min"), "1/s", &rate, &error) && rate == 0.05);
-    assert_true(orr_model_evaluate_time(model, T("$n ms"), &time, &error) && time == 3000000);
-    assert_false(orr_model_evaluate(model, T("$n"), "s", &rate, &error));
+    assert_true(orr_model_evaluate(model, T("$n /min"), "1/s", &rate, &refusal) && rate == 0.05);
+    assert_true(orr_model_evaluate_time(model, T("$n ms"), &time, &refusal) && time == 3000000);
+    assert_false(orr_model_evaluate(model, T("$n"), "s", &rate, &refusal));
     orr_model_destroy(model);
 }
 
@@ -86,7 +86,7 @@ TEST(an_error_points_at_the_value) {
     OrrValue value = {.text = "5 mim", .place = {"other.yaml", 12, 30}};
     expect_bad_field("failures", ORR_MAP({"after", &value}), "did you mean 'min'?");
     char text[256];
-    expect_contains(orr_error_format(&error, text, sizeof text),
+    expect_contains(orr_error_format(&refusal, text, sizeof text),
                     "other.yaml:12:30: a.failures.after: ");
 }
 

@@ -109,19 +109,19 @@ TEST(metrics_and_ports_are_found_by_name) {
     for (size_t i = 0; i < 9; i++) {
         const OrrMetricInfo *info = orr_model_metric(model, i);
         assert_string_equal(info->unit, units[i % 3]);
-        assert_true(orr_model_find_metric(model, info->name, (OrrPlace){0}, &index, &error));
+        assert_true(orr_model_find_metric(model, info->name, (OrrPlace){0}, &index, &refusal));
         assert_int_equal(index, i);
     }
-    assert_false(orr_model_find_metric(model, "port.dock.wiat", (OrrPlace){0}, &index, &error));
-    expect_contains(error.message, "did you mean 'port.dock.wait'?");
-    assert_false(orr_model_find_metric(model, "radar.rate", (OrrPlace){0}, &index, &error));
-    expect_contains(error.message, "did you mean 'ships.radar.rate'?");
+    assert_false(orr_model_find_metric(model, "port.dock.wiat", (OrrPlace){0}, &index, &refusal));
+    expect_contains(refusal.message, "did you mean 'port.dock.wait'?");
+    assert_false(orr_model_find_metric(model, "radar.rate", (OrrPlace){0}, &index, &refusal));
+    expect_contains(refusal.message, "did you mean 'ships.radar.rate'?");
     OrrPort port;
-    assert_true(orr_model_find_port(model, "ships[2].radar", "ping", &port, &error));
+    assert_true(orr_model_find_port(model, "ships[2].radar", "ping", &port, &refusal));
     assert_true(port.entity == 3 && port.handler == RADAR + 1 + PING);
-    assert_false(orr_model_find_port(model, "ships.radar", "ping", &port, &error));
-    assert_false(orr_model_find_port(model, "port.dock", "pign", &port, &error));
-    expect_contains(error.message, "did you mean 'ping'?");
+    assert_false(orr_model_find_port(model, "ships.radar", "ping", &port, &refusal));
+    assert_false(orr_model_find_port(model, "port.dock", "pign", &port, &refusal));
+    expect_contains(refusal.message, "did you mean 'ping'?");
     orr_model_destroy(model);
 }
 

@@ -72,9 +72,9 @@ TEST(prepare_sees_the_whole_entity_and_may_refuse) {
     OrrValue most = {.text = "8", .place = {"model.yaml", 2, 40}};
     orr_set_parameter(builder, "failures", ORR_MAP({"after", T("0")}, {"most", &most}));
     expect_refusal(builder, "A.failures.most: not 8");
-    assert_true(error.line == 2 && error.column == 40);
+    assert_true(refusal.line == 2 && refusal.column == 40);
     EXPECT_BAD_TYPE("orr_reject", .prepare = ORR_PREPARE(give_up));
-    assert_int_equal(error.line, 9);
+    assert_int_equal(refusal.line, 9);
 }
 
 int main(void) {

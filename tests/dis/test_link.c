@@ -53,7 +53,8 @@ TEST(pdus_arrive_in_order_singly_and_in_bundles) {
 
 TEST(a_packet_tells_when_and_where_and_wakes_an_event_loop) {
     Pair pair = open_pair(0);
-    static const uint8_t largest[65507] = {[65506] = 9};
+    static uint8_t largest[65507];
+    largest[sizeof largest - 1] = 9;
     double before = orr_dis_now();
     assert_true(orr_dis_queue_bytes(pair.sender, largest, sizeof largest, &error));
     assert_true(orr_dis_queue_bytes(pair.sender, "junk", 4, &error));
