@@ -242,6 +242,10 @@ typedef struct OrrDisLink OrrDisLink;
 
 ORR_API OrrDisLink *orr_dis_open(const OrrDisLinkOptions *options, OrrError *error);
 
+/* Links with just `send_to`, or just `listen`. NULL is 127.0.0.1:3000 for both. */
+ORR_API OrrDisLink *orr_dis_sender(const char *to, OrrError *error);
+ORR_API OrrDisLink *orr_dis_listener(const char *address, OrrError *error);
+
 /* Drops what is queued and not yet flushed. */
 ORR_API void orr_dis_close(OrrDisLink *link);
 
@@ -252,10 +256,19 @@ ORR_API bool orr_dis_queue(OrrDisLink *link, const OrrDisPdu *pdu, OrrError *err
 ORR_API bool orr_dis_queue_bytes(OrrDisLink *link, const void *bytes, size_t size, OrrError *error);
 ORR_API bool orr_dis_flush(OrrDisLink *link, OrrError *error);
 
+/* Sends what orr_dis_publish calls for, if anything. `simulation` may be NULL for the defaults. */
+ORR_API bool orr_dis_send_state(OrrDisLink *link, OrrDisPublisher *publisher,
+                                const OrrDisSimulation *simulation, const OrrDisEntityState *state,
+                                double now, OrrError *error);
+
 /* The next sound PDU, or the next datagram as it came. NULL after `timeout` seconds, which may be 0
  * or INFINITY, or on a signal. It lasts until the next call of either. */
 ORR_API const OrrDisPdu *orr_dis_receive(OrrDisLink *link, double timeout);
 ORR_API const OrrDisPacket *orr_dis_receive_packet(OrrDisLink *link, double timeout);
+
+/* Receives one PDU for the table, and expires the table, by the clock of orr_dis_now. Returns the
+ * entity if one was added or updated, else NULL. */
+ORR_API OrrDisEntity *orr_dis_follow(OrrDisLink *link, OrrDisTable *table, double timeout);
 
 /* For an event loop: it turns readable when there is more, once receiving has returned NULL. */
 ORR_API int orr_dis_descriptor(const OrrDisLink *link);

@@ -90,6 +90,28 @@ TEST(what_the_system_drops_is_counted) {
     close_pair(pair);
 }
 
+TEST(a_table_follows_a_publisher_across_the_hour) {
+    Pair pair = open_pair(0);
+    OrrDisTable *table = orr_dis_table_create(NULL, &error);
+    OrrDisPublisher publisher = {0};
+    OrrDisEntityState tank = {.entity = {1, 2, 3}};
+    for (int second = 3597; second <= 3602; second++) {
+        assert_true(orr_dis_send_state(pair.sender, &publisher, NULL, &tank, second, &error));
+    }
+    double sent = orr_dis_now();
+    assert_int_equal(orr_dis_counts(pair.sender).sent, 2);
+    assert_int_equal(orr_dis_follow(pair.listener, table, PATIENCE)->state.entity.entity, 3);
+    const OrrDisEntity *entity = orr_dis_follow(pair.listener, table, PATIENCE);
+    assert_near(orr_dis_past_hour(entity->timestamp), 2, 2e-6);
+    assert_near(entity->heard, sent, PATIENCE);
+    tank.appearance = ORR_DIS_DEACTIVATED;
+    assert_true(orr_dis_send_state(pair.sender, &publisher, NULL, &tank, 3603, &error));
+    assert_null(orr_dis_follow(pair.listener, table, PATIENCE));
+    assert_int_equal(orr_dis_table_count(table), 0);
+    orr_dis_table_destroy(table);
+    close_pair(pair);
+}
+
 TEST(wrong_addresses_are_named) {
     Pair pair = open_pair(0);
     const struct {
@@ -113,6 +135,7 @@ int main(void) {
         cmocka_unit_test(pdus_arrive_in_order_singly_and_in_bundles),
         cmocka_unit_test(a_packet_tells_when_and_where_and_wakes_an_event_loop),
         cmocka_unit_test(what_the_system_drops_is_counted),
+        cmocka_unit_test(a_table_follows_a_publisher_across_the_hour),
         cmocka_unit_test(wrong_addresses_are_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

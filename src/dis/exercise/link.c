@@ -21,7 +21,8 @@ struct OrrDisLink {
     OrrDisEndpoint bound;
     UdpInbox *inbox;
     OrrDisLinkCounts counts;
-    size_t given; /* of the datagram's PDUs */
+    double arrival; /* of the datagram */
+    size_t given;   /* of the datagram's PDUs */
     OrrDisDatagram datagram;
 };
 
@@ -62,6 +63,14 @@ OrrDisLink *orr_dis_open(const OrrDisLinkOptions *options, OrrError *error) {
     }
     orr_dis_close(link);
     return NULL;
+}
+
+OrrDisLink *orr_dis_sender(const char *to, OrrError *error) {
+    return orr_dis_open(&(OrrDisLinkOptions){.send_to = to}, error);
+}
+
+OrrDisLink *orr_dis_listener(const char *address, OrrError *error) {
+    return orr_dis_open(&(OrrDisLinkOptions){.listen = address ? address : "127.0.0.1"}, error);
 }
 
 void orr_dis_close(OrrDisLink *link) {
@@ -115,10 +124,20 @@ bool orr_dis_send(OrrDisLink *link, const OrrDisPdu *pdu, OrrError *error) {
     return orr_dis_queue(link, pdu, error) && orr_dis_flush(link, error);
 }
 
+bool orr_dis_send_state(OrrDisLink *link, OrrDisPublisher *publisher,
+                        const OrrDisSimulation *simulation, const OrrDisEntityState *state,
+                        double now, OrrError *error) {
+    static const OrrDisSimulation usual = {0};
+    OrrDisPdu pdu;
+    return !orr_dis_publish(publisher, simulation ? simulation : &usual, state, now, &pdu) ||
+           orr_dis_send(link, &pdu, error);
+}
+
 const OrrDisPacket *orr_dis_receive_packet(OrrDisLink *link, double timeout) {
     link->given = link->datagram.count;
     const OrrDisPacket *packet = link->inbox ? udp_inbox_take(link->inbox, timeout) : NULL;
     link->counts.received += packet != NULL;
+    if (packet) link->arrival = packet->time;
     return packet;
 }
 
@@ -133,6 +152,16 @@ const OrrDisPdu *orr_dis_receive(OrrDisLink *link, double timeout) {
         if (timeout > 0 && !link->datagram.count) timeout = deadline - net_now();
     }
     return &link->datagram.pdus[link->given++];
+}
+
+/* It goes by the time of arrival, so that a backlog neither shifts entities nor times them out. */
+OrrDisEntity *orr_dis_follow(OrrDisLink *link, OrrDisTable *table, double timeout) {
+    const OrrDisPdu *pdu = orr_dis_receive(link, timeout);
+    orr_dis_table_expire(table, pdu ? link->arrival : orr_dis_now());
+    if (!pdu) return NULL;
+    OrrDisChange change = orr_dis_table_update(table, pdu, link->arrival);
+    if (change != ORR_DIS_ADDED && change != ORR_DIS_UPDATED) return NULL;
+    return orr_dis_table_find(table, pdu->exercise, pdu->entity_state.entity);
 }
 
 int orr_dis_descriptor(const OrrDisLink *link) {
