@@ -115,6 +115,99 @@ TEST(a_missing_fragment_is_reported_and_never_made_up_from_a_later_datagram) {
     expect_end(capture);
 }
 
+TEST(the_copy_of_a_fragment_joins_no_later_datagram) {
+    film_begin(&film, RAW, false);
+    make_payload(3001);
+    for (size_t i = 0; i < 6; i++) add_fragment(4, 1, i / 2, 0);
+    payload.at[3000] = 7;
+    for (size_t i = 0; i < 6; i++) add_fragment(4, 1, 2 - i / 2, 10);
+    for (size_t i = 0; i < 3; i++) add_fragment(4, 1, i, 20);
+    OrrDisCapture *capture = open_bytes(&film.file, 0);
+    assert_int_equal(orr_dis_capture_next(capture, &error)->bytes[3000], 0);
+    assert_near(expect_payload(capture).time, 10, 0);
+    assert_near(expect_payload(capture).time, 20, 0);
+    expect_end(capture);
+}
+
+TEST(times_go_on_after_2038) {
+    make_payload(0);
+    film_begin(&film, RAW, false);
+    film_add(&film, 4e9, "", whole(4, &payload, 3000), 0);
+    OrrDisCapture *capture = open_bytes(&film.file, 0);
+    assert_near(expect_payload(capture).time, 4e9, 0);
+    expect_end(capture);
+}
+
+#define DATAGRAM                                                                                   \
+    "45000028 00000000 40110000 0a000001 0a000002 0fa00bb8 00140000 07018100 00000000 000c0000"
+
+/* A big-endian section with Ethernet, then a little-endian one with 802.11 and raw IP, whose times
+ * are quarters of a second from 100 s on. It has a block of names and all three kinds of packet. */
+static void make_mixed_film(void) {
+    payload = *hex("07018100 00000000 000c0000");
+    film_begin(&film, ETHERNET, true);
+    film_add(&film, 5, MACS "0800", whole(4, &payload, 3000), 0);
+    add_hex(&film.file,
+            "0a0d0d0a 1c000000 4d3c2b1a 01000000 ffffffffffffffff 1c000000"
+            "01000000 2c000000 65000000 ffff0000 09000100 82000000"
+            "0e000800 6400000000000000 00000000 2c000000"
+            "01000000 14000000 69000000 00010000 14000000"
+            "04000000 10000000 00000000 10000000"
+            "06000000 48000000 01000000 00000000 00000000 28000000 28000000" DATAGRAM "48000000"
+            "06000000 48000000 00000000 00000000 05000000 28000000 28000000" DATAGRAM "48000000"
+            "03000000 38000000 28000000" DATAGRAM "38000000"
+            "02000000 48000000 00000700 01000000 00000000 28000000 28000000" DATAGRAM "48000000");
+}
+
+TEST(each_interface_of_a_pcapng_file_has_its_own_link_and_clock) {
+    static const double times[] = {5, 101.25, 101.25, 100 + 0x1p30};
+    make_mixed_film();
+    OrrDisCapture *capture = open_bytes(&film.file, 0);
+    for (size_t i = 0; i < COUNT_OF(times); i++) {
+        assert_near(expect_payload(capture).time, times[i], 0);
+    }
+    assert_int_equal(dis_capture_foreign(capture), 1);
+    expect_end(capture);
+
+    film_begin(&film, 105, true);
+    film_add(&film, 0, "", &payload, 0);
+    capture = open_bytes(&film.file, 0);
+    expect_error(capture, "802.11");
+    expect_end(capture);
+}
+
+/* Returns the number of faults. */
+static int read_through(Bytes *bytes) {
+    OrrDisCapture *capture = open_bytes(bytes, 0);
+    int faults = !capture;
+    for (int calls = 0; capture; calls++) {
+        assert_true(calls < 12);
+        const OrrDisPacket *packet = orr_dis_capture_next(capture, &error);
+        if (!packet && error.kind == ORR_ERROR_NONE) break;
+        faults += !packet;
+        if (packet) assert_true(packet->size <= payload.size);
+    }
+    orr_dis_capture_close(capture);
+    return faults;
+}
+
+TEST(a_pcapng_file_may_be_cut_or_wrong_at_any_byte) {
+    make_mixed_film();
+    Bytes *file = &film.file;
+    for (size_t i = 1; i < file->size; i++) {
+        static const uint8_t changes[] = {0x04, 0x20, 0xff};
+        for (size_t k = 0; k < COUNT_OF(changes); k++) {
+            file->at[i] ^= changes[k];
+            assert_true(read_through(file) <= 2);
+            file->at[i] ^= changes[k];
+        }
+    }
+    int blocks = 0;
+    for (; file->size; file->size--) blocks += !read_through(file);
+    /* It may end after any of its 11 blocks. */
+    assert_int_equal(blocks, 11);
+}
+
 TEST(other_traffic_is_passed_over) {
     static Bytes question;
     question = *hex("0701 0100 0001 0000 0000 0000 076578616d706c65 00 0001 0001");
@@ -172,6 +265,10 @@ int main(void) {
         cmocka_unit_test(every_link_layer_is_read_in_both_formats),
         cmocka_unit_test(fragments_are_joined_in_any_order),
         cmocka_unit_test(a_missing_fragment_is_reported_and_never_made_up_from_a_later_datagram),
+        cmocka_unit_test(the_copy_of_a_fragment_joins_no_later_datagram),
+        cmocka_unit_test(times_go_on_after_2038),
+        cmocka_unit_test(each_interface_of_a_pcapng_file_has_its_own_link_and_clock),
+        cmocka_unit_test(a_pcapng_file_may_be_cut_or_wrong_at_any_byte),
         cmocka_unit_test(other_traffic_is_passed_over),
         cmocka_unit_test(short_frames_and_cut_files_are_reported),
         cmocka_unit_test(a_file_of_pdus_may_have_gaps_and_zeros),

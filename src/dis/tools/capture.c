@@ -3,6 +3,7 @@
 #include "base/fail.h"
 #include "dis/codec/wire.h"
 #include "dis/tools/frames.h"
+#include "dis/tools/pcapng.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -22,11 +23,14 @@ struct OrrDisCapture {
     bool ended;
     OrrDisPacket packet;
 
-    pcap_t *pcap; /* NULL for a file of PDUs */
+    bool framed;  /* or else a file of PDUs */
+    pcap_t *pcap; /* NULL for pcapng */
+    DisPcapng pcapng;
+    DisCapturedFrame last;
+    bool readable; /* some frame had a known link type */
     int port;
     uint64_t frame;
     uint64_t foreign;
-    double time;
     size_t missing; /* bytes of the last packet that the capture left out */
     DisFragments fragments;
     bool has_dis[UINT16_MAX + 1];
@@ -49,24 +53,37 @@ FILE *dis_open_input(const char *path, OrrError *error) {
     return NULL;
 }
 
+bool dis_is_stored(FILE *file) {
+    struct stat status;
+    return fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode);
+}
+
 bool dis_would_wait(FILE *file) { return poll(&(struct pollfd){fileno(file), POLLIN}, 1, 0) == 0; }
+
+bool dis_capture_is_stored(const OrrDisCapture *capture) { return capture->regular; }
 
 bool dis_capture_would_wait(const OrrDisCapture *capture) {
     return !capture->regular && dis_would_wait(capture->file);
 }
 
+static bool refuse_format(const OrrDisCapture *capture, const char *reason, OrrError *error) {
+    return FAIL_INPUT(error, (OrrPlace){capture->name}, "%s; give a file of pcap, pcapng or PDUs",
+                      reason);
+}
+
+static bool refuse_link(const OrrDisCapture *capture, OrrError *error) {
+    return FAIL_INPUT(error, (OrrPlace){capture->name},
+                      "its frames are %s; capture on Ethernet, loopback or 'any'",
+                      pcap_datalink_val_to_description_or_dlt(capture->last.link));
+}
+
 static bool open_pcap(OrrDisCapture *capture, OrrError *error) {
     char message[PCAP_ERRBUF_SIZE];
-    OrrPlace place = {capture->name};
     capture->pcap = pcap_fopen_offline_with_tstamp_precision(capture->file,
                                                              PCAP_TSTAMP_PRECISION_NANO, message);
-    if (!capture->pcap) {
-        return FAIL_INPUT(error, place, "%s; give a file of pcap, pcapng or PDUs", message);
-    }
-    int link = pcap_datalink(capture->pcap);
-    return dis_link_is_known(link) ||
-           FAIL_INPUT(error, place, "its frames are %s; capture on Ethernet, loopback or 'any'",
-                      pcap_datalink_val_to_description_or_dlt(link));
+    if (!capture->pcap) return refuse_format(capture, message, error);
+    capture->last.link = pcap_datalink(capture->pcap);
+    return dis_link_is_known(capture->last.link) || refuse_link(capture, error);
 }
 
 /* No capture format starts with a byte as low as a DIS version. */
@@ -78,7 +95,10 @@ static bool recognise(OrrDisCapture *capture, OrrError *error) {
     ungetc(first, capture->file);
     if (first == 0x1f) return FAIL_INPUT(error, place, "it is compressed; unpack it with gunzip");
     if (first == '{') return FAIL_INPUT(error, place, "it is JSON; `orrery dis encode` reads that");
-    return first < '\n' || open_pcap(capture, error);
+    capture->framed = first >= '\n';
+    if (first != '\n') return !capture->framed || open_pcap(capture, error);
+    return dis_pcapng_begin(&capture->pcapng, capture->file) ||
+           refuse_format(capture, capture->pcapng.fault, error);
 }
 
 OrrDisCapture *dis_capture_of(FILE *file, const char *name, int port, OrrError *error) {
@@ -88,10 +108,9 @@ OrrDisCapture *dis_capture_of(FILE *file, const char *name, int port, OrrError *
         fail_memory(error);
         return NULL;
     }
-    struct stat status;
     snprintf(capture->name, sizeof capture->name, "%s", name);
     capture->file = file;
-    capture->regular = fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode);
+    capture->regular = dis_is_stored(file);
     capture->port = port;
     capture->has_dis[ORR_DIS_PORT] = true;
     if (recognise(capture, error)) return capture;
@@ -111,12 +130,13 @@ void orr_dis_capture_close(OrrDisCapture *capture) {
     } else {
         fclose(capture->file);
     }
+    dis_pcapng_free(&capture->pcapng);
     dis_fragments_free(&capture->fragments);
     free(capture);
 }
 
 Phrase dis_capture_place(const OrrDisCapture *capture, size_t offset) {
-    if (!capture->pcap) return phrase_format("byte %" PRIu64, capture->offset + offset);
+    if (!capture->framed) return phrase_format("byte %" PRIu64, capture->offset + offset);
     return phrase_format("frame %" PRIu64 ", byte %zu", capture->frame, offset);
 }
 
@@ -188,24 +208,43 @@ static bool select_datagram(OrrDisCapture *capture, OrrDisPacket *packet, size_t
 
 static bool report_loss(OrrDisCapture *capture, OrrError *error) {
     DisPiece lost;
-    while (dis_give_up(&capture->fragments, capture->time, &lost)) {
+    while (dis_give_up(&capture->fragments, capture->last.time, &lost)) {
         size_t missing = 0;
         if (!select_datagram(capture, &lost.packet, &missing)) continue;
         orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){capture->name},
                       "frame %" PRIu64 ": IP fragments of this datagram are missing; a capture "
-                      "filter on the port keeps only the first",
+                      "filter on the port keeps only the first, and a snap length cuts them",
                       lost.frame);
         return true;
     }
     return false;
 }
 
+/* False at the end, with a fault if that has come too soon. */
+static bool read_frame(OrrDisCapture *capture, const char **fault) {
+    DisCapturedFrame *frame = &capture->last;
+    if (!capture->pcap) {
+        bool found = dis_pcapng_next(&capture->pcapng, capture->file, frame);
+        *fault = capture->pcapng.fault;
+        return found;
+    }
+    struct pcap_pkthdr *header = NULL;
+    int outcome = pcap_next_ex(capture->pcap, &header, &frame->bytes);
+    *fault = outcome == PCAP_ERROR ? pcap_geterr(capture->pcap) : NULL;
+    if (outcome != 1) return false;
+    /* libpcap takes the seconds for signed, which they stop being in 2038. */
+    frame->time = (uint32_t)header->ts.tv_sec + (double)header->ts.tv_usec * 1e-9;
+    frame->size = header->caplen;
+    return true;
+}
+
 /* True if it completes a datagram that is wanted. */
-static bool take_frame(OrrDisCapture *capture, const struct pcap_pkthdr *header,
-                       const uint8_t *bytes) {
-    capture->time = (double)header->ts.tv_sec + (double)header->ts.tv_usec * 1e-9;
-    DisPiece piece = {.packet.time = capture->time, .frame = ++capture->frame};
-    bool udp = dis_unwrap(pcap_datalink(capture->pcap), bytes, header->caplen, &piece);
+static bool take_frame(OrrDisCapture *capture) {
+    const DisCapturedFrame *frame = &capture->last;
+    DisPiece piece = {.packet.time = frame->time, .frame = ++capture->frame};
+    bool known = dis_link_is_known(frame->link);
+    capture->readable = capture->readable || known;
+    bool udp = known && dis_unwrap(frame->link, frame->bytes, frame->size, &piece);
     if (udp && (piece.more || piece.offset) && !dis_assemble(&capture->fragments, &piece)) {
         return false;
     }
@@ -230,23 +269,23 @@ static const OrrDisPacket *next_datagram(OrrDisCapture *capture, OrrError *error
         return NULL;
     }
     while (!report_loss(capture, error) && !capture->ended) {
-        struct pcap_pkthdr *header = NULL;
-        const uint8_t *bytes = NULL;
-        int outcome = pcap_next_ex(capture->pcap, &header, &bytes);
-        if (outcome == 1 && take_frame(capture, header, bytes)) return &capture->packet;
-        if (outcome == 1) continue;
-        capture->ended = true;
-        capture->time = INFINITY;
-        if (outcome == PCAP_ERROR_BREAK) continue;
-        orr_error_set(error, ORR_ERROR_INPUT, place,
-                      "frame %" PRIu64 ": %s; the rest cannot be read", capture->frame + 1,
-                      pcap_geterr(capture->pcap));
-        break;
+        const char *fault = NULL;
+        capture->ended = !read_frame(capture, &fault);
+        if (!capture->ended && take_frame(capture)) return &capture->packet;
+        if (!capture->ended) continue;
+        capture->last.time = INFINITY;
+        if (fault) {
+            orr_error_set(error, ORR_ERROR_INPUT, place,
+                          "frame %" PRIu64 ": %s; the rest cannot be read", capture->frame + 1,
+                          fault);
+            break;
+        }
+        if (capture->frame && !capture->readable) refuse_link(capture, error);
     }
     return NULL;
 }
 
 const OrrDisPacket *orr_dis_capture_next(OrrDisCapture *capture, OrrError *error) {
     error->kind = ORR_ERROR_NONE;
-    return capture->pcap ? next_datagram(capture, error) : next_pdu(capture, error);
+    return capture->framed ? next_datagram(capture, error) : next_pdu(capture, error);
 }

@@ -10,6 +10,9 @@
 FILE *dis_open_input(const char *path, OrrError *error);
 const char *dis_input_name(const char *path);
 
+/* Whether it can be read again, as a pipe cannot. */
+bool dis_is_stored(FILE *file);
+
 /* Whether more of it has yet to be written, as it may be in a pipe. */
 bool dis_would_wait(FILE *file);
 
@@ -20,6 +23,7 @@ OrrDisCapture *dis_capture_of(FILE *file, const char *name, int port, OrrError *
 Phrase dis_capture_place(const OrrDisCapture *capture, size_t offset);
 
 uint64_t dis_capture_foreign(const OrrDisCapture *capture);
+bool dis_capture_is_stored(const OrrDisCapture *capture);
 bool dis_capture_would_wait(const OrrDisCapture *capture);
 
 #endif

@@ -10,6 +10,7 @@ enum { VLAN_TAG = 4, EXTENSION_UNIT = 8, NO_ETHER_TYPE = -1 };
 
 /* As long as Linux waits. After that an identifier may belong to another datagram. */
 static const double assembly_seconds = 30;
+static const double echo_seconds = 0.1;
 
 typedef struct Link {
     int type;
@@ -107,6 +108,7 @@ static bool belongs(const DisPiece *piece, const DisPiece *first) {
 static const DisAssembly *close_assembly(DisFragments *fragments, size_t index) {
     DisAssembly *assembly = fragments->open[index];
     fragments->count--;
+    fragments->joined = false;
     for (size_t i = index; i < fragments->count; i++) fragments->open[i] = fragments->open[i + 1];
     fragments->open[fragments->count] = assembly;
     return assembly;
@@ -119,12 +121,23 @@ static bool open_assembly(DisFragments *fragments, const DisPiece *piece) {
     memset(*spare, 0, offsetof(DisAssembly, bytes));
     (*spare)->first = *piece;
     fragments->count++;
+    fragments->joined = false;
     return true;
+}
+
+/* A mirror port or a bridge shows each frame twice. The copy of the fragment that completed a
+ * datagram would wait for, and become part of, the next datagram with that identifier. */
+static bool is_echo(const DisFragments *fragments, const DisPiece *piece) {
+    const DisAssembly *last = fragments->open[fragments->count];
+    return fragments->joined && belongs(piece, &last->first) &&
+           piece->packet.time - last->first.packet.time <= echo_seconds &&
+           piece->offset + piece->packet.size <= last->size &&
+           memcmp(last->bytes + piece->offset, piece->packet.bytes, piece->packet.size) == 0;
 }
 
 bool dis_assemble(DisFragments *fragments, DisPiece *piece) {
     size_t end = piece->offset + piece->packet.size;
-    if (end > ORR_DIS_LARGEST) return false;
+    if (end > ORR_DIS_LARGEST || is_echo(fragments, piece)) return false;
     size_t index = 0;
     while (index < fragments->count && !belongs(piece, &fragments->open[index]->first)) index++;
     if (index == fragments->count && !open_assembly(fragments, piece)) return false;
@@ -144,6 +157,7 @@ bool dis_assemble(DisFragments *fragments, DisPiece *piece) {
     if (!whole) return false;
     piece->packet.bytes = close_assembly(fragments, index)->bytes;
     piece->packet.size = assembly->size;
+    fragments->joined = true;
     return true;
 }
 

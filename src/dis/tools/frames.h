@@ -43,6 +43,7 @@ typedef struct DisAssembly {
 /* Starts zeroed. Pointers into it last until its next use. */
 typedef struct DisFragments {
     size_t count;
+    bool joined; /* the first spare one is the datagram that was last made whole */
     DisAssembly *open[DIS_ASSEMBLIES + 1]; /* oldest first; spare ones follow */
 } DisFragments;
 
