@@ -36,8 +36,9 @@ ORR_API const char *orr_dis_to_json(OrrDisScribe *scribe, const OrrDisPdu *pdu,
 ORR_API const char *orr_dis_to_xml(OrrDisScribe *scribe, const OrrDisPdu *pdu,
                                    const OrrDisPacket *packet, size_t *length);
 
-/* Only `type` is needed. Fields that are left out are 0, except version 7, exercise 1 and the
- * type's family. Counts follow from their lists. `place` is the text's, for errors. */
+/* Only `type` is needed. Fields that are left out are 0, except version 7, exercise 1, the
+ * type's family and ASCII for a marking's text. Counts follow from their lists. `place` is the
+ * text's, for errors. */
 ORR_API const OrrDisPdu *orr_dis_from_json(OrrDisScribe *scribe, const char *text, size_t length,
                                            OrrPlace place, OrrError *error);
 
@@ -122,8 +123,8 @@ ORR_API bool orr_dis_convert(const OrrDisJob *job, OrrDisTotals *totals, OrrErro
 /* Sends a capture's sound PDUs to `link.send_to`, in their bundles and at their times. */
 ORR_API bool orr_dis_replay(const OrrDisJob *job, OrrDisTotals *totals, OrrError *error);
 
-/* Turns the JSON lines of the file `capture` into PDUs one after another, on `path` or `stream`.
- * A bad line is reported and passed over. */
+/* Turns the JSON lines of the file `capture` into PDUs one after another, on `path` or `stream`;
+ * or, if the format is pcap, into a datagram each. A bad line is reported and passed over. */
 ORR_API bool orr_dis_encode_lines(const OrrDisJob *job, OrrDisTotals *totals, OrrError *error);
 
 #ifdef __cplusplus

@@ -185,6 +185,9 @@ static void summarise(const Session *session, const OrrDisTotals *totals) {
         fprintf(stderr, "Sent %s PDUs in %s datagrams.\n", orr_count_text(totals->pdus).text,
                 orr_count_text(totals->datagrams).text);
     }
+    if (totals->dropped) {
+        fputs("orrery: to drop fewer, raise the system's net.core.rmem_max with sysctl\n", stderr);
+    }
     if (totals->foreign && !totals->datagrams) {
         fprintf(stderr, "orrery: no DIS was found in %s frames; name its UDP port with --port\n",
                 orr_count_text(totals->foreign).text);

@@ -56,6 +56,23 @@ OrrDisEndpoint udp_endpoint(const UdpAddress *address) {
     return endpoint;
 }
 
+OrrDisEndpoint udp_usual_endpoint(void) {
+    return udp_endpoint_of_four((uint8_t[]){127, 0, 0, 1}, ORR_DIS_PORT);
+}
+
+bool udp_read_endpoint(const char *text, OrrDisEndpoint *endpoint) {
+    NetAddress parts;
+    if (!net_address_read(text, strlen(text), &parts, &(OrrError){0})) return false;
+    uint16_t port = parts.port == NET_NO_PORT ? ORR_DIS_PORT : (uint16_t)parts.port;
+    struct in_addr four;
+    if (inet_pton(AF_INET, parts.host, &four) == 1) {
+        *endpoint = udp_endpoint_of_four(&four, port);
+        return true;
+    }
+    endpoint->port = port;
+    return inet_pton(AF_INET6, parts.host, endpoint->address) == 1;
+}
+
 bool udp_is_four(const OrrDisEndpoint *endpoint) {
     return memcmp(endpoint->address, mapped_prefix, sizeof mapped_prefix) == 0;
 }

@@ -20,7 +20,11 @@ bool udp_resolve(const char *text, UdpAddress *address, OrrError *error);
 
 OrrDisEndpoint udp_endpoint(const UdpAddress *address);
 OrrDisEndpoint udp_endpoint_of_four(const void *address, uint16_t port);
+OrrDisEndpoint udp_usual_endpoint(void); /* 127.0.0.1:3000 */
 bool udp_is_four(const OrrDisEndpoint *endpoint);
+
+/* The reverse of orr_dis_endpoint_text. It looks up no name. */
+bool udp_read_endpoint(const char *text, OrrDisEndpoint *endpoint);
 
 /* Each returns a socket, or -1. `interface` may be NULL. Listening fills in a port of 0. */
 int udp_listen(UdpAddress *address, const char *interface, OrrError *error);

@@ -6,6 +6,7 @@
 
 #include <libxml/parser.h>
 #include <signal.h>
+#include <sqlite3.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -135,6 +136,67 @@ TEST(no_file_is_replaced_unasked_or_left_half_written) {
     assert_string_equal(listing("."), "lines old.pcap pdus ");
 }
 
+TEST(a_file_is_replaced_only_by_a_whole_one) {
+    make_pdus();
+    save("old", "precious");
+    save("list", "[1]");
+    save("wrong", "{}");
+    expect(2, DIS("encode", "list", "--out", "old", "--replace"));
+    expect(2, DIS("encode", "wrong", "--out", "old", "--replace"));
+    Launch full = {.file_size = 300};
+    expect(2, finish(start(full, WORDS("dis", "decode", "pdus", "--out", "old", "--replace"))));
+    assert_string_equal(contents("old"), "precious");
+    expect(0, DIS("encode", "lines", "--out", "old", "--replace"));
+    assert_same_files("old", "pdus");
+    save("results.sqlite", "old");
+    save("results.sqlite-wal", "of the old one");
+    expect(0, DIS("decode", "pdus", "--out", "results.sqlite", "--replace"));
+    assert_string_equal(listing("."), "lines list old pdus results.sqlite wrong ");
+    assert_string_equal(query(".", "SELECT count(*) FROM pdus"), "3;");
+}
+
+TEST(what_came_through_a_pipe_outlives_a_full_disk) {
+    make_pdus();
+    assert_int_equal(mkfifo("pipe", 0600), 0);
+    Process process =
+        start((Launch){.file_size = 300}, WORDS("dis", "decode", "pipe", "--out", "kept.pcap"));
+    const Bytes *pdus = bytes_of("pdus");
+    FILE *pipe = fopen("pipe", "w");
+    assert_non_null(pipe);
+    fwrite(pdus->at, 1, pdus->size, pipe);
+    fclose(pipe);
+    expect(2, finish(process));
+    assert_holds(expect(2, DIS("decode", "kept.pcap")).out, "Entity State");
+}
+
+TEST(ctrl_c_keeps_the_lines_that_came_through_a_pipe) {
+    assert_int_equal(mkfifo("pipe", 0600), 0);
+    Process process = start((Launch){0}, WORDS("dis", "encode", "pipe", "--out", "kept"));
+    FILE *pipe = fopen("pipe", "w");
+    assert_non_null(pipe);
+    fputs(TANK "\n{}\n", pipe);
+    fflush(pipe);
+    await(&process, "missing");
+    kill(process.id, SIGINT);
+    fclose(pipe);
+    expect(128 + SIGINT, finish(process));
+    assert_int_equal(bytes_of("kept")->size, 144);
+}
+
+TEST(lines_become_a_capture_with_their_times_and_addresses) {
+    save("lines", "{\"type\": 1, \"time\": 7.5, \"from\": \"[fd00::1]:9\", \"to\": \"[fd00::2]:8\","
+                  " \"marking\": {\"text\": \"A\"}}\n{\"type\": 2}\n"
+                  "{\"type\": 3, \"time\": 9, \"from\": \"10.0.0.1:9\", \"to\": \"10.0.0.2\"}");
+    expect(0, DIS("encode", "lines", "--out", "a.pcap"));
+    Process process = expect(0, DIS("decode", "a.pcap"));
+    assert_holds(process.out, "{\"character_set\":1,\"text\":\"A\"}");
+    assert_holds(process.out,
+                 "Fire\",\"time\":7.5,\"from\":\"[fd00::1]:9\",\"to\":\"[fd00::2]:8\"");
+    assert_holds(process.out, "\"time\":9,\"from\":\"10.0.0.1:9\",\"to\":\"10.0.0.2:3000\"");
+    save("named", "{\"type\": 1, \"to\": \"localhost\"}");
+    assert_holds(expect(2, DIS("encode", "named")).err, "'to' must be an address");
+}
+
 TEST(slips_are_named) {
     make_pdus();
     assert_holds(expect(2, DIS("decod")).err, "did you mean 'decode'?");
@@ -167,6 +229,21 @@ TEST(a_recording_keeps_all_that_came_before_ctrl_c) {
     expect(0, DIS("decode", "heard.pcap", "--out", "heard.jsonl"));
     expect(0, DIS("encode", "heard.jsonl", "--out", "heard"));
     assert_same_files("heard", "pdus");
+}
+
+TEST(a_database_is_recorded_afresh_while_the_old_one_is_open) {
+    make_pdus();
+    sqlite3 *old = NULL;
+    sqlite3_open("results.sqlite", &old);
+    const char *work =
+        "PRAGMA journal_mode = WAL; CREATE TABLE old (x); INSERT INTO old VALUES (1)";
+    assert_int_equal(sqlite3_exec(old, work, NULL, NULL, NULL), SQLITE_OK);
+    Process recorder = start((Launch){0}, WORDS("dis", "record", "results.sqlite", "--replace",
+                                                "--listen", "0", "--count", "3"));
+    expect(0, DIS("replay", "pdus", "--to", address_of(&recorder).text));
+    expect(0, finish(recorder));
+    sqlite3_close(old);
+    assert_string_equal(query(".", "SELECT count(*) FROM pdus"), "3;");
 }
 
 TEST(a_listener_prints_lines_as_they_come_and_outlives_damage) {
@@ -223,8 +300,13 @@ int main(void) {
         IN_FOLDER(filters_add_up),
         IN_FOLDER(output_may_be_xml_a_database_or_a_table),
         IN_FOLDER(no_file_is_replaced_unasked_or_left_half_written),
+        IN_FOLDER(a_file_is_replaced_only_by_a_whole_one),
+        IN_FOLDER(what_came_through_a_pipe_outlives_a_full_disk),
+        IN_FOLDER(ctrl_c_keeps_the_lines_that_came_through_a_pipe),
+        IN_FOLDER(lines_become_a_capture_with_their_times_and_addresses),
         IN_FOLDER(slips_are_named),
         IN_FOLDER(a_recording_keeps_all_that_came_before_ctrl_c),
+        IN_FOLDER(a_database_is_recorded_afresh_while_the_old_one_is_open),
         IN_FOLDER(a_listener_prints_lines_as_they_come_and_outlives_damage),
         IN_FOLDER(a_replay_keeps_bundles_and_pace_and_stamps_afresh),
     };

@@ -74,12 +74,15 @@ bool orr_dis_convert(const OrrDisJob *job, OrrDisTotals *totals, OrrError *error
     if (!source) return false;
     const DisWriting *writing = writing_of(job->format);
     DisSink sink;
-    bool done = dis_sink_open(&sink, job, error) &&
+    bool done = dis_sink_open(&sink, job, !job->capture, error) &&
                 (!writing->begin || writing->begin(&sink, error)) &&
                 pump(source, &sink, writing, error);
     if (writing->release) writing->release(&sink);
+    /* What came by the network or a pipe may exist nowhere else. */
+    bool repeatable = source->capture ? dis_capture_is_stored(source->capture) || !totals->pdus
+                                      : !done && !totals->datagrams;
     dis_source_close(source);
-    return dis_sink_close(&sink, done, job->capture || !totals->datagrams, error);
+    return dis_sink_close(&sink, done, repeatable, totals, error);
 }
 
 typedef struct Lines {
@@ -123,17 +126,26 @@ static bool read_object(Lines *lines, OrrError *error) {
            FAIL_INPUT(error, (OrrPlace){lines->place.file}, "cannot read it: %s", strerror(errno));
 }
 
-static void encode_object(const Lines *lines, DisSink *sink, OrrDisTotals *totals) {
+static bool encode_object(const Lines *lines, DisSink *sink, OrrDisTotals *totals,
+                          OrrError *error) {
     uint8_t bytes[ORR_DIS_LARGEST];
     OrrError fault;
     const OrrDisPdu *pdu = orr_dis_from_json(sink->scribe, lines->object.items, lines->object.count,
                                              lines->place, &fault);
-    if (pdu && !orr_dis_filter_passes(&sink->job->filter, pdu)) return;
+    if (pdu && !orr_dis_filter_passes(&sink->job->filter, pdu)) return true;
     size_t size = pdu ? orr_dis_encode(pdu, bytes, sizeof bytes, &fault) : 0;
     if (pdu && !size) orr_error_set(&fault, fault.kind, lines->place, "%s", fault.message);
     if (!size) dis_report(sink->job, totals, &fault, false);
-    fwrite(bytes, 1, size, sink->stream);
-    totals->pdus += size > 0;
+    if (!size) return true;
+    totals->pdus++;
+    if (sink->job->format != ORR_DIS_PCAP) {
+        fwrite(bytes, 1, size, sink->stream);
+        return true;
+    }
+    OrrDisPacket packet = sink->scribe->packet;
+    packet.bytes = bytes;
+    packet.size = size;
+    return dis_record(sink, packet, error);
 }
 
 bool orr_dis_encode_lines(const OrrDisJob *job, OrrDisTotals *totals, OrrError *error) {
@@ -141,16 +153,20 @@ bool orr_dis_encode_lines(const OrrDisJob *job, OrrDisTotals *totals, OrrError *
     Lines lines = {dis_open_input(job->capture, error), {dis_input_name(job->capture)}};
     if (!lines.file) return false;
     DisSink sink;
-    bool done = dis_sink_open(&sink, job, error);
+    bool pcap = job->format == ORR_DIS_PCAP;
+    bool done = dis_sink_open(&sink, job, false, error) &&
+                (!pcap || dis_recording_writing.begin(&sink, error));
     while (done && !dis_is_interrupted(job)) {
         done = read_object(&lines, error);
         if (!done || !lines.object.count) break;
-        encode_object(&lines, &sink, totals);
+        done = encode_object(&lines, &sink, totals, error);
         if (dis_would_wait(lines.file)) fflush(sink.stream);
-        done = dis_sink_is_sound(&sink, error);
+        done = done && dis_sink_is_sound(&sink, error);
     }
+    if (pcap) dis_recording_writing.release(&sink);
+    bool repeatable = dis_is_stored(lines.file) || !totals->pdus;
     fclose(lines.file);
     free(lines.line);
     free(lines.object.items);
-    return dis_sink_close(&sink, done, true, error);
+    return dis_sink_close(&sink, done, repeatable, totals, error);
 }

@@ -52,7 +52,7 @@ static bool prepare(const DisSink *sink, const char *text, sqlite3_stmt **statem
 /* With a write-ahead log, others can query a recording while it grows. */
 static bool begin(DisSink *sink, OrrError *error) {
     char path[PATH_MAX]; /* absolute, so that SQLite never takes it for a URI */
-    if (!sink->created || !realpath(sink->job->path, path)) {
+    if (!sink->created || !realpath(sink->created, path)) {
         return FAIL_INPUT(error, (OrrPlace){0}, "a database needs a file; name one with --out");
     }
     Database *database = calloc(1, sizeof *database);

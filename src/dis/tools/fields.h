@@ -46,6 +46,8 @@ extern const DisLayout dis_layout_OrrDisPdu;
 extern const DisLayout dis_layout_OrrDisId;
 extern const DisLayout dis_layout_OrrDisLiveId;
 extern const DisLayout dis_layout_OrrDisEntityType;
+extern const DisLayout dis_layout_OrrDisMarking;
+extern const DisLayout dis_layout_OrrDisAggregateMarking;
 extern const DisLayout *const dis_bodies[UINT8_MAX + 1];
 
 /* For ORR_DIS_NAMED. */

@@ -6,6 +6,7 @@
 #include "base/suggest.h"
 #include "dis/codec/terms.h"
 #include "dis/tools/scribe.h"
+#include "net/udp.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -304,6 +305,10 @@ static bool read_value(const Parser *parser, const Path *path, json_t *json,
         json_object_del(json, "name");
     }
     Record record = {layout, value, json, path};
+    /* A marking starts with its character set, and Wireshark shows no text under set 0. */
+    if (layout == &dis_layout_OrrDisMarking || layout == &dis_layout_OrrDisAggregateMarking) {
+        *value = json_object_get(json, "text") != NULL;
+    }
     return read_fields(parser, &record) && refuse_leftovers(parser, &record, NULL);
 }
 
@@ -321,6 +326,25 @@ static bool read_type(const Parser *parser, json_t *object) {
     return true;
 }
 
+static bool read_endpoint(const Parser *parser, const json_t *object, const char *key,
+                          OrrDisEndpoint *endpoint) {
+    const json_t *json = json_object_get(object, key);
+    return !json ||
+           (json_is_string(json) && udp_read_endpoint(json_string_value(json), endpoint)) ||
+           refuse(parser, &(Path){.name = key}, "must be an address such as \"10.0.0.1:3000\"");
+}
+
+static bool read_packet(const Parser *parser, const json_t *object) {
+    OrrDisPacket *packet = &parser->scribe->packet;
+    const json_t *time = json_object_get(object, "time");
+    if (time && !json_is_number(time)) {
+        return refuse(parser, &(Path){.name = "time"}, "must be a number of seconds");
+    }
+    if (time) packet->time = json_number_value(time);
+    return read_endpoint(parser, object, "from", &packet->from) &&
+           read_endpoint(parser, object, "to", &packet->to);
+}
+
 static bool read_pdu(const Parser *parser, json_t *object) {
     static const char *const remarks[] = {"name", "time", "from", "to", "format"};
     OrrDisPdu *pdu = &parser->scribe->pdu;
@@ -332,6 +356,7 @@ static bool read_pdu(const Parser *parser, json_t *object) {
         return refuse(parser, &(Path){.name = "format"}, "is newer than %d; use a newer Orrery",
                       DIS_FORMAT);
     }
+    if (!read_packet(parser, object)) return false;
     for (size_t i = 0; i < COUNT_OF(remarks); i++) json_object_del(object, remarks[i]);
     memset(pdu, 0, sizeof *pdu);
     pdu->version = DIS_NEWEST_VERSION;

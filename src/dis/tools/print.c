@@ -4,6 +4,7 @@
 #include "dis/codec/wire.h"
 #include "dis/tools/digits.h"
 #include "dis/tools/scribe.h"
+#include "net/udp.h"
 
 #include <stdlib.h>
 
@@ -31,6 +32,7 @@ OrrDisScribe *orr_dis_scribe_create(const OrrDisNames *names, OrrError *error) {
     OrrDisScribe *scribe = calloc(1, sizeof *scribe);
     if (scribe && ARRAY_RESERVE(&scribe->text, MARGIN)) {
         scribe->names = names;
+        scribe->packet.from = scribe->packet.to = udp_usual_endpoint();
         return scribe;
     }
     free(scribe);

@@ -44,10 +44,11 @@ static uint8_t *put_ip_header(uint8_t *ip, const OrrDisPacket *packet, size_t ad
     return end;
 }
 
-static bool record(Recording *recording, OrrDisPacket packet, OrrError *error) {
+bool dis_record(DisSink *sink, OrrDisPacket packet, OrrError *error) {
+    Recording *recording = sink->state;
     if (isnan(packet.time)) {
         packet.time = 0;
-        packet.from = packet.to = udp_endpoint_of_four((uint8_t[]){127, 0, 0, 1}, ORR_DIS_PORT);
+        packet.from = packet.to = udp_usual_endpoint();
     }
     size_t length = UDP_HEADER + packet.size;
     if (length > UINT16_MAX) {
@@ -67,7 +68,7 @@ static bool record(Recording *recording, OrrDisPacket packet, OrrError *error) {
                              2 * address_size + length);
     dis_poke16(udp + 6, checksum_of(sum));
 
-    long long time = llround(fmin(packet.time, UINT32_MAX) * MICROSECONDS);
+    long long time = llround(fmin(fmax(packet.time, 0), UINT32_MAX) * MICROSECONDS);
     uint32_t size = (uint32_t)(udp + length - recording->frame);
     struct pcap_pkthdr header = {{time / MICROSECONDS, time % MICROSECONDS}, size, size};
     pcap_dump((uint8_t *)recording->dumper, &header, recording->frame);
@@ -86,9 +87,9 @@ static bool begin(DisSink *sink, OrrError *error) {
 static bool write_packet(DisSink *sink, DisSource *source, OrrError *error) {
     const OrrDisFilter *filter = &sink->job->filter;
     if (!filter->by_exercise && !filter->by_type && !filter->entity_count) {
-        return record(sink->state, *source->packet, error);
+        return dis_record(sink, *source->packet, error);
     }
-    return !source->pdus.count || record(sink->state, dis_source_rebuild(source), error);
+    return !source->pdus.count || dis_record(sink, dis_source_rebuild(source), error);
 }
 
 static void release(DisSink *sink) {

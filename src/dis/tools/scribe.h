@@ -23,6 +23,7 @@ struct OrrDisScribe {
     DisEndpointText to;
     OrrDisPdu pdu;
     Region lists;
+    OrrDisPacket packet; /* when and where the JSON says it was; else as the one before */
 };
 
 /* The length of the text that the bytes hold before any closing zeros; 0 unless it is printable. */

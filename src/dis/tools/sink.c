@@ -3,6 +3,8 @@
 #include "base/fail.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -19,8 +21,27 @@ static bool is_the_input(const OrrDisJob *job, const struct stat *output) {
     return !failure && input.st_dev == output->st_dev && input.st_ino == output->st_ino;
 }
 
+/* SQLite would take the logs of an old database, crashed or still open, for the new one's. */
+static void remove_logs(const OrrDisJob *job) {
+    static const char *const logs[] = {"-wal", "-shm", "-journal"};
+    for (size_t i = 0; job->format == ORR_DIS_SQLITE && i < COUNT_OF(logs); i++) {
+        char path[PATH_MAX];
+        if (snprintf(path, sizeof path, "%s%s", job->path, logs[i]) < PATH_MAX) unlink(path);
+    }
+}
+
+static bool create_draft(DisSink *sink, OrrError *error) {
+    if (asprintf(&sink->draft, "%s.%d.part", sink->job->path, getpid()) < 0) {
+        sink->draft = NULL;
+        return fail_memory(error);
+    }
+    sink->stream = fopen(sink->draft, "wxe");
+    if (sink->stream) sink->created = sink->draft;
+    return sink->stream || dis_sink_fail(sink, error);
+}
+
 /* A device or a pipe is written to as it is. */
-static bool create_file(DisSink *sink, OrrError *error) {
+static bool create_file(DisSink *sink, bool live, OrrError *error) {
     const OrrDisJob *job = sink->job;
     struct stat status;
     bool exists = stat(job->path, &status) == 0;
@@ -34,34 +55,47 @@ static bool create_file(DisSink *sink, OrrError *error) {
             return FAIL_INPUT(error, place,
                               "it exists already; name another file, or add --replace");
         }
+        if (!live) return create_draft(sink, error);
         if (unlink(job->path) != 0) return dis_sink_fail(sink, error);
     }
     sink->stream = fopen(job->path, special ? "we" : "wxe");
-    sink->created = sink->stream && !special;
+    if (sink->stream && !special) {
+        sink->created = job->path;
+        remove_logs(job);
+    }
     return sink->stream || dis_sink_fail(sink, error);
 }
 
-bool dis_sink_open(DisSink *sink, const OrrDisJob *job, OrrError *error) {
+bool dis_sink_open(DisSink *sink, const OrrDisJob *job, bool live, OrrError *error) {
     *sink = (DisSink){.job = job, .stream = job->path ? NULL : job->stream};
     if (!job->path && !job->stream) {
         return FAIL_INPUT(error, (OrrPlace){0}, "the job has no output; give a path or a stream");
     }
     sink->scribe = orr_dis_scribe_create(job->names, error);
-    return sink->scribe && (!job->path || create_file(sink, error));
+    return sink->scribe && (!job->path || create_file(sink, live, error));
 }
 
 bool dis_sink_is_sound(const DisSink *sink, OrrError *error) {
     return !ferror(sink->stream) || dis_sink_fail(sink, error);
 }
 
-bool dis_sink_close(DisSink *sink, bool sound, bool repeatable, OrrError *error) {
+bool dis_sink_close(DisSink *sink, bool sound, bool repeatable, const OrrDisTotals *totals,
+                    OrrError *error) {
     const char *path = sink->job->path;
     if (sink->stream) {
         fflush(sink->stream);
         sound = sound && dis_sink_is_sound(sink, error);
         if (path && fclose(sink->stream) != 0) sound = sound && dis_sink_fail(sink, error);
     }
-    if (!sound && repeatable && sink->created && path) unlink(path);
+    bool useless = totals->damaged && !totals->pdus && sink->draft;
+    bool whole = sound && !useless && !dis_is_interrupted(sink->job);
+    if (sink->created && repeatable && !whole) {
+        unlink(sink->created);
+    } else if (sound && sink->draft) {
+        sound = rename(sink->draft, path) == 0 || dis_sink_fail(sink, error);
+        if (sound) remove_logs(sink->job);
+    }
+    free(sink->draft);
     orr_dis_scribe_destroy(sink->scribe);
     return sound;
 }

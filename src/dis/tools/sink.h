@@ -6,8 +6,9 @@
 
 typedef struct DisSink {
     const OrrDisJob *job;
-    FILE *stream; /* the job's, or its new file */
-    bool created;
+    FILE *stream;        /* the job's, or its new file */
+    const char *created; /* the path of that file, unless it is a device or a pipe */
+    char *draft;         /* a path for it until it is whole and takes an old file's place */
     OrrDisScribe *scribe;
     void *state; /* the format's own */
 } DisSink;
@@ -27,13 +28,18 @@ extern const DisWriting dis_database_writing;
 extern const DisWriting dis_recording_writing;
 extern const DisWriting dis_roster_writing;
 
-bool dis_sink_open(DisSink *sink, const OrrDisJob *job, OrrError *error);
+/* Adds a datagram to a sink that dis_recording_writing has begun. */
+bool dis_record(DisSink *sink, OrrDisPacket packet, OrrError *error);
+
+/* A live recording has its name from the start, so that others can read along. */
+bool dis_sink_open(DisSink *sink, const OrrDisJob *job, bool live, OrrError *error);
 
 /* False if anything written so far has failed. */
 bool dis_sink_is_sound(const DisSink *sink, OrrError *error);
 
-/* Returns whether all went well. If not, a file that can be made again is removed. */
-bool dis_sink_close(DisSink *sink, bool sound, bool repeatable, OrrError *error);
+/* Returns whether all went well. A file that can be made again is kept only if it is whole. */
+bool dis_sink_close(DisSink *sink, bool sound, bool repeatable, const OrrDisTotals *totals,
+                    OrrError *error);
 
 /* The reason is in errno. */
 bool dis_sink_fail(const DisSink *sink, OrrError *error);
