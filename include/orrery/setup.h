@@ -72,6 +72,9 @@ ORR_API void orr_may_stop(OrrSetup *setup);
  * the error set, if there is none. */
 ORR_API void *orr_keep(OrrSetup *setup, size_t size);
 
+/* The same for working memory, which is gone once the model is built. */
+ORR_API void *orr_borrow(OrrSetup *setup, size_t size);
+
 /* The `count` of the entity that is being prepared; 1 for a template. */
 ORR_API uint32_t orr_setup_entity_count(const OrrSetup *setup);
 ORR_API bool orr_setup_is_template(const OrrSetup *setup);

@@ -43,7 +43,7 @@ ORR_PRINTF(2, 3) static bool refuse(const Compiler *compiler, const char *format
 }
 
 static Phrase word_at(const char *text) {
-    return phrase_format("%.*s", (int)(skip_word(text) - text), text);
+    return phrase_part(text, (size_t)(skip_word(text) - text));
 }
 
 static bool refuse_unit(const Compiler *compiler) {
@@ -322,7 +322,7 @@ static bool compile_plain_unit(Compiler *compiler, const Operand *result) {
         if (*start == '/' ? start[-1] != ' ' || is_variable(compiler, start + 1)
                           : skip_word(start) == start)
             return true;
-        Phrase text = phrase_format("%.*s", (int)strcspn(start, " "), start);
+        Phrase text = phrase_part(start, strcspn(start, " "));
         length = (size_t)(unit_scan(text.text, &unit) - text.text);
     }
     for (const char *word = start; word < start + length; word = skip_word(word) + 1)
@@ -371,6 +371,7 @@ static bool compile_power(Compiler *compiler, bool exponent, Operand *result) {
 /* A power in dBm is one literal, since its sign belongs inside the logarithm. */
 static const char *scan_dbm(const char *text, Quantity *power) {
     const char *digits = text + (*text == '-');
+    if (*skip_spaces(digits + strspn(digits, "0123456789.eE+-")) != 'd') return NULL;
     Wide level;
     const char *end = wide_scan(digits, &level);
     const char *unit = skip_spaces(end);

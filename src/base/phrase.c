@@ -16,6 +16,13 @@ Phrase phrase_format(const char *format, ...) {
     return phrase;
 }
 
+Phrase phrase_part(const char *text, size_t length) {
+    Phrase phrase;
+    if (length >= sizeof phrase.text) length = sizeof phrase.text - 1;
+    *(char *)mempcpy(phrase.text, text, length) = '\0';
+    return phrase;
+}
+
 char *phrase_flatten(char *text) {
     for (char *letter = text; *letter; letter++)
         if ((unsigned char)*letter < ' ') *letter = ' ';

@@ -11,6 +11,9 @@ typedef struct Phrase {
 
 Phrase phrase_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* So many bytes of a text, or as many as fit. */
+Phrase phrase_part(const char *text, size_t length);
+
 /* A user's text in quotes, on one line, and cut short if it would crowd out the message. */
 Phrase phrase_quote(const char *text);
 Phrase phrase_quote_part(const char *text, size_t length);

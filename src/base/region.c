@@ -5,9 +5,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 /* Blocks grow with the region, so that thousands of small ones stay small. */
 enum { SMALLEST_BLOCK = 2 * 1024, LARGEST_BLOCK = 32 * 1024, ALIGNMENT = 16 };
+enum { BULK = 512 * 1024 };
 
 typedef struct RegionBlock {
     struct RegionBlock *next;
@@ -59,6 +62,34 @@ char *region_format(Region *region, const char *format, ...) {
     vsnprintf(text, size, format, arguments);
     va_end(arguments);
     return text;
+}
+
+char *region_join(Region *region, const char *first, const char *between, const char *second) {
+    char *text = region_allocate(region, strlen(first) + strlen(between) + strlen(second) + 1);
+    if (text) stpcpy(stpcpy(stpcpy(text, first), between), second);
+    return text;
+}
+
+void region_add_bulk(Region *region) {
+    unsigned char *bytes = add_block(region, BULK);
+    if (!bytes) return;
+    region->next = bytes;
+    region->left = BULK;
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    madvise(bytes + page - (uintptr_t)bytes % page, BULK - page, MADV_POPULATE_WRITE);
+}
+
+void region_lend(Region *lender, Region *borrower) {
+    *borrower = (Region){.next = lender->next, .left = lender->left};
+    lender->left = 0;
+}
+
+void region_take_back(Region *lender, Region *borrower) {
+    /* One that has needed blocks of its own may have moved on to them. */
+    if (borrower->blocks) return;
+    lender->next = borrower->next;
+    lender->left = borrower->left;
+    borrower->left = 0;
 }
 
 void region_free(Region *region) {

@@ -25,6 +25,7 @@ void shelf_destroy(Shelf *shelf) {
         if (shelf->tables.entries[i].key) table_free(shelf->tables.entries[i].pointer);
     map_free(&shelf->tables);
     map_free(&shelf->columns);
+    map_free(&shelf->types);
     region_free(&shelf->region);
     pthread_mutex_destroy(&shelf->lock);
     free(shelf);

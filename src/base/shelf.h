@@ -18,6 +18,7 @@ typedef struct Shelf {
     Region region;
     Map tables;
     Map columns; /* typed values, under keys that tell how they were read */
+    Map types;   /* the component types whose tables were found sound, by name */
 } Shelf;
 
 /* Adds a file unless it is listed already; false if there is no memory. */

@@ -77,7 +77,12 @@ static bool begin_results(Session *session) {
 }
 
 static bool print(const Session *session, const OrrStudyResult *result, OrrError *error) {
-    if (session->arguments.given[OPTION_JSON]) return orr_write_json(stdout, result, error);
+    if (session->arguments.given[OPTION_JSON]) {
+        /* A sweep writes megabytes, and each write to a pipe wakes its reader. */
+        static char buffer[64 * 1024];
+        setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
+        return orr_write_json(stdout, result, error);
+    }
     if (session->printed) putchar('\n');
     if (!orr_write_summary(stdout, result, wants_colour(stdout), error)) return false;
     if (session->unwritable) return true;

@@ -10,6 +10,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 static json_t *scalar_json(const char *text) {
     double number = 0;
@@ -135,80 +136,130 @@ static json_t *study_json(const OrrStudyResult *study) {
     return study->profiled ? put(json, "profile", profile_json(study)) : json;
 }
 
-/* Takes over the tree. */
-static bool write_tree(FILE *stream, json_t *json, size_t flags) {
-    bool written = json && (json_dumpf(json, stream, flags) == 0 || ferror(stream));
-    json_decref(json);
-    return written;
-}
-
-/* Most names need no escapes, and are then written several times as fast. */
+/* Most texts need no escapes, and are then written several times as fast. */
 static bool write_text(FILE *stream, const char *text) {
     const char *end = text;
     while (*end >= ' ' && *end <= '~' && *end != '"' && *end != '\\') end++;
-    if (*end) return write_tree(stream, text_json(text), JSON_ENCODE_ANY);
-    fputc('"', stream);
-    fputs(text, stream);
-    fputc('"', stream);
+    if (*end) {
+        json_t *json = text_json(text);
+        bool written = json && (json_dumpf(json, stream, JSON_ENCODE_ANY) == 0 || ferror(stream));
+        json_decref(json);
+        return written;
+    }
+    putc_unlocked('"', stream);
+    fputs_unlocked(text, stream);
+    putc_unlocked('"', stream);
     return true;
 }
 
+typedef struct Digits {
+    char text[NUMBER_TEXT_SIZE + 2];
+} Digits;
+
 /* A whole number gets a point too, so that readers see one type. */
-static void write_number(FILE *stream, const char *before, double value) {
-    char text[NUMBER_TEXT_SIZE];
-    fputs(before, stream);
-    fputs(isfinite(value) ? number_format(text, sizeof text, value, DBL_DECIMAL_DIG) : "null",
-          stream);
-    if (isfinite(value) && !strpbrk(text, ".e")) fputs(".0", stream);
+static Digits digits_of(double value) {
+    Digits digits;
+    if (!isfinite(value)) return (Digits){"null"};
+    number_format(digits.text, NUMBER_TEXT_SIZE, value, DBL_DECIMAL_DIG);
+    if (!strpbrk(digits.text, ".e")) memcpy(strchr(digits.text, '\0'), ".0", sizeof ".0");
+    return digits;
 }
 
-static void write_estimate(FILE *stream, const OrrEstimate *estimate) {
-    write_number(stream, "{\"mean\": ", estimate->mean);
-    write_number(stream, ", \"half_width\": ", estimate->half_width);
+static void write_after(FILE *stream, const char *before, const char *text) {
+    fputs_unlocked(before, stream);
+    fputs_unlocked(text, stream);
+}
+
+static bool write_members(FILE *stream, json_t *object);
+
+/* Jansson's own writer takes longer over a variant than its run does. */
+static bool write_tree(FILE *stream, json_t *json) {
+    bool written = true;
+    if (json_is_string(json)) return write_text(stream, json_string_value(json));
+    if (json_is_real(json)) {
+        fputs_unlocked(digits_of(json_real_value(json)).text, stream);
+    } else if (json_is_integer(json)) {
+        fprintf(stream, "%" JSON_INTEGER_FORMAT, json_integer_value(json));
+    } else if (json_is_object(json)) {
+        written = write_members(stream, json);
+        putc_unlocked('}', stream);
+    } else if (json_is_array(json)) {
+        putc_unlocked('[', stream);
+        for (size_t i = 0; written && i < json_array_size(json); i++) {
+            if (i > 0) fputs_unlocked(", ", stream);
+            written = write_tree(stream, json_array_get(json, i));
+        }
+        putc_unlocked(']', stream);
+    } else {
+        fputs_unlocked(json_is_null(json) ? "null" : json_is_true(json) ? "true" : "false", stream);
+    }
+    return written;
+}
+
+/* Leaves the object open. */
+static bool write_members(FILE *stream, json_t *object) {
+    void *first = json_object_iter(object);
+    putc_unlocked('{', stream);
+    for (void *member = first; member; member = json_object_iter_next(object, member)) {
+        if (member != first) fputs_unlocked(", ", stream);
+        if (!write_text(stream, json_object_iter_key(member))) return false;
+        fputs_unlocked(": ", stream);
+        if (!write_tree(stream, json_object_iter_value(member))) return false;
+    }
+    return true;
+}
+
+static Digits write_estimate(FILE *stream, const OrrEstimate *estimate) {
+    Digits mean = digits_of(estimate->mean);
+    write_after(stream, "{\"mean\": ", mean.text);
+    write_after(stream, ", \"half_width\": ", digits_of(estimate->half_width).text);
+    return mean;
 }
 
 static void write_difference(FILE *stream, const OrrEstimate *difference) {
-    fputs(", \"difference\": ", stream);
+    fputs_unlocked(", \"difference\": ", stream);
     if (difference->count > 0) write_estimate(stream, difference);
-    fputs(difference->count > 0 ? "}" : "null", stream);
+    fputs_unlocked(difference->count > 0 ? "}" : "null", stream);
 }
 
 static bool write_metric(FILE *stream, const OrrCaseResult *result, size_t metric) {
     const OrrEstimate *estimate = &result->estimates[metric];
     if (!write_text(stream, result->metrics[metric].name)) return false;
-    fputs(": ", stream);
-    write_estimate(stream, estimate);
+    fputs_unlocked(": ", stream);
+    Digits mean = write_estimate(stream, estimate);
+    bool constant = estimate->min == estimate->mean && estimate->max == estimate->mean;
     if (result->differences) write_difference(stream, &result->differences[metric]);
-    write_number(stream, ", \"min\": ", estimate->min);
-    write_number(stream, ", \"max\": ", estimate->max);
-    fputs(", \"unit\": ", stream);
+    write_after(stream, ", \"min\": ", constant ? mean.text : digits_of(estimate->min).text);
+    write_after(stream, ", \"max\": ", constant ? mean.text : digits_of(estimate->max).text);
+    fputs_unlocked(", \"unit\": ", stream);
     if (!write_text(stream, result->metrics[metric].unit)) return false;
-    fputc('}', stream);
+    putc_unlocked('}', stream);
     return true;
 }
 
 /* Writes the tree's members, which it takes over, and the metrics, and leaves the object open. */
 static bool open_case(FILE *stream, json_t *members, const OrrCaseResult *result) {
-    fputc('{', stream);
-    if (!write_tree(stream, members, JSON_EMBED)) return false;
-    fputs(", \"metrics\": {", stream);
+    bool written = members && write_members(stream, members);
+    json_decref(members);
+    if (!written) return false;
+    fputs_unlocked(", \"metrics\": {", stream);
     for (size_t i = 0; i < result->metric_count; i++) {
-        if (i > 0) fputs(", ", stream);
+        if (i > 0) fputs_unlocked(", ", stream);
         if (!write_metric(stream, result, i)) return false;
     }
-    fputc('}', stream);
+    putc_unlocked('}', stream);
     return true;
 }
 
 bool orr_write_json(FILE *stream, const OrrStudyResult *study, OrrError *error) {
-    /* Taking the lock once makes the many small writes cheap. */
+    /* One lock serves all the small writes. */
     flockfile(stream);
     bool written = open_case(stream, study_json(study), study->cases);
     for (size_t i = 1; written && i < study->case_count; i++) {
-        fputs(i == 1 ? ", \"variants\": [" : "}, ", stream);
+        fputs_unlocked(i == 1 ? ", \"variants\": [" : "}, ", stream);
         written = open_case(stream, variant_json(study, &study->cases[i]), &study->cases[i]);
     }
-    if (written) fputs(study->case_count > 1 ? "}]}\n" : "}\n", stream);
+    if (written) fputs_unlocked(study->case_count > 1 ? "}]}\n" : "}\n", stream);
     funlockfile(stream);
     return written || fail_memory(error);
 }

@@ -1,3 +1,4 @@
+#include "scenario/build.h"
 #include "scenario/scenario.h"
 
 #include "base/fail.h"
@@ -196,15 +197,22 @@ static bool warn_of_unused_changes(const Building *building, const OrrVariant *v
     return true;
 }
 
-OrrModel *orr_scenario_build(const OrrScenario *scenario, const OrrVariant *variant,
-                             OrrError *error) {
+OrrModel *scenario_build_in(const OrrScenario *scenario, const OrrVariant *variant, Region *lender,
+                            OrrError *error) {
     Case tree = {0};
     Building building = {scenario, &tree, orr_builder_create(), error};
+    if (building.builder) region_lend(lender, &building.builder->model->region);
     bool described = case_open(&tree, scenario, variant, error) &&
                      case_assign_fields(&tree, scenario, variant, error) && describe(&building) &&
                      warn_of_unused_changes(&building, variant);
     case_close(&tree);
-    if (described) return orr_build(building.builder, error);
-    orr_builder_destroy(building.builder);
-    return NULL;
+    if (!described) orr_builder_destroy(building.builder);
+    OrrModel *model = described ? orr_build(building.builder, error) : NULL;
+    if (model) region_take_back(lender, &model->region);
+    return model;
+}
+
+OrrModel *orr_scenario_build(const OrrScenario *scenario, const OrrVariant *variant,
+                             OrrError *error) {
+    return scenario_build_in(scenario, variant, &(Region){0}, error);
 }

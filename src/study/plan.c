@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/phrase.h"
 #include "kernel/model.h"
+#include "scenario/build.h"
 #include "study/objective.h"
 #include "study/requirement.h"
 
@@ -12,7 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { KEPT_MODEL_BYTES = 64 << 20 };
+enum { KEPT_MODEL_BYTES = 64 << 20, MANY_CASES = 100 };
 
 static bool has_metrics_of(const OrrModel *model, const Case *other) {
     if (orr_model_metric_count(model) != other->metric_count) return false;
@@ -269,9 +270,12 @@ static bool plan_scenario_cases(OrrStudy *study, OrrError *error) {
     for (size_t i = 0; i < study->case_count; i++) {
         const OrrVariant *variant =
             i ? orr_scenario_variant(study->scenario, i - 1) : orr_scenario_base(study->scenario);
-        OrrModel *model = orr_scenario_build(study->scenario, variant, error);
+        bool keeps = kept + study->models.size < KEPT_MODEL_BYTES;
+        if (keeps && !study->models.left && study->case_count - i >= MANY_CASES)
+            region_add_bulk(&study->models);
+        OrrModel *model = scenario_build_in(study->scenario, variant,
+                                            keeps ? &study->models : &(Region){0}, error);
         if (!model) return false;
-        bool keeps = kept < KEPT_MODEL_BYTES;
         kept += model->region.size;
         study->cases[i] = (Case){.variant = *variant, .model = keeps ? model : NULL};
         bool planned = plan_case(study, &study->cases[i], model, error);
@@ -318,6 +322,7 @@ void orr_study_destroy(OrrStudy *study) {
     for (size_t i = 0; study->scenario && i < study->case_count; i++) {
         orr_model_destroy((OrrModel *)study->cases[i].model);
     }
+    region_free(&study->models);
     region_free(&study->store.region);
     free(study->warnings.items);
     map_free(&study->warning_messages);

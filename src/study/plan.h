@@ -34,6 +34,7 @@ typedef struct Case {
 
 struct OrrStudy {
     Store store;
+    Region models; /* in which those of a large sweep lie */
     const char *name;
     const OrrScenario *scenario; /* or NULL; with one, the study owns its models */
     OrrLines requirements;

@@ -65,7 +65,10 @@ static void *serve(void *argument) {
 static Lane *make_lane(OrrRun *run, int thread) {
     Lane *lane = budget_allocate(&run->budget, sizeof *lane);
     if (!lane) longjmp(run->escape, 1);
-    memset(lane, 0, sizeof *lane);
+    /* The ring of samples is most of a lane, and is written before it is read. */
+    size_t after_ring = offsetof(Lane, samples.ring) + sizeof lane->samples.ring;
+    memset(lane, 0, offsetof(Lane, samples.ring));
+    memset((char *)lane + after_ring, 0, sizeof *lane - after_ring);
     lane->run = run;
     lane->number = run_rank(run) * run->options.workers + thread;
     lane->owners = run->placement.owners;

@@ -12,8 +12,6 @@ static OrrSetup setup_of(OrrBuilder *builder, size_t index) {
 
 static bool read_components(OrrBuilder *builder) {
     OrrModel *model = builder->model;
-    if (!builder->shelf) builder->shelf = model->shelf = shelf_create();
-    if (!builder->shelf) return fail_memory(&builder->error);
     builder->laws = (LawReader){&model->region,  &model->parameters, model->exact_ticks_per_second,
                                 &builder->error, builder->shelf,     &model->files};
     for (size_t i = 0; i < builder->components.count; i++) {
@@ -64,6 +62,8 @@ static bool set_lookaheads(OrrBuilder *builder, Handler *handlers) {
 }
 
 static bool finish_model(OrrBuilder *builder) {
+    if (!builder->shelf) builder->shelf = builder->model->shelf = shelf_create();
+    if (!builder->shelf) return fail_memory(&builder->error);
     if (builder->error.kind != ORR_ERROR_NONE ||
         !parameters_settle(&builder->model->parameters, &builder->error) || !read_clock(builder) ||
         !add_services(builder) || !put_templates_last(builder) || !add_companions(builder) ||
@@ -98,7 +98,6 @@ void orr_builder_destroy(OrrBuilder *builder) {
     orr_model_destroy(builder->model);
     region_free(&builder->scratch);
     map_free(&builder->files);
-    map_free(&builder->types);
     map_free(&builder->laws.shared);
     free(builder->fields.items);
     free(builder->entities.items);

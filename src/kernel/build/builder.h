@@ -58,7 +58,6 @@ struct OrrBuilder {
     OrrError error;
     Region scratch; /* what the finished model does not need */
     Map files;      /* the model's copies of file names */
-    Map types;      /* those that have been checked, by name */
     const OrrValue *resolution;
     const OrrValue *start;
     const OrrValue *until;

@@ -32,7 +32,8 @@ static bool read_item(const Reading *collection, const char *label, const OrrVal
     item.shared = true;
     item.stream = stream;
     if (label && !item.unlisted)
-        item.path = region_format(&item.setup->builder->scratch, "%s%s", item.path, label);
+        item.path = region_join(&item.setup->builder->scratch, item.path,
+                                collection->field->kind == ORR_FIELD_MAP ? "." : "", label);
     return item.path ? read_field(item, value->place) : fail_memory(item.error);
 }
 
@@ -101,8 +102,8 @@ static bool read_entries(const Reading *map, const OrrPair *const *pairs, size_t
         const char *key = pairs[i]->key;
         keys[i] = region_copy(region, key, strlen(key) + 1);
         if (!keys[i]) return fail_memory(map->error);
-        if (!read_item(map, bare ? NULL : phrase_format(".%s", key).text, pairs[i]->value,
-                       items + i * map->field->item->size, name_entry(map, key)))
+        if (!read_item(map, bare ? NULL : key, pairs[i]->value, items + i * map->field->item->size,
+                       name_entry(map, key)))
             return false;
     }
     return true;

@@ -79,8 +79,7 @@ Reading reading_of_member(const Reading *record, const OrrField *field) {
     if (!record->path) {
         member.path = field->name;
     } else if (!record->unlisted) {
-        member.path =
-            region_format(&record->setup->builder->scratch, "%s.%s", record->path, field->name);
+        member.path = region_join(&record->setup->builder->scratch, record->path, ".", field->name);
     }
     return member;
 }

@@ -32,7 +32,11 @@ static void tidy_name(char *name) {
 
 static bool claim_name(OrrSetup *setup, const char *name) {
     OrrBuilder *builder = setup->builder;
-    const char *key = region_format(&builder->scratch, "%zu %s", setup->component->index, name);
+    /* The name, and the component's index in letters, which is far quicker than formatting it. */
+    char *key = region_allocate(&builder->scratch, strlen(name) + 2 * sizeof(size_t) + 2);
+    char *end = key ? stpcpy(stpcpy(key, name), " ") : NULL;
+    for (size_t rest = setup->component->index; end && rest; rest /= 16)
+        *end++ = (char)('a' + rest % 16);
     bool added;
     if (!key || !map_insert(&builder->metric_names, key, &added))
         return fail_memory(&builder->error);

@@ -66,6 +66,12 @@ void *orr_keep(OrrSetup *setup, size_t size) {
     return block;
 }
 
+void *orr_borrow(OrrSetup *setup, size_t size) {
+    void *block = region_allocate(&setup->builder->scratch, size);
+    if (!block) fail_memory(&setup->builder->error);
+    return block;
+}
+
 static OrrLink link_to(const Component *sibling) {
     return (OrrLink){ORR_OWN_ENTITY, 1, sibling->handler, sibling->handler};
 }

@@ -263,17 +263,22 @@ static bool check_metrics(Row row, const OrrMetric *metrics) {
     return true;
 }
 
-bool check_type(OrrBuilder *builder, const OrrComponentType *type, OrrPlace place) {
-    if (!check_name(type->name, "a component type", place, &builder->error)) return false;
-    bool added;
-    MapEntry *entry = map_insert(&builder->types, type->name, &added);
-    if (!entry) return fail_memory(&builder->error);
-    if (entry->pointer == type) return true;
-    entry->pointer = (void *)type;
+static bool check_tables(OrrBuilder *builder, const OrrComponentType *type, OrrPlace place) {
     if (type->size > MAX_ENTITY_SIZE)
         return FAIL_INPUT(&builder->error, place,
                           "the type '%s' is too large; keep its struct within 1 GiB", type->name);
     Row row = {builder, type, place, .room = type->size};
     return check_fields(row, type->fields, 0, 0) && check_events(row, type->events) &&
            check_queries(row, type->queries) && check_metrics(row, type->metrics);
+}
+
+bool check_type(OrrBuilder *builder, const OrrComponentType *type, OrrPlace place) {
+    if (!check_name(type->name, "a component type", place, &builder->error)) return false;
+    pthread_mutex_lock(&builder->shelf->lock);
+    MapEntry *entry = map_insert(&builder->shelf->types, type->name, &(bool){false});
+    bool sound = entry ? entry->pointer == type || check_tables(builder, type, place)
+                       : fail_memory(&builder->error);
+    if (entry && sound) entry->pointer = (void *)type;
+    pthread_mutex_unlock(&builder->shelf->lock);
+    return sound;
 }
