@@ -12,6 +12,7 @@ components:
     type: ode
     tolerance: 1e-9
     states: $muzzle
+    path: [x, y]
     derivatives: {x: vx, y: vy, vx: 0, vy: -9.8}
     events:
       apex: {when: vy < 0}
@@ -20,6 +21,7 @@ components:
     type: ode
     tolerance: 1e-9
     states: $muzzle
+    path: [x, y]
     outputs: {speed: "hypot(vx, vy)"}
     derivatives:
       x: vx

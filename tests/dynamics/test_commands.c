@@ -2,7 +2,9 @@
 #include "../cli/support.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 TEST(the_examples_meet_their_requirements) {
@@ -56,11 +58,23 @@ TEST(noise_leaves_one_replication_undecided) {
     assert_holds(ORRERY("run", "noise.yaml", "--json").out, "undecided");
 }
 
+TEST(a_long_sweep_gives_each_variant_its_own_result) {
+    char text[4096] = "until: 1 s\nparameters: {k: 0}\ncomponents:\n"
+                      "  o: {type: ode, states: {x: 0}, derivatives: {x: $k}}\n"
+                      "require: [o.x ~ $k +- 1e-9]\nsweep: {k: [1";
+    char *end = text + strlen(text);
+    for (int k = 2; k <= 300; k++) end += sprintf(end, ", %d", k);
+    sprintf(end, "]}\n");
+    save("sweep.yaml", text);
+    assert_holds(expect(0, ORRERY("run", "sweep.yaml", "--json")).out, "k=300");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         IN_FOLDER(the_examples_meet_their_requirements),
         IN_FOLDER(the_shared_cannonball_passes),
         IN_FOLDER(a_series_ends_at_the_last_event_and_changes_nothing),
+        IN_FOLDER(a_long_sweep_gives_each_variant_its_own_result),
         IN_FOLDER(a_series_comes_from_a_spreadsheet),
         IN_FOLDER(noise_leaves_one_replication_undecided),
     };

@@ -21,13 +21,19 @@ CASE(a_smooth_pulse_or_a_fast_wave_is_not_stepped_over) {
         {"1e3 * exp(-(1e3 * (t - 50.7))^2) / sqrt(pi)", 1},
         {"1e3 / cosh(1e3 * (x - 50.7))^2", 2},
         {"1 / (1 + exp(1e3 * (50.7 - t))) - 1 / (1 + exp(1e3 * (50.8 - t)))", 0.1},
+        {"1 / (1 + ((t - 50.7) / 0.01)^8)", 0.02052344306}, /* 0.02 (pi / 8) / sin(pi / 8) */
+        {"(1 + ((x - 50.7) / 0.01)^2)^-4", 0.01 * 5 * M_PI / 16},
+        {"2^(-(1e3 * (t - 50.7))^2) * 1e3 * sqrt(log(2) / pi)", 1},
         {"t > 90 ? sin(2 * pi * 45 * t)^2 : 0", 5},
         {"(t > 90) * sin(2 * pi * 45 * x)^2", 5},
     };
     for (size_t i = 0; i < sizeof inputs / sizeof *inputs; i++) {
-        Trial *trial =
-            solve(100, "states: {x: 0, y: 0}, derivatives: {x: 1, y: '%s'}", inputs[i].rate);
-        assert_near(take(trial, "o.y"), inputs[i].area, 1e-4 * inputs[i].area);
+        for (int start = 0; start < 2; start++) {
+            double y = start * inputs[i].area;
+            Trial *trial = solve(100, "states: {x: 0, y: %.17g}, derivatives: {x: 1, y: '%s'}", y,
+                                 inputs[i].rate);
+            assert_near(take(trial, "o.y") - y, inputs[i].area, 1e-4 * inputs[i].area);
+        }
     }
 }
 
@@ -36,6 +42,54 @@ CASE(a_wave_that_is_switched_off_takes_no_steps) {
                               "y: (t > 200) * cos(1e3 * t)}");
     assert_true(count_events(trial) < 100);
     discard(trial);
+}
+
+CASE(a_wave_that_has_died_away_is_not_followed) {
+    Trial *trial = solve(1e5, "states: {y: 0}, derivatives: {y: exp(-t) * sin(1000 * t)}");
+    assert_true(count_events(trial) < 20000);
+    assert_near(take(trial, "o.y"), 1000 / (1e6 + 1), 1e-7);
+}
+
+CASE(a_divisor_may_pass_zero) {
+    /* Twice the sine integral of 5, and twice Si(5) - (1 - cos 5) / 5. */
+    assert_near(
+        take(solve(10.1, "states: {y: 0}, derivatives: {y: (t < 10) * sin(t - 5) / (t - 5)}"),
+             "o.y"),
+        3.099862490, 1e-5);
+    assert_near(
+        take(solve(
+                 10.1,
+                 "states: {y: 0}, derivatives: {y: (t < 10) * 2 * sin((t - 5) / 2)^2 / (t - 5)^2}"),
+             "o.y"),
+        3.099862490 - 0.4 * (1 - cos(5)), 1e-5);
+}
+
+CASE(a_boundary_that_is_only_neared_is_never_crossed) {
+    static const char *const systems[] = {
+        "states: {x: 1}, derivatives: {x: -x}, events: {e: x < 0}",
+        "states: {x: 1}, derivatives: {x: -1e3 * x}, events: {e: x <= 0}",
+        "states: {x: 0}, derivatives: {x: 1 - x}, events: {e: x > 1}",
+        "states: {x: 90}, derivatives: {x: 0.3 * (20.1 - x)}, events: {e: x <= 20.1}",
+        "states: {x: 1, y: 0}, derivatives: {x: y - x, y: 2 * (x - y)}, events: {e: x < y}",
+        "states: {x: 0, v: 0}, derivatives: {x: v, v: 1 - x - 3 * v}, events: {e: x > 1 || v < 0}",
+    };
+    for (size_t i = 0; i < sizeof systems / sizeof *systems; i++) {
+        for (int decades = 2; decades < 7; decades++) {
+            Trial *trial = solve(pow(10, decades), "%s", systems[i]);
+            assert_true(count_events(trial) < 2000);
+            if (take(trial, "o.e.count") != 0) fail_msg("%s, 1e%d s", systems[i], decades);
+        }
+    }
+}
+
+CASE(true_crossings_of_a_faded_solution_are_found) {
+    Trial *trial = solve(1e3, "states: {x: 1}, derivatives: {x: -x}, events: {e: x < 1e-30}");
+    assert_exact(mean(trial, "o.e.count"), 1);
+    assert_near(take(trial, "o.e.first"), 30 * log(10), 0.01);
+    /* x is exp(-t / 2) cos(w t - pi / 6) / w, with w = sqrt(3) / 2. */
+    trial = solve(100, "states: {x: 1, v: 0}, derivatives: {x: v, v: -x - v}, events: {e: x < 0}");
+    assert_exact(mean(trial, "o.e.count"), 14);
+    assert_near(take(trial, "o.e.last"), (2 * M_PI / 3 + 26 * M_PI) * 2 / sqrt(3), 0.01);
 }
 
 #define DROP(floor, guard, set)                                                                    \
@@ -247,6 +301,50 @@ CASE(a_tank_runs_dry_under_a_square_root) {
     }
 }
 
+CASE(a_tank_rests_on_the_edge_of_its_formulas_domain) {
+    static const struct {
+        const char *law;
+        const char *guard;
+        double level;
+        double time;
+    } tanks[] = {
+        {"-sqrt(h)", "h < 0", 0, 2},
+        {"-h^0.5", "h <= 0", 0, 2},
+        {"-h^0.25", "h < 0", 0, 4. / 3},
+        {"-sqrt(max(h, 0))", "h <= 0", 0, 2},
+        {"-sqrt(h - 0.36)", "h < 0.36", 0.36, 1.6},
+        {"-sqrt(2 * 9.8 * (h - 0.6))", "h <= 0.6", 0.6, 2. / 7},
+        {"-sqrt(25 * h - 9)", "25 * h < 9", 0.36, 0.32},
+    };
+    for (size_t i = 0; i < sizeof tanks / sizeof *tanks; i++) {
+        const char *law = tanks[i].law;
+        assert_near(take(solve(50, "states: {h: 1}, derivatives: {h: '%s'}", law), "o.h"),
+                    tanks[i].level, 1e-9);
+        Trial *trial = solve(50, "states: {h: 1}, derivatives: {h: '%s'}, events: {dry: %s}", law,
+                             tanks[i].guard);
+        if (mean(trial, "o.dry.count") != 1) fail_msg("%s", law);
+        assert_near(take(trial, "o.dry.first"), tanks[i].time, 1e-4);
+    }
+    /* Two tanks level out, and one fills again until its outflow matches. */
+    assert_near(
+        take(solve(50, "states: {h: 1, g: 0}, derivatives: {h: -sqrt(h - g), g: 3 * sqrt(h - g)}"),
+             "o.g"),
+        0.75, 1e-6);
+    assert_near(take(solve(50, "states: {h: 1}, derivatives: {h: (t > 10) / 2 - sqrt(h)}"), "o.h"),
+                0.25, 1e-6);
+}
+
+CASE(a_pump_that_empties_a_tank_needs_an_event) {
+    double empty = 2 - 0.2 * log(11);
+    Trial *trial = solve(5, "states: {h: 1}, derivatives: {h: -0.1 - sqrt(h)}, events: {dry: "
+                            "{when: h < 0, stop: true}}");
+    assert_near(take(trial, "o.dry.first"), empty, 1e-5);
+    assert_near(failure_time("until: 5 s\ncomponents:\n  o: {type: ode, states: {h: 1}, "
+                             "derivatives: {h: -0.1 - sqrt(h)}}\n",
+                             "'h'"),
+                empty, 1e-5);
+}
+
 /* The ends of a stiff step are right however long it is. */
 CASE(a_stiff_follower_is_right_between_steps) {
     Trial *trial =
@@ -325,6 +423,12 @@ int main(void) {
         cmocka_unit_test(a_short_input_is_not_stepped_over),
         cmocka_unit_test(a_smooth_pulse_or_a_fast_wave_is_not_stepped_over),
         cmocka_unit_test(a_wave_that_is_switched_off_takes_no_steps),
+        cmocka_unit_test(a_wave_that_has_died_away_is_not_followed),
+        cmocka_unit_test(a_divisor_may_pass_zero),
+        cmocka_unit_test(a_boundary_that_is_only_neared_is_never_crossed),
+        cmocka_unit_test(true_crossings_of_a_faded_solution_are_found),
+        cmocka_unit_test(a_tank_rests_on_the_edge_of_its_formulas_domain),
+        cmocka_unit_test(a_pump_that_empties_a_tank_needs_an_event),
         cmocka_unit_test(a_state_that_starts_on_its_limit_does_not_pass_it),
         cmocka_unit_test(a_limited_integrator_follows_a_limit_that_drops),
         cmocka_unit_test(no_state_is_held_against_a_limit_that_gains_speed),

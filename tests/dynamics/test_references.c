@@ -175,6 +175,36 @@ CASE(a_long_stiff_chain_decays) {
     assert_near(take(trial, "o.u100") / (mode * sin(100 * angle)), 1, 1e-4);
 }
 
+CASE(the_error_does_not_depend_on_a_states_unit) {
+    static const char *const neighbours[] = {"0", "300"};
+    for (int decades = 0; decades < 18; decades += 3) {
+        double size = pow(10, -decades);
+        for (size_t i = 0; i < 2; i++) {
+            Trial *trial = solve(
+                10,
+                "states: {T: %s, x: 0, v: 0}, derivatives: {T: -0.01 * T, x: v, v: 400 * (%g - x)}",
+                neighbours[i], size);
+            assert_near(take(trial, "o.x") / size, 1 - cos(200), 1e-4);
+        }
+    }
+}
+
+CASE(states_of_mere_rounding_do_not_stall_the_solver) {
+    static const char *const systems[] = {
+        "states: {x: 0, n: 0}, derivatives: {x: cos(t), n: (x + 0.1) * 3 - 3 * x - 0.3}",
+        ("states: {x: 0, n: 0, m: 0, k: 0}, derivatives: {x: cos(t), n: sin(t)^2 + cos(t)^2 - 1 - "
+         "n, m: n - m, k: m^2}"),
+        ("states: {x: 0, y: 0, n: 0}, derivatives: {x: -1e6 * (x - sin(t)), y: 1e6 * sin(t) - 1e6 "
+         "* y, n: 1e3 * (x - y) - n}"),
+    };
+    for (size_t i = 0; i < sizeof systems / sizeof *systems; i++) {
+        Trial *trial = solve(100, "%s", systems[i]);
+        assert_in_range(count_events(trial), 50, 20000);
+        assert_near(mean(trial, "o.n"), 0, 1e-6);
+        assert_near(take(trial, "o.x"), sin(100), 1e-4);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cannonballs_land_where_they_should),
@@ -186,6 +216,8 @@ int main(void) {
         cmocka_unit_test(a_thermostat_switches_a_thousand_times),
         cmocka_unit_test(a_refrigerator_follows_its_table),
         cmocka_unit_test(a_long_stiff_chain_decays),
+        cmocka_unit_test(the_error_does_not_depend_on_a_states_unit),
+        cmocka_unit_test(states_of_mere_rounding_do_not_stall_the_solver),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -25,6 +25,17 @@ void draw_machine_state(OrrContext *sim, const Block *machine, const char *state
     orr_act_as(sim, caller);
 }
 
+void draw_paths(OrrContext *sim, const System *system, const double *frame) {
+    for (size_t i = 0; i < system->blocks.count; i++) {
+        const Block *block = system->blocks.items[i];
+        if (!block->path[0]) continue;
+        OrrPositionRow row = {.x = frame[block->path[0]->slot], .y = frame[block->path[1]->slot]};
+        uint32_t caller = orr_act_as(sim, block->link.component);
+        orr_add_row(sim, &orr_position_table, &row);
+        orr_act_as(sim, caller);
+    }
+}
+
 typedef struct Curve {
     const Source *source;
     const OrrSignal *signal;

@@ -17,6 +17,7 @@ typedef struct Ode {
     OrrLink machine;
     ORR_MAP_OF(Formulas) modes;
     OrrLink code;
+    Names path;
     Method method;
     double tolerance;
     double absolute_tolerance;
@@ -196,13 +197,26 @@ static bool add_events(OrrSetup *setup, const Ode *ode, Block *block) {
     return true;
 }
 
+static bool set_path(OrrSetup *setup, const Ode *ode, Block *block) {
+    if (ode->path.count != 0 && ode->path.count != 2)
+        return orr_reject(setup, "path", "name two states, as in [x, y]");
+    Names states = {ode->states.count, ode->states.keys};
+    for (size_t i = 0; i < ode->path.count; i++) {
+        size_t state =
+            find_among(setup, ORR_AT(ode->path.items[i]), "state", ode->path.items[i], &states);
+        if (state == states.count) return false;
+        block->path[i] = block->outputs.items[state];
+    }
+    return true;
+}
+
 static bool prepare(OrrSetup *setup, Ode *ode) {
     Block *block = open_block(setup, ode);
     OrrOutput constant = {.role = ROLE_CONSTANT, .value.local = true};
     OrrOutput output = {.role = ROLE_DEFINED, .offered = true, .value.local = true};
     return block && set_method(setup, ode, block) &&
            check_derivatives(setup, ode, &ode->derivatives) && check_modes(setup, ode) &&
-           add_states(setup, ode, block) &&
+           add_states(setup, ode, block) && set_path(setup, ode, block) &&
            add_formulas(setup, block, &ode->inputs, (OrrOutput){.role = ROLE_DEFINED}) &&
            (!ode->code.count || attach_code(setup, ode, block)) &&
            add_formulas(setup, block, &ode->constants, constant) &&
@@ -237,6 +251,8 @@ const OrrComponentType orr_ode_type = {
         {ORR_MAP_FIELD(Ode, modes, ORR_MAP_ITEM(ORR_ITEM(OrrFormula))),
          .help = "For each mode, the derivatives that differ in it"},
         {ORR_FIELD(Ode, code), .help = "A component whose C code gives the derivatives"},
+        {ORR_LIST_FIELD(Ode, path, ORR_ITEM(const char *)),
+         .help = "Two states, in metres, that the report draws as a path on a plane"},
         {ORR_CHOICE(Ode, method, "auto", "dormand-prince", "rosenbrock", "euler", "rk4"),
          .fallback = "auto",
          .help = "`auto` changes between the first two as the equations turn stiff"},

@@ -12,11 +12,6 @@ typedef struct Search {
     size_t intervals;
 } Search;
 
-typedef struct Range {
-    double low;
-    double high;
-} Range;
-
 /* Switches */
 
 double switch_gap(const Solver *solver, size_t index) {
@@ -50,8 +45,7 @@ static double lock_of(const Solver *solver, size_t index) {
     return solver->frame[solver->system->switches.items[index].lock];
 }
 
-/* Where the switching function, less its bias, must stay. */
-static Range range_of(const Solver *solver, size_t index) {
+Range switch_range(const Solver *solver, size_t index) {
     const Switch *subject = &solver->system->switches.items[index];
     double lock = lock_of(solver, index);
     if (subject->kind == SWITCH_FLOOR) return (Range){lock, lock + 1};
@@ -90,7 +84,7 @@ static void sample_variables(Solver *solver, double centre, double radius) {
     }
 }
 
-static void enclose(Solver *solver, size_t count, double centre, double radius) {
+void enclose_bounds(Solver *solver, size_t count, double centre, double radius) {
     const System *system = solver->system;
     Enclosure *enclosures = solver->enclosures;
     if (system->sampled) sample_variables(solver, centre, radius);
@@ -112,26 +106,7 @@ static void enclose(Solver *solver, size_t count, double centre, double radius) 
 }
 
 void enclose_switches(Solver *solver, double centre, double radius) {
-    enclose(solver, solver->system->bounds.count, centre, radius);
-}
-
-double measure_haste(Solver *solver) {
-    static const double most_phase = 2;
-    static const double flat_from = 20;
-    /* Rosenbrock's error estimate trusts the slope at the step's start, so that must stay true. */
-    double most_sweep = solver->stiff ? 0.5 : 4;
-    const System *system = solver->system;
-    double haste = 0;
-    enclose(solver, system->pace_bounds, solver->size / 2, solver->size / 2);
-    for (size_t i = 0; i < system->paces.count; i++) {
-        const Pace *pace = &system->paces.items[i];
-        double centre = solver->enclosures[pace->bound].c[0];
-        double spread = enclosure_spread(&solver->enclosures[pace->bound]);
-        if (!isfinite(centre + spread)) continue;
-        double sweep = fmin(centre + spread, flat_from) - fmax(centre - spread, -flat_from);
-        haste = fmax(haste, pace->periodic ? 2 * spread / most_phase : sweep / most_sweep);
-    }
-    return haste;
+    enclose_bounds(solver, solver->system->switch_bounds, centre, radius);
 }
 
 double switch_slope(const Solver *solver, size_t index, double radius) {
@@ -152,7 +127,7 @@ static Verdict judge(const Solver *solver, size_t index, double slack) {
     double magnitude = fabs(left->c[0]) + fabs(right->c[0]) + spread;
     if (!isfinite(centre)) return SUSPECT;
     if (!isfinite(spread)) return UNSURE;
-    Range range = range_of(solver, index);
+    Range range = switch_range(solver, index);
     double rounding = 4 * DBL_EPSILON * magnitude;
     bool may_fall = centre - spread - rounding <= range.low;
     bool may_rise = centre + spread + rounding >= range.high;
@@ -172,7 +147,7 @@ static double resolution(const Solver *solver, double offset) {
 /* The switch has flipped at `high`, where the frame is. Returns the first offset at which it has,
  * by the Illinois method with halving as a safeguard. */
 static double locate(Solver *solver, size_t index, double low, double high) {
-    Range range = range_of(solver, index);
+    Range range = switch_range(solver, index);
     double bias = solver->locks[index].bias;
     bool rises = switch_level(solver, index, bias) > lock_of(solver, index);
     double edge = (rises ? range.high : range.low) + bias;

@@ -99,6 +99,7 @@ double prepare_rosenbrock(OrrContext *sim, Solver *solver) {
             for (size_t i = band_start(j, implicit->upper);
                  i < band_end(implicit, j, implicit->lower); i++) {
                 double slope = (moved[i] - rates[i]) * scale;
+                if (isnan(slope)) slope = 0; /* the nudge has left the domain */
                 implicit->jacobian[i * implicit->stride + j] = slope;
                 sum += fabs(slope);
             }
@@ -147,7 +148,8 @@ static void factorize(Implicit *implicit, double shift) {
     }
 }
 
-static void solve(const Implicit *implicit, double *x) {
+void solve_implicit(const Solver *solver, double *x) {
+    const Implicit *implicit = solver->implicit;
     const double *factors = implicit->factors;
     size_t stride = implicit->stride;
     for (size_t k = 0; k < implicit->count; k++) {
@@ -162,6 +164,11 @@ static void solve(const Implicit *implicit, double *x) {
         for (size_t j = k + 1; j < columns; j++) sum -= row[j] * x[j];
         x[k] = sum * row[k];
     }
+}
+
+double response_time(const Solver *solver, size_t state) {
+    const Implicit *implicit = solver->implicit;
+    return 1 / (1 / solver->size + fabs(implicit->jacobian[state * implicit->stride + state]));
 }
 
 static double weigh(double *const *increments, const double *by, int count, size_t i) {
@@ -181,8 +188,8 @@ static double measure_defect(Solver *solver, double *defect) {
         const double *c = solver->dense[i];
         defect[i] -= (c[1] + share * (2 * c[2] + share * 3 * c[3])) / solver->size;
     }
-    solve(solver->implicit, defect);
-    return measure_error(solver, defect);
+    solve_implicit(solver, defect);
+    return judge_errors(solver, defect);
 }
 
 double try_rosenbrock(Solver *solver) {
@@ -202,7 +209,7 @@ double try_rosenbrock(Solver *solver) {
         for (size_t i = 0; i < count; i++)
             increment[i] += weigh(increments, couplings[stage], stage, i) / size +
                             size * drifts[stage] * implicit->drift[i];
-        solve(implicit, increment);
+        solve_implicit(solver, increment);
     }
     for (size_t i = 0; i < count; i++) {
         solver->next[i] += increments[STAGES - 1][i];
@@ -210,7 +217,7 @@ double try_rosenbrock(Solver *solver) {
         double b = weigh(increments, dense_weights[1], STAGES - 1, i);
         set_dense(solver, i, solver->next[i] - solver->y[i] + a, a, b, 0);
     }
-    double error = measure_error(solver, increments[STAGES - 1]);
+    double error = judge_errors(solver, increments[STAGES - 1]);
     if (!(error <= 1)) return error;
     double defect = measure_defect(solver, increments[0]);
     return error > defect ? error : defect;

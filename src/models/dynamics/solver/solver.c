@@ -1,16 +1,19 @@
 /* From one step to the next. */
 #include "models/dynamics/solver/solver.h"
 
+#include "models/dynamics/hub.h"
+
 #include <float.h>
 
 Solver *solver_create(OrrContext *sim, const System *system, double *frame, Firings *firings) {
     size_t count = system->states.count;
     Solver *solver = orr_allocate(sim, sizeof *solver);
     *solver = (Solver){system, frame, count, firings, .due = ORR_NEVER, .grid = 1};
-    double *numbers = orr_allocate(sim, (3 + MOST_STAGES + QUARTIC) * count * sizeof *numbers);
+    double *numbers = orr_allocate(sim, (4 + MOST_STAGES + QUARTIC) * count * sizeof *numbers);
     solver->y = numbers;
     solver->next = numbers += count;
     solver->largest = numbers += count;
+    solver->blur = numbers += count;
     for (int i = 0; i < MOST_STAGES; i++) solver->stages[i] = numbers += count;
     solver->dense = (double(*)[QUARTIC])(numbers + count);
     solver->scaled = orr_allocate(sim, count * sizeof(bool));
@@ -111,7 +114,8 @@ static void keep_states(Solver *solver) {
 }
 
 static void aim(const OrrContext *sim, Solver *solver) {
-    find_root(solver);
+    do find_root(solver);
+    while (give_way(solver));
     solver->due = tick_of(sim, solver_time(solver, solver->to));
 }
 
@@ -155,22 +159,16 @@ static void check_initial_values(OrrContext *sim, const Solver *solver) {
     }
 }
 
-static void note_scales(Solver *solver) {
-    double greatest = 0;
-    for (size_t i = 0; i < solver->count; i++) greatest = fmax(greatest, fabs(solver->y[i]));
-    for (size_t i = 0; i < solver->count; i++)
-        solver->scaled[i] = fabs(solver->y[i]) > 1e-14 * fmin(greatest, 1);
-}
-
 void solver_begin(OrrContext *sim, Solver *solver) {
     solver->origin = orr_to_seconds(sim, orr_now(sim));
     if (solver->system->step > 0) solver->grid += (uint64_t)(solver->origin / solver->system->step);
     stand_at(solver, solver->origin);
     keep_states(solver);
     check_initial_values(sim, solver);
-    note_scales(solver);
+    for (size_t i = 0; i < solver->count; i++) solver->scaled[i] = solver->y[i] != 0;
     begin_histories(sim, solver);
     solver_load(solver, 0);
+    if (orr_wants_picture(sim)) draw_paths(sim, solver->system, solver->frame);
     note_first_guards(solver);
     solver_resume(sim, solver);
 }
@@ -200,6 +198,7 @@ void solver_arrive(OrrContext *sim, Solver *solver) {
             aim(sim, solver);
             return;
         }
+        if (solver->at_edge) return_to_edge(solver);
         keep_states(solver);
         solver->sharp |= changed;
         solver->has_rate = false;

@@ -38,8 +38,15 @@ typedef struct Lock {
     double interval; /* between its last two roots */
     double flipped;  /* the time of that root */
     double side;     /* by how much it flips in this instant, for a sign without the direction */
+    double distance; /* from the boundary, at both ends of the step that is being tried */
+    double sample;   /* the function at its end */
     bool suspect;    /* it may flip in the interval that is being searched */
 } Lock;
+
+typedef struct Range {
+    double low;
+    double high;
+} Range;
 
 typedef struct Guard {
     double last;
@@ -80,6 +87,7 @@ typedef struct Solver {
     double to;    /* where the event is due */
     double reach; /* where the step ends, if no root comes first */
     bool at_root;
+    bool at_edge; /* the step ends where the derivatives cease to have a value */
     bool stopped;
     bool sharp;    /* something has jumped since the histories were last added to */
     bool has_rate; /* stages[0] is the derivative at y */
@@ -90,8 +98,9 @@ typedef struct Solver {
     double *stages[MOST_STAGES];
     double (*dense)[QUARTIC]; /* in the share of the step */
     double *largest;          /* each state's magnitude so far */
+    double *blur;             /* the error that the rounding in its derivative makes in a step */
     double scale;             /* the greatest of those */
-    bool *scaled;             /* each state began further from 0 than a rounding error */
+    bool *scaled;             /* each state began away from 0 */
     double proposal;          /* the next step's size */
     size_t worst;             /* the state with the greatest error */
     uint64_t grid;            /* the next point of a fixed step */
@@ -115,6 +124,7 @@ typedef struct Solver {
     int piled_roots;
     int forced_steps;
     uint32_t steps;
+    uint32_t rejections;
     double milestone;
 } Solver;
 
@@ -158,10 +168,6 @@ void solver_step(OrrContext *sim, Solver *solver, double limit);
 /* Whether the end of a whole step has left its derivative for the next. */
 bool pass_on_rate(Solver *solver);
 
-/* The greatest of the errors as a multiple of what is allowed; NaN if a value is not finite. */
-double measure_error(Solver *solver, const double *errors);
-double least_magnitude(const Solver *solver, size_t state);
-
 /* The dense output y + s (change + (1 - s) (a + s (b + (1 - s) c))), where change + a = slope. */
 static inline void set_dense(Solver *solver, size_t i, double slope, double a, double b, double c) {
     double *dense = solver->dense[i];
@@ -172,10 +178,49 @@ static inline void set_dense(Solver *solver, size_t i, double slope, double a, d
     dense[4] = c;
 }
 
+/* errors.c */
+
+static inline double larger(double first, double second) { return first > second ? first : second; }
+
+/* Weights from 1/2 to 3/2, so that the nudges of several states do not cancel. */
+static inline double scatter(size_t state) { return 0.5 + (double)(state * 633 % 1024) / 1024; }
+
+/* The greatest of the errors as a multiple of what is allowed; NaN if a value is not finite. */
+double measure_error(Solver *solver, const double *errors);
+double allowed_error(const Solver *solver, size_t state);
+double least_magnitude(const Solver *solver, size_t state);
+
+/* These note the states' sizes and noise. The rejected step's error was finite. */
+void learn_from_success(Solver *solver, double error);
+void learn_from_rejection(Solver *solver, const double *errors);
+
+/* margins.c */
+
+/* Like measure_error, but also for what the errors do to the switches. It needs the dense output.
+ */
+double judge_errors(Solver *solver, const double *errors);
+
+/* If the root that was found is only rounding, moves that boundary a hair and returns true. */
+bool give_way(Solver *solver);
+
+/* edge.c */
+
+/* Leaves `next` and the dense output, and returns the step's size; or 0 if no edge is that near. */
+double step_to_edge(Solver *solver, double farthest);
+
+/* After a root in such a step, brings back the states in the frame that no event has set. */
+void return_to_edge(Solver *solver);
+
 /* rosenbrock.c. The first returns a norm of the Jacobian at `y`, the second the error. */
 
 double prepare_rosenbrock(OrrContext *sim, Solver *solver);
 double try_rosenbrock(Solver *solver);
+
+/* With the matrix of the last try. */
+void solve_implicit(const Solver *solver, double *x);
+
+/* The step, or less for a state that damps itself within it. */
+double response_time(const Solver *solver, size_t state);
 
 /* crossings.c */
 
@@ -189,11 +234,18 @@ double switch_gap(const Solver *solver, size_t index);
 double switch_noise(const Solver *solver, size_t index);
 double switch_level(const Solver *solver, size_t index, double bias);
 
+/* Where the switching function, less its bias, must stay. */
+Range switch_range(const Solver *solver, size_t index);
+
 /* Bounds all switching functions around an offset, for switch_slope to read. */
 void enclose_switches(Solver *solver, double centre, double radius);
 double switch_slope(const Solver *solver, size_t index, double radius);
 
-/* How far the step moves the paces' arguments, as a multiple of what its stages are sure to see. */
+/* Works out so many of the system's bounds, from the first. */
+void enclose_bounds(Solver *solver, size_t count, double centre, double radius);
+
+/* haste.c: how far the step moves the paces' arguments, as a multiple of what its stages are sure
+ * to see. It is 0 if what they could miss is too faint to matter. */
 double measure_haste(Solver *solver);
 
 /* instant.c. These work on the states in the frame. */

@@ -1,4 +1,4 @@
-/* Taking one step: the explicit methods, the control of the error, and the choice of the method. */
+/* Taking one step: the explicit methods, the control of its size, and the choice of the method. */
 #include "models/dynamics/solver/solver.h"
 
 #include <float.h>
@@ -9,37 +9,6 @@ enum {
     MOST_FORCED_STEPS = 20,
     STEPS_BETWEEN_MILESTONES = 1 << 20,
 };
-
-/* Errors */
-
-static double larger(double first, double second) { return first > second ? first : second; }
-
-/* Under this, a state's error is no longer measured against its value. By default that is a
- * thousandth of what it has reached, and a little for states whose start tells no scale. */
-static inline double floor_of(const Solver *solver, const Block *block, size_t state) {
-    if (block->absolute_tolerance > 0) return block->absolute_tolerance / block->tolerance;
-    if (solver->scaled[state]) return 1e-3 * solver->largest[state];
-    return 1e-3 * solver->largest[state] + 1e-6 * (solver->scale < 1 ? solver->scale + 1e-6 : 1);
-}
-
-double least_magnitude(const Solver *solver, size_t state) {
-    return floor_of(solver, solver->system->states.items[state]->block, state);
-}
-
-double measure_error(Solver *solver, const double *errors) {
-    double worst = 0;
-    for (size_t i = 0; i < solver->count; i++) {
-        const Block *block = solver->system->states.items[i]->block;
-        double magnitude = larger(fabs(solver->y[i]), fabs(solver->next[i]));
-        double allowed = block->tolerance * (magnitude + floor_of(solver, block, i));
-        double error = fabs(errors[i]) / allowed + 0 * solver->next[i];
-        if (error <= worst) continue;
-        solver->worst = i;
-        worst = error;
-        if (!isfinite(error)) return NAN;
-    }
-    return worst;
-}
 
 static _Noreturn void fail_state(OrrContext *sim, Solver *solver, size_t index) {
     solver->size = 0; /* so that the metrics are the last good states */
@@ -124,7 +93,7 @@ static double try_dormand_prince(Solver *solver, double *stiffness) {
         interpolate(solver, i, size * bulge);
     }
     *stiffness = run > 0 ? size * sqrt(rise / run) : 0;
-    return measure_error(solver, errors);
+    return judge_errors(solver, errors);
 }
 
 static void step_euler(Solver *solver) {
@@ -199,6 +168,18 @@ static void weigh_methods(Solver *solver, double stiffness) {
     }
 }
 
+/* After a try with a stage that had no value. */
+static bool reach_edge(OrrContext *sim, Solver *solver, double least, double limit) {
+    size_t culprit = solver->worst;
+    double size = step_to_edge(solver, fmin(8 * solver->size, limit - solver->start));
+    solver->worst = culprit;
+    if (size == 0) return false;
+    if (++solver->forced_steps > MOST_FORCED_STEPS) fail_state(sim, solver, culprit);
+    set_end(solver, fmin(solver->start + larger(size, least), limit));
+    solver->has_rate = false;
+    return solver->at_edge = true;
+}
+
 static void step_adaptively(OrrContext *sim, Solver *solver, double limit) {
     double least = 8 * DBL_EPSILON * solver->start + 1e-30;
     double norm = solver->stiff ? prepare_rosenbrock(sim, solver) : 0;
@@ -209,7 +190,7 @@ static void step_adaptively(OrrContext *sim, Solver *solver, double limit) {
         double stiffness = solver->size * norm;
         double error =
             solver->stiff ? try_rosenbrock(solver) : try_dormand_prince(solver, &stiffness);
-        double factor = 0.9 * pow(error, solver->stiff ? -0.25 : -0.2);
+        double factor = 0.9 * powf((float)error, solver->stiff ? -0.25F : -0.2F);
         bool paced = error <= 1 && solver->system->paces.count && wanted > least;
         double haste = paced ? measure_haste(solver) : 0;
         if (haste > 0) factor = fmin(factor, 0.9 / haste);
@@ -218,6 +199,7 @@ static void step_adaptively(OrrContext *sim, Solver *solver, double limit) {
             if (solver->end == limit) solver->proposal = larger(solver->proposal, wanted);
             solver->forced_steps = 0;
             solver->has_rate = !solver->stiff && !solver->unlocked;
+            learn_from_success(solver, error);
             /* Where the explicit method is all but exact, its estimate is only rounding. */
             if (!solver->stiff && error < 1e-4) stiffness = 0;
             if (solver->system->method == METHOD_AUTO) weigh_methods(solver, stiffness);
@@ -227,6 +209,9 @@ static void step_adaptively(OrrContext *sim, Solver *solver, double limit) {
             if (solver->stiff) norm = prepare_rosenbrock(sim, solver);
             continue;
         }
+        if (isnan(error) && reach_edge(sim, solver, least, limit)) return;
+        if (error > 1)
+            learn_from_rejection(solver, solver->stages[solver->stiff ? MOST_STAGES - 1 : 1]);
         if (wanted == least) {
             /* No step is short enough for a jump in a C function, but this one passes it. */
             if (isnan(error) || ++solver->forced_steps > MOST_FORCED_STEPS)
@@ -251,7 +236,7 @@ static void check_headway(OrrContext *sim, Solver *solver) {
 }
 
 void solver_step(OrrContext *sim, Solver *solver, double limit) {
-    solver->unlocked = false;
+    solver->unlocked = solver->at_edge = false;
     if (!solver->has_rate) {
         solver_load(solver, 0);
         solver_rates(solver, solver->start, solver->stages[0]);

@@ -57,7 +57,9 @@ void trace_span(OrrContext *sim, Solver *solver, double from, double to) {
     if (system->delays.count) extend_histories(sim, solver, from, to);
     for (size_t i = 0; i < system->peaks.count; i++)
         follow_peak(solver, system->peaks.items[i], from, to);
-    if (orr_wants_picture(sim))
-        draw_outputs(sim, system, &solver->plots, solver_time(solver, from),
-                     solver_time(solver, to), &(Source){read_solver, solver});
+    if (!orr_wants_picture(sim)) return;
+    draw_outputs(sim, system, &solver->plots, solver_time(solver, from), solver_time(solver, to),
+                 &(Source){read_solver, solver});
+    solver_load(solver, to);
+    draw_paths(sim, system, solver->frame);
 }

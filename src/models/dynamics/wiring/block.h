@@ -198,6 +198,8 @@ struct Block {
     const void *parameters;
     OrrSlot inputs; /* where the system gathers them */
 
+    const OrrOutput *path[2]; /* the states that are drawn as x and y, or NULL */
+
     LIST(OrrOutput *) outputs;
     Block *parent; /* blocks with one root are solved together */
     System *system;

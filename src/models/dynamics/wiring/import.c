@@ -11,7 +11,7 @@ typedef struct Copy {
 
 bool importer_open(Importer *importer, Linker *linker) {
     *importer = (Importer){linker};
-    importer->copies = orr_keep(linker->setup, orr_term_count(linker->scope) * sizeof(Copy));
+    importer->copies = orr_borrow(linker->setup, orr_term_count(linker->scope) * sizeof(Copy));
     return importer->copies != NULL;
 }
 
@@ -33,10 +33,6 @@ bool visit_variables(Importer *importer, OrrTerm term, Visitor *visit, void *con
 
 /* Switches */
 
-static bool flows(const OrrScope *scope, OrrTerm term) {
-    return term && orr_term_operation(scope, term).variation == ORR_FLOWING;
-}
-
 static OrrTerm add_switch(Importer *importer, Switch added) {
     System *system = importer->system;
     added.lock = orr_declare(system->scope, NULL, 0);
@@ -49,7 +45,7 @@ static OrrTerm add_switch(Importer *importer, Switch added) {
 
 OrrTerm import_comparison(Importer *importer, OrrTerm left, OrrTerm right) {
     OrrScope *scope = importer->system->scope;
-    if (!flows(scope, left) && !flows(scope, right))
+    if (!term_flows(scope, left) && !term_flows(scope, right))
         return orr_combine(scope, ORR_OP_GREATER, left, right);
     return add_switch(importer, (Switch){SWITCH_ABOVE, .terms = {left, right}});
 }
@@ -68,8 +64,19 @@ static OrrTerm signum_of(Importer *importer, OrrTerm term) {
     return orr_combine(scope, ORR_OP_SUBTRACT, positive, import_comparison(importer, zero, term));
 }
 
+/* Whether `left` is above `right`, for a formula that is continuous there. */
+static OrrTerm kink_between(Importer *importer, OrrTerm left, OrrTerm right) {
+    size_t index = importer->system->switches.count;
+    OrrTerm above = import_comparison(importer, left, right);
+    if (index < importer->system->switches.count)
+        importer->system->switches.items[index].kink = true;
+    return above;
+}
+
 static OrrTerm magnitude_of(Importer *importer, OrrTerm term) {
-    return orr_combine(importer->system->scope, ORR_OP_MULTIPLY, sign_of(importer, term), term);
+    OrrScope *scope = importer->system->scope;
+    OrrTerm negative = kink_between(importer, orr_number_term(scope, 0), term);
+    return orr_select(scope, negative, orr_combine(scope, ORR_OP_NEGATE, term, 0), term);
 }
 
 /* sign * floor(sign * term + offset) */
@@ -91,7 +98,7 @@ static OrrTerm lock_remainder(Importer *importer, OrrTerm left, OrrTerm right) {
 
 /* A flowing value that is used as a truth counts by its sign. */
 static OrrTerm lock_truth(Importer *importer, OrrTerm term) {
-    if (!flows(importer->system->scope, term)) return term;
+    if (!term_flows(importer->system->scope, term)) return term;
     return add_switch(importer, (Switch){SWITCH_SIGN, .terms = {term}});
 }
 
@@ -114,9 +121,9 @@ static __attribute__((noinline)) OrrTerm lock(Importer *importer, OrrOperation o
         left = add_switch(importer, (Switch){SWITCH_SIGN, .terms = {left, right}});
         return orr_combine(scope, operation.opcode, left, orr_number_term(scope, 0));
     case ORR_OP_MIN:
-        return orr_select(scope, import_comparison(importer, left, right), right, left);
+        return orr_select(scope, kink_between(importer, left, right), right, left);
     case ORR_OP_MAX:
-        return orr_select(scope, import_comparison(importer, left, right), left, right);
+        return orr_select(scope, kink_between(importer, left, right), left, right);
     case ORR_OP_ABS:
         return magnitude_of(importer, left);
     case ORR_OP_SIGN:
@@ -176,7 +183,7 @@ static OrrTerm import(Importer *importer, OrrTerm term, bool locked) {
     for (size_t i = 0; i < count; i++) {
         operation.operands[i] = import(importer, operation.operands[i], locked);
         if (!operation.operands[i]) return 0;
-        flowing |= flows(scope, operation.operands[i]);
+        flowing |= term_flows(scope, operation.operands[i]);
     }
     copy->terms[locked] =
         locked && flowing ? lock(importer, operation) : orr_make_term(scope, operation);
@@ -217,17 +224,22 @@ bool compile_switches(System *system, OrrSetup *setup) {
     size_t count = system->switches.count;
     Switch *switches = system->switches.items;
     Bounding bounding = {system, setup,
-                         orr_keep(setup, orr_term_count(system->scope) * sizeof(uint32_t))};
+                         orr_borrow(setup, orr_term_count(system->scope) * sizeof(uint32_t))};
     if (!bounding.places) return false;
     for (size_t i = 0; i < system->paces.count; i++)
         system->paces.items[i].bound = add_bound(&bounding, system->paces.items[i].argument);
     system->pace_bounds = system->bounds.count;
     for (size_t i = 0; i < 2 * count; i++)
         switches[i / 2].bounds[i % 2] = add_bound(&bounding, switches[i / 2].terms[i % 2]);
+    system->switch_bounds = system->bounds.count;
+    for (size_t i = 0; i < system->paced_rates.count; i++)
+        system->paced_rates.items[i].bound =
+            add_bound(&bounding, system->paced_rates.items[i].term);
+    for (size_t i = 0; i < count; i++) system->jumps |= !switches[i].kink;
     size_t stills = bounding.stills.count;
     for (size_t i = 0; i < 2 * count; i++)
         if (!APPEND(setup, &bounding.stills, switches[i / 2].terms[i % 2])) return false;
-    OrrSlot *slots = orr_keep(setup, bounding.stills.count * sizeof *slots);
+    OrrSlot *slots = orr_borrow(setup, bounding.stills.count * sizeof *slots);
     if (!slots) return false;
     memset(slots, 0xff, bounding.stills.count * sizeof *slots);
     system->sides =

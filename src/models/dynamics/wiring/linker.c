@@ -13,6 +13,7 @@ typedef struct Key {
 } Key;
 
 static int compare_to_key(Key key, const OrrOutput *output) {
+    if (key.block == output->block->name) return strcmp(key.name, output->name);
     int order = strncmp(key.block, output->block->name, key.length);
     if (!order && output->block->name[key.length]) order = -1;
     return order ? order : strcmp(key.name, output->name);
@@ -74,7 +75,7 @@ static OrrOutput *find_name(const Linker *linker, const Block *own, const char *
 
 static bool sort_outputs(Linker *linker) {
     size_t count = linker->wiring->outputs.count;
-    OrrOutput **sorted = orr_keep(linker->setup, (count + 1) * sizeof *sorted);
+    OrrOutput **sorted = orr_borrow(linker->setup, (count + 1) * sizeof *sorted);
     if (!sorted) return false;
     if (count) memcpy(sorted, linker->wiring->outputs.items, count * sizeof *sorted);
     qsort(sorted, count, sizeof *sorted, compare_outputs);

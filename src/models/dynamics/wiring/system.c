@@ -19,7 +19,7 @@ static Block *join(Block *first, Block *second) {
 /* For each term, a block among those whose variables it has; those are joined. */
 static Block **find_homes(const Linker *linker) {
     size_t count = orr_term_count(linker->scope);
-    Block **homes = orr_keep(linker->setup, count * sizeof *homes);
+    Block **homes = orr_borrow(linker->setup, count * sizeof *homes);
     for (OrrTerm term = 1; homes && term < count; term++) {
         const OrrOutput *output = variable_of(linker, term);
         if (output && output->role != ROLE_HELD) homes[term] = output->block;
@@ -141,8 +141,8 @@ static bool compile_initial_values(Importer *importer) {
     OrrSetup *setup = importer->linker->setup;
     size_t states = system->states.count;
     size_t count = states + system->others.count;
-    OrrTerm *terms = orr_keep(setup, count * sizeof *terms);
-    OrrSlot *slots = orr_keep(setup, count * sizeof *slots);
+    OrrTerm *terms = orr_borrow(setup, count * sizeof *terms);
+    OrrSlot *slots = orr_borrow(setup, count * sizeof *slots);
     for (size_t i = 0; terms && slots && i < count; i++) {
         const OrrOutput *output =
             i < states ? system->states.items[i] : system->others.items[i - states];

@@ -30,6 +30,7 @@ typedef struct Switch {
     uint32_t bounds[2]; /* their places in the system's `bounds` */
     OrrSlot lock;
     bool steers; /* the derivatives depend on it */
+    bool kink;   /* the formula is the same on both sides of the boundary */
     const Block *block;
     const char *name; /* of what it lies in */
 } Switch;
@@ -38,14 +39,27 @@ typedef struct Switch {
  * slot of its detail; operands are earlier steps. */
 typedef OrrOperation Bound;
 
+typedef enum Shape {
+    SHAPE_PLAIN,
+    SHAPE_WAVE,
+    SHAPE_FLAT_ENDED, /* a bell or sigmoid that is flat far from 0 */
+    SHAPE_QUOTIENT,   /* its argument is the divisor */
+} Shape;
+
 /* The argument of a function in a derivative whose features a long step could pass between its
- * stages: a wave, or a bell or sigmoid that is flat far from 0. It is 0 while nothing depends on
- * it. */
+ * stages. It is 0 while nothing depends on it. */
 typedef struct Pace {
     OrrTerm argument;
-    bool periodic;
+    Shape shape;
     uint32_t bound; /* its place in the system's `bounds` */
 } Pace;
+
+/* A derivative with such a function in it. */
+typedef struct PacedRate {
+    size_t state;
+    OrrTerm term;
+    uint32_t bound;
+} PacedRate;
 
 typedef struct Exponential Exponential;
 
@@ -75,8 +89,11 @@ struct System {
     LIST(Switch) switches;
     LIST(Bound) bounds;
     LIST(Pace) paces;
-    size_t pace_bounds; /* so many of the bounds, from the first, are theirs */
-    bool sampled;       /* a bound depends on a delay or a C function */
+    LIST(PacedRate) paced_rates; /* none if C code or a delay may amplify what is faint */
+    size_t pace_bounds;          /* so many of the bounds, from the first, serve the paces */
+    size_t switch_bounds;        /* and so many the switches too */
+    bool jumps;                  /* a switch is no mere kink */
+    bool sampled;                /* a bound depends on a delay or a C function */
 
     /* A derivative depends only on states this far before and after its own. */
     size_t lower_band;
@@ -88,6 +105,10 @@ struct System {
     double end;       /* of the run, in seconds */
     double tolerance; /* the least of the states' */
 };
+
+static inline bool term_flows(const OrrScope *scope, OrrTerm term) {
+    return term && orr_term_operation(scope, term).variation == ORR_FLOWING;
+}
 
 /* Copying terms from the linker's scope into a system's. */
 typedef struct Importer {
