@@ -10,6 +10,16 @@ OrrProgram program_step(const OrrOperation *operation, const OrrSlot operands[3]
     return step;
 }
 
+OrrProgram program_chain(OrrProgram step, OrrSlot last) {
+    if (step.opcode == STEP_SQUARE_ROOT && step.left == last) step.opcode = STEP_ROOT_OF_LAST;
+    if (step.opcode == ORR_OP_SUBTRACT && step.right == last) step.opcode = STEP_SUBTRACT_LAST;
+    bool commutes = step.opcode == ORR_OP_ADD || step.opcode == ORR_OP_MULTIPLY;
+    if (!commutes || (step.left != last && step.right != last)) return step;
+    if (step.left == last) step.left = step.right;
+    step.opcode = step.opcode == ORR_OP_ADD ? STEP_ADD_LAST : STEP_MULTIPLY_BY_LAST;
+    return step;
+}
+
 size_t orr_rank(const OrrNumbers *table, double value) {
     size_t low = 0;
     for (size_t high = table->count; low < high;) {
@@ -97,7 +107,7 @@ static __attribute__((noinline)) double apply(const OrrProgram *step, double lef
 /* Each operation jumps to the next by itself, which the processor predicts far better than the one
  * jump of a switch. */
 #define FINISH(value)                                                                              \
-    frame[step->target] = (value);                                                                 \
+    frame[step->target] = last = (value);                                                          \
     step++;                                                                                        \
     goto *labels[step->opcode]
 
@@ -114,8 +124,13 @@ void orr_evaluate(const OrrProgram *program, double *frame) {
         [ORR_OP_REMAINDER... ORR_OP_CALL_BINARY] = &&other,
         [ORR_OP_SELECT] = &&select,
         [STEP_SQUARE_ROOT] = &&square_root,
+        [STEP_ADD_LAST] = &&add_last,
+        [STEP_SUBTRACT_LAST] = &&subtract_last,
+        [STEP_MULTIPLY_BY_LAST] = &&multiply_by_last,
+        [STEP_ROOT_OF_LAST] = &&root_of_last,
     };
     const OrrProgram *step = program;
+    double last = 0;
     goto *labels[step->opcode];
 copy:
     FINISH(frame[step->left]);
@@ -133,6 +148,14 @@ select:
     FINISH(frame[frame[step->left] != 0 ? step->right : step->detail.slot]);
 square_root:
     FINISH(sqrt(frame[step->left]));
+add_last:
+    FINISH(frame[step->left] + last);
+subtract_last:
+    FINISH(frame[step->left] - last);
+multiply_by_last:
+    FINISH(frame[step->left] * last);
+root_of_last:
+    FINISH(sqrt(last));
 other:
     FINISH(apply(step, frame[step->left], frame[step->right]));
 end:;

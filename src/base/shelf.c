@@ -26,6 +26,7 @@ void shelf_destroy(Shelf *shelf) {
     map_free(&shelf->tables);
     map_free(&shelf->columns);
     map_free(&shelf->types);
+    map_free(&shelf->formulas);
     region_free(&shelf->region);
     pthread_mutex_destroy(&shelf->lock);
     free(shelf);

@@ -17,8 +17,9 @@ typedef struct Shelf {
     pthread_mutex_t lock;
     Region region;
     Map tables;
-    Map columns; /* typed values, under keys that tell how they were read */
-    Map types;   /* the component types whose tables were found sound, by name */
+    Map columns;  /* typed values, under keys that tell how they were read */
+    Map formulas; /* the code of those that mean the same in every model, by their text */
+    Map types;    /* the component types whose tables were found sound, by name */
 } Shelf;
 
 /* Adds a file unless it is listed already; false if there is no memory. */

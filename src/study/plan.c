@@ -273,11 +273,14 @@ static bool plan_scenario_cases(OrrStudy *study, OrrError *error) {
         bool keeps = kept + study->models.size < KEPT_MODEL_BYTES;
         if (keeps && !study->models.left && study->case_count - i >= MANY_CASES)
             region_add_bulk(&study->models);
+        Region before = study->models;
         OrrModel *model = scenario_build_in(study->scenario, variant,
                                             keeps ? &study->models : &(Region){0}, error);
         if (!model) return false;
         kept += model->region.size;
         study->cases[i] = (Case){.variant = *variant, .model = keeps ? model : NULL};
+        study->cases[i].memory = before.next;
+        study->cases[i].memory_size = study->models.left ? before.left - study->models.left : 0;
         bool planned = plan_case(study, &study->cases[i], model, error);
         if (!keeps) orr_model_destroy(model);
         if (!planned) return i > 0 && name_variant_in(error, variant);

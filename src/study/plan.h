@@ -30,6 +30,8 @@ typedef struct Case {
     Watched levels; /* these three only in the cases that may have detail */
     Watched shapes;
     OrrCrowds crowds;
+    const unsigned char *memory; /* most of the model, if it lies among the study's */
+    size_t memory_size;
 } Case;
 
 struct OrrStudy {

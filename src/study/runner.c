@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { REPORT_BYTES = 64 * 1024, STEPS_BETWEEN_POLLS = 256 };
+enum { REPORT_BYTES = 64 * 1024, STEPS_BETWEEN_POLLS = 256, PREFETCH_STRIDE = 64 };
 
 /* How often a run with detail is looked at: for its levels, or only to end the detail. */
 enum { LOOKS_FOR_LEVELS = 500, LOOKS_FOR_ROWS = 32 };
@@ -225,6 +225,10 @@ static const OrrModel *select_model(Runner *runner, OrrError *error) {
         orr_model_destroy(runner->built);
         runner->built = NULL;
         runner->plan = plan;
+        /* A short run would otherwise wait for each line of a model that has long left the cache.
+         */
+        for (size_t i = 0; i < plan->memory_size; i += PREFETCH_STRIDE)
+            __builtin_prefetch(plan->memory + i);
     }
     if (plan->model) return plan->model;
     if (!runner->built) runner->built = study_build(study, plan, error);

@@ -24,11 +24,16 @@ static const char *copy_text(OrrBuilder *builder, Region *region, const char *te
 
 static OrrPlace copy_place(OrrBuilder *builder, OrrPlace place) {
     if (!place.file) return place;
+    if (builder->latest_file && strcmp(place.file, builder->latest_file) == 0) {
+        place.file = builder->latest_file;
+        return place;
+    }
     const MapEntry *known = map_find(&builder->files, place.file);
     place.file = known ? known->key : copy_text(builder, &builder->model->region, place.file);
     bool added;
     if (!known && place.file && !map_insert(&builder->files, place.file, &added))
         fail_memory(&builder->error);
+    builder->latest_file = place.file;
     return place;
 }
 

@@ -58,6 +58,7 @@ struct OrrBuilder {
     OrrError error;
     Region scratch; /* what the finished model does not need */
     Map files;      /* the model's copies of file names */
+    const char *latest_file;
     const OrrValue *resolution;
     const OrrValue *start;
     const OrrValue *until;

@@ -169,29 +169,75 @@ static OrrTerm translate(const Parsing *parsing, const Instruction *instruction,
     return orr_make_term(parsing->scope, operation);
 }
 
-/* Apart, since resolvers nest and an error takes much of the stack. */
-static __attribute__((noinline)) bool read_code(const Parsing *parsing, Formula *code) {
+typedef struct Asking {
+    const Parsing *parsing;
+    bool *asked;
+} Asking;
+
+static bool ask_known(const void *context, const char *name) {
+    const Asking *asking = context;
+    *asking->asked = true;
+    return is_known(asking->parsing, name);
+}
+
+/* The copy's names lie in `text`, as those of the code do in `source`. */
+static const Formula *copy_code(Region *region, const Formula *code, const char *source,
+                                const char *text) {
+    Formula *copy = region_copy(region, code, sizeof *code);
+    Instruction *items = region_copy(region, code->code.items, code->code.count * sizeof *items);
+    if (!copy || !items || !text) return NULL;
+    copy->code.items = items;
+    for (size_t i = 0; i < code->code.count; i++)
+        if (items[i].opcode == ORR_OP_VARIABLE) items[i].name = text + (items[i].name - source);
+    return copy;
+}
+
+static const Formula *shelve_code(Shelf *shelf, const Formula *code, const char *source) {
+    const char *text = region_copy(&shelf->region, source, strlen(source) + 1);
+    const Formula *copy = copy_code(&shelf->region, code, source, text);
+    MapEntry *entry = copy ? map_insert(&shelf->formulas, text, &(bool){false}) : NULL;
+    return entry ? entry->pointer = (void *)copy : NULL;
+}
+
+/* A formula without parameters, or a word that may be a unit, is compiled once for all variants.
+ * Apart, since resolvers nest and an error takes much of the stack. */
+static __attribute__((noinline)) const Formula *read_code(const Parsing *parsing) {
     OrrSetup *setup = parsing->scope->setup;
-    const char *text = parsing->formula->text;
+    OrrBuilder *builder = setup->builder;
+    const char *text = parsing->formula->text ? parsing->formula->text : "";
+    const MapEntry *known = map_find(&builder->shelf->formulas, text);
+    if (known) return known->pointer;
+    bool varies = strchr(text, '$') != NULL;
+    const Formula *kept = NULL;
+    Formula code;
     OrrError error;
-    return formula_compile_plain(ORR_TEXT(text ? text : ""), &setup->builder->model->parameters,
-                                 &(Vocabulary){is_known, parsing}, code, &error) ||
-           orr_reject_at(setup, ORR_AT(*parsing->formula), "%s", error.message);
+    if (formula_compile_plain(ORR_TEXT(text), &builder->model->parameters,
+                              &(Vocabulary){ask_known, &(Asking){parsing, &varies}}, &code,
+                              &error)) {
+        kept = varies ? copy_code(&builder->scratch, &code, text, text)
+                      : shelve_code(builder->shelf, &code, text);
+        if (!kept) fail_memory(&builder->error);
+    } else {
+        orr_reject_at(setup, ORR_AT(*parsing->formula), "%s", error.message);
+    }
+    free(code.code.items);
+    return kept;
 }
 
 OrrTerm orr_parse_formula(OrrScope *scope, const OrrFormula *formula, const OrrResolver *resolver) {
     if (!scope_is_usable(scope)) return 0;
     Parsing parsing = {scope, formula, resolver};
-    Formula code;
+    pthread_mutex_lock(&scope->setup->builder->shelf->lock);
+    const Formula *code = read_code(&parsing);
+    pthread_mutex_unlock(&scope->setup->builder->shelf->lock);
     OrrTerm stack[BYTECODE_STACK_SIZE] = {0};
     size_t height = 0;
-    bool valid = read_code(&parsing, &code);
-    for (size_t i = 0; valid && i < code.code.count; i++) {
-        height -= orr_operand_count(code.code.items[i].opcode);
-        stack[height] = translate(&parsing, &code.code.items[i], &stack[height]);
+    bool valid = code != NULL;
+    for (size_t i = 0; valid && i < code->code.count; i++) {
+        height -= orr_operand_count(code->code.items[i].opcode);
+        stack[height] = translate(&parsing, &code->code.items[i], &stack[height]);
         valid = stack[height++] != 0;
     }
-    free(code.code.items);
     return valid ? stack[0] : 0;
 }
 

@@ -157,6 +157,8 @@ size_t orr_term_count(const OrrScope *scope) { return scope ? scope->terms.count
 /* Programs */
 
 static bool add_step(OrrScope *scope, OrrProgram step) {
+    size_t count = scope->steps.count;
+    if (count) step = program_chain(step, scope->steps.items[count - 1].target);
     return ARRAY_PUSH(&scope->steps, step) || fail_memory(&scope->setup->builder->error);
 }
 
