@@ -69,12 +69,26 @@ TEST(a_long_sweep_gives_each_variant_its_own_result) {
     assert_holds(expect(0, ORRERY("run", "sweep.yaml", "--json")).out, "k=300");
 }
 
+TEST(a_path_is_drawn_from_two_states) {
+    save("curve.yaml", "until: 1 s\ncomponents:\n  o: {type: ode, states: {x: 0, y: 0}, "
+                       "derivatives: {x: 1, y: 2 * t}, path: [x, y]}\n");
+    expect(0, ORRERY("run", "curve.yaml", "--out", "out"));
+    assert_holds(query("out", "SELECT count(*) > 10, max(abs(y - x * x)) < 1e-6, min(x) = 0, "
+                              "max(x) > 0.999 FROM positions"),
+                 "1|1|1|1");
+    save("path.yaml",
+         "until: 1 s\ncomponents:\n"
+         "  o: {type: ode, states: {x: 0, y: 0}, derivatives: {x: 1, y: t}, path: [x, z]}\n");
+    assert_holds(expect(2, ORRERY("check", "path.yaml")).err, "'z'");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         IN_FOLDER(the_examples_meet_their_requirements),
         IN_FOLDER(the_shared_cannonball_passes),
         IN_FOLDER(a_series_ends_at_the_last_event_and_changes_nothing),
         IN_FOLDER(a_long_sweep_gives_each_variant_its_own_result),
+        IN_FOLDER(a_path_is_drawn_from_two_states),
         IN_FOLDER(a_series_comes_from_a_spreadsheet),
         IN_FOLDER(noise_leaves_one_replication_undecided),
     };

@@ -334,6 +334,19 @@ CASE(a_tank_rests_on_the_edge_of_its_formulas_domain) {
                 0.25, 1e-6);
 }
 
+CASE(tanks_fill_from_empty_and_run_dry_together) {
+    /* h is the square of the time since the inflow began. */
+    assert_near(take(solve(10, "states: {h: 0}, derivatives: {h: 3 * t - sqrt(h)}"), "o.h"), 100,
+                1e-3);
+    assert_near(
+        take(solve(20, "states: {h: 0}, derivatives: {h: '3 * max(0, t - 10) - sqrt(h)'}"), "o.h"),
+        100, 1e-3);
+    Trial *trial = solve(
+        500,
+        "states: {h: 1, g: 0}, derivatives: {h: -sqrt(h - g), g: sqrt(h - g) - 0.1 * sqrt(g)}");
+    assert_near(take(trial, "o.h"), 0, 1e-12);
+}
+
 CASE(a_pump_that_empties_a_tank_needs_an_event) {
     double empty = 2 - 0.2 * log(11);
     Trial *trial = solve(5, "states: {h: 1}, derivatives: {h: -0.1 - sqrt(h)}, events: {dry: "
@@ -428,6 +441,7 @@ int main(void) {
         cmocka_unit_test(a_boundary_that_is_only_neared_is_never_crossed),
         cmocka_unit_test(true_crossings_of_a_faded_solution_are_found),
         cmocka_unit_test(a_tank_rests_on_the_edge_of_its_formulas_domain),
+        cmocka_unit_test(tanks_fill_from_empty_and_run_dry_together),
         cmocka_unit_test(a_pump_that_empties_a_tank_needs_an_event),
         cmocka_unit_test(a_state_that_starts_on_its_limit_does_not_pass_it),
         cmocka_unit_test(a_limited_integrator_follows_a_limit_that_drops),

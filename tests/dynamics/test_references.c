@@ -205,6 +205,15 @@ CASE(states_of_mere_rounding_do_not_stall_the_solver) {
     }
 }
 
+CASE(one_text_may_mean_a_unit_here_and_a_variable_there) {
+    Trial *trial = simulate(
+        "until: 1 s\ncomponents:\n"
+        "  a: {type: ode, states: {x: 0}, derivatives: {x: 7200 /h}}\n"
+        "  b: {type: ode, constants: {h: 8}, states: {x: 0}, derivatives: {x: 7200 /h}}\n");
+    assert_exact(mean(trial, "a.x"), 2);
+    assert_exact(take(trial, "b.x"), 900);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cannonballs_land_where_they_should),
@@ -216,6 +225,7 @@ int main(void) {
         cmocka_unit_test(a_thermostat_switches_a_thousand_times),
         cmocka_unit_test(a_refrigerator_follows_its_table),
         cmocka_unit_test(a_long_stiff_chain_decays),
+        cmocka_unit_test(one_text_may_mean_a_unit_here_and_a_variable_there),
         cmocka_unit_test(the_error_does_not_depend_on_a_states_unit),
         cmocka_unit_test(states_of_mere_rounding_do_not_stall_the_solver),
     };

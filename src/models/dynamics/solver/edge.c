@@ -1,9 +1,10 @@
 /* The edge of the derivatives' domain, which a tank under a square root reaches as it runs dry. No
- * step with stages can end there, so the last stretch is a straight line. Its dense output ends
- * just outside, so that a guard on the edge fires; the states end just inside. */
+ * step with stages can end there, so the last stretch is a straight line, and so is the first on
+ * the way back. Its dense output ends just outside, so that a guard on the edge fires; the states
+ * end just inside. */
 #include "models/dynamics/solver/solver.h"
 
-enum { HALVINGS = 60 };
+enum { HALVINGS = 60, EDGES_BEFORE_CORNER = 10 };
 
 static bool has_rates(Solver *solver, double offset, double *rates) {
     solver_rates(solver, solver->start + offset, rates);
@@ -35,24 +36,51 @@ static void close_in(Solver *solver, double inside, double outside, double *rate
     }
 }
 
-double step_to_edge(Solver *solver, double farthest) {
-    double *errors = solver->stages[1];
-    double inside = 0;
-    double outside = farthest;
-    if (is_inside(solver, outside, errors)) return 0;
-    for (int halving = 0; halving < HALVINGS; halving++) {
-        double middle = (inside + outside) / 2;
-        *(is_inside(solver, middle, errors) ? &inside : &outside) = middle;
+/* Tanks in a row run dry together, at a corner that no line meets. */
+static void try_corner(Solver *solver, double offset) {
+    double *values = solver->frame + FIRST_STATE;
+    for (size_t i = 0; i < solver->count; i++) {
+        bool empty = fabs(solver->y[i]) < allowed_error(solver, i);
+        values[i] = empty ? 0 : solver->next[i];
     }
-    is_inside(solver, inside, errors);
-    close_in(solver, inside, outside, solver->stages[2]);
+    if (!has_rates(solver, offset, solver->stages[2])) return;
+    for (size_t i = 0; i < solver->count; i++) {
+        if (values[i] == solver->next[i]) continue;
+        solver->next[i] = 0;
+        set_dense(solver, i, -(1 + 1e-9) * solver->y[i], 0, 0, 0);
+    }
+}
+
+/* Ends at the states in the frame, where the derivatives are `rates`, and returns the error. */
+static double take_line(Solver *solver, double size, double *rates) {
     for (size_t i = 0; i < solver->count; i++) {
         solver->next[i] = solver->frame[FIRST_STATE + i];
-        errors[i] = outside * (errors[i] - solver->stages[0][i]);
-        set_dense(solver, i, on_line(solver, i, outside) - solver->y[i], 0, 0, 0);
+        rates[i] = size * (rates[i] - solver->stages[0][i]);
+        /* That is what a state which has never left 0 is about to reach. */
+        if (solver->largest[i] == 0) solver->largest[i] = fabs(rates[i]);
+        set_dense(solver, i, on_line(solver, i, size) - solver->y[i], 0, 0, 0);
     }
     /* The time of arrival is far less sure than the states are. */
-    return measure_error(solver, errors) <= 1e-3 ? outside : 0;
+    return 1e3 * measure_error(solver, rates);
+}
+
+double try_line(Solver *solver, double farthest, double *size) {
+    double *rates = solver->stages[1];
+    double inside = 0;
+    double outside = farthest;
+    *size = solver->size;
+    if (is_inside(solver, outside, rates))
+        return is_inside(solver, *size, rates) ? take_line(solver, *size, rates) : NAN;
+    for (int halving = 0; halving < HALVINGS; halving++) {
+        double middle = (inside + outside) / 2;
+        *(is_inside(solver, middle, rates) ? &inside : &outside) = middle;
+    }
+    is_inside(solver, inside, rates);
+    close_in(solver, inside, outside, solver->stages[2]);
+    double error = take_line(solver, *size = outside, rates);
+    solver->at_edge = error <= 1;
+    if (solver->at_edge && solver->forced_steps >= EDGES_BEFORE_CORNER) try_corner(solver, inside);
+    return solver->at_edge ? error : NAN;
 }
 
 void return_to_edge(Solver *solver) {

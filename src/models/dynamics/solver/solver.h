@@ -205,8 +205,9 @@ bool give_way(Solver *solver);
 
 /* edge.c */
 
-/* Leaves `next` and the dense output, and returns the step's size; or 0 if no edge is that near. */
-double step_to_edge(Solver *solver, double farthest);
+/* A straight step: to an edge that is no farther than that, which sets `at_edge`, or else of the
+ * size that was tried. Leaves `next` and the dense output, and returns the error or NaN. */
+double try_line(Solver *solver, double farthest, double *size);
 
 /* After a root in such a step, brings back the states in the frame that no event has set. */
 void return_to_edge(Solver *solver);

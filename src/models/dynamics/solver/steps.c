@@ -169,15 +169,18 @@ static void weigh_methods(Solver *solver, double stiffness) {
 }
 
 /* After a try with a stage that had no value. */
-static bool reach_edge(OrrContext *sim, Solver *solver, double least, double limit) {
+static bool step_straight(OrrContext *sim, Solver *solver, double least, double limit) {
     size_t culprit = solver->worst;
-    double size = step_to_edge(solver, fmin(8 * solver->size, limit - solver->start));
+    double size = 0;
+    double error = try_line(solver, fmin(8 * solver->size, limit - solver->start), &size);
     solver->worst = culprit;
-    if (size == 0) return false;
-    if (++solver->forced_steps > MOST_FORCED_STEPS) fail_state(sim, solver, culprit);
-    set_end(solver, fmin(solver->start + larger(size, least), limit));
+    if (isnan(error) || (error > 1 && size > 2 * least)) return false;
+    bool forced = solver->at_edge || error > 1;
+    if (forced && ++solver->forced_steps > MOST_FORCED_STEPS) fail_state(sim, solver, culprit);
+    if (solver->at_edge) set_end(solver, fmin(solver->start + larger(size, least), limit));
+    if (!forced) solver->proposal = 2 * size;
     solver->has_rate = false;
-    return solver->at_edge = true;
+    return true;
 }
 
 static void step_adaptively(OrrContext *sim, Solver *solver, double limit) {
@@ -209,7 +212,7 @@ static void step_adaptively(OrrContext *sim, Solver *solver, double limit) {
             if (solver->stiff) norm = prepare_rosenbrock(sim, solver);
             continue;
         }
-        if (isnan(error) && reach_edge(sim, solver, least, limit)) return;
+        if (isnan(error) && step_straight(sim, solver, least, limit)) return;
         if (error > 1)
             learn_from_rejection(solver, solver->stages[solver->stiff ? MOST_STAGES - 1 : 1]);
         if (wanted == least) {
