@@ -392,6 +392,17 @@ CASE(a_battery_fills_no_further_than_its_capacity) {
     discard(trial);
 }
 
+CASE(a_task_that_starves_after_a_good_start_is_a_finding) {
+    Trial *trial = simulate(
+        CPU("100 min") "    tasks:\n"
+                       "      hog: {period: 1 min, offset: 20 min, execution: 1 min, priority: 1}\n"
+                       "      low: {period: 10 min, execution: 1 min, priority: 2}\n");
+    assert_exact(minutes(trial, "cpu.low.response_max"), 1);
+    assert_row(trial, "starvation|1|low||A job of the task 'low' is still unfinished after 4800 s");
+    assert_null(strstr(trial->rows, "'hog'"));
+    discard(trial);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(periodic_task_sets_have_their_known_responses),
@@ -413,6 +424,7 @@ int main(void) {
         cmocka_unit_test(priorities_and_deadlines_change_the_running_order_at_once),
         cmocka_unit_test(timers_fire_once_or_periodically_until_stopped),
         cmocka_unit_test(a_backlog_takes_no_memory_and_counts_as_missed),
+        cmocka_unit_test(a_task_that_starves_after_a_good_start_is_a_finding),
         cmocka_unit_test(every_miss_is_marked_at_its_deadline),
         cmocka_unit_test(random_arrivals_make_a_textbook_queue),
         cmocka_unit_test(a_drifting_clock_times_arrivals_but_not_work),

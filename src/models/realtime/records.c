@@ -53,11 +53,32 @@ static void mark_overdue_jobs(OrrKernel *kernel, const Task *task) {
     }
 }
 
+/* Responses are those of finished jobs, so they can look well while a task never gets to finish.
+ * A first job that is merely under way is not starved. */
+static void report_starvation(OrrKernel *kernel, const Task *task) {
+    if (task->state == TASK_IDLE) return;
+    const OrrTally *responses = &task->records.response.tally;
+    OrrTime age = orr_now(kernel->sim) - task->job.arrived;
+    bool overdue = task->job.deadline <= local_now(kernel);
+    bool neglected =
+        task->state == TASK_READY && responses->count > 0 && (double)age > 10 * responses->max;
+    if (!(overdue && (double)age > 2 * responses->max) && !neglected) return;
+    char text[512];
+    snprintf(
+        text, sizeof text,
+        "A job of the task %s is still unfinished after %g s, which its response times leave out.",
+        orr_quote(task->plan->name).text, orr_to_seconds(kernel->sim, age));
+    add_row(kernel, &orr_finding_table,
+            &(OrrFindingRow){"starvation", 1, task->plan->name, NULL, text});
+}
+
 void cpu_close_records(OrrContext *sim, Cpu *cpu) {
     OrrKernel kernel = enter_cpu(sim, cpu);
     if (orr_is_removed(sim)) cpu->ended = orr_now(sim);
-    for (size_t i = 0; orr_wants_picture(sim) && i < cpu->plan.directories[KIND_TASK].count; i++)
-        mark_overdue_jobs(&kernel, &cpu->tasks[i]);
+    for (size_t i = 0; i < cpu->plan.directories[KIND_TASK].count; i++) {
+        report_starvation(&kernel, &cpu->tasks[i]);
+        if (orr_wants_picture(sim)) mark_overdue_jobs(&kernel, &cpu->tasks[i]);
+    }
 }
 
 /* Later deadlocks, which a handler that kills may let recur for ever, are only counted. */
