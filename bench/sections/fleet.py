@@ -60,14 +60,15 @@ def verdict(name: str, value: float, target: float, most: bool = False) -> None:
 
 def fleet(bench: Bench) -> None:
     """The fleet once under way, with ranges that keep the number of neighbours equal"""
-    flights = {aircraft: fly(aircraft, 1) for aircraft in SHAPES}
-    _, middle, large = flights.values()
-    shared = fly(large.aircraft, 2)
+    ways = [(aircraft, 1) for aircraft in SHAPES] + [(max(SHAPES), 2)]
+    rounds = [[fly(*way) for way in ways] for _ in range(bench.runs)]
+    *flights, shared = (sorted(each, key=lambda flight: flight.speed)[bench.runs // 2] for each in zip(*rounds))
+    _, middle, large = flights
     kilometres, _ = SHAPES[middle.aircraft]
     words = [program("fleet"), "pairs", middle.aircraft, kilometres, 10 * bench.runs]
     scan, neighbours = map(float, subprocess.check_output(map(str, words)).split())
 
-    for flight in flights.values():
+    for flight in flights:
         start = max(flight.first_seconds - FIRST_SPANS * flight.span_seconds, 0)
         print(
             f"{flight.aircraft:7,} aircraft: {flight.nanoseconds:5.1f} ns an aircraft and second,"
@@ -75,7 +76,7 @@ def fleet(bench: Bench) -> None:
             f" {start:.2f} s more for the start"
         )
     print(f"all pairs of 10,000: {scan * 1e3:.1f} ms a scan, {neighbours:.3f} neighbours")
-    costs = [flight.nanoseconds for flight in flights.values()]
+    costs = [flight.nanoseconds for flight in flights]
     verdict("the dearest aircraft over the cheapest", max(costs) / min(costs), 2, most=True)
     verdict("100,000: times faster than real time", large.speed, 1)
     verdict("100,000: GB", max(large.peak_bytes, shared.peak_bytes) / 1e9, 4, most=True)

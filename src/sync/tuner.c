@@ -9,10 +9,12 @@ enum {
     SPELL = MILLISECOND,
     TRIAL = 5 * SPELL,
     LONGEST_STINT = 50 * MILLISECOND,
-    MANY_ENTITIES = 16384, /* from here on, moving events costs more than a wrong first guess */
-    MOVE_COST = 15,        /* nanoseconds for each pending event, one way */
-    BYTES_SAVED = 8,       /* in a nanosecond, when optimism begins */
-    CHEAP_EVENT = 200,     /* nanoseconds */
+    MANY_ENTITIES = 16384,  /* from here on, moving events costs more than a wrong first guess */
+    MOVE_COST = 15,         /* nanoseconds for each pending event, one way */
+    BYTES_SAVED = 8,        /* in a nanosecond, when optimism begins */
+    FAST_GROWTH = 50,       /* nanoseconds for each byte of fresh memory, or fewer */
+    MUCH_MEMORY = 64 << 20, /* a smaller model has soon grown */
+    CHEAP_EVENT = 200,      /* nanoseconds */
     ROOMY_PERCENT = 25, /* a trial copies events and states, so it needs most of the memory free */
     TIGHT_PERCENT = 60,
     RETRY_SHARE = 120, /* a plan waits this many times what its last trial lost */
@@ -92,7 +94,7 @@ static void judge_trial(Tuner *tuner, Bulk bulk) {
     tried->rate = rate_of(tuner->measured);
     if (tuner->measured.time < TRIAL && tried->rate > HOPELESS * best->rate) return;
     if (tried->rate > CLEARLY_BETTER * best->rate) {
-        /* A model that is still growing stalls for fresh pages, which a short trial may miss. */
+        /* The cost of an event drifts, so a lead must last before it pays for a change. */
         if ((double)tuner->measured.time < PROOF_SHARE * change) return;
         put_off(tuner, best, TRIAL * (1 - best->rate / tried->rate) + 2 * change);
         tried->lost_before = false;
@@ -135,13 +137,25 @@ static void consider_trial(Tuner *tuner, Bulk bulk) {
         const Candidate *other = &tuner->candidates[i];
         /* If the best plan has fallen well below what another once did, the model has changed. */
         bool due = other->due <= tuner->elapsed || best->rate < FALLEN * other->rate;
+        if (other->plan.lanes < best->plan.lanes && tuner->elapsed < tuner->grown) continue;
         if (i == tuner->best || !due || tuner->elapsed < earliest_trial(tuner, i, bulk)) continue;
         take_over(tuner, i);
         return;
     }
 }
 
+/* While a model grows, all lanes wait for the system's fresh pages and fewer would do as well. That
+ * says nothing of the rest of the run. Memory comes in lumps, so one holds for the time it took. */
+static void note_growth(Tuner *tuner, Bulk bulk) {
+    if (bulk.bytes <= tuner->most_bytes) return;
+    int64_t until = tuner->elapsed + (int64_t)(bulk.bytes - tuner->most_bytes) * FAST_GROWTH;
+    if (until > tuner->elapsed + 2 * LONGEST_STINT) until = tuner->elapsed + 2 * LONGEST_STINT;
+    if (until > tuner->grown && tuner->most_bytes > MUCH_MEMORY) tuner->grown = until;
+    tuner->most_bytes = bulk.bytes;
+}
+
 void tuner_observe(Tuner *tuner, Work done, Bulk bulk) {
+    note_growth(tuner, bulk);
     if (tuner->current == tuner->best) {
         int64_t over = done.time - tuner_stint(tuner);
         tuner->grain = tuner->warm && over > 0 ? over : 0;

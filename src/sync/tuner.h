@@ -37,6 +37,8 @@ typedef struct Tuner {
     int64_t elapsed;
     int64_t stint; /* how long the next stint of the best plan may take */
     int64_t grain; /* by how much its latest stint ran over, as it could not end inside a tick */
+    uint64_t most_bytes;
+    int64_t grown; /* the elapsed time until which the model counts as growing */
     bool warm;     /* the current plan has paid for taking over, and for cold caches */
     Work warm_up;
     Work measured; /* since then, or since the best plan's rate was last taken */

@@ -70,6 +70,22 @@ static void the_tuner_stays_within_a_tenth_of_the_best(void **state) {
     assert_true(slowdown(1000, 4, starts_scaling, 20, 40) < 1.1);
 }
 
+/* Fresh pages hold all lanes back, so that one might seem as fast as two. */
+static void a_growing_model_keeps_its_workers(void **state) {
+    (void)state;
+    OrrModel *model = build_sketch((Sketch){&idle_type, 100000});
+    Tuner tuner;
+    tuner_init(&tuner, model, &(OrrRunOptions){.workers = 2, .memory = SIZE_MAX});
+    orr_model_destroy(model);
+    Bulk bulk = {100000, 100000000};
+    while (bulk.bytes < 1500000000) {
+        assert_int_equal(tuner_plan(&tuner).lanes, 2);
+        int64_t stint = tuner_stint(&tuner);
+        bulk.bytes += (uint64_t)stint / 3;
+        tuner_observe(&tuner, (Work){(uint64_t)stint / 600, stint}, bulk);
+    }
+}
+
 enum { BLOCKS = 64, SAMPLES = 4000 };
 
 typedef struct Layout {
@@ -125,6 +141,7 @@ static void blocks_move_for_load_and_traffic_but_not_for_noise(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_tuner_stays_within_a_tenth_of_the_best),
+        cmocka_unit_test(a_growing_model_keeps_its_workers),
         cmocka_unit_test(blocks_move_for_load_and_traffic_but_not_for_noise),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
