@@ -1,6 +1,6 @@
 /* Times the fleet example once it is under way, and the check of all pairs that it replaces.
  *
- *     bench_fleet FILE AIRCRAFT RANGE_KM WORKERS SPAN_S FIRST FURTHER
+ *     bench_fleet FILE AIRCRAFT RANGE_KM SPAN_S FIRST FURTHER
  *     bench_fleet pairs AIRCRAFT RANGE_KM SCANS
  *
  * The first prints the wall time of the start with so many spans of simulated time, then that of
@@ -43,12 +43,12 @@ static void time_fleet(char **words) {
         give_up(&error);
 
     double began = wall_seconds();
-    OrrRunOptions options = {.seed = 1, .workers = (int)strtol(words[4], NULL, 10)};
+    OrrRunOptions options = {.seed = 1, .workers = 1};
     OrrRun *run = orr_run_create(model, &options, &error);
     if (!run) give_up(&error);
-    OrrTime span = (OrrTime)(strtod(words[5], NULL) * orr_model_ticks_per_second(model));
-    long first = strtol(words[6], NULL, 10);
-    for (long i = first; i <= first + strtol(words[7], NULL, 10); i++) {
+    OrrTime span = (OrrTime)(strtod(words[4], NULL) * orr_model_ticks_per_second(model));
+    long first = strtol(words[5], NULL, 10);
+    for (long i = first; i <= first + strtol(words[6], NULL, 10); i++) {
         orr_run_advance(run, i * span);
         double now = wall_seconds();
         printf("%g ", now - began);
@@ -111,10 +111,10 @@ static void time_pairs(char **words) {
 int main(int count, char **words) {
     if (count == 5 && strcmp(words[1], "pairs") == 0) {
         time_pairs(words);
-    } else if (count == 8) {
+    } else if (count == 7) {
         time_fleet(words);
     } else {
-        fputs("usage: bench_fleet FILE AIRCRAFT RANGE_KM WORKERS SPAN_S FIRST FURTHER\n"
+        fputs("usage: bench_fleet FILE AIRCRAFT RANGE_KM SPAN_S FIRST FURTHER\n"
               "       bench_fleet pairs AIRCRAFT RANGE_KM SCANS\n",
               stderr);
         return 2;

@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 from dataclasses import dataclass
 
-from harness import ROOT, Bench, program
+from harness import ROOT, Bench, Case, program
 
 SCAN_SECONDS = 2
 
@@ -41,9 +41,9 @@ class Flight:
         return 1e9 / self.speed / self.aircraft
 
 
-def fly(aircraft: int, workers: int) -> Flight:
+def fly(aircraft: int) -> Flight:
     kilometres, span = SHAPES[aircraft]
-    words = [ROOT / "examples/fleet/fleet.yaml", aircraft, kilometres, workers, span]
+    words = [ROOT / "examples/fleet/fleet.yaml", aircraft, kilometres, span]
     words += [FIRST_SPANS, TIMED_SPANS]
     with tempfile.NamedTemporaryFile() as kilobytes:
         command = ["/usr/bin/time", "-f", "%M", "-o", kilobytes.name, program("fleet"), *words]
@@ -60,9 +60,8 @@ def verdict(name: str, value: float, target: float, most: bool = False) -> None:
 
 def fleet(bench: Bench) -> None:
     """The fleet once under way, with ranges that keep the number of neighbours equal"""
-    ways = [(aircraft, 1) for aircraft in SHAPES] + [(max(SHAPES), 2)]
-    rounds = [[fly(*way) for way in ways] for _ in range(bench.runs)]
-    *flights, shared = (sorted(each, key=lambda flight: flight.speed)[bench.runs // 2] for each in zip(*rounds))
+    rounds = [[fly(aircraft) for aircraft in SHAPES] for _ in range(bench.runs)]
+    flights = [sorted(each, key=lambda flight: flight.speed)[bench.runs // 2] for each in zip(*rounds)]
     _, middle, large = flights
     kilometres, _ = SHAPES[middle.aircraft]
     words = [program("fleet"), "pairs", middle.aircraft, kilometres, 10 * bench.runs]
@@ -79,9 +78,15 @@ def fleet(bench: Bench) -> None:
     costs = [flight.nanoseconds for flight in flights]
     verdict("the dearest aircraft over the cheapest", max(costs) / min(costs), 2, most=True)
     verdict("100,000: times faster than real time", large.speed, 1)
-    verdict("100,000: GB", max(large.peak_bytes, shared.peak_bytes) / 1e9, 4, most=True)
-    verdict("100,000: two workers over one", shared.speed / large.speed, 1.7)
+    verdict("100,000: GB", large.peak_bytes / 1e9, 4, most=True)
     verdict("10,000: times faster than all pairs", middle.speed * scan / SCAN_SECONDS, 20)
 
 
-SECTIONS = [fleet]
+def fleet_workers(bench: Bench) -> None:
+    """100,000 aircraft for half an hour, with their start: two workers, as a multiple of one"""
+    settings = ("aircraft=100000", f"range={SHAPES[100_000][0]} km")
+    case = Case(ROOT / "examples/fleet/fleet.yaml", "30 min", settings)
+    bench.compare(case.rate, [("2 workers", case.on("auto").rate, 1.7)])
+
+
+SECTIONS = [fleet, fleet_workers]
