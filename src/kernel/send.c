@@ -92,7 +92,15 @@ ALWAYS_INLINE void send(Worker *worker, const Handler *handler, OrrPort to, OrrT
 
 static NOINLINE void send_any(Worker *worker, OrrPort to, OrrTime delay, const void *payload,
                               size_t size, uint32_t order) {
-    send(worker, checked_handler(worker, to), to, delay, order, payload, size);
+    const Handler *handler = checked_handler(worker, to);
+
+    /* A burst of messages soon to arrive is too short for the engine's own prefetching. */
+    if (!worker->route && to.entity != worker->sim.entity) {
+        const unsigned char *entity = (const unsigned char *)worker_entity(worker, to);
+        __builtin_prefetch(entity, 1);
+        orr_prefetch(entity + handler->offset, 2 * CACHE_LINE);
+    }
+    send(worker, handler, to, delay, order, payload, size);
 }
 
 void orr_send(OrrContext *sim, OrrPort to, OrrTime delay, const void *payload, size_t size) {

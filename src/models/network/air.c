@@ -67,6 +67,7 @@ static OrrWave add_ripple(OrrContext *sim, OrrNetwork *network, Seat *seat, OrrT
     Bucket *bucket = bucket_of(&layer->grid, entry.cell);
     forget_before(bucket,
                   now - (air->longest > network->hindsight ? air->longest : network->hindsight));
+    if (wave.end > bucket->end) bucket->end = wave.end;
     *(Ripple *)extend_bucket(sim, bucket, sizeof(Ripple)) =
         (Ripple){entry,       wave.start,  wave.end, wave.power, seat->on ? seat->reach : -1,
                  wave.sender, wave.serial, silent};
@@ -147,6 +148,7 @@ size_t orr_sense_carrier(OrrContext *sim, OrrNetwork *network, const OrrAdapter 
         if (!layer->grid.buckets || layer->end <= since) continue;
         double radius = fmax(layer->reach, 0);
         for (Search search = search_grid(&layer->grid, place, radius); next_bucket(&search);) {
+            if (search.bucket->end <= since) continue;
             const Ripple *ripples = search.bucket->entries;
             for (const Ripple *one = ripples; one < ripples + search.bucket->count; one++) {
                 if (one->end <= since || one->start >= now || !is_found(&search, &one->entry))
@@ -170,6 +172,7 @@ void gather_overlaps(OrrContext *sim, OrrNetwork *network, const OrrWave *wave, 
         double range =
             radius + fmax(radio_reach(network, layer->power, least), fmax(layer->reach, 0));
         for (Search search = search_grid(&layer->grid, centre, range); next_bucket(&search);) {
+            if (search.bucket->end <= wave->start) continue;
             const Ripple *ripples = search.bucket->entries;
             for (const Ripple *one = ripples; one < ripples + search.bucket->count; one++) {
                 if (one->end <= wave->start || one->start >= wave->end || one->silent ||

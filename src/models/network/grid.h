@@ -14,6 +14,7 @@ typedef struct Bucket {
     void *entries;
     uint32_t count;
     uint32_t capacity;
+    OrrTime end; /* where entries expire: the latest, which spares a search reading them */
 } Bucket;
 
 typedef struct Grid {

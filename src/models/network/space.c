@@ -119,6 +119,7 @@ size_t find_around(OrrContext *sim, OrrNetwork *network, OrrAddress self, OrrPoi
             if (one->moves) place = place_at(sim, &seat_at(network, one->address)->motion, time);
             double square = squared_distance(place, centre);
             if (square > radius * radius) continue;
+            orr_prefetch(seat_at(network, one->address), offsetof(Seat, sending));
             *(OrrNeighbour *)push_scratch(sim, &state->neighbours, sizeof(OrrNeighbour)) =
                 (OrrNeighbour){one->address, sqrt(square)};
         }
