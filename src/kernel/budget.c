@@ -35,18 +35,25 @@ static BudgetBlock *reserve(size_t size) {
 
 void *budget_allocate(Budget *budget, size_t size) {
     if (__builtin_add_overflow(size, BUDGET_OVERHEAD, &size)) return NULL;
+    BudgetBlock *block = size <= budget->limit - budget_used(budget) ? reserve(size) : NULL;
+    if (!block) return NULL;
+
+    /* The system may take long to supply the page, so it is touched before the lock is taken. */
+    *block = (BudgetBlock){.link = &budget->blocks, .size = size};
     pthread_mutex_lock(&budget->lock);
     size_t used = budget_used(budget);
-    BudgetBlock *block = size <= budget->limit - used ? reserve(size) : NULL;
-    if (block) {
-        *block = (BudgetBlock){.next = budget->blocks, .link = &budget->blocks, .size = size};
+    bool fits = size <= budget->limit - used;
+    if (fits) {
+        block->next = budget->blocks;
         if (block->next) block->next->link = &block->next;
         budget->blocks = block;
         atomic_store_explicit(&budget->used, used + size, memory_order_relaxed);
         if (used + size > budget->peak) budget->peak = used + size;
     }
     pthread_mutex_unlock(&budget->lock);
-    return block ? block->bytes : NULL;
+    if (fits) return block->bytes;
+    free(block);
+    return NULL;
 }
 
 void budget_free(Budget *budget, void *memory) {
