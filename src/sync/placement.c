@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 enum {
+    BLOCKS_OF_A_PART = 8,
     FEWEST_SAMPLES = 64,
     FIRST_REVIEW = 2 * MILLISECOND,
     REVIEW_SHARE = 64,
@@ -47,6 +48,18 @@ static void divide(OrrRun *run, uint32_t first, uint32_t end, int parts, int lan
     }
 }
 
+/* Groups are busy at different times, so each lane of a rank gets its part of every large one. */
+static void divide_among_lanes(OrrRun *run, uint32_t first, uint32_t end, int lanes, int lane) {
+    divide(run, first, end, lanes, lane, 1);
+    for (uint32_t next = first; first < end; first = next) {
+        const Group *group = world_group(run->model, placement_first_entity(run, first));
+        while (next < end && placement_first_entity(run, next) < group->first + group->count)
+            next++;
+        if (next - first >= (uint32_t)lanes * BLOCKS_OF_A_PART)
+            divide(run, first, next, lanes, lane, 1);
+    }
+}
+
 void placement_init(OrrRun *run, int ranks, int lanes) {
     Placement *placement = &run->placement;
     unsigned shift = 0;
@@ -59,7 +72,7 @@ void placement_init(OrrRun *run, int ranks, int lanes) {
         int first_lane = rank * run->options.workers;
         uint32_t first = end;
         while (end < placement->block_count && placement->lanes[end] == first_lane) end++;
-        divide(run, first, end, lanes, first_lane, 1);
+        divide_among_lanes(run, first, end, lanes, first_lane);
         if (rank != run_rank(run)) continue;
         placement->first_block = first;
         placement->end_block = end;
@@ -148,7 +161,8 @@ void placement_spread(OrrRun *run, int lanes) {
     if (lanes == placement->former_count) {
         memcpy(placement->lanes, placement->former, sizeof present);
     } else {
-        divide(run, placement->first_block, placement->end_block, lanes, run->lanes[0]->number, 1);
+        divide_among_lanes(run, placement->first_block, placement->end_block, lanes,
+                           run->lanes[0]->number);
     }
     if (lanes > 1) improve(run, lanes);
     memcpy(placement->former, present, sizeof present);
