@@ -25,7 +25,10 @@ typedef struct Checker {
 static bool on_progress(void *user, const OrrProgress *progress) {
     const Checker *checker = user;
     if (progress->time < 0) return true;
-    if (checker->deadline > 0 && wall_clock() > checker->deadline) return false;
+
+    /* However slow the machine, a check of fewer events would show too little. */
+    bool late = checker->deadline > 0 && wall_clock() > checker->deadline;
+    if (late && progress->events >= FEWEST_EVENTS) return false;
     return progress->events <= checker->most_events;
 }
 
