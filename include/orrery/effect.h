@@ -6,10 +6,11 @@
 #include <orrery/context.h>
 
 typedef enum OrrEffectKind {
-    ORR_EFFECT_TEXT,  /* data: one line of text without its newline, ended by a zero byte */
-    ORR_EFFECT_POINT, /* data: a double, the next point of the series `channel` */
-    ORR_EFFECT_DATA,  /* data: whatever the model and the program around it have agreed on */
-    ORR_EFFECT_ROW,   /* data: a row of the table `channel`, for orr_read_row in table.h */
+    ORR_EFFECT_TEXT,     /* data: one line of text without its newline, ended by a zero byte */
+    ORR_EFFECT_POINT,    /* data: a double, the next point of the series `channel` */
+    ORR_EFFECT_DATA,     /* data: whatever the model and the program around it have agreed on */
+    ORR_EFFECT_ROW,      /* data: a row of the table `channel`, for orr_read_row in table.h */
+    ORR_EFFECT_CROSSING, /* data: an event for another site; see site.h */
 } OrrEffectKind;
 
 /* Valid during the callback that receives it. */

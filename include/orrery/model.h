@@ -24,6 +24,7 @@ typedef struct OrrEntitySpec {
     const OrrValue *count; /* makes NAME[0] and so on, whose metrics are pooled; NULL for one */
     OrrPlace place;
     bool is_template; /* its members are created during the run; see life.h */
+    bool remote;      /* another site runs it; see site.h */
 } OrrEntitySpec;
 
 typedef struct OrrComponentSpec {
@@ -76,7 +77,7 @@ ORR_API void orr_builder_destroy(OrrBuilder *builder);
 ORR_API double orr_model_ticks_per_second(const OrrModel *model);
 ORR_API OrrTime orr_model_until(const OrrModel *model); /* ORR_NEVER if there is none */
 ORR_API OrrTime orr_model_warmup(const OrrModel *model);
-ORR_API OrrTime orr_model_lookahead(const OrrModel *model); /* the least of any entity */
+ORR_API OrrTime orr_model_lookahead(const OrrModel *model); /* the least of any entity here */
 ORR_API size_t orr_model_entity_count(const OrrModel *model);
 ORR_API const OrrEpoch *orr_model_epoch(const OrrModel *model);
 

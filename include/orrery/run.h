@@ -100,11 +100,18 @@ typedef struct OrrProfile {
     OrrBusyEntity busiest[10];
 } OrrProfile;
 
+/* Both are sums, over the entities and over the metrics that are not remote. */
+typedef struct OrrDigestParts {
+    uint64_t entities;
+    uint64_t metrics;
+} OrrDigestParts;
+
 typedef struct OrrResult {
     OrrEnding ending;
     OrrError error;  /* ORR_ERROR_MODEL, at the component's place, with its name and the time */
     OrrTime time;    /* where the statistics end: `until`, or else the last committed event */
     uint64_t digest; /* of the entities' identities, their committed event keys and the metrics */
+    OrrDigestParts digest_parts;
     uint64_t events; /* committed */
     uint64_t rolled_back;
     bool random;    /* the model drew random numbers, so another replication may differ */
@@ -133,13 +140,51 @@ ORR_API OrrRun *orr_run_create(const OrrModel *model, const OrrRunOptions *optio
  * in a model without `until`, no event is left, unless one is injected. */
 ORR_API bool orr_run_advance(OrrRun *run, OrrTime limit);
 
+/* The same, but it returns after about a twentieth of a second, wherever that is. */
+ORR_API bool orr_run_step(OrrRun *run, OrrTime limit);
+
 /* The committed time, or -1 before the first advance. */
 ORR_API OrrTime orr_run_time(const OrrRun *run);
+
+/* No event is due before this time; ORR_NEVER if none is left. */
+ORR_API OrrTime orr_run_next_time(OrrRun *run);
+
+/* Whether nothing that is injected could make it go on. */
+ORR_API bool orr_run_has_ended(const OrrRun *run);
+
+/* Ends the run at its committed time, as orr_stop would. */
+ORR_API void orr_run_stop(OrrRun *run);
+
+/* Of the events that have committed so far, without the metrics. */
+ORR_API uint64_t orr_run_digest(OrrRun *run);
+
+/* What one worker has done so far. */
+typedef struct OrrWorkerLoad {
+    uint64_t events; /* committed */
+    uint64_t rolled_back;
+    double waiting_seconds;
+} OrrWorkerLoad;
+
+typedef struct OrrLoad {
+    OrrSync sync; /* at present */
+    uint64_t events;
+    double seconds; /* of wall time spent running them */
+    size_t memory;  /* bytes in use in this process */
+    size_t
+        worker_count; /* that have been in use, rank by rank; those beyond the room are left out */
+    OrrWorkerLoad workers[ORR_MAX_WORKERS];
+} OrrLoad;
+
+ORR_API void orr_run_load(OrrRun *run, OrrLoad *load);
 
 /* Adds an event from outside, later than the committed time. Those of one tick and priority 0 run
  * in the order of their injection. */
 ORR_API bool orr_run_inject(OrrRun *run, OrrPort to, OrrTime time, const void *payload, size_t size,
                             OrrError *error);
+
+/* Injects a named command, such as "ships[2].redirect", with its fields, which may be NULL. */
+ORR_API bool orr_run_command(OrrRun *run, const char *command, const OrrValue *with, OrrTime time,
+                             OrrError *error);
 
 /* The signal of a metric at the committed time (see OrrMetric.signal). It changes nothing. */
 ORR_API double orr_run_signal(OrrRun *run, size_t metric);

@@ -105,6 +105,9 @@ typedef struct OrrStudyProgress {
     double time;     /* in seconds, that the oldest run in progress has reached */
 } OrrStudyProgress;
 
+/* What steers the runs from outside; see pilot.h. */
+typedef struct OrrSteering OrrSteering;
+
 /* Zero means the default. With several runs, the workers of all ranks take whole replications, each
  * with an equal share of `memory`. A single run, or every run if `sync` names a parallel mode, has
  * all workers and ranks to itself. */
@@ -118,6 +121,7 @@ typedef struct OrrStudyOptions {
     /* Its ranks all make the same calls and get the same result, except that rank 0 alone has the
      * rows of a run that they share. */
     const OrrCluster *cluster;
+    const OrrSteering *steering;
 
     void *user; /* the first argument of each callback */
 

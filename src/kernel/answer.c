@@ -32,8 +32,9 @@ static void answer_member(Worker *worker, const Inquiry *inquiry, uint32_t numbe
     if (worker->entity->absence == PRESENT) {
         query->answer(&worker->sim, (unsigned char *)worker->entity + component->offset, &answer);
     } else if (inquiry->count == 1) {
-        bool removed = worker->entity->absence == ABSENT_REMOVED;
-        orr_answer_text(&answer, "entity", removed ? "removed" : "not created");
+        const char *absent = component->group->remote ? "at another site" : "not created";
+        orr_answer_text(&answer, "entity",
+                        worker->entity->absence == ABSENT_REMOVED ? "removed" : absent);
     }
     worker->event = NULL;
 }

@@ -30,9 +30,10 @@ Event *effect_create(Worker *worker, OrrEffectKind kind, const char *channel, si
 
 unsigned char *effect_data(Event *effect) { return head_of(effect)->data; }
 
+OrrEffectKind effect_kind(Event *effect) { return (OrrEffectKind)head_of(effect)->kind; }
+
 void effect_post(Worker *worker, Event *effect) {
-    Route *route = worker->profile ? worker->traced_route : worker->route;
-    (route ? route : worker_commit_effect)(worker, effect);
+    (worker->engine_route ? worker->engine_route : worker_commit_effect)(worker, effect);
 }
 
 void worker_commit_effect(Worker *worker, Event *effect) {

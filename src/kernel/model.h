@@ -50,6 +50,7 @@ struct Group {
     const char *name; /* "" for the unnamed entity */
     bool counted;     /* its members are NAME[0] and so on */
     bool service;     /* see OrrComponentType */
+    bool remote;      /* see site.h */
     uint64_t name_hash;
     uint32_t first; /* the number of its first entity */
     uint32_t count;
@@ -115,6 +116,8 @@ struct OrrModel {
         *groups; /* in the order added, templates last; entities are numbered in that order */
     size_t group_count;
     uint32_t entity_count; /* at least 1 */
+    uint32_t remote_count; /* of those */
+    bool is_site;          /* a group is remote */
     size_t slab_size;
     const Handler *handlers;
     uint32_t handler_count;
@@ -141,5 +144,9 @@ struct OrrModel {
 /* Follows ENTITY.COMPONENT.NAME, or ENTITY.NAME where one component has that command or query. */
 bool find_inquiry(const OrrModel *model, const OrrValue *path, bool query, Inquiry *inquiry,
                   OrrError *error);
+
+/* Reads a command for a run that is under way. Its payload lies in `region`. */
+bool read_late_command(const OrrModel *model, Region *region, const char *name,
+                       const OrrValue *with, Inquiry *command, OrrError *error);
 
 #endif

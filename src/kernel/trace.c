@@ -20,9 +20,5 @@ void trace_and_route(Worker *worker, Event *event) {
     traced->traced = true;
     traced->large = event_bytes(traced) > CACHE_LINE;
     memcpy(traced->payload + traced->size, &depth, sizeof depth);
-    if (worker->traced_route) {
-        worker->traced_route(worker, traced);
-    } else {
-        pending_push(&worker->pending, traced);
-    }
+    worker_hand_to_engine(worker, traced);
 }

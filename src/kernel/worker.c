@@ -1,5 +1,6 @@
 #include "kernel/worker.h"
 
+#include "kernel/crossing.h"
 #include "kernel/execute.h"
 #include "kernel/life.h"
 
@@ -23,8 +24,9 @@ void worker_init(Worker *worker, const World *world) {
 }
 
 void worker_set_route(Worker *worker, Route *route) {
-    worker->traced_route = route;
+    worker->engine_route = route;
     worker->route = worker->profile ? trace_and_route : route;
+    if (worker->world->model->is_site) worker->route = cross_or_route;
 }
 
 void worker_call_components(Worker *worker, const Group *group, bool starting) {

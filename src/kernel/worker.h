@@ -35,7 +35,7 @@ struct Worker {
     uintptr_t slab;
 
     Route *route;        /* NULL if every event goes into `pending` */
-    Route *traced_route; /* while profiling: the engine's, behind the one that traces */
+    Route *engine_route; /* the same, behind those that trace and that send to other sites */
     uint32_t last_target;
 
     /* Up to this time the worker's next event is certain to be the entity's next too, so a process
@@ -66,6 +66,14 @@ OrrContext context_for(const OrrModel *model);
 /* `worker` starts zeroed, but for its pool. */
 void worker_init(Worker *worker, const World *world);
 void worker_set_route(Worker *worker, Route *route);
+
+static inline void worker_hand_to_engine(Worker *worker, Event *event) {
+    if (worker->engine_route) {
+        worker->engine_route(worker, event);
+    } else {
+        pending_push(&worker->pending, event);
+    }
+}
 
 /* Prepares an entity and starts its components. An error or a stop adds a halt. */
 void worker_start_entity(Worker *worker, const Group *group, uint32_t number);

@@ -63,7 +63,7 @@ void world_prepare_entity(const World *world, const Group *group, uint32_t numbe
     uint64_t identity = identity_of(group, number);
     *entity = (Entity){.identity = identity,
                        .digest = identity,
-                       .absence = group->is_template ? ABSENT_UNBORN : PRESENT};
+                       .absence = group->is_template || group->remote ? ABSENT_UNBORN : PRESENT};
     for (size_t i = 0; i < group->stream_count; i++) {
         OrrStream stream = world_stream(world, entity, group->streams[i].name);
         memcpy(bytes + group->streams[i].offset, &stream, sizeof stream);

@@ -124,7 +124,7 @@ void finish_entities(Lane *lane) {
     lane->post.closing = true;
     lane->worker.halts = NULL;
     lane->worker.sim.now = lane->run->time;
-    worker_set_route(&lane->worker, keep_only_effects);
+    lane->worker.route = lane->worker.engine_route = keep_only_effects;
     world_visit(&lane->run->world, call_if_own, lane);
 }
 
@@ -190,7 +190,7 @@ void run_in_windows(Lane *lane) {
 static void run_to_key(Worker *worker, const Key *last) {
     for (;;) {
         Key first = pending_first(&worker->pending, last->time);
-        if (key_less(last, &first)) return;
+        if (worker->halts || key_less(last, &first)) return;
         Event *event = pending_pop(&worker->pending, last->time);
         if (!event_is_cancelled(event)) execute(worker, event, worker_entity(worker, event->to));
         worker_free_event(worker, event);
@@ -199,7 +199,8 @@ static void run_to_key(Worker *worker, const Key *last) {
 
 /* Windows need a lookahead, so nothing that is sent now can be due by the halt. */
 void run_to_halt(Lane *lane) {
-    worker_set_route(&lane->worker, route_at_once);
+    bool alone = lane->run->plan.sync == ORR_SYNC_SEQUENTIAL;
+    worker_set_route(&lane->worker, alone ? NULL : route_at_once);
     if (setjmp(lane->worker.on_error) == 0) run_to_key(&lane->worker, &lane->run->halt);
-    post_close(lane, accept);
+    if (!alone) post_close(lane, accept);
 }

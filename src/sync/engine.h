@@ -10,13 +10,22 @@
 #include "kernel/worker.h"
 #include "sync/clock.h"
 #include "sync/history.h"
+#include "sync/leader.h"
 #include "sync/placement.h"
 #include "sync/transport.h"
 #include "sync/tuner.h"
 
-#include <orrery/run.h>
+#include <orrery/site.h>
 
-typedef enum Failure { FAILURE_NONE, FAILURE_MEMORY, FAILURE_THREADS, FAILURE_REPEAT } Failure;
+#include <stdio.h>
+
+typedef enum Failure {
+    FAILURE_NONE,
+    FAILURE_MEMORY,
+    FAILURE_THREADS,
+    FAILURE_DISK,
+    FAILURE_REPEAT
+} Failure;
 
 /* Looks at the clock every so many events, and times a single event then. */
 typedef struct Watch {
@@ -57,6 +66,26 @@ typedef struct Reach {
     OrrTime optimism; /* how far past GVT a round runs */
 } Reach;
 
+/* Events from outside the model. If `buckets` may have to replay the run, they are all kept. */
+typedef struct Injections {
+    uint64_t count;
+    ARRAY(unsigned char) events;
+    size_t admitted; /* the bytes of those that the lanes have been given */
+    FILE *older;     /* what no longer had room in `events`, or NULL */
+    Region payloads; /* what commands point to */
+} Injections;
+
+/* What orr_run_horizon has found out, and what it may spend. */
+typedef struct Foresight {
+    OrrTime horizon; /* 0 once an injection has made it doubtful */
+    bool final;      /* something happens there */
+    uint64_t events; /* the run's, when it last looked ahead */
+    int64_t credit;  /* nanoseconds */
+    ARRAY(unsigned char) states;
+    ARRAY(Event *) taken;
+    bool found;
+} Foresight;
+
 struct OrrRun {
     const OrrModel *model;
     OrrRunOptions options; /* with the defaults filled in */
@@ -89,13 +118,13 @@ struct OrrRun {
     int64_t progress_due;
     uint64_t events_by_sync[ORR_SYNC_COUNT];
     int lanes_by_sync[ORR_SYNC_COUNT];
-    uint64_t injected;
-    ARRAY(unsigned char) injections; /* events, kept for a replay */
-    size_t admitted;                 /* the bytes of those that the lanes have been given */
-    size_t answered;                 /* of the model's queries */
-    const Inquiry *query;            /* that is being answered */
-    OrrError error;                  /* why there will be no result */
-    jmp_buf escape;                  /* for when memory gives out between stints */
+    Injections injections;
+    Foresight foresight;
+    bool leads;           /* the other ranks repeat the public calls that are made here */
+    size_t answered;      /* of the model's queries */
+    const Inquiry *query; /* that is being answered */
+    OrrError error;       /* why there will be no result */
+    jmp_buf escape;       /* for when memory gives out between stints */
 
     Exchange exchange;
     _Alignas(CACHE_LINE) Gate done;
@@ -150,6 +179,9 @@ void run_to_halt(Lane *lane);
 bool run_start(OrrRun *run);
 bool run_stint(OrrRun *run, OrrTime limit);
 
+/* Runs the events of the next tick that come before the key, and halts there. */
+bool run_halt_within_tick(OrrRun *run, Key key);
+
 /* Calls the `finish` functions. An error in one becomes run->halt. False after a failure. */
 bool run_finish(OrrRun *run);
 
@@ -165,8 +197,25 @@ void run_guarded(OrrRun *run, void (*step)(OrrRun *));
  * any rank gives, and placements that have changed are shared. */
 bool run_agree(OrrRun *run, int64_t *time);
 
-/* Injects the commands of the model's schedule (injection.c). */
+/* Starts the entities if they have not started. False after a failure (run.c). */
+bool run_is_sound(OrrRun *run);
+
+/* Injections (injection.c) */
+
+/* The commands of the model's schedule. */
 bool run_inject_commands(OrrRun *run, OrrError *error);
+
+/* These hand the lanes what has been injected since the last stint, or since the start. */
+void admit_injections(OrrRun *run);
+void admit_injections_again(OrrRun *run);
+
+static inline bool has_injections(const OrrRun *run) {
+    return run->injections.admitted < run->injections.events.count;
+}
+
+/* The earliest of those that wait to be admitted, or ORR_NEVER. */
+OrrTime first_injection(const OrrRun *run);
+void injections_free(Injections *injections);
 
 /* Hands the committed effects to the caller, in order (delivery.c). */
 void deliver_effects(OrrRun *run);

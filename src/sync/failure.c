@@ -29,6 +29,9 @@ static void describe_failure(OrrRun *run, Failure failure) {
         orr_error_set(&run->error, ORR_ERROR_SYSTEM, (OrrPlace){0},
                       "the system would not start %d threads; ask for fewer workers",
                       tuner_plan(&run->tuner).lanes);
+    } else if (failure == FAILURE_DISK) {
+        orr_error_set(&run->error, ORR_ERROR_SYSTEM, (OrrPlace){0},
+                      "cannot keep the run's input in a temporary file; make room in /tmp");
     } else {
         orr_error_set(
             &run->error, ORR_ERROR_MODEL, (OrrPlace){0},

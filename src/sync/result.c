@@ -39,6 +39,7 @@ static void pool_members(const OrrRun *run, const Reading *reading, bool shared,
 
 static double read_metric(const OrrRun *run, size_t metric, bool signal, bool shared) {
     Reading reading = {&run->world, &run->model->metrics[metric], reading_time(run), signal};
+    if (reading.metric->component->group->remote) return NAN;
     Pooled pooled;
     pool_members(run, &reading, shared, &pooled);
     return metric_value(&reading, &pooled);
@@ -47,6 +48,7 @@ static double read_metric(const OrrRun *run, size_t metric, bool signal, bool sh
 bool run_read_shape(OrrRun *run, size_t metric, OrrShape *shape) {
     Reading reading = {&run->world, &run->model->metrics[metric], reading_time(run), .shape = true};
     if (reading.metric->metric->source != ORR_FROM_HISTOGRAM) return false;
+    if (reading.metric->component->group->remote) return false;
     Pooled pooled;
     pool_members(run, &reading, run->options.cluster != NULL, &pooled);
     return metric_shape(&reading, &pooled, shape);
@@ -79,6 +81,7 @@ static void read_metrics(const OrrRun *run, double *values) {
 static uint64_t digest_metrics(const OrrModel *model, const double *values) {
     uint64_t digest = 0;
     for (size_t i = 0; i < model->metric_count; i++) {
+        if (model->metrics[i].component->group->remote) continue;
         uint64_t bits = 1; /* any NaN */
         if (!isnan(values[i])) memcpy(&bits, &(double){values[i] + 0.0}, sizeof bits);
         digest += hash_pair(hash_text(model->metrics[i].info.name), bits);
@@ -123,6 +126,7 @@ typedef struct Survey {
 static void survey_entity(void *context, const Group *group, uint32_t number, Entity *entity) {
     const Survey *survey = context;
     OrrResult *result = survey->result;
+    if (group->remote) return;
     result->digest += hash_pair(entity->identity, entity->digest);
     result->random = result->random || world_entity_is_random(survey->world, group, entity);
     if (!survey->world->profile || !entity->has_arena) return;
@@ -158,6 +162,39 @@ static void merge_ranks(const OrrCluster *cluster, OrrResult *result) {
         result->rolled_back += part->rolled_back;
         add_profile(&result->profile, &part->profile);
     }
+    free(all);
+}
+
+uint64_t orr_join_digest(OrrDigestParts sums) { return hash_pair(sums.entities, sums.metrics); }
+
+uint64_t orr_run_digest(OrrRun *run) {
+    run_announce(run, (Call){CALL_DIGEST});
+    if (!run_is_sound(run)) return 0;
+    OrrResult part = {0};
+    world_visit(&run->world, survey_entity, &(Survey){&run->world, &part});
+    if (run->options.cluster) merge_ranks(run->options.cluster, &part);
+    return part.digest;
+}
+
+void orr_run_load(OrrRun *run, OrrLoad *load) {
+    run_announce(run, (Call){CALL_LOAD});
+    *load = (OrrLoad){run->plan.sync, run->events, (double)run->elapsed * 1e-9,
+                      budget_used(&run->budget), (size_t)run->lane_count};
+    for (int i = 0; i < run->lane_count; i++) {
+        const Lane *lane = run->lanes[i];
+        load->workers[i] =
+            (OrrWorkerLoad){lane->worker.events, lane->rolled_back, (double)lane->waited * 1e-9};
+    }
+    const OrrCluster *cluster = run->options.cluster;
+    if (!cluster) return;
+    size_t sizes[cluster->size];
+    void *all = cluster->gather(cluster->state, load->workers,
+                                load->worker_count * sizeof *load->workers, sizes);
+    size_t total = 0;
+    for (int rank = 0; rank < cluster->size; rank++) total += sizes[rank];
+    if (total > sizeof load->workers) total = sizeof load->workers;
+    memcpy(load->workers, all, total);
+    load->worker_count = total / sizeof *load->workers;
     free(all);
 }
 
@@ -206,7 +243,8 @@ OrrResult *run_make_result(OrrRun *run) {
     result->error = error;
     read_metrics(run, result->metrics);
     result->metric_count = model->metric_count;
-    result->digest = hash_pair(result->digest, digest_metrics(model, result->metrics));
+    result->digest_parts = (OrrDigestParts){result->digest, digest_metrics(model, result->metrics)};
+    result->digest = orr_join_digest(result->digest_parts);
     result->time = run->time;
     result->events = run->events;
     result->seconds = (double)run->elapsed * 1e-9;

@@ -20,7 +20,7 @@ const char *orr_ending_name(OrrEnding ending) {
 
 static bool refuse_without_lookahead(const OrrModel *model, OrrError *error) {
     const Group *group = model->groups;
-    while (group->lookahead > 0) group++;
+    while (group->lookahead > 0 || group->remote) group++;
     const Component *component = group->components;
     for (; component + 1 < group->components + group->component_count; component++) {
         OrrLookahead *lookahead = component->type->lookahead;
@@ -88,7 +88,7 @@ OrrRun *orr_run_create(const OrrModel *model, const OrrRunOptions *given, OrrErr
     }
     bool made = run ? run_inject_commands(run, error) : fail_memory(error);
     if (!orr_cluster_agree(options.cluster, made, error) || !run) {
-        if (run) free(run->injections.items);
+        if (run) injections_free(&run->injections);
         free(run);
         return NULL;
     }
@@ -97,26 +97,27 @@ OrrRun *orr_run_create(const OrrModel *model, const OrrRunOptions *given, OrrErr
     return run;
 }
 
-/* The entities start at the first call that needs them. False after a failure. */
-static bool is_sound(OrrRun *run) {
+bool run_is_sound(OrrRun *run) {
     if (!run->started) run_start(run);
     run->started = true;
     return run->error.kind == ORR_ERROR_NONE;
 }
 
-static bool has_ended(const OrrRun *run) {
-    return run->halt.time != ORR_NEVER || run->interrupted || run->time >= run->model->until;
+bool orr_run_has_ended(const OrrRun *run) {
+    return run->halt.time != ORR_NEVER || run->interrupted || run->time >= run->model->until ||
+           run->error.kind != ORR_ERROR_NONE;
 }
 
-static bool advance(OrrRun *run, OrrTime limit) {
-    if (!is_sound(run) || has_ended(run)) return false;
+static bool advance(OrrRun *run, OrrTime limit, bool once) {
+    if (!run_is_sound(run) || orr_run_has_ended(run)) return false;
     OrrTime until = run->model->until;
     OrrTime before = run->time;
     if (limit > until) limit = until;
     if (limit == ORR_NEVER) limit--;
-    run->empty = run->empty && run->admitted == run->injections.count;
+    run->empty = run->empty && !has_injections(run);
     while (run->time < limit && !run->empty) {
-        if (!run_stint(run, limit) || has_ended(run)) return false;
+        if (!run_stint(run, limit) || orr_run_has_ended(run)) return false;
+        if (once) break;
     }
     if (!run->empty) return true;
     if (until != ORR_NEVER) {
@@ -138,22 +139,38 @@ static bool answer(OrrRun *run, const Inquiry *query) {
     return run_agree(run, &(int64_t){0});
 }
 
-bool orr_run_advance(OrrRun *run, OrrTime limit) {
+static bool advance_with_queries(OrrRun *run, OrrTime limit, bool once) {
     const Inquiries *queries = &run->model->queries;
     for (; run->answered < queries->count; run->answered++) {
         const Inquiry *query = &queries->items[run->answered];
         if (query->time > limit) break;
-        if (run->time < query->time) advance(run, query->time);
-        if (!is_sound(run) || run->halt.time != ORR_NEVER || run->time < query->time) return false;
-        if (!answer(run, query)) return false;
+        bool more = run->time >= query->time || advance(run, query->time, once);
+        if (!run_is_sound(run) || run->halt.time != ORR_NEVER) return false;
+        if (run->time < query->time) return more;
+        if (!query->component->group->remote && !answer(run, query)) return false;
     }
-    return advance(run, limit);
+    return advance(run, limit, once);
+}
+
+bool orr_run_advance(OrrRun *run, OrrTime limit) { return advance_with_queries(run, limit, false); }
+
+bool orr_run_step(OrrRun *run, OrrTime limit) {
+    run_announce(run, (Call){CALL_STEP, limit});
+    return advance_with_queries(run, limit, true);
+}
+
+void orr_run_stop(OrrRun *run) {
+    run_announce(run, (Call){CALL_STOP});
+    if (!run_is_sound(run) || orr_run_has_ended(run)) return;
+    if (run->time < 0) run->time = 0;
+    run->halt = (Key){.time = run->time, .sender = UINT64_MAX, .order_and_count = UINT64_MAX};
 }
 
 bool orr_run_ask(OrrRun *run, const char *query, OrrError *error) {
+    run_announce(run, (Call){CALL_ASK, .bytes = query, .size = strlen(query) + 1});
     Inquiry inquiry;
     if (!find_inquiry(run->model, ORR_TEXT(query), true, &inquiry, error)) return false;
-    if (is_sound(run) && answer(run, &inquiry)) return true;
+    if (run_is_sound(run) && answer(run, &inquiry)) return true;
     *error = run->error;
     return false;
 }
@@ -161,11 +178,15 @@ bool orr_run_ask(OrrRun *run, const char *query, OrrError *error) {
 OrrTime orr_run_time(const OrrRun *run) { return run->time; }
 
 double orr_run_signal(OrrRun *run, size_t metric) {
-    return is_sound(run) && metric < run->model->metric_count ? run_read_signal(run, metric) : NAN;
+    run_announce(run, (Call){CALL_SIGNAL, .number = metric});
+    return run_is_sound(run) && metric < run->model->metric_count ? run_read_signal(run, metric)
+                                                                  : NAN;
 }
 
 bool orr_run_shape(OrrRun *run, size_t metric, OrrShape *shape) {
-    return is_sound(run) && metric < run->model->metric_count && run_read_shape(run, metric, shape);
+    run_announce(run, (Call){CALL_SHAPE, .number = metric});
+    return run_is_sound(run) && metric < run->model->metric_count &&
+           run_read_shape(run, metric, shape);
 }
 
 void orr_run_end_detail(OrrRun *run) {
@@ -184,11 +205,13 @@ void orr_run_end_table(OrrRun *run, const OrrTable *table) {
 }
 
 OrrResult *orr_run_finish(OrrRun *run, OrrError *error) {
-    OrrResult *result = is_sound(run) ? run_make_result(run) : NULL;
+    OrrResult *result = run_is_sound(run) ? run_make_result(run) : NULL;
     if (!result) *error = run->error;
     run_release(run);
     budget_destroy(&run->budget);
-    free(run->injections.items);
+    injections_free(&run->injections);
+    free(run->foresight.states.items);
+    free(run->foresight.taken.items);
     free(run);
     return result;
 }

@@ -108,19 +108,6 @@ static void change_plan(OrrRun *run) {
     run->plan = plan;
 }
 
-/* Hands the events that have been injected since the last stint to their lanes. */
-static void admit_injections(OrrRun *run) {
-    while (run->admitted < run->injections.count) {
-        const Event *event = (const Event *)(const void *)(run->injections.items + run->admitted);
-        run->admitted += event_span(event);
-        int owner = owner_of(run->placement.owners, event->to.entity);
-        if (owner / run->options.workers != run_rank(run)) continue;
-        Worker *worker = &run->lanes[owner % run->options.workers]->worker;
-        pending_push(&worker->pending, worker_copy_event(worker, event));
-    }
-    if (!tuner_may_choose(&run->tuner, ORR_SYNC_BUCKETS)) run->admitted = run->injections.count = 0;
-}
-
 static bool start(OrrRun *run, OrrVote *outcome) {
     run_guarded(run, set_up);
     return work(run, start_entities, outcome, &(int64_t){0});
@@ -173,9 +160,8 @@ static bool replay_to_halt(OrrRun *run) {
     OrrVote outcome;
     int64_t time = 0;
     run_release(run);
-    run->admitted = 0;
     if (!start(run, &outcome)) return false;
-    run_guarded(run, admit_injections);
+    run_guarded(run, admit_injections_again);
     run->limit = run->halt.time - 1;
     run->deadline = INT64_MAX;
     for (run->time = -1; run->time < run->limit;) {
@@ -225,6 +211,29 @@ bool run_stint(OrrRun *run, OrrTime limit) {
         return true;
     }
     return run->plan.sync != ORR_SYNC_BUCKETS || !has_overshot(run) || replay_to_halt(run);
+}
+
+static void halt_first_lane(OrrRun *run) {
+    Worker *worker = &run->lanes[0]->worker;
+    worker->halts = pool_allocate(&worker->pool, sizeof *worker->halts);
+    *worker->halts = (Halt){run->halt};
+}
+
+bool run_halt_within_tick(OrrRun *run, Key key) {
+    OrrVote outcome;
+    bool optimistic = is_optimistic(run->plan.sync);
+    run->halt = key;
+    run->limit = key.time;
+    run->deadline = INT64_MAX;
+    run_guarded(run, admit_injections);
+    if (optimistic) run_guarded(run, halt_first_lane);
+    if (!work(run, optimistic ? run_optimistically : run_to_halt, &outcome, &run->elapsed))
+        return false;
+    take_stock(run, &outcome);
+    key_lower_to(&run->halt, &key);
+    run->time = key.time;
+    if (outcome.sums[SUM_EFFECTS]) deliver_effects(run);
+    return true;
 }
 
 void run_release(OrrRun *run) {

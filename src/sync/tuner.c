@@ -43,20 +43,19 @@ static void add_parallel_plans(Tuner *tuner, const OrrModel *model, const OrrRun
 
 void tuner_init(Tuner *tuner, const OrrModel *model, const OrrRunOptions *options) {
     *tuner = (Tuner){.stint = SPELL};
-    bool divisible = model->entity_count > 1 && !model->irreversible;
+    uint32_t entities = model->entity_count - model->remote_count;
+    bool divisible = entities > 1 && !model->irreversible;
     if (options->sync != ORR_SYNC_AUTO) {
         add_plan(tuner, options->sync, options->sync == ORR_SYNC_SEQUENTIAL ? 1 : options->workers);
     } else if (divisible && options->cluster) {
         add_parallel_plans(tuner, model, options, options->workers);
     } else {
-        int most = (uint32_t)options->workers < model->entity_count ? options->workers
-                                                                    : (int)model->entity_count;
+        int most = (uint32_t)options->workers < entities ? options->workers : (int)entities;
         for (int lanes = most; divisible && lanes > 1; lanes = (lanes + 1) / 2) {
             add_parallel_plans(tuner, model, options, lanes);
         }
         add_plan(tuner, ORR_SYNC_SEQUENTIAL, 1);
-        bool safe_bet =
-            model->entity_count >= MANY_ENTITIES && tuner_plan(tuner).sync == ORR_SYNC_BUCKETS;
+        bool safe_bet = entities >= MANY_ENTITIES && tuner_plan(tuner).sync == ORR_SYNC_BUCKETS;
         if (!safe_bet) tuner->best = tuner->current = tuner->count - 1;
     }
 }

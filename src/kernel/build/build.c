@@ -53,7 +53,7 @@ static bool set_lookaheads(OrrBuilder *builder, Handler *handlers) {
     model->lookahead = ORR_NEVER;
     for (Group *group = builder->groups; group < builder->groups + model->group_count; group++) {
         if (!find_lookahead(builder, group)) return false;
-        if (model->entity_count > 1 && group->lookahead < model->lookahead)
+        if (model->entity_count > 1 && !group->remote && group->lookahead < model->lookahead)
             model->lookahead = group->lookahead;
     }
     for (size_t i = 0; i < model->handler_count; i++)

@@ -136,6 +136,7 @@ void orr_add_entity(OrrBuilder *builder, const OrrEntitySpec *entity) {
     EntityDraft draft = {.first_component = builder->components.count};
     draft.spec.name = copy_text(builder, &builder->model->region, entity->name);
     draft.spec.is_template = entity->is_template;
+    draft.spec.remote = entity->remote;
     draft.spec.count = copy_setting(builder, entity->count);
     draft.spec.place = copy_place(builder, entity->place);
     if (!ARRAY_PUSH(&builder->entities, draft)) fail_memory(&builder->error);

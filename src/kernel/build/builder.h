@@ -56,6 +56,7 @@ typedef struct Spot {
 struct OrrBuilder {
     OrrModel *model;
     OrrError error;
+    bool late;      /* it only reads a command, for a copy of a model that is running */
     Region scratch; /* what the finished model does not need */
     Map files;      /* the model's copies of file names */
     const char *latest_file;
@@ -129,6 +130,8 @@ Handler *lay_out_handlers(OrrBuilder *builder);
 /* The steps after the components have been prepared. */
 bool number_templates(OrrBuilder *builder);
 bool read_schedule(OrrBuilder *builder);
+bool read_command_payload(OrrBuilder *builder, const OrrValue *given, OrrPlace place,
+                          Inquiry *command);
 bool lay_out_slab(OrrBuilder *builder, Handler *handlers);
 bool place_streams(OrrBuilder *builder);
 bool list_metrics(OrrBuilder *builder);
@@ -136,6 +139,9 @@ bool finish_graph(OrrBuilder *builder);
 
 /* Gives each entity of the component's group a copy of a distribution, unless it is a constant. */
 bool share_distribution(const OrrSetup *setup, OrrDistribution *shared, uint64_t name);
+
+/* For what only a scenario's own commands may hold. Returns false. */
+bool refuse_late(OrrBuilder *builder, const char *what);
 
 bool add_edge(OrrBuilder *builder, OrrEdge edge);
 bool add_spot(const OrrSetup *setup, Spot spot);

@@ -97,6 +97,7 @@ static bool name_group(OrrBuilder *builder, const EntityDraft *entity, Group *gr
         return FAIL_INPUT(&builder->error, spec->place, "%s has no components; add at least one",
                           spec->name[0] ? phrase_quote(spec->name).text : "the model");
     group->name = spec->name;
+    group->remote = spec->remote;
     group->name_hash = hash_text(spec->name);
     bool added;
     MapEntry *entry = map_insert(&builder->model->group_names, spec->name, &added);
@@ -206,6 +207,8 @@ bool lay_out_slab(OrrBuilder *builder, Handler *handlers) {
         if (!extend_image(builder, group)) return false;
         group->slab_offset = model->slab_size;
         model->slab_size += group->stride * group->count;
+        model->remote_count += group->remote ? group->count : 0;
+        model->is_site |= group->remote;
     }
     for (Handler *handler = handlers; handler < handlers + model->handler_count; handler++) {
         const Group *group = handler->component->group;

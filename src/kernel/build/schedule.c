@@ -87,11 +87,11 @@ bool find_inquiry(const OrrModel *model, const OrrValue *path, bool query, Inqui
            refuse_name(inquiry->component, 1, query, path, name, error);
 }
 
-static bool read_payload(OrrBuilder *builder, const OrrValue *entry, Inquiry *command) {
+bool read_command_payload(OrrBuilder *builder, const OrrValue *given, OrrPlace place,
+                          Inquiry *command) {
     static const OrrField no_fields[1];
     const OrrEventType *event = &command->component->type->events[command->index];
-    const OrrValue *given = value_find(entry, "with");
-    OrrValue nothing = {ORR_VALUE_MAP, .place = entry->place};
+    OrrValue nothing = {ORR_VALUE_MAP, .place = place};
     if (!given) given = region_copy(&builder->scratch, &nothing, sizeof nothing);
     OrrSetup setup = {builder, command->component};
     void *payload = orr_keep(&setup, event->size);
@@ -113,7 +113,7 @@ static bool read_payload(OrrBuilder *builder, const OrrValue *entry, Inquiry *co
                        .stream = builder->model->commands.count,
                        .parameters = &builder->model->parameters,
                        .error = &builder->error};
-    if (!read_field(reading, entry->place)) return false;
+    if (!read_field(reading, place)) return false;
     return !event->check || event->check(&setup, starting_struct(command->component), payload) ||
            orr_reject(&setup, NULL,
                       "the check of '%s' failed; have it call orr_reject_at to say why",
@@ -154,7 +154,8 @@ static bool read_entry(OrrBuilder *builder, const OrrValue *entry) {
     Inquiry inquiry;
     return times && value_expect(path, ORR_VALUE_TEXT, "a name such as ship.position", error) &&
            find_inquiry(model, path, query != NULL, &inquiry, error) &&
-           (query || read_payload(builder, entry, &inquiry)) &&
+           (query ||
+            read_command_payload(builder, value_find(entry, "with"), entry->place, &inquiry)) &&
            add_at_times(builder, times, inquiry, query ? &model->queries : &model->commands);
 }
 

@@ -1,0 +1,158 @@
+#include "sync/leader.h"
+
+#include "sync/engine.h"
+
+#include <stdlib.h>
+
+typedef ARRAY(unsigned char) Bytes;
+
+/* From malloc. Only rank 0 gives any. */
+static void *share(const OrrRun *run, const void *bytes, size_t size) {
+    const OrrCluster *cluster = run->options.cluster;
+    size_t sizes[cluster->size];
+    return cluster->gather(cluster->state, bytes, size, sizes);
+}
+
+void run_announce(OrrRun *run, Call call) {
+    if (!run->leads) return;
+    free(share(run, &call, sizeof call));
+    if (call.size) free(share(run, call.bytes, call.size));
+}
+
+void run_begin_leading(OrrRun *run) { run->leads = run->options.cluster != NULL; }
+
+void run_end_leading(OrrRun *run, bool outcome) {
+    run_announce(run, (Call){CALL_RETURN, .number = outcome});
+    run->leads = false;
+}
+
+/* A command travels as its name and its fields: each value its kind, its count, and its text or its
+ * members, with a key before each of a map's. */
+
+static bool put(Bytes *bytes, const void *data, size_t size) {
+    if (!ARRAY_RESERVE(bytes, size)) return false;
+    memcpy(bytes->items + bytes->count, data, size);
+    bytes->count += size;
+    return true;
+}
+
+static bool put_text(Bytes *bytes, const char *text) { return put(bytes, text, strlen(text) + 1); }
+
+static bool put_value(Bytes *bytes, const OrrValue *value) {
+    bool ok = put(bytes, (size_t[]){value->kind, value->count}, 2 * sizeof(size_t));
+    if (value->kind == ORR_VALUE_TEXT) return ok && put_text(bytes, value->text);
+    for (size_t i = 0; ok && i < value->count; i++) {
+        ok = value->kind == ORR_VALUE_LIST
+                 ? put_value(bytes, value->items[i])
+                 : put_text(bytes, value->pairs[i].key) && put_value(bytes, value->pairs[i].value);
+    }
+    return ok;
+}
+
+bool run_announce_command(OrrRun *run, const char *name, const OrrValue *with, OrrTime time) {
+    if (!run->leads) return true;
+    Bytes bytes = {0};
+    bool ok = put_text(&bytes, name) && (!with || put_value(&bytes, with));
+    if (ok) {
+        run_announce(run, (Call){CALL_COMMAND, time, .number = with != NULL, .bytes = bytes.items,
+                                 .size = bytes.count});
+    }
+    free(bytes.items);
+    return ok;
+}
+
+static const char *take_text(const char **next) {
+    const char *text = *next;
+    *next += strlen(text) + 1;
+    return text;
+}
+
+/* NULL if there is no memory. */
+static const OrrValue *take_value(Region *region, const char **next) {
+    size_t head[2];
+    memcpy(head, *next, sizeof head);
+    *next += sizeof head;
+    OrrValue *value = region_allocate(region, sizeof *value);
+    const OrrValue **items = region_allocate(region, head[1] * sizeof(OrrValue *));
+    OrrPair *pairs = region_allocate(region, head[1] * sizeof *pairs);
+    if (!value || !items || !pairs) return NULL;
+    *value = (OrrValue){(OrrValueKind)head[0], NULL, head[1], items, pairs};
+    if (value->kind == ORR_VALUE_TEXT) value->text = take_text(next);
+    for (size_t i = 0; !value->text && i < value->count; i++) {
+        if (value->kind == ORR_VALUE_MAP) pairs[i].key = take_text(next);
+        pairs[i].value = items[i] = take_value(region, next);
+        if (!items[i]) return NULL;
+    }
+    return value;
+}
+
+static void repeat_command(OrrRun *run, const Call *call) {
+    Region region = {0};
+    const char *next = call->bytes;
+    const char *name = take_text(&next);
+    const OrrValue *with = call->number ? take_value(&region, &next) : NULL;
+    if (call->number && !with) run->failure = FAILURE_MEMORY;
+    orr_run_command(run, name, with, call->time, &(OrrError){0});
+    region_free(&region);
+}
+
+/* Rank 0 gets the same answers and errors, and sees to them. */
+static void repeat(OrrRun *run, const Call *call) {
+    OrrError error;
+    switch (call->kind) {
+    case CALL_RETURN:
+        break;
+    case CALL_STEP:
+        orr_run_step(run, call->time);
+        break;
+    case CALL_STOP:
+        orr_run_stop(run);
+        break;
+    case CALL_INJECT:
+        orr_run_inject(run, call->port, call->time, call->bytes, call->size, &error);
+        break;
+    case CALL_ADMIT:
+        orr_run_admit(run, call->bytes, &error);
+        break;
+    case CALL_COMMAND:
+        repeat_command(run, call);
+        break;
+    case CALL_ASK:
+        orr_run_ask(run, call->bytes, &error);
+        break;
+    case CALL_SIGNAL:
+        orr_run_signal(run, call->number);
+        break;
+    case CALL_SHAPE:
+        orr_run_shape(run, call->number, &(OrrShape){0});
+        break;
+    case CALL_DIGEST:
+        orr_run_digest(run);
+        break;
+    case CALL_LOAD:
+        orr_run_load(run, &(OrrLoad){0});
+        break;
+    case CALL_NEXT_TIME:
+        orr_run_next_time(run);
+        break;
+    case CALL_HALT_AT:
+        orr_run_halt_at(run, call->bytes);
+        break;
+    case CALL_END_AT:
+        orr_run_end_at(run, call->time);
+        break;
+    }
+}
+
+bool run_follow(OrrRun *run) {
+    for (;;) {
+        Call *heard = share(run, NULL, 0);
+        Call call = *heard;
+        free(heard);
+        if (call.kind == CALL_RETURN) return call.number;
+        void *bytes = call.size ? share(run, NULL, 0) : NULL;
+        call.bytes = bytes;
+        repeat(run, &call);
+        free(bytes);
+    }
+}
