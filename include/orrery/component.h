@@ -113,6 +113,9 @@ typedef struct OrrField {
     /* "NS" of a latitude or "EW" of a longitude, whose unit is "rad". A bare number is then in
      * degrees, and minutes, seconds and those letters may be written. */
     const char *hemispheres;
+
+    /* Other entities depend on it, so a link between sites must declare it; see payload.h. */
+    bool shared;
 } OrrField;
 
 /* The name, kind and place of a field, from a member of the component's struct. */
@@ -178,6 +181,8 @@ typedef struct OrrEventType {
     bool command;
     const OrrField *fields;
     OrrCommandCheck *check;
+
+    const struct OrrPayload *payload; /* how it crosses between sites; see payload.h */
 } OrrEventType;
 
 typedef struct OrrAnswer OrrAnswer;

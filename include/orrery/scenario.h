@@ -25,6 +25,11 @@ typedef struct OrrScenarioOptions {
     const char *until;
     const char *seed;
     const char *replications;
+
+    /* What runs here: entities or federates, with commas between them. The others are remote (see
+     * site.h), and with `federation.links` their files are not read. "" runs none, for a manager.
+     */
+    const char *federate;
 } OrrScenarioOptions;
 
 /* Reads the file, and compiles and loads the C files that it lists. `options` may be NULL. */
@@ -58,6 +63,32 @@ ORR_API OrrLines orr_scenario_signals(const OrrScenario *scenario);
 /* `minimize`: the metric, or formula of metrics and parameters, by which the cheapest variant is
  * chosen. Its text is NULL if the scenario has none. */
 ORR_API OrrLine orr_scenario_objective(const OrrScenario *scenario);
+
+typedef struct OrrFederate {
+    const char *name;
+    OrrLines entities;
+} OrrFederate;
+
+/* The key `federation`, which a scenario need not have. Paths are ready to be opened. */
+typedef struct OrrSites {
+    const char *name; /* of the federation; by default the scenario's */
+
+    /* Those of `federates`, and then one for each other entity, under its name. A service or a
+     * template is in none: it runs with the first entity that asks for it or creates it. */
+    const OrrFederate *federates;
+    size_t federate_count;
+
+    /* The entities that run here. It is named as OrrScenarioOptions.federate was written, or else
+     * after the scenario. */
+    OrrFederate own;
+
+    bool has_links; /* so a site has only its own entities' files */
+    OrrLines modules;
+    const char *password_file; /* these two may be NULL */
+    const char *trust;
+} OrrSites;
+
+ORR_API const OrrSites *orr_scenario_sites(const OrrScenario *scenario);
 
 /* The scenario's file, those that it includes, and its C files. For CSV files, which may differ
  * from variant to variant, see orr_model_file. */

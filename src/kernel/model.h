@@ -24,6 +24,7 @@ typedef struct Component {
     uint32_t handler;   /* its own entry in OrrModel.handlers; one for each of its events follows */
     size_t first_metric; /* in OrrModel.metrics */
     size_t index;        /* in OrrModel.nodes */
+    bool agreed;         /* see orr_is_agreed */
 } Component;
 
 /* A distribution's stream, which each run seeds for each entity. */
@@ -66,7 +67,16 @@ struct Group {
     bool is_template;
     Reservation **reservations; /* of its members, in the order of their numbers */
     size_t reservation_count;
+    bool stand_in;     /* it has only its agreed components, which are not prepared */
+    const Group *host; /* the entity at whose site it runs: itself, unless a service or template */
 };
+
+/* A name that crosses between sites in place of a number; see orr_add_term. */
+typedef struct NamedTerm {
+    const char *kind;
+    const char *name;
+    uint32_t number;
+} NamedTerm;
 
 /* A command or a query to some members of a group. */
 typedef struct Inquiry {
@@ -139,6 +149,8 @@ struct OrrModel {
     Shelf *shelf; /* NULL if the model's tables lie on one that was lent */
     Parameters parameters;
     Map group_names; /* to the groups */
+    bool has_links;  /* only its agreed components can be reached from another site */
+    ARRAY(NamedTerm) terms;
 };
 
 /* Follows ENTITY.COMPONENT.NAME, or ENTITY.NAME where one component has that command or query. */
