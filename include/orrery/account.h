@@ -172,6 +172,8 @@ typedef enum OrrLayerKind {
     ORR_LAYER_DETECTIONS,
     ORR_LAYER_TRACKS,
     ORR_LAYER_SHOTS,
+    ORR_LAYER_STATIONS, /* from here on, only `orrery view` draws them */
+    ORR_LAYER_TRIPS,
     ORR_LAYER_COUNT,
 } OrrLayerKind;
 

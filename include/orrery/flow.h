@@ -220,6 +220,7 @@ struct OrrStation {
     OrrStream routing;
     struct OrrMeter *meter;
     struct OrrTrip *trips;
+    struct OrrHalts *halts;
 };
 
 /* What a station's type lists: the field `to`, unless it is an exit; `position`, if it has one

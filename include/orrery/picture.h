@@ -130,6 +130,31 @@ typedef struct OrrHopRow {
 
 ORR_API extern const OrrTable orr_hop_table;
 
+/* The factory, with the states and the history of table.h. The floor is the entity's own plane. */
+
+/* At the start, from each station. */
+typedef struct OrrStationRow {
+    const char *role; /* "server", "store", "source", "transport", "carrier" or "exit" */
+    double x;         /* NaN if it has no place on the floor */
+    double y;
+    int64_t places; /* the parts that a store has room for; -1 if there is no limit */
+} OrrStationRow;
+
+ORR_API extern const OrrTable orr_station_table;
+
+/* A vehicle of the component that adds it sets out. It stands at `origin` for `wait` seconds, takes
+ * `duration` for the way, and stays at `destination` until its next row. */
+typedef struct OrrTripRow {
+    const char *origin; /* a station of the entity, or a full name; NULL for its own place */
+    const char *destination;
+    int64_t unit;   /* from 0 */
+    int64_t pieces; /* on board */
+    double wait;
+    double duration;
+} OrrTripRow;
+
+ORR_API extern const OrrTable orr_trip_table;
+
 /* The globe. Latitudes and longitudes are geodetic, in degrees, and altitudes in metres. Each row
  * is about the entity that adds it, which is named as in the scenario: "frigate" or "jets[3]". In
  * a model of one entity, or to draw several objects from one, name them in `object`. */

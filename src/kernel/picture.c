@@ -61,3 +61,12 @@ const OrrTable orr_shot_table = {
                          {ORR_COLUMN(OrrShotRow, event)}, {ORR_COLUMN(OrrShotRow, target)},
                          {ORR_COLUMN(OrrShotRow, latitude)}, {ORR_COLUMN(OrrShotRow, longitude)},
                          {ORR_COLUMN(OrrShotRow, altitude)})};
+
+const OrrTable orr_station_table = {
+    "stations", ORR_COLUMNS({ORR_COLUMN(OrrStationRow, role)}, {ORR_COLUMN(OrrStationRow, x)},
+                            {ORR_COLUMN(OrrStationRow, y)}, {ORR_COLUMN(OrrStationRow, places)})};
+
+const OrrTable orr_trip_table = {
+    "trips", ORR_COLUMNS({ORR_COLUMN(OrrTripRow, origin)}, {ORR_COLUMN(OrrTripRow, destination)},
+                         {ORR_COLUMN(OrrTripRow, unit)}, {ORR_COLUMN(OrrTripRow, pieces)},
+                         {ORR_COLUMN(OrrTripRow, wait)}, {ORR_COLUMN(OrrTripRow, duration)})};

@@ -104,7 +104,8 @@ static json_t *case_json(const OrrStudyResult *study, const OrrCaseResult *resul
     json = put(json, "detail", detailed ? detail_json(result) : json_null());
     json = put(json, "picture", picture_json(result->account.picture));
     json = put(json, "rosters",
-               detailed || result->account.picture ? rosters_json(result) : json_array());
+               detailed || is_in_report(result->account.picture) ? rosters_json(result)
+                                                                 : json_array());
     json = put(json, "answers", answers_json(&result->account, MOST_ANSWERS));
     size_t answers = result->account.answers.count + result->account.omitted_answers;
     return put(json, "omitted", put(omitted, "answers", count_json(beyond(answers, MOST_ANSWERS))));

@@ -13,7 +13,10 @@ json_t *unit_json(const OrrMetricInfo *metric);
 /* One case's `Detail`. */
 json_t *detail_json(const OrrCaseResult *result);
 
-/* One case's `PackedPicture`, or null if `picture` is NULL. */
+/* Whether a case's picture, which may be NULL, has anything that the report draws. */
+bool is_in_report(const OrrPicture *picture);
+
+/* One case's `PackedPicture`, or else null. */
 json_t *picture_json(const OrrPicture *picture);
 
 /* One case's `Roster`s. */

@@ -91,14 +91,21 @@ static json_t *layer_json(const OrrLayer *layer) {
     return put(json, "omitted", count_json(layer->omitted_strands));
 }
 
+bool is_in_report(const OrrPicture *picture) {
+    for (OrrLayerKind kind = 0; picture && kind < ORR_LAYER_STATIONS; kind++) {
+        if (picture->layers[kind].count > 0) return true;
+    }
+    return false;
+}
+
 json_t *picture_json(const OrrPicture *picture) {
-    if (!picture) return json_null();
+    if (!is_in_report(picture)) return json_null();
     json_t *texts = json_array();
     for (size_t i = 0; i < picture->texts.count; i++) {
         texts = append(texts, text_json(picture->texts.items[i]));
     }
     json_t *layers = json_object();
-    for (const OrrLayer *layer = picture->layers; layer < picture->layers + ORR_LAYER_COUNT;
+    for (const OrrLayer *layer = picture->layers; layer < picture->layers + ORR_LAYER_STATIONS;
          layer++) {
         if (layer->count > 0) layers = put(layers, layer->name, layer_json(layer));
     }

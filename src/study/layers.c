@@ -31,6 +31,8 @@ const LayerRule layer_rules[ORR_LAYER_COUNT] = {
     [ORR_LAYER_TRACKS] = {&orr_track_table, ENTITY_SUBJECT, THIN, 32000, 2000,
                           .key = AT(OrrTrackRow, track), .by_component = true},
     [ORR_LAYER_SHOTS] = {&orr_shot_table, ENTITY_SUBJECT, CUT, 20000, 1000},
+    [ORR_LAYER_STATIONS] = {&orr_station_table, NO_SUBJECT, CUT, 4000, 1},
+    [ORR_LAYER_TRIPS] = {&orr_trip_table, NO_SUBJECT, CUT, 20000, 1},
 };
 
 OrrLayerKind layer_read(Row row, OrrCell cells[ORR_MAX_COLUMNS]) {

@@ -2,6 +2,7 @@
 #ifndef MODELS_FLOW_METRICS_H
 #define MODELS_FLOW_METRICS_H
 
+#include <orrery/inquiry.h>
 #include <orrery/shop.h>
 
 #include <math.h>
@@ -43,6 +44,11 @@ static inline double share_of(int64_t some, int64_t all) {
     return all > 0 ? (double)some / (double)all : NAN;
 }
 
+/* Of a tally of ticks that is not empty. */
+static inline double mean_seconds(const OrrContext *sim, const OrrTally *tally) {
+    return (tally->origin + tally->sum / (double)tally->count) / sim->ticks_per_second;
+}
+
 static inline void repeat_value(OrrTally *tally, double value, int64_t times) {
     double offset = value - tally->origin;
     tally->count += times;
@@ -73,5 +79,9 @@ double share_of_time(const OrrContext *sim, const OrrMeter *meter, double ticks)
 double share_of_duty(const OrrContext *sim, const OrrMeter *meter, double ticks);
 double ticks_on_duty(const OrrContext *sim, const OrrMeter *meter);
 double cost_of_time(const OrrContext *sim, const OrrMeter *meter, const Rates *rates);
+
+/* For a query: how many units are in each state now, and the utilization so far. */
+#define UNITS_HELP "What its units are doing, and its figures so far"
+void answer_units(const OrrContext *sim, const OrrStation *station, OrrAnswer *answer);
 
 #endif

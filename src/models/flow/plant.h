@@ -87,8 +87,15 @@ typedef struct OrrTrip {
     int64_t count;
 } Trip;
 
+/* A part of the floor, which is only drawn. */
+typedef struct Area {
+    OrrPosition from;
+    OrrPosition to;
+} Area;
+
 struct OrrPlant {
     double holding;
+    ORR_MAP_OF(Area) areas;
     Distances distances;
     PlantPlan *plan;
 

@@ -189,6 +189,17 @@ static double abandoned_share(const OrrContext *sim, const Queue *queue) {
     return share_of(queue->abandoned.total, queue->abandoned.total + queue->wait.tally.count);
 }
 
+static void status(const OrrContext *sim, const Queue *queue, OrrAnswer *answer) {
+    const OrrTally *waits = &queue->wait.tally;
+    orr_answer(answer, "length", queue->length.value, NULL);
+    orr_answer(answer, "passed", (double)waits->count, NULL);
+    if (waits->count > 0) {
+        orr_answer(answer, "wait", mean_seconds(sim, waits), "s");
+        orr_answer(answer, "wait_max", waits->max / sim->ticks_per_second, "s");
+    }
+    if (queue->patience.law) orr_answer(answer, "abandoned", (double)queue->abandoned.total, NULL);
+}
+
 const OrrComponentType orr_queue_type = {
     .name = "queue",
     .help = "Holds parts until the next component has room",
@@ -208,6 +219,7 @@ const OrrComponentType orr_queue_type = {
         ORR_STATION_TO, ORR_STATION_POSITION),
     .events = ORR_EVENTS([EXPIRE] = ORR_EVENT(expire, sizeof(OrrPart *)),
                          [ABANDON] = ORR_EVENT(abandon, 0), ORR_STATION_EVENTS),
+    .queries = ORR_QUERIES({ORR_QUERY(status), .help = "Its length now, and the waits so far"}),
     .metrics =
         ORR_METRICS({ORR_METRIC(Queue, length), .help = "Parts in the queue, as a time average"},
                     {ORR_METRIC_OF("length_max", Queue, length), .statistic = ORR_MAX,

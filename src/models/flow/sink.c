@@ -26,12 +26,20 @@ static double last(const OrrContext *sim, const Sink *sink) {
     return sink->flow_time.tally.count > 0 ? (double)sink->last : NAN;
 }
 
+static void status(const OrrContext *sim, const Sink *sink, OrrAnswer *answer) {
+    const OrrTally *times = &sink->flow_time.tally;
+    orr_answer(answer, "count", (double)times->count, NULL);
+    if (times->count == 0) return;
+    orr_answer(answer, "flow_time", mean_seconds(sim, times), "s");
+}
+
 const OrrComponentType orr_sink_type = {
     .name = "sink",
     .help = "Takes parts out of the model and counts them",
     .size = sizeof(Sink),
     .fields = ORR_FIELDS(ORR_STATION_POSITION),
     .events = ORR_EVENTS(ORR_STATION_EVENTS),
+    .queries = ORR_QUERIES({ORR_QUERY(status), .help = "Its count and mean flow time so far"}),
     .metrics =
         ORR_METRICS({ORR_METRIC_OF("count", Sink, flow_time), .statistic = ORR_COUNT,
                      .help = "Parts that ended here: a lot counts its pieces, a container 1"},

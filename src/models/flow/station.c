@@ -2,6 +2,10 @@
 #include "models/flow/floor.h"
 #include "models/flow/plant.h"
 
+#include <orrery/picture.h>
+
+#include <math.h>
+
 void check_for_loop(OrrContext *sim, const OrrStation *station, Item *item) {
     if (item->moves_since < orr_now(sim) && !station->plan->open_ended) {
         item->moves = 0;
@@ -112,9 +116,25 @@ static void lay_lane(OrrContext *sim, OrrStation *station, Lane *lane, const Tar
         lane->partner && lane->plain && plan->chosen && plan->traits.instant && fed_singly;
 }
 
+static void draw_station(OrrContext *sim, const OrrStation *station) {
+    static const char *const roles[] = {[ORR_ROLE_SERVER] = "server",
+                                        [ORR_ROLE_STORE] = "store",
+                                        [ORR_ROLE_SOURCE] = "source",
+                                        [ORR_ROLE_TRANSPORT] = "transport",
+                                        [ORR_ROLE_EXIT] = "exit"};
+    const OrrTraits *traits = &station->plan->traits;
+    const OrrPosition *position = &station->position;
+    OrrStationRow row = {traits->carries ? "carrier" : roles[traits->role],
+                         position->count ? position->items[0] : NAN,
+                         position->count ? position->items[1] : NAN,
+                         traits->places == ORR_UNLIMITED ? -1 : traits->places};
+    orr_add_row(sim, &orr_station_table, &row);
+}
+
 void orr_start_station(OrrContext *sim, OrrStation *station) {
     const Plan *plan = station->plan;
     if (!plan) orr_fail(sim, "the station is not prepared; call orr_prepare_station in `prepare`");
+    if (orr_wants_picture(sim)) draw_station(sim, station);
     OrrStation *leader = orr_link_component(sim, &plan->leader);
     if (!leader->floor) {
         leader->floor = orr_allocate(sim, sizeof(Floor));

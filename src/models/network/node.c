@@ -107,6 +107,15 @@ static void set_power(OrrContext *sim, Port *port, const Setting *setting) {
     orr_set_transmit_power(sim, &port->node, setting->power);
 }
 
+static void connection(const OrrContext *sim, const Port *port, OrrAnswer *answer) {
+    (void)sim;
+    const char *unpowered = port->switched_off ? "off" : "no energy";
+    orr_answer_text(answer, "power", port->on ? "on" : unpowered);
+    orr_answer(answer, "address", port->address, NULL);
+    orr_answer(answer, "sent", (double)port->node.sent.total, NULL);
+    orr_answer(answer, "received", (double)port->node.received.total, NULL);
+}
+
 static bool check_radio_fields(OrrSetup *setup, const Port *port) {
     static const char *const fields[] = {"power", "battery"};
     for (size_t i = 0; port->plan->protocol->kind != ORR_RADIO && i < 2; i++)
@@ -174,6 +183,7 @@ const OrrComponentType orr_node_type = {
                          {ORR_BARE_COMMAND(switch_off), .help = "Switches it off"},
                          {ORR_COMMAND(set_power, Setting, setting_fields),
                           .help = "Changes a radio's transmit power"}),
+    .queries = ORR_QUERIES({ORR_QUERY(connection), .help = "Whether it is on, and its counts"}),
     .metrics = ORR_METRICS(NODE_METRICS),
     .prepare = ORR_PREPARE(prepare),
     .companion = &orr_signals_type,

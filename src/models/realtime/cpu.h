@@ -354,6 +354,7 @@ RARE void cpu_draw_state(OrrKernel *kernel, const Task *task, const char *note);
 RARE void cpu_draw_mark(OrrKernel *kernel, const Task *task, const char *mark, OrrTime time);
 void cpu_report_deadlock(OrrKernel *kernel, const Task *task);
 void cpu_close_records(OrrContext *sim, Cpu *cpu);
+void cpu_answer_load(const OrrContext *sim, const Cpu *cpu, OrrAnswer *answer);
 double cpu_utilization(const OrrContext *sim, const Cpu *cpu);
 
 #endif

@@ -1,6 +1,7 @@
 /* What a cpu tells the results: metrics, its schedule and deadlocks. */
 #include "models/realtime/cpu.h"
 
+#include <orrery/inquiry.h>
 #include <orrery/life.h>
 
 #include <math.h>
@@ -15,12 +16,13 @@ static void add_row(OrrKernel *kernel, const OrrTable *table, const void *row) {
     orr_act_as(kernel->sim, caller);
 }
 
+static const char *const states[] = {[TASK_IDLE] = "idle",
+                                     [TASK_BLOCKED] = "blocked",
+                                     [TASK_READY] = "ready",
+                                     [TASK_RUNNING] = "running",
+                                     [TASK_HELD] = "blocked"};
+
 void cpu_draw_state(OrrKernel *kernel, const Task *task, const char *note) {
-    static const char *const states[] = {[TASK_IDLE] = "idle",
-                                         [TASK_BLOCKED] = "blocked",
-                                         [TASK_READY] = "ready",
-                                         [TASK_RUNNING] = "running",
-                                         [TASK_HELD] = "blocked"};
     if (!orr_wants_picture(kernel->sim)) return;
     add_row(kernel, &orr_schedule_table,
             &(OrrScheduleRow){.lane = task->plan->name,
@@ -123,6 +125,21 @@ double cpu_utilization(const OrrContext *sim, const Cpu *cpu) {
     double sum = 0;
     for (size_t i = 0; i < (size_t)cpu->plan.cores; i++) sum += core_utilization(sim, cpu, i);
     return sum / (double)cpu->plan.cores;
+}
+
+void cpu_answer_load(const OrrContext *sim, const Cpu *cpu, OrrAnswer *answer) {
+    orr_answer_text(answer, "power", cpu->halted ? "off" : "on");
+    orr_answer(answer, "utilization", cpu_utilization(sim, cpu), "share");
+    for (size_t i = 0; cpu->tasks && i < cpu->plan.directories[KIND_TASK].count; i++) {
+        const Task *task = &cpu->tasks[i];
+        int64_t missed = task->records.missed.total + cpu_overdue_jobs(sim, cpu, task);
+        char name[160];
+        orr_answer_text(answer, task->plan->name, states[task->state]);
+        snprintf(name, sizeof name, "%s.jobs", task->plan->name);
+        orr_answer(answer, name, (double)task->records.response.tally.count, NULL);
+        snprintf(name, sizeof name, "%s.missed", task->plan->name);
+        orr_answer(answer, name, (double)missed, NULL);
+    }
 }
 
 static double energy(const OrrContext *sim, const Cpu *cpu) {

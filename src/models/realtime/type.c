@@ -305,6 +305,8 @@ const OrrComponentType orr_cpu_type = {
                     .help = "Asks for a job"},
                    {ORR_BARE_COMMAND(switch_on), .help = "Switches it on"},
                    {ORR_BARE_COMMAND(switch_off), .help = "Switches it off"}),
+    .queries = ORR_QUERIES({"load", ORR_AS(OrrQueryHandler, cpu_answer_load),
+                            "Its utilization so far, and each task's state, jobs and misses"}),
     .metrics = ORR_METRICS({.name = "utilization",
                             .compute = ORR_READER(cpu_utilization),
                             .help = "the share of time in which its cores work"}),

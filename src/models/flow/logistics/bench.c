@@ -43,12 +43,15 @@ static void set_state(OrrContext *sim, Bench *bench, Unit *unit, OrrState state)
 
 /* For a unit without work. */
 static void follow_duty(OrrContext *sim, Bench *bench, Unit *unit, OrrState state) {
+    if (unit->halted) state = ORR_DOWN;
     set_state(sim, bench, unit, is_on_duty(sim, bench, unit) ? state : ORR_OFF);
 }
 
-/* Lets an engaged unit's work go on, or holds it for its shift or its people. */
+/* Lets an engaged unit's work go on, or holds it for its shift, its people or a command. A vehicle
+ * that is halted finishes its trip, since its load may have been sent on already. */
 static void follow_work(OrrContext *sim, Bench *bench, Unit *unit) {
-    bool may = bench->at_shift_end == FINISH || is_on_duty(sim, bench, unit);
+    bool may = (bench->at_shift_end == FINISH || is_on_duty(sim, bench, unit)) &&
+               (!unit->halted || bench->cost_kind == ORR_COST_TRANSPORT);
     bool works = engage(sim, &unit->help, may ? bench->operators : (Helpers){0}) && may;
     run_countdown(sim, &unit->work, works);
     if (works) {
@@ -70,7 +73,7 @@ static void people_left(OrrContext *sim, Bench *bench, Help *help) {
 
 static void become_free(OrrContext *sim, Bench *bench, Unit *unit) {
     follow_duty(sim, bench, unit, ORR_STARVED);
-    if (unit->spell.state == ORR_OFF) return;
+    if (unit->spell.state != ORR_STARVED) return;
     list_append(&bench->idle, &unit->node);
     look_for_work(sim, bench);
 }
@@ -95,11 +98,18 @@ void begin_work(OrrContext *sim, Bench *bench, Unit *unit, OrrTime time) {
     follow_work(sim, bench, unit);
 }
 
+void draw_trip(OrrContext *sim, const Bench *bench, const Unit *unit, OrrTripRow row) {
+    row.unit = unit - bench->units;
+    if (orr_wants_picture(sim)) orr_add_row(sim, &orr_trip_table, &row);
+}
+
 static void go_back(OrrContext *sim, Bench *bench, Unit *unit) {
     if (unit->way_back == 0) {
         become_free(sim, bench, unit);
         return;
     }
+    draw_trip(sim, bench, unit,
+              (OrrTripRow){bench->destination, .duration = orr_to_seconds(sim, unit->way_back)});
     begin_work(sim, bench, unit, unit->way_back);
     unit->way_back = 0;
 }
@@ -150,16 +160,23 @@ static void change_duty(OrrContext *sim, Bench *bench, Unit *unit) {
         return;
     }
     OrrState state = unit->spell.state;
-    if (is_on_duty(sim, bench, unit) != (state == ORR_OFF)) return;
+    bool available = is_on_duty(sim, bench, unit) && !unit->halted;
+    if (available && (state == ORR_STARVED || state == ORR_BLOCKED)) return;
     if (state == ORR_STARVED) list_remove(&bench->idle, &unit->node);
-    if (state != ORR_OFF) {
-        follow_duty(sim, bench, unit, state);
-    } else if (unit->held > 0) {
-        set_state(sim, bench, unit, ORR_BLOCKED);
+    if (unit->held > 0) {
+        follow_duty(sim, bench, unit, ORR_BLOCKED);
     } else {
         become_free(sim, bench, unit);
     }
 }
+
+static void hold_unit(OrrContext *sim, OrrStation *station, int64_t index, bool held) {
+    Bench *bench = (Bench *)station;
+    bench->units[index].halted = held;
+    change_duty(sim, bench, &bench->units[index]);
+}
+
+static const HaltRules halt_rules = {hold_unit};
 
 static void change_shift(OrrContext *sim, Bench *bench, const void *nothing) {
     (void)nothing;
@@ -189,6 +206,7 @@ bool declare_bench(OrrSetup *setup, Bench *bench, OrrCapacity capacity) {
 
 void start_bench(OrrContext *sim, Bench *bench) {
     orr_start_station(sim, &bench->station);
+    allow_halts(sim, &bench->station, HALT, &halt_rules);
     bench->choose = orr_port(sim, CHOOSE);
     bench->hours = orr_calendar(sim, &bench->calendar);
     orr_watch_calendar(sim, bench->hours, ORR_NOTIFY(change_shift), bench);
@@ -203,6 +221,12 @@ void start_bench(OrrContext *sim, Bench *bench) {
         orr_add_unit(sim, &bench->station, &bench->meter, &unit->spell);
         become_free(sim, bench, unit);
     }
+}
+
+void answer_for_bench(const OrrContext *sim, const Bench *bench, OrrAnswer *answer) {
+    answer_units(sim, &bench->station, answer);
+    orr_answer(answer, "loads", (double)bench->loads.total, NULL);
+    orr_answer(answer, "finished", (double)bench->finished.total, NULL);
 }
 
 double bench_cost(const OrrContext *sim, const Bench *bench) {

@@ -7,13 +7,16 @@
 #include "models/flow/logistics/lobby.h"
 #include "models/flow/metrics.h"
 #include "models/flow/shop/duty.h"
+#include "models/flow/shop/halt.h"
 
+#include <orrery/picture.h>
 #include <orrery/shop.h>
 
 typedef struct Unit {
     Node node; /* among the idle, while it is starved and not engaged */
     OrrSpell spell;
     bool engaged; /* it has work, which may be waiting for a shift or for people */
+    bool halted;  /* by a command */
     Countdown work;
     Help help;
     OrrPart *first; /* of the load that it works on, which goes on by `next` */
@@ -47,6 +50,7 @@ struct Bench {
     Costs cost;
     OrrCostKind cost_kind;
     Dispatch *dispatch;
+    const char *destination; /* of a fleet */
     double stretch; /* how many times its length a load takes up, where a timetable rules */
 
     OrrPort choose;
@@ -62,7 +66,7 @@ struct Bench {
     OrrCounter finished;
 };
 
-enum { END_WORK, CHOOSE, BENCH_EVENT_COUNT };
+enum { END_WORK, CHOOSE, HALT, BENCH_EVENT_COUNT };
 
 extern const OrrField rate_fields[];
 extern const OrrField operator_fields[];
@@ -82,7 +86,10 @@ extern const OrrField operator_fields[];
     ORR_STATION_POSITION
 #define BENCH_EVENTS(end)                                                                          \
     [END_WORK] = {"end_load", ORR_AS(OrrHandler, end), sizeof(Unit *)},                            \
-    [CHOOSE] = {"choose", ORR_AS(OrrHandler, choose_work), 0}
+    [CHOOSE] = {"choose", ORR_AS(OrrHandler, choose_work), 0},                                     \
+    [HALT] = HALT_EVENT
+#define BENCH_QUERIES                                                                              \
+    ORR_QUERIES({"status", ORR_AS(OrrQueryHandler, answer_for_bench), UNITS_HELP})
 #define BENCH_METRICS                                                                              \
     {ORR_METRIC(Bench, finished), .help = "Pieces that it has finished with"},                     \
     ORR_SHARE_METRICS,                                                                             \
@@ -110,6 +117,7 @@ void end_load(OrrContext *sim, Bench *bench, Unit *const *ending);
 void leave_bench(OrrContext *sim, Bench *bench, OrrPart *part);
 void forget_part(OrrContext *sim, Bench *bench, Ticket *ticket);
 bool is_bench_stuck(const Bench *bench);
+void answer_for_bench(const OrrContext *sim, const Bench *bench, OrrAnswer *answer);
 double bench_cost(const OrrContext *sim, const Bench *bench);
 double bench_bottleneck(const OrrContext *sim, const Bench *bench);
 
@@ -120,6 +128,9 @@ static inline Unit *unit_at(Node *node) { return CONTAINER_OF(node, Unit, node);
 
 /* Takes an idle unit for a new load: the one idle longest, if `unit` is NULL. */
 Unit *engage_unit(OrrContext *sim, Bench *bench, Unit *unit);
+
+/* Draws a vehicle's way. The row's `unit` is filled in. */
+void draw_trip(OrrContext *sim, const Bench *bench, const Unit *unit, OrrTripRow row);
 
 void load_part(Unit *unit, OrrPart *part);
 void begin_work(OrrContext *sim, Bench *bench, Unit *unit, OrrTime time);

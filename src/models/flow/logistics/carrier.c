@@ -81,10 +81,21 @@ static void count_empty_trip(OrrContext *sim, Carrier *carrier, const OrrStation
     orr_count(sim, &(*leg)->trips, 1);
 }
 
+static void draw_way(OrrContext *sim, const Carrier *carrier, const Errand *errand,
+                     const OrrStation *to, double length) {
+    const Bench *bench = &carrier->bench;
+    const Unit *unit = &bench->units[errand - carrier->errands];
+    OrrTripRow row = {errand->at == &bench->station ? NULL : orr_station_name(errand->at),
+                      orr_station_name(to), .pieces = unit->first ? orr_pieces(unit->first) : 0,
+                      .duration = length / carrier->speed};
+    draw_trip(sim, bench, unit, row);
+}
+
 /* Sets the unit on its way, and returns how long that takes. */
 static OrrTime travel(OrrContext *sim, Carrier *carrier, Errand *errand, const OrrStation *to) {
     double length = between(carrier, errand->at, to);
     if (length > 0 && errand->fetching) count_empty_trip(sim, carrier, errand->at, to);
+    if (orr_wants_picture(sim)) draw_way(sim, carrier, errand, to, length);
     errand->at = to;
     if (orr_now(sim) >= sim->counts_from) {
         carrier->distance += length;
@@ -225,7 +236,8 @@ const OrrComponentType orr_carrier_type = {
         {ORR_POSITION_FIELD(Carrier, position),
          .help = "Where they stand at the start; without it, where they are first needed"},
         BENCH_FIELDS("forklifts or robots")),
-    .events = ORR_EVENTS(BENCH_EVENTS(end_leg), ORR_STATION_EVENTS),
+    .events = ORR_EVENTS(BENCH_EVENTS(end_leg), HALT_COMMANDS, ORR_STATION_EVENTS),
+    .queries = BENCH_QUERIES,
     .metrics = ORR_METRICS({ORR_METRIC_OF("trips", Bench, loads), .help = "Errands begun"},
                            {ORR_METRIC(Carrier, distance), .unit = "m", .pooling = ORR_POOL_SUM,
                             .help = "How far the units went in all"},

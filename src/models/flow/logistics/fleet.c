@@ -19,7 +19,6 @@ typedef struct Fleet {
 
     OrrTime day;
     OrrTime first_time_of_day;
-    const char *destination;
 } Fleet;
 
 static OrrTime until_next(OrrTime now, OrrTime phase, OrrTime period) {
@@ -54,6 +53,15 @@ static void ship_load(OrrContext *sim, Bench *bench, Unit *unit, OrrTime way_the
     }
 }
 
+static void draw_departure(OrrContext *sim, const Bench *bench, const Unit *unit, OrrTime loading,
+                           OrrTime drive) {
+    OrrTripRow row = {.destination = bench->destination,
+                      .wait = orr_to_seconds(sim, loading),
+                      .duration = orr_to_seconds(sim, drive)};
+    for (const OrrPart *part = unit->first; part; part = part->next) row.pieces += orr_pieces(part);
+    draw_trip(sim, bench, unit, row);
+}
+
 static bool depart(OrrContext *sim, Fleet *fleet) {
     Batcher *batcher = &fleet->batcher;
     Line *line = find_load(sim, batcher);
@@ -66,7 +74,9 @@ static bool depart(OrrContext *sim, Fleet *fleet) {
     Unit *unit = take_load(sim, batcher, line, false);
     OrrTime way_there = orr_draw_time(sim, &fleet->drive);
     unit->way_back = fleet->back.law ? orr_draw_time(sim, &fleet->back) : way_there;
-    way_there = add_times(way_there, orr_draw_time(sim, &fleet->load));
+    OrrTime loading = orr_draw_time(sim, &fleet->load);
+    if (orr_wants_picture(sim)) draw_departure(sim, &batcher->bench, unit, loading, way_there);
+    way_there = add_times(way_there, loading);
     way_there = add_times(way_there, orr_draw_time(sim, &fleet->unload));
     ship_load(sim, &batcher->bench, unit, way_there);
     begin_work(sim, &batcher->bench, unit, unit->shipped && way_there == 0 ? 1 : way_there);
@@ -143,7 +153,7 @@ static bool prepare(OrrSetup *setup, Fleet *fleet) {
     if (!check_timetable(setup, fleet)) return false;
     bench->at_shift_end = FINISH;
     const OrrRoute *to = &bench->station.to;
-    fleet->destination = to->count == 1 ? orr_linked_name(setup, to->links) : "its destinations";
+    bench->destination = to->count == 1 ? orr_linked_name(setup, to->links) : "its destinations";
     bool by_clock = fleet->every || fleet->timetable.count;
     if (!declare_trips(setup, fleet)) return false;
     return prepare_batcher(setup, &fleet->batcher, by_clock ? 1 : fleet->batcher.size, true);
@@ -158,7 +168,7 @@ static void finish(OrrContext *sim, Fleet *fleet) {
     Bench *bench = &fleet->batcher.bench;
     finish_bench(sim, bench);
     if (distance(sim, fleet) == 0) return;
-    OrrMoveRow row = {orr_station_name(&bench->station), fleet->destination, NULL,
+    OrrMoveRow row = {orr_station_name(&bench->station), bench->destination, NULL,
                       bench->loads.total, distance(sim, fleet)};
     orr_add_row(sim, &orr_move_table, &row);
 }
@@ -183,6 +193,7 @@ const OrrComponentType orr_fleet_type = {
          .help = "The length of the way there, for the results"},
         BENCH_FIELDS("vehicles")),
     .events = BATCHER_EVENTS,
+    .queries = BENCH_QUERIES,
     .metrics = ORR_METRICS(BATCHER_METRICS("trips", "trips"),
                            {"distance", .compute = ORR_READER(distance), .unit = "m",
                             .pooling = ORR_POOL_SUM, .help = "Of those trips, there and back"}),

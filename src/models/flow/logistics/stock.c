@@ -1,6 +1,7 @@
 /* A stock while it runs. Its position is on hand + on order - owed. */
 #include "models/flow/logistics/stock.h"
 
+#include <orrery/inquiry.h>
 #include <orrery/table.h>
 
 #include <inttypes.h>
@@ -276,6 +277,23 @@ static double fill_rate(const OrrContext *sim, const Stock *stock) {
     return share_filled(&stock->all);
 }
 
+static void answer_for_item(OrrAnswer *answer, const char *product, const char *what,
+                            int64_t pieces) {
+    char name[160];
+    snprintf(name, sizeof name, "%s%s%s", product ? product : "", product ? "." : "", what);
+    orr_answer(answer, name, (double)pieces, NULL);
+}
+
+static void status(const OrrContext *sim, const Stock *stock, OrrAnswer *answer) {
+    for (size_t item = 0; stock->bins && item < stock->count; item++) {
+        const char *product = stock->takes_any ? NULL : stock->names[item];
+        answer_for_item(answer, product, "on_hand", stock->bins[item].on_hand);
+        answer_for_item(answer, product, "on_order", stock->bins[item].on_order);
+        answer_for_item(answer, product, "owed", stock->bins[item].owed);
+    }
+    orr_answer(answer, "fill_rate", fill_rate(sim, stock), "share");
+}
+
 static OrrTraits describe(const Stock *stock) {
     (void)stock;
     return (OrrTraits){ORR_ROLE_EXIT, ORR_UNLIMITED};
@@ -335,6 +353,8 @@ const OrrComponentType orr_stock_type = {
     .events = ORR_EVENTS(
         [OPEN] = ORR_EVENT(review_all, 0), [REVIEW] = ORR_EVENT(review_item, sizeof(size_t)),
         [WRITE_OFF] = ORR_EVENT(write_off, sizeof(OrrOrderEnding)), ORR_STATION_EVENTS),
+    .queries = ORR_QUERIES(
+        {ORR_QUERY(status), .help = "What is on hand, on order and owed of each product"}),
     .metrics = ORR_METRICS(
         {"fill_rate", .compute = ORR_READER(fill_rate),
          .help = "The share of the pieces asked for that were there at once"},

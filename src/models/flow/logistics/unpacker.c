@@ -51,7 +51,8 @@ const OrrComponentType orr_unpacker_type = {
     .fields = ORR_FIELDS({ORR_TIMES_FIELD(Unpacker, time), .fallback = "0",
                           .help = "The time to empty a container, or a map from containers to it"},
                          BENCH_FIELDS("unpackers"), WORKPLACE_FIELDS("pause")),
-    .events = ORR_EVENTS(BENCH_EVENTS(end_load), ORR_STATION_EVENTS),
+    .events = ORR_EVENTS(BENCH_EVENTS(end_load), HALT_COMMANDS, ORR_STATION_EVENTS),
+    .queries = BENCH_QUERIES,
     .metrics = ORR_METRICS(
         {ORR_METRIC_OF("containers", Bench, loads), .help = "How many containers it opened"},
         BENCH_METRICS),

@@ -200,6 +200,27 @@ void disrupt(OrrContext *sim, Machine *machine, const DisruptionChange *disrupti
     }
 }
 
+static void hold_cell(OrrContext *sim, OrrStation *station, int64_t index, bool held) {
+    Machine *machine = (Machine *)station;
+    Cell *cell = &machine->cells[index];
+    book_time(sim, machine, cell);
+    if (held && !is_down(cell)) orr_count(sim, &machine->failed, 1);
+    cell->disruptions += held ? 1 : -1;
+    update(sim, machine, cell);
+}
+
+static void mend_cell(OrrContext *sim, OrrStation *station, int64_t index) {
+    Machine *machine = (Machine *)station;
+    Cell *cell = &machine->cells[index];
+    if (!cell->stopped || !is_failure(machine, cell->stoppage)) return;
+    book_time(sim, machine, cell);
+    cell->stopped = cell->mending = false;
+    renew(sim, machine, cell, cell->stoppage);
+    update(sim, machine, cell);
+}
+
+const HaltRules cell_halt_rules = {hold_cell, mend_cell};
+
 static void schedule_disruption(OrrContext *sim, const Disruption *disruption) {
     if (disruption->to <= 0) return;
     DisruptionChange change = {disruption->units, 1};

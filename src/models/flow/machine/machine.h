@@ -6,6 +6,7 @@
 #include "models/flow/metrics.h"
 #include "models/flow/plant.h"
 #include "models/flow/shop/duty.h"
+#include "models/flow/shop/halt.h"
 
 typedef enum Clock { BUSY_TIME, CALENDAR } Clock;
 typedef enum PartRule { RESUME, RESTART, SCRAP } PartRule;
@@ -100,7 +101,7 @@ typedef struct Machine {
     double unrepaired; /* down on duty, and waiting for repairers */
 } Machine;
 
-enum { END_WORK, END_SOLE_WORK, FAIL, REPAIR, WAKE, DISRUPT };
+enum { END_WORK, END_SOLE_WORK, FAIL, REPAIR, WAKE, DISRUPT, HALT };
 
 /* Work that ends in the tick of a failure or disruption is finished first. */
 enum { FAILURE_PRIORITY = ORR_PRIORITY_DEFAULT + 1 };
@@ -129,6 +130,7 @@ void end_work(OrrContext *sim, Machine *machine, struct Unit *const *unit);
 void end_sole_work(OrrContext *sim, Machine *machine, const void *nothing);
 void break_down(OrrContext *sim, Machine *machine, struct Unit *const *failing);
 void end_repair(OrrContext *sim, Machine *machine, struct Unit *const *repaired);
+extern const HaltRules unit_halt_rules;
 
 typedef struct DisruptionChange {
     int64_t units;
@@ -140,6 +142,7 @@ void enter_cell(OrrContext *sim, Machine *machine, OrrPart *part);
 void leave_cell(OrrContext *sim, Machine *machine, OrrPart *part);
 void wake(OrrContext *sim, Machine *machine, struct Cell *const *cell);
 void disrupt(OrrContext *sim, Machine *machine, const DisruptionChange *disruption);
+extern const HaltRules cell_halt_rules;
 void close_cells(OrrContext *sim, Machine *machine);
 bool are_cells_stuck(const Machine *machine);
 bool has_cell_set_up(const Machine *machine, const OrrProduct *product);

@@ -8,6 +8,7 @@ static OrrTraits describe(const Machine *machine) {
 
 static void start(OrrContext *sim, Machine *machine) {
     orr_start_station(sim, &machine->station);
+    allow_halts(sim, &machine->station, HALT, machine->plain ? &unit_halt_rules : &cell_halt_rules);
     (machine->plain ? start_units : start_cells)(sim, machine);
 }
 
@@ -33,6 +34,12 @@ static double bottleneck(const OrrContext *sim, const Machine *machine) {
 static void finish(OrrContext *sim, Machine *machine) {
     if (!machine->plain) close_cells(sim, machine);
     orr_add_cost(sim, machine->station.plant, ORR_COST_MACHINES, cost(sim, machine));
+}
+
+static void status(const OrrContext *sim, const Machine *machine, OrrAnswer *answer) {
+    answer_units(sim, &machine->station, answer);
+    orr_answer(answer, "finished", (double)machine->finished.total, NULL);
+    orr_answer(answer, "breakdowns", (double)machine->failed.total, NULL);
 }
 
 #define NAME_FIELD                                                                                 \
@@ -146,7 +153,9 @@ const OrrComponentType orr_machine_type = {
                    [FAIL] = ORR_EVENT(break_down, sizeof(struct Unit *)),
                    [REPAIR] = ORR_EVENT(end_repair, sizeof(struct Unit *)),
                    [WAKE] = ORR_EVENT(wake, sizeof(struct Cell *)),
-                   [DISRUPT] = ORR_EVENT(disrupt, sizeof(DisruptionChange)), ORR_STATION_EVENTS),
+                   [DISRUPT] = ORR_EVENT(disrupt, sizeof(DisruptionChange)), [HALT] = HALT_EVENT,
+                   HALT_COMMANDS, ORR_STATION_EVENTS),
+    .queries = ORR_QUERIES({ORR_QUERY(status), .help = UNITS_HELP}),
     .metrics = ORR_METRICS(
         {ORR_METRIC(Machine, finished), .help = "Good pieces finished"}, ORR_SHARE_METRICS,
         {"bottleneck", .compute = ORR_READER(bottleneck),

@@ -1,6 +1,7 @@
 /* The units of a plain machine. Each has a part or none, work left or none, and is up or down; its
  * state follows from those. No event is ever cancelled: the time of the next failure is known, so
- * work is scheduled only as far as that. */
+ * work is scheduled only as far as that. A command leaves the unit's events stale instead, and each
+ * is heeded only if it is due. */
 #include "models/flow/floor.h"
 #include "models/flow/machine/machine.h"
 
@@ -11,10 +12,23 @@ typedef struct Unit {
     OrrTime work;     /* on the part, beyond what is scheduled */
     OrrTime life;     /* what its failure clock has left: beyond that work, or at `repaired` */
     OrrTime repaired; /* when it last came up */
+    OrrTime begun;    /* the work or repair that is scheduled, */
+    OrrTime length;   /* and how long that takes */
+    bool broken;      /* by a failure of its own */
+    bool held;        /* by a command */
 } Unit;
 
 static inline void set_state(OrrContext *sim, Machine *machine, Unit *unit, OrrState state) {
     orr_set_state(sim, &machine->meter, &unit->spell, state, unit->part);
+}
+
+static inline bool is_due(const OrrContext *sim, const Unit *unit) {
+    return orr_now(sim) - unit->begun == unit->length;
+}
+
+static inline void begin_spell(const OrrContext *sim, Unit *unit, OrrTime length) {
+    unit->begun = orr_now(sim);
+    unit->length = length;
 }
 
 static inline void become_idle(OrrContext *sim, Machine *machine, Unit *unit) {
@@ -37,6 +51,7 @@ static inline void work(OrrContext *sim, Machine *machine, Unit *unit) {
     OrrTime life = calendar ? unit->life - (orr_now(sim) - unit->repaired) : unit->life;
     OrrTime spell = unit->work < life ? unit->work : life;
     unit->work -= spell;
+    begin_spell(sim, unit, spell);
     if (!calendar) unit->life -= spell;
     if (calendar && unit->work > 0) return;
     if (machine->count == 1) {
@@ -91,6 +106,7 @@ static void enter_sole_unit(OrrContext *sim, Machine *machine, OrrPart *part) {
     part->note = unit;
     unit->part = part;
     unit->life -= time;
+    begin_spell(sim, unit, time);
     set_state(sim, machine, unit, ORR_BUSY);
     take_time(sim, machine);
     orr_send(sim, orr_port(sim, END_SOLE_WORK), time, NULL, 0);
@@ -103,25 +119,36 @@ void leave_unit(OrrContext *sim, Machine *machine, OrrPart *part) {
     if (unit->spell.state != ORR_DOWN) become_idle(sim, machine, unit);
 }
 
-void break_down(OrrContext *sim, Machine *machine, Unit *const *failing) {
-    Unit *unit = *failing;
+static void go_down(OrrContext *sim, Machine *machine, Unit *unit) {
     if (unit->spell.state == ORR_STARVED) {
         list_remove(&machine->idle, &unit->node);
         orr_change_room(sim, &machine->station, -1);
     }
     set_state(sim, machine, unit, ORR_DOWN);
     orr_count(sim, &machine->failed, 1);
-    OrrTime repair = orr_draw_time(sim, orr_own(sim, &machine->failures.items->repair));
-    orr_send(sim, orr_port(sim, REPAIR), repair, &unit, sizeof unit);
 }
 
-static inline void stop_work(OrrContext *sim, Machine *machine, Unit *const *unit) {
-    if ((*unit)->work == 0) finish(sim, machine, *unit);
-    if ((*unit)->life == 0 && machine->clock == BUSY_TIME) break_down(sim, machine, unit);
+static void fail(OrrContext *sim, Machine *machine, Unit *unit) {
+    go_down(sim, machine, unit);
+    unit->broken = true;
+    begin_spell(sim, unit, orr_draw_time(sim, orr_own(sim, &machine->failures.items->repair)));
+    orr_send(sim, orr_port(sim, REPAIR), unit->length, &unit, sizeof unit);
+}
+
+void break_down(OrrContext *sim, Machine *machine, Unit *const *failing) {
+    Unit *unit = *failing;
+    bool due = orr_now(sim) - unit->repaired == unit->life;
+    if (due && unit->spell.state != ORR_DOWN) fail(sim, machine, unit);
+}
+
+static inline void stop_work(OrrContext *sim, Machine *machine, Unit *unit) {
+    if (unit->spell.state != ORR_BUSY || !is_due(sim, unit)) return;
+    if (unit->work == 0) finish(sim, machine, unit);
+    if (unit->life == 0 && machine->clock == BUSY_TIME) fail(sim, machine, unit);
 }
 
 void end_work(OrrContext *sim, Machine *machine, Unit *const *unit) {
-    stop_work(sim, machine, unit);
+    stop_work(sim, machine, *unit);
 }
 
 /* With one unit, the event saves its payload. */
@@ -130,7 +157,7 @@ void end_sole_work(OrrContext *sim, Machine *machine, const void *nothing) {
     Unit *unit = machine->units;
     OrrStation *buffer = machine->buffer;
     if (!buffer || buffer->room <= 0 || unit->life == 0 || unit->work > 0) {
-        stop_work(sim, machine, &machine->units);
+        stop_work(sim, machine, unit);
         return;
     }
     OrrPart *part = unit->part;
@@ -172,17 +199,20 @@ OrrTime draw_life(OrrContext *sim, const Stoppage *stoppage) {
     return orr_seconds(sim, life);
 }
 
-static void renew(OrrContext *sim, Machine *machine, Unit *unit) {
+static void renew(OrrContext *sim, const Machine *machine, Unit *unit) {
     unit->life = machine->failures.count ? draw_life(sim, machine->failures.items) : ORR_NEVER;
+}
+
+static void start_clock(OrrContext *sim, const Machine *machine, Unit *unit) {
     unit->repaired = orr_now(sim);
-    if (machine->clock == BUSY_TIME || unit->life == ORR_NEVER) return;
+    if (machine->clock == BUSY_TIME || unit->life >= ORR_NEVER - orr_now(sim)) return;
     orr_send_with_priority(sim, orr_port(sim, FAIL), unit->life, FAILURE_PRIORITY, &unit,
                            sizeof unit);
 }
 
-void end_repair(OrrContext *sim, Machine *machine, Unit *const *repaired) {
-    Unit *unit = *repaired;
-    renew(sim, machine, unit);
+static void come_up(OrrContext *sim, Machine *machine, Unit *unit) {
+    if (unit->broken || unit->held) return;
+    start_clock(sim, machine, unit);
     if (!unit->part) {
         become_idle(sim, machine, unit);
     } else if (unit->work > 0) {
@@ -191,6 +221,49 @@ void end_repair(OrrContext *sim, Machine *machine, Unit *const *repaired) {
         set_state(sim, machine, unit, ORR_BLOCKED);
     }
 }
+
+static void mend(OrrContext *sim, Machine *machine, Unit *unit) {
+    if (!unit->broken) return;
+    unit->broken = false;
+    renew(sim, machine, unit);
+    come_up(sim, machine, unit);
+}
+
+void end_repair(OrrContext *sim, Machine *machine, Unit *const *repaired) {
+    if (is_due(sim, *repaired)) mend(sim, machine, *repaired);
+}
+
+/* Gives back what was scheduled and will not happen. The failure clock stands while it is down. */
+static void interrupt(const OrrContext *sim, const Machine *machine, Unit *unit) {
+    OrrTime left = unit->spell.state == ORR_BUSY ? unit->length - (orr_now(sim) - unit->begun) : 0;
+    unit->work += left;
+    if (machine->clock == BUSY_TIME) {
+        unit->life += left;
+    } else if (unit->life != ORR_NEVER) {
+        unit->life -= orr_now(sim) - unit->repaired;
+    }
+}
+
+/* The short way into the buffer does not look whether its event is stale. */
+static void hold_unit(OrrContext *sim, OrrStation *station, int64_t index, bool held) {
+    Machine *machine = (Machine *)station;
+    Unit *unit = &machine->units[index];
+    machine->buffer = NULL;
+    unit->held = held;
+    if (!held) {
+        come_up(sim, machine, unit);
+    } else if (!unit->broken) {
+        interrupt(sim, machine, unit);
+        go_down(sim, machine, unit);
+    }
+}
+
+static void mend_unit(OrrContext *sim, OrrStation *station, int64_t index) {
+    Machine *machine = (Machine *)station;
+    mend(sim, machine, &machine->units[index]);
+}
+
+const HaltRules unit_halt_rules = {hold_unit, mend_unit};
 
 void start_units(OrrContext *sim, Machine *machine) {
     const OrrDistribution *time = orr_time_for(&machine->time, NULL);
@@ -209,5 +282,6 @@ void start_units(OrrContext *sim, Machine *machine) {
         orr_add_unit(sim, &machine->station, &machine->meter, &unit->spell);
         list_append(&machine->idle, &unit->node);
         renew(sim, machine, unit);
+        start_clock(sim, machine, unit);
     }
 }

@@ -4,9 +4,10 @@
 
 #include <orrery/table.h>
 
+static const char *const state_names[] = {"starved", "busy", "blocked", "down", "setup", "off"};
+
 void orr_chart_state(OrrContext *sim, const OrrSpell *spell, OrrState state, const OrrPart *part) {
-    static const char *const names[] = {"starved", "busy", "blocked", "down", "setup", "off"};
-    OrrStateRow row = {spell->unit, names[state],
+    OrrStateRow row = {spell->unit, state_names[state],
                        part && part->product ? part->product->name : NULL,
                        part ? item_of(part)->label : NULL};
     orr_add_row(sim, &orr_state_table, &row);
@@ -81,4 +82,12 @@ double orr_active_share(const OrrContext *sim, const OrrStation *station) {
     double active = orr_ticks_in(sim, meter, ORR_BUSY) + orr_ticks_in(sim, meter, ORR_SETUP) +
                     orr_ticks_in(sim, meter, ORR_DOWN);
     return share_of_duty(sim, meter, active);
+}
+
+void answer_units(const OrrContext *sim, const OrrStation *station, OrrAnswer *answer) {
+    for (OrrState state = 0; station->meter && state < ORR_STATE_COUNT; state++) {
+        int64_t units = orr_units_in(station->meter, state);
+        if (units > 0) orr_answer(answer, state_names[state], (double)units, NULL);
+    }
+    orr_answer(answer, "utilization", orr_utilization(sim, station), "share");
 }

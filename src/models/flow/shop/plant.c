@@ -3,6 +3,8 @@
 #include "models/flow/floor.h"
 #include "models/flow/metrics.h"
 
+#include <orrery/picture.h>
+
 static const void *locate_books(const OrrPlant *plant, size_t position) {
     return plant->books ? &plant->books[position] : NULL;
 }
@@ -84,7 +86,13 @@ static bool add_product_metrics(OrrSetup *setup, const OrrProduct *product, size
 }
 
 static bool prepare(OrrSetup *setup, OrrPlant *plant) {
-    (void)plant;
+    for (size_t i = 0; i < plant->areas.count; i++) {
+        const Area *area = &plant->areas.items[i];
+        if (!orr_check_position(setup, &area->from) || !orr_check_position(setup, &area->to))
+            return false;
+        if (area->from.count && area->to.count) continue;
+        return orr_reject_at(setup, ORR_AT(*area), "a corner is empty; give it as [x, y]");
+    }
     return plan_plant(setup) != NULL;
 }
 
@@ -103,13 +111,27 @@ static bool review(OrrSetup *setup, const OrrPlant *plant) {
     return true;
 }
 
-static void start(OrrContext *sim, const OrrPlant *plant) { open_plant(sim, plant->plan); }
+static void start(OrrContext *sim, const OrrPlant *plant) {
+    open_plant(sim, plant->plan);
+    for (size_t i = 0; i < plant->areas.count && orr_wants_picture(sim); i++) {
+        const double *from = plant->areas.items[i].from.items;
+        const double *to = plant->areas.items[i].to.items;
+        OrrSceneryRow row = {"box", plant->areas.keys[i], from[0], from[1], to[0], to[1]};
+        orr_add_row(sim, &orr_scenery_table, &row);
+    }
+}
 
 static void finish(OrrContext *sim, OrrPlant *plant) {
     close_books(sim, plant);
     plant->deadlocked = report_deadlock(sim, plant) || report_lack_of_cards(sim, plant);
     if (plant->deadlocked == 0) report_remainders(sim, plant);
 }
+
+static const OrrField area_fields[] = {
+    {ORR_POSITION_FIELD(Area, from), .required = true, .help = "One corner: [x, y]"},
+    {ORR_POSITION_FIELD(Area, to), .required = true, .help = "The opposite corner"},
+    {0},
+};
 
 const OrrComponentType orr_plant_type = {
     .name = "plant",
@@ -120,7 +142,9 @@ const OrrComponentType orr_plant_type = {
         {ORR_FIELD(OrrPlant, holding), .unit = "1/s", .min = "0",
          .help = "The cost of holding one piece, such as 0.4 /d, where its product names none"},
         {ORR_CHOICE(OrrPlant, distances, "aisles", "straight"), .fallback = "aisles",
-         .help = "Whether ways between positions run along x and y, or straight"}),
+         .help = "Whether ways between positions run along x and y, or straight"},
+        {ORR_MAP_FIELD(OrrPlant, areas, ORR_RECORD_ITEM(Area, area_fields)), .in_order = true,
+         .help = "Named halls and bays, which the floor plan draws beneath the stations"}),
     .metrics = metrics,
     .prepare = ORR_PREPARE(prepare),
     .review = ORR_PREPARE(review),
