@@ -99,6 +99,9 @@ ORR_API bool orr_pilot_add_peer(OrrPilot *pilot, const OrrPeer *peer, OrrError *
 /* Lets the study show its progress and hear of Ctrl-C. False if the run should end. */
 ORR_API bool orr_pilot_poll(OrrPilot *pilot);
 
+/* From now on this run ends once no event is left, whatever holds it open. */
+ORR_API void orr_pilot_release(OrrPilot *pilot);
+
 /* Input: only in `turn` and `permit`. `time` is later than the committed time, or ORR_NEXT_TICK.
  * A refusal changes nothing, and the run goes on. */
 
@@ -154,6 +157,7 @@ typedef struct OrrPilotStatus {
     double speed;
     bool paused;    /* and has come to rest */
     bool replaying; /* input comes from a log: peers should neither send nor receive */
+    size_t peer_count;
     uint64_t inputs;
     double lag; /* in seconds of wall time behind the pace */
     double worst_lag;

@@ -35,6 +35,9 @@ ORR_API OrrResults *orr_results_begin(const OrrResultsOptions *options, OrrError
 ORR_API bool orr_results_add(OrrResults *results, const OrrEntry *entry, OrrError *error);
 ORR_API bool orr_results_commit(OrrResults *results, const OrrStudyResult *study, OrrError *error);
 
+/* Opens inputs.jsonl, for orr_pilot_write_log; the results close it. */
+ORR_API FILE *orr_results_input_log(OrrResults *results, OrrError *error);
+
 /* Where the results are, once they are committed. */
 ORR_API const char *orr_results_path(const OrrResults *results);
 

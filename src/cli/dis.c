@@ -123,13 +123,7 @@ static bool read_times(OrrDisJob *job, const Arguments *arguments, OrrError *err
     if (arguments->given[OPTION_DIS_UNTIL] && job->duration == 0) {
         return REFUSE(error, "--until cannot be 0; leave it out to go on without end");
     }
-    const char *speed = arguments->texts[OPTION_DIS_SPEED];
-    if (speed && strcmp(speed, "max") == 0) {
-        job->speed = INFINITY;
-    } else if (speed && !(orr_read_quantity(speed, "", &job->speed, error) && job->speed > 0)) {
-        return REFUSE(error, "--speed cannot be '%.100s'; give a number above 0, or max", speed);
-    }
-    return true;
+    return arguments_speed(arguments, OPTION_DIS_SPEED, &job->speed, error);
 }
 
 static bool read_operand(Session *session, const char *operand, OrrError *error) {

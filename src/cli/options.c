@@ -5,6 +5,7 @@
 
 #include <orrery/text.h>
 
+#include <math.h>
 #include <popt.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,6 +37,9 @@ static const OptionText options[OPTION_END] = {
     [OPTION_REPLACE] = {"--replace", NULL, "let --out replace earlier results"},
     [OPTION_JSON] = {"--json", NULL, "print one JSON object; write files only with --out"},
     [OPTION_PROFILE] = {"--profile", NULL, "explain why the model does or does not scale"},
+    [OPTION_REALTIME] = {"--realtime", NULL, "keep pace with the wall clock"},
+    [OPTION_SPEED] = {"--speed", "FACTOR", "the same, so many times as fast: 0.5, 60 or max"},
+    [OPTION_REPLAY] = {"--replay", "RESULTS", "repeat a run with the input that it logged there"},
     [OPTION_DIS_LISTEN] = {"--listen", "HOST:PORT",
                            "default 127.0.0.1:3000; 0.0.0.0 hears other machines and\n"
                            "broadcasts, and a multicast address joins that group"},
@@ -159,6 +163,16 @@ bool arguments_duration(const Arguments *arguments, Option option, double *secon
     return !text || (orr_read_quantity(text, "s", seconds, error) && *seconds >= 0) ||
            REFUSE(error, "%s cannot be '%.100s'; give a time with its unit, such as 10s or 2min",
                   options[option].name, text);
+}
+
+bool arguments_speed(const Arguments *arguments, Option option, double *speed, OrrError *error) {
+    const char *text = arguments->texts[option];
+    if (text && strcmp(text, "max") == 0) {
+        *speed = INFINITY;
+        return true;
+    }
+    return !text || (orr_read_quantity(text, "", speed, error) && *speed > 0) ||
+           REFUSE(error, "--speed cannot be '%.100s'; give a number above 0, or max", text);
 }
 
 static bool interpret(Arguments *arguments, OrrError *error) {

@@ -16,6 +16,9 @@ typedef enum Option {
     OPTION_REPLACE,
     OPTION_JSON,
     OPTION_PROFILE,
+    OPTION_REALTIME,
+    OPTION_SPEED,
+    OPTION_REPLAY,
     OPTION_DIS_LISTEN,
     OPTION_DIS_TO,
     OPTION_DIS_INTERFACE,
@@ -88,6 +91,8 @@ void arguments_free(Arguments *arguments);
 bool arguments_size(const Arguments *arguments, Option option, size_t *size, OrrError *error);
 bool arguments_duration(const Arguments *arguments, Option option, double *seconds,
                         OrrError *error);
+/* A factor; "max" is INFINITY. */
+bool arguments_speed(const Arguments *arguments, Option option, double *speed, OrrError *error);
 bool arguments_whole(const Arguments *arguments, Option option, int least, int most, int *number,
                      OrrError *error);
 

@@ -5,6 +5,7 @@
 #include "cli/terminal.h"
 
 #include <orrery/cluster.h>
+#include <orrery/pilot.h>
 
 #include <signal.h>
 
@@ -15,12 +16,14 @@ static const Syntax syntax = {
     "Exit status: 0 done, 1 a requirement or the model fails, 2 bad input.",
     true,
     {OPTION_SET, OPTION_SEED, OPTION_REPLICATIONS, OPTION_UNTIL, OPTION_WORKERS, OPTION_SYNC,
-     OPTION_MEMORY, OPTION_OUT, OPTION_REPLACE, OPTION_JSON, OPTION_PROFILE, OPTION_HELP}};
+     OPTION_MEMORY, OPTION_OUT, OPTION_REPLACE, OPTION_JSON, OPTION_PROFILE, OPTION_REALTIME,
+     OPTION_SPEED, OPTION_REPLAY, OPTION_HELP}};
 
 typedef struct Session {
     OrrCluster *cluster;
     bool leads; /* rank 0, or the only process */
     Arguments arguments;
+    OrrPilot *pilot;
     OrrScenario *scenario;
     OrrStudy *study;
     OrrResults *results; /* NULL if none are written here */
@@ -48,11 +51,35 @@ static bool on_progress(void *user, const OrrStudyProgress *progress) {
     return !interruption() && !session->unwritable;
 }
 
+static bool make_pilot(Session *session) {
+    Arguments *arguments = &session->arguments;
+    OrrPilotOptions options = {.speed = arguments->given[OPTION_REALTIME],
+                               .replay = arguments->texts[OPTION_REPLAY],
+                               .overrides = &arguments->scenario};
+    if (!arguments_speed(arguments, OPTION_SPEED, &options.speed, &session->error)) return false;
+    session->pilot = orr_pilot_create(&options, &session->error);
+    return session->pilot != NULL;
+}
+
+/* Whatever takes part in the run from outside. */
+static bool add_peers(Session *session) {
+    (void)session;
+    return true;
+}
+
+/* Collective. A run that nothing steers keeps its pilot out of the way. */
+static bool is_steered(Session *session) {
+    OrrPilotStatus status = orr_pilot_status(session->pilot);
+    bool steered = status.peer_count > 0 || status.speed > 0 || status.replaying;
+    return !orr_cluster_agree(session->cluster, !steered, &(OrrError){0});
+}
+
 static bool load(Session *session) {
     const Arguments *arguments = &session->arguments;
+    if (!make_pilot(session)) return false;
     catch_crashes(arguments->operand);
     session->scenario =
-        orr_scenario_load(arguments->operand, &arguments->scenario, &session->error);
+        orr_scenario_load(arguments->operand, orr_pilot_overrides(session->pilot), &session->error);
     if (!session->scenario) return false;
     session->study = orr_study_from_scenario(session->scenario, &session->error);
     return session->study != NULL;
@@ -70,10 +97,19 @@ static bool begin_results(Session *session) {
                                  .replace = arguments->given[OPTION_REPLACE],
                                  .name = orr_scenario_name(session->scenario),
                                  .source = orr_scenario_source(session->scenario),
-                                 .overrides = &arguments->scenario};
+                                 .overrides = orr_pilot_overrides(session->pilot)};
     session->results = orr_results_begin(&options, &session->error);
     guard_results(session->results);
     return session->results != NULL;
+}
+
+static void write_lag(const Session *session) {
+    OrrPilotStatus status = orr_pilot_status(session->pilot);
+    if (status.speed == 0) return;
+    fprintf(session->arguments.given[OPTION_JSON] ? stderr : stdout,
+            "\nPaced at %g times real time. The lag was %s at most, and %s at the end.\n",
+            status.speed, orr_quantity_text(status.worst_lag, "s").text,
+            orr_quantity_text(status.lag, "s").text);
 }
 
 static bool print(const Session *session, const OrrStudyResult *result, OrrError *error) {
@@ -81,20 +117,29 @@ static bool print(const Session *session, const OrrStudyResult *result, OrrError
         /* A sweep writes megabytes, and each write to a pipe wakes its reader. */
         static char buffer[64 * 1024];
         setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
+        write_lag(session);
         return orr_write_json(stdout, result, error);
     }
     if (session->printed) putchar('\n');
     if (!orr_write_summary(stdout, result, wants_colour(stdout), error)) return false;
+    write_lag(session);
     if (session->unwritable) return true;
     const char *path = orr_results_path(session->results);
     printf("\nResults are in %s\nThe report is %s/report.html\n", path, path);
     return true;
 }
 
+static bool keep_inputs(Session *session) {
+    if (!session->arguments.study.steering) return true;
+    FILE *log = orr_results_input_log(session->results, &session->error);
+    return log && orr_pilot_write_log(session->pilot, log, &session->error);
+}
+
 /* What could not be written is still printed. */
 static bool publish(Session *session, const OrrStudyResult *result) {
     if (session->results && !session->unwritable) {
-        session->unwritable = !orr_results_commit(session->results, result, &session->error);
+        session->unwritable =
+            !keep_inputs(session) || !orr_results_commit(session->results, result, &session->error);
     }
     bool printed = print(session, result, &session->error);
     fflush(stdout);
@@ -111,8 +156,16 @@ static int fail(const Session *session) {
 }
 
 /* Ranks cannot tell which signal interrupted another, and must all give one status. */
-static int status_of(const Session *session, const OrrStudyResult *result) {
-    if (result->partial) return STATUS_SIGNAL + (session->cluster ? SIGINT : interruption());
+static int status_of(Session *session, const OrrStudyResult *result) {
+    const OrrError *failure = orr_pilot_failure(session->pilot);
+    if (failure) session->error = *failure;
+    if (!agree(session, !failure)) {
+        fail(session);
+        return session->error.kind == ORR_ERROR_INPUT ? STATUS_BAD_INPUT : STATUS_FAILED;
+    }
+    bool as_logged = session->arguments.given[OPTION_REPLAY] && agree(session, !interruption());
+    int signal = session->cluster || !interruption() ? SIGINT : interruption();
+    if (result->partial) return as_logged ? STATUS_DONE : STATUS_SIGNAL + signal;
     return result->failed ? STATUS_FAILED : STATUS_DONE;
 }
 
@@ -147,12 +200,14 @@ static int run_session(Session *session, int argc, const char **argv) {
     if (!agree(session, load(session))) return fail(session);
     arguments->study.cluster = session->cluster;
     arguments->study.detail = writes_results(arguments);
-    if (!orr_study_match_ranks(session->study, &arguments->scenario, &arguments->study,
-                               &session->error)) {
+    if (!orr_study_match_ranks(session->study, orr_pilot_overrides(session->pilot),
+                               &arguments->study, &session->error)) {
         return fail(session);
     }
     if (!agree(session, begin_results(session))) return fail(session);
     if (session->leads) orr_write_warnings(stderr, orr_study_warnings(session->study));
+    if (!agree(session, !session->leads || add_peers(session))) return fail(session);
+    if (is_steered(session)) arguments->study.steering = orr_pilot_steering(session->pilot);
     return run_study(session);
 }
 
@@ -162,6 +217,7 @@ int command_run(int argc, const char **argv) {
     session.leads = !session.cluster || session.cluster->rank == 0;
     int status = run_session(&session, argc, argv);
     guard_results(NULL);
+    orr_pilot_destroy(session.pilot);
     orr_results_destroy(session.results);
     orr_study_destroy(session.study);
     orr_scenario_destroy(session.scenario);

@@ -16,8 +16,8 @@
 enum { LONGEST_NAME = 48, ROOM_FOR_NAMES = 128, MOST_ATTEMPTS = 100000 };
 
 static const char *const file_names[FILE_COUNT] = {
-    "metrics.csv",    "comparison.csv", "orders.csv",  "series.csv",    "output.txt",
-    "routes.geojson", "tracks.geojson", "report.html", "results.sqlite"};
+    "metrics.csv",  "comparison.csv", "orders.csv",     "series.csv",  "output.txt",
+    "inputs.jsonl", "routes.geojson", "tracks.geojson", "report.html", "results.sqlite"};
 
 bool folder_fail(const Folder *folder, const char *reason, OrrError *error) {
     orr_error_set(error, ORR_ERROR_SYSTEM, (OrrPlace){.file = folder->path},

@@ -15,6 +15,7 @@ typedef enum ResultFile {
     FILE_ORDERS,
     FILE_SERIES,
     FILE_OUTPUT,
+    FILE_INPUTS,
     FILE_ROUTES,
     FILE_TRACKS,
     FILE_REPORT,

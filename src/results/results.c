@@ -162,6 +162,11 @@ bool orr_results_commit(OrrResults *results, const OrrStudyResult *study, OrrErr
     return check_database(results, error) && folder_commit(&results->folder, error);
 }
 
+FILE *orr_results_input_log(OrrResults *results, OrrError *error) {
+    FILE *stream = stream_of(results, FILE_INPUTS);
+    return check_stream(results, stream, error) ? stream : NULL;
+}
+
 const char *orr_results_path(const OrrResults *results) { return results->folder.path; }
 
 void orr_results_abandon(const OrrResults *results) { folder_abandon(&results->folder); }

@@ -219,6 +219,8 @@ void combiner_take(Combiner *combiner, const Journal *journal) {
 
 void combiner_poll(Combiner *combiner, JobProgress open) {
     const OrrStudyOptions *options = combiner->options;
+    if (options->steering && options->steering->is_interrupted(options->steering->pilot))
+        combiner->interrupted = true;
     if (!options->on_progress || combiner->interrupted || combiner->failed) return;
     int64_t now = wall_clock();
     if (now - combiner->polled_at < POLL_INTERVAL) return;

@@ -24,6 +24,7 @@ typedef struct Merger {
     size_t held;       /* bytes in the slots */
     Journal collected; /* this round's */
     Bulletin heard;    /* all ranks' together */
+    bool outdated;     /* the jobs after the first have run without its input */
 
     /* Of the jobs that have ended but are not yet combined; only for showing progress. */
     uint64_t ended_jobs;
@@ -76,6 +77,9 @@ static void combine_in_order(Merger *merger) {
             if (!merger->heard.pool.drained) return;
             combiner_skip_case(combiner);
         }
+        const OrrSteering *steering = combiner->options->steering;
+        merger->outdated = job == 0 && steering && steering->has_input(steering->pilot);
+        if (merger->outdated) return;
         for (uint64_t i = 1; job + i < combiner->head && i < merger->slot_count; i++) {
             clear_slot(merger, &merger->slots[(job + i) % merger->slot_count]);
         }
@@ -127,7 +131,7 @@ static bool run_round(Merger *merger, Pool *pool) {
     open.fraction += (double)merger->ended_jobs;
     combiner_poll(combiner, open);
     pool_direct(pool, (PoolOrders){combiner->head, merger->held, merger->heard.interrupted});
-    return !merger->heard.pool.drained;
+    return !merger->heard.pool.drained && !merger->outdated;
 }
 
 static void explain_shared_memory(OrrError *error, int workers) {
@@ -137,7 +141,8 @@ static void explain_shared_memory(OrrError *error, int workers) {
              " (%d replications were sharing the memory; fewer workers give each more)", workers);
 }
 
-void merge_pooled_jobs(Combiner *combiner) {
+/* From the head on. False if the rest have to be run again. */
+static bool merge_from_head(Combiner *combiner) {
     const OrrStudyOptions *options = combiner->options;
     size_t ranks = options->cluster ? (size_t)options->cluster->size : 1;
     Merger merger = {.combiner = combiner,
@@ -145,19 +150,29 @@ void merge_pooled_jobs(Combiner *combiner) {
                      .slot_count = JOBS_AHEAD * ranks,
                      .slots = calloc(JOBS_AHEAD * ranks, sizeof(Journal))};
     if (!merger.slots) combiner_fail_memory(combiner);
-    int64_t started = wall_clock();
-    Pool *pool = combiner->failed ? NULL : pool_start(combiner->study, options, &combiner->error);
+    Pool *pool = combiner->failed
+                     ? NULL
+                     : pool_start(combiner->study, options,
+                                  (PoolOrders){combiner->head, .interrupt = combiner->interrupted},
+                                  &combiner->error);
     combiner->failed = !orr_cluster_agree(options->cluster, pool != NULL, &combiner->error);
     if (!combiner->failed) {
         while (run_round(&merger, pool)) continue;
         OrrStudyResult *result = &combiner->outcome->result;
         result->pooled = true;
         result->workers = (int)merger.heard.pool.workers;
-        result->seconds = (double)(wall_clock() - started) * 1e-9;
         if (combiner->failed) explain_shared_memory(&combiner->error, options->workers);
     }
     pool_stop(pool);
     for (size_t i = 0; merger.slots && i < merger.slot_count; i++) free(merger.slots[i].items);
     free(merger.slots);
     free(merger.collected.items);
+    return !merger.outdated || combiner->failed;
+}
+
+void merge_pooled_jobs(Combiner *combiner) {
+    int64_t started = wall_clock();
+    while (!merge_from_head(combiner)) continue;
+    if (!combiner->failed)
+        combiner->outcome->result.seconds = (double)(wall_clock() - started) * 1e-9;
 }

@@ -138,13 +138,15 @@ static int start_workers(Pool *pool, const OrrStudy *study, const OrrStudyOption
     return failure;
 }
 
-Pool *pool_start(const OrrStudy *study, const OrrStudyOptions *options, OrrError *error) {
+Pool *pool_start(const OrrStudy *study, const OrrStudyOptions *options, PoolOrders orders,
+                 OrrError *error) {
     Pool *pool = calloc(1, sizeof *pool + (size_t)options->workers * sizeof(Worker));
     if (!pool) {
         fail_memory(error);
         return NULL;
     }
     pool->job_count = study->job_count;
+    pool->orders = orders;
     pool->rank = options->cluster ? (uint64_t)options->cluster->rank : 0;
     pool->ranks = options->cluster ? (uint64_t)options->cluster->size : 1;
     pthread_condattr_t steady;

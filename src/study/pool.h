@@ -25,7 +25,8 @@ typedef struct PoolStatus {
 } PoolStatus;
 
 /* Starts options->workers threads, which share options->memory. */
-Pool *pool_start(const OrrStudy *study, const OrrStudyOptions *options, OrrError *error);
+Pool *pool_start(const OrrStudy *study, const OrrStudyOptions *options, PoolOrders orders,
+                 OrrError *error);
 
 void pool_direct(Pool *pool, PoolOrders orders);
 

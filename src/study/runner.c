@@ -63,6 +63,8 @@ static void add_row(Runner *runner, const OrrEffect *effect) {
 }
 
 static void on_effect(void *user, const OrrEffect *effect) {
+    const Runner *runner = user;
+    if (runner->flight) runner->options.steering->effect(runner->flight, effect);
     if (effect->kind == ORR_EFFECT_ROW && keeps_row(user, effect)) add_row(user, effect);
     if (effect->kind != ORR_EFFECT_TEXT && effect->kind != ORR_EFFECT_POINT) return;
     bool line = effect->kind == ORR_EFFECT_TEXT;
@@ -91,6 +93,11 @@ static bool on_progress(void *user, const OrrProgress *progress) {
     runner->progress.events = progress->events;
     note_time(runner, progress->time);
     return report(runner);
+}
+
+static bool on_hold(void *user, OrrTime time) {
+    note_time(user, time);
+    return report(user);
 }
 
 static void on_thread(void *user, const OrrContext *sim) {
@@ -201,16 +208,22 @@ static OrrTime look(Runner *runner, OrrRun *run, OrrTime time) {
     return runner->until - time > step ? time + step : ORR_NEVER;
 }
 
+static bool advance(Runner *runner, OrrRun *run, OrrTime time) {
+    if (runner->flight) return runner->options.steering->advance(runner->flight, time);
+    return orr_run_advance(run, time);
+}
+
 static OrrResult *run_in_steps(Runner *runner, OrrRun *run, OrrError *error) {
     OrrTime sample_at = runner->plan->sample_every ? 0 : ORR_NEVER;
     OrrTime look_at = runner->detailed ? 0 : ORR_NEVER;
     for (uint64_t step = 1;; step++) {
         OrrTime time = sample_at < look_at ? sample_at : look_at;
-        if (!orr_run_advance(run, time) || time == ORR_NEVER) break;
+        if (!advance(runner, run, time) || time == ORR_NEVER) break;
         if (time == sample_at) sample_at = sample(runner, run, time);
         if (time == look_at) look_at = look(runner, run, time);
         if (step % STEPS_BETWEEN_POLLS == 0 && !may_go_on(runner, time)) break;
     }
+    if (runner->flight) runner->options.steering->land(runner->flight);
     if (runner->detailed) {
         take_levels(runner, run);
         take_shapes(runner, run);
@@ -266,7 +279,22 @@ static OrrResult *run_job(Runner *runner, OrrError *error) {
                              .on_progress = on_progress,
                              .on_thread = on_thread};
     OrrRun *run = orr_run_create(model, &options, error);
-    return run ? run_in_steps(runner, run, error) : NULL;
+    if (!run) return NULL;
+    const OrrStudy *study = runner->study;
+    const OrrSteering *steering = runner->options.steering;
+    OrrVoyage voyage = {run,
+                        model,
+                        runner->job,
+                        study->job_count,
+                        (size_t)(runner->plan - study->cases),
+                        options.replication,
+                        options.seed};
+    if (steering)
+        runner->flight = steering->begin(steering->pilot, &voyage, (Poll){on_hold, runner});
+    OrrResult *result = run_in_steps(runner, run, error);
+    if (steering && runner->flight) steering->end(runner->flight, result);
+    runner->flight = NULL;
+    return result;
 }
 
 static Record *add_last_record(Runner *runner, RecordKind kind, const void *body, size_t size) {

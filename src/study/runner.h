@@ -5,6 +5,7 @@
 #include "study/journal.h"
 #include "study/layers.h"
 #include "study/plan.h"
+#include "study/steering.h"
 
 typedef struct Runner Runner;
 
@@ -30,6 +31,7 @@ struct Runner {
 
     const Case *plan;
     OrrModel *built; /* the plan's model, if it has none of its own */
+    Flight *flight;  /* if the job is steered */
     OrrTime until;
     bool detailed;                      /* the job is one whose detail is kept */
     size_t rows_left;                   /* that it may still keep, and one more */

@@ -46,7 +46,8 @@ OrrStudyResult *orr_study_run(const OrrStudy *study, const OrrStudyOptions *opti
                       chosen.workers, ORR_MAX_WORKERS);
         return NULL;
     }
-    bool pooled = study->job_count > 1 &&
+    bool in_turn = chosen.steering && (chosen.steering->every_run || chosen.cluster);
+    bool pooled = study->job_count > 1 && !in_turn &&
                   (chosen.sync == ORR_SYNC_AUTO || chosen.sync == ORR_SYNC_SEQUENTIAL);
     if (pooled) size_pool(study, &chosen);
     Combiner combiner;

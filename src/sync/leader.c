@@ -19,6 +19,16 @@ void run_announce(OrrRun *run, Call call) {
     if (call.size) free(share(run, call.bytes, call.size));
 }
 
+bool run_has_ranks(const OrrRun *run) { return run->options.cluster != NULL; }
+
+bool run_is_follower(const OrrRun *run) { return run_rank(run) > 0; }
+
+bool run_ask_leader(OrrRun *run, bool opinion) {
+    OrrVote vote = {.sums[0] = opinion && !run_is_follower(run)};
+    cluster_vote(run->options.cluster, &vote, true);
+    return vote.sums[0] > 0;
+}
+
 void run_begin_leading(OrrRun *run) { run->leads = run->options.cluster != NULL; }
 
 void run_end_leading(OrrRun *run, bool outcome) {

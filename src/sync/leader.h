@@ -31,6 +31,12 @@ typedef struct Call {
     size_t size;
 } Call;
 
+bool run_has_ranks(const OrrRun *run);
+bool run_is_follower(const OrrRun *run);
+
+/* Collective: the opinion of rank 0. */
+bool run_ask_leader(OrrRun *run, bool opinion);
+
 /* On rank 0. Without a cluster they do nothing. */
 void run_begin_leading(OrrRun *run);
 void run_end_leading(OrrRun *run, bool outcome);

@@ -1,0 +1,159 @@
+/* Input from outside: from peers into the run and the log, and from a log into the run. */
+#include "base/fail.h"
+#include "link/pilot/pilot.h"
+#include "scenario/document.h"
+
+#include <inttypes.h>
+
+/* Entries that are given to a run ahead of their time. */
+enum { FED_AT_ONCE = 1024, LONGEST_FIELDS = 64 * 1024 };
+
+static bool inject_command(OrrRun *run, const LogEntry *entry, OrrError *error) {
+    const char *fields = entry->detail;
+    if (fields && strlen(fields) > LONGEST_FIELDS)
+        return FAIL_INPUT(error, (OrrPlace){0}, "a command's fields may take 64 KiB, and no more");
+    Region region = {0};
+    const OrrValue *with = fields ? document_parse(&region, fields, NULL, false, error) : NULL;
+    bool blank = with && with->kind == ORR_VALUE_TEXT && !*with->text;
+    bool injected = (with || !fields) &&
+                    orr_run_command(run, entry->name, blank ? NULL : with, entry->time, error);
+    region_free(&region);
+    return injected;
+}
+
+static bool inject(const OrrVoyage *voyage, const LogEntry *entry, OrrError *error) {
+    if (entry->kind == ENTRY_COMMAND) return inject_command(voyage->run, entry, error);
+    OrrPort port;
+    return orr_model_find_port(voyage->model, entry->name, entry->detail, &port, error) &&
+           orr_run_inject(voyage->run, port, entry->time, entry->payload, entry->size, error);
+}
+
+/* A run that cannot be repeated does not go on. */
+static void note(Flight *flight, LogEntry entry) {
+    OrrError error;
+    entry.run = flight->voyage.number;
+    entry.after = flight->time;
+    if (!log_add(&flight->pilot->log, &entry, &error)) orr_pilot_fail(flight->pilot, &error);
+}
+
+static bool give(Flight *flight, LogEntry entry, OrrError *error) {
+    if (!inject(&flight->voyage, &entry, error)) return false;
+    if (!flight->attended) return true;
+    note(flight, entry);
+    pthread_mutex_lock(&flight->pilot->lock);
+    flight->pilot->status.inputs++;
+    pthread_mutex_unlock(&flight->pilot->lock);
+    return true;
+}
+
+static bool take_from_peer(OrrPilot *pilot, LogEntry entry, OrrError *error) {
+    Flight *flight = pilot->flight;
+    OrrPlace nowhere = {0};
+    if (!flight || orr_run_has_ended(flight->voyage.run))
+        return FAIL_INPUT(error, nowhere, "the run has ended, and takes no more input");
+    if (flight->script)
+        return FAIL_INPUT(error, nowhere, "the run repeats a log, and takes no other input");
+    if (entry.time == ORR_NEXT_TICK) entry.time = flight->time + 1;
+    if (entry.time <= flight->time) {
+        double seconds = (double)flight->time / orr_model_ticks_per_second(flight->voyage.model);
+        return FAIL_INPUT(error, nowhere, "that time has passed; the run has come to %s",
+                          orr_quantity_text(seconds, "s").text);
+    }
+    return give(flight, entry, error);
+}
+
+bool orr_pilot_command(OrrPilot *pilot, const char *command, const char *with, OrrTime time,
+                       OrrError *error) {
+    LogEntry entry = {ENTRY_COMMAND, .time = time, .name = command, .detail = with};
+    return take_from_peer(pilot, entry, error);
+}
+
+bool orr_pilot_input(OrrPilot *pilot, const char *component, const char *event, const void *payload,
+                     size_t size, OrrTime time, OrrError *error) {
+    LogEntry entry = {ENTRY_EVENT, 0, 0, time, component, event, payload, size};
+    return take_from_peer(pilot, entry, error);
+}
+
+bool orr_pilot_save(OrrPilot *pilot, FILE *file, OrrError *error) {
+    const Flight *flight = pilot->flight;
+    if (!flight || flight->script)
+        return FAIL_INPUT(error, (OrrPlace){0},
+                          "a run that has ended or is replayed cannot be saved");
+    LogEntry mark = {ENTRY_SAVED, flight->voyage.number, .time = flight->time,
+                     .digest = orr_run_digest(flight->voyage.run)};
+    return log_copy(&pilot->log, file, &mark, error);
+}
+
+/* Replaying */
+
+static void abandon_script(Flight *flight, const OrrError *reason) {
+    orr_pilot_fail(flight->pilot, reason);
+    flight->next = (LogEntry){0};
+}
+
+static void read_next(Flight *flight) {
+    OrrError error;
+    if (!script_read(flight->script, &flight->next, &error)) abandon_script(flight, &error);
+}
+
+void begin_script(Flight *flight, Script *script) {
+    flight->script = script;
+    read_next(flight);
+}
+
+OrrTime feed_from_script(Flight *flight) {
+    const LogEntry *next = &flight->next;
+    bool due = next->after <= flight->time;
+    for (int fed = 0; next->kind == ENTRY_COMMAND || next->kind == ENTRY_EVENT; fed++) {
+        if (!due || (fed >= FED_AT_ONCE && next->after > flight->time)) return next->after;
+        OrrError error;
+        if (give(flight, *next, &error)) {
+            read_next(flight);
+            continue;
+        }
+        const Script *script = flight->script;
+        orr_error_set(&error, error.kind,
+                      (OrrPlace){script->path, script->path ? script->line : 0, 1},
+                      "cannot repeat this input in run %" PRIu64 " of the study: %s",
+                      flight->voyage.number + 1, error.message);
+        abandon_script(flight, &error);
+    }
+    return next->kind > ENTRY_FINISHED ? next->time : ORR_NEVER;
+}
+
+static void compare_digests(Flight *flight, uint64_t digest) {
+    if (digest == flight->next.digest) return;
+    OrrError error;
+    orr_error_set(&error, ORR_ERROR_INPUT,
+                  (OrrPlace){flight->script->path, flight->script->line, 1},
+                  "the run has the digest %016" PRIx64 ", and had %016" PRIx64
+                  " when this log was made; use the same scenario, options and release",
+                  digest, flight->next.digest);
+    orr_pilot_fail(flight->pilot, &error);
+}
+
+bool meet_end_of_script(Flight *flight) {
+    if (flight->next.kind != ENTRY_SAVED) {
+        flight->ending = flight->next.kind;
+        return false;
+    }
+    compare_digests(flight, orr_run_digest(flight->voyage.run));
+    flight->next = (LogEntry){0};
+    flight->script = NULL;
+    pthread_mutex_lock(&flight->pilot->lock);
+    flight->pilot->status.replaying = false;
+    flight->pilot->orders.changed = true;
+    pthread_mutex_unlock(&flight->pilot->lock);
+    return true;
+}
+
+void log_end(Flight *flight, const OrrResult *result) {
+    EntryKind ending = flight->ending;
+    if (result->ending == ORR_ENDED_INTERRUPTED) ending = ENTRY_INTERRUPTED;
+    note(flight, (LogEntry){ending, .time = flight->time, .digest = result->digest});
+    bool cut_short = ending == ENTRY_INTERRUPTED && flight->next.time != flight->time;
+    if (!flight->script || cut_short) return;
+    while (flight->next.kind == ENTRY_COMMAND || flight->next.kind == ENTRY_EVENT)
+        read_next(flight);
+    if (flight->next.kind != ENTRY_NONE) compare_digests(flight, result->digest);
+}
