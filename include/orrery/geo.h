@@ -149,6 +149,7 @@ typedef enum OrrSegmentKind {
     ORR_SEGMENT_GREAT_CIRCLE,
     ORR_SEGMENT_RHUMB_LINE,
     ORR_SEGMENT_LOITER,
+    ORR_SEGMENT_ACCELERATED,
 } OrrSegmentKind;
 
 enum { ORR_PACE_TERMS = 12 };
@@ -171,6 +172,7 @@ typedef struct OrrSegment {
         struct {
             OrrVector from; /* also of a constant segment */
             OrrVector velocity;
+            OrrVector acceleration; /* only of an accelerated one */
         } straight;
         struct {
             OrrLeg leg;
@@ -208,6 +210,10 @@ ORR_API OrrSegment orr_constant_segment(OrrVector position, double start);
 /* A line through space, which does not follow the earth's curve. */
 ORR_API OrrSegment orr_straight_segment(OrrVector from, OrrVector velocity, double start,
                                         double duration);
+
+/* A parabola, for a finite duration. Its `speed` is the greatest that it has. */
+ORR_API OrrSegment orr_accelerated_segment(OrrKinematics from, OrrVector acceleration, double start,
+                                           double duration);
 
 /* These end on arrival. They refuse a latitude beyond a pole, a speed that is not positive, and a
  * great circle between antipodes (to within 6 m), which has no direction. A rhumb line keeps its

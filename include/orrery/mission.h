@@ -40,8 +40,8 @@ ORR_API void orr_inform(OrrContext *sim, const OrrAudience *audience, const void
 
 /* Sensing */
 
-/* In place of an entity's number: a false alarm, or clutter. */
-#define ORR_NO_TARGET UINT32_MAX
+/* In place of an object's id: a false alarm, or clutter. */
+#define ORR_NO_TARGET ((uint64_t)UINT32_MAX)
 
 /* By sides: the same, another, or none. A wreck is neutral. */
 typedef enum OrrIdentity { ORR_UNKNOWN, ORR_FRIEND, ORR_HOSTILE, ORR_NEUTRAL } OrrIdentity;
@@ -49,7 +49,7 @@ typedef enum OrrIdentity { ORR_UNKNOWN, ORR_FRIEND, ORR_HOSTILE, ORR_NEUTRAL } O
 /* What was really there. It serves metrics and pictures; no decision may rest on it. */
 typedef struct OrrTruth {
     OrrKinematics state;
-    uint32_t target; /* an entity, or ORR_NO_TARGET */
+    uint64_t target; /* an object's id, or ORR_NO_TARGET */
 } OrrTruth;
 
 typedef struct OrrDetection {
@@ -127,7 +127,7 @@ typedef struct OrrFire {
     int64_t track;
     OrrVector from;
     OrrKinematics aim; /* the track's estimate for the present time */
-    uint32_t target;   /* the truth */
+    uint64_t target;   /* the truth */
 } OrrFire;
 
 /* A munition has gone off. It comes, after the proxy delay, to the shooter and to the `owner` port
@@ -138,8 +138,9 @@ typedef struct OrrDetonation {
     int64_t shot;
     int64_t track;
     OrrVector position;
-    double damage; /* to each */
+    double damage; /* to each; 0 if it ended without going off */
     int64_t hits;
+    uint64_t target; /* the id of what is hit; for the shooter, a victim or else what it aimed at */
 } OrrDetonation;
 
 /* Platforms */
@@ -154,6 +155,9 @@ typedef struct OrrPlatformAttributes {
     const OrrClassAttribute *cross_section; /* number, in m^2 */
     const OrrClassAttribute *height;        /* number, in m */
 } OrrPlatformAttributes;
+
+/* For `prepare`: adds them, unless they are there. NULL once it has refused the model. */
+ORR_API const OrrPlatformAttributes *orr_platform_attributes(OrrSetup *setup);
 
 /* Only the functions below change it. */
 typedef struct OrrPlatform {

@@ -54,6 +54,18 @@ ORR_API void orr_set_schedule(OrrBuilder *builder, const OrrValue *entries);
 /* A field of one of the model's services (see OrrComponentType), such as `places`. */
 ORR_API void orr_set_model_field(OrrBuilder *builder, const char *name, const OrrValue *value);
 
+/* A service that no type asks for, such as a link to other programs. */
+typedef struct OrrServiceSpec {
+    const OrrComponentType *type;
+
+    /* Each entity with a component of the type `host` also gets one of the type `escort`. */
+    const OrrComponentType *host;
+    const OrrComponentType *escort;
+} OrrServiceSpec;
+
+/* `place` is for errors. A scenario adds those of builtin.h whose fields it gives. */
+ORR_API void orr_add_service(OrrBuilder *builder, const OrrServiceSpec *service, OrrPlace place);
+
 ORR_API void orr_add_entity(OrrBuilder *builder, const OrrEntitySpec *entity);
 
 /* Adds to the entity added last. */

@@ -150,6 +150,18 @@ ORR_API void orr_append_item(OrrContext *sim, OrrObject *object, const OrrClassA
 ORR_API void orr_remove_item(OrrContext *sim, OrrObject *object, const OrrClassAttribute *which,
                              size_t index);
 
+/* Ids. That of an entity's object is the entity's number. */
+
+#define ORR_OUTSIDE_KEYS ((UINT64_C(1) << 48) - 1)
+
+/* For an object that is no entity, from up to three small letters and a key of 48 bits. Its name is
+ * like "ais:17", or with a key above 32 bits like "dis:1:2:3", in groups of 16. */
+ORR_API uint64_t orr_outside_id(const char *prefix, uint64_t key);
+
+static inline bool orr_is_outside(uint64_t id) { return id >> 63; }
+
+ORR_API const char *orr_object_name(const OrrContext *sim, uint64_t id, char *buffer, size_t size);
+
 /* Subscriptions and proxies */
 
 /* The library's record of something that it finds by a number. */
@@ -168,6 +180,8 @@ typedef struct OrrProxy {
     OrrPort owner;    /* as given to orr_publish */
     void *user;       /* the subscriber's */
 } OrrProxy;
+
+static inline uint64_t orr_proxy_id(const OrrProxy *proxy) { return proxy->indexed.key; }
 
 typedef void OrrProxyHandler(OrrContext *sim, void *self, OrrProxy *proxy);
 
@@ -188,8 +202,8 @@ typedef struct OrrSubscription {
 /* In the order of their discovery, from NULL to NULL. */
 ORR_API OrrProxy *orr_next_proxy(const OrrSubscription *subscription, const OrrProxy *previous);
 
-/* The proxy of an entity's object, or NULL. */
-ORR_API OrrProxy *orr_find_proxy(const OrrSubscription *subscription, uint32_t entity);
+/* The proxy of the object with this id, or NULL. */
+ORR_API OrrProxy *orr_find_proxy(const OrrSubscription *subscription, uint64_t id);
 
 /* The entity's dealer in objects and proxies: the companion of every type that uses this header. */
 ORR_API extern const OrrComponentType orr_proxies_type;
@@ -238,5 +252,15 @@ ORR_API void orr_unpublish(OrrContext *sim, OrrProxies *proxies);
 ORR_API void orr_subscribe(OrrContext *sim, OrrProxies *proxies, OrrSubscription *subscription,
                            void *self);
 ORR_API void orr_unsubscribe(OrrContext *sim, OrrProxies *proxies, OrrSubscription *subscription);
+
+/* Guests are objects that an entity publishes besides its own; outside.h is built on them. Each has
+ * a dealer of its own, for the functions above that edit, move and publish. */
+ORR_API bool orr_prepare_guests(OrrSetup *setup);
+ORR_API OrrProxies *orr_add_guest(OrrContext *sim, OrrProxies *host, const OrrClass *object_class,
+                                  uint64_t id, void *user);
+ORR_API void orr_remove_guest(OrrContext *sim, OrrProxies *body);
+
+/* The `user` of the guest with this id, or NULL. */
+ORR_API void *orr_find_guest(const OrrProxies *host, uint64_t id);
 
 #endif

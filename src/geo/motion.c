@@ -106,6 +106,12 @@ static OrrKinematics under_way(const OrrSegment *segment, double elapsed) {
         return (OrrKinematics){orr_plus(segment->straight.from, orr_times(velocity, elapsed)),
                                velocity};
     }
+    case ORR_SEGMENT_ACCELERATED: {
+        OrrVector gain = orr_times(segment->straight.acceleration, elapsed);
+        OrrVector mean = orr_plus(segment->straight.velocity, orr_times(gain, 0.5));
+        return (OrrKinematics){orr_plus(segment->straight.from, orr_times(mean, elapsed)),
+                               orr_plus(segment->straight.velocity, gain)};
+    }
     default:
         return (OrrKinematics){segment->straight.from};
     }
@@ -142,6 +148,16 @@ OrrSegment orr_straight_segment(OrrVector from, OrrVector velocity, double start
     begin(&segment, ORR_SEGMENT_STRAIGHT, start, duration, orr_length(velocity));
     segment.straight.from = from;
     segment.straight.velocity = velocity;
+    return segment;
+}
+
+OrrSegment orr_accelerated_segment(OrrKinematics from, OrrVector acceleration, double start,
+                                   double duration) {
+    OrrSegment segment = orr_straight_segment(from.position, from.velocity, start, duration);
+    double last = orr_length(orr_plus(from.velocity, orr_times(acceleration, duration)));
+    segment.kind = ORR_SEGMENT_ACCELERATED;
+    segment.speed = segment.speed > last ? segment.speed : last;
+    segment.straight.acceleration = acceleration;
     return segment;
 }
 

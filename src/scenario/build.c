@@ -132,6 +132,7 @@ static bool describe(const Building *building) {
         const char *key = fields.items[i]->name;
         orr_set_model_field(builder, key, tree_section(root, key));
     }
+    add_wanted_services(builder, root);
 
     const OrrValue *entities = tree_section(root, "entities");
     if (entities)

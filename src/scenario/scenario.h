@@ -44,6 +44,9 @@ typedef struct ServiceFields {
 ServiceFields service_fields(void);
 bool is_service_field(const char *key);
 
+/* Those of orr_builtin_services whose keys are there. */
+void add_wanted_services(OrrBuilder *builder, const OrrValue *root);
+
 typedef struct Setting {
     Path path;
     const OrrValue *value;

@@ -100,6 +100,7 @@ void orr_builder_destroy(OrrBuilder *builder) {
     map_free(&builder->files);
     map_free(&builder->laws.shared);
     free(builder->fields.items);
+    free(builder->services.items);
     free(builder->entities.items);
     free(builder->components.items);
     free(builder->streams.items);

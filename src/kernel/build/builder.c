@@ -129,6 +129,12 @@ void orr_set_model_field(OrrBuilder *builder, const char *name, const OrrValue *
     if (!ARRAY_PUSH(&builder->fields, field)) fail_memory(&builder->error);
 }
 
+void orr_add_service(OrrBuilder *builder, const OrrServiceSpec *service, OrrPlace place) {
+    if (is_usable(builder) &&
+        !ARRAY_PUSH(&builder->services, (ServiceDraft){*service, copy_place(builder, place)}))
+        fail_memory(&builder->error);
+}
+
 void orr_add_entity(OrrBuilder *builder, const OrrEntitySpec *entity) {
     if (!is_usable(builder) ||
         (entity->name && !check_name(entity->name, "an entity", entity->place, &builder->error)))

@@ -22,6 +22,11 @@ typedef struct EntityDraft {
     const OrrComponentType *service; /* if the builder has added it for that */
 } EntityDraft;
 
+typedef struct ServiceDraft {
+    OrrServiceSpec spec;
+    OrrPlace place;
+} ServiceDraft;
+
 typedef struct AddedMetric AddedMetric;
 typedef struct Sheet Sheet;
 
@@ -65,7 +70,8 @@ struct OrrBuilder {
     const OrrValue *until;
     const OrrValue *warmup;
     const OrrValue *schedule;
-    ARRAY(OrrPair) fields; /* for the services */
+    ARRAY(OrrPair) fields;        /* for the services */
+    ARRAY(ServiceDraft) services; /* those that no type asks for */
     ARRAY(EntityDraft) entities;
     size_t own_entity_count;          /* without the services */
     ARRAY(ComponentDraft) components; /* in the order added */

@@ -28,6 +28,15 @@ static bool add_companion(OrrBuilder *builder, EntityDraft *entity, OrrComponent
            fail_memory(&builder->error);
 }
 
+static bool add_escorts(OrrBuilder *builder, EntityDraft *entity, OrrComponentSpec host) {
+    for (size_t i = 0; i < builder->services.count; i++) {
+        const OrrServiceSpec *service = &builder->services.items[i].spec;
+        if (service->host == host.type && !add_companion(builder, entity, host, service->escort))
+            return false;
+    }
+    return true;
+}
+
 static bool accompany(OrrBuilder *builder, EntityDraft *entity, const ComponentDraft *drafts) {
     drafts += entity->first_component;
     entity->first_component = builder->components.count;
@@ -37,7 +46,8 @@ static bool accompany(OrrBuilder *builder, EntityDraft *entity, const ComponentD
     bool valid = true;
     for (size_t i = entity->first_component; valid && i < builder->components.count; i++) {
         OrrComponentSpec spec = builder->components.items[i].spec;
-        if (!spec.type->companion) continue;
+        valid = add_escorts(builder, entity, spec);
+        if (!valid || !spec.type->companion) continue;
         const char *name = spec.type->companion->name;
         valid = check_name(name, "a component type", spec.place, &builder->error);
         if (!valid || !name) break;

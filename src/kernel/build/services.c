@@ -22,8 +22,8 @@ static const OrrValue *gather_fields(OrrBuilder *builder, const OrrComponentType
     return map;
 }
 
-static bool add_service(OrrBuilder *builder, OrrComponentSpec asking) {
-    const OrrComponentType *type = asking.type->service;
+static bool add_service(OrrBuilder *builder, const OrrComponentType *type,
+                        OrrComponentSpec asking) {
     if (!check_name(type->name, "a component type", asking.place, &builder->error)) return false;
     for (size_t i = 0; i < builder->entities.count; i++) {
         const OrrEntitySpec *spec = &builder->entities.items[i].spec;
@@ -63,12 +63,17 @@ static bool warn_if_unread(OrrBuilder *builder, const OrrPair *field) {
 
 bool add_services(OrrBuilder *builder) {
     builder->own_entity_count = builder->entities.count;
+    for (size_t i = 0; i < builder->services.count; i++) {
+        const ServiceDraft *draft = &builder->services.items[i];
+        OrrComponentSpec asking = {.type = draft->spec.type, .place = draft->place};
+        if (!add_service(builder, asking.type, asking)) return false;
+    }
     for (size_t i = 0; i < builder->components.count; i++) {
         OrrComponentSpec spec = builder->components.items[i].spec;
         /* Companions ask too, and may be each other's. */
         for (int depth = 0; spec.type && depth < MAX_VALUE_DEPTH; depth++) {
             if (spec.type->service && !is_added(builder, spec.type->service) &&
-                !add_service(builder, spec))
+                !add_service(builder, spec.type->service, spec))
                 return false;
             spec.type = spec.type->companion;
         }
@@ -83,9 +88,11 @@ OrrLink orr_service_link(const OrrSetup *setup, const OrrComponentType *service)
     const Group *group = builder->groups + builder->entities.count;
     /* Only templates follow the services. */
     while (--group > builder->groups && (group->is_template || group->service)) {
-        uint32_t handler = group->components->handler;
-        if (group->components->type == service)
-            return (OrrLink){group->first, group->count, handler, handler};
+        for (size_t i = 0; group->service && i < group->component_count; i++) {
+            uint32_t handler = group->components[i].handler;
+            if (group->components[i].type == service)
+                return (OrrLink){group->first, group->count, handler, handler};
+        }
     }
     return (OrrLink){0};
 }

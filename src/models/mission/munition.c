@@ -24,7 +24,7 @@ typedef struct Munition {
     OrrStream luck;
     Launch order;
     double launched;
-    uint32_t locked; /* an entity, or ORR_NO_TARGET */
+    uint64_t locked; /* an object's id, or ORR_NO_TARGET */
     bool spent;
     OrrVector goal;
     OrrHandle arrival;
@@ -129,7 +129,7 @@ static void steer(OrrContext *sim, Munition *munition, const void *nothing) {
     munition->steering = orr_schedule(sim, orr_port(sim, STEER), munition->guidance, NULL, 0);
     if (!proxy) return;
     OrrKinematics target = orr_motion_at(proxy->motion, now_in_seconds(sim));
-    munition->locked = proxy->owner.entity;
+    munition->locked = orr_proxy_id(proxy);
     munition->order.aim.floor = fmin(altitude_of(target.position), 0);
     make_for(sim, munition, own, target);
 }
@@ -154,9 +154,8 @@ static void correct(OrrContext *sim, Munition *munition, const Aim *aim) {
                  aim_now(sim, munition));
 }
 
-/* Returns the last entity that it hit, or else the one at which it was fired. */
-static uint32_t strike(OrrContext *sim, Munition *munition, OrrDetonation *blast) {
-    uint32_t target = munition->order.fire.target;
+static void strike(OrrContext *sim, Munition *munition, OrrDetonation *blast) {
+    bool hit_aim = false;
     for (const OrrProxy *proxy = NULL; (proxy = orr_next_proxy(&munition->nearby, proxy));) {
         OrrVector position = orr_motion_at(proxy->motion, now_in_seconds(sim)).position;
         if (distance_between(position, blast->position) > munition->radius ||
@@ -164,10 +163,11 @@ static uint32_t strike(OrrContext *sim, Munition *munition, OrrDetonation *blast
             orr_uniform(&munition->luck) >= munition->probability)
             continue;
         blast->hits++;
-        target = proxy->owner.entity;
+        blast->target = orr_proxy_id(proxy);
+        hit_aim |= blast->target == munition->order.fire.target;
         orr_send(sim, proxy->owner, munition->delay, blast, sizeof *blast);
     }
-    return target;
+    if (hit_aim) blast->target = munition->order.fire.target;
 }
 
 static void end_flight(OrrContext *sim, Munition *munition, bool explodes) {
@@ -181,8 +181,9 @@ static void end_flight(OrrContext *sim, Munition *munition, bool explodes) {
                            order->fire.shot,
                            order->fire.track,
                            orr_platform_state(sim, munition->platform).position,
-                           munition->damage};
-    uint32_t target = explodes ? strike(sim, munition, &blast) : order->fire.target;
+                           explodes ? munition->damage : 0,
+                           .target = order->fire.target};
+    if (explodes) strike(sim, munition, &blast);
     orr_send(sim, order->shooter, munition->delay, &blast, sizeof blast);
     orr_tally(sim, &munition->flight_time, now_in_seconds(sim) - munition->launched);
     orr_count(sim, blast.hits ? &munition->hits : &munition->misses, 1);
@@ -190,7 +191,7 @@ static void end_flight(OrrContext *sim, Munition *munition, bool explodes) {
     draw_shot(sim,
               &(OrrShotRow){name_entity(sim, blast.shooter, &shooter), blast.shot,
                             blast.hits ? "hit" : "missed"},
-              target, blast.position);
+              blast.target, blast.position);
     orr_remove(sim);
 }
 

@@ -145,9 +145,8 @@ OrrGeodetic drawn_place(OrrVector position) {
     return (OrrGeodetic){place.latitude / ORR_DEGREE, place.longitude / ORR_DEGREE, place.height};
 }
 
-const char *name_entity(const OrrContext *sim, uint32_t entity, EntityName *name) {
-    return entity == ORR_NO_TARGET ? NULL
-                                   : orr_entity_name(sim, entity, name->text, sizeof name->text);
+const char *name_entity(const OrrContext *sim, uint64_t id, EntityName *name) {
+    return id == ORR_NO_TARGET ? NULL : orr_object_name(sim, id, name->text, sizeof name->text);
 }
 
 void answer_state(OrrAnswer *answer, const char *prefix, OrrKinematics state) {

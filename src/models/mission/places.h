@@ -90,8 +90,8 @@ typedef struct EntityName {
     char text[112];
 } EntityName;
 
-/* NULL for ORR_NO_TARGET. */
-const char *name_entity(const OrrContext *sim, uint32_t entity, EntityName *name);
+/* Also of an outsider. NULL for ORR_NO_TARGET. */
+const char *name_entity(const OrrContext *sim, uint64_t id, EntityName *name);
 
 /* Answers with latitude, longitude, altitude, speed and heading, each name after the prefix. */
 void answer_state(OrrAnswer *answer, const char *prefix, OrrKinematics state);

@@ -296,8 +296,8 @@ static bool read_presets(OrrSetup *setup, Platform *platform, const OrrClass *ob
     return presets != NULL;
 }
 
-static const OrrPlatformAttributes *add_attributes(OrrSetup *setup, OrrSpot spot) {
-    const OrrClass *root = orr_find_class(setup, spot, ORR_ROOT_CLASS);
+const OrrPlatformAttributes *orr_platform_attributes(OrrSetup *setup) {
+    const OrrClass *root = orr_find_class(setup, (OrrSpot){0}, ORR_ROOT_CLASS);
     OrrPlatformAttributes *added = orr_keep(setup, sizeof *added);
     if (!added) return NULL;
     *added = (OrrPlatformAttributes){
@@ -327,7 +327,7 @@ static bool prepare(OrrSetup *setup, Platform *platform) {
                           "it would be destroyed from the start; give more than 0");
     OrrSpot spot = ORR_AT(platform->class_name);
     const OrrClass *object_class = orr_find_class(setup, spot, platform->class_name);
-    head->attributes = object_class ? add_attributes(setup, spot) : NULL;
+    head->attributes = object_class ? orr_platform_attributes(setup) : NULL;
     return head->attributes && orr_prepare_object(setup, object_class) &&
            read_presets(setup, platform, object_class);
 }

@@ -12,7 +12,7 @@
 typedef struct Contact {
     struct Contact *next; /* among those in range, which are the ones with a `link` */
     struct Contact **link;
-    uint32_t target;
+    uint64_t target;
     OrrIdentity identity;
     double cross_section;
     double height;
@@ -121,7 +121,7 @@ static void read_attributes(OrrContext *sim, const Radar *radar, Contact *contac
 static void discover(OrrContext *sim, Radar *radar, OrrProxy *proxy) {
     Contact *contact = proxy->user = orr_allocate(sim, sizeof *contact);
     contact->proxy = proxy;
-    contact->target = proxy->owner.entity;
+    contact->target = orr_proxy_id(proxy);
     read_attributes(sim, radar, contact);
     foresee(sim, radar, contact);
     contact->process = orr_spawn(sim, orr_port(sim, PRECOMPUTE), &contact, sizeof contact);
@@ -308,7 +308,7 @@ static void contacts(const OrrContext *sim, const Radar *radar, OrrAnswer *answe
         double distance = distance_between(own, position);
         EntityName name;
         if (distance <= radar->receiver.range)
-            orr_answer(answer, name_entity(sim, proxy->owner.entity, &name), distance, "m");
+            orr_answer(answer, name_entity(sim, orr_proxy_id(proxy), &name), distance, "m");
     }
 }
 

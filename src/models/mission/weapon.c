@@ -110,7 +110,7 @@ bool orr_fire(OrrContext *sim, OrrWeapon *weapon, const OrrTrack *track) {
     return true;
 }
 
-void draw_shot(OrrContext *sim, const OrrShotRow *row, uint32_t target, OrrVector position) {
+void draw_shot(OrrContext *sim, const OrrShotRow *row, uint64_t target, OrrVector position) {
     if (!orr_wants_picture(sim)) return;
     EntityName name;
     OrrGeodetic place = drawn_place(position);

@@ -32,6 +32,6 @@ int64_t rounds_left(const OrrWeapon *weapon);
 OrrTime ready_time(const OrrWeapon *weapon);
 
 /* Completes the row with these two, and adds it where a picture is wanted. */
-void draw_shot(OrrContext *sim, const OrrShotRow *row, uint32_t target, OrrVector position);
+void draw_shot(OrrContext *sim, const OrrShotRow *row, uint64_t target, OrrVector position);
 
 #endif

@@ -26,6 +26,8 @@ static double greatest_acceleration(const OrrSegment *segment) {
         return rhumb_line_acceleration(segment);
     case ORR_SEGMENT_LOITER:
         return 1.001 * segment->speed * fabs(segment->loiter.rate);
+    case ORR_SEGMENT_ACCELERATED:
+        return 1.001 * orr_length(segment->straight.acceleration);
     default:
         return 0;
     }

@@ -1,14 +1,17 @@
 /* Telling the cells where an entity will be. */
-#include "models/proxy/proxies.h"
+#include "models/proxy/guests.h"
 
 /* In metres: more than rounding can amount to. */
 #define ROUNDING 1.0
+
+/* In seconds. A guest may jump or leave, and taking a claim back means searching for it. */
+#define LONGEST_GUEST_CLAIM 30.0
 
 enum { SHORTEST_CHORD_IN_DELAYS = 8 };
 
 Stake *free_stake(OrrContext *sim, OrrProxies *proxies, uint32_t level) {
     Stake **link = &proxies->stakes;
-    uint32_t number = 0;
+    uint32_t number = first_stake(proxies->guest);
     for (; *link; link = &(*link)->next, number++)
         if ((*link)->level == level && !(*link)->subscription) return *link;
     *link = orr_allocate(sim, sizeof **link);
@@ -35,6 +38,7 @@ static void lay_chord(const OrrContext *sim, const OrrProxies *proxies, Claim *c
         span =
             fmin(fmin(span, near), fmin(level->cell_size / bounds.speed, patience(sim, proxies)));
     }
+    if (proxies->guest) span = fmin(span, LONGEST_GUEST_CLAIM);
     double ticks = span * sim->ticks_per_second;
     double delay = orr_to_seconds(sim, proxies->directory->delay);
     double error = 0;
@@ -138,13 +142,14 @@ static void send_claim(OrrContext *sim, OrrProxies *proxies, Stake *stake) {
     stake->serial++;
     if (!needed) return;
     if (stake->level == ANYWHERE) {
+        if (proxies->guest) claim.until = claim.from + orr_seconds(sim, LONGEST_GUEST_CLAIM) + 1;
         send_to_cell(sim, proxies->directory, &claim);
-        return;
-    }
-    if (!proxies->motion.count)
+    } else if (proxies->motion.count) {
+        lay_chord(sim, proxies, &claim);
+        send_along_chord(sim, proxies->directory, &claim);
+    } else {
         orr_fail(sim, "a subscription has a range, but the entity is nowhere; give it a motion");
-    lay_chord(sim, proxies, &claim);
-    send_along_chord(sim, proxies->directory, &claim);
+    }
     if (!claim.roles || claim.until == ORR_NEVER) return;
     Renewal renewal = {stake->number, stake->serial};
     orr_send(sim, port_of(sim->entity, proxies->component, RENEW), claim.until - claim.from,
@@ -152,7 +157,8 @@ static void send_claim(OrrContext *sim, OrrProxies *proxies, Stake *stake) {
 }
 
 void renew_claim(OrrContext *sim, OrrProxies *proxies, const Renewal *renewal) {
-    Stake *stake = find_stake(proxies, renewal->stake);
+    if (guest_of(renewal->stake)) proxies = find_guest(proxies, guest_of(renewal->stake));
+    Stake *stake = proxies ? find_stake(proxies, renewal->stake) : NULL;
     /* A flush that is due may bring another motion, and then claims anew in any case. */
     if (!stake || stake->serial != renewal->serial) return;
     stake->stale = true;

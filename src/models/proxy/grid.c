@@ -83,7 +83,9 @@ static void introduce(OrrContext *sim, const Directory *directory, const Claim *
         !narrow(sim, directory, publisher, subscriber, &from, &until))
         return;
     const Party *party = &publisher->party;
-    Introduction introduction = {subscriber->party, until, party->revision, publisher->level};
+    Introduction introduction = {subscriber->party, until, party->revision,
+                                 publisher->level & (MAX_LEVELS - 1U),
+                                 guest_of(party->stake) & LAST_GUEST};
     post(sim, port_of(party->entity, party->component, INTRODUCE),
          from - directory->delay - orr_now(sim), &introduction, sizeof introduction);
 }

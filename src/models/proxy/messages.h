@@ -24,6 +24,18 @@ typedef struct Party {
     uint32_t revision;
 } Party;
 
+/* A guest's stakes are numbered by its own number and their level, above all of an entity's. */
+enum { GUEST_BITS = 26, LAST_GUEST = (1 << GUEST_BITS) - 1 };
+
+static inline uint32_t first_stake(uint32_t guest) {
+    return guest ? 1U << 31 | guest * MAX_LEVELS : 0;
+}
+
+/* 0 for a stake of the entity itself. */
+static inline uint32_t guest_of(uint32_t stake) {
+    return stake >> 31 ? stake / MAX_LEVELS & LAST_GUEST : 0;
+}
+
 enum { PUBLISHES = 1, SUBSCRIBES = 2 };
 
 /* A ball that moves along a line at a steady speed. */
@@ -47,7 +59,8 @@ typedef struct Introduction {
     Party subscriber;
     OrrTime until;
     uint32_t revision; /* the publisher's */
-    uint32_t level;
+    uint32_t level : 32 - GUEST_BITS;
+    uint32_t guest : GUEST_BITS;
 } Introduction;
 
 typedef enum NoticeKind { NOTICE_GRANT, NOTICE_CHANGE, NOTICE_END } NoticeKind;
@@ -55,13 +68,15 @@ typedef enum NoticeKind { NOTICE_GRANT, NOTICE_CHANGE, NOTICE_END } NoticeKind;
 /* Values follow it: all of them in a grant, and the new ones in a change. */
 typedef struct Notice {
     OrrTime until; /* a grant extends the proxy's life to this; a change cuts it back */
+    uint64_t id;
     OrrPort owner;
     uint32_t component; /* the publisher's `proxies` */
     uint32_t object_class;
     uint32_t stake; /* these two are the subscriber's */
     uint32_t revision;
-    uint32_t serial; /* of the latest grant */
-    NoticeKind kind;
+    uint32_t serial;                 /* of the latest grant */
+    uint32_t kind : 32 - GUEST_BITS; /* a NoticeKind */
+    uint32_t guest : GUEST_BITS;
 } Notice;
 
 /* The subscriber has dropped the proxy earlier than it was granted for. */
@@ -69,6 +84,7 @@ typedef struct Release {
     uint32_t entity;
     uint32_t stake;
     uint32_t serial;
+    uint32_t guest;
 } Release;
 
 static inline OrrPort port_of(uint32_t entity, uint32_t component, int event) {

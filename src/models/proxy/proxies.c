@@ -1,5 +1,5 @@
 /* The type `proxies`: what is declared before the run, and the entity's own object. */
-#include "models/proxy/proxies.h"
+#include "models/proxy/guests.h"
 
 #include <orrery/life.h>
 
@@ -9,7 +9,11 @@
 void ask_for_flush(OrrContext *sim, OrrProxies *proxies) {
     if (proxies->flushing) return;
     proxies->flushing = true;
-    orr_settle(sim, port_of(sim->entity, proxies->component, FLUSH), UINT32_MAX);
+    if (proxies->guest) {
+        queue_guest(sim, proxies);
+    } else {
+        orr_settle(sim, port_of(sim->entity, proxies->component, FLUSH), UINT32_MAX);
+    }
 }
 
 static void check_motion(OrrContext *sim, const OrrProxies *proxies) {
@@ -26,8 +30,7 @@ static void check_motion(OrrContext *sim, const OrrProxies *proxies) {
     }
 }
 
-static void flush(OrrContext *sim, OrrProxies *proxies, const void *nothing) {
-    (void)nothing;
+void flush_object(OrrContext *sim, OrrProxies *proxies) {
     proxies->flushing = false;
     proxies->motion = orr_get_motion(sim, &proxies->object, motion_attribute(proxies->directory));
     bool moved = orr_has_changed(&proxies->object, motion_attribute(proxies->directory));
@@ -39,6 +42,12 @@ static void flush(OrrContext *sim, OrrProxies *proxies, const void *nothing) {
     }
     announce_changes(sim, proxies, moved);
     update_claims(sim, proxies, moved);
+}
+
+static void flush(OrrContext *sim, OrrProxies *proxies, const void *nothing) {
+    (void)nothing;
+    flush_object(sim, proxies);
+    if (proxies->guests) flush_guests(sim, proxies);
 }
 
 const OrrObject *orr_own_object(const OrrProxies *proxies) { return &proxies->object; }

@@ -21,14 +21,18 @@ typedef struct OrrStake {
     bool stale;   /* its roles have changed since */
 } Stake;
 
+typedef struct Guests Guests;
+
 struct OrrProxies {
     OrrMotion motion;
-    bool flushing; /* a call of `flush` is asked for */
+    bool flushing;  /* a call of `flush` is asked for */
+    uint32_t guest; /* its number, if this is a guest's dealer */
     const Directory *directory;
     OrrObject object;
     Stake *stakes;
     Index leases; /* who has a proxy of the object */
     OrrPort owner;
+    uint64_t id;
     uint32_t component;
     uint32_t revision;
     uint32_t grant_count;
@@ -38,6 +42,7 @@ struct OrrProxies {
     double greatest_speed;
     OrrTime revised;      /* when the revision began */
     OrrTime previous_run; /* how long the one before lasted */
+    Guests *guests;       /* NULL until there is one */
     OrrLevel held;
     OrrCounter discoveries;
     OrrCounter reflections;
@@ -56,6 +61,7 @@ static inline Stake *find_stake(const OrrProxies *proxies, uint32_t number) {
 
 /* proxies.c */
 void ask_for_flush(OrrContext *sim, OrrProxies *proxies);
+void flush_object(OrrContext *sim, OrrProxies *proxies);
 
 /* claims.c */
 

@@ -1,6 +1,6 @@
 /* Sending an object to those who have been introduced to it. */
+#include "models/proxy/guests.h"
 #include "models/proxy/objects.h"
-#include "models/proxy/proxies.h"
 
 #include <string.h>
 
@@ -39,6 +39,8 @@ static uint64_t lease_key(uint32_t entity, uint32_t stake) {
 static void send_notice(OrrContext *sim, const OrrProxies *proxies, const Lease *lease,
                         Notice *notice, size_t values) {
     const Party *to = &lease->subscriber;
+    notice->id = proxies->id;
+    notice->guest = proxies->guest & LAST_GUEST;
     notice->owner = proxies->owner;
     notice->component = proxies->component;
     notice->object_class = proxies->object.object_class->number;
@@ -84,6 +86,8 @@ static Lease *take_lease(OrrContext *sim, OrrProxies *proxies, const Party *subs
 }
 
 void take_introduction(OrrContext *sim, OrrProxies *proxies, const Introduction *introduction) {
+    if (introduction->guest) proxies = find_guest(proxies, introduction->guest);
+    if (!proxies) return;
     OrrTime until = introduction->until;
     if (introduction->level != ANYWHERE && introduction->revision != proxies->revision)
         until = earlier(until, handover(proxies));
@@ -104,6 +108,8 @@ void take_introduction(OrrContext *sim, OrrProxies *proxies, const Introduction 
 }
 
 void take_release(OrrContext *sim, OrrProxies *proxies, const Release *released) {
+    if (released->guest) proxies = find_guest(proxies, released->guest);
+    if (!proxies) return;
     Lease *lease =
         (Lease *)index_find(&proxies->leases, lease_key(released->entity, released->stake));
     if (lease && lease->serial == released->serial) end_lease(sim, proxies, lease);
@@ -134,6 +140,7 @@ void orr_publish(OrrContext *sim, OrrProxies *proxies, OrrPort owner) {
         orr_fail(sim, "published an object of no class; call orr_prepare_object in `prepare`");
     if (proxies->published) return;
     proxies->owner = (OrrPort){sim->entity, owner.handler};
+    if (!proxies->guest) proxies->id = sim->entity;
     proxies->published = true;
     /* After an end in the same tick the roles are as they were, but the proxies are gone. */
     for (Stake *stake = proxies->stakes; stake; stake = stake->next)

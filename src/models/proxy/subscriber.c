@@ -12,6 +12,7 @@ struct Held {
     OrrHandle expiry;
     uint32_t serial;
     uint32_t publisher; /* its `proxies` */
+    uint32_t guest;
 };
 
 static void call(OrrContext *sim, Held *held, OrrProxyHandler *handler) {
@@ -42,7 +43,8 @@ static void drop(OrrContext *sim, OrrProxies *proxies, Held *held) {
     orr_change_level(sim, &proxies->held, -1);
     orr_cancel(sim, held->expiry);
     send_release(sim, proxies, port_of(held->proxy.owner.entity, held->publisher, RELEASE),
-                 (Release){sim->entity, held->stake->number, held->serial}, held->granted);
+                 (Release){sim->entity, held->stake->number, held->serial, held->guest},
+                 held->granted);
     call(sim, held, held->stake->subscription->remove);
     orr_free(sim, held->proxy.object.bytes);
     orr_free(sim, held);
@@ -71,7 +73,8 @@ static void discover(OrrContext *sim, OrrProxies *proxies, Stake *stake, const N
     held->granted = notice->until;
     held->serial = notice->serial;
     held->publisher = notice->component;
-    index_add(sim, &stake->proxies, &proxy->indexed, notice->owner.entity);
+    held->guest = notice->guest;
+    index_add(sim, &stake->proxies, &proxy->indexed, notice->id);
     set_end(sim, proxies, held, until);
     orr_change_level(sim, &proxies->held, 1);
     orr_count(sim, &proxies->discoveries, 1);
@@ -110,13 +113,14 @@ static void take_grant(OrrContext *sim, OrrProxies *proxies, Stake *stake, Held 
         discover(sim, proxies, stake, notice, until);
     } else {
         send_release(sim, proxies, port_of(notice->owner.entity, notice->component, RELEASE),
-                     (Release){sim->entity, notice->stake, notice->serial}, notice->until);
+                     (Release){sim->entity, notice->stake, notice->serial, notice->guest},
+                     notice->until);
     }
 }
 
 void take_notice(OrrContext *sim, OrrProxies *proxies, const Notice *notice) {
     Stake *stake = find_stake(proxies, notice->stake);
-    Held *held = stake ? (Held *)index_find(&stake->proxies, notice->owner.entity) : NULL;
+    Held *held = stake ? (Held *)index_find(&stake->proxies, notice->id) : NULL;
     if (notice->kind == NOTICE_GRANT) {
         take_grant(sim, proxies, stake, held, notice);
     } else if (held && notice->kind == NOTICE_CHANGE) {
@@ -172,7 +176,7 @@ OrrProxy *orr_next_proxy(const OrrSubscription *subscription, const OrrProxy *pr
     return subscription->stake ? (OrrProxy *)subscription->stake->proxies.first : NULL;
 }
 
-OrrProxy *orr_find_proxy(const OrrSubscription *subscription, uint32_t entity) {
+OrrProxy *orr_find_proxy(const OrrSubscription *subscription, uint64_t id) {
     const Stake *stake = subscription->stake;
-    return stake ? (OrrProxy *)index_find(&stake->proxies, entity) : NULL;
+    return stake ? (OrrProxy *)index_find(&stake->proxies, id) : NULL;
 }

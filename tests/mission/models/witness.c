@@ -46,7 +46,7 @@ static void tick(OrrContext *sim, const Witness *witness, const void *nothing) {
     (void)nothing;
     uint64_t targets = 0;
     for (const OrrProxy *proxy = NULL; (proxy = orr_next_proxy(&witness->subscription, proxy));)
-        targets |= UINT64_C(1) << proxy->owner.entity;
+        targets |= UINT64_C(1) << orr_proxy_id(proxy);
     emit_seen(sim, "held", 0, targets);
     orr_send(sim, orr_port(sim, 0), orr_seconds(sim, 1), NULL, 0);
 }
