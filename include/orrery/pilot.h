@@ -107,6 +107,10 @@ ORR_API void orr_pilot_release(OrrPilot *pilot);
 
 #define ORR_NEXT_TICK ((OrrTime)-1)
 
+/* Promises that this run gets no more input before that time: ORR_NEXT_TICK then means no earlier.
+ * A replay has given all its input up to the `wanted` of `permit`, and perhaps none beyond. */
+ORR_API void orr_pilot_close_input(OrrPilot *pilot, OrrTime before);
+
 /* A command as a scenario's `schedule` has it, such as "ships[2].redirect". `with` is YAML or JSON,
  * such as "{to: Tokyo}", or NULL. */
 ORR_API bool orr_pilot_command(OrrPilot *pilot, const char *command, const char *with, OrrTime time,

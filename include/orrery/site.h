@@ -45,12 +45,13 @@ ORR_API bool orr_run_admit(OrrRun *run, const OrrCrossing *crossing, OrrError *e
  * long; nothing of that commits. */
 ORR_API OrrTime orr_run_horizon(OrrRun *run, OrrTime limit);
 
-/* The key of the event at which a stop or an error has committed; false if none has. */
-ORR_API bool orr_run_halted(const OrrRun *run, OrrKey *key);
+/* The key of the event at which a stop or an error has committed; false if none has. The kind of
+ * `error` is ORR_ERROR_NONE after a stop. */
+ORR_API bool orr_run_halted(OrrRun *run, OrrKey *key, OrrError *error);
 
 /* Another site has stopped at this key, which is later than the committed time: runs the events
- * before it, and ends as if stopped there. */
-ORR_API void orr_run_halt_at(OrrRun *run, const OrrKey *key);
+ * before it, and ends as if stopped there, or with that site's `error` unless that is NULL. */
+ORR_API void orr_run_halt_at(OrrRun *run, const OrrKey *key, const OrrError *error);
 
 /* The time of the last event that has committed here, or 0. */
 ORR_API OrrTime orr_run_last_event(const OrrRun *run);

@@ -104,7 +104,8 @@ struct OrrRun {
     OrrTime limit;
     int64_t deadline;
     Reach reach;
-    Key halt; /* KEY_NEVER until a stop or an error has committed */
+    Key halt;          /* KEY_NEVER until a stop or an error has committed */
+    Halt foreign_halt; /* see orr_run_halt_at */
 
     bool started;
     bool empty; /* no live event is pending in any rank */
@@ -223,6 +224,7 @@ void deliver_effects(OrrRun *run);
 /* Collective over the ranks (result.c). */
 double run_read_signal(OrrRun *run, size_t metric);
 bool run_read_shape(OrrRun *run, size_t metric, OrrShape *shape);
+bool run_is_free_of_errors(const OrrRun *run, OrrError *error); /* false if it halted with one */
 OrrResult *run_make_result(OrrRun *run);
 
 #endif

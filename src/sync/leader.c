@@ -1,5 +1,6 @@
 #include "sync/leader.h"
 
+#include "kernel/crossing.h"
 #include "sync/engine.h"
 
 #include <stdlib.h>
@@ -106,6 +107,11 @@ static void repeat_command(OrrRun *run, const Call *call) {
     region_free(&region);
 }
 
+static void repeat_halt(OrrRun *run, const Halt *halt) {
+    OrrKey key = key_to_public(&halt->key);
+    orr_run_halt_at(run, &key, &halt->error);
+}
+
 /* Rank 0 gets the same answers and errors, and sees to them. */
 static void repeat(OrrRun *run, const Call *call) {
     OrrError error;
@@ -145,8 +151,11 @@ static void repeat(OrrRun *run, const Call *call) {
     case CALL_NEXT_TIME:
         orr_run_next_time(run);
         break;
+    case CALL_HALTED:
+        orr_run_halted(run, &(OrrKey){0}, &error);
+        break;
     case CALL_HALT_AT:
-        orr_run_halt_at(run, call->bytes);
+        repeat_halt(run, call->bytes);
         break;
     case CALL_END_AT:
         orr_run_end_at(run, call->time);

@@ -18,6 +18,7 @@ typedef enum CallKind {
     CALL_DIGEST,
     CALL_LOAD,
     CALL_NEXT_TIME,
+    CALL_HALTED,
     CALL_HALT_AT,
     CALL_END_AT,
 } CallKind;

@@ -198,12 +198,14 @@ void orr_run_load(OrrRun *run, OrrLoad *load) {
     free(all);
 }
 
-/* Collective: false if the run has halted with an error. */
-static bool is_free_of_errors(const OrrRun *run, OrrError *error) {
+bool run_is_free_of_errors(const OrrRun *run, OrrError *error) {
     for (int i = 0; i < run->lane_count; i++) {
         const Halt *halt = run->lanes[i]->worker.halts;
         if (halt && key_equal(&halt->key, &run->halt)) *error = halt->error;
     }
+    if (run->foreign_halt.error.kind != ORR_ERROR_NONE &&
+        key_equal(&run->foreign_halt.key, &run->halt))
+        *error = run->foreign_halt.error;
     return orr_cluster_agree(run->options.cluster, error->kind == ORR_ERROR_NONE, error);
 }
 
@@ -228,8 +230,8 @@ OrrResult *run_make_result(OrrRun *run) {
     OrrError error = {0};
     if (ending == ORR_ENDED_EMPTY && model->until == ORR_NEVER) run->time = run->last_event;
     run->time = reading_time(run);
-    if (is_free_of_errors(run, &error) && !run_finish(run)) return NULL;
-    if (!is_free_of_errors(run, &error)) ending = ORR_ENDED_BY_ERROR;
+    if (run_is_free_of_errors(run, &error) && !run_finish(run)) return NULL;
+    if (!run_is_free_of_errors(run, &error)) ending = ORR_ENDED_BY_ERROR;
 
     OrrResult *result = calloc(1, sizeof *result + model->metric_count * sizeof(double));
     if (!result) run->failure = FAILURE_MEMORY;

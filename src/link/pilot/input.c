@@ -53,13 +53,18 @@ static bool take_from_peer(OrrPilot *pilot, LogEntry entry, OrrError *error) {
         return FAIL_INPUT(error, nowhere, "the run has ended, and takes no more input");
     if (flight->script)
         return FAIL_INPUT(error, nowhere, "the run repeats a log, and takes no other input");
-    if (entry.time == ORR_NEXT_TICK) entry.time = flight->time + 1;
-    if (entry.time <= flight->time) {
-        double seconds = (double)flight->time / orr_model_ticks_per_second(flight->voyage.model);
-        return FAIL_INPUT(error, nowhere, "that time has passed; the run has come to %s",
+    OrrTime earliest = flight->time < flight->closed ? flight->closed : flight->time + 1;
+    if (entry.time == ORR_NEXT_TICK) entry.time = earliest;
+    if (entry.time < earliest) {
+        double seconds = (double)earliest / orr_model_ticks_per_second(flight->voyage.model);
+        return FAIL_INPUT(error, nowhere, "that time has passed; give %s or later",
                           orr_quantity_text(seconds, "s").text);
     }
     return give(flight, entry, error);
+}
+
+void orr_pilot_close_input(OrrPilot *pilot, OrrTime before) {
+    if (pilot->flight && before > pilot->flight->closed) pilot->flight->closed = before;
 }
 
 bool orr_pilot_command(OrrPilot *pilot, const char *command, const char *with, OrrTime time,
@@ -91,9 +96,19 @@ static void abandon_script(Flight *flight, const OrrError *reason) {
     flight->next = (LogEntry){0};
 }
 
+/* A log of every run is read once, from start to end; runs that it lacks get no input. */
 static void read_next(Flight *flight) {
+    Script *script = flight->script;
+    Script before = *script;
     OrrError error;
-    if (!script_read(flight->script, &flight->next, &error)) abandon_script(flight, &error);
+    do {
+        if (!script_read(script, &flight->next, &error)) abandon_script(flight, &error);
+    } while (flight->next.kind != ENTRY_NONE && script->every_run &&
+             flight->next.run < flight->voyage.number);
+    if (!script->every_run || flight->next.run == flight->voyage.number) return;
+    flight->next = (LogEntry){0};
+    script->offset = before.offset;
+    script->line = before.line;
 }
 
 void begin_script(Flight *flight, Script *script) {

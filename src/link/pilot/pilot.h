@@ -48,10 +48,11 @@ struct Flight {
     OrrVoyage voyage;
     Poll poll;
     bool attended;
-    bool follows; /* rank 0 steers it */
-    bool open;    /* see OrrPeer.holds_open */
-    OrrTime time; /* see OrrPilotStatus */
-    OrrTime goal; /* of a step */
+    bool follows;   /* rank 0 steers it */
+    bool open;      /* see OrrPeer.holds_open */
+    OrrTime time;   /* see OrrPilotStatus */
+    OrrTime goal;   /* of a step */
+    OrrTime closed; /* see orr_pilot_close_input */
     Pace pace;
     int64_t polled;
     Script *script; /* NULL if no more comes from one */
