@@ -311,6 +311,7 @@ static inline void orr_prefetch(const void *bytes, size_t size) {
 #define ORR_PREFETCH(function) ORR_AS(OrrPrefetch, function)
 #define ORR_START(function) ORR_AS(OrrStart, function)
 #define ORR_FINISH(function) ORR_AS(OrrStart, function)
+#define ORR_SHOW(function) ORR_AS(OrrStart, function)
 #define ORR_READER(function) ORR_AS(OrrReader, function)
 #define ORR_INDEXED_READER(function) ORR_AS(OrrIndexedReader, function)
 #define ORR_LOCATOR(function) ORR_AS(OrrLocator, function)
@@ -355,6 +356,12 @@ typedef struct OrrComponentType {
     /* Called in the same order when the run has ended without an error, before the metrics are
      * read. It may close its books, make effects and fail; the events that it sends never run. */
     OrrStart *finish;
+
+    /* Tells somebody who has not seen the changes so far how the component stands now: it adds the
+     * rows that would draw it from here on. It is called between events, with orr_is_watched true,
+     * whenever that turns on and now and then while it is off. Its rows never reach the results. It
+     * sends nothing, and may change only what serves the drawing and leaves the report as it is. */
+    OrrStart *show;
 
     OrrPrefetch *prefetch;
 

@@ -23,6 +23,7 @@ typedef struct OrrContext {
     int resume_point;
     int outcome;
     bool detail;
+    bool watched;
 } OrrContext;
 
 /* Raises a model error and leaves the handler at once. The run ends at this event, if it commits.

@@ -21,11 +21,19 @@ typedef struct OrrEffect {
     const char *channel;
     const void *data;
     size_t size;
+    bool unrecorded; /* a row that is there only because somebody watches or has asked */
 } OrrEffect;
 
 /* Whether this run is one whose bulky effects, such as every change of a machine's state, are
  * wanted. The answer may change what a model emits, but never its events, draws or metrics. */
 static inline bool orr_wants_detail(const OrrContext *sim) { return sim->detail; }
+
+/* Whether somebody follows each change as it commits. It turns on and off during a run: it is on
+ * while the run is slow enough for that. See `show` in component.h. The same rule holds. */
+static inline bool orr_is_watched(const OrrContext *sim) { return sim->watched; }
+
+/* Whether to add rows to tables of ORR_TABLE_CHANGES. */
+static inline bool orr_wants_changes(const OrrContext *sim) { return sim->detail | sim->watched; }
 
 /* A line of the run's output. */
 ORR_API void orr_print(OrrContext *sim, const char *format, ...) ORR_PRINTF(2, 3);

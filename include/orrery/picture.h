@@ -7,17 +7,20 @@
  *     }
  *
  * A study keeps a bounded number of each table's rows, of each case's first replication, and the
- * report says where it shows a part. Drawing must never change events, draws or metrics. */
+ * report says where it shows a part. The live view gets all rows of all entities while the run is
+ * slow enough, and otherwise those of each type's `show` (see component.h). Drawing must never
+ * change events, draws or metrics. */
 #ifndef ORRERY_PICTURE_H
 #define ORRERY_PICTURE_H
 
 #include <orrery/table.h>
 
-/* Of the entities that one `count` makes, only so many are drawn. */
+/* Of the entities that one `count` makes, the report draws only so many. */
 enum { ORR_MAX_DRAWN_COPIES = 200 };
 
 static inline bool orr_wants_picture(const OrrContext *sim) {
-    return orr_wants_detail(sim) && orr_entity_index(sim) < ORR_MAX_DRAWN_COPIES;
+    return orr_wants_changes(sim) &&
+           (orr_is_watched(sim) || orr_entity_index(sim) < ORR_MAX_DRAWN_COPIES);
 }
 
 /* Signals */

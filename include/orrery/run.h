@@ -215,6 +215,12 @@ ORR_API bool orr_run_shape(OrrRun *run, size_t metric, OrrShape *shape);
 /* From now on orr_wants_detail is false. */
 ORR_API void orr_run_end_detail(OrrRun *run);
 
+/* Sets orr_is_watched, which starts false. It may come before the entities start. */
+ORR_API void orr_run_watch(OrrRun *run, bool watched);
+
+/* Calls the `show` functions at the committed time. Their rows come to `on_effect`. */
+ORR_API void orr_run_show(OrrRun *run);
+
 enum { ORR_MAX_ENDED_TABLES = 16 };
 
 /* From now on the rows of this table are dropped as they are added, which saves their cost. Tables

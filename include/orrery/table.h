@@ -65,9 +65,18 @@ typedef struct OrrColumn {
 
 enum { ORR_MAX_COLUMNS = 32 };
 
+/* Results hold only the rows that a run would also have added if nobody had watched it. */
+typedef enum OrrTableUse {
+    ORR_TABLE_RESULTS, /* its rows do not depend on who watches */
+    ORR_TABLE_CHANGES, /* its rows are added where orr_wants_changes is true */
+    ORR_TABLE_PICTURE, /* where orr_wants_picture is */
+    ORR_TABLE_LIVE,    /* where orr_is_watched is; results never have them */
+} OrrTableUse;
+
 typedef struct OrrTable {
     const char *name;
     const OrrColumn *columns; /* an entry of zeros ends them */
+    OrrTableUse use;
 } OrrTable;
 
 /* clang-format off */
@@ -86,7 +95,7 @@ ORR_API void orr_add_row(OrrContext *sim, const OrrTable *table, const void *row
 /* The standard tables. A part's name is unique in the model and the same in every entity, such as
  * "plant_a.raw#17". Places and stations are components of the same entity, or full names. */
 
-/* For the Gantt chart; only where detail is wanted. A row begins an interval of one unit of a
+/* For the Gantt chart; where changes are wanted. A row begins an interval of one unit of a
  * machine, which lasts until that unit's next row or the end of the run. Rows that change nothing,
  * and intervals of no length, are dropped. Add each unit's first row at the start. */
 typedef struct OrrStateRow {
@@ -98,7 +107,7 @@ typedef struct OrrStateRow {
 
 ORR_API extern const OrrTable orr_state_table;
 
-/* What happened to a part or an order; only where detail is wanted. */
+/* What happened to a part or an order; where changes are wanted. */
 typedef struct OrrHistoryRow {
     const char *part;
     const char *order;

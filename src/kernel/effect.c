@@ -9,6 +9,7 @@
 typedef struct EffectHead {
     uint32_t kind;
     uint32_t size;
+    bool unrecorded;
     _Alignas(16) unsigned char data[];
 } EffectHead;
 
@@ -32,6 +33,8 @@ unsigned char *effect_data(Event *effect) { return head_of(effect)->data; }
 
 OrrEffectKind effect_kind(Event *effect) { return (OrrEffectKind)head_of(effect)->kind; }
 
+void effect_leave_unrecorded(Event *effect) { head_of(effect)->unrecorded = true; }
+
 void effect_post(Worker *worker, Event *effect) {
     (worker->engine_route ? worker->engine_route : worker_commit_effect)(worker, effect);
 }
@@ -41,6 +44,10 @@ void worker_commit_effect(Worker *worker, Event *effect) {
     event_copy(worker->effects.items + worker->effects.count, effect);
     worker->effects.count += event_span(effect);
     worker_free_event(worker, effect);
+}
+
+void worker_keep_only_effects(Worker *worker, Event *event) {
+    (event->kind == EVENT_EFFECT ? worker_commit_effect : worker_free_event)(worker, event);
 }
 
 void orr_print(OrrContext *sim, const char *format, ...) {
@@ -81,5 +88,6 @@ OrrEffect effect_describe(const OrrModel *model, const Event *event, char *name,
         .channel = (const char *)head->data + head->size,
         .data = head->data,
         .size = head->size,
+        .unrecorded = head->unrecorded,
     };
 }

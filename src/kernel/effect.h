@@ -13,6 +13,7 @@ OrrEffect effect_describe(const OrrModel *model, const Event *event, char *name,
 Event *effect_create(Worker *worker, OrrEffectKind kind, const char *channel, size_t size);
 unsigned char *effect_data(Event *effect);
 OrrEffectKind effect_kind(Event *effect);
+void effect_leave_unrecorded(Event *effect);
 void effect_post(Worker *worker, Event *effect);
 
 /* See orr_run_end_table. */

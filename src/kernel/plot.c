@@ -86,7 +86,7 @@ static void follow(const Span *span, double from, double to, const double *ends,
 void orr_plot_span(OrrContext *sim, OrrPlot *plots, size_t count, double from, double to,
                    OrrCurve *curve, void *user) {
     if (!orr_wants_picture(sim) || count == 0 || !(to >= from)) return;
-    if (table_has_ended(sim, &orr_signal_table)) return;
+    if (!orr_is_watched(sim) && table_has_ended(sim, &orr_signal_table)) return;
     Span span = {sim, plots, count, curve, user};
     double values[count];
     evaluate(&span, from, values);

@@ -2,21 +2,24 @@
  * pointer, so another rank can read it. */
 #include "kernel/effect.h"
 
-#include <orrery/table.h>
+#include <orrery/picture.h>
 
 #include <string.h>
 
 enum { VALUE_SIZE = 8 };
 
 const OrrTable orr_state_table = {
-    "states", ORR_COLUMNS({ORR_COLUMN(OrrStateRow, unit)}, {ORR_COLUMN(OrrStateRow, state)},
-                          {ORR_COLUMN(OrrStateRow, product)}, {ORR_COLUMN(OrrStateRow, part)})};
+    "states",
+    ORR_COLUMNS({ORR_COLUMN(OrrStateRow, unit)}, {ORR_COLUMN(OrrStateRow, state)},
+                {ORR_COLUMN(OrrStateRow, product)}, {ORR_COLUMN(OrrStateRow, part)}),
+    ORR_TABLE_CHANGES};
 
-const OrrTable orr_history_table = {"history", ORR_COLUMNS({ORR_COLUMN(OrrHistoryRow, part)},
-                                                           {ORR_COLUMN(OrrHistoryRow, order)},
-                                                           {ORR_COLUMN(OrrHistoryRow, product)},
-                                                           {ORR_COLUMN(OrrHistoryRow, station)},
-                                                           {ORR_COLUMN(OrrHistoryRow, event)})};
+const OrrTable orr_history_table = {
+    "history",
+    ORR_COLUMNS({ORR_COLUMN(OrrHistoryRow, part)}, {ORR_COLUMN(OrrHistoryRow, order)},
+                {ORR_COLUMN(OrrHistoryRow, product)}, {ORR_COLUMN(OrrHistoryRow, station)},
+                {ORR_COLUMN(OrrHistoryRow, event)}),
+    ORR_TABLE_CHANGES};
 
 const OrrTable orr_order_table = {
     "orders", ORR_COLUMNS({ORR_COLUMN(OrrOrderRow, order)}, {ORR_COLUMN(OrrOrderRow, product)},
@@ -63,8 +66,18 @@ bool table_has_ended(OrrContext *sim, const OrrTable *table) {
     return false;
 }
 
+/* Whether the row would be there if nobody watched. */
+static bool is_recorded(OrrContext *sim, const OrrTable *table) {
+    if (worker_of(sim)->on_request || table->use == ORR_TABLE_LIVE || table_has_ended(sim, table))
+        return false;
+    if (!sim->watched || table->use == ORR_TABLE_RESULTS) return true;
+    return sim->detail &&
+           (table->use == ORR_TABLE_CHANGES || orr_entity_index(sim) < ORR_MAX_DRAWN_COPIES);
+}
+
 void orr_add_row(OrrContext *sim, const OrrTable *table, const void *row) {
-    if (table_has_ended(sim, table)) return;
+    bool recorded = is_recorded(sim, table);
+    if (!recorded && !sim->watched && !worker_of(sim)->on_request) return;
     Packing cells[ORR_MAX_COLUMNS];
     size_t count = 0;
     size_t size = 0;
@@ -77,6 +90,7 @@ void orr_add_row(OrrContext *sim, const OrrTable *table, const void *row) {
         size += 1 + cells[count].name_size + cells[count].value_size;
     }
     Event *effect = effect_create(worker_of(sim), ORR_EFFECT_ROW, table->name, size);
+    if (!recorded) effect_leave_unrecorded(effect);
     unsigned char *next = effect_data(effect);
     for (size_t i = 0; i < count; i++) {
         *next++ = (unsigned char)table->columns[i].kind;

@@ -29,6 +29,7 @@ struct Worker {
     size_t timer_size; /* of the payload, if the event is a timer */
     bool wants_settling;
     bool profile;
+    bool on_request; /* it answers or shows for somebody outside: no row is recorded */
 
     uint32_t handler_count;
     const Handler *handlers;
@@ -87,8 +88,14 @@ void worker_call_components(Worker *worker, const Group *group, bool starting);
 /* Adds the answers of this process's entities to the committed effects. Only between stints. */
 void worker_answer(Worker *worker, const Inquiry *query, OrrTime time);
 
+/* The same for the rows of their `show` functions. */
+void worker_show(Worker *worker, OrrTime time);
+
 /* Adds an effect to the committed ones, and frees it. */
 void worker_commit_effect(Worker *worker, Event *effect);
+
+/* A route that commits effects and drops other events. */
+void worker_keep_only_effects(Worker *worker, Event *event);
 
 /* Whether cancelled events have come to fill much of the pending set. */
 static inline bool worker_needs_sweep(const Worker *worker, size_t at_least) {

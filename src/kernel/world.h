@@ -16,6 +16,7 @@ typedef struct World {
     uintptr_t slab; /* where entity 0 would lie */
     bool profile;
     bool detail;
+    bool watched;
     const OrrTable *ended_tables[ORR_MAX_ENDED_TABLES]; /* NULL after the last */
 } World;
 

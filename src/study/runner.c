@@ -65,6 +65,7 @@ static void add_row(Runner *runner, const OrrEffect *effect) {
 static void on_effect(void *user, const OrrEffect *effect) {
     const Runner *runner = user;
     if (runner->flight) runner->options.steering->effect(runner->flight, effect);
+    if (effect->unrecorded) return;
     if (effect->kind == ORR_EFFECT_ROW && keeps_row(user, effect)) add_row(user, effect);
     if (effect->kind != ORR_EFFECT_TEXT && effect->kind != ORR_EFFECT_POINT) return;
     bool line = effect->kind == ORR_EFFECT_TEXT;

@@ -116,15 +116,11 @@ void start_entities(Lane *lane) {
     if (!alone) post_close(lane, accept);
 }
 
-static void keep_only_effects(Worker *worker, Event *event) {
-    (event->kind == EVENT_EFFECT ? worker_commit_effect : worker_free_event)(worker, event);
-}
-
 void finish_entities(Lane *lane) {
     lane->post.closing = true;
     lane->worker.halts = NULL;
     lane->worker.sim.now = lane->run->time;
-    lane->worker.route = lane->worker.engine_route = keep_only_effects;
+    lane->worker.route = lane->worker.engine_route = worker_keep_only_effects;
     world_visit(&lane->run->world, call_if_own, lane);
 }
 

@@ -108,6 +108,7 @@ struct OrrRun {
     Halt foreign_halt; /* see orr_run_halt_at */
 
     bool started;
+    bool watched;
     bool empty; /* no live event is pending in any rank */
     bool wants_interrupt;
     bool interrupted;

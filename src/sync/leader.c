@@ -136,6 +136,12 @@ static void repeat(OrrRun *run, const Call *call) {
     case CALL_ASK:
         orr_run_ask(run, call->bytes, &error);
         break;
+    case CALL_WATCH:
+        orr_run_watch(run, call->number);
+        break;
+    case CALL_SHOW:
+        orr_run_show(run);
+        break;
     case CALL_SIGNAL:
         orr_run_signal(run, call->number);
         break;

@@ -13,6 +13,8 @@ typedef enum CallKind {
     CALL_ADMIT,
     CALL_COMMAND,
     CALL_ASK,
+    CALL_WATCH,
+    CALL_SHOW,
     CALL_SIGNAL,
     CALL_SHAPE,
     CALL_DIGEST,

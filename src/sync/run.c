@@ -170,9 +170,15 @@ bool orr_run_ask(OrrRun *run, const char *query, OrrError *error) {
     run_announce(run, (Call){CALL_ASK, .bytes = query, .size = strlen(query) + 1});
     Inquiry inquiry;
     if (!find_inquiry(run->model, ORR_TEXT(query), true, &inquiry, error)) return false;
-    if (run_is_sound(run) && answer(run, &inquiry)) return true;
-    *error = run->error;
-    return false;
+    bool answered = run_is_sound(run);
+    if (answered) {
+        Worker *worker = &run->lanes[0]->worker;
+        worker->on_request = true;
+        answered = answer(run, &inquiry);
+        worker->on_request = false;
+    }
+    if (!answered) *error = run->error;
+    return answered;
 }
 
 OrrTime orr_run_time(const OrrRun *run) { return run->time; }

@@ -87,6 +87,7 @@ static void set_up(OrrRun *run) {
     run->world.seed = hash_pair(run->options.seed, run->options.replication);
     run->world.profile = run->options.profile;
     run->world.detail = run->options.detail;
+    run->world.watched = run->watched;
     set_crowded(run, run->plan.lanes);
     if (!team_grow(run, run->plan.lanes)) run->failure = FAILURE_THREADS;
 }

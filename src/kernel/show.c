@@ -1,0 +1,60 @@
+/* Components telling how they stand, for somebody who watches. */
+#include "kernel/worker.h"
+
+static void show_member(Worker *worker, const Group *group, uint32_t number) {
+    worker->entity = world_entity(worker->world, group, number);
+    if (worker->entity->absence != PRESENT) return;
+    worker->event->key.sender = number;
+    worker->sim.entity = number;
+    for (size_t i = 0; i < group->component_count; i++) {
+        const Component *component = &group->components[i];
+        if (!component->type->show) continue;
+        worker->sim.component = component->handler;
+        component->type->show(&worker->sim, (unsigned char *)worker->entity + component->offset);
+    }
+}
+
+static bool has_show(const Group *group) {
+    for (size_t i = 0; i < group->component_count; i++) {
+        if (group->components[i].type->show) return !group->remote;
+    }
+    return false;
+}
+
+/* An error ends the picture of that group, and nothing else: watching never changes a result. */
+static void show_group(Worker *worker, const Group *group) {
+    if (setjmp(worker->on_error) != 0) return;
+    const World *world = worker->world;
+    for (uint32_t number = group->first > world->first ? group->first : world->first;
+         number < group->first + group->count && number < world->end; number++) {
+        show_member(worker, group, number);
+    }
+}
+
+static void drop_halts(Worker *worker) {
+    while (worker->halts) {
+        Halt *halt = worker->halts;
+        worker->halts = halt->next;
+        pool_free(&worker->pool, halt, sizeof *halt);
+    }
+}
+
+void worker_show(Worker *worker, OrrTime time) {
+    const OrrModel *model = worker->world->model;
+    Event cause = {.key.time = time};
+    Halt *halts = worker->halts;
+    worker->halts = NULL;
+    worker->route = worker->engine_route = worker_keep_only_effects;
+    worker->event = &cause;
+    worker->sim.now = time;
+    worker->sim.watched = worker->on_request = true;
+    for (size_t i = 0; i < model->group_count; i++) {
+        if (has_show(&model->groups[i])) show_group(worker, &model->groups[i]);
+    }
+    drop_halts(worker);
+    worker->halts = halts;
+    worker->sim.watched = worker->world->watched;
+    worker->on_request = false;
+    worker->event = NULL;
+    worker_set_route(worker, NULL);
+}
