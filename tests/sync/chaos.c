@@ -13,6 +13,7 @@ typedef struct {
     int64_t ballast_size;
     int64_t stop_after; /* tokens; 0 for never */
     int64_t fail_after;
+    OrrLink abroad; /* nodes that get one in eight of its events, or none */
     OrrStream random;
     uint64_t hash; /* of all that it has seen, in order */
     int64_t tokens;
@@ -46,7 +47,12 @@ static void absorb(OrrContext *sim, Node *node, uint64_t value) {
 static OrrTime short_delay(Node *node) { return (OrrTime)(below(node, 3) ? below(node, 4) : 0); }
 
 static OrrPort any_node(OrrContext *sim, Node *node, int event) {
-    return node_port(sim, (uint32_t)below(node, orr_entity_count(sim)), event);
+    if (node->abroad.count && !below(node, 8)) {
+        return (OrrPort){node->abroad.entity + (uint32_t)below(node, node->abroad.count),
+                         node->abroad.component + 1 + (uint32_t)event};
+    }
+    uint32_t first = sim->entity - orr_entity_index(sim);
+    return node_port(sim, first + (uint32_t)below(node, orr_entity_count(sim)), event);
 }
 
 static void send_token(OrrContext *sim, Node *node) {
@@ -196,7 +202,8 @@ static const OrrComponentType chaos_type = {
     .name = "chaos",
     .size = sizeof(Node),
     .fields = ORR_FIELDS({ORR_FIELD(Node, lookahead)}, {ORR_FIELD(Node, ballast_size)},
-                         {ORR_FIELD(Node, stop_after)}, {ORR_FIELD(Node, fail_after)}),
+                         {ORR_FIELD(Node, stop_after)}, {ORR_FIELD(Node, fail_after)},
+                         {ORR_FIELD(Node, abroad)}),
     .events = ORR_EVENTS(
         [TOKEN] = ORR_EVENT(token, ORR_ANY_SIZE), [ALARM] = ORR_EVENT(alarm, ORR_ANY_SIZE),
         [TIDY] = ORR_EVENT(tidy, 0), [WORK] = ORR_PROCESS(work, Work),
@@ -231,6 +238,28 @@ OrrModel *build_chaos(uint64_t seed, int until) {
         .until = end,
         .warmup = "10 s",
     });
+}
+
+OrrModel *build_split_chaos(uint64_t seed, const char *lookahead, Side here) {
+    static const char *const names[] = {[WEST] = "west", [EAST] = "east"};
+    static const char *const abroad[] = {[WEST] = "east.part", [EAST] = "west.part"};
+    OrrBuilder *builder = orr_builder_create();
+    orr_set_resolution(builder, ORR_TEXT("1 s"));
+    orr_set_until(builder, ORR_TEXT("600 s"));
+    for (Side side = WEST; side <= EAST; side++) {
+        const OrrValue *fields =
+            ORR_MAP({"lookahead", ORR_TEXT(lookahead)}, {"abroad", ORR_TEXT(abroad[side])},
+                    {"ballast_size", ORR_TEXT(seed % 2 ? "20000" : "0")},
+                    {"stop_after", ORR_TEXT(side == WEST && seed % 3 == 1 ? "60" : "0")},
+                    {"fail_after", ORR_TEXT(side == WEST && seed % 3 == 2 ? "60" : "0")});
+        orr_add_entity(builder, &(OrrEntitySpec){names[side], ORR_TEXT(side == WEST ? "2" : "3"),
+                                                 .remote = here != BOTH_SIDES && here != side});
+        orr_add_component(builder, &(OrrComponentSpec){"part", &chaos_type, fields});
+    }
+    OrrError error;
+    OrrModel *model = orr_build(builder, &error);
+    if (!model) fail_msg("%s", error.message);
+    return model;
 }
 
 OrrModel *build_lasting_chaos(void) {

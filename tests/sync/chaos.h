@@ -10,4 +10,10 @@ OrrModel *build_chaos(uint64_t seed, int until);
 /* One that has a lookahead, and never ends. */
 OrrModel *build_lasting_chaos(void);
 
+typedef enum Side { WEST, EAST, BOTH_SIDES } Side;
+
+/* Two groups, of which the one that is not `here` is remote. Only the western one stops or fails.
+ */
+OrrModel *build_split_chaos(uint64_t seed, const char *lookahead, Side here);
+
 #endif
