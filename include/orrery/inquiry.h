@@ -23,7 +23,8 @@
 
 /* For a command's `.check`: bool f(OrrSetup *, const Self *, Payload *). It is called for each
  * entry of the schedule once all components are prepared, and may fill in more of the payload or
- * refuse it with orr_reject_at. */
+ * refuse it with orr_reject_at. It is also called for a command that comes during a run, so it must
+ * change nothing else, and orr_is_given_at then knows only the payload. */
 #define ORR_CHECK(function) ORR_AS(OrrCommandCheck, function)
 
 /* A query reads the committed state. It changes nothing, so it leaves the digest alone. */

@@ -112,7 +112,7 @@ ORR_API void orr_pilot_release(OrrPilot *pilot);
 ORR_API void orr_pilot_close_input(OrrPilot *pilot, OrrTime before);
 
 /* A command as a scenario's `schedule` has it, such as "ships[2].redirect". `with` is YAML or JSON,
- * such as "{to: Tokyo}", or NULL. */
+ * such as "{place: Tokyo}", or NULL. */
 ORR_API bool orr_pilot_command(OrrPilot *pilot, const char *command, const char *with, OrrTime time,
                                OrrError *error);
 

@@ -74,6 +74,27 @@ static void a_run_is_paused_read_and_given_events(void **state) {
     check_steering(NULL, "\n20: 6 end\n");
 }
 
+/* More than `buckets` keeps in memory for its way back to a stop. */
+static void much_input_is_there_again_for_a_stop(void **state) {
+    (void)state;
+    enum { AMOUNTS = 150000 };
+    OrrModel *model = build_sketch((Sketch){&adder, 2});
+    OrrRunOptions options = {.sync = ORR_SYNC_BUCKETS, .workers = 2};
+    OrrRun *run = orr_run_create(model, &options, &(OrrError){0});
+    Outcome outcome = {0};
+    for (OrrTime time = 1; time <= AMOUNTS; time++) {
+        inject(run, model, &outcome, time % 2 ? "node[0].part" : "node[1].part", time, 1);
+        if (time % 10000 == 0) orr_run_advance(run, time);
+    }
+    inject(run, model, &outcome, "node[0].part", AMOUNTS + 1, -1);
+    inject(run, model, &outcome, "node[1].part", AMOUNTS + 2, 1);
+    advance(run, &outcome, ORR_NEVER);
+    assert_string_equal(outcome.output.items, "150001: 149999 end\n");
+    outcome.result = orr_run_finish(run, &outcome.error);
+    outcome_free(&outcome);
+    orr_model_destroy(model);
+}
+
 static void watch(OrrRun *run, const OrrModel *model, Outcome *outcome) {
     (void)model;
     for (OrrTime time = 0; orr_run_advance(run, time); time += 7) {
@@ -185,6 +206,7 @@ static void the_profile_finds_the_critical_path(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_run_is_paused_read_and_given_events),
+        cmocka_unit_test(much_input_is_there_again_for_a_stop),
         cmocka_unit_test(watching_leaves_the_digest_alone),
         cmocka_unit_test(an_interrupted_run_equals_one_that_ends_there),
         cmocka_unit_test(a_long_window_can_be_interrupted),

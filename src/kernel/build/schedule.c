@@ -135,8 +135,8 @@ static bool add_at_times(OrrBuilder *builder, const OrrValue *times, Inquiry inq
 
 static bool read_entry(OrrBuilder *builder, const OrrValue *entry) {
     static const char *const keys[] = {"at", "command", "with", "query", NULL};
-    static const char example[] =
-        "{at: 2 h, command: ship.redirect, with: {to: Tokyo}} or {at: 2 h, query: ship.position}";
+    static const char example[] = "{at: 2 h, command: ship.redirect, with: {place: Tokyo}} or {at: "
+                                  "2 h, query: ship.position}";
     OrrModel *model = builder->model;
     OrrError *error = &builder->error;
     if (!value_expect(entry, ORR_VALUE_MAP, example, error) ||

@@ -124,7 +124,7 @@ bool script_read(Script *script, LogEntry *entry, OrrError *error) {
     return (whole && read_members(script, entry)) ||
            FAIL_INPUT(error, place_of(script),
                       "this entry is damaged; write one such as {\"kind\": \"command\", \"time\": "
-                      "TICKS, \"name\": \"ship.redirect\", \"with\": \"{to: Tokyo}\"}");
+                      "TICKS, \"name\": \"ship.redirect\", \"with\": \"{place: Tokyo}\"}");
 }
 
 static bool map_file(Script *script, int file) {

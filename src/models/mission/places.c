@@ -6,6 +6,7 @@
 
 typedef struct Places {
     ORR_MAP_OF(Location) places;
+    bool found; /* each entry has its position */
 } Places;
 
 const OrrField location_fields[] = {LOCATION_FIELDS, {0}};
@@ -79,6 +80,10 @@ static bool look_up(OrrSetup *setup, const char *const *name, OrrGeodetic *found
     const Places *table = orr_linked_struct(setup, &link);
     size_t count = table ? table->places.count : 0;
     size_t index = count ? orr_find_key(table->places.keys, count, *name) : 0;
+    if (index < count && table->found) {
+        *found = table->places.items[index].found;
+        return true;
+    }
     if (index < count) return find_entry(setup, &table->places.items[index], found);
     if (looks_like_position(*name)) return read_position(setup, name, found);
     if (count)
@@ -115,11 +120,13 @@ bool find_location(OrrSetup *setup, Location *location) {
     return true;
 }
 
-static bool prepare(OrrSetup *setup, const Places *table) {
+/* A command that comes during the run can no longer ask what was written here. */
+static bool prepare(OrrSetup *setup, Places *table) {
     for (size_t i = 0; i < table->places.count; i++) {
-        OrrGeodetic ignored;
-        if (!find_entry(setup, &table->places.items[i], &ignored)) return false;
+        Location *entry = (Location *)&table->places.items[i];
+        if (!find_entry(setup, entry, &entry->found)) return false;
     }
+    table->found = true;
     return true;
 }
 

@@ -1,0 +1,85 @@
+/* --realtime, --speed and --replay. */
+#include "../cli/support.h"
+
+#include <signal.h>
+
+#define HARBOUR SOURCE_DIR "/tests/pilot/harbour.yaml"
+#define HEAD "{\"format\": \"orrery-inputs\", \"version\": 1}\n"
+#define HALT "{\"kind\": \"command\", \"time\": 3600000000000, \"name\": \"ship.halt\"}"
+
+static double travelled(Process process) {
+    return json_number_value(AT(json_of(process), "metrics", "ship.helm.distance", "mean"));
+}
+
+TEST(a_paced_run_reports_its_lag_and_leaves_a_log_with_its_options) {
+    Process plain =
+        expect(0, ORRERY("run", HARBOUR, "--set", "pace=2min", "--seed", "7", "--json"));
+    Process paced = expect(0, ORRERY("run", HARBOUR, "--set", "pace=2min", "--seed", "7", "--json",
+                                     "--speed", "1e6", "--out", "paced"));
+    assert_holds(paced.err, "The lag was ");
+    assert_string_equal(digest_of(paced), digest_of(plain));
+    Process again = expect(0, ORRERY("run", HARBOUR, "--replay", "paced", "--json"));
+    assert_string_equal(digest_of(again), digest_of(plain));
+    Process other = expect(2, ORRERY("run", HARBOUR, "--replay", "paced", "--seed", "8", "--json"));
+    assert_holds(other.err, "paced/inputs.jsonl:2:1: the run has the digest ");
+}
+
+TEST(a_replay_ends_where_ctrl_c_did) {
+    save("slow.yaml", "models: ['" SOURCE_DIR "/tests/flow/models/tap.c']\n"
+                      "until: 100 d\n"
+                      "components:\n"
+                      "  door: {type: source, every: {exponential: 1 s}, to: tap}\n"
+                      "  tap: {type: tap, to: done}\n"
+                      "  done: {type: sink}\n");
+    Process process =
+        start((Launch){0}, WORDS("run", "slow.yaml", "--speed", "100", "--json", "--out", "cut"));
+    await(&process, "\n");
+    kill(process.id, SIGINT);
+    process = expect(128 + SIGINT, finish(process));
+    Process again = expect(0, ORRERY("run", "slow.yaml", "--replay", "cut", "--json"));
+    assert_string_equal(digest_of(again), digest_of(process));
+}
+
+/* At 15 kn, a ship that halts after an hour has come 15 nautical miles. */
+TEST(a_log_may_be_typed) {
+    save("typed.jsonl", "\xEF\xBB\xBF" HEAD "\r\n" HALT "\r\n\r\n");
+    Process alone = expect(0, ORRERY("run", HARBOUR, "--replay", "typed.jsonl", "--json"));
+    assert_float_equal(travelled(alone), 15 * 1852, 1);
+    need_mpi();
+    Process ranks =
+        expect(0, finish(start((Launch){.ranks = "2"},
+                               WORDS("run", HARBOUR, "--replay", "typed.jsonl", "--json"))));
+    assert_string_equal(digest_of(ranks), digest_of(alone));
+}
+
+TEST(what_cannot_be_replayed_is_refused) {
+    static const char *const cases[][2] = {
+        {"", "log:1:1: this is not an input log"},
+        {"until: 1 h\n", "log:1:1: this is not an input log"},
+        {"{\"format\": \"orrery-inputs\", \"version\": 2}\n", "this log has version 2"},
+        {HEAD HALT "\n{\"kind\": \"comm", "log:3:1: "},
+        {HEAD "{\"kind\": \"command\", \"time\": \"1 h\"}\n", "log:2:1: this entry is damaged"},
+        {HEAD "{\"kind\": \"event\", \"time\": 1, \"name\": \"a\", \"event\": \"b\", \"payload\": "
+              "\"?\"}",
+         "this entry is damaged"},
+        {HEAD "{\"kind\": \"command\", \"time\": 5, \"name\": \"ship.hold\"}\n",
+         "log:2:1: cannot repeat this input in run 1 of the study: there is no command"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        save("log", cases[i][0]);
+        assert_holds(expect(2, ORRERY("run", HARBOUR, "--replay", "log", "--json")).err,
+                     cases[i][1]);
+    }
+    assert_holds(expect(2, ORRERY("run", HARBOUR, "--replay", ".")).err, "cannot read this log");
+    assert_holds(expect(2, ORRERY("run", HARBOUR, "--speed", "0")).err, "give a number above 0");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        IN_FOLDER(a_paced_run_reports_its_lag_and_leaves_a_log_with_its_options),
+        IN_FOLDER(a_replay_ends_where_ctrl_c_did),
+        IN_FOLDER(a_log_may_be_typed),
+        IN_FOLDER(what_cannot_be_replayed_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
