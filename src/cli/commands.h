@@ -19,5 +19,7 @@ int command_components(int argc, const char **argv);
 int command_rti(int argc, const char **argv);
 int command_fom(int argc, const char **argv);
 int command_federation(int argc, const char **argv);
+int command_federation_record(int argc, const char **argv);
+int command_federation_replay(int argc, const char **argv);
 
 #endif

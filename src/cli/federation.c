@@ -207,5 +207,8 @@ static int inspect(const Arguments *arguments) {
 }
 
 int command_federation(int argc, const char **argv) {
+    const char *verb = argc > 1 ? argv[1] : "";
+    if (strcmp(verb, "record") == 0) return command_federation_record(argc - 1, argv + 1);
+    if (strcmp(verb, "replay") == 0) return command_federation_replay(argc - 1, argv + 1);
     return run_with_arguments(&syntax, argc, argv, inspect);
 }

@@ -89,6 +89,9 @@ static const OptionText options[OPTION_END] = {
     [OPTION_RTI] = {"--rti", "HOST:PORT", "or tls://HOST:PORT (default: 127.0.0.1:15164)"},
     [OPTION_TRUST] = {"--trust", "FILE", "certificates to trust, in PEM (default: the system's)"},
     [OPTION_SOM] = {"--som", "FILE", "check this federate's SOM against the merged FOM"},
+    [OPTION_FEDERATION] = {"--federation", "NAME", "the federation, where there is a choice"},
+    [OPTION_STAY] = {"--stay", NULL, "go on when all federates have left"},
+    [OPTION_DELAY] = {"--delay", "TIME", "wait so long after joining, for others to get ready"},
     [OPTION_HELP] = {"--help", NULL, "show this text"},
 };
 

@@ -55,6 +55,9 @@ typedef enum Option {
     OPTION_RTI,
     OPTION_TRUST,
     OPTION_SOM,
+    OPTION_FEDERATION,
+    OPTION_STAY,
+    OPTION_DELAY,
     OPTION_HELP,
     OPTION_END,
 } Option;

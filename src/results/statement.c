@@ -18,6 +18,9 @@ void database_execute(Database *database, const char *statements) {
 static int bind(sqlite3_stmt *statement, int column, const Cell *cell) {
     if (cell->type == SQLITE_INTEGER) return sqlite3_bind_int64(statement, column, cell->integer);
     if (cell->type == SQLITE_FLOAT) return sqlite3_bind_double(statement, column, cell->real);
+    if (cell->type == SQLITE_BLOB)
+        return sqlite3_bind_blob64(statement, column, cell->text, (uint64_t)cell->integer,
+                                   SQLITE_STATIC);
     return sqlite3_bind_text(statement, column, cell->text, -1, SQLITE_STATIC);
 }
 

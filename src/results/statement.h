@@ -7,7 +7,7 @@
 
 #include <sqlite3.h>
 
-/* A NULL text and a NaN are both stored as NULL. */
+/* A NULL text and a NaN are both stored as NULL. A blob is `integer` bytes at `text`. */
 typedef struct Cell {
     int type;
     const char *text;

@@ -13,7 +13,7 @@
 
 typedef struct Observer Observer;
 
-/* The types with which observers join begin so. */
+/* The type with which an observer joins. */
 #define OBSERVER_TYPE "Orrery observer"
 
 typedef struct ObserverOptions {
@@ -21,6 +21,10 @@ typedef struct ObserverOptions {
     const char *federation; /* NULL for the RTI's only one */
     double period;          /* seconds between looks at times and declarations; 0 for never */
     bool keeps_values;      /* for observer_value */
+
+    /* If it is set, a federation that is not there is waited for while this returns true. */
+    bool (*waits)(void *user, const OrrError *why);
+    void *user;
 } ObserverOptions;
 
 /* `absent`, unless it is NULL, tells whether it failed only because the federation is not there. */
@@ -61,7 +65,7 @@ typedef enum ObservationKind {
     OBSERVED_RESIGNATION, /* member */
     OBSERVED_POINT,       /* label, tag: a synchronization point was announced */
     OBSERVED_DISCOVERY,   /* object; once more if it proves to be of a class that was just added */
-    OBSERVED_UPDATE,      /* object, and those of a message */
+    OBSERVED_UPDATE,      /* object, and those of a message; after a restore it may be new */
     OBSERVED_REMOVAL,     /* object, and those of a message */
     OBSERVED_INTERACTION, /* interaction_class, object if it is directed, and those of a message */
     OBSERVED_RETRACTION,  /* retraction: that of an earlier message */
@@ -107,6 +111,9 @@ typedef struct ObservedMember {
 
 /* All but this observer, in the order of their names; they last until the next observer_next. */
 const ObservedMember *observer_members(Observer *observer, size_t *count);
+
+/* Whether there have been federates that do more than look, and all of them have left. */
+bool observer_is_deserted(const Observer *observer);
 
 /* The objects that exist, in the order of their discovery, from NULL to NULL. */
 ObservedObject *observer_next_object(const Observer *observer, const ObservedObject *previous);

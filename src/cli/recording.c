@@ -1,0 +1,108 @@
+/* orrery federation record and replay. */
+#include "cli/commands.h"
+#include "cli/hla.h"
+#include "cli/signals.h"
+#include "cli/terminal.h"
+
+#include <orrery/recorder.h>
+#include <orrery/text.h>
+
+#define CONNECTION OPTION_RTI, OPTION_PASSWORD_FILE, OPTION_TRUST
+
+static const Syntax record_syntax = {
+    "federation record FILE",
+    "Records a federation in a new SQLite file, with its values decoded by its FOM. It waits for\n"
+    "the federation, and ends when all its federates have left, or on Ctrl-C.",
+    false,
+    {OPTION_FEDERATION, OPTION_DIS_UNTIL, OPTION_STAY, CONNECTION, OPTION_HELP}};
+
+static const Syntax replay_syntax = {
+    "federation replay FILE",
+    "Plays a recording back as one federate, at its own pace. It creates the federation if that\n"
+    "is not there.",
+    false,
+    {OPTION_FEDERATION, OPTION_DIS_SPEED, OPTION_DELAY, OPTION_DIS_UNTIL, CONNECTION, OPTION_HELP}};
+
+static void on_waiting(void *user, const OrrError *why) {
+    (void)user;
+    fputs("Waiting: ", stderr);
+    write_foreign(stderr, why->message);
+    fputc('\n', stderr);
+}
+
+static void on_joined(void *verb, const char *federation) {
+    fprintf(stderr, "%s ", (const char *)verb);
+    write_foreign(stderr, federation);
+    fputs("; Ctrl-C stops.\n", stderr);
+}
+
+static bool is_interrupted(void *user) {
+    (void)user;
+    return interruption();
+}
+
+static bool read_job(const Arguments *arguments, const Syntax *syntax, Password *password,
+                     OrrRecorderJob *job, OrrError *error) {
+    char *const *texts = arguments->texts;
+    if (!arguments->operand)
+        return orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0},
+                             "the file is missing; write orrery %s", syntax->usage);
+    *job = (OrrRecorderJob){.path = arguments->operand,
+                            .connection = {texts[OPTION_RTI],
+                                           texts[OPTION_PASSWORD_FILE] ? password->text : NULL,
+                                           texts[OPTION_TRUST]},
+                            .federation = texts[OPTION_FEDERATION],
+                            .stays = arguments->given[OPTION_STAY],
+                            .on_waiting = on_waiting,
+                            .on_joined = on_joined,
+                            .interrupted = is_interrupted};
+    if (!read_password(arguments, password, error) ||
+        !arguments_speed(arguments, OPTION_DIS_SPEED, &job->speed, error) ||
+        !arguments_duration(arguments, OPTION_DELAY, &job->delay, error) ||
+        !arguments_duration(arguments, OPTION_DIS_UNTIL, &job->duration, error))
+        return false;
+    return !texts[OPTION_DIS_UNTIL] || job->duration > 0 ||
+           orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0},
+                         "--until cannot be 0; leave it out to go on to the end");
+}
+
+static void write_count(const char *before, uint64_t count, const char *noun) {
+    fprintf(stderr, "%s%s %s%s", before, orr_count_text(count).text, noun, count == 1 ? "" : "s");
+}
+
+static void summarise(const char *verb, const OrrRecorderTotals *totals) {
+    write_count(verb, totals->objects, "object");
+    write_count(", ", totals->updates, "update");
+    write_count(", ", totals->removals, "removal");
+    write_count(" and ", totals->interactions, "interaction");
+    if (totals->undecoded) write_count("; the FOM does not decode ", totals->undecoded, "value");
+    if (totals->renamed) write_count("; the RTI had to rename ", totals->renamed, "object");
+    fputs(".\n", stderr);
+}
+
+static int work(const Arguments *arguments, bool records) {
+    OrrError error;
+    Password password;
+    OrrRecorderJob job;
+    if (!read_job(arguments, records ? &record_syntax : &replay_syntax, &password, &job, &error))
+        return report_error(&error);
+    job.user = records ? "Recording" : "Playing into";
+    catch_interruptions();
+    OrrRecorderTotals totals;
+    bool done = (records ? orr_record_federation : orr_replay_federation)(&job, &totals, &error);
+    if (done || totals.objects || totals.interactions)
+        summarise(records ? "Recorded " : "Played ", &totals);
+    if (!done) return report_error(&error);
+    return !records && interruption() ? STATUS_SIGNAL + interruption() : STATUS_DONE;
+}
+
+static int record(const Arguments *arguments) { return work(arguments, true); }
+static int replay(const Arguments *arguments) { return work(arguments, false); }
+
+int command_federation_record(int argc, const char **argv) {
+    return run_with_arguments(&record_syntax, argc, argv, record);
+}
+
+int command_federation_replay(int argc, const char **argv) {
+    return run_with_arguments(&replay_syntax, argc, argv, replay);
+}
