@@ -1,8 +1,10 @@
 cmake_minimum_required(VERSION 3.22)
 project(orrery VERSION 0.1.0 LANGUAGES C CXX)
 
-if(NOT CMAKE_BUILD_TYPE)
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+elseif(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
 endif()
 set(ORRERY_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize takes them")
 option(ORRERY_TESTS "Build the tests" ON)
@@ -78,9 +80,21 @@ target_link_libraries(orrery_objects PUBLIC PkgConfig::LIBRARIES Threads::Thread
 # Joining neighbouring stores into one wide store delays the loads that follow them at once.
 target_compile_options(orrery_objects PRIVATE -fno-tree-slp-vectorize)
 
+# A library that users link, as orrery::ALIAS. Their handlers must round as the library's do.
+function(make_public library alias description)
+  add_library(orrery::${alias} ALIAS ${library})
+  set_target_properties(${library} PROPERTIES EXPORT_NAME ${alias} DESCRIPTION "${description}"
+                        VERSION ${PROJECT_VERSION}
+                        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_compile_options(${library} INTERFACE -ffp-contract=off)
+  target_link_libraries(${library} INTERFACE m)
+  set(public_libraries ${public_libraries} ${library} PARENT_SCOPE)
+endfunction()
+
 add_library(orrery SHARED)
+make_public(orrery orrery "All of Orrery: models, runs, studies, DIS and HLA")
 target_link_libraries(orrery PRIVATE orrery_objects)
-target_include_directories(orrery PUBLIC include)
 target_link_options(orrery PRIVATE LINKER:-Bsymbolic-functions)
 if(ORRERY_LTO AND CMAKE_C_COMPILER_ID STREQUAL GNU)
   # The objects also hold machine code, so that each test does not optimise the library again.
@@ -92,18 +106,19 @@ add_library(orrery_archive STATIC)
 target_link_libraries(orrery_archive PUBLIC orrery_objects)
 
 # A library for programs that need one part alone: these folders, and what they use of the rest.
-function(add_part name folders)
+function(add_part name folders description)
   add_library(orrery-${name} SHARED
               "$<FILTER:$<TARGET_OBJECTS:orrery_objects>,INCLUDE,/src/(${folders})/|/base/error>")
   set_target_properties(orrery-${name} PROPERTIES LINKER_LANGUAGE CXX)
-  target_include_directories(orrery-${name} PUBLIC include)
+  make_public(orrery-${name} ${name} "${description}")
+  set(public_libraries ${public_libraries} PARENT_SCOPE)
   target_link_libraries(orrery-${name} PRIVATE orrery_archive)
   target_link_options(orrery-${name} PRIVATE -fno-lto LINKER:-Bsymbolic-functions,--as-needed)
 endfunction()
-add_part(geo geo)
-add_part(dis "geo|dis/codec|dis/exercise")
-add_part(dis-tools "geo|dis")
-add_part(hla hla)
+add_part(geo geo "Coordinates, attitudes and motion")
+add_part(dis "geo|dis/codec|dis/exercise" "DIS PDUs, dead reckoning and exercises")
+add_part(dis-tools "geo|dis" "DIS with JSON, captures and filters")
+add_part(hla hla "An HLA client and RTI, and object models")
 
 # A plug-in, so that Orrery runs where there is no MPI and fits whichever there is.
 find_package(MPI COMPONENTS C)
@@ -124,14 +139,20 @@ add_custom_command(OUTPUT embedded_examples.c
                            -DOUTPUT=embedded_examples.c -P ${embed_examples}
                    DEPENDS ${example_files} src/cli/starter.yaml ${embed_examples} VERBATIM)
 add_executable(orrery_cli ${cli_sources} embedded_examples.c)
-set_target_properties(orrery_cli PROPERTIES OUTPUT_NAME orrery)
+set_target_properties(orrery_cli PROPERTIES OUTPUT_NAME orrery EXPORT_NAME cli)
+add_executable(orrery::cli ALIAS orrery_cli)
 target_include_directories(orrery_cli PRIVATE src)
 target_link_libraries(orrery_cli PRIVATE orrery PkgConfig::POPT)
+
+add_subdirectory(packaging)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
 
 # Everything but the tests.
 get_directory_property(targets BUILDSYSTEM_TARGETS)
 add_custom_target(product)
-add_dependencies(product ${targets})
+add_dependencies(product ${targets} orrery_manual)
 
 # Each bench/programs/NAME.c is the program bench_NAME, which bench/run builds when it needs it.
 file(GLOB benchmarks CONFIGURE_DEPENDS bench/programs/*.c)

@@ -14,13 +14,24 @@
 
 #define SCHEMA_FILE "orrery.schema.json"
 
-enum { MOST_EXAMPLES = 256 };
+enum { MOST_EXAMPLES = 256, HELP_WIDTH = 80 };
+
+static void write_examples(void) {
+    int column = printf("\nExamples:");
+    for (const ExampleFile *file = example_files; file->example; file++) {
+        if (file->path || !*file->example) continue;
+        if (column + (int)strlen(file->example) >= HELP_WIDTH) column = printf("\n ");
+        column += printf(" %s", file->example);
+    }
+    putchar('\n');
+}
 
 static const Syntax syntax = {
     "new NAME",
     "Writes the scenario NAME/NAME.yaml: a commented starter, or a copy of an example.",
     false,
-    {OPTION_FROM, OPTION_HELP}};
+    {OPTION_FROM, OPTION_HELP},
+    .write_more = write_examples};
 
 typedef struct FilePath {
     char text[PATH_MAX];

@@ -106,6 +106,7 @@ void write_usage(const Syntax *syntax) {
             line += length + (line[length] == '\n');
         }
     }
+    if (syntax->write_more) syntax->write_more();
 }
 
 bool arguments_whole(const Arguments *arguments, Option option, int least, int most, int *number,

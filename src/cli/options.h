@@ -69,6 +69,7 @@ typedef struct Syntax {
     Option options[OPTION_END]; /* 0 ends them */
     const char *second;         /* what a second operand is, if the command needs one */
     bool takes_many;            /* of operands, which are then in `operands` */
+    void (*write_more)(void);   /* the end of --help */
 } Syntax;
 
 /* Starts zeroed, and owns its texts. */
