@@ -68,8 +68,6 @@ add_custom_command(OUTPUT report_page.c
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/generator/|/src/cli/|/src/sync/mpi/")
 if(ORRERY_FUZZ)
-  # Only the parts that read other programs' bytes are fuzzed.
-  list(FILTER sources INCLUDE REGEX "/src/(base|geo|net|dis|hla)/")
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 add_library(orrery_objects OBJECT ${sources} ziggurat_tables.c embedded_headers.c report_page.c

@@ -1,0 +1,1 @@
+../../../../examples/bouncing-ball/bouncing-ball.yaml

@@ -1,0 +1,1 @@
+../../../../examples/networked-servo/networked-servo.yaml

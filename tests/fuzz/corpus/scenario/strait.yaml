@@ -1,0 +1,1 @@
+../../../../examples/strait/strait.yaml

@@ -1,0 +1,1 @@
+../../../../examples/workshop/workshop.yaml
