@@ -36,6 +36,9 @@ bool rpr_get_type(OrrBytes bytes, OrrDisEntityType *type);
 size_t rpr_put_spatial(uint8_t *at, const OrrDisEntityState *state);
 bool rpr_get_spatial(OrrBytes bytes, OrrDisEntityState *state);
 
+/* Without any padding at its end; 0 if it would be refused. */
+size_t rpr_spatial_size(OrrBytes bytes);
+
 /* The user's tag of an update or an interaction, which starts with a DIS timestamp. */
 size_t rpr_put_tag(uint8_t *at, uint32_t timestamp);
 bool rpr_get_tag(OrrBytes tag, uint32_t *timestamp);
