@@ -87,6 +87,10 @@ typedef struct OrrHlaOptions {
     const char *settings; /* the standard's additional settings, for other RTIs */
     double timeout;       /* seconds to connect, and for which a silent RTI is waited for; 180 */
     double resume_limit;  /* seconds of trying to resume; 10; if negative, none */
+
+    /* Asks the RTI to give this federate up as soon as it would give up the RTI, by the two limits
+     * above, and sends heartbeats to suit. Other RTIs than Orrery's keep to their own limits. */
+    bool watched;
 } OrrHlaOptions;
 
 /* `options` may be NULL. */

@@ -29,7 +29,12 @@ void channel_add_heartbeat(Channel *channel) {
 
 /* Returns when next to look: a silent RTI is asked for a heartbeat, and then given up. */
 static double watch_silence(Channel *channel, double now) {
-    double quiet = fmin(channel->timeout / 2, HEARTBEAT_INTERVAL);
+    /* A federate that only listens holds the lock too much for the courier to speak for it. */
+    if (!channel->blocked && now - channel->spoke > channel->pulse) {
+        channel_add_heartbeat(channel);
+        channel_write(channel);
+    }
+    double quiet = fmin(channel->timeout / 2, channel->pulse);
     if (channel->asked <= channel->heard) {
         if (now < channel->heard + quiet) return channel->heard + quiet;
         channel_add_heartbeat(channel);
@@ -200,6 +205,7 @@ bool channel_open(Channel *channel, const OrrHlaOptions *options, OrrError *erro
                          .timeout = options->timeout > 0 ? options->timeout : 180,
                          .resume_limit = options->resume_limit != 0 ? options->resume_limit : 10,
                          .awaited = NO_SEQUENCE};
+    channel->pulse = fmin(options->watched ? channel->timeout / 5 : INFINITY, HEARTBEAT_INTERVAL);
     return read_address(channel, options, error) &&
            channel_greet(channel, net_now() + channel->timeout, error) &&
            courier_start(channel, error);

@@ -43,6 +43,7 @@ typedef struct Channel {
     Backlog backlog;
     double timeout;
     double resume_limit;
+    double pulse;  /* seconds of its own silence after which it sends a heartbeat */
     size_t opened; /* where the frame starts that is being written */
 
     /* Frames before `scanned` have been seen, and the callbacks among them wait from `delivered`.

@@ -3,6 +3,7 @@
 
 #include "base/fail.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 bool client_refuse(OrrHla *hla, const char *exception, const char *message) {
@@ -64,14 +65,23 @@ static void destroy(OrrHla *hla) {
     free(hla);
 }
 
+/* NULL if there is no memory. */
+static const char *settings_of(const OrrHla *hla, const OrrHlaOptions *options, Region *scratch) {
+    const Channel *channel = &hla->channel;
+    const char *own = LAZY_RESPONSES;
+    if (options->watched) {
+        own = region_format(scratch, OWN_LIMITS "%.0f,%.0f\n" LAZY_RESPONSES,
+                            channel->timeout * 1000, fmax(channel->resume_limit, 0) * 1000);
+    }
+    return own && options->settings ? region_join(scratch, options->settings, "\n", own) : own;
+}
+
 static bool call_connect(OrrHla *hla, const OrrHlaOptions *options, OrrError *error) {
     Region scratch = {0};
     const char *password = options->password ? options->password : "";
     size_t size = 4 + 2 * strlen(password);
     void *encoded = region_allocate(&scratch, size);
-    const char *settings = options->settings
-                               ? region_format(&scratch, "%s\n" LAZY_RESPONSES, options->settings)
-                               : LAZY_RESPONSES;
+    const char *settings = settings_of(hla, options, &scratch);
     HlaCall call = options->password ? CALL_CONNECT_WITH_CONFIGURATION_AND_CREDENTIALS
                                      : CALL_CONNECT_WITH_CONFIGURATION;
     bool connected = (encoded && settings) || fail_memory(&hla->failure.error);

@@ -25,7 +25,7 @@ static Found send_leftovers(Channel *channel) {
     if (pthread_mutex_trylock(&channel->lock) != 0) return FOUND_NOTHING;
     Found found = FOUND_NOTHING;
     if (!channel->socket.fault && !channel->loss.exception[0]) {
-        if (!channel->blocked && net_now() - channel->spoke > HEARTBEAT_INTERVAL)
+        if (!channel->blocked && net_now() - channel->spoke > channel->pulse)
             channel_add_heartbeat(channel);
         if (backlog_unsent(&channel->backlog)) found = FOUND_LEFTOVERS;
         channel_write(channel);
@@ -42,7 +42,7 @@ static void *carry(void *argument) {
         channel->courier_asleep = true;
         Found found = send_leftovers(channel);
         linger = found == FOUND_NOTHING ? fmin(2 * linger, most_linger) : least_linger;
-        rest(channel, found == FOUND_TOO_MUCH ? most_linger : HEARTBEAT_INTERVAL / 2.0);
+        rest(channel, found == FOUND_TOO_MUCH ? most_linger : channel->pulse / 2);
         if (!channel->closing) rest(channel, linger);
     }
     return NULL;

@@ -160,7 +160,7 @@ static void on_closed(void *owner, const char *reason) {
 
 static void watch_connection(Connection *connection) {
     const Hub *hub = connection->hub;
-    double limit = connection->session ? hub->options.silence_limit : admission_limit;
+    double limit = connection->session ? connection->session->silence_limit : admission_limit;
     if (connection->leaving) limit = backlog_unsent(&connection->own) ? leaving_limit : limit;
     if (!connection->paused && hub->now - connection->heard > limit) {
         break_connection(connection, "its connection fell silent");
@@ -175,7 +175,7 @@ static void watch_session(Session *session) {
     if (session->connection && hub->now - session->connection->heard > idle_time)
         backlog_shrink(&session->backlog);
     if (!session->holds_back && !session_is_congested(session)) session->drained = hub->now;
-    if (!session->connection && hub->now - session->broke >= hub->options.resume_grace) {
+    if (!session->connection && hub->now - session->broke >= session->resume_grace) {
         session_end(session, phrase_format("%s, and it did not resume", session->fault).text,
                     false);
     } else if (session->backlog.outbox.frames.failed ||

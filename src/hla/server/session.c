@@ -1,8 +1,10 @@
 /* The life of a session: its start, its frames, resuming and its end. */
 #include "hla/server/session.h"
 
+#include "base/phrase.h"
 #include "hla/wire/services.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,6 +35,8 @@ static Session *create(Hub *hub) {
     Session *session = calloc(1, sizeof *session);
     if (!session) return NULL;
     *session = (Session){.hub = hub, .backlog = backlog_start(id >> 1 | 1), .started = hub->now};
+    session->silence_limit = hub->options.silence_limit;
+    session->resume_grace = hub->options.resume_grace;
     session->services = rti_open(hub->rti, &session->backlog.outbox, session);
     if (!session->services) {
         free(session);
@@ -142,11 +146,24 @@ void session_lose_connection(Session *session, const char *fault) {
     session_release_senders(session);
 }
 
-static bool asks_for_lazy_responses(WireField call) {
-    if (call.number < CALL_CONNECT_WITH_CONFIGURATION) return false;
+/* What follows those words in a connect call's settings; its `data` is NULL if they are absent. */
+static Span find_setting(WireField call, const char *words) {
+    if (call.number < CALL_CONNECT_WITH_CONFIGURATION) return (Span){0};
     Span settings = wire_find(wire_find(call.bytes, 1).bytes, 3).bytes;
-    return settings.size &&
-           memmem(settings.data, settings.size, LAZY_RESPONSES, strlen(LAZY_RESPONSES));
+    const uint8_t *found =
+        settings.size ? memmem(settings.data, settings.size, words, strlen(words)) : NULL;
+    if (!found) return (Span){0};
+    found += strlen(words);
+    return (Span){found, settings.size - (size_t)(found - settings.data)};
+}
+
+static void take_own_limits(Session *session, Span setting) {
+    Phrase limits = phrase_part((const char *)setting.data, setting.size);
+    char *end = NULL;
+    double silence = (double)strtoul(limits.text, &end, 10) / 1000;
+    if (silence == 0 || *end != ',') return;
+    session->silence_limit = fmin(session->silence_limit, silence);
+    session->resume_grace = fmin(session->resume_grace, (double)strtoul(end + 1, NULL, 10) / 1000);
 }
 
 /* Rewrites the connect call's response, which is the last frame and starts at `response`. */
@@ -170,7 +187,9 @@ static void serve_stranger(Session *session, const Frame *frame, WireField call)
     session->admitted =
         wire_find((Span){answer.data + 4, answer.size - 4}, call.number + 1).number &&
         call.number >= CALL_CONNECT;
-    session->lazy = session->admitted && asks_for_lazy_responses(call);
+    session->lazy = session->admitted && find_setting(call, LAZY_RESPONSES).data;
+    Span limits = find_setting(call, OWN_LIMITS);
+    if (session->admitted && limits.data) take_own_limits(session, limits);
     if (session->lazy) confirm_lazy_responses(frames, response, call.number);
     if (!session->admitted && ++session->refusals == MAX_REFUSALS)
         session_evict(session, "it was refused %d times", MAX_REFUSALS);

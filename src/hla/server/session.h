@@ -33,12 +33,14 @@ struct Session {
     Backlog backlog;
     uint32_t last_heard; /* the sequence number of its last frame, of any type */
     Session *next_written;
-    bool written;       /* it is on the hub's list of those to flush */
-    bool holds_back;    /* some connection may be held by it */
-    bool admitted;      /* a connect call has succeeded */
-    int refusals;       /* of connect calls before that */
-    bool lazy;          /* it asked for LAZY_RESPONSES */
-    uint32_t unhurried; /* if this is the next sequence number, all that is unsent may wait */
+    bool written;         /* it is on the hub's list of those to flush */
+    bool holds_back;      /* some connection may be held by it */
+    bool admitted;        /* a connect call has succeeded */
+    int refusals;         /* of connect calls before that */
+    bool lazy;            /* it asked for LAZY_RESPONSES */
+    uint32_t unhurried;   /* if this is the next sequence number, all that is unsent may wait */
+    double silence_limit; /* these two are the hub's, unless it asked for OWN_LIMITS */
+    double resume_grace;
     double started;
     double drained;    /* when it last was not congested, or took bytes */
     double broke;      /* when it lost its connection */

@@ -39,6 +39,10 @@ enum {
  * servers ignore the line. */
 #define LAZY_RESPONSES "Orrery.responses=lazy"
 
+/* Another such line, which goes on with "SILENCE,GRACE" in milliseconds. It shortens the server's
+ * limits for this session, and never lengthens them. */
+#define OWN_LIMITS "Orrery.limits="
+
 /* Whether `sequence` is `last` or comes before it, in numbers that wrap around. */
 static inline bool sequence_is_covered(uint32_t sequence, uint32_t last) {
     return last != NO_SEQUENCE && ((last - sequence) & INT32_MAX) < INT32_MAX / 2;
