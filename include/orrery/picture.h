@@ -187,6 +187,42 @@ typedef struct OrrWaypointRow {
 
 ORR_API extern const OrrTable orr_waypoint_table;
 
+/* Where orr_is_watched is true: the segment of geo.h that an object follows from now on, which the
+ * live view evaluates in place of its waypoints. Angles are in radians.
+ *
+ *     kind           x, y, z   u                     w                     turn
+ *     constant       from
+ *     straight       from      velocity
+ *     accelerated    from      velocity              acceleration
+ *     loiter         centre    outward               ahead                 rate
+ *     great_circle             up                    ahead                 sweep
+ *     rhumb_line               latitude, longitude   northward, eastward
+ */
+typedef struct OrrMotionRow {
+    const char *object;
+    const char *kind;
+    double start; /* in seconds */
+    double end;   /* NaN if it has none */
+    double position[3];
+    double u[3];
+    double w[3];
+    double turn;
+    double height; /* these three are an OrrLeg's */
+    double climb;
+    double pace[12];
+} OrrMotionRow;
+
+ORR_API extern const OrrTable orr_motion_table;
+
+/* Where orr_is_watched is true: a place that commands can name. */
+typedef struct OrrPlaceRow {
+    const char *name;
+    double latitude;
+    double longitude;
+} OrrPlaceRow;
+
+ORR_API extern const OrrTable orr_place_table;
+
 /* The component that adds it sees this far from now on; 0 once it is off. */
 typedef struct OrrSensorRow {
     const char *object;

@@ -54,6 +54,28 @@ const OrrTable orr_waypoint_table = {
                 {ORR_COLUMN(OrrWaypointRow, altitude)}, {ORR_COLUMN(OrrWaypointRow, place)}),
     ORR_TABLE_PICTURE};
 
+#define PART(name, member)                                                                         \
+    { name, ORR_COLUMN_NUMBER, offsetof(OrrMotionRow, member) }
+#define VECTOR(prefix, member)                                                                     \
+    PART(prefix "x", member[0]), PART(prefix "y", member[1]), PART(prefix "z", member[2])
+#define PACE(k) PART("pace" #k, pace[k])
+
+const OrrTable orr_motion_table = {
+    "motions",
+    ORR_COLUMNS({ORR_COLUMN(OrrMotionRow, object)}, {ORR_COLUMN(OrrMotionRow, kind)},
+                {ORR_COLUMN(OrrMotionRow, start)}, {ORR_COLUMN(OrrMotionRow, end)},
+                VECTOR("", position), VECTOR("u", u), VECTOR("w", w),
+                {ORR_COLUMN(OrrMotionRow, turn)}, {ORR_COLUMN(OrrMotionRow, height)},
+                {ORR_COLUMN(OrrMotionRow, climb)}, PACE(0), PACE(1), PACE(2), PACE(3), PACE(4),
+                PACE(5), PACE(6), PACE(7), PACE(8), PACE(9), PACE(10), PACE(11)),
+    ORR_TABLE_LIVE};
+
+const OrrTable orr_place_table = {"places",
+                                  ORR_COLUMNS({ORR_COLUMN(OrrPlaceRow, name)},
+                                              {ORR_COLUMN(OrrPlaceRow, latitude)},
+                                              {ORR_COLUMN(OrrPlaceRow, longitude)}),
+                                  ORR_TABLE_LIVE};
+
 const OrrTable orr_sensor_table = {
     "sensors", ORR_COLUMNS({ORR_COLUMN(OrrSensorRow, object)}, {ORR_COLUMN(OrrSensorRow, range)}),
     ORR_TABLE_PICTURE};

@@ -241,6 +241,10 @@ static void start(OrrContext *sim, Fusion *fusion) {
     orr_listen(sim, &fusion->platform->own_tracks, ORR_LISTENER(take_own), fusion);
 }
 
+static void show(OrrContext *sim, const Fusion *fusion) {
+    show_tracks(sim, (OrrTracks){fusion->count, fusion->listed});
+}
+
 static bool prepare(OrrSetup *setup, Fusion *fusion) {
     fusion->component = orr_own_link(setup).component;
     return is_only_one(setup, &orr_fusion_type) && join_platform(setup, &fusion->link);
@@ -269,4 +273,5 @@ const OrrComponentType orr_fusion_type = {
     .companion = &orr_platform_type,
     .lookahead = orr_sends_nothing,
     .start = ORR_START(start),
+    .show = ORR_SHOW(show),
 };

@@ -2,9 +2,8 @@
  * turns a planned corner on time. */
 #include "models/mission/motion.h"
 
+#include "models/mission/drawing.h"
 #include "models/mission/platform.h"
-
-#include <orrery/picture.h>
 
 /* Steps that take no time are passed over; a plan cannot have more of them in a row than this,
  * besides its waypoints. */
@@ -77,8 +76,17 @@ static void follow(OrrContext *sim, OrrHelm *helm, OrrSegment present) {
     orr_set_level(sim, &helm->speed, present.speed);
     name_destination(helm->platform, step_destination(&helm->plan, helm->steps[0]));
     orr_move_platform(sim, helm->platform, (OrrMotion){ends ? 2 : 1, segments});
-    if (ends && orr_wants_picture(sim)) draw_route(sim, helm, segments[1]);
+    if (ends && wants_close_picture(sim)) draw_route(sim, helm, segments[1]);
     orr_act_as(sim, caller);
+}
+
+/* A wanderer has no route beyond the segment that its platform shows. */
+static void show(OrrContext *sim, const OrrHelm *helm) {
+    if (!wants_close_picture(sim) || !helm->plan.route.count) return;
+    OrrMotion motion = orr_own_motion(sim, helm->platform->proxies);
+    draw_segment(sim, helm->platform, motion.segments,
+                 step_destination(&helm->plan, helm->steps[0]));
+    if (motion.count > 1) draw_route(sim, helm, motion.segments[1]);
 }
 
 static void turn(OrrContext *sim, OrrHelm *helm, const void *nothing) {
@@ -261,4 +269,5 @@ const OrrComponentType orr_motion_type = {
     .companion = &orr_platform_type,
     .lookahead = orr_sends_nothing,
     .start = ORR_START(start),
+    .show = ORR_SHOW(show),
 };

@@ -1,8 +1,8 @@
 /* Outsiders as platforms: their limit, their time-outs, their motion and their picture. */
+#include "models/mission/drawing.h"
 #include "models/mission/platform.h"
 
 #include <orrery/outside.h>
-#include <orrery/picture.h>
 
 #define FURTHEST_PLACE 1e9
 #define GREATEST_SPEED 20e3
@@ -31,7 +31,8 @@ struct OrrOutside {
     uint32_t client; /* the component that prepared */
     void *self;
     int64_t count;
-    int64_t drawn;
+    size_t drawn_count;
+    Outsider *drawn[ORR_MAX_DRAWN_COPIES]; /* chosen alike whether or not anybody looks */
     size_t to_draw_count;
     Outsider *to_draw[ORR_MAX_DRAWN_COPIES];
     OrrLevel present;
@@ -59,21 +60,37 @@ static void draw_place(OrrContext *sim, const char *name, OrrMotion motion, OrrT
                 &(OrrWaypointRow){name, at, place.latitude, place.longitude, place.height});
 }
 
+static OrrObjectRow status_row(OrrContext *sim, const Outsider *outsider, EntityName *name) {
+    const OrrPlatformAttributes *attributes = outsider->outside->attributes;
+    const OrrObject *object = orr_own_object(outsider->guest);
+    int64_t damage = orr_get_integer(sim, object, attributes->damage);
+    return (OrrObjectRow){name_entity(sim, id_of(outsider), name),
+                          orr_get_text(sim, object, attributes->side), object->object_class->name,
+                          damage_names[damage & ORR_DESTROYED]};
+}
+
+static void show(OrrContext *sim, const OrrOutside *outside) {
+    for (size_t i = 0; i < outside->drawn_count; i++) {
+        OrrMotion motion = orr_own_motion(sim, outside->drawn[i]->guest);
+        if (!motion.count) continue;
+        EntityName name;
+        OrrObjectRow row = status_row(sim, outside->drawn[i], &name);
+        orr_add_row(sim, &orr_object_table, &row);
+        draw_motion(sim, row.object, motion.segments);
+    }
+}
+
 static void draw_outsider(OrrContext *sim, Outsider *outsider, bool leaves) {
     OrrMotion motion = orr_own_motion(sim, outsider->guest);
     if (!motion.count) return;
-    const OrrPlatformAttributes *attributes = outsider->outside->attributes;
-    const OrrObject *object = orr_own_object(outsider->guest);
-    const char *side = orr_get_text(sim, object, attributes->side);
-    int64_t damage = orr_get_integer(sim, object, attributes->damage);
-    const char *status = leaves ? "removed" : damage_names[damage & ORR_DESTROYED];
     EntityName buffer;
-    const char *name = name_entity(sim, id_of(outsider), &buffer);
-    uint64_t hash = orr_hash_name(side) + 3 * orr_hash_name(status);
-    if (hash != outsider->drawn_status)
-        orr_add_row(sim, &orr_object_table,
-                    &(OrrObjectRow){name, side, object->object_class->name, status});
+    OrrObjectRow row = status_row(sim, outsider, &buffer);
+    const char *name = row.object;
+    if (leaves) row.status = "removed";
+    uint64_t hash = orr_hash_name(row.side) + 3 * orr_hash_name(row.status);
+    if (hash != outsider->drawn_status) orr_add_row(sim, &orr_object_table, &row);
     outsider->drawn_status = hash;
+    if (!leaves) draw_motion(sim, name, motion.segments);
     draw_place(sim, name, motion, orr_now(sim));
     OrrTime ahead = ticks_until(sim, now_in_seconds(sim) + DRAWN_AHEAD);
     if (!leaves && motion.segments->speed > 0 && ahead != ORR_NEVER)
@@ -92,11 +109,14 @@ static void draw(OrrContext *sim, OrrOutside *outside, const void *nothing) {
 /* Any change takes a place in the picture that has become free. */
 static void ask_for_drawing(OrrContext *sim, Outsider *outsider) {
     OrrOutside *outside = outsider->outside;
-    if (!orr_wants_picture(sim) || outsider->to_draw ||
-        (!outsider->drawn && outside->drawn == ORR_MAX_DRAWN_COPIES))
-        return;
-    outside->drawn += !outsider->drawn;
-    outsider->drawn = outsider->to_draw = true;
+    if (!outsider->drawn) {
+        if (outside->drawn_count == ORR_MAX_DRAWN_COPIES) return;
+        outside->drawn[outside->drawn_count++] = outsider;
+        outsider->drawn = true;
+    }
+    if (!orr_wants_picture(sim)) outsider->drawn_status = 0;
+    if (!orr_wants_picture(sim) || outsider->to_draw) return;
+    outsider->to_draw = true;
     outside->to_draw[outside->to_draw_count++] = outsider;
     orr_settle(sim, port_for(sim, outside, DRAW), 0);
 }
@@ -105,7 +125,10 @@ static void end_drawing(OrrContext *sim, Outsider *outsider) {
     if (!outsider->drawn) return;
     if (outsider->to_draw) draw(sim, outsider->outside, NULL);
     if (orr_wants_picture(sim)) draw_outsider(sim, outsider, true);
-    outsider->outside->drawn--;
+    OrrOutside *outside = outsider->outside;
+    Outsider **place = outside->drawn;
+    while (*place != outsider) place++;
+    *place = outside->drawn[--outside->drawn_count];
 }
 
 /* Coming and going */
@@ -274,4 +297,5 @@ const OrrComponentType orr_outside_type = {
     .review = ORR_PREPARE(review),
     .companion = &orr_proxies_type,
     .lookahead = orr_sends_nothing,
+    .show = ORR_SHOW(show),
 };

@@ -1,5 +1,6 @@
 #include "models/mission/places.h"
 
+#include <orrery/picture.h>
 #include <orrery/text.h>
 
 #include <stdio.h>
@@ -130,6 +131,15 @@ static bool prepare(OrrSetup *setup, Places *table) {
     return true;
 }
 
+static void show(OrrContext *sim, const Places *table) {
+    for (size_t i = 0; i < table->places.count; i++) {
+        OrrGeodetic place = table->places.items[i].found;
+        orr_add_row(sim, &orr_place_table,
+                    &(OrrPlaceRow){table->places.keys[i], place.latitude / ORR_DEGREE,
+                                   place.longitude / ORR_DEGREE});
+    }
+}
+
 const OrrComponentType places_type = {
     .name = "place_table",
     .size = sizeof(Places),
@@ -139,6 +149,7 @@ const OrrComponentType places_type = {
                     .help = "Places on the globe by name, each with its latitude and longitude."}),
     .prepare = ORR_PREPARE(prepare),
     .lookahead = orr_sends_nothing,
+    .show = ORR_SHOW(show),
 };
 
 OrrTime ticks_until(const OrrContext *sim, double seconds) {

@@ -1,8 +1,9 @@
 /* The body of an entity: what others see of it, and the damage that it takes. */
 #include "models/mission/platform.h"
 
+#include "models/mission/drawing.h"
+
 #include <orrery/life.h>
-#include <orrery/picture.h>
 #include <orrery/text.h>
 
 #include <stdio.h>
@@ -128,6 +129,13 @@ void draw_segment(OrrContext *sim, const OrrPlatform *platform, const OrrSegment
     }
 }
 
+static void show(OrrContext *sim, const Platform *platform) {
+    OrrMotion motion = orr_own_motion(sim, platform->head.proxies);
+    if (!motion.count) return;
+    draw_status(sim, platform, damage_names[platform->head.damage]);
+    draw_motion(sim, NULL, motion.segments);
+}
+
 /* Moving */
 
 void name_destination(OrrPlatform *platform, const char *place) {
@@ -139,7 +147,8 @@ void orr_move_platform(OrrContext *sim, OrrPlatform *platform, OrrMotion motion)
     orr_move(sim, platform->proxies, motion);
     if (!whole->drawn) draw_status(sim, whole, damage_names[platform->damage]);
     whole->drawn = true;
-    if (motion.count && orr_wants_picture(sim))
+    if (motion.count) draw_motion(sim, NULL, motion.segments);
+    if (motion.count && wants_close_picture(sim))
         draw_segment(sim, platform, motion.segments, whole->destination);
     whole->destination = NULL;
     orr_inform(sim, &platform->moves, NULL);
@@ -426,4 +435,5 @@ const OrrComponentType orr_platform_type = {
     .lookahead = orr_sends_nothing,
     .start = ORR_START(start),
     .finish = ORR_FINISH(finish),
+    .show = ORR_SHOW(show),
 };

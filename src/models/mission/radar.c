@@ -1,11 +1,11 @@
 /* A radar. One process for each proxy works out at which scans it is in range, and is interrupted
  * when either motion changes. The process that scans sleeps while nothing is, so nobody polls. */
 #include "models/mission/crossing.h"
+#include "models/mission/drawing.h"
 #include "models/mission/echo.h"
 #include "models/mission/scratch.h"
 #include "models/mission/tracks.h"
 
-#include <orrery/picture.h>
 #include <orrery/process.h>
 
 /* A scan reads no more of a target than this, so it has a copy of the segment. */
@@ -207,7 +207,7 @@ static void look_around(OrrContext *sim, Radar *radar) {
     OrrScan scan = {own.state, radar->receiver.errors, radar->scan, !radar->awake.value, count,
                     detections};
     orr_count(sim, &radar->scans, 1);
-    if (orr_wants_picture(sim)) draw_scan(sim, &scan);
+    if (wants_close_picture(sim)) draw_scan(sim, &scan);
     orr_inform(sim, &radar->platform->scans, &scan);
     leave_scratch(sim, local, detections);
 }
@@ -241,6 +241,11 @@ static void prefetch(const Radar *radar, int event, int depth) {
 
 /* Switching */
 
+static void show(OrrContext *sim, const Radar *radar) {
+    orr_add_row(sim, &orr_sensor_table,
+                &(OrrSensorRow){NULL, radar->on ? radar->receiver.range : 0});
+}
+
 static void set_power(OrrContext *sim, Radar *radar, bool on) {
     const Receiver *receiver = &radar->receiver;
     on = on && radar->platform->damage != ORR_DESTROYED;
@@ -253,8 +258,7 @@ static void set_power(OrrContext *sim, Radar *radar, bool on) {
     }
     if (receiver->false_alarms > 0 || receiver->clutter.returns > 0)
         orr_add_to_counter(sim, &radar->awake, on ? 1 : -1);
-    if (orr_wants_picture(sim))
-        orr_add_row(sim, &orr_sensor_table, &(OrrSensorRow){NULL, on ? receiver->range : 0});
+    if (orr_wants_picture(sim)) show(sim, radar);
 }
 
 static void switch_on(OrrContext *sim, Radar *radar, const void *nothing) {
@@ -373,5 +377,6 @@ const OrrComponentType orr_radar_type = {
     .companion = &orr_platform_type,
     .lookahead = orr_sends_nothing,
     .start = ORR_START(start),
+    .show = ORR_SHOW(show),
     .prefetch = ORR_PREFETCH(prefetch),
 };

@@ -218,6 +218,10 @@ static void start(OrrContext *sim, Tracker *tracker) {
     orr_listen(sim, &tracker->platform->scans, ORR_LISTENER(take_scan), tracker);
 }
 
+static void show(OrrContext *sim, const Tracker *tracker) {
+    show_tracks(sim, (OrrTracks){tracker->confirmed, tracker->listed});
+}
+
 static bool prepare(OrrSetup *setup, Tracker *tracker) {
     tracker->filter = (Filter){tracker->manoeuvre * tracker->manoeuvre,
                                orr_sibling_of_type(setup, &orr_fusion_type).count > 0};
@@ -258,5 +262,6 @@ const OrrComponentType orr_tracker_type = {
     .companion = &orr_platform_type,
     .lookahead = orr_sends_nothing,
     .start = ORR_START(start),
+    .show = ORR_SHOW(show),
     .prefetch = ORR_PREFETCH(prefetch),
 };

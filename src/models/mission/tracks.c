@@ -1,8 +1,17 @@
 #include "models/mission/tracks.h"
 
-#include <orrery/picture.h>
+#include "models/mission/drawing.h"
 
 #include <stdio.h>
+
+static void draw_track(OrrContext *sim, const OrrTrack *track) {
+    OrrGeodetic place = drawn_place(orr_track_position(sim, track));
+    EntityName name;
+    orr_add_row(sim, &orr_track_table,
+                &(OrrTrackRow){NULL, track->number, name_entity(sim, track->truth.target, &name),
+                               place.latitude, place.longitude, place.height,
+                               sqrt(position_variance(&track->covariance))});
+}
 
 void note_track(OrrContext *sim, TrackQuality *quality, const OrrTrack *track) {
     const OrrKinematics *truth = &track->truth.state;
@@ -14,13 +23,12 @@ void note_track(OrrContext *sim, TrackQuality *quality, const OrrTrack *track) {
                   distance_between(estimate->velocity, truth->velocity));
         orr_tally(sim, &quality->nees, orr_normalized_error(track, *truth));
     }
-    if (!orr_wants_picture(sim)) return;
-    OrrGeodetic place = drawn_place(orr_track_position(sim, track));
-    EntityName name;
-    orr_add_row(sim, &orr_track_table,
-                &(OrrTrackRow){NULL, track->number, name_entity(sim, track->truth.target, &name),
-                               place.latitude, place.longitude, place.height,
-                               sqrt(position_variance(&track->covariance))});
+    if (wants_close_picture(sim)) draw_track(sim, track);
+}
+
+void show_tracks(OrrContext *sim, OrrTracks picture) {
+    if (!wants_close_picture(sim)) return;
+    for (size_t i = 0; i < picture.count; i++) draw_track(sim, picture.tracks[i]);
 }
 
 void answer_picture(const OrrContext *sim, OrrTracks picture, OrrAnswer *answer) {

@@ -27,6 +27,9 @@ typedef struct TrackQuality {
 /* For a confirmed track that has just been updated. */
 void note_track(OrrContext *sim, TrackQuality *quality, const OrrTrack *track);
 
+/* For a type's `show`. */
+void show_tracks(OrrContext *sim, OrrTracks picture);
+
 void answer_picture(const OrrContext *sim, OrrTracks picture, OrrAnswer *answer);
 
 typedef struct Tracker Tracker;
