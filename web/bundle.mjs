@@ -8,7 +8,7 @@ const folder = fileURLToPath(new URL(".", import.meta.url));
 
 const { outputFiles, metafile } = buildSync({
   absWorkingDir: folder,
-  entryPoints: ["src/report.ts", "src/styles/report.css"],
+  entryPoints: ["src/report.ts", "src/styles/report.css", "src/globe/gl/renderer.ts"],
   outdir: "unwritten",
   write: false,
   bundle: true,
@@ -35,12 +35,13 @@ function notices() {
   return [...names].map((name) => `${name}\n\n${read(name, "LICENSE").trim()}\n`).join("\n");
 }
 
-const script = output(".js");
+const script = output("report.js");
+const renderer = output("renderer.js");
 const style = output(".css");
 const hash = (text) => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
 const policy = [
   "default-src 'none'",
-  `script-src ${hash(script)}`,
+  `script-src ${hash(script)} ${hash(renderer)}`,
   `style-src ${hash(style)}`,
   "img-src data:",
   "base-uri 'none'",
@@ -59,10 +60,8 @@ const head = `<!doctype html>
 <noscript>This report needs JavaScript. Its numbers are also in metrics.csv.</noscript>
 <script type="application/json" id="data">`;
 
-const land = (scale) =>
-  readFileSync(`${folder}node_modules/world-atlas/land-${scale}.json`, "utf8");
 const coastlines = `</script>
-<script type="application/json" id="coastlines">[${land("110m")},${land("50m")}]`;
+<script>${renderer}`;
 
 const tail = `</script>
 <script>${script}</script>

@@ -38,6 +38,9 @@ export function run(scenario, ...options) {
   return { json: JSON.parse(stdout), report: join(out, "report.html") };
 }
 
+/** Without a GPU, Chromium remarks on its own copying of a WebGL canvas. */
+export const isFault = (message) => !message.text().includes("GPU stall due to ReadPixels");
+
 const viewport = { width: 1280, height: 900 };
 const tabs = new Map();
 
@@ -49,7 +52,7 @@ async function tabFor(settings) {
   const tab = { page, faults: [] };
   page.setDefaultTimeout(20000);
   page.on("request", (request) => request.url() !== tab.address && tab.faults.push(request.url()));
-  page.on("console", (message) => tab.faults.push(message.text()));
+  page.on("console", (message) => isFault(message) && tab.faults.push(message.text()));
   page.on("pageerror", (error) => tab.faults.push(error.stack));
   page.on("dialog", (dialog) => tab.faults.push(dialog.message()) && dialog.dismiss());
   tabs.set(key, tab);

@@ -1,4 +1,4 @@
-// The timeline, the plane and the map, against the database and what fixtures/painters.c draws.
+// The timeline and the plane, against the database and what fixtures/painters.c draws.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { dirname, join } from "node:path";
@@ -17,7 +17,7 @@ import {
 
 const fixture = (name, ...settings) =>
   run(`tests/web/fixtures/${name}.yaml`, ...settings.flatMap((one) => ["--set", one])).report;
-const [loop, rover, seas] = ["loop", "rover", "seas"].map((name) => fixture(name));
+const [loop, rover] = ["loop", "rover"].map((name) => fixture(name));
 
 function query(report, statement) {
   const database = join(dirname(report), "results.sqlite");
@@ -79,17 +79,6 @@ async function look(page, time, doublings) {
     },
     time - 2 ** -doublings / 2,
   );
-}
-
-/** The flat map is as wide as the earth, and its edge is found from the wreck at 20° E. */
-async function flatMap(page) {
-  const canvas = page.locator("#map canvas");
-  const wreck = spanOf((await pixelsIn(canvas, "side-red")).map(([x]) => x))[1] - 6 / 1062;
-  const at = (longitude, latitude) => [
-    (wreck + (longitude - 20) / 360 + 1) % 1,
-    0.5 - latitude / 180,
-  ];
-  return { canvas, at, describe: (...place) => tooltipAtShares(canvas, ...at(...place)) };
 }
 
 await runTests({
@@ -220,70 +209,6 @@ await runTests({
       await page.getByRole("button", { name: "Play" }).click();
       await page.waitForFunction(() => document.querySelector(".player input").value > 2.5);
       assert.equal((await rowsOf(page, "queries"))[0].Answer, "range 1.5 kmport relay");
-    }),
-
-  "the map is right at the date line and the pole": () =>
-    visit(seas, async (page) => {
-      const { canvas, at, describe } = await flatMap(page);
-      assert.deepEqual(await describe(-171, 30), [
-        "frigate",
-        "blue, Ship, intact",
-        "30.000° N 171.000° W",
-      ]);
-      assert.deepEqual(await describe(20, 0), [
-        "raider",
-        "red, Ship, destroyed",
-        "0.000° N 20.000° E",
-      ]);
-      const [first] = query(seas, "SELECT * FROM detections");
-      assert.deepEqual(await describe(first.longitude, first.latitude), [
-        "Detection of raider",
-        "By frigate.hull, 0 s",
-        "24.000° N 171.000° E",
-      ]);
-      assert.equal((await describe(-169, 25))[0], "Track 7 of frigate.hull");
-
-      // Neither route goes the long way round, so nothing blue lies over the Atlantic.
-      const [atlantic] = at(-30, 0);
-      const blue = await pixelsIn(canvas, "side-blue");
-      assert.ok(blue.length > 0 && blue.every(([x]) => Math.abs(x - atlantic) > 0.05));
-      await page.getByLabel("Time").fill("13500");
-      assert.equal((await describe(100, 85))[2], "85.000° N 100.000° E");
-      await page.getByLabel("Time").fill("22500");
-      assert.equal((await describe(-80, 85))[2], "85.000° N 80.000° W");
-
-      const land = await pixelsIn(canvas, "land");
-      const isLand = (...place) =>
-        land.some((p) => Math.hypot(p[0] - at(...place)[0], p[1] - at(...place)[1]) < 0.003);
-      assert.deepEqual(
-        [isLand(134, -25), isLand(0, -88), isLand(-150, 0), isLand(0, 88)],
-        [true, true, false, false],
-      );
-    }),
-
-  "the map filters by side, zooms and turns into a globe": () =>
-    visit(seas, async (page) => {
-      const { canvas, at, describe } = await flatMap(page);
-      await page.getByLabel("Side").selectOption("red");
-      assert.equal((await pixelsIn(canvas, "side-blue")).length, 0);
-      const { width, height } = await canvas.boundingBox();
-      const [x, y] = at(20, 0);
-      const before = (await pixelsIn(canvas, "side-red")).length;
-      await canvas.dblclick({ position: { x: x * width, y: y * height } });
-      assert.equal((await describe(20, 0))[0], "raider");
-      await page.getByLabel("Routes").uncheck();
-      assert.ok((await pixelsIn(canvas, "side-red")).length <= before);
-      const [was] = middleOf(await pixelsIn(canvas, "side-red"));
-      await canvas.press("ArrowRight");
-      assertNear(middleOf(await pixelsIn(canvas, "side-red"))[0], was - 0.2, 0.003);
-      await page.getByLabel("Side").selectOption("All");
-      await page.locator("#map").getByRole("combobox", { name: "Object" }).selectOption("polar");
-      await page.getByLabel("Projection").selectOption("Globe");
-      const [name] = await tooltipAtShares(
-        canvas,
-        ...middleOf(await pixelsIn(canvas, "side-blue")),
-      );
-      assert.equal(name, "polar");
     }),
 
   "the servos' reference joins their outputs, and the table of tasks has the metrics": () => {

@@ -170,11 +170,11 @@ export function rowsOf<Row>({ strands }: Layer<Row>): Row[] {
 }
 
 /** How many of the rows are not later than `time`. */
-export function countUntil(rows: readonly Timed[], time: number): number {
+export function countUntil(rows: readonly { time: number }[], time: number): number {
   return firstWhere(rows, (row) => row.time > time);
 }
 
-export function rowAt<Row extends Timed>(rows: readonly Row[], time: number): Row | undefined {
+export function rowAt<Row extends { time: number }>(rows: readonly Row[], time: number) {
   return rows[countUntil(rows, time) - 1];
 }
 

@@ -106,13 +106,13 @@ export class Scene {
   }
 
   /** At the first corner of a place that is free, if any is. */
-  label(text: string, [x, y]: Point, name = "text"): void {
+  label(text: string, [x, y]: Point, name = "text", gap = 7): void {
     if (!this.shows([x, y])) return;
     const { width } = this.context.measureText(text);
     const tops = [y - 6 - LABEL_HEIGHT, y + 6, y - 6 - 2 * LABEL_HEIGHT, y + 6 + LABEL_HEIGHT];
     for (const [left, top] of tops.flatMap((top): Point[] => [
-      [x + 7, top],
-      [x - 7 - width, top],
+      [x + gap, top],
+      [x - gap - width, top],
     ])) {
       const [right, bottom] = [left + width, top + LABEL_HEIGHT];
       if (!this.shows([left, top]) || !this.shows([right, bottom])) continue;
@@ -129,7 +129,7 @@ export class Scene {
   }
 }
 
-function nearest(targets: Target[], x: number, y: number): Target | undefined {
+export function nearest(targets: Target[], x: number, y: number): Target | undefined {
   const distance = ({ at }: Target) => Math.hypot(at[0] - x, at[1] - y);
   const rank = (target: Target) => distance(target) - target.weight;
   return targets.filter((target) => distance(target) <= REACH).sort((a, b) => rank(a) - rank(b))[0];

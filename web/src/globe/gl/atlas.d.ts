@@ -1,0 +1,4 @@
+declare module "world-atlas/*" {
+  const text: string;
+  export default text;
+}

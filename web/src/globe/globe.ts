@@ -1,0 +1,265 @@
+// The globe's picture and what the pointer does on it. WebGL draws the earth and all that is on it,
+// and a canvas over that has the texts.
+import type { Clock } from "../clock";
+import { html } from "../dom";
+import { clamp } from "../numbers";
+import { rowAt } from "../picture";
+import { quantityText } from "../quantities";
+import { colour, font, freshContext } from "../widgets/drawing";
+import { hint } from "../widgets/parts";
+import { nearest, type Point, Scene } from "../widgets/stage";
+import { steer } from "../widgets/steering";
+import { hideTooltip, showTooltip } from "../widgets/tooltip";
+import { Camera } from "./camera";
+import { bearingOf, DEGREE, length, normalUnder, type Place, placeOf, placeText } from "./earth";
+import { Framing } from "./framing";
+import type { Renderer } from "./gl/renderer";
+import { Grid } from "./grid";
+import { velocityOf } from "./motion";
+import { LAYERS, MOST_IN_FULL, MOST_WITH_TRAILS, Painter, type Settings } from "./painter";
+import { paintSightings } from "./sightings";
+import { Sketch } from "./sketch";
+import { Swarm } from "./swarm";
+import { COLOURS } from "./symbols";
+import type { Thing, World } from "./world";
+
+/** In pixels: how near the pointer must be to a symbol, and how far it may move in a click. */
+const [REACH, SLIP] = [14, 4];
+
+export interface GlobeOptions {
+  world: World;
+  clock: () => Clock;
+  /** Of a recording. */
+  end: () => number;
+  /** The plain wheel zooms, as there is no page to scroll. */
+  fillsPage: boolean;
+  /** Hears of what the user selects. */
+  selected?(thing: Thing | undefined): void;
+  drawn?(): void;
+}
+
+export class Globe {
+  readonly settings: Settings = {
+    layers: Object.fromEntries(LAYERS.map((name) => [name, true])) as Settings["layers"],
+    trail: NaN,
+    ghosts: false,
+  };
+  readonly camera = new Camera(
+    () => this.#steered(),
+    () => this.showAll(),
+  );
+  readonly world: World;
+  readonly element: HTMLElement;
+  /** The camera stays over what is selected. */
+  follows = false;
+  /** While it is set, a click gives it a point and selects nothing. */
+  picker?: (place: Place) => void;
+  time = 0;
+
+  readonly #earth = html("canvas", { class: "earth" });
+  readonly #texts = html("canvas", {
+    tabindex: 0,
+    class: "stage",
+    role: "img",
+    "aria-label": "Globe. The arrow keys move it; plus and minus zoom.",
+  });
+  readonly #readout = html("output", { class: "readout", "aria-label": "Under the pointer" });
+  readonly #sketch = new Sketch(this.camera);
+  readonly #grid = new Grid(this.camera, this.#sketch);
+  readonly #swarm: Swarm;
+  readonly #framing: Framing;
+  #renderer?: Renderer | null;
+  #theme = "";
+  #scene?: Scene;
+  #painter?: Painter;
+  #pointer?: PointerEvent;
+  #request = 0;
+
+  constructor(private readonly options: GlobeOptions) {
+    this.world = options.world;
+    this.#swarm = new Swarm(this.world, this.#sketch.crowd);
+    this.#framing = new Framing(this.world, this.camera, options.end);
+    this.element = html("div", { class: "globe" }, this.#earth, this.#texts, this.#readout);
+    this.#earth.addEventListener("webglcontextrestored", () => this.redraw());
+    this.#listen(this.#texts);
+  }
+
+  #listen(canvas: HTMLCanvasElement): void {
+    const { camera } = this;
+    let pressed: Point = [0, 0];
+    const orbits = (event: PointerEvent) =>
+      event.buttons === 2 || (event.buttons && event.shiftKey);
+    // These come before those of `steer`, which take the plain drag.
+    canvas.addEventListener("pointermove", (event) => {
+      if (!orbits(event)) return;
+      camera.orbit(-event.movementX / 200, -event.movementY / 200);
+      event.stopImmediatePropagation();
+    });
+    canvas.addEventListener("wheel", (event) => {
+      if (!this.options.fillsPage) return;
+      const factor = 2 ** clamp(-event.deltaY / 200, -1, 1);
+      camera.zoom(factor, event.offsetX / camera.width, event.offsetY / camera.height);
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    });
+    steer(canvas, camera, (event) => {
+      this.#pointer = event;
+      this.#describe();
+    });
+    canvas.addEventListener("pointerdown", ({ offsetX, offsetY }) => {
+      pressed = [offsetX, offsetY];
+    });
+    canvas.addEventListener("pointerleave", () => {
+      this.#pointer = undefined;
+      this.#readout.value = "";
+    });
+    canvas.oncontextmenu = (event) => event.preventDefault();
+    canvas.onclick = ({ offsetX: x, offsetY: y }) => {
+      if (Math.hypot(x - pressed[0], y - pressed[1]) <= SLIP) this.#click([x, y]);
+    };
+  }
+
+  #steered(): void {
+    this.#framing.active = false;
+    this.#pointer = undefined;
+    hideTooltip();
+    this.redraw();
+  }
+
+  #click(at: Point): void {
+    const ground = this.camera.groundAt(...at);
+    if (!this.picker) this.select(this.#thingAt(at));
+    else if (ground) this.picker(placeOf(ground));
+  }
+
+  #thingAt([x, y]: Point): Thing | undefined {
+    const away = (at: Point | null) => (at ? Math.hypot(at[0] - x, at[1] - y) : Infinity);
+    const near = this.#painter?.figures.filter(({ at, full }) => full && away(at) <= REACH) ?? [];
+    const [best] = near.reverse().sort((a, b) => away(a.at) - away(b.at));
+    return best?.thing ?? this.#swarm.nearest([x, y], REACH / 2);
+  }
+
+  /** As many digits of a degree as the scale tells apart. */
+  get #digits(): number {
+    return clamp(Math.ceil(Math.log10(1.1e5 / this.camera.scale)), 3, 6);
+  }
+
+  factsOf(thing: Thing): [label: string, text: string][] {
+    const { time } = this;
+    const { side = "", kind = "", model = "", status = "" } = rowAt(thing.descriptions, time) ?? {};
+    const motion = thing.motionAt(time);
+    const position = motion?.at(time);
+    const velocity = motion && velocityOf(motion, time, position);
+    const nose = motion?.facing?.(time) ?? velocity;
+    const heading = position && nose && length(nose) > 0 && bearingOf(nose, normalUnder(position));
+    const emissions = [...(thing.emitters?.values() ?? [])].flatMap(
+      (rows) => rowAt(rows, time) ?? [],
+    );
+    const frequencies = emissions.flatMap(({ beams, frequency }) =>
+      beams ? `${(frequency / 1e9).toPrecision(3)} GHz` : [],
+    );
+    const facts: [string, string][] = [
+      ["Number", thing.label === thing.name ? "" : thing.name],
+      ["Side", side],
+      ["Kind", kind],
+      ["Type", model],
+      ["Status", status],
+      ["Position", position ? placeText(placeOf(position), this.#digits) : ""],
+      ["Speed", velocity ? quantityText(length(velocity), "m/s", 3) : ""],
+      [
+        "Heading",
+        typeof heading === "number" ? `${Math.round(heading / DEGREE + 360) % 360}°` : "",
+      ],
+      ["Emits on", frequencies.join(", ")],
+    ];
+    return facts.filter(([, text]) => text);
+  }
+
+  #describe(): void {
+    if (!this.#pointer) return;
+    const { offsetX: x, offsetY: y, clientX, clientY } = this.#pointer;
+    const ground = this.camera.groundAt(x, y);
+    const thing = this.picker ? undefined : this.#thingAt([x, y]);
+    const facts = thing && this.factsOf(thing).map(([label, text]) => `${label}: ${text}`);
+    const lines = thing
+      ? [thing.label, ...(facts ?? [])]
+      : nearest(this.#scene?.targets ?? [], x, y)?.describe();
+    this.#readout.value = ground
+      ? placeText({ ...placeOf(ground), altitude: 0 }, this.#digits)
+      : "";
+    this.#texts.classList.toggle("over", Boolean(thing));
+    if (lines && !this.picker) showTooltip(clientX, clientY, lines);
+    else hideTooltip();
+  }
+
+  select(thing: Thing | undefined): void {
+    this.settings.selected = thing;
+    this.options.selected?.(thing);
+    this.redraw();
+  }
+
+  /** Brings it to the middle of the picture. */
+  centre(thing: Thing): void {
+    const position = thing.motionAt(this.time)?.at(this.time);
+    if (!position) return;
+    this.#framing.active = false;
+    this.camera.centre(position);
+  }
+
+  showAll(): void {
+    this.follows = false;
+    this.#framing.restart();
+    this.redraw();
+  }
+
+  /** In the next frame, unless `draw` comes first. */
+  redraw(): void {
+    this.#request ||= requestAnimationFrame(() => this.draw(this.time));
+  }
+
+  #startRenderer(): Renderer | null {
+    const context = this.#earth.getContext("webgl2", { depth: false, preserveDrawingBuffer: true });
+    if (context && window.OrreryRenderer) return new window.OrreryRenderer(this.#earth, context);
+    this.element.append(
+      hint("The globe needs WebGL 2, which this browser lacks or has switched off."),
+    );
+    return null;
+  }
+
+  draw(time: number): void {
+    const { camera, settings, world, element } = this;
+    const [width, height, sketch] = [element.clientWidth, element.clientHeight, this.#sketch];
+    cancelAnimationFrame(this.#request);
+    this.#request = 0;
+    this.time = time;
+    if (!width || !height) return;
+    if (this.#renderer === undefined) this.#renderer = this.#startRenderer();
+    if (this.#theme !== colour("card")) this.#renderer?.setColours(COLOURS.map(colour));
+    this.#theme = colour("card");
+    if (width !== camera.width || height !== camera.height) {
+      camera.resize(width, height);
+      if (this.#framing.active) this.#framing.restart();
+    }
+    if (settings.selected) settings.selected = world.find(settings.selected.name);
+    if (this.follows && settings.selected) this.centre(settings.selected);
+    if (this.#framing.step(time)) this.redraw();
+
+    const scene = new Scene(freshContext(this.#texts, width, height), width, height);
+    const frame = { ...settings, world, time, clock: this.options.clock(), camera, sketch, scene };
+    scene.context.font = font(11, 500);
+    sketch.clear();
+    this.#grid.draw(scene);
+    this.#swarm.draw(camera, time, settings);
+    const { count } = sketch.crowd;
+    const painter = new Painter(frame, count <= MOST_WITH_TRAILS ? this.#swarm.shown() : null);
+    if (count <= MOST_IN_FULL) sketch.crowd.count = 0;
+    painter.paintBelow();
+    paintSightings(frame);
+    painter.paintSymbols();
+    const room = Math.sqrt((width * height) / (count + 1));
+    this.#renderer?.draw(camera, sketch, Math.round(clamp(0.55 * room + 1, 3, 13)));
+    [this.#scene, this.#painter] = [scene, painter];
+    this.#describe();
+    this.options.drawn?.();
+  }
+}
