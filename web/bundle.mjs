@@ -1,4 +1,4 @@
-// node bundle.mjs OUTPUT.c: bundles the report, and writes the pieces of its page as C.
+// node bundle.mjs OUTPUT.c: bundles the report and the live page, and writes them as C.
 import { createHash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
@@ -8,7 +8,13 @@ const folder = fileURLToPath(new URL(".", import.meta.url));
 
 const { outputFiles, metafile } = buildSync({
   absWorkingDir: folder,
-  entryPoints: ["src/report.ts", "src/styles/report.css", "src/globe/gl/renderer.ts"],
+  entryPoints: [
+    "src/report.ts",
+    "src/styles/report.css",
+    "src/live.ts",
+    "src/styles/live.css",
+    "src/globe/gl/renderer.ts",
+  ],
   outdir: "unwritten",
   write: false,
   bundle: true,
@@ -35,41 +41,50 @@ function notices() {
   return [...names].map((name) => `${name}\n\n${read(name, "LICENSE").trim()}\n`).join("\n");
 }
 
-const script = output("report.js");
 const renderer = output("renderer.js");
-const style = output(".css");
 const hash = (text) => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
-const policy = [
-  "default-src 'none'",
-  `script-src ${hash(script)} ${hash(renderer)}`,
-  `style-src ${hash(style)}`,
-  "img-src data:",
-  "base-uri 'none'",
-  "form-action 'none'",
-].join("; ");
 
-const head = `<!doctype html>
+/** Up to the start of the body. The policy allows the page's own code, and `more`. */
+function opening(page, title, ...more) {
+  const style = output(`${page}.css`);
+  const policy = [
+    "default-src 'none'",
+    `script-src ${hash(output(`${page}.js`))} ${hash(renderer)}`,
+    `style-src ${hash(style)}`,
+    "img-src data:",
+    "base-uri 'none'",
+    "form-action 'none'",
+    ...more,
+  ].join("; ");
+  return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Orrery report</title>
+<title>${title}</title>
 <link rel="icon" href="data:,">
 <style>${style}</style>
-<body>
+<body>`;
+}
+
+const head = `${opening("report", "Orrery report")}
 <noscript>This report needs JavaScript. Its numbers are also in metrics.csv.</noscript>
 <script type="application/json" id="data">`;
 
 const coastlines = `</script>
 <script>${renderer}`;
 
-const tail = `</script>
-<script>${script}</script>
+const closing = (page) => `</script>
+<script>${output(`${page}.js`)}</script>
 <!-- This page contains the following libraries.
 
 ${notices()}-->
 </html>
 `;
+
+const live = `${opening("live", "Orrery", "connect-src 'self'")}
+<noscript>This page needs JavaScript.</noscript>
+<script>${renderer}${closing("live")}`;
 
 function constant(name, text) {
   const octal = (letter) => `\\${letter.charCodeAt(0).toString(8).padStart(3, "0")}`;
@@ -78,8 +93,10 @@ function constant(name, text) {
 }
 
 const include = '#include "results/report.h"\n\n';
-const pieces = Object.entries({ head, coastlines, tail });
-writeFileSync(
-  process.argv[2],
-  include + pieces.map(([name, text]) => constant(`report_page_${name}`, text)).join(""),
-);
+const pieces = Object.entries({
+  report_page_head: head,
+  report_page_coastlines: coastlines,
+  report_page_tail: closing("report"),
+  live_page: live,
+});
+writeFileSync(process.argv[2], include + pieces.map((piece) => constant(...piece)).join(""));

@@ -15,4 +15,7 @@ extern const char report_page_head[];
 extern const char report_page_coastlines[];
 extern const char report_page_tail[];
 
+/* The whole page that follows the feed. */
+extern const char live_page[];
+
 #endif

@@ -14,6 +14,11 @@ export function setChildren(parent: Element, ...children: Child[]): void {
   parent.replaceChildren(...nodes(children));
 }
 
+/** Leaves a text that is there already, so that a selection or a press in it survives. */
+export function setText(element: Element, text: string): void {
+  if (element.textContent !== text) element.textContent = text;
+}
+
 function fill<E extends HTMLElement | SVGElement>(
   element: E,
   attributes: Attributes,
@@ -48,4 +53,14 @@ export function svg<Tag extends keyof SVGElementTagNameMap>(
 /** A share as a CSS length. */
 export function percent(share: number): string {
   return `${(share * 100).toFixed(3)}%`;
+}
+
+/** Calls `build` unless the value, as JSON, is the last call's. */
+export function whenUnlike<Value>(build: (value: Value) => void): (value: Value) => void {
+  let last: string | undefined;
+  return (value) => {
+    const text = JSON.stringify(value);
+    if (text !== last) build(value);
+    last = text;
+  };
 }

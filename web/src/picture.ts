@@ -37,6 +37,8 @@ export interface PositionRow extends Timed {
   estimated: number;
   radius: number;
   off: number;
+  vx: number;
+  vy: number;
 }
 
 export interface SceneryRow extends Timed {
@@ -106,6 +108,9 @@ export interface Picture {
   tracks: Layer<TrackRow>;
   shots: Layer<ShotRow>;
 }
+
+/** What the timeline draws. */
+export type Timings = Pick<Picture, "end" | "signals" | "schedule" | "marks">;
 
 function columnReader([size, base64]: PackedColumn): (row: number) => number {
   const letters = atob(base64);

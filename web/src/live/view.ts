@@ -1,7 +1,6 @@
 // What the live page offers a view, and what it asks of one. A view is the same for a run, a
 // finished result, a federation and an exercise: it gets rows, and is told what time to draw.
 import type { Clock } from "../clock";
-import type { Timed } from "../picture";
 
 /** Of one table's rows, which are shaped as in picture.ts. */
 export interface Follower<Row> {
@@ -9,7 +8,11 @@ export interface Follower<Row> {
   add(rows: Row[]): void;
   /** Forget all rows: another run begins, or the page catches up after a lost connection. */
   reset(): void;
+  /** The rows with these key cells are gone. */
+  remove?(key: Partial<Row>): void;
 }
+
+export type Facts = () => [label: string, text: string][];
 
 export interface Watch {
   readonly clock: Clock;
@@ -20,11 +23,13 @@ export interface Watch {
   /** The full name of the entity or component on show in the inspector, or "". */
   readonly selection: string;
 
+  /** Asks for another `draw`, as an animation does. */
+  redraw(): void;
   /** Whether the feed has rows of this table, as far as is known so far. */
   has(table: string): boolean;
-  follow<Row extends Timed>(table: string, follower: Follower<Row>): void;
+  follow<Row>(table: string, follower: Follower<Row>): void;
   /** The inspector shows its queries and commands. `facts` stand above them, and are kept fresh. */
-  select(name: string, facts?: () => [label: string, text: string][]): void;
+  select(name: string, facts?: Facts): void;
   /** Gives a command such as "ships[1].redirect", with values as a scenario writes them. */
   command(name: string, fields: Record<string, unknown>): void;
   /** The full names of the commands that an entity or component takes now. */
@@ -43,9 +48,9 @@ export interface View {
 }
 
 /** live/views.ts lists them, in the order of their tabs. */
-export interface ViewType {
+export interface ViewType<Given extends Watch = Watch> {
   title: string;
   /** Asked again as tables appear. A view is made once, and lasts. */
-  suits(watch: Watch): boolean;
-  create(watch: Watch): View;
+  suits(watch: Given): boolean;
+  create(watch: Given): View;
 }

@@ -1,7 +1,7 @@
 // Which signals share a chart of the timeline, and which schedules it shows.
 import { type Child, html } from "../dom";
 import { groupBy, type Range, sum, unique } from "../numbers";
-import { type Picture, rowAt, type SignalRow, type Strand } from "../picture";
+import { rowAt, type SignalRow, type Strand, type Timings } from "../picture";
 import { countText } from "../quantities";
 import { checkbox, choice, labelled } from "../widgets/parts";
 
@@ -54,7 +54,7 @@ function followerOf(reference: Signal, signals: Signal[], end: number): Signal |
 }
 
 /** Gives a chart to each signal that has none yet: what moves smoothly first, with its reference. */
-export function arrange(charts: Charts, { signals: { strands }, schedule, end }: Picture): void {
+export function arrange(charts: Charts, { signals: { strands }, schedule, end }: Timings): void {
   const room = schedule.strands.length ? CHARTS_ABOVE_SCHEDULES : FIRST_CHARTS;
   const fresh = strands.filter((signal) => !charts.has(nameOf(signal)));
   const families = groupBy(fresh, (signal) =>
@@ -73,7 +73,7 @@ export function arrange(charts: Charts, { signals: { strands }, schedule, end }:
 }
 
 /** Shows a few schedules: those on which something went wrong, then one of each family. */
-export function chooseSchedules(schedules: Schedules, { schedule, marks }: Picture): void {
+export function chooseSchedules(schedules: Schedules, { schedule, marks }: Timings): void {
   const troubled = marks.strands.filter(({ rows }) => rows.some(({ mark }) => mark !== "release"));
   const active = schedule.strands.filter(({ rows }) => rows.some(({ state }) => state !== "idle"));
   const owners = active.map(({ rows }) => rows[0].owner);
@@ -87,7 +87,7 @@ export function chooseSchedules(schedules: Schedules, { schedule, marks }: Pictu
 
 export function arranger(
   { charts, schedules }: Arrangement,
-  picture: Picture,
+  picture: Timings,
   changed: () => void,
 ): Child {
   const names = picture.signals.strands.map(({ rows }) => rows[0].name);

@@ -24,7 +24,7 @@ interface Stop {
 export interface Columns {
   nodes: Stop[];
   /** Each has a stop in every column that it meets, from left to right. */
-  routes: { stops: Stop[]; backward: boolean }[];
+  routes: { link: Link; stops: Stop[]; backward: boolean }[];
 }
 
 export function inColumns(count: number, links: Link[]): Columns {
@@ -48,7 +48,8 @@ export function inColumns(count: number, links: Link[]): Columns {
       y: backward ? y + BACKWARD_OFFSET * Math.sign(towards - y || 1) : y,
     });
     const ends = [aside(first, points[0]?.y), aside(last, points.at(-1)?.y)];
-    return { stops: [...ends, ...between].sort((a, b) => a.column - b.column), backward };
+    const link: Link = [Number(edge.v.slice(1)), Number(edge.w.slice(1))];
+    return { link, stops: [...ends, ...between].sort((a, b) => a.column - b.column), backward };
   });
   return { nodes: Array.from({ length: count }, (_, node) => stopOf(`n${node}`)), routes };
 }
@@ -59,7 +60,7 @@ export interface Folded {
   /** The top left corners. */
   nodes: Point[];
   /** An arrow belongs at the start of one that is `backward`. */
-  paths: { path: string; backward: boolean }[];
+  paths: { link: Link; path: string; backward: boolean }[];
 }
 
 interface Placed extends Point {
@@ -110,7 +111,8 @@ export function folded({ nodes, routes }: Columns, nodeWidth: number, room: numb
     width: 2 * side + perRow * pitch - GAP,
     height: bottom + MARGIN,
     nodes: nodes.map(place).map(({ x, y }) => ({ x: x - nodeWidth / 2, y: y - NODE_HEIGHT / 2 })),
-    paths: routes.map(({ stops, backward }) => ({
+    paths: routes.map(({ link, stops, backward }) => ({
+      link,
       path: pathThrough(stops.map(place), nodeWidth),
       backward,
     })),

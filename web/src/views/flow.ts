@@ -147,8 +147,8 @@ function boxElement(box: Box, x: number, y: number, width: number): SVGElement {
   return withTooltip(element, box.tooltip);
 }
 
-function picture({ name, boxes }: Diagram, shape: Folded, nodeWidth: number): SVGElement {
-  const arrow = svg(
+export function arrowMarker(): SVGElement {
+  return svg(
     "marker",
     {
       id: "arrow",
@@ -161,6 +161,14 @@ function picture({ name, boxes }: Diagram, shape: Folded, nodeWidth: number): SV
     },
     svg("path", { d: "M0 0L8 4L0 8z" }),
   );
+}
+
+export function edgeElement({ path, backward }: { path: string; backward: boolean }): SVGElement {
+  const end = backward ? "marker-start" : "marker-end";
+  return svg("path", { class: "edge", d: path, [end]: "url(#arrow)" });
+}
+
+function picture({ name, boxes }: Diagram, shape: Folded, nodeWidth: number): SVGElement {
   return svg(
     "svg",
     {
@@ -170,14 +178,8 @@ function picture({ name, boxes }: Diagram, shape: Folded, nodeWidth: number): SV
       role: "group",
       "aria-label": `Flow ${name}`,
     },
-    arrow,
-    shape.paths.map(({ path, backward }) =>
-      svg("path", {
-        class: "edge",
-        d: path,
-        [backward ? "marker-start" : "marker-end"]: "url(#arrow)",
-      }),
-    ),
+    arrowMarker(),
+    shape.paths.map(edgeElement),
     shape.nodes.map(({ x, y }, i) => boxes[i] && boxElement(boxes[i], x, y, nodeWidth)),
   );
 }

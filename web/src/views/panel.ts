@@ -8,6 +8,8 @@ export interface Frame {
   range: Range;
   width: number;
   ticks: Tick[];
+  /** In a run, nothing is drawn beyond this time. */
+  known: number;
 }
 
 export interface Panel {
@@ -17,28 +19,22 @@ export interface Panel {
   /** The lines of a tooltip, or none. `y` is from the canvas's top, and `pixel` a pixel's time. */
   describe(time: number, y: number, pixel: number): Child[];
   /** The times at which something went wrong. */
-  troubles: number[];
+  troubles(): number[];
 }
 
-export function panelElements(label: string, head: Child, gutter: HTMLElement) {
+export function panelElements(label: string, heading: Child, gutter: HTMLElement) {
   const canvas = html("canvas", {
     tabindex: 0,
     role: "img",
     "aria-label": `${label}. The arrow keys move it; plus and minus zoom.`,
   });
-  const element = html(
-    "div",
-    { class: "panel" },
-    html("div", { class: "head" }, head),
-    gutter,
-    canvas,
-  );
-  return { element, canvas };
+  const head = html("div", { class: "head" }, heading);
+  return { element: html("div", { class: "panel" }, head, gutter, canvas), canvas, head };
 }
 
 /** Clears the canvas, and draws the time grid. What was not kept from `end` on is shaded. */
 export function beginPanel(canvas: HTMLCanvasElement, frame: Frame, height: number, end: number) {
-  const { range, width, ticks } = frame;
+  const { range, width, ticks, known } = frame;
   const context = freshContext(canvas, width, height);
   const x = linearScale(range, [0, width]);
   context.fillStyle = colour("line");
@@ -49,6 +45,10 @@ export function beginPanel(canvas: HTMLCanvasElement, frame: Frame, height: numb
     context.fillRect(left, 0, width - left, height);
     context.fillStyle = colour("muted");
     context.fillText("not kept", left + 8, 17);
+  }
+  if (known < range[1]) {
+    context.rect(0, 0, x(known), height);
+    context.clip();
   }
   return context;
 }

@@ -15,19 +15,27 @@ type Spot = { x: number; y: number };
 /** A metre is as long upwards as sideways. */
 export class PlaneCamera implements Steerable {
   readonly linear = false;
-  readonly #whole: [Range, Range];
+  #whole: [Range, Range] = [
+    [-1, 1],
+    [-1, 1],
+  ];
+  #covered: [Range, Range] = [extent([]), extent([])];
   #centre: Point = [0, 0];
   #zoom = 1;
   #size: Point = [1, 1];
+  #steered = false;
 
-  constructor(
-    spots: Spot[],
-    private readonly changed: () => void,
-  ) {
-    const [xs, ys] = [extent(spots.map(({ x }) => x)), extent(spots.map(({ y }) => y))];
+  constructor(private readonly changed: () => void) {}
+
+  /** Takes in these places too, unless the user has moved it. */
+  cover(spots: Spot[]): void {
+    const xs = extent([...spots.map(({ x }) => x), ...this.#covered[0]]);
+    const ys = extent([...spots.map(({ y }) => y), ...this.#covered[1]]);
     const least = Math.max(xs[1] - xs[0], ys[1] - ys[0]) / 40 || 1;
     const widened = ([low, high]: Range): Range =>
       low <= high ? [low - least, high + least] : [-1, 1];
+    this.#covered = [xs, ys];
+    if (this.#steered) return;
     this.#whole = [widened(xs), widened(ys)];
     this.#reset();
   }
@@ -38,11 +46,11 @@ export class PlaneCamera implements Steerable {
     this.#zoom = 1;
   }
 
-  /** Takes the canvas's width, and chooses a height that suits what is on the plane. */
-  resize(width: number): number {
+  /** Takes the canvas's width, and unless it is given one, chooses a height that suits the plane. */
+  resize(width: number, height?: number): number {
     const [[left, right], [bottom, top]] = this.#whole;
     const fitting = ((width - 2 * MARGIN) * (top - bottom)) / (right - left) + 2 * MARGIN;
-    this.#size = [width, Math.round(Math.min(Math.max(fitting, 280), 600))];
+    this.#size = [width, height ?? Math.round(Math.min(Math.max(fitting, 280), 600))];
     return this.#size[1];
   }
 
@@ -71,6 +79,7 @@ export class PlaneCamera implements Steerable {
   }
 
   pan(right: number, down: number): void {
+    this.#steered ||= right !== 0 || down !== 0 || this.#zoom !== 1;
     this.#centre = this.spotAt(0.5 + right, 0.5 + down);
     this.changed();
   }
@@ -82,7 +91,8 @@ export class PlaneCamera implements Steerable {
   }
 
   showAll(): void {
-    this.#reset();
+    this.#steered = false;
+    this.cover([]);
     this.changed();
   }
 }
@@ -95,6 +105,9 @@ export interface PlaneFrame {
   hops: HopRow[];
   estimates: boolean;
   reach: boolean;
+  links: boolean;
+  /** The name of a node, or of its entity. */
+  selection: string;
 }
 
 function paintGrid(scene: Scene, camera: PlaneCamera): void {
@@ -190,8 +203,10 @@ function paintNode(scene: Scene, camera: PlaneCamera, node: PlaneNode, frame: Pl
       .fill(truth.off ? "card" : colour)
       .stroke({ colour: truth.off ? "fails" : "card", width: 1.5 });
     if (truth.off) scene.cross(at, size * 0.8).stroke({ colour: "fails", width: 1.5 });
+    if (frame.selection && `${node.name}.`.startsWith(`${frame.selection}.`))
+      scene.circle(at, size + 7).stroke({ colour: "accent", width: 2.5 });
     scene.reserve(at, size);
-    scene.target(at, () => describe(node, frame));
+    scene.target(at, () => describe(node, frame), 0, node.name);
   }
   if (estimate) {
     const at = camera.project(estimate);
@@ -199,6 +214,22 @@ function paintNode(scene: Scene, camera: PlaneCamera, node: PlaneNode, frame: Pl
     scene.circle(at, size + 3).stroke({ colour, width: 1.5, dashes: [2, 2] });
     scene.target(at, () => describe(node, frame));
   }
+}
+
+/** Between nodes that are on, and within each other's reach. */
+function paintLinks(scene: Scene, camera: PlaneCamera, truths: (PositionRow | undefined)[]): void {
+  const radios = truths.flatMap((truth) => (truth && !truth.off && truth.radius > 0 ? truth : []));
+  scene.path([]);
+  radios.forEach((one, i) => {
+    for (const other of radios.slice(0, i)) {
+      const reach = Math.min(one.radius, other.radius);
+      if (one.component !== other.component || Math.hypot(one.x - other.x, one.y - other.y) > reach)
+        continue;
+      scene.context.moveTo(...camera.project(one));
+      scene.context.lineTo(...camera.project(other));
+    }
+  });
+  scene.stroke({ colour: "accent", alpha: 0.35, dashes: [4, 3] });
 }
 
 export function paintPlane(scene: Scene, camera: PlaneCamera, frame: PlaneFrame): void {
@@ -214,6 +245,7 @@ export function paintPlane(scene: Scene, camera: PlaneCamera, frame: PlaneFrame)
       .stroke({ colour: node.colour, alpha: node.moves ? 0.4 : 0.22 });
   }
   for (const row of frame.scenery) paintScenery(scene, camera, row);
+  if (frame.links) paintLinks(scene, camera, [...truths.values()]);
   for (const node of nodes) paintPaths(scene, camera, node, frame);
   for (const hop of frame.hops) {
     const [from, to] = [truths.get(hop.node), truths.get(hop.next)];

@@ -22,7 +22,7 @@ export interface PlaneNode {
   colour: string;
 }
 
-export function nodesOf({ positions }: Picture): PlaneNode[] {
+export function nodesOf({ positions }: Pick<Picture, "positions">): PlaneNode[] {
   const groups = groupBy(rowsOf(positions), ({ node }) => node);
   const label = labeller([...groups.keys()]);
   let coloured = 0;
@@ -30,7 +30,9 @@ export function nodesOf({ positions }: Picture): PlaneNode[] {
   return sorted.map(([name, rows]) => {
     const truth = rows.filter(({ estimated }) => !estimated);
     const estimates = rows.filter(({ estimated }) => estimated);
-    const moves = truth.some(({ x, y }) => x !== truth[0]?.x || y !== truth[0]?.y);
+    const moves = truth.some(
+      ({ x, y, vx, vy }) => vx || vy || x !== truth[0]?.x || y !== truth[0]?.y,
+    );
     const colour = moves || estimates.length ? seriesColour(coloured++) : "muted";
     return { name, label: label(name), truth, estimates, moves, colour };
   });
@@ -40,6 +42,8 @@ export function positionAt(rows: PositionRow[], time: number): PositionRow | und
   const stretch = stretchAt(rows, time);
   if (!stretch) return undefined;
   const { from, to, share } = stretch;
+  const since = time - from.time;
+  if (to === from) return { ...from, x: from.x + since * from.vx, y: from.y + since * from.vy };
   return { ...from, x: from.x + share * (to.x - from.x), y: from.y + share * (to.y - from.y) };
 }
 
@@ -58,7 +62,7 @@ export function positionText(position: PositionRow | undefined): string {
 }
 
 /** Each node's hops to each destination, in the order of time. */
-export function routesOf({ hops }: Picture): HopRow[][] {
+export function routesOf({ hops }: Pick<Picture, "hops">): HopRow[][] {
   return hops.strands.flatMap(({ rows }) => [
     ...groupBy(rows, ({ destination }) => destination).values(),
   ]);

@@ -1,14 +1,14 @@
 // Nodes on a plane: where they are, where they believe that they are, and how they reach each other.
 import { type Clock, fineInstant } from "../clock";
-import { type Child, html, setChildren } from "../dom";
-import { extent, groupBy, sum } from "../numbers";
+import { type Child, html, setChildren, whenUnlike } from "../dom";
+import { extent, groupBy, sum, unique } from "../numbers";
 import { type HopRow, type Picture, rowsOf, type SceneryRow } from "../picture";
 import { quantityText } from "../quantities";
 import { checkbox, choice, type LegendEntry, labelled, legend } from "../widgets/parts";
 import { player } from "../widgets/player";
 import { stage } from "../widgets/stage";
 import { zoomButtons } from "../widgets/steering";
-import { numberColumn, table, textColumn } from "../widgets/table";
+import { collator, numberColumn, table, textColumn } from "../widgets/table";
 import { coverageHint } from "./coverage";
 import { PlaneCamera, type PlaneFrame, paintPlane } from "./plane-paint";
 import {
@@ -25,6 +25,7 @@ const MOST_NAMED = 8;
 
 /** With more nodes, their reaches would hide each other. */
 const MOST_WITH_REACH = 30;
+const MOST_WITH_LINKS = 300;
 
 function cornersOf({ shape, x, y, x2, y2, radius }: SceneryRow) {
   if (shape === "wall" || shape === "box")
@@ -38,7 +39,7 @@ function cornersOf({ shape, x, y, x2, y2, radius }: SceneryRow) {
   ];
 }
 
-function keyOf(nodes: PlaneNode[], routed: boolean): HTMLElement {
+function keyOf(nodes: PlaneNode[], routed: boolean, linked: boolean): LegendEntry[] {
   const moving = nodes.filter(({ moves }) => moves);
   const named = moving.length <= MOST_NAMED ? moving : [];
   const entries: (LegendEntry | false)[] = [
@@ -46,10 +47,11 @@ function keyOf(nodes: PlaneNode[], routed: boolean): HTMLElement {
     moving.length < nodes.length && ["Fixed node", "muted"],
     moving.length > 0 && ["True path", "muted", "stroke"],
     nodes.some(({ estimates }) => estimates.length) && ["Estimate", "muted", "dots"],
+    linked && ["Radio link", "accent", "dashes"],
     routed && ["Next hop", "holds", "stroke"],
     nodes.some(({ truth }) => truth.some(({ off }) => off)) && ["Off", "fails", "cross"],
   ];
-  return legend(entries.filter((entry) => entry !== false));
+  return entries.filter((entry) => entry !== false);
 }
 
 /** Over the times of its estimates. */
@@ -87,70 +89,119 @@ function destinationsOf(routes: HopRow[][]): string[] {
   return groups.sort((a, b) => b[1].length - a[1].length).map(([name]) => name);
 }
 
-export function planeView(picture: Picture, clock: Clock): Child {
-  const { positions, hops, end } = picture;
-  const nodes = nodesOf(picture);
-  if (!nodes.length) return null;
-  const scenery = rowsOf(picture.scenery);
-  const routes = routesOf(picture);
-  const destinations = destinationsOf(routes);
-  const accuracies = nodes.flatMap(accuracyOf);
-  const truths = nodes.flatMap(({ truth, estimates }) => (truth.length ? truth : estimates));
+/** What the live page adds: its own height, and clicks. It shows links in place of reaches. */
+export interface Watching {
+  height(): number;
+  pick(name: string): void;
+}
+
+/** `load` gives it its rows, and again whenever there are more. */
+export function plane(watching?: Watching) {
   const frame: PlaneFrame = {
-    time: end,
-    nodes,
-    scenery,
+    time: 0,
+    nodes: [],
+    scenery: [],
     hops: [],
     estimates: true,
-    reach: nodes.length <= MOST_WITH_REACH,
+    reach: false,
+    links: false,
+    selection: "",
   };
-  let destination = destinations[0];
-
-  const camera = new PlaneCamera([...truths, ...scenery.flatMap(cornersOf)], () => repaint());
+  let routes: HopRow[][] = [];
+  let accuracies: Accuracy[] = [];
+  let destination: string | undefined;
+  let chosen = false;
+  const camera = new PlaneCamera(() => repaint());
   const { element, repaint } = stage({
     label: "The nodes on their plane",
     camera,
-    heightFor: (width) => camera.resize(width),
+    heightFor: (width) => camera.resize(width, watching?.height()),
     paint: (scene) => paintPlane(scene, camera, frame),
+    pick: watching?.pick,
   });
-  const figures = html("div", { hidden: !accuracies.length });
+  const controls = html("span", { class: "controls" });
+  const [key, figures] = [html("div"), html("div")];
+  const showKey = whenUnlike((entries: LegendEntry[]) => setChildren(key, legend(entries)));
 
   function update(change: Partial<PlaneFrame>) {
     Object.assign(frame, change);
-    frame.hops = hopsAt(routes, frame.time).filter((hop) => hop.destination === destination);
-    setChildren(figures, accuracyTable(accuracies, frame.time));
+    const { nodes, time } = frame;
+    frame.hops = hopsAt(routes, time).filter((hop) => hop.destination === destination);
+    camera.cover(nodes.flatMap(({ truth }) => positionAt(truth, time) ?? []));
+    showKey(keyOf(nodes, routes.length > 0, frame.links));
+    figures.hidden = !accuracies.length;
+    setChildren(figures, accuracyTable(accuracies, time));
     repaint();
   }
 
-  update({});
-  const routeTo = (index: number) => {
-    destination = destinations[index];
-    update({});
-  };
-  const labels = destinations.map(
-    (name) => nodes.find((node) => node.name === name)?.label ?? name,
-  );
-  const controls = html(
-    "span",
-    { class: "controls" },
-    routes.length > 0 && labelled("Routes to", choice([...labels, "Nowhere"], routeTo)),
-    nodes.some(({ estimates }) => estimates.length) &&
-      checkbox("Estimates", true, (estimates) => update({ estimates })),
-    nodes.some(({ truth }) => truth.some(({ radius }) => radius > 0)) &&
-      checkbox("Radio reach", frame.reach, (reach) => update({ reach })),
-  );
-  const changes = routes.length > 0 || positions.strands.some(({ rows }) => rows.length > 1);
+  const offer = whenUnlike(({ names, estimates, radios }: Offer) => {
+    const labelOf = (name: string) => frame.nodes.find((node) => node.name === name)?.label ?? name;
+    const routeTo = choice([...names.map(labelOf), "Nowhere"], (index) => {
+      [destination, chosen] = [names[index], true];
+      update({});
+    });
+    routeTo.selectedIndex = destination ? names.indexOf(destination) : names.length;
+    setChildren(
+      controls,
+      names.length > 0 && labelled("Routes to", routeTo),
+      estimates && checkbox("Estimates", frame.estimates, (on) => update({ estimates: on })),
+      radios && checkbox("Radio reach", frame.reach, (reach) => update({ reach })),
+      radios &&
+        frame.nodes.length <= MOST_WITH_LINKS &&
+        checkbox("Radio links", frame.links, (links) => update({ links })),
+    );
+  });
+
+  function load(picture: Pick<Picture, "positions" | "hops">, scenery: SceneryRow[]) {
+    const nodes = nodesOf(picture);
+    const radios = nodes.some(({ truth }) => truth.some(({ radius }) => radius > 0));
+    if (!frame.nodes.length) {
+      frame.reach = !watching && nodes.length <= MOST_WITH_REACH;
+      frame.links = !!watching && radios && nodes.length <= MOST_WITH_LINKS;
+    }
+    Object.assign(frame, { nodes, scenery });
+    routes = routesOf(picture);
+    accuracies = nodes.flatMap(accuracyOf);
+    const names = destinationsOf(routes);
+    if (!chosen) destination = names[0];
+    const truths = nodes.flatMap(({ truth, estimates }) => (truth.length ? truth : estimates));
+    camera.cover([...truths, ...scenery.flatMap(cornersOf)]);
+    const first = chosen ? [] : names.slice(0, 1);
+    offer({
+      names: unique([...first, ...names.sort(collator.compare)]),
+      estimates: nodes.some(({ estimates }) => estimates.length),
+      radios,
+    });
+  }
+
+  const toolbar = html("div", { class: "toolbar" }, controls, zoomButtons(camera));
+  return { toolbar, canvas: element, notes: [key, figures], load, update };
+}
+
+interface Offer {
+  /** Of the destinations. */
+  names: string[];
+  estimates: boolean;
+  radios: boolean;
+}
+
+export function planeView(picture: Picture, clock: Clock): Child {
+  const { positions, hops, end } = picture;
+  if (!positions.strands.length) return null;
+  const { toolbar, canvas, notes, load, update } = plane();
+  load(picture, rowsOf(picture.scenery));
+  update({ time: end });
+  const changes = hops.strands.length > 0 || positions.strands.some(({ rows }) => rows.length > 1);
   return [
-    html("div", { class: "toolbar" }, controls, zoomButtons(camera)),
-    element,
+    toolbar,
+    canvas,
     changes &&
       player(
         end,
         (time) => fineInstant(clock, time, end / 1000),
         (time) => update({ time }),
       ),
-    keyOf(nodes, routes.length > 0),
-    figures,
+    notes,
     coverageHint(picture, { paths: positions, routes: hops, obstacles: picture.scenery }, clock),
   ];
 }

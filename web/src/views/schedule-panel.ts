@@ -1,6 +1,6 @@
 // The schedule of one processor or network: a lane for each task, handler or node.
 import { type Clock, fineInstant } from "../clock";
-import { html } from "../dom";
+import { html, setChildren } from "../dom";
 import { groupBy, linearScale, unique } from "../numbers";
 import { countUntil, labeller, type MarkRow, type ScheduleRow, type Strand } from "../picture";
 import { quantityText } from "../quantities";
@@ -65,11 +65,20 @@ interface Lane {
   troubles: MarkRow[];
 }
 
-function lanesOf(schedule: ScheduleRow[], marks: MarkRow[], styles: Style[]): Lane[] {
+/** Those in `order` come first. */
+function lanesOf(
+  schedule: ScheduleRow[],
+  marks: MarkRow[],
+  styles: Style[],
+  order: string[],
+): Lane[] {
   const positions = new Map(styles.map(({ state }, i) => [state, i]));
   const marksByLane = groupBy(marks, ({ lane }) => lane);
-  return [...groupBy(schedule, ({ lane }) => lane)].map(([name, all]) => {
-    const rows = all.filter(({ state }) => state !== "idle");
+  const rowsByLane = groupBy(schedule, ({ lane }) => lane);
+  return unique([...order, ...rowsByLane.keys()]).map((name) => {
+    const rows = (rowsByLane.get(name) ?? []).filter(
+      ({ state, duration }) => state !== "idle" && duration > 0,
+    );
     const own = (marksByLane.get(name) ?? []).sort((a, b) => a.time - b.time);
     const intervals = rows.map(({ time, duration, state }, i): Interval => {
       return [time, time + duration, positions.get(state) ?? 0, i, 0];
@@ -85,14 +94,14 @@ function lanesOf(schedule: ScheduleRow[], marks: MarkRow[], styles: Style[]): La
   });
 }
 
-function keyOf(lanes: Lane[], styles: Style[]): HTMLElement {
+function keyOf(lanes: Lane[], styles: Style[]): LegendEntry[] {
   const troubles = unique(lanes.flatMap((lane) => unique(lane.troubles.map(({ mark }) => mark))));
   const entries = styles
     .slice(0, MOST_IN_KEY)
     .map(({ state, colour }): LegendEntry => [wordFor(state), colour]);
   if (lanes.some(({ releases }) => releases.length)) entries.push(["Release", "text", "tick"]);
   if (troubles.length) entries.push([troubles.map(wordFor).join(", "), "fails", "wedge"]);
-  return legend(entries);
+  return entries;
 }
 
 function paintMarks(context: CanvasRenderingContext2D, lane: Lane, frame: Frame) {
@@ -125,27 +134,47 @@ export function schedulePanel(
 ): Panel {
   const end = Math.min(schedule.end, marks?.end ?? Infinity);
   const kept = <Row extends { time: number }>(rows: Row[]) => rows.filter(({ time }) => time < end);
-  const styles = stylesFor(schedule.rows);
-  const all = lanesOf(kept(schedule.rows), kept(marks?.rows ?? []), styles);
-  const lanes = all.slice(0, MOST_LANES);
-  const cores = schedule.rows.some(({ core }) => core > 0);
+  let styles: Style[] = [];
+  let lanes: Lane[] = [];
+  let cores = false;
+  let read: unknown[] = [];
+  let headed = "";
   const caption = ({ state, core, note }: ScheduleRow) =>
     [cores && state === "running" && `core ${core}`, note].filter(Boolean).join(", ");
-  const names = lanes.map(({ name }) => name);
   const note = hint("Heights are shares of time; zoom in for more.");
-  const head = [
-    html("h3", {}, title),
-    keyOf(lanes, styles),
-    note,
-    omittedHint(all.length - lanes.length, "lane"),
-  ];
-  const { element, canvas } = panelElements(
-    `Schedule of ${title}`,
-    head,
-    laneLabels(names.map(labeller(names))),
-  );
+  const gutter = html("div");
+  const { element, canvas, head } = panelElements(`Schedule of ${title}`, null, gutter);
+
+  /** A run adds rows, and may add lanes and states. */
+  function catchUp() {
+    const latest = [schedule.rows.at(-1), marks?.rows.at(-1)];
+    if (latest.every((row, i) => row === read[i])) return;
+    read = latest;
+    styles = stylesFor(schedule.rows);
+    cores = schedule.rows.some(({ core }) => core > 0);
+    const all = lanesOf(
+      kept(schedule.rows),
+      kept(marks?.rows ?? []),
+      styles,
+      lanes.map(({ name }) => name),
+    );
+    lanes = all.slice(0, MOST_LANES);
+    const entries = keyOf(lanes, styles);
+    if (headed === String([all.length, entries])) return;
+    headed = String([all.length, entries]);
+    const names = lanes.map(({ name }) => name);
+    setChildren(gutter, laneLabels(names.map(labeller(names))));
+    setChildren(
+      head,
+      html("h3", {}, title),
+      legend(entries),
+      note,
+      omittedHint(all.length - lanes.length, "lane"),
+    );
+  }
 
   function paint(frame: Frame) {
+    catchUp();
     const context = beginPanel(canvas, frame, lanes.length * LANE_HEIGHT, end);
     const fills = styles.map((style) => colour(style.colour));
     const labelFont = font(11);
@@ -188,7 +217,8 @@ export function schedulePanel(
     const state =
       row && row.time <= time + pixel / 2
         ? [
-            `${wordFor(row.state)} for ${quantityText(row.duration, "s", 6)}`,
+            wordFor(row.state) +
+              (row.duration < Infinity ? ` for ${quantityText(row.duration, "s", 6)}` : ""),
             caption(row),
             `From ${exactly(row.time)}`,
           ]
@@ -200,6 +230,7 @@ export function schedulePanel(
     ];
   }
 
-  const troubles = lanes.flatMap((lane) => lane.troubles.map(({ time }) => time));
+  catchUp();
+  const troubles = () => lanes.flatMap((lane) => lane.troubles.map(({ time }) => time));
   return { element, canvas, paint, describe, troubles };
 }

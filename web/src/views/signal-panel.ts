@@ -21,16 +21,15 @@ export interface Trace {
   colour: string;
   dashed: boolean;
   strand: Strand<SignalRow>;
-  /** Of its run. */
-  end: number;
+  picture: { end: number };
 }
 
 type Corner = [time: number, value: number];
 
 /** A held value lasts to the end of what was kept, and a smooth one to its last point. */
-function lastTime({ strand: { rows, end }, end: runEnd }: Trace): number {
+function lastTime({ strand: { rows, end }, picture }: Trace): number {
   const last = rows.at(-1) ?? rows[0];
-  return last.held ? Math.min(end, runEnd) : last.time;
+  return last.held ? Math.min(end, picture.end) : last.time;
 }
 
 function valueAt(trace: Trace, time: number): number {
@@ -136,5 +135,5 @@ export function signalPanel(traces: Trace[], entries: LegendEntry[], clock: Cloc
     return [fineInstant(clock, time, pixel), ...lines];
   }
 
-  return { element, canvas, paint, describe, troubles: [] };
+  return { element, canvas, paint, describe, troubles: () => [] };
 }

@@ -1,14 +1,11 @@
 // Signals, and beneath them the schedules of processors and networks, on one time axis.
-import { type Clock, fineInstant, fineTicks } from "../clock";
-import { type Child, html, setChildren } from "../dom";
-import { extent, groupBy, type Range, unique } from "../numbers";
-import type { Picture } from "../picture";
-import { drawing, font, seriesColour, textWidth } from "../widgets/drawing";
-import { button, choice, type LegendEntry, labelled } from "../widgets/parts";
-import { steer, zoomButtons } from "../widgets/steering";
+import type { Clock } from "../clock";
+import { type Child, html } from "../dom";
+import { groupBy, unique } from "../numbers";
+import type { Picture, Timings } from "../picture";
+import { seriesColour } from "../widgets/drawing";
+import { choice, type LegendEntry, labelled } from "../widgets/parts";
 import { collator } from "../widgets/table";
-import { hideTooltip, showTooltip } from "../widgets/tooltip";
-import { Viewport } from "../widgets/viewport";
 import {
   type Arrangement,
   arrange,
@@ -22,17 +19,14 @@ import { coverageHint } from "./coverage";
 import type { Panel } from "./panel";
 import { schedulePanel } from "./schedule-panel";
 import { signalPanel, type Trace } from "./signal-panel";
-
-/** The shortest period on show: in seconds, and as a share of the run, so that doubles resolve it. */
-const SHORTEST = 1e-7;
-const DEEPEST_ZOOM = 1e-11;
+import { Timeline } from "./timeline-frame";
 
 /** So many can be told apart by their colours. */
 const MOST_COMPARED = 8;
 
 export interface Variant {
   name: string;
-  picture: Picture;
+  picture: Timings;
 }
 
 export interface OtherVariant {
@@ -47,7 +41,7 @@ function signalPanels(variants: Variant[], charts: Charts, clock: Clock): Panel[
     picture.signals.strands.map((strand) => {
       const signal = strand.rows[0].name;
       const label = variants.length > 1 ? `${signal} (${name})` : signal;
-      return { signal, place, label, strand, end: picture.end, chart: charts.get(signal) ?? 0 };
+      return { signal, place, label, strand, picture, chart: charts.get(signal) ?? 0 };
     }),
   );
   const shown = all.filter(({ chart }) => chart > 0);
@@ -93,32 +87,19 @@ function schedulePanels(variants: Variant[], shown: Schedules, clock: Clock): Pa
   return [...groupBy(all, ({ owner }) => owner).values()].flat().map(({ panel }) => panel);
 }
 
-/** Fewer where the texts have many digits. */
-function ticksFor(clock: Clock, range: Range, width: number) {
-  const labelFont = font(12);
-  for (let room = width; ; room *= 0.7) {
-    const ticks = fineTicks(clock, range, room);
-    const widest = Math.max(...ticks.map(({ text }) => textWidth(text, labelFont)));
-    if (ticks.length * (widest + 16) < width || room < 100) return ticks;
-  }
-}
-
-/** Centres the next trouble, or else the first, close enough to see single jobs around it. */
-function showNextTrouble(viewport: Viewport, troubles: number[], span: number): void {
-  const zoomed = viewport.span <= span * 1.001;
-  const after = zoomed ? viewport.timeAt(0.501) : -Infinity;
-  const [next] = extent(troubles.filter((time) => time > after));
-  const time = next < Infinity ? next : extent(troubles)[0];
-  const shown = Math.min(span, viewport.span, 2 * time || span);
-  viewport.show(time - shown / 2, shown);
+export function panelsFor(variants: Variant[], shown: Arrangement, clock: Clock): Panel[] {
+  return [
+    ...signalPanels(variants, shown.charts, clock),
+    ...schedulePanels(variants, shown.schedules, clock),
+  ];
 }
 
 /** A period that holds a few dozen intervals of the busiest schedule. */
-function closeSpan({ schedule, end }: Picture): number {
-  return Math.min(
-    end,
-    ...schedule.strands.map((one) => (60 * Math.min(one.end, end)) / one.rows.length),
+export function closeSpan({ schedule, end }: Timings): number {
+  const spans = schedule.strands.map(
+    ({ rows, ...one }) => (60 * (Math.min(one.end, end) - rows[0].time)) / rows.length,
   );
+  return Math.min(end, ...spans);
 }
 
 function comparison(others: OtherVariant[], chosen: (variants: Variant[]) => void): Child {
@@ -135,7 +116,7 @@ function comparison(others: OtherVariant[], chosen: (variants: Variant[]) => voi
 }
 
 export function timelineView(
-  own: Variant,
+  own: { name: string; picture: Picture },
   others: OtherVariant[],
   clock: Clock,
   shown: Arrangement,
@@ -145,79 +126,21 @@ export function timelineView(
   arrange(shown.charts, own.picture);
   chooseSchedules(shown.schedules, own.picture);
 
-  let variants = [own];
-  let panels: Panel[] = [];
-  const axis = html("div", { class: "axis", "aria-hidden": "true" });
-  const period = html("output");
-  const cursor = html("div", { class: "cursor", hidden: true });
-  const body = drawing(paint);
-  const shortest = Math.max(SHORTEST, end * DEEPEST_ZOOM);
-  const viewport = new Viewport([0, end], shortest, shown.range ?? [0, end], () => {
-    shown.range = viewport.span < end ? viewport.range : undefined;
-    paint();
-  });
-  const troubles = () => panels.flatMap((panel) => panel.troubles);
-  const trouble = button("Next trouble", () =>
-    showNextTrouble(viewport, troubles(), closeSpan(own.picture)),
-  );
-
-  function paint() {
-    const { range, span } = viewport;
-    const width = axis.clientWidth;
-    if (!width) return;
-    const ticks = ticksFor(clock, range, width);
-    hideTooltip();
-    cursor.hidden = true;
-    for (const panel of panels) panel.paint({ range, width, ticks });
-    setChildren(axis, viewport.tickLabels(ticks, width));
-    period.value = range.map((time) => fineInstant(clock, time, span / 100)).join(" to ");
-  }
-
-  function hover({ canvas, describe }: Panel, event: PointerEvent) {
-    const time = viewport.timeAt(event.offsetX / canvas.clientWidth);
-    const lines = describe(time, event.offsetY, viewport.span / canvas.clientWidth);
-    cursor.hidden = false;
-    cursor.style.left = `calc(var(--gutter) + ${event.offsetX}px)`;
-    if (lines.length) showTooltip(event.clientX, event.clientY, lines);
-    else hideTooltip();
-  }
-
-  function build() {
-    panels = [
-      ...signalPanels(variants, shown.charts, clock),
-      ...schedulePanels(variants, shown.schedules, clock),
-    ];
-    for (const panel of panels) steer(panel.canvas, viewport, (event) => hover(panel, event));
-    setChildren(
-      body,
-      panels.map(({ element }) => element),
-      cursor,
-    );
-    trouble.hidden = !troubles().length;
-    paint();
-  }
-
-  body.onpointerleave = () => cursor.toggleAttribute("hidden", true);
-  build();
+  let variants: Variant[] = [own];
+  const build = () => timeline.show(panelsFor(variants, shown, clock));
   const compare = comparison(others, (chosen) => {
     variants = [own, ...chosen];
     build();
   });
-  const toolbar = html(
-    "div",
-    { class: "toolbar" },
-    period,
-    compare,
-    html("span", { class: "buttons" }, trouble),
-    zoomButtons(viewport),
-  );
+  const timeline: Timeline = new Timeline(clock, [0, end], shown.range ?? [0, end], compare, {
+    closeSpan: () => closeSpan(own.picture),
+    moved() {
+      shown.range = timeline.viewport.span < end ? timeline.viewport.range : undefined;
+    },
+  });
+  build();
   return [
-    html(
-      "div",
-      { class: "timeline" },
-      html("div", { class: "ruler" }, toolbar, viewport.slider, axis),
-      body,
-    ),
+    timeline.element,
     arranger(shown, own.picture, build),
     coverageHint(
       own.picture,

@@ -81,6 +81,11 @@ export function capitalised(text: string): string {
   return text.replace(/^./, (letter) => letter.toUpperCase());
 }
 
+/** "switch off" for "switch_off". */
+export function wordsOf(name: string): string {
+  return name.replaceAll("_", " ");
+}
+
 export function hint(...children: Child[]): HTMLElement {
   return html("p", { class: "hint" }, children);
 }

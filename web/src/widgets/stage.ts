@@ -15,6 +15,8 @@ interface Target {
   describe(): string[];
   /** In pixels: it wins against others that are nearer by less than this. */
   weight: number;
+  /** What a click on it picks. */
+  name: string;
 }
 
 export interface Stroke {
@@ -124,8 +126,8 @@ export class Scene {
     }
   }
 
-  target(at: Point, describe: () => string[], weight = 0): void {
-    if (this.shows(at)) this.targets.push({ at, describe, weight });
+  target(at: Point, describe: () => string[], weight = 0, name = ""): void {
+    if (this.shows(at)) this.targets.push({ at, describe, weight, name });
   }
 }
 
@@ -140,9 +142,10 @@ export interface StageOptions {
   camera: Steerable;
   heightFor(width: number): number;
   paint(scene: Scene): void;
+  pick?(name: string): void;
 }
 
-export function stage({ label, camera, heightFor, paint }: StageOptions) {
+export function stage({ label, camera, heightFor, paint, pick }: StageOptions) {
   const canvas = html("canvas", {
     tabindex: 0,
     class: "stage",
@@ -150,6 +153,7 @@ export function stage({ label, camera, heightFor, paint }: StageOptions) {
     "aria-label": `${label}. The arrow keys move it; plus and minus zoom.`,
   });
   let targets: Target[] = [];
+  let pointer: PointerEvent | undefined;
   const element = drawing(repaint);
   element.append(canvas);
 
@@ -159,15 +163,26 @@ export function stage({ label, camera, heightFor, paint }: StageOptions) {
     const height = Math.round(heightFor(width));
     const scene = new Scene(freshContext(canvas, width, height), width, height);
     scene.context.font = font(11, 500);
-    hideTooltip();
     paint(scene);
     targets = scene.targets;
+    point();
+  }
+
+  /** What is under the pointer may move, or change what it says. */
+  function point() {
+    const target =
+      pointer && canvas.matches(":hover") && nearest(targets, pointer.offsetX, pointer.offsetY);
+    if (pointer && target) showTooltip(pointer.clientX, pointer.clientY, target.describe());
+    else hideTooltip();
   }
 
   steer(canvas, camera, (event) => {
-    const target = nearest(targets, event.offsetX, event.offsetY);
-    if (target) showTooltip(event.clientX, event.clientY, target.describe());
-    else hideTooltip();
+    pointer = event;
+    point();
   });
+  canvas.onclick = ({ offsetX, offsetY }) => {
+    const name = nearest(targets, offsetX, offsetY)?.name;
+    if (name) pick?.(name);
+  };
   return { element, repaint };
 }

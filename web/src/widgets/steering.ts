@@ -66,7 +66,7 @@ export function steer(
   canvas.onpointerleave = hideTooltip;
 }
 
-export function zoomButtons(target: Steerable): HTMLElement {
+export function zoomButtons(target: Pick<Steerable, "zoom" | "showAll">): HTMLElement {
   return html(
     "span",
     { class: "buttons" },

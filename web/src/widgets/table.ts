@@ -60,6 +60,15 @@ function headerRow<Row>(columns: Column<Row>[], sort: (by: Column<Row>, sign: nu
   return html("tr", {}, headers);
 }
 
+function cellsOf<Row>(row: Row, columns: Column<Row>[]): HTMLElement[] {
+  return columns.map(({ cell, numeric }) => html("td", { class: numeric && "numeric" }, cell(row)));
+}
+
+export function scrollerOf(label: string, ...parts: HTMLElement[]): HTMLElement {
+  const attributes = { class: "scroller", tabindex: 0, role: "group", "aria-label": label };
+  return html("div", attributes, html("table", {}, parts));
+}
+
 export function table<Row>(options: TableOptions<Row>): HTMLElement {
   const { label, search, firstRows = 15 } = options;
   const columns = options.columns.filter((column) => column !== false);
@@ -78,11 +87,7 @@ export function table<Row>(options: TableOptions<Row>): HTMLElement {
     rows = sorted(options.rows, column, sign);
     update();
   });
-  const scroller = html(
-    "div",
-    { class: "scroller", tabindex: 0, role: "group", "aria-label": label },
-    html("table", {}, html("thead", {}, head), body),
-  );
+  const scroller = scrollerOf(label, html("thead", {}, head), body);
   const showAll = button("Show all", () => {
     limit = Infinity;
     update();
@@ -90,10 +95,7 @@ export function table<Row>(options: TableOptions<Row>): HTMLElement {
   });
 
   function rowElement(row: Row) {
-    const cells = columns.map(({ cell, numeric }) =>
-      html("td", { class: numeric && "numeric" }, cell(row)),
-    );
-    return html("tr", { class: options.rowClass?.(row) }, cells);
+    return html("tr", { class: options.rowClass?.(row) }, cellsOf(row, columns));
   }
 
   function update() {
@@ -111,4 +113,39 @@ export function table<Row>(options: TableOptions<Row>): HTMLElement {
   query.oninput = update;
   update();
   return html("div", { class: "table" }, search && rows.length > 8 && query, scroller, footer);
+}
+
+/** A table whose rows change. Only cells that differ are replaced, so focus and clicks survive. */
+export function liveTable<Row>(
+  label: string,
+  keyOf: (row: Row) => unknown,
+  columns: Column<Row>[],
+) {
+  const body = html("tbody");
+  const head = html(
+    "thead",
+    {},
+    headerRow(columns, () => {}),
+  );
+  let shown = new Map<unknown, HTMLElement>();
+
+  function rowElement(row: Row): HTMLElement {
+    const cells = cellsOf(row, columns);
+    const old = shown.get(keyOf(row));
+    if (!old) return html("tr", {}, cells);
+    cells.forEach((cell, i) => {
+      if (!cell.isEqualNode(old.children[i] ?? null)) old.children[i]?.replaceWith(cell);
+    });
+    return old;
+  }
+
+  function show(rows: Row[]): void {
+    shown = new Map(rows.map((row) => [keyOf(row), rowElement(row)]));
+    const elements = [...shown.values()];
+    const same =
+      elements.length === body.rows.length && elements.every((one, i) => one === body.rows[i]);
+    if (!same) setChildren(body, elements);
+  }
+
+  return { element: scrollerOf(label, head, body), show };
 }

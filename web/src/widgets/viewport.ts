@@ -16,10 +16,10 @@ export class Viewport implements Steerable {
   range: Range;
 
   constructor(
-    private readonly whole: Range,
+    private whole: Range,
     private readonly shortest: number,
     [from, to]: Range,
-    private readonly changed: () => void,
+    private readonly changed: (zoomed: boolean) => void,
   ) {
     this.range = this.#place(from, to - from);
     this.slider.oninput = () => this.show(this.slider.valueAsNumber);
@@ -43,8 +43,15 @@ export class Viewport implements Steerable {
   }
 
   show(from: number, span = this.span): void {
+    const zoomed = span !== this.span;
     this.range = this.#place(from, span);
-    this.changed();
+    this.changed(zoomed);
+  }
+
+  /** For a chart that grows. This is not the user's doing, so nobody is told. */
+  reach(whole: Range, from: number, span: number): void {
+    this.whole = whole;
+    this.range = this.#place(from, span);
   }
 
   pan(share: number): void {

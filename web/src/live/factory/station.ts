@@ -1,0 +1,147 @@
+// One station's box: the states of its units, or how full it is.
+import type { State } from "../../data";
+import { setText, svg } from "../../dom";
+import { groupBy } from "../../numbers";
+import { numberText } from "../../quantities";
+import { NODE_HEIGHT } from "../../views/flow-layout";
+import { stateWords } from "../../views/states";
+import { font, shortened } from "../../widgets/drawing";
+import type { Point } from "../../widgets/stage";
+import { entityOf, groupName, ownName } from "../model";
+import { whenChanged } from "../rows";
+import type { Session } from "../session";
+import { NODE_WIDTH, type Stop } from "./layout";
+import type { Station, UnitState, Works } from "./works";
+
+const PADDING = 9;
+const ROOM = NODE_WIDTH - 2 * PADDING;
+const MOST_SLOTS = 15;
+
+/** What a box says of units in different states: the first of these that any is in. */
+const telling: State[] = ["down", "busy", "setup", "blocked", "starved", "off"];
+
+const shortWords = { ...stateWords, starved: "Idle" };
+
+export interface Piece {
+  element: SVGElement;
+  draw(time: number): void;
+}
+
+function chiefState(units: UnitState[]): State | undefined {
+  return telling.find((state) => units.some((unit) => unit.state === state));
+}
+
+function unitsCaption(units: UnitState[], state: State): string {
+  const count = units.filter((unit) => unit.state === state).length;
+  if (units.length > 1) return `${count} of ${units.length} ${shortWords[state].toLowerCase()}`;
+  const product = state === "busy" || state === "setup" ? units[0]?.product : "";
+  return [shortWords[state], product].filter(Boolean).join(": ");
+}
+
+function slots(kinds: string[]): SVGElement[] {
+  const gap = kinds.length > MOST_SLOTS ? 0 : 2;
+  const pitch = (ROOM + gap) / kinds.length;
+  return kinds.map((kind, i) =>
+    svg("rect", { class: kind, x: PADDING + i * pitch, width: pitch - gap, height: 6, rx: gap }),
+  );
+}
+
+/** A slot for each place of a small queue. Others fill a bar, against the most that they have held. */
+function filling(level: number, places: number, peak: number): SVGElement[] {
+  if (places > 0 && places <= MOST_SLOTS)
+    return slots(Array.from({ length: places }, (_, i) => (i < level ? "full" : "free")));
+  const whole = places > 0 ? places : Math.max(peak, 10);
+  const bar = (kind: string, width: number) =>
+    svg("rect", { class: kind, x: PADDING, width, height: 6, rx: 2 });
+  return [bar("free", ROOM), bar("full", ROOM * Math.min(1, Math.max(0, level) / whole))];
+}
+
+export function factsOf(session: Session, works: Works, station: Station) {
+  return (): [string, string][] => {
+    const { time } = session.playhead;
+    const level = works.levelAt(station, time);
+    const units = groupBy(works.statesAt(station, time), ({ state }) => state);
+    if (session.steerable) return [];
+    if (level !== undefined) return [[works.gaugeOf(station)?.word ?? "", numberText(level)]];
+    return [...units].map(([state, some]) => [
+      stateWords[state].toLowerCase(),
+      String(some.length),
+    ]);
+  };
+}
+
+export function makePressable(element: SVGElement, press: () => void): void {
+  element.setAttribute("role", "button");
+  element.setAttribute("tabindex", "0");
+  element.onclick = press;
+  element.onkeydown = (event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    press();
+  };
+}
+
+export function stationBox(session: Session, works: Works, stop: Stop, [x, y]: Point): Piece {
+  const { name, station, way } = stop;
+  const title = station ? ownName(name) : `${way} ${entityOf(name)}`;
+  const type = session.model.components.get(groupName(name))?.type ?? "";
+  const caption = svg("text", { x: NODE_WIDTH / 2, y: 32 });
+  const gauge = svg("g", { class: "gauge", transform: `translate(0 ${NODE_HEIGHT - 11})` });
+  const rx = station?.role === "server" ? 5 : 12;
+  const element = svg(
+    "g",
+    { transform: `translate(${x - NODE_WIDTH / 2} ${y - NODE_HEIGHT / 2})` },
+    svg("rect", { class: "frame", width: NODE_WIDTH, height: NODE_HEIGHT, rx }),
+    svg("text", { class: "name", x: NODE_WIDTH / 2, y: 17 }, shortened(title, font(12, 600), ROOM)),
+    caption,
+    gauge,
+  );
+  const say = (text: string, kind: string) => {
+    setText(caption, shortened(text, font(11), ROOM + PADDING));
+    element.setAttribute("aria-label", `${name}: ${text}`);
+    element.setAttribute("class", `node ${kind}${session.selection === name ? " picked" : ""}`);
+  };
+  if (!station) {
+    say(ownName(name), "signpost");
+    return { element, draw() {} };
+  }
+  makePressable(element, () => session.select(name, factsOf(session, works, station)));
+
+  let units: UnitState[] = [];
+  let level: number | undefined;
+  let peak = 0;
+  const paint = whenChanged(() => {
+    const state = chiefState(units);
+    const word = works.gaugeOf(station)?.word;
+    if (state) {
+      say(unitsCaption(units, state), `machine ${state}`);
+      gauge.replaceChildren(...slots(units.map((unit) => unit.state)));
+    } else if (level === undefined) {
+      say(type, "station");
+    } else {
+      const { places } = station;
+      const limited = station.role === "store" && places > 0;
+      const words = limited
+        ? `of ${numberText(places)}`
+        : station.role === "store"
+          ? "waiting"
+          : word;
+      say(
+        `${numberText(level)} ${words}`,
+        limited && level >= places ? "station filled" : "station",
+      );
+      peak = Math.max(peak, level);
+      if (word === "inside" || word === "in stock")
+        gauge.replaceChildren(...filling(level, limited ? places : 0, peak));
+    }
+  });
+
+  function draw(time: number) {
+    if (!station) return;
+    units = works.statesAt(station, time);
+    level = works.levelAt(station, time);
+    paint(session.selection === name, level, ...units);
+  }
+
+  return { element, draw };
+}

@@ -1,0 +1,185 @@
+// What moves: parts between stations, forklifts on the floor, and trucks on their roads.
+import { setText, svg } from "../../dom";
+import { clamp } from "../../numbers";
+import { numberText } from "../../quantities";
+import { NODE_HEIGHT } from "../../views/flow-layout";
+import { stateWords } from "../../views/states";
+import { font, seriesColour, shortened } from "../../widgets/drawing";
+import type { Point } from "../../widgets/stage";
+import { entityOf, inEntity, ownName } from "../model";
+import type { Session } from "../session";
+import type { Layout, Plant } from "./layout";
+import { factsOf, makePressable, type Piece } from "./station";
+import type { Station, Trip, UnitState, Works } from "./works";
+
+/** A part moves in no time, so it is shown on its way for so many milliseconds. */
+const CROSSING = 600;
+const LEAST_HEADWAY = 90;
+const MOST_AT_ONCE = 300;
+
+const MOST_VEHICLES = 24;
+
+/** Vehicles keep to a lane below the stations' boxes. */
+const LANE = NODE_HEIGHT / 2 + 17;
+
+export const ROAD_HEIGHT = 66;
+
+const calm = matchMedia("(prefers-reduced-motion: reduce)");
+
+/** Each part follows its link by an animation that the browser runs. */
+export function movingParts(works: Works, plant: Plant, layout: Layout): Piece {
+  const element = svg("g", { class: "moving" });
+  const places = new Map(plant.stops.map(({ name }, i) => [name, i]));
+  const paths = new Map(layout.paths.map((path) => [String(path.link), path]));
+  const lastLeft = new Map<string, number>();
+  let shown: number | undefined;
+
+  function wayOf(from: string, to: string) {
+    const end = places.get(to) ?? -1;
+    const gate = plant.links.find(([first, last]) => last === end && plant.stops[first]?.way);
+    const start = places.get(from) ?? gate?.[0] ?? -1;
+    const [here, there] = [layout.centres[start], layout.centres[end]];
+    return (
+      paths.get(`${start},${end}`) ??
+      (here && there && { path: `M${here}L${there}`, backward: false })
+    );
+  }
+
+  function draw(time: number) {
+    const passages = calm.matches ? [] : works.passagesIn(shown ?? time, time, MOST_AT_ONCE);
+    shown = time;
+    for (const { from, to, product } of passages) {
+      const key = `${from} ${to}`;
+      const crowded = performance.now() - (lastLeft.get(key) ?? -Infinity) < LEAST_HEADWAY;
+      const way = !crowded && element.childElementCount < MOST_AT_ONCE && wayOf(from, to);
+      if (!way) continue;
+      lastLeft.set(key, performance.now());
+      const fill = `var(--${seriesColour(works.productIndex(product))})`;
+      const dot = svg("circle", { r: 5, style: `fill: ${fill}; offset-path: path("${way.path}")` });
+      const direction = way.backward ? "reverse" : "normal";
+      element.append(dot);
+      dot.animate({ offsetDistance: ["0%", "100%"] }, { duration: CROSSING, direction }).onfinish =
+        () => dot.remove();
+    }
+  }
+
+  return { element, draw };
+}
+
+function progressOf({ time, wait, duration }: Trip, now: number): number {
+  return duration > 0 ? clamp((now - time - wait) / duration, 0, 1) : 1;
+}
+
+const shapes = {
+  truck: "M-22-11h29v17h-29zM9-6h8l5 6v6H9z",
+  forklift: "M-15-2h4v-9h10l3 9h3v8h-20zM6-13h2v17h9v2H6z",
+};
+
+/** Where a vehicle is, and whether it faces left. */
+type Whereabouts = (unit: UnitState, trip: Trip | undefined, time: number) => [Point, boolean];
+
+function vehicles(session: Session, works: Works, station: Station, locate: Whereabouts): Piece {
+  const element = svg("g");
+  const truck = station.role !== "carrier";
+  const made: { whole: SVGElement; body: SVGElement; load: SVGElement }[] = [];
+
+  function make() {
+    const body = svg(
+      "g",
+      {},
+      svg("path", { d: truck ? shapes.truck : shapes.forklift }),
+      (truck ? [-14, 14] : [-9, 1]).map((cx) => svg("circle", { cx, cy: 7, r: 3.5 })),
+      !truck && svg("rect", { class: "cargo", x: 9, y: -6, width: 9, height: 9, rx: 1.5 }),
+    );
+    const load = svg("text", { y: 1.5 });
+    const whole = svg("g", {}, body, truck && load);
+    makePressable(whole, () => session.select(station.component, factsOf(session, works, station)));
+    element.append(whole);
+    return { whole, body, load };
+  }
+
+  function draw(time: number) {
+    works
+      .statesAt(station, time)
+      .slice(0, MOST_VEHICLES)
+      .forEach((unit, i) => {
+        made[i] ??= make();
+        const { whole, body, load } = made[i];
+        const trip = works.tripAt(unit, time);
+        const [[x, y], left] = locate(unit, trip, time);
+        const pieces = unit.state === "busy" || unit.state === "blocked" ? (trip?.pieces ?? 0) : 0;
+        const cargo = pieces ? `, with ${numberText(pieces)}` : "";
+        whole.setAttribute("transform", `translate(${x.toFixed(1)} ${y.toFixed(1)})`);
+        whole.setAttribute("class", `vehicle ${unit.state}${pieces ? " loaded" : ""}`);
+        whole.setAttribute(
+          "aria-label",
+          `${station.component} ${i + 1}: ${stateWords[unit.state]}${cargo}`,
+        );
+        body.setAttribute("transform", left ? "scale(-1 1)" : "");
+        load.setAttribute("x", left ? "7.5" : "-7.5");
+        setText(load, pieces ? numberText(pieces) : "");
+      });
+  }
+
+  return { element, draw };
+}
+
+/** Along the lane and then across, as the aisles run. */
+export function forklifts(
+  session: Session,
+  works: Works,
+  station: Station,
+  plant: Plant,
+  layout: Layout,
+): Piece {
+  const centres = new Map(plant.stops.map(({ name }, i) => [name, layout.centres[i]]));
+  const home = layout.centres.find(Boolean) ?? [0, 0];
+  const at = (name?: string) => centres.get(inEntity(entityOf(station.component), name ?? ""));
+  return vehicles(session, works, station, ({ unit }, trip, time) => {
+    const [u, v] = at(trip?.destination) ?? home;
+    const [x, y] = at(trip?.origin) ?? [u, v];
+    const [along, across] = [Math.abs(u - x), Math.abs(v - y)];
+    const gone = (trip ? progressOf(trip, time) : 0) * (along + across);
+    const parking = ((unit % 3) - 1) * 36;
+    const place: Point = [
+      x + Math.sign(u - x) * Math.min(gone, along) + parking,
+      y + Math.sign(v - y) * Math.max(0, gone - along) + LANE,
+    ];
+    return [place, u < x];
+  });
+}
+
+/** A fleet's way as a road from left to right: out on its far side, and back on the near one. */
+export function road(
+  session: Session,
+  works: Works,
+  station: Station,
+  ends: string[],
+  width: number,
+): Piece {
+  const [start, end] = [34, width - 34];
+  const trucks = vehicles(session, works, station, ({ unit, state }, trip, time) => {
+    const share = trip ? progressOf(trip, time) : 0;
+    if (trip?.destination && (share < 1 || state === "busy" || state === "blocked"))
+      return [[start + share * (end - start), 30], false];
+    if (trip?.origin && share < 1) return [[end - share * (end - start), 52], true];
+    return [[start + unit * 50, 52], false];
+  });
+  const label = (text: string, x: number, anchor: string) =>
+    svg("text", { x, y: 11, "text-anchor": anchor }, shortened(text, font(11), width / 3));
+  const element = svg(
+    "g",
+    { class: "road" },
+    svg("rect", { x: 4, y: 17, width: width - 8, height: 48, rx: 6 }),
+    svg("path", { class: "marking", d: `M14 41H${width - 14}` }),
+    label(ends[0] ?? "", 6, "start"),
+    svg(
+      "text",
+      { class: "name", x: width / 2, y: 11 },
+      shortened(ownName(station.component), font(12, 600), width / 4),
+    ),
+    label(ends[1] ?? "", width - 6, "end"),
+    trucks.element,
+  );
+  return { element, draw: trucks.draw };
+}

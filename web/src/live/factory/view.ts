@@ -1,0 +1,247 @@
+// The factory: a flow diagram or a floor plan for each plant.
+import { html, setChildren, svg } from "../../dom";
+import { groupBy, roundStep, sum } from "../../numbers";
+import { countText, quantityText } from "../../quantities";
+import { arrowMarker, edgeElement } from "../../views/flow";
+import type { Link } from "../../views/flow-links";
+import { states, stateWords } from "../../views/states";
+import { seriesColour } from "../../widgets/drawing";
+import { choice, hint, type LegendEntry, labelled, legend } from "../../widgets/parts";
+import { zoomButtons } from "../../widgets/steering";
+import { entityOf, groupName, inEntity, ownName } from "../model";
+import { Latest, whenChanged } from "../rows";
+import type { Session } from "../session";
+import { instantText } from "../times";
+import type { ViewType } from "../view";
+import { floorLayout, flowLayout, hasFloor, type Layout, type Plant, type Stop } from "./layout";
+import { type Piece, stationBox } from "./station";
+import { forklifts, movingParts, ROAD_HEIGHT, road } from "./traffic";
+import { type Station, Works } from "./works";
+
+const MOST_TOGETHER = 4;
+const MOST_STATIONS = 300;
+const MOST_SAMPLED = 500;
+const MOST_IN_KEY = 8;
+
+/** How far a small plant is enlarged to fill the window, and a large one reduced before it scrolls. */
+const SCALES = [1.9, 1.6, 1.35, 1.15, 1, 0.85];
+const LEAST_SCALE = 0.7;
+
+/** Pixels that a plant's frame and title take. */
+const FRAME = 50;
+
+function plantOf(session: Session, works: Works, name: string, stations: Station[]): Plant {
+  const stops: Stop[] = stations
+    .slice(0, MOST_STATIONS)
+    .map((station) => ({ name: station.component, station }));
+  const places = new Map(stops.map((stop, i) => [stop.name, i]));
+  const inside = (component: string) => entityOf(component) === groupName(name);
+  const placeOf = (component: string, way: "from" | "to") => {
+    if (inside(component)) return places.get(inEntity(name, ownName(component)));
+    const key = `${way} ${component}`;
+    if (!places.has(key)) places.set(key, stops.push({ name: component, way }) - 1);
+    return places.get(key);
+  };
+  const links = session.model.edges.all.flatMap(({ from, to, flow }): Link[] => {
+    if (!flow || from === to || !(inside(from) || inside(to))) return [];
+    const [first, last] = [placeOf(from, "from"), placeOf(to, "to")];
+    return first === undefined || last === undefined ? [] : [[first, last]];
+  });
+  const areas = works.areas.all.filter(
+    ({ component, shape }) => shape === "box" && entityOf(component) === name,
+  );
+  return { name, stops, links, areas };
+}
+
+function fleetsOf(session: Session, { stops }: Plant): number[] {
+  const typeOf = ({ name }: Stop) => session.model.components.get(groupName(name))?.type;
+  return stops.flatMap((stop, i) => (stop.station && typeOf(stop) === "fleet" ? i : []));
+}
+
+function floorMarks({ areas, pixelsPerMetre, width, height }: Layout) {
+  if (!pixelsPerMetre) return null;
+  const metres = roundStep(50 / pixelsPerMetre);
+  const left = width - 22 - metres * pixelsPerMetre;
+  return svg(
+    "g",
+    { class: "floor" },
+    areas.map(({ label, ...box }) => [
+      svg("rect", { ...box, rx: 4 }),
+      svg("text", { x: box.x + 9, y: box.y + 17 }, label),
+    ]),
+    svg("path", { d: `M${left} ${height - 12}v5H${width - 22}v-5` }),
+    svg("text", { class: "measure", x: left - 6, y: height - 5 }, quantityText(metres, "m")),
+  );
+}
+
+function plantPicture(session: Session, works: Works, plant: Plant, layout: Layout, scale: number) {
+  const { stops, links } = plant;
+  const onFloor = (station?: Station) => layout.pixelsPerMetre && station?.role === "carrier";
+  const roads = fleetsOf(session, plant).map((fleet, i) => {
+    const named = (stop?: Stop) => (stop?.station ? ownName(stop.name) : (stop?.name ?? ""));
+    const ends = [1, 0].map((side) =>
+      named(stops[links.find((link) => link[side] === fleet)?.[1 - side] ?? -1]),
+    );
+    const piece = road(session, works, stops[fleet]?.station as Station, ends, layout.width);
+    piece.element.setAttribute(
+      "transform",
+      `translate(0 ${layout.height + 4 + i * (ROAD_HEIGHT + 6)})`,
+    );
+    return piece;
+  });
+  const pieces: Piece[] = [
+    movingParts(works, plant, layout),
+    ...stops.flatMap((stop, i) => {
+      const centre = layout.centres[i];
+      return centre ? stationBox(session, works, stop, centre) : [];
+    }),
+    ...stops.flatMap(({ station }) =>
+      station && onFloor(station) ? forklifts(session, works, station, plant, layout) : [],
+    ),
+    ...roads,
+  ];
+  const height = heightOf(session, plant, layout);
+  const picture = svg(
+    "svg",
+    {
+      class: "chart flow",
+      width: layout.width * scale,
+      viewBox: `0 0 ${layout.width} ${height}`,
+      role: "group",
+      "aria-label": `Factory ${plant.name}`,
+    },
+    arrowMarker(),
+    floorMarks(layout),
+    layout.paths.map(edgeElement),
+    pieces.map(({ element }) => element),
+  );
+  return {
+    element: html("figure", {}, plant.name && html("figcaption", {}, plant.name), picture),
+    pieces,
+  };
+}
+
+function heightOf(session: Session, plant: Plant, layout: Layout): number {
+  return layout.height + 4 + fleetsOf(session, plant).length * (ROAD_HEIGHT + 6);
+}
+
+/** At the largest scale at which all the plants fit the window, if any does. */
+function arranged(session: Session, plants: Plant[], floors: boolean, box: HTMLElement) {
+  const [width, height] = [box.clientWidth - 16, box.clientHeight];
+  const fixed = plants.map((plant) => floors && hasFloor(plant) && floorLayout(plant));
+  const tries = plants.every(({ stops }) => stops.length < 40) ? SCALES : [1];
+  let shown: { plant: Plant; layout: Layout; scale: number }[] = [];
+  for (const most of tries) {
+    shown = plants.map((plant, i) => {
+      const layout = fixed[i] || flowLayout(plant, width / most);
+      return { plant, layout, scale: Math.max(LEAST_SCALE, Math.min(most, width / layout.width)) };
+    });
+    const heights = shown.map(
+      ({ plant, layout, scale }) => heightOf(session, plant, layout) * scale + FRAME,
+    );
+    if (sum(heights) <= height) break;
+  }
+  return shown;
+}
+
+function create(session: Session) {
+  const works = new Works(session);
+  const coverage = new Latest<{ table: string; until: number | null }>(({ table }) => table);
+  session.follow("coverage", coverage);
+  const controls = html("span", { class: "controls" });
+  const box = html("div", { class: "plants" });
+  const key = html("div", { class: "toolbar" });
+  const shown = { floors: true, plant: 0, zoom: 1 };
+  let pieces: Piece[] = [];
+  let remarks: string[] = [];
+  const change = (wish: Partial<typeof shown>) => {
+    Object.assign(shown, wish);
+    session.redraw();
+  };
+  const zoom = zoomButtons({
+    zoom: (factor) => change({ zoom: Math.min(Math.max(shown.zoom * Math.sqrt(factor), 0.25), 4) }),
+    showAll: () => change({ zoom: 1 }),
+  });
+  const groups = () => [...groupBy(works.stations.all, ({ component }) => entityOf(component))];
+
+  const offerChoices = whenChanged(() => {
+    const names = groups().map(([name]) => name);
+    const floors = groups().some(([name, stations]) =>
+      hasFloor(plantOf(session, works, name, stations)),
+    );
+    const sorts = choice(["Floor plan", "Flow diagram"], (i) => change({ floors: i === 0 }));
+    const plants = choice(names, (plant) => change({ plant }));
+    sorts.selectedIndex = Number(!shown.floors);
+    plants.selectedIndex = shown.plant;
+    setChildren(
+      controls,
+      floors && labelled("Show", sorts),
+      names.length > MOST_TOGETHER && labelled("Plant", plants),
+    );
+  });
+
+  const build = whenChanged(() => {
+    const all = groups();
+    const chosen = all.length > MOST_TOGETHER ? all.slice(shown.plant, shown.plant + 1) : all;
+    const plants = chosen.map(([name, stations]) => plantOf(session, works, name, stations));
+    const pictures = arranged(session, plants, shown.floors, box).map(({ plant, layout, scale }) =>
+      plantPicture(session, works, plant, layout, scale * shown.zoom),
+    );
+    pieces = pictures.flatMap((picture) => picture.pieces);
+    setChildren(
+      box,
+      pictures.map(({ element }) => element),
+    );
+    const stations = plants.flatMap(({ stops }) => stops.flatMap(({ station }) => station ?? []));
+    session.sample(
+      stations.flatMap((station) => works.gaugeOf(station)?.metric ?? []).slice(0, MOST_SAMPLED),
+    );
+    const omitted = sum(chosen.map(([, own]) => own.length)) - stations.length;
+    remarks = [
+      omitted > 0 ? `${countText(omitted, "more station")} can be found by name.` : "",
+      !session.stored && plants.some(({ name }) => name !== groupName(name))
+        ? "Counts are those of the whole group."
+        : "",
+    ];
+  });
+
+  const keptUntil = () =>
+    Math.min(...["states", "history"].map((table) => coverage.get(table)?.until ?? Infinity));
+  const showKey = whenChanged(() => {
+    const products = works.products.slice(0, MOST_IN_KEY);
+    const cut =
+      keptUntil() < Infinity &&
+      `States and parts are kept until ${instantText(session, keptUntil())}.`;
+    setChildren(
+      key,
+      legend(states.map((state) => [stateWords[state], state])),
+      legend(products.map((name, i): LegendEntry => [name || "Part", seriesColour(i), "disc"])),
+      [...remarks, cut].map((text) => text && hint(text)),
+    );
+  });
+
+  function draw(time: number) {
+    const count = works.stations.all.length;
+    const model = [count, works.areas.all.length, session.model.edges.all.length];
+    offerChoices(...model);
+    showKey(works.products.length, keptUntil(), ...remarks);
+    if (count) build(...model, box.offsetWidth, innerHeight, ...Object.values(shown));
+    box.classList.toggle("stale", time > keptUntil());
+    for (const piece of pieces) piece.draw(time);
+  }
+
+  const element = html(
+    "div",
+    { class: "factory" },
+    html("div", { class: "toolbar" }, controls, zoom),
+    box,
+    key,
+  );
+  return { element, draw };
+}
+
+export const factoryView: ViewType<Session> = {
+  title: "Factory",
+  suits: (session) => session.has("stations"),
+  create,
+};

@@ -1,0 +1,185 @@
+// The factory's rows, and how it stands at any time.
+import type { State } from "../../data";
+import { firstWhere } from "../../numbers";
+import type { SceneryRow, Timed } from "../../picture";
+import { entityOf, groupName, inEntity } from "../model";
+import { ALL_ROWS, Latest, Strands } from "../rows";
+import type { Session } from "../session";
+
+export interface Station {
+  component: string;
+  role: "server" | "store" | "source" | "transport" | "carrier" | "exit";
+  x: number | null;
+  y: number | null;
+  places: number;
+}
+
+export interface UnitState extends Timed {
+  unit: number;
+  state: State;
+  product: string;
+}
+
+export interface Trip extends Timed {
+  origin: string;
+  destination: string;
+  unit: number;
+  pieces: number;
+  wait: number;
+  duration: number;
+}
+
+/** A part goes from one station to the next. */
+export interface Passage {
+  time: number;
+  from: string;
+  to: string;
+  product: string;
+}
+
+interface HistoryRow extends Timed {
+  part: string;
+  product: string;
+  station: string;
+  event: string;
+}
+
+type Sample = Timed & { name: string; value: number | null };
+
+/** Of a run: enough for the time on show, which is a moment behind. */
+const RECENT = { each: 64, all: 100_000 };
+const MOST_PASSAGES = 5000;
+const MOST_PARTS = 50_000;
+
+const MOST_UNITS = 200;
+
+/** The metrics that count a station's parts, and the words for them. */
+const gauges = [
+  ["length", "inside"],
+  ["level", "in stock"],
+  ["count", "done"],
+  ["created", "made"],
+] as const;
+
+const arrivals = /^(created|entered|split from|unpacked from)/;
+const departures = /^(finished|shipped|consumed|scrapped|lost|stocked|merged into|packed into)/;
+
+export class Works {
+  readonly stations = new Latest<Station>(({ component }) => component);
+  readonly areas = new Latest<SceneryRow>(({ component, label }) => `${component} ${label}`);
+  readonly #states: Strands<UnitState>;
+  readonly #trips: Strands<Trip>;
+  readonly #samples: Strands<Sample>;
+
+  /** A result has few samples, so its parts are counted along their history. */
+  readonly #counts = new Strands<Sample>(({ name }) => name, ALL_ROWS);
+  #countedUntil = 0;
+
+  readonly #whereabouts = new Map<string, string>();
+  #passages: Passage[] = [];
+  readonly #products = new Map<string, number>();
+
+  constructor(private readonly session: Session) {
+    const room = session.stored ? ALL_ROWS : RECENT;
+    const unitOf = ({ component, unit }: UnitState | Trip) => `${component} ${unit}`;
+    this.#states = new Strands<UnitState>(unitOf, room);
+    this.#trips = new Strands<Trip>(unitOf, room);
+    this.#samples = new Strands(({ name }) => name, room);
+    session.follow("stations", this.stations);
+    session.follow("scenery", this.areas);
+    session.follow("states", this.#states);
+    session.follow("trips", this.#trips);
+    session.follow("samples", this.#samples);
+    session.follow<HistoryRow>("history", {
+      add: (rows) => this.#trace(rows),
+      reset: () => this.#forget(),
+    });
+  }
+
+  /** In the order in which they were first seen. */
+  get products(): string[] {
+    return [...this.#products.keys()];
+  }
+
+  productIndex(product: string): number {
+    if (!this.#products.has(product)) this.#products.set(product, this.#products.size);
+    return this.#products.get(product) ?? 0;
+  }
+
+  /** Of its first units. */
+  statesAt({ component }: Station, time: number): UnitState[] {
+    const states: UnitState[] = [];
+    for (let unit = 0; unit < MOST_UNITS; unit++) {
+      const key = `${component} ${unit}`;
+      const state = this.#states.at(key, time) ?? this.#states.rowsOf(key)[0];
+      if (!state) break;
+      states.push(state);
+    }
+    return states;
+  }
+
+  tripAt({ component, unit }: UnitState, time: number): Trip | undefined {
+    return this.#trips.at(`${component} ${unit}`, time);
+  }
+
+  gaugeOf({ component }: Station) {
+    const named = gauges.map(([name, word]) => ({
+      metric: `${groupName(component)}.${name}`,
+      word,
+    }));
+    return named.find(({ metric }) => this.session.model.metrics.get(metric));
+  }
+
+  levelAt(station: Station, time: number): number | undefined {
+    const gauge = this.gaugeOf(station);
+    if (!gauge) return undefined;
+    if (this.session.stored && time <= this.#countedUntil && gauge.word !== "in stock")
+      return this.#counts.at(station.component, time)?.value ?? 0;
+    const { metric } = gauge;
+    return (this.#samples.at(metric, time) ?? this.#samples.rowsOf(metric)[0])?.value ?? undefined;
+  }
+
+  /** The last `most` of those after `from`, up to `to`. */
+  passagesIn(from: number, to: number, most: number): Passage[] {
+    const after = (time: number) => firstWhere(this.#passages, (passage) => passage.time > time);
+    return this.#passages.slice(Math.max(after(from), after(to) - most), after(to));
+  }
+
+  /** Sources and exits count all that they have had. */
+  #count(name: string, time: number, change: number): void {
+    const role = this.stations.get(name)?.role;
+    if (!this.session.stored || (change < 0 && (role === "source" || role === "exit"))) return;
+    const value = (this.#counts.rowsOf(name).at(-1)?.value ?? 0) + change;
+    this.#counts.add([{ time, component: name, name, value }]);
+  }
+
+  #trace(rows: HistoryRow[]): void {
+    for (const { time, component, part, product, station, event } of rows) {
+      const arrives = arrivals.test(event);
+      if (!part || !(arrives || departures.test(event))) continue;
+      const key = `${entityOf(component)} ${part}`;
+      const from = this.#whereabouts.get(key);
+      const to = inEntity(entityOf(component), station);
+      this.#countedUntil = time;
+      this.#whereabouts.delete(key);
+      if (from) this.#count(from, time, -1);
+      if (!arrives) continue;
+      this.#whereabouts.set(key, to);
+      this.#count(to, time, 1);
+      if (from !== to) this.#passages.push({ time, from: from ?? "", to, product: product ?? "" });
+    }
+    if (this.session.stored) return;
+    if (this.#passages.length > 2 * MOST_PASSAGES)
+      this.#passages = this.#passages.slice(-MOST_PASSAGES);
+    for (const key of this.#whereabouts.keys()) {
+      if (this.#whereabouts.size <= MOST_PARTS) break;
+      this.#whereabouts.delete(key);
+    }
+  }
+
+  #forget(): void {
+    this.#whereabouts.clear();
+    this.#passages = [];
+    this.#counts.reset();
+  }
+}

@@ -1,0 +1,268 @@
+// A federation: its members and their times, who subscribes to what, its objects and interactions.
+import { type Child, html, percent, setChildren } from "../dom";
+import { extent, unique } from "../numbers";
+import { countText, NONE, numberText } from "../quantities";
+import { badge, button, figure, hint, tile } from "../widgets/parts";
+import { collator, liveTable, scrollerOf } from "../widgets/table";
+import { Latest, logOf, whenChanged } from "./rows";
+import type { Session } from "./session";
+import type { ViewType } from "./view";
+
+interface Member {
+  name: string;
+  type: string;
+  host: string;
+  regulating: boolean;
+  constrained: boolean;
+  advancing: boolean;
+  holds_time_back: boolean;
+  logical_time: number | null;
+  lookahead: number | null;
+  waiting: number;
+  publishes: string[];
+  subscribes: string[];
+}
+
+type Values = Record<string, unknown>;
+
+interface Instance {
+  name: string;
+  class: string;
+  federate: string;
+  updates: number;
+  values: Values;
+}
+
+interface Interaction {
+  class: string;
+  federate: string;
+  logical_time: number | null;
+  values: Values;
+}
+
+interface Totals {
+  state: "waiting" | "joined" | "ended";
+  objects: number;
+  updates: number;
+  interactions: number;
+}
+
+const MOST_LISTED = 100;
+const MOST_INTERACTIONS = 12;
+const LONGEST_SUMMARY = 140;
+
+/** Milliseconds between two drawings: faster tables cannot be read. */
+const PERIOD = 250;
+
+const remarks = {
+  waiting: "The federation is not there yet. It is shown as soon as it is.",
+  joined: "",
+  ended: "All federates have left.",
+};
+
+const leafOf = (name: string) => name.slice(name.lastIndexOf(".") + 1);
+const timeText = (time: number | null) => (time === null ? NONE : numberText(time, 9));
+
+/** A record's fields and an array's items each get a line, such as "Position.X". */
+function flattened(value: unknown, path = ""): [string, string][] {
+  if (typeof value === "number") return [[path, numberText(value, 7)]];
+  if (value === null || typeof value !== "object") return [[path, String(value ?? NONE)]];
+  if (Array.isArray(value) && value.every((item) => typeof item !== "object"))
+    return [[path, value.flatMap((item) => flattened(item)[0]?.[1] ?? []).join(", ")]];
+  return Object.entries(value).flatMap(([key, item]) =>
+    flattened(item, path ? `${path}.${key}` : key),
+  );
+}
+
+function summary(values: Values): Child {
+  const text = flattened(values)
+    .map((pair) => pair.join(" "))
+    .join(" · ");
+  return html("span", { class: "values" }, text.slice(0, LONGEST_SUMMARY));
+}
+
+function standing(member: Member): Child {
+  if (member.holds_time_back) return badge("fails", "Holds time back");
+  if (member.advancing) return badge("undecided", "Waits for a grant");
+  return member.regulating || member.constrained ? badge("holds", "Granted") : NONE;
+}
+
+function timeRole({ regulating, constrained }: Member): string {
+  return (
+    [regulating && "regulating", constrained && "constrained"].filter(Boolean).join(", ") || NONE
+  );
+}
+
+/** Its time, and the lookahead beyond that, on the scale of all who keep time. */
+function timeBar(member: Member, all: Member[]): Child {
+  const timed = all.filter(({ regulating, constrained }) => regulating || constrained);
+  const endsOf = (one: Member) => [
+    one.logical_time ?? 0,
+    (one.logical_time ?? 0) + (one.lookahead ?? 0),
+  ];
+  const [low, high] = extent(timed.flatMap(endsOf));
+  const [from = 0, to = 0] = endsOf(member).map((time) => (time - low) / (high - low || 1));
+  const style = `left: ${percent(from)}; width: ${percent(to - from)}`;
+  const tone = member.holds_time_back ? "fails" : "note";
+  return timed.includes(member) && html("span", { class: `span ${tone}` }, html("i", { style }));
+}
+
+function declarations(members: Member[]): Child {
+  const classes = unique(members.flatMap((one) => [...one.publishes, ...one.subscribes])).sort(
+    collator.compare,
+  );
+  if (!classes.length) return hint("Nobody has declared anything.");
+  const cell = (member: Member, name: string) =>
+    html(
+      "td",
+      {},
+      member.publishes.includes(name) && html("span", { class: "chip note" }, "publishes"),
+      member.subscribes.includes(name) && html("span", { class: "chip holds" }, "subscribes"),
+    );
+  const head = html(
+    "tr",
+    {},
+    ["Class", ...members.map(({ name }) => name)].map((text) => html("th", { scope: "col" }, text)),
+  );
+  const rows = classes.map((name) =>
+    html(
+      "tr",
+      {},
+      html("td", { title: name }, leafOf(name)),
+      members.map((member) => cell(member, name)),
+    ),
+  );
+  return scrollerOf("declarations", html("thead", {}, head), html("tbody", {}, rows));
+}
+
+function create(session: Session) {
+  const totals = new Latest<Totals>();
+  const members = new Latest<Member>(({ name }) => name);
+  const instances = new Latest<Instance>(({ name }) => name);
+  const interactions = logOf<Interaction>(MOST_INTERACTIONS);
+  for (const [name, rows] of Object.entries({
+    federation: totals,
+    members,
+    instances,
+    interactions,
+  }))
+    session.follow<never>(name, rows);
+
+  const factsOf = (name: string) => (): [string, string][] => {
+    const object = instances.get(name);
+    return object
+      ? [["class", object.class], ["federate", object.federate], ...flattened(object.values)]
+      : [["object", "removed"]];
+  };
+  const memberTable = liveTable<Member>("members", ({ name }) => name, [
+    { title: "Federate", cell: ({ name }) => html("strong", {}, name) },
+    { title: "Type", cell: ({ type }) => type },
+    { title: "Time management", cell: timeRole },
+    {
+      title: "Time",
+      numeric: true,
+      cell: (one) => (timeRole(one) === NONE ? NONE : timeText(one.logical_time)),
+    },
+    {
+      title: "Lookahead",
+      numeric: true,
+      cell: (one) => (one.regulating ? timeText(one.lookahead) : NONE),
+    },
+    { title: "Ahead of the slowest", cell: (one) => timeBar(one, members.all) },
+    { title: "Queued", numeric: true, cell: ({ waiting }) => numberText(waiting) },
+    { title: "State", cell: standing },
+  ]);
+  const objectTable = liveTable<Instance>("objects", ({ name }) => name, [
+    {
+      title: "Object",
+      cell: ({ name }) =>
+        html(
+          "span",
+          { class: "link" },
+          button(name, () => session.select(name, factsOf(name))),
+        ),
+    },
+    { title: "Class", cell: (object) => leafOf(object.class) },
+    { title: "Federate", cell: ({ federate }) => federate },
+    { title: "Updates", numeric: true, cell: ({ updates }) => numberText(updates) },
+    { title: "Values", cell: ({ values }) => summary(values) },
+  ]);
+  const interactionTable = liveTable<Interaction>("interactions", (row) => row, [
+    { title: "Interaction", cell: (row) => leafOf(row.class) },
+    { title: "Federate", cell: ({ federate }) => federate },
+    { title: "Time", numeric: true, cell: (row) => timeText(row.logical_time) },
+    { title: "Values", cell: ({ values }) => summary(values) },
+  ]);
+  const search = html("input", {
+    type: "search",
+    placeholder: "Search",
+    "aria-label": "Search objects",
+  });
+  const remark = html("p", { role: "status" });
+  const [tiles, matrix, more] = [html("dl", { class: "tiles" }), html("div"), hint()];
+  const declare = whenChanged(() => setChildren(matrix, declarations(sorted(members.all))));
+  const sorted = <Row extends { name: string }>(rows: Row[]) =>
+    rows.sort((a, b) => collator.compare(a.name, b.name));
+
+  const show = whenChanged(() => {
+    const all = sorted(members.all);
+    const holders = all.filter((one) => one.holds_time_back).map(({ name }) => name);
+    const { objects = 0, updates = 0, interactions: sent = 0 } = totals.get() ?? {};
+    setChildren(
+      tiles,
+      tile(
+        "Members",
+        numberText(all.length),
+        `${all.filter((one) => one.regulating).length} regulating`,
+      ),
+      tile(
+        "Holding time back",
+        holders.join(", ") || "Nobody",
+        `${all.filter((one) => one.advancing).length} waiting for a grant`,
+      ),
+      tile("Objects", numberText(objects), countText(updates, "update")),
+      tile("Interactions", numberText(sent), "since watching began"),
+    );
+    remark.textContent = remarks[totals.get()?.state ?? "joined"];
+    remark.hidden = !remark.textContent;
+    memberTable.show(all);
+    declare(...all.flatMap((one) => [one.name, ...one.publishes, "", ...one.subscribes]));
+    const words = search.value.toLowerCase();
+    const found = instances.all.filter((one) =>
+      `${one.name} ${one.class} ${one.federate}`.toLowerCase().includes(words),
+    );
+    objectTable.show(found.slice(0, MOST_LISTED));
+    more.textContent =
+      found.length > MOST_LISTED ? `${MOST_LISTED} of ${numberText(found.length)}` : "";
+    interactionTable.show(interactions.all.reverse());
+  });
+  const update = () =>
+    show(search.value, ...[totals, members, instances, interactions].map(({ version }) => version));
+  let timer = 0;
+  const draw = () => {
+    if (timer) return;
+    timer = setTimeout(() => {
+      timer = 0;
+      update();
+    }, PERIOD);
+  };
+  search.oninput = update;
+
+  const element = html(
+    "div",
+    { class: "sheet" },
+    remark,
+    tiles,
+    figure("Members", memberTable.element),
+    figure("Publications and subscriptions", matrix),
+    figure("Objects", search, objectTable.element, more),
+    figure("Latest interactions", interactionTable.element),
+  );
+  return { element, draw };
+}
+
+export const federationView: ViewType<Session> = {
+  title: "Federation",
+  suits: (session) => session.feed.kind === "federation",
+  create,
+};

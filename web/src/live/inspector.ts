@@ -1,0 +1,228 @@
+// The side panel: finds an entity or component, shows its answers and takes its commands.
+import { type Child, html, setChildren } from "../dom";
+import { NONE, quantityText } from "../quantities";
+import { button, capitalised, hint, wordsOf } from "../widgets/parts";
+import { collator } from "../widgets/table";
+import { entityOf, groupName, ownName, type Part, type Query } from "./model";
+import { commandsView } from "./orders";
+import { logOf, whenChanged } from "./rows";
+import type { Session } from "./session";
+import { instantText } from "./times";
+
+const MOST_LISTED = 40;
+const MOST_ASKED = 12;
+const MOST_ANSWERS = 60;
+const MOST_INPUTS = 200;
+
+/** Milliseconds between the questions to what is selected. */
+const ASKING_PERIOD = 500;
+
+type Fact = [label: string, text: string];
+
+interface Answer {
+  name: string;
+  value: number | null;
+  unit: string | null;
+  text: string | null;
+}
+
+interface Input {
+  time: number;
+  name: string;
+  with: Record<string, unknown> | string | null;
+}
+
+/** A list of facts that is touched only when they change. */
+function factList() {
+  const element = html("dl");
+  let facts: Fact[] = [];
+  const build = whenChanged(() =>
+    setChildren(
+      element,
+      facts.map(([label, text]) => [html("dt", {}, label), html("dd", {}, text)]),
+    ),
+  );
+  const show = (given: Fact[]) => {
+    facts = given;
+    build(...facts.flat());
+  };
+  return { element, show };
+}
+
+function factOf({ name, value, unit, text }: Answer): Fact {
+  const digits = unit === "deg" ? 7 : unit === "share" ? 3 : 4;
+  const shown = value === null ? text || NONE : quantityText(value, unit ?? "", digits);
+  return [wordsOf(name).replaceAll(".", " · "), shown];
+}
+
+/** It asks again as the run goes on, but never while an answer is awaited. */
+function answerList(session: Session, part: Part, query: Query, named: boolean) {
+  const list = factList();
+  const title = capitalised(wordsOf(query.name));
+  const heading = html(
+    "h3",
+    { title: query.help },
+    named ? `${ownName(part.name)}: ${title}` : title,
+  );
+  let answered = Number.NaN;
+  let waiting = false;
+
+  async function ask() {
+    if (waiting || !session.steerable || answered === session.committed) return;
+    waiting = true;
+    answered = session.committed;
+    try {
+      const { answers, omitted = 0 } = await session.feed.request<{
+        answers: Answer[];
+        omitted?: number;
+      }>("query", { name: `${part.name}.${query.name}` });
+      const more = omitted + answers.length - MOST_ANSWERS;
+      const rest: Fact[] = more > 0 ? [["not shown", String(more)]] : [];
+      list.show([...answers.slice(0, MOST_ANSWERS).map(factOf), ...rest]);
+    } catch (error) {
+      list.show([["no answer", (error as Error).message]]);
+    }
+    waiting = false;
+  }
+
+  return { element: html("section", { class: "answers" }, heading, list.element), ask };
+}
+
+/** A group is looked at one member at a time. */
+function memberChoice(session: Session): Child {
+  const { selection, model } = session;
+  const members = model.entities.get(groupName(entityOf(selection) || selection))?.[0]?.members;
+  const index = selection.match(/\[(\d+)\]/)?.[1];
+  if (!members || members < 2 || !index) return null;
+  const input = html("input", { type: "number", min: 0, max: members - 1, value: index });
+  input.onchange = () =>
+    input.value &&
+    input.reportValidity() &&
+    session.select(selection.replace(/\[\d+\]/, `[${input.valueAsNumber}]`));
+  return html("label", { class: "when" }, html("span", {}, "Member"), input);
+}
+
+function finder(session: Session) {
+  const search = html("input", { type: "search", placeholder: "Find an entity or component" });
+  search.ariaLabel = search.placeholder;
+  const list = html("ul", { class: "found" });
+  const choose = (name: string) => {
+    search.value = "";
+    session.select(name);
+  };
+
+  /** An index in the search picks that member of each group. */
+  function matches(): Fact[] {
+    const text = search.value.trim().toLowerCase();
+    const index = text.match(/\[(\d+)\]/)?.[1] ?? "0";
+    const found = [...session.model.entities].flatMap(([entity, components]): Fact[] => {
+      const member = (components[0]?.members ?? 1) > 1 ? `${entity}[${index}]` : entity;
+      const own = components.map(({ name, type }): Fact => [name.replace(entity, member), type]);
+      if (!entity) return own;
+      return [[member, member === entity ? "entity" : "group"], ...(text ? own : [])];
+    });
+    return found
+      .filter((one) => groupName(one.join(" ")).toLowerCase().includes(groupName(text)))
+      .sort(([a], [b]) => collator.compare(a, b));
+  }
+
+  const build = whenChanged(() => {
+    const found = session.selection && !search.value ? [] : matches();
+    const item = ([name, type]: Fact) =>
+      html(
+        "li",
+        { class: "link" },
+        button(name, () => choose(name)),
+        html("small", {}, type),
+      );
+    setChildren(
+      list,
+      found.slice(0, MOST_LISTED).map(item),
+      found.length > MOST_LISTED && html("li", {}, hint(`and ${found.length - MOST_LISTED} more`)),
+    );
+  });
+  const update = () => {
+    search.hidden = !session.model.entities.size;
+    build(search.value, session.selection, session.model.components.version);
+  };
+  search.oninput = update;
+  search.onkeydown = ({ key }) => key === "Enter" && list.querySelector("button")?.click();
+  return { element: [search, list], update };
+}
+
+function inputLog(session: Session) {
+  const inputs = logOf<Input>(MOST_INPUTS);
+  session.follow("inputs", inputs);
+  const list = html("ol");
+  const element = html("section", { class: "inputs" }, html("h3", {}, "Commands given"), list);
+  const valuesText = (given: Input["with"]) =>
+    typeof given === "string"
+      ? given.replace(/^\{\}$/, "")
+      : Object.entries(given ?? {})
+          .map(
+            ([name, value]) =>
+              `${name}: ${typeof value === "object" ? JSON.stringify(value) : value}`,
+          )
+          .join(", ");
+  const item = (input: Input) =>
+    html(
+      "li",
+      {},
+      html("small", {}, instantText(session, input.time)),
+      html("strong", {}, input.name),
+      ` ${valuesText(input.with)}`,
+    );
+  const build = whenChanged(() => {
+    element.hidden = !inputs.all.length;
+    setChildren(list, inputs.all.reverse().map(item));
+  });
+  return { element, update: () => build(inputs.version) };
+}
+
+export function inspector(session: Session) {
+  const find = finder(session);
+  const log = inputLog(session);
+  const facts = factList();
+  const body = html("div", { class: "selected" });
+  const element = html("aside", { "aria-label": "Inspector" }, find.element, body, log.element);
+  let questions: ReturnType<typeof answerList>[] = [];
+  const ask = () => {
+    for (const question of questions) question.ask();
+  };
+  setInterval(ask, ASKING_PERIOD);
+
+  const build = whenChanged(() => {
+    const { selection, steerable } = session;
+    const parts = session.model.partsOf(selection);
+    const whole = parts[0]?.name !== selection;
+    const usable = steerable ? parts : [];
+    questions = usable
+      .flatMap((part) => part.queries.map((query) => ({ part, query })))
+      .slice(0, MOST_ASKED)
+      .map(({ part, query }) => answerList(session, part, query, whole));
+    ask();
+    const heading = html(
+      "header",
+      {},
+      html("h2", {}, selection),
+      html("small", {}, whole ? "" : parts[0]?.type),
+      button("×", () => session.select(""), "Clear the selection"),
+    );
+    setChildren(
+      body,
+      selection && [heading, memberChoice(session), facts.element],
+      questions.map((question) => question.element),
+      commandsView(session, usable, whole),
+    );
+  });
+
+  function update() {
+    element.hidden = !session.selection && !session.model.entities.size;
+    find.update();
+    build(session.selection, session.steerable);
+    facts.show(session.facts?.() ?? []);
+    log.update();
+  }
+
+  return { element, update };
+}

@@ -1,0 +1,113 @@
+// What the scenario holds: its components, and what each can be told and asked.
+import { groupBy } from "../numbers";
+import type { Feed } from "./feed";
+import { Latest } from "./rows";
+
+export interface Component {
+  /** For all members of a group, such as "ships.helm". */
+  name: string;
+  entity: string;
+  type: string;
+  members: number;
+}
+
+export interface Edge {
+  from: string;
+  to: string;
+  flow: boolean;
+}
+
+export interface Field {
+  name: string;
+  kind: string;
+  unit: string | null;
+  choices: string[] | null;
+  default: string | null;
+  required: boolean;
+  help: string | null;
+}
+
+export interface Query {
+  type: string;
+  name: string;
+  help: string;
+}
+
+export interface Command extends Query {
+  fields: Field[];
+}
+
+/** A component of one entity: "ships[2].helm". */
+export interface Part {
+  name: string;
+  type: string;
+  commands: Command[];
+  queries: Query[];
+}
+
+/** "ships.helm" for "ships[2].helm". */
+export function groupName(name: string): string {
+  return name.replace(/\[\d+\]/, "");
+}
+
+/** The entity in a component's full name; "" in a model of one unnamed entity. */
+export function entityOf(name: string): string {
+  return name.slice(0, Math.max(0, name.indexOf(".")));
+}
+
+export function inEntity(entity: string, component: string): string {
+  return entity ? `${entity}.${component}` : component;
+}
+
+export function ownName(name: string): string {
+  return name.slice(name.indexOf(".") + 1);
+}
+
+export class Model {
+  readonly components = new Latest<Component>(({ name }) => name);
+  readonly edges = new Latest<Edge>(({ from, to, flow }) => `${from} ${to} ${flow}`);
+  readonly metrics = new Latest<{ name: string; unit: string }>(({ name }) => name);
+  readonly #commands = new Latest<Command>(({ type, name }) => `${type} ${name}`);
+  readonly #queries = new Latest<Query>(({ type, name }) => `${type} ${name}`);
+  #entities = { version: -1, groups: new Map<string, Component[]>(), types: new Set<string>() };
+
+  constructor(feed: Feed) {
+    feed.follow("components", this.components);
+    feed.follow("edges", this.edges);
+    feed.follow("metrics", this.metrics);
+    feed.follow("commands", this.#commands);
+    feed.follow("queries", this.#queries);
+  }
+
+  get #index() {
+    const { version } = this.components;
+    if (this.#entities.version !== version) {
+      const { all } = this.components;
+      const groups = groupBy(all, ({ entity }) => entity);
+      this.#entities = { version, groups, types: new Set(all.map(({ type }) => type)) };
+    }
+    return this.#entities;
+  }
+
+  get types(): ReadonlySet<string> {
+    return this.#index.types;
+  }
+
+  /** By the names of the entities or groups. */
+  get entities(): ReadonlyMap<string, Component[]> {
+    return this.#index.groups;
+  }
+
+  /** The one component of that name, or all those of the entity. */
+  partsOf(name: string): Part[] {
+    const own = this.components.get(groupName(name));
+    const found = own ? [own] : (name && this.entities.get(groupName(name))) || [];
+    const [commands, queries] = [this.#commands.all, this.#queries.all];
+    return found.map((component) => ({
+      name: own ? name : inEntity(name, ownName(component.name)),
+      type: component.type,
+      commands: commands.filter(({ type }) => type === component.type),
+      queries: queries.filter(({ type }) => type === component.type),
+    }));
+  }
+}

@@ -1,0 +1,159 @@
+// All that the page knows, and the one place from which it is drawn again.
+import { type Clock, clockFor } from "../clock";
+import { Feed } from "./feed";
+import { Model } from "./model";
+import { Playhead } from "./playhead";
+import { Latest } from "./rows";
+import type { Facts, Follower, Watch } from "./view";
+
+export interface RunRow {
+  name: string;
+  start: string;
+  until: number | null;
+  runs: number;
+}
+
+export interface StatusRow {
+  time: number;
+  state: "running" | "paused" | "ended";
+  speed: number;
+  lag: number;
+  pauses: number[];
+  streaming: boolean;
+  replaying: boolean;
+}
+
+export interface ResultRow {
+  digest: string;
+  ending: string;
+  error: string | null;
+  partial: boolean;
+  failed: boolean;
+  report: boolean;
+}
+
+export class Session implements Watch {
+  readonly feed: Feed;
+  readonly model: Model;
+  readonly playhead = new Playhead();
+  readonly run = new Latest<RunRow>();
+  readonly status = new Latest<StatusRow>();
+  readonly result = new Latest<ResultRow>();
+  selection = "";
+  facts: Facts | undefined;
+  /** What went wrong last. */
+  complaint = "";
+  /** The latest time that the feed has named. */
+  committed = 0;
+  /** Called at most once a frame, and never while the tables are half told. */
+  onFrame = () => {};
+
+  #clock: [start: string, clock: Clock] = ["", clockFor(null)];
+  #sampled: string[] = [];
+  #whole = false;
+  #frame = 0;
+
+  constructor(address: string) {
+    this.feed = new Feed(address, {
+      linked: () => this.#linked(),
+      changed: (time) => this.#changed(time),
+    });
+    this.model = new Model(this.feed);
+    this.follow("run", this.run);
+    this.follow("status", this.status);
+    this.follow("result", this.result);
+  }
+
+  get clock(): Clock {
+    const start = this.run.get()?.start ?? "";
+    if (start !== this.#clock[0]) this.#clock = [start, clockFor(start)];
+    return this.#clock[1];
+  }
+
+  get stored(): boolean {
+    return this.feed.kind === "result";
+  }
+
+  /** Whether it takes commands and queries. */
+  get steerable(): boolean {
+    const { kind, link } = this.feed;
+    return kind === "run" && link === "open" && this.status.get()?.state !== "ended";
+  }
+
+  /** False while a run is too fast for each change to be sent. */
+  get streaming(): boolean {
+    const status = this.status.get();
+    return this.stored || status?.state !== "running" || status.streaming;
+  }
+
+  get types(): ReadonlySet<string> {
+    return this.model.types;
+  }
+
+  redraw(): void {
+    this.#frame ||= requestAnimationFrame(() => {
+      this.#frame = 0;
+      this.playhead.advance();
+      if (this.#whole || this.feed.link !== "open") this.onFrame();
+      if (this.playhead.moving) this.redraw();
+    });
+  }
+
+  has(table: string): boolean {
+    return this.feed.shapes.has(table);
+  }
+
+  follow<Row>(table: string, follower: Follower<Row>): void {
+    this.feed.follow(table, follower);
+  }
+
+  select(name: string, facts?: Facts): void {
+    this.selection = name;
+    this.facts = facts;
+    this.redraw();
+  }
+
+  complain(text: string): void {
+    this.complaint = text;
+    this.redraw();
+  }
+
+  /** A refusal is shown to the user. */
+  send(type: string, members?: object): void {
+    this.feed.request(type, members).then(
+      () => this.complain(""),
+      (error: Error) => this.complain(error.message),
+    );
+  }
+
+  command(name: string, fields: Record<string, unknown>): void {
+    this.send("command", { name, with: fields });
+  }
+
+  commandsOf(name: string): string[] {
+    const parts = this.steerable ? this.model.partsOf(name) : [];
+    return parts.flatMap((part) => part.commands.map((command) => `${part.name}.${command.name}`));
+  }
+
+  /** The metrics whose signals should go into the table `samples`. */
+  sample(metrics: string[]): void {
+    this.#sampled = metrics;
+    if (this.steerable && metrics.length) this.send("sample", { metrics });
+  }
+
+  /** A server that has given its result has no more to say. */
+  #linked(): void {
+    if (this.feed.link === "open") this.sample(this.#sampled);
+    else if (!this.result.get()) this.feed.reconnect();
+    this.redraw();
+  }
+
+  #changed(time: number | undefined): void {
+    this.#whole = time !== undefined;
+    if (time === undefined) return;
+    const glides = this.streaming && this.committed > 0;
+    this.committed = Math.max(time, 0);
+    if (!this.stored) this.playhead[glides ? "glideTo" : "jumpTo"](this.committed);
+    this.redraw();
+  }
+}

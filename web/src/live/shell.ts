@@ -1,0 +1,132 @@
+// The live page: the bar, a tab for each view that suits the feed, and the inspector.
+import { type Child, html, setChildren } from "../dom";
+import { button, capitalised, hint, icon, type Tone } from "../widgets/parts";
+import { bar } from "./bar";
+import { inspector } from "./inspector";
+import { whenChanged } from "./rows";
+import type { Session } from "./session";
+import type { View, ViewType } from "./view";
+import { viewTypes } from "./views";
+
+function notice(tone: Tone, ...children: Child[]): HTMLElement {
+  return html(
+    "p",
+    { class: `notice ${tone}`, role: "alert" },
+    icon(tone),
+    html("span", {}, children),
+  );
+}
+
+function endNotice({ result, stored, status, run }: Session): Child {
+  const ended = result.get();
+  if (stored || (!ended && status.get()?.state !== "ended")) return null;
+  if (!ended) {
+    const others = (run.get()?.runs ?? 1) > 1;
+    return notice(
+      "note",
+      `The run has ended. ${others ? "The study's other runs go on" : "Its results are being written"}.`,
+    );
+  }
+  const how = ended.partial ? "The study was interrupted" : `The run has ended (${ended.ending})`;
+  return notice(
+    ended.error ? "fails" : ended.failed ? "undecided" : "holds",
+    ended.error ? capitalised(ended.error) : how,
+    ended.failed && !ended.error && ", and a requirement is not met",
+    ". Its digest is ",
+    html("code", {}, ended.digest),
+    ". ",
+    ended.report && html("a", { href: "report" }, "Open the report"),
+  );
+}
+
+function notices(session: Session) {
+  const element = html("div", { class: "notices" });
+  const lost = () => session.feed.link === "lost" && !session.result.get();
+  const build = whenChanged(() =>
+    setChildren(
+      element,
+      lost() && notice("fails", "The connection is lost. The page catches up once it is back."),
+      session.complaint &&
+        notice(
+          "fails",
+          session.complaint,
+          button("×", () => session.complain(""), "Dismiss"),
+        ),
+      endNotice(session),
+    ),
+  );
+  const ended = () => session.status.get()?.state === "ended";
+  return { element, update: () => build(lost(), session.complaint, ended(), session.result.get()) };
+}
+
+/** Until the user picks a tab, the first is shown, even if it appears late. */
+function tabs(session: Session) {
+  const made = new Map<ViewType<Session>, { view: View; tab: HTMLButtonElement }>();
+  const list = html("div", { role: "tablist", "aria-label": "Views" });
+  const remark = hint("Too fast to show every change: choose a speed, or pause.");
+  const report = html("a", { href: "report" }, "Report");
+  const stage = html("div", { class: "view", role: "tabpanel" });
+  const offered = () => viewTypes.filter((type) => made.has(type));
+  const current = () =>
+    offered().find(({ title }) => `#${title.toLowerCase()}` === location.hash) ?? offered()[0];
+
+  function choose(type: ViewType<Session> | undefined) {
+    if (!type) return;
+    history.replaceState(null, "", `#${type.title.toLowerCase()}`);
+    made.get(type)?.tab.focus();
+    session.redraw();
+  }
+
+  function add(type: ViewType<Session>) {
+    const tab = button(type.title, () => choose(type));
+    tab.role = "tab";
+    tab.onkeydown = ({ key }) => {
+      const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
+      if (step) choose(offered().at((offered().indexOf(type) + step) % made.size));
+    };
+    made.set(type, { view: type.create(session), tab });
+    setChildren(
+      list,
+      offered().map((one) => made.get(one)?.tab),
+    );
+  }
+
+  function update() {
+    for (const type of viewTypes) if (!made.has(type) && type.suits(session)) add(type);
+    const shown = current();
+    remark.hidden = session.streaming;
+    report.hidden = !session.stored || !session.result.get()?.report;
+    for (const [type, { view, tab }] of made) {
+      tab.ariaSelected = String(type === shown);
+      tab.tabIndex = type === shown ? 0 : -1;
+      if (type !== shown) continue;
+      if (view.element.parentNode !== stage) setChildren(stage, view.element);
+      view.draw(session.playhead.time);
+    }
+  }
+
+  new ResizeObserver(() => session.redraw()).observe(stage);
+  return {
+    element: html("main", {}, html("div", { class: "tabs" }, list, remark, report), stage),
+    update,
+  };
+}
+
+export function shell(session: Session): HTMLElement {
+  const parts = [bar(session), notices(session), tabs(session), inspector(session)];
+  const retitle = whenChanged(() => {
+    document.title = [session.feed.name, "Orrery"].filter(Boolean).join(" – ");
+  });
+  session.onFrame = () => {
+    retitle(session.feed.name);
+    for (const part of parts) part.update();
+  };
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => session.redraw());
+  addEventListener("keydown", ({ key }) => key === "Escape" && session.select(""));
+  session.redraw();
+  return html(
+    "div",
+    { class: "live" },
+    parts.map(({ element }) => element),
+  );
+}
