@@ -221,6 +221,7 @@ struct OrrStation {
     struct OrrMeter *meter;
     struct OrrTrip *trips;
     struct OrrHalts *halts;
+    OrrPartHandler *quick_enter; /* `enter`, while no entry has to be noted */
 };
 
 /* What a station's type lists: the field `to`, unless it is an exit; `position`, if it has one

@@ -319,8 +319,8 @@ ORR_API void orr_broadcast_wave(OrrContext *sim, OrrNetwork *network, const OrrW
     .events = orr_network_events, .metrics = orr_network_metrics,                                  \
     .prepare = ORR_PREPARE(orr_prepare_network), .review = ORR_PREPARE(orr_review_network),        \
     .lookahead = ORR_LOOKAHEAD(orr_network_lookahead), .start = ORR_START(orr_start_network),      \
-    .finish = ORR_FINISH(orr_finish_network), .interface_name = ORR_NETWORK_INTERFACE,             \
-    .interface = (protocol)
+    .finish = ORR_FINISH(orr_finish_network), .show = ORR_SHOW(orr_show_network),                  \
+    .interface_name = ORR_NETWORK_INTERFACE, .interface = (protocol)
 
 /* Behind that macro. */
 ORR_API extern const OrrEventType orr_network_events[];
@@ -330,5 +330,6 @@ ORR_API bool orr_review_network(OrrSetup *setup, OrrNetwork *network);
 ORR_API OrrTime orr_network_lookahead(const OrrNetwork *network);
 ORR_API void orr_start_network(OrrContext *sim, OrrNetwork *network);
 ORR_API void orr_finish_network(OrrContext *sim, OrrNetwork *network);
+ORR_API void orr_show_network(OrrContext *sim, const OrrNetwork *network);
 
 #endif

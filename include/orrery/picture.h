@@ -106,6 +106,8 @@ typedef struct OrrPositionRow {
     int64_t estimated; /* 1 for a belief, of which only x, y and `radius` are read */
     double radius;     /* from now on: its radio's reach, or a belief's standard deviation; or 0 */
     int64_t off;       /* 1 from when it is switched off or has no energy left */
+    double vx;         /* its velocity, if known, which a live view goes by until the next row */
+    double vy;
 } OrrPositionRow;
 
 ORR_API extern const OrrTable orr_position_table;
@@ -152,7 +154,7 @@ typedef struct OrrTripRow {
     const char *destination;
     int64_t unit;   /* from 0 */
     int64_t pieces; /* on board */
-    double wait;
+    double wait;    /* negative if it is under way */
     double duration;
 } OrrTripRow;
 

@@ -143,7 +143,7 @@ ORR_API void orr_chart_state(OrrContext *sim, const OrrSpell *spell, OrrState st
 /* `part` is what the unit holds, or NULL. */
 static inline void orr_set_state(OrrContext *sim, OrrMeter *meter, OrrSpell *spell, OrrState state,
                                  const OrrPart *part) {
-    if (__builtin_expect(orr_wants_detail(sim), 0)) orr_chart_state(sim, spell, state, part);
+    if (__builtin_expect(orr_wants_changes(sim), 0)) orr_chart_state(sim, spell, state, part);
     OrrTime since = orr_now(sim) > sim->warmup ? orr_now(sim) : sim->warmup;
     meter->ticks[spell->state] += (double)(since - spell->since);
     spell->state = state;
@@ -200,7 +200,7 @@ ORR_API void orr_add_cost(OrrContext *sim, OrrPlant *plant, OrrCostKind kind, do
  * run without an end, where nothing more can happen. */
 ORR_API bool orr_is_overdue(const OrrContext *sim, const OrrPlant *plant, OrrTime due);
 
-/* A row of the part's history, such as "loaded", if detail is wanted. Being created, entering a
+/* A row of the part's history, such as "loaded", if changes are wanted. Being created, entering a
  * station, being packed and leaving the books are recorded by themselves. */
 ORR_API void orr_note_part(OrrContext *sim, const OrrStation *station, const OrrPart *part,
                            const char *what);

@@ -24,7 +24,8 @@ const OrrTable orr_position_table = {
     "positions",
     ORR_COLUMNS({ORR_COLUMN(OrrPositionRow, node)}, {ORR_COLUMN(OrrPositionRow, x)},
                 {ORR_COLUMN(OrrPositionRow, y)}, {ORR_COLUMN(OrrPositionRow, estimated)},
-                {ORR_COLUMN(OrrPositionRow, radius)}, {ORR_COLUMN(OrrPositionRow, off)}),
+                {ORR_COLUMN(OrrPositionRow, radius)}, {ORR_COLUMN(OrrPositionRow, off)},
+                {ORR_COLUMN(OrrPositionRow, vx)}, {ORR_COLUMN(OrrPositionRow, vy)}),
     ORR_TABLE_PICTURE};
 
 const OrrTable orr_scenery_table = {

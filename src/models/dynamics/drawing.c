@@ -1,11 +1,15 @@
 /* Outputs for the report's charts. */
 #include "models/dynamics/hub.h"
 
+static const char *name_of(const OrrOutput *output) {
+    return strcmp(output->name, SOLE_OUTPUT) == 0 ? NULL : output->name;
+}
+
 static OrrPlot *plot_of(OrrContext *sim, OrrPlot **plots, size_t count, size_t index,
                         const OrrOutput *output) {
     if (!*plots) *plots = orr_allocate(sim, count * sizeof **plots);
     OrrPlot *plot = &(*plots)[index];
-    plot->name = strcmp(output->name, SOLE_OUTPUT) == 0 ? NULL : output->name;
+    plot->name = name_of(output);
     plot->unit = output->unit;
     return plot;
 }
@@ -34,6 +38,41 @@ void draw_paths(OrrContext *sim, const System *system, const double *frame) {
         orr_add_row(sim, &orr_position_table, &row);
         orr_act_as(sim, caller);
     }
+}
+
+static void show_output(OrrContext *sim, const OrrOutput *output, double value, bool held) {
+    OrrSignalRow row = {name_of(output), output->unit, orr_to_seconds(sim, orr_now(sim)), value,
+                        held};
+    orr_act_as(sim, output->block->link.component);
+    orr_add_row(sim, &orr_signal_table, &row);
+}
+
+static void show_system(OrrContext *sim, const System *system) {
+    for (size_t i = 0; i < system->drawn.count; i++) {
+        const OrrOutput *output = system->drawn.items[i];
+        show_output(sim, output, orr_peek_signal(sim, &output->signal), false);
+    }
+    for (size_t i = 0; i < system->blocks.count; i++) {
+        const Block *block = system->blocks.items[i];
+        if (!block->path[0]) continue;
+        OrrPositionRow row = {.x = orr_peek_signal(sim, &block->path[0]->signal),
+                              .y = orr_peek_signal(sim, &block->path[1]->signal)};
+        orr_act_as(sim, block->link.component);
+        orr_add_row(sim, &orr_position_table, &row);
+    }
+}
+
+/* A plot that has missed changes must not take the next one for its last value. */
+void show_signals(OrrContext *sim, Hub *hub) {
+    const Wiring *wiring = hub->wiring;
+    if (!hub->held) return;
+    for (size_t i = 0; i < wiring->held.count; i++) {
+        const OrrOutput *output = wiring->held.items[i];
+        if (!output->offered) continue;
+        show_output(sim, output, hub->held[output->slot], true);
+        if (hub->plots) hub->plots[output->slot].value = hub->held[output->slot];
+    }
+    for (size_t i = 0; i < wiring->systems.count; i++) show_system(sim, wiring->systems.items[i]);
 }
 
 typedef struct Curve {

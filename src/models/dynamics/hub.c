@@ -241,4 +241,5 @@ const OrrComponentType orr_signals_type = {
     .lookahead = stays_home,
     .start = ORR_START(start),
     .finish = ORR_FINISH(finish),
+    .show = ORR_SHOW(show_signals),
 };

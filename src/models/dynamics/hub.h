@@ -61,6 +61,7 @@ typedef struct Source {
     void *user;
 } Source;
 
+void show_signals(OrrContext *sim, Hub *hub);
 void draw_paths(OrrContext *sim, const System *system, const double *frame);
 void draw_machine_state(OrrContext *sim, const Block *machine, const char *state);
 void draw_held(OrrContext *sim, Hub *hub, const OrrOutput *output);

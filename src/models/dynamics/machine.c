@@ -253,6 +253,12 @@ static void start(OrrContext *sim, Machine *machine) {
                        machine->initial ? machine->initial : *machine->states.items);
 }
 
+static void show(OrrContext *sim, const Machine *machine) {
+    double state = orr_peek_signal(sim, &machine->state->signal);
+    if (state >= 0 && state < (double)machine->states.count)
+        draw_machine_state(sim, machine->state->block, machine->states.items[(size_t)state]);
+}
+
 static const OrrField input_fields[] = {
     {ORR_FIELD(Input, set), .required = true, .help = "The condition that makes it true"},
     {ORR_FIELD(Input, clear), .help = "With this, it stays true until this condition holds"},
@@ -287,6 +293,7 @@ const OrrComponentType orr_state_machine_type = {
     BLOCK_TYPE(Machine, prepare),
     .lookahead = stays_home,
     .start = ORR_START(start),
+    .show = ORR_SHOW(show),
     .fields = ORR_FIELDS(
         {ORR_LIST_FIELD(Machine, states, ORR_ITEM(const char *)), .required = true,
          .help = "Their names"},

@@ -113,6 +113,9 @@ bool report_lack_of_cards(OrrContext *sim, const OrrPlant *plant);
 /* Writes a finding for each `lots` that keeps the last pieces of orders or jobs for good. */
 void report_remainders(OrrContext *sim, const OrrPlant *plant);
 
+/* For a `show`. The station notes each entry from now on, until nobody wants changes. */
+void show_station(OrrContext *sim, OrrStation *station);
+
 /* Whether the station gathers parts, and only more of them can give it work. */
 bool lacks_parts(const OrrStation *station);
 

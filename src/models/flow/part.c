@@ -9,10 +9,22 @@
 
 enum { MAX_DEPTH = 16, LABEL_SIZE = 96, SERIAL_BITS = 40 };
 
+typedef struct Label {
+    char text[LABEL_SIZE];
+} Label;
+
+/* A part that has none is named by its number, but only for somebody who watches. */
+static const char *label_of(const OrrContext *sim, const OrrPart *part, Label *room) {
+    if (item_of(part)->label || orr_wants_detail(sim)) return item_of(part)->label;
+    snprintf(room->text, sizeof room->text, "#%" PRIu64, part->id);
+    return room->text;
+}
+
 void orr_note_part(OrrContext *sim, const OrrStation *station, const OrrPart *part,
                    const char *what) {
-    const char *label = item_of(part)->label;
-    if (!label || !orr_wants_detail(sim)) return;
+    Label room;
+    const char *label = orr_wants_changes(sim) ? label_of(sim, part, &room) : NULL;
+    if (!label) return;
     const char *product = part->product ? part->product->name : NULL;
     OrrHistoryRow row = {label, part->name, product, station->plan->name, what};
     orr_add_row(sim, &orr_history_table, &row);
@@ -20,9 +32,11 @@ void orr_note_part(OrrContext *sim, const OrrStation *station, const OrrPart *pa
 
 static void note_other(OrrContext *sim, const OrrStation *station, const OrrPart *part,
                        const char *what, const OrrPart *other) {
-    if (!item_of(other)->label) return;
+    Label room;
+    const char *label = orr_wants_changes(sim) ? label_of(sim, other, &room) : NULL;
+    if (!label) return;
     char text[LABEL_SIZE + 32];
-    snprintf(text, sizeof text, "%s %s", what, item_of(other)->label);
+    snprintf(text, sizeof text, "%s %s", what, label);
     orr_note_part(sim, station, part, text);
 }
 
@@ -72,7 +86,7 @@ void admit_part(OrrContext *sim, OrrStation *station, OrrPart *part) {
     if (station->position.count) item->place = station;
     station->plant->unborn -= part->quantity;
     identify(sim, station, item);
-    if (item->label) orr_note_part(sim, station, part, "created");
+    if (orr_wants_changes(sim)) orr_note_part(sim, station, part, "created");
 }
 
 OrrPart *orr_create_part(OrrContext *sim, OrrStation *station, const OrrProduct *product,
@@ -107,7 +121,7 @@ void orr_destroy_part(OrrContext *sim, OrrStation *station, OrrPart *part, OrrFa
         part->contents = content->next;
         orr_destroy_part(sim, station, content, fate);
     }
-    if (item->label) orr_note_part(sim, station, part, events[fate]);
+    if (orr_wants_changes(sim)) orr_note_part(sim, station, part, events[fate]);
     if (fate == ORR_STOCKED && item->admitted < orr_now(sim)) fate = ORR_FINISHED;
     if (item->cards) return_cards(sim, station->plant, item, item->cards);
     if (part->order && fate != ORR_SHIPPED) tell_owner(sim, part, fate);
@@ -315,6 +329,7 @@ void enter_watched(OrrContext *sim, void *self, OrrPart *part) {
         item->place = station;
     }
     if (plan->returns) return_cards(sim, station->plant, item, plan->returns);
-    if (item->label) orr_note_part(sim, station, part, "entered");
+    if (orr_wants_changes(sim)) orr_note_part(sim, station, part, "entered");
+    if (!plan->plant->watches && !orr_wants_changes(sim)) station->enter = station->quick_enter;
     plan->interface->enter(sim, station, part);
 }

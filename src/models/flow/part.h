@@ -95,4 +95,10 @@ static inline OrrTime add_work(OrrContext *sim, OrrTime total, OrrTime more) {
 /* Stands in for a station's `enter` where there are routes, positions, limits or a history. */
 void enter_watched(OrrContext *sim, void *self, OrrPart *part);
 
+/* Replaces the `enter` that a started station has at other times. */
+static inline void set_quick_entry(OrrStation *station, OrrPartHandler *enter) {
+    station->quick_enter = enter;
+    if (station->enter != enter_watched) station->enter = enter;
+}
+
 #endif

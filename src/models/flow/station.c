@@ -131,6 +131,17 @@ static void draw_station(OrrContext *sim, const OrrStation *station) {
     orr_add_row(sim, &orr_station_table, &row);
 }
 
+void show_station(OrrContext *sim, OrrStation *station) {
+    uint32_t caller = orr_act_as(sim, station->component);
+    station->enter = enter_watched;
+    draw_station(sim, station);
+    for (const OrrSpell *spell = station->meter ? station->meter->spells : NULL; spell;
+         spell = spell->next) {
+        orr_chart_state(sim, spell, spell->state, NULL);
+    }
+    orr_act_as(sim, caller);
+}
+
 void orr_start_station(OrrContext *sim, OrrStation *station) {
     const Plan *plan = station->plan;
     if (!plan) orr_fail(sim, "the station is not prepared; call orr_prepare_station in `prepare`");
@@ -142,7 +153,8 @@ void orr_start_station(OrrContext *sim, OrrStation *station) {
     }
     station->floor = leader->floor;
     station->plant = open_plant(sim, plan->plant);
-    if (plan->plant->watches || orr_wants_detail(sim)) station->enter = enter_watched;
+    station->quick_enter = station->enter;
+    if (plan->plant->watches || orr_wants_changes(sim)) station->enter = enter_watched;
     if (plan->draws) station->routing = orr_stream(sim, "to");
     if (plan->sorts || plan->target_count == 0 || is_passage(plan)) return;
 

@@ -74,5 +74,16 @@ void draw_place(OrrContext *sim, const OrrNetwork *network, const Seat *seat) {
                                   .x = place.x,
                                   .y = place.y,
                                   .radius = isfinite(seat->reach) ? fmax(seat->reach, 0) : 0,
-                                  .off = !seat->on});
+                                  .off = !seat->on,
+                                  .vx = seat->motion.velocity.x,
+                                  .vy = seat->motion.velocity.y});
+}
+
+void orr_show_network(OrrContext *sim, const OrrNetwork *network) {
+    for (OrrAddress address = 1; address <= network->node_count; address++) {
+        const Seat *seat = seat_at(network, address);
+        if (!seat->joined) continue;
+        draw_state(sim, network, seat, NULL);
+        draw_place(sim, network, seat);
+    }
 }

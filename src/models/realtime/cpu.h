@@ -352,6 +352,7 @@ void cpu_start_timer(OrrKernel *kernel, uint32_t timer, OrrTime first, OrrTime p
 
 RARE void cpu_draw_state(OrrKernel *kernel, const Task *task, const char *note);
 RARE void cpu_draw_mark(OrrKernel *kernel, const Task *task, const char *mark, OrrTime time);
+void cpu_show(OrrContext *sim, Cpu *cpu);
 void cpu_report_deadlock(OrrKernel *kernel, const Task *task);
 void cpu_close_records(OrrContext *sim, Cpu *cpu);
 void cpu_answer_load(const OrrContext *sim, const Cpu *cpu, OrrAnswer *answer);

@@ -4,7 +4,7 @@
 #include <math.h>
 
 static inline void mark(OrrKernel *kernel, const Task *task, const char *text, OrrTime time) {
-    if (orr_wants_detail(kernel->sim)) cpu_draw_mark(kernel, task, text, time);
+    if (orr_wants_changes(kernel->sim)) cpu_draw_mark(kernel, task, text, time);
 }
 
 static void pass_deadline(OrrKernel *kernel, Alarm *alarm) {

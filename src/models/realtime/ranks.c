@@ -62,7 +62,7 @@ void cpu_set_state(OrrKernel *kernel, Task *task, TaskState state, const char *n
     Server *server = task->server;
     bool was_awake = task->state >= TASK_READY;
     task->state = state;
-    if (orr_wants_detail(kernel->sim)) cpu_draw_state(kernel, task, note);
+    if (orr_wants_changes(kernel->sim)) cpu_draw_state(kernel, task, note);
     if (!server || was_awake == (state >= TASK_READY)) return;
     if (was_awake) {
         server->awake--;

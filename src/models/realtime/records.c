@@ -31,6 +31,12 @@ void cpu_draw_state(OrrKernel *kernel, const Task *task, const char *note) {
                               .note = note});
 }
 
+void cpu_show(OrrContext *sim, Cpu *cpu) {
+    for (size_t i = 0; i < cpu->plan.directories[KIND_TASK].count; i++) {
+        cpu_draw_state(&(OrrKernel){sim, cpu, NULL}, &cpu->tasks[i], NULL);
+    }
+}
+
 void cpu_draw_mark(OrrKernel *kernel, const Task *task, const char *mark, OrrTime time) {
     if (!orr_wants_picture(kernel->sim)) return;
     OrrTime offset = (time > 0 ? time : 0) - orr_now(kernel->sim);

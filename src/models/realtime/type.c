@@ -315,4 +315,5 @@ const OrrComponentType orr_cpu_type = {
     .lookahead = ORR_LOOKAHEAD(lookahead),
     .start = ORR_START(cpu_start),
     .finish = ORR_FINISH(cpu_close_records),
+    .show = ORR_SHOW(cpu_show),
 };

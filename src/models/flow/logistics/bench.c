@@ -98,9 +98,19 @@ void begin_work(OrrContext *sim, Bench *bench, Unit *unit, OrrTime time) {
     follow_work(sim, bench, unit);
 }
 
-void draw_trip(OrrContext *sim, const Bench *bench, const Unit *unit, OrrTripRow row) {
+void draw_trip(OrrContext *sim, const Bench *bench, Unit *unit, OrrTripRow row) {
     row.unit = unit - bench->units;
+    unit->trip = row;
+    unit->set_out = orr_now(sim);
     if (orr_wants_picture(sim)) orr_add_row(sim, &orr_trip_table, &row);
+}
+
+void show_trips(OrrContext *sim, const Bench *bench) {
+    for (const Unit *unit = bench->units; unit < bench->units + bench->count; unit++) {
+        OrrTripRow row = unit->trip;
+        row.wait -= orr_to_seconds(sim, orr_now(sim) - unit->set_out);
+        if (row.origin || row.destination) orr_add_row(sim, &orr_trip_table, &row);
+    }
 }
 
 static void go_back(OrrContext *sim, Bench *bench, Unit *unit) {

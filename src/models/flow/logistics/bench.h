@@ -25,6 +25,8 @@ typedef struct Unit {
     int64_t held;     /* parts that have yet to leave; the note of each is this unit */
     OrrStation *goal; /* where its parts go, if that is settled */
     OrrTime way_back; /* more work, once they have */
+    OrrTripRow trip;  /* a vehicle's last, and when it set out */
+    OrrTime set_out;
 } Unit;
 
 typedef struct Bench Bench;
@@ -130,7 +132,8 @@ static inline Unit *unit_at(Node *node) { return CONTAINER_OF(node, Unit, node);
 Unit *engage_unit(OrrContext *sim, Bench *bench, Unit *unit);
 
 /* Draws a vehicle's way. The row's `unit` is filled in. */
-void draw_trip(OrrContext *sim, const Bench *bench, const Unit *unit, OrrTripRow row);
+void draw_trip(OrrContext *sim, const Bench *bench, Unit *unit, OrrTripRow row);
+void show_trips(OrrContext *sim, const Bench *bench);
 
 void load_part(Unit *unit, OrrPart *part);
 void begin_work(OrrContext *sim, Bench *bench, Unit *unit, OrrTime time);

@@ -84,7 +84,7 @@ static void count_empty_trip(OrrContext *sim, Carrier *carrier, const OrrStation
 static void draw_way(OrrContext *sim, const Carrier *carrier, const Errand *errand,
                      const OrrStation *to, double length) {
     const Bench *bench = &carrier->bench;
-    const Unit *unit = &bench->units[errand - carrier->errands];
+    Unit *unit = &bench->units[errand - carrier->errands];
     OrrTripRow row = {errand->at == &bench->station ? NULL : orr_station_name(errand->at),
                       orr_station_name(to), .pieces = unit->first ? orr_pieces(unit->first) : 0,
                       .duration = length / carrier->speed};
@@ -95,7 +95,7 @@ static void draw_way(OrrContext *sim, const Carrier *carrier, const Errand *erra
 static OrrTime travel(OrrContext *sim, Carrier *carrier, Errand *errand, const OrrStation *to) {
     double length = between(carrier, errand->at, to);
     if (length > 0 && errand->fetching) count_empty_trip(sim, carrier, errand->at, to);
-    if (orr_wants_picture(sim)) draw_way(sim, carrier, errand, to, length);
+    draw_way(sim, carrier, errand, to, length);
     errand->at = to;
     if (orr_now(sim) >= sim->counts_from) {
         carrier->distance += length;
@@ -248,5 +248,6 @@ const OrrComponentType orr_carrier_type = {
     .lookahead = ORR_LOOKAHEAD(orr_station_lookahead),
     .start = ORR_START(start),
     .finish = ORR_FINISH(finish),
+    .show = ORR_SHOW(show_trips),
     BENCH_INTERFACE(describe, notice, .forget = ORR_FORGET(forget_part)),
 };

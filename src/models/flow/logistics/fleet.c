@@ -53,7 +53,7 @@ static void ship_load(OrrContext *sim, Bench *bench, Unit *unit, OrrTime way_the
     }
 }
 
-static void draw_departure(OrrContext *sim, const Bench *bench, const Unit *unit, OrrTime loading,
+static void draw_departure(OrrContext *sim, const Bench *bench, Unit *unit, OrrTime loading,
                            OrrTime drive) {
     OrrTripRow row = {.destination = bench->destination,
                       .wait = orr_to_seconds(sim, loading),
@@ -75,7 +75,7 @@ static bool depart(OrrContext *sim, Fleet *fleet) {
     OrrTime way_there = orr_draw_time(sim, &fleet->drive);
     unit->way_back = fleet->back.law ? orr_draw_time(sim, &fleet->back) : way_there;
     OrrTime loading = orr_draw_time(sim, &fleet->load);
-    if (orr_wants_picture(sim)) draw_departure(sim, &batcher->bench, unit, loading, way_there);
+    draw_departure(sim, &batcher->bench, unit, loading, way_there);
     way_there = add_times(way_there, loading);
     way_there = add_times(way_there, orr_draw_time(sim, &fleet->unload));
     ship_load(sim, &batcher->bench, unit, way_there);
@@ -201,5 +201,6 @@ const OrrComponentType orr_fleet_type = {
     .lookahead = ORR_LOOKAHEAD(lookahead),
     .start = ORR_START(start_bench),
     .finish = ORR_FINISH(finish),
+    .show = ORR_SHOW(show_trips),
     BENCH_INTERFACE(describe, notice_for_batch, .forget = ORR_FORGET(forget_part)),
 };

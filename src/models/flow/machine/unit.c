@@ -97,7 +97,7 @@ void enter_unit(OrrContext *sim, Machine *machine, OrrPart *part) {
 static void enter_sole_unit(OrrContext *sim, Machine *machine, OrrPart *part) {
     Unit *unit = machine->units;
     OrrTime time = machine->next_time;
-    if (part->quantity != 1 || time == 0 || time > unit->life || orr_wants_detail(sim)) {
+    if (part->quantity != 1 || time == 0 || time > unit->life || orr_wants_changes(sim)) {
         enter_unit(sim, machine, part);
         return;
     }
@@ -274,9 +274,7 @@ void start_units(OrrContext *sim, Machine *machine) {
     machine->buffer = find_buffer(&machine->station);
     if (machine->failures.count) machine->clock = machine->failures.items->clock;
     bool sole = machine->own_time && machine->count == 1 && machine->clock == BUSY_TIME;
-    if (sole && machine->station.enter == ORR_PART_HANDLER(enter_unit)) {
-        machine->station.enter = ORR_PART_HANDLER(enter_sole_unit);
-    }
+    if (sole) set_quick_entry(&machine->station, ORR_PART_HANDLER(enter_sole_unit));
     machine->units = orr_allocate(sim, (size_t)machine->count * sizeof(Unit));
     for (Unit *unit = machine->units; unit < machine->units + machine->count; unit++) {
         orr_add_unit(sim, &machine->station, &machine->meter, &unit->spell);

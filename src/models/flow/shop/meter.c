@@ -17,7 +17,7 @@ void orr_add_unit(OrrContext *sim, OrrStation *station, OrrMeter *meter, OrrSpel
     if (station) station->meter = meter;
     *spell = (OrrSpell){ORR_STARVED, (uint32_t)meter->units++, sim->warmup, meter->spells};
     meter->spells = spell;
-    if (orr_wants_detail(sim)) orr_chart_state(sim, spell, ORR_STARVED, NULL);
+    if (orr_wants_changes(sim)) orr_chart_state(sim, spell, ORR_STARVED, NULL);
 }
 
 int64_t orr_units_in(const OrrMeter *meter, OrrState state) {

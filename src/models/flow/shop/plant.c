@@ -111,13 +111,24 @@ static bool review(OrrSetup *setup, const OrrPlant *plant) {
     return true;
 }
 
-static void start(OrrContext *sim, const OrrPlant *plant) {
-    open_plant(sim, plant->plan);
+static void draw_areas(OrrContext *sim, const OrrPlant *plant) {
     for (size_t i = 0; i < plant->areas.count && orr_wants_picture(sim); i++) {
         const double *from = plant->areas.items[i].from.items;
         const double *to = plant->areas.items[i].to.items;
         OrrSceneryRow row = {"box", plant->areas.keys[i], from[0], from[1], to[0], to[1]};
         orr_add_row(sim, &orr_scenery_table, &row);
+    }
+}
+
+static void start(OrrContext *sim, const OrrPlant *plant) {
+    open_plant(sim, plant->plan);
+    draw_areas(sim, plant);
+}
+
+static void show(OrrContext *sim, const OrrPlant *plant) {
+    draw_areas(sim, plant);
+    for (size_t i = 0; i < plant->plan->station_count; i++) {
+        show_station(sim, orr_link_component(sim, &plant->plan->stations[i].link));
     }
 }
 
@@ -151,4 +162,5 @@ const OrrComponentType orr_plant_type = {
     .lookahead = orr_sends_nothing,
     .start = ORR_START(start),
     .finish = ORR_FINISH(finish),
+    .show = ORR_SHOW(show),
 };

@@ -79,6 +79,7 @@ void learn_route(OrrContext *sim, Aodv *router, Route *route, OrrAddress next, u
                  uint32_t sequence, OrrTime life);
 void use_route(OrrContext *sim, Aodv *router, Route *route);
 void invalidate_route(OrrContext *sim, Aodv *router, Route *route);
+void show_routes(OrrContext *sim, const Aodv *router);
 void add_precursor(Route *route, OrrAddress neighbour);
 
 /* Notes a request of that origin's; false if it has been seen. */

@@ -199,6 +199,7 @@ const OrrComponentType orr_aodv_type = {
     .prepare = ORR_PREPARE(prepare),
     .lookahead = orr_sends_nothing,
     .start = ORR_START(start),
+    .show = ORR_SHOW(show_routes),
     .interface_name = NODE_INTERFACE,
     .interface = &interface,
 };

@@ -13,6 +13,13 @@ static void draw_route(OrrContext *sim, const Aodv *router, const Route *route) 
                 &(OrrHopRow){node.text, destination.text, route->valid ? next.text : NULL});
 }
 
+void show_routes(OrrContext *sim, const Aodv *router) {
+    for (size_t i = 0; i < router->route_count; i++) {
+        const Route *route = router->routes[i];
+        if (route->in_use || !route->valid) draw_route(sim, router, route);
+    }
+}
+
 void invalidate_route(OrrContext *sim, Aodv *router, Route *route) {
     route->valid = false;
     route->sequence++;
