@@ -68,7 +68,8 @@ add_custom_command(OUTPUT report_page.c
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/generator/|/src/cli/|/src/sync/mpi/")
 if(ORRERY_FUZZ)
-  add_compile_options(-fsanitize=fuzzer-no-link)
+  # To clang 14, NULL + 0 is an overflow.
+  add_compile_options(-fsanitize=fuzzer-no-link -fno-sanitize=pointer-overflow)
 endif()
 add_library(orrery_objects OBJECT ${sources} ziggurat_tables.c embedded_headers.c report_page.c
                                   dis_codec.c dis_fields.c)

@@ -221,7 +221,8 @@ static void await_result(Lane *lane, Receiver *receiver, Pastime *pastime) {
     int64_t idle_since = 0;
     while (gate_count(decided) == post->votes) {
         int64_t now = idle_since ? wall_clock() : 0;
-        if (post_receive(lane, receiver) | (pastime && pastime(lane))) {
+        bool received = post_receive(lane, receiver);
+        if ((pastime && pastime(lane)) || received) {
             lane->waited += now - idle_since;
             idle_since = 0;
             patience = fresh;

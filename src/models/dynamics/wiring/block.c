@@ -141,7 +141,7 @@ bool add_clock(OrrSetup *setup, Clock clock) {
 static Firings firings_of(const OrrContext *sim, size_t index) {
     const Tally *tally = address_in(index);
     const Hub *hub = find_hub(sim, &tally->hub);
-    bool fired = hub->firings && hub->firings[tally->index].count;
+    bool fired = hub->firings && hub->firings[tally->index].count > 0;
     return fired ? hub->firings[tally->index] : (Firings){0, NAN, NAN};
 }
 
