@@ -274,6 +274,9 @@ ORR_API OrrDisEntity *orr_dis_follow(OrrDisLink *link, OrrDisTable *table, doubl
 ORR_API int orr_dis_descriptor(const OrrDisLink *link);
 
 ORR_API OrrDisEndpoint orr_dis_listening_on(const OrrDisLink *link);
+
+/* The port from which its datagrams leave; 0 until one has. */
+ORR_API int orr_dis_sending_port(const OrrDisLink *link);
 ORR_API OrrDisLinkCounts orr_dis_counts(const OrrDisLink *link);
 
 /* Words */
@@ -292,6 +295,16 @@ ORR_API const char *orr_dis_result_name(int result);
 ORR_API OrrDisText orr_dis_id_text(OrrDisId id);
 ORR_API OrrDisText orr_dis_entity_type_text(OrrDisEntityType type);
 ORR_API OrrDisText orr_dis_endpoint_text(OrrDisEndpoint endpoint);
+
+/* An entity type of which some parts may be open. They are 0 in `type`. */
+typedef struct OrrDisPattern {
+    OrrDisEntityType type;
+    uint8_t given; /* a bit for each part that is not open, from bit 0 for the kind */
+} OrrDisPattern;
+
+/* "1:2:225:20" or "1.2.*.20": a `*`, and what is left out at the end, is open. */
+ORR_API bool orr_dis_read_pattern(const char *text, OrrDisPattern *pattern, OrrError *error);
+ORR_API bool orr_dis_fits(OrrDisPattern pattern, OrrDisEntityType type);
 
 /* Up to the first zero, with `?` for all that is not printable ASCII; codes in hexadecimal. */
 ORR_API OrrDisText orr_dis_marking_text(const OrrDisMarking *marking);

@@ -230,4 +230,14 @@ typedef struct OrrDisDatagram {
  * PDUs point into `datagram` and `bytes`, and last until either changes. */
 ORR_API bool orr_dis_decode(OrrDisDatagram *datagram, const void *bytes, size_t size);
 
+/* One PDU and its lists: small enough for a stack, and with room for any of an entity or a shot. */
+typedef struct OrrDisSingle {
+    OrrDisPdu pdu;
+    uint64_t lists[1024];
+} OrrDisSingle;
+
+/* Decodes the PDU with which the bytes begin. False if it is damaged, has a quirk that must be
+ * guessed, or lacks room. */
+ORR_API bool orr_dis_decode_first(OrrDisSingle *single, const void *bytes, size_t size);
+
 #endif

@@ -161,3 +161,11 @@ bool orr_dis_decode(OrrDisDatagram *datagram, const void *bytes, size_t size) {
     }
     return !datagram->damaged;
 }
+
+bool orr_dis_decode_first(OrrDisSingle *single, const void *bytes, size_t size) {
+    Walk walk = {NULL, bytes, 0, (uint8_t *)(single->lists + COUNT_OF(single->lists))};
+    size_t length = size < ORR_DIS_HEADER_SIZE ? 0 : dis_peek16(walk.bytes + DIS_LENGTH_AT);
+    DisReader wire = {.pdu = &single->pdu};
+    return length >= ORR_DIS_HEADER_SIZE && length <= size && *walk.bytes &&
+           *walk.bytes <= DIS_NEWEST_VERSION && attempt(&walk, &wire, length, 0);
+}

@@ -121,6 +121,40 @@ OrrDisText orr_dis_entity_type_text(OrrDisEntityType type) {
     return text;
 }
 
+enum { TYPE_PARTS = 7, COUNTRY = 2 };
+
+bool orr_dis_read_pattern(const char *text, OrrDisPattern *pattern, OrrError *error) {
+    unsigned long parts[TYPE_PARTS] = {0};
+    unsigned given = 0;
+    const char *at = text;
+    for (int i = 0; i < TYPE_PARTS && (is_digit(*at) || *at == '*'); i++) {
+        char *end = (char *)at + 1;
+        if (*at != '*') parts[i] = strtoul(at, &end, 10);
+        given |= (unsigned)(*at != '*') << i;
+        if (parts[i] > (i == COUNTRY ? UINT16_MAX : UINT8_MAX)) break;
+        *pattern = (OrrDisPattern){{(uint8_t)parts[0], (uint8_t)parts[1], (uint16_t)parts[2],
+                                    (uint8_t)parts[3], (uint8_t)parts[4], (uint8_t)parts[5],
+                                    (uint8_t)parts[6]},
+                                   (uint8_t)given};
+        if (!*end) return true;
+        if (!strchr(":. ", *end)) break;
+        at = end + 1;
+    }
+    return FAIL_INPUT(error, (OrrPlace){0},
+                      "%s is not an entity type; write up to seven numbers, such as "
+                      "1:1:225:1:1:3:0, each below 256 but for the country",
+                      phrase_quote(text).text);
+}
+
+bool orr_dis_fits(OrrDisPattern pattern, OrrDisEntityType type) {
+    OrrDisEntityType own = pattern.type;
+    int differing = (own.kind != type.kind) | (own.domain != type.domain) << 1 |
+                    (own.country != type.country) << 2 | (own.category != type.category) << 3 |
+                    (own.subcategory != type.subcategory) << 4 |
+                    (own.specific != type.specific) << 5 | (own.extra != type.extra) << 6;
+    return !(differing & pattern.given);
+}
+
 OrrDisText orr_dis_marking_text(const OrrDisMarking *marking) {
     OrrDisText text = {0};
     bool coded = marking->character_set > ASCII && marking->character_set <= LAST_CODED_SET;

@@ -170,6 +170,12 @@ int orr_dis_descriptor(const OrrDisLink *link) {
 
 OrrDisEndpoint orr_dis_listening_on(const OrrDisLink *link) { return link->bound; }
 
+int orr_dis_sending_port(const OrrDisLink *link) {
+    UdpAddress own = {0};
+    getsockname(link->sender, &own.any, &(socklen_t){sizeof own});
+    return udp_endpoint(&own).port;
+}
+
 OrrDisLinkCounts orr_dis_counts(const OrrDisLink *link) {
     OrrDisLinkCounts counts = link->counts;
     if (link->inbox) counts.dropped = udp_dropped(link->listener);
