@@ -93,6 +93,9 @@ ORR_API OrrTime orr_model_lookahead(const OrrModel *model); /* the least of any 
 ORR_API size_t orr_model_entity_count(const OrrModel *model);
 ORR_API const OrrEpoch *orr_model_epoch(const OrrModel *model);
 
+/* The starting struct of the model's service of this type, or NULL if it has none. */
+ORR_API const void *orr_model_service(const OrrModel *model, const OrrComponentType *type);
+
 /* What `prepare` functions have warned of, in their order. */
 typedef struct OrrWarning {
     OrrPlace place;

@@ -83,16 +83,25 @@ bool add_services(OrrBuilder *builder) {
     return true;
 }
 
+static const Component *find_service(const Group *groups, size_t count,
+                                     const OrrComponentType *type) {
+    /* Only templates follow the services. */
+    for (const Group *group = groups + count;
+         --group > groups && (group->is_template || group->service);) {
+        for (size_t i = 0; group->service && i < group->component_count; i++)
+            if (group->components[i].type == type) return &group->components[i];
+    }
+    return NULL;
+}
+
+const void *orr_model_service(const OrrModel *model, const OrrComponentType *type) {
+    const Component *found = find_service(model->groups, model->group_count, type);
+    return found ? starting_struct(found) : NULL;
+}
+
 OrrLink orr_service_link(const OrrSetup *setup, const OrrComponentType *service) {
     const OrrBuilder *builder = setup->builder;
-    const Group *group = builder->groups + builder->entities.count;
-    /* Only templates follow the services. */
-    while (--group > builder->groups && (group->is_template || group->service)) {
-        for (size_t i = 0; group->service && i < group->component_count; i++) {
-            uint32_t handler = group->components[i].handler;
-            if (group->components[i].type == service)
-                return (OrrLink){group->first, group->count, handler, handler};
-        }
-    }
-    return (OrrLink){0};
+    const Component *found = find_service(builder->groups, builder->entities.count, service);
+    if (!found) return (OrrLink){0};
+    return (OrrLink){found->group->first, found->group->count, found->handler, found->handler};
 }
