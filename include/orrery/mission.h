@@ -122,8 +122,9 @@ typedef enum OrrDamage { ORR_INTACT, ORR_SLIGHT, ORR_MODERATE, ORR_DESTROYED } O
 
 /* A munition has left a weapon. */
 typedef struct OrrFire {
-    uint32_t munition; /* its entity */
-    int64_t shot;      /* from 1, over all weapons of the platform */
+    uint32_t shooter; /* entities */
+    uint32_t munition;
+    int64_t shot; /* from 1, over all weapons of the platform */
     int64_t track;
     OrrVector from;
     OrrKinematics aim; /* the track's estimate for the present time */
@@ -140,6 +141,7 @@ typedef struct OrrDetonation {
     OrrVector position;
     double damage; /* to each; 0 if it ended without going off */
     int64_t hits;
+    int64_t exposed; /* to it, within its radius, whether hit or not */
     uint64_t target; /* the id of what is hit; for the shooter, a victim or else what it aimed at */
 } OrrDetonation;
 
@@ -173,6 +175,9 @@ typedef struct OrrPlatform {
     OrrDamage damage;
     char side[ORR_SIDE_SIZE];
     const OrrPlatformAttributes *attributes;
+    OrrAudience emissions; /* no news: a radar has gone on or off */
+    OrrAudience launch;    /* OrrFire, as it sets out, if it is a munition itself */
+    OrrAudience burst;     /* OrrDetonation, likewise as it ends */
 } OrrPlatform;
 
 /* The entity's platform, also before that has started. */
@@ -195,6 +200,19 @@ ORR_API OrrIdentity orr_identify(OrrContext *sim, const OrrPlatform *platform,
 
 typedef struct OrrHelm OrrHelm;     /* a `motion` */
 typedef struct OrrWeapon OrrWeapon; /* a `weapon` */
+typedef struct OrrRadar OrrRadar;   /* a `radar` */
+
+/* What others could measure of a radar. Without its `equation`, the last three are 0. */
+typedef struct OrrEmission {
+    bool on;
+    double range;
+    double turned; /* the share of the present scan that is done */
+    double frequency;
+    double bandwidth;
+    double power; /* in W, times the antenna's gain */
+} OrrEmission;
+
+ORR_API OrrEmission orr_radar_emission(const OrrContext *sim, const OrrRadar *radar);
 
 /* Leaves the plan, goes there on a great circle and stays. A height of NaN is the present one, and
  * a speed of 0 the usual one. */
@@ -203,7 +221,8 @@ ORR_API void orr_redirect(OrrContext *sim, OrrHelm *helm, OrrGeodetic to, double
 /* Goes back to the plan, at the waypoint that it was making for. */
 ORR_API void orr_resume(OrrContext *sim, OrrHelm *helm);
 
-/* False if the weapon is empty, reloading or out of action, or the track is beyond its range. */
+/* False if the weapon is empty, reloading or out of action, or the track is beyond its range, or
+ * where a bomb would not fall. */
 ORR_API bool orr_fire(OrrContext *sim, OrrWeapon *weapon, const OrrTrack *track);
 
 #endif

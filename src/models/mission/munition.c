@@ -7,12 +7,13 @@
 /* Its proxies come three delays after its launch. */
 enum { ARMING_DELAYS = 4 };
 
+#define FASTEST_FALL 1000.0
+
 typedef struct Munition {
-    double speed;
+    Flying flying;
     double seeker;
     const char *seeks;
     const OrrClass *prey;
-    double radius;
     double probability;
     double damage;
     double reach;
@@ -46,8 +47,7 @@ static double time_to_meet(OrrVector offset, OrrVector velocity, double speed) {
                                                            : INFINITY;
 }
 
-/* A target keeps to the earth's curve rather than to a line. */
-static OrrGeodetic place_ahead(OrrKinematics target, double time, double floor) {
+OrrGeodetic place_ahead(OrrKinematics target, double time, double floor) {
     OrrGeodetic now = orr_geodetic(target.position);
     OrrGeodetic place = orr_geodetic(orr_plus(target.position, orr_times(target.velocity, time)));
     double climb = orr_dot(target.velocity, orr_east_north_up(now).axes.z);
@@ -56,28 +56,56 @@ static OrrGeodetic place_ahead(OrrKinematics target, double time, double floor) 
     return place;
 }
 
-static void make_for(OrrContext *sim, Munition *munition, OrrVector from, OrrKinematics target) {
+static double armed_at(const OrrContext *sim, const Munition *munition) {
+    return munition->launched + ARMING_DELAYS * orr_to_seconds(sim, munition->delay);
+}
+
+static void follow(OrrContext *sim, Munition *munition, const OrrSegment *segment, double end) {
+    orr_move_platform(sim, munition->platform, (OrrMotion){1, segment});
+    orr_cancel(sim, munition->arrival);
+    OrrTime delay = ticks_until(sim, fmax(end, armed_at(sim, munition)));
+    munition->arrival = orr_schedule(sim, orr_port(sim, DETONATE), delay, NULL, 0);
+}
+
+static void fall_towards(OrrContext *sim, Munition *munition, OrrKinematics from,
+                         OrrKinematics target) {
+    target.position = orr_geocentric(place_ahead(target, 0, munition->order.aim.floor));
+    Fall fall = plan_fall(&munition->flying, from, target, now_in_seconds(sim));
+    if (isinf(fall.miss) && orr_own_motion(sim, munition->platform->proxies).count) return;
+    if (isinf(fall.miss))
+        fall.segment = orr_straight_segment(from.position, (OrrVector){0}, fall.segment.start, 0);
+    follow(sim, munition, &fall.segment, fall.segment.end);
+}
+
+static void fly_towards(OrrContext *sim, Munition *munition, OrrVector from, OrrKinematics target) {
     double now = now_in_seconds(sim);
-    double fuel = fmax(munition->launched + munition->reach / munition->speed - now, 0);
-    double arming = munition->launched + ARMING_DELAYS * orr_to_seconds(sim, munition->delay) - now;
-    double time = time_to_meet(orr_minus(target.position, from), target.velocity, munition->speed);
+    double fuel = fmax(munition->launched + munition->reach / munition->flying.speed - now, 0);
+    double arming = armed_at(sim, munition) - now;
+    double time =
+        time_to_meet(orr_minus(target.position, from), target.velocity, munition->flying.speed);
     OrrGeodetic goal =
         place_ahead(target, fmax(fmin(time, fuel), arming), munition->order.aim.floor);
     OrrVector point = orr_geocentric(goal);
-    if (distance_between(point, munition->goal) < munition->radius / 10) return;
+    if (distance_between(point, munition->goal) < munition->flying.radius / 10) return;
     munition->goal = point;
 
     double distance = distance_between(from, point);
-    double speed =
-        distance > 0 && arming > 0 ? fmin(munition->speed, distance / arming) : munition->speed;
+    double speed = distance > 0 && arming > 0 ? fmin(munition->flying.speed, distance / arming)
+                                              : munition->flying.speed;
     OrrSegment segment;
     OrrError error;
     if (!orr_great_circle_segment(orr_geodetic(from), goal, speed, now, &segment, &error))
         orr_fail(sim, "cannot fly to its target: %s", error.message);
-    orr_move_platform(sim, munition->platform, (OrrMotion){1, &segment});
-    orr_cancel(sim, munition->arrival);
-    OrrTime delay = ticks_until(sim, fmax(fmin(segment.end, now + fuel), now + arming));
-    munition->arrival = orr_schedule(sim, orr_port(sim, DETONATE), delay, NULL, 0);
+    follow(sim, munition, &segment, fmin(segment.end, now + fuel));
+}
+
+static void make_for(OrrContext *sim, Munition *munition, OrrKinematics from,
+                     OrrKinematics target) {
+    if (munition->flying.falls) {
+        fall_towards(sim, munition, from, target);
+    } else {
+        fly_towards(sim, munition, from.position, target);
+    }
 }
 
 static OrrKinematics aim_now(const OrrContext *sim, const Munition *munition) {
@@ -122,10 +150,11 @@ static const OrrProxy *seek(OrrContext *sim, const Munition *munition, OrrVector
 /* Until its aim is in the seeker's range, it might lock on to something that merely lies nearer. */
 static void steer(OrrContext *sim, Munition *munition, const void *nothing) {
     (void)nothing;
-    OrrVector own = orr_platform_state(sim, munition->platform).position;
+    OrrKinematics own = orr_platform_state(sim, munition->platform);
     const OrrProxy *proxy = orr_find_proxy(&munition->nearby, munition->locked);
-    if (!proxy && distance_between(own, aim_now(sim, munition).position) <= munition->seeker)
-        proxy = seek(sim, munition, own);
+    if (!proxy &&
+        distance_between(own.position, aim_now(sim, munition).position) <= munition->seeker)
+        proxy = seek(sim, munition, own.position);
     munition->steering = orr_schedule(sim, orr_port(sim, STEER), munition->guidance, NULL, 0);
     if (!proxy) return;
     OrrKinematics target = orr_motion_at(proxy->motion, now_in_seconds(sim));
@@ -141,7 +170,10 @@ static void launch(OrrContext *sim, Munition *munition, const Launch *order) {
     change_side(sim, munition->platform, order->side);
     orr_subscribe(sim, munition->platform->proxies, &munition->nearby, munition);
     OrrVector carried = orr_times(order->carried, munition->launched - order->aim.time);
-    make_for(sim, munition, orr_plus(order->fire.from, carried), aim_now(sim, munition));
+    OrrKinematics from = {orr_plus(order->fire.from, carried), order->carried};
+    make_for(sim, munition, from, aim_now(sim, munition));
+    munition->order.fire.munition = sim->entity;
+    orr_inform(sim, &munition->platform->launch, &munition->order.fire);
     if (munition->seeker > 0)
         munition->steering = orr_schedule(sim, orr_port(sim, STEER), munition->guidance, NULL, 0);
 }
@@ -150,7 +182,7 @@ static void correct(OrrContext *sim, Munition *munition, const Aim *aim) {
     if (munition->spent) return;
     munition->order.aim = *aim;
     if (!orr_find_proxy(&munition->nearby, munition->locked))
-        make_for(sim, munition, orr_platform_state(sim, munition->platform).position,
+        make_for(sim, munition, orr_platform_state(sim, munition->platform),
                  aim_now(sim, munition));
 }
 
@@ -158,10 +190,11 @@ static void strike(OrrContext *sim, Munition *munition, OrrDetonation *blast) {
     bool hit_aim = false;
     for (const OrrProxy *proxy = NULL; (proxy = orr_next_proxy(&munition->nearby, proxy));) {
         OrrVector position = orr_motion_at(proxy->motion, now_in_seconds(sim)).position;
-        if (distance_between(position, blast->position) > munition->radius ||
-            !can_be_hit(sim, munition, proxy) ||
-            orr_uniform(&munition->luck) >= munition->probability)
+        if (distance_between(position, blast->position) > munition->flying.radius ||
+            !can_be_hit(sim, munition, proxy))
             continue;
+        blast->exposed++;
+        if (orr_uniform(&munition->luck) >= munition->probability) continue;
         blast->hits++;
         blast->target = orr_proxy_id(proxy);
         hit_aim |= blast->target == munition->order.fire.target;
@@ -185,6 +218,7 @@ static void end_flight(OrrContext *sim, Munition *munition, bool explodes) {
                            .target = order->fire.target};
     if (explodes) strike(sim, munition, &blast);
     orr_send(sim, order->shooter, munition->delay, &blast, sizeof blast);
+    orr_inform(sim, &munition->platform->burst, &blast);
     orr_tally(sim, &munition->flight_time, now_in_seconds(sim) - munition->launched);
     orr_count(sim, blast.hits ? &munition->hits : &munition->misses, 1);
     EntityName shooter;
@@ -222,11 +256,16 @@ static bool prepare(OrrSetup *setup, Munition *munition) {
             "a munition exists only once it is fired; give its entity `template: true`");
     if (munition->guidance == 0)
         return orr_reject(setup, "guidance", "this is less than a tick; give it more time");
+    if (!munition->flying.falls && !orr_is_given(setup, "speed"))
+        return orr_reject(setup, NULL, "'speed' is missing; add it, or `falls: true` for a bomb");
+    if (!munition->flying.falls && orr_is_given(setup, "steering"))
+        return orr_reject(setup, "steering", "only a bomb has this limit; add `falls: true`");
+    if (munition->flying.speed == 0) munition->flying.speed = FASTEST_FALL;
     munition->delay = orr_proxy_delay(setup);
     munition->nearby = (OrrSubscription){orr_find_class(setup, ORR_AT(*munition), ORR_ROOT_CLASS),
-                                         fmax(munition->seeker, munition->radius)};
+                                         fmax(munition->seeker, munition->flying.radius)};
     munition->prey = orr_find_class(setup, ORR_AT(munition->seeks), munition->seeks);
-    return munition->prey && drive_platform(setup, &munition->link, munition->speed) &&
+    return munition->prey && drive_platform(setup, &munition->link, munition->flying.speed) &&
            orr_prepare_subscription(setup, &munition->nearby);
 }
 
@@ -245,8 +284,12 @@ const OrrComponentType orr_munition_type = {
     .help = "Flies from a weapon to its target and goes off; its entity is a template",
     .size = sizeof(Munition),
     .fields = ORR_FIELDS(
-        {ORR_FIELD(Munition, speed), .unit = "m/s", .required = true, .min = "1 m/s",
-         .max = "100 km/s", .help = "Through space"},
+        {ORR_FIELD(Flying, speed), .unit = "m/s", .min = "1 m/s", .max = "100 km/s",
+         .help = "Through space; of a bomb the greatest, by default 1 km/s"},
+        {ORR_FIELD(Flying, falls), .fallback = "false",
+         .help = "Whether it is a bomb, which leaves with the shooter's velocity and falls"},
+        {ORR_FIELD(Flying, steering), .unit = "m/s^2", .fallback = "0", .min = "0",
+         .max = "1000 m/s^2", .help = "The most that a bomb can accelerate sideways"},
         {ORR_FIELD(Munition, reach), .unit = "m", .fallback = "1000 km", .min = "1 m",
          .max = "10000 km", .help = "The way after which it goes off wherever it is"},
         {ORR_FIELD(Munition, seeker), .unit = "m", .fallback = "0", .min = "0", .max = "10000 km",
@@ -255,8 +298,8 @@ const OrrComponentType orr_munition_type = {
          .help = "The class on which the seeker can lock"},
         {ORR_FIELD(Munition, guidance), .unit = ORR_TICKS, .fallback = "500 ms", .min = "1 ms",
          .max = "1 h", .help = "The time between the seeker's corrections"},
-        {ORR_FIELD(Munition, radius), .unit = "m", .fallback = "50 m", .min = "1 m",
-         .max = "1000 km", .help = "Within which it can hit, friend or foe"},
+        {ORR_FIELD(Flying, radius), .unit = "m", .fallback = "50 m", .min = "1 m", .max = "1000 km",
+         .help = "Within which it can hit, friend or foe"},
         {ORR_FIELD(Munition, probability), .fallback = "1", .min = "0", .max = "1",
          .help = "That it hits a platform within that radius"},
         {ORR_FIELD(Munition, damage), .fallback = "1", .min = "0",

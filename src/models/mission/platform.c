@@ -9,6 +9,7 @@
 #include <stdio.h>
 
 #define DRAWN_LEG 500e3
+#define DRAWN_FALL 2.0
 #define DRAWN_TURN (15 * ORR_DEGREE)
 
 enum { MOST_DRAWN_POINTS = 2000 };
@@ -121,6 +122,7 @@ void draw_segment(OrrContext *sim, const OrrPlatform *platform, const OrrSegment
     if (segment->speed == 0) return;
     bool circles = segment->kind == ORR_SEGMENT_LOITER;
     double step = circles ? DRAWN_TURN / fabs(segment->loiter.rate) : DRAWN_LEG / segment->speed;
+    if (segment->kind == ORR_SEGMENT_ACCELERATED) step = DRAWN_FALL;
     double until = orr_to_seconds(sim, ((const Platform *)platform)->until);
     for (int i = 1; i <= MOST_DRAWN_POINTS; i++) {
         double time = fmin(first + i * step, segment->end);

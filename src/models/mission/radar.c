@@ -23,7 +23,7 @@ typedef struct Contact {
 } Contact;
 
 /* What every scan needs comes first. */
-typedef struct Radar {
+typedef struct OrrRadar {
     OrrPlatform *platform;
     Contact *in_reach;
     const Tracker *tracker; /* or NULL */
@@ -258,7 +258,20 @@ static void set_power(OrrContext *sim, Radar *radar, bool on) {
     }
     if (receiver->false_alarms > 0 || receiver->clutter.returns > 0)
         orr_add_to_counter(sim, &radar->awake, on ? 1 : -1);
+    orr_inform(sim, &radar->platform->emissions, NULL);
     if (orr_wants_picture(sim)) show(sim, radar);
+}
+
+OrrEmission orr_radar_emission(const OrrContext *sim, const OrrRadar *radar) {
+    const Equation *equation = &radar->receiver.equation;
+    OrrTime ahead = (scan_from(radar, orr_now(sim)) - orr_now(sim)) % radar->scan;
+    OrrEmission emission = {radar->on, radar->receiver.range,
+                            ahead ? 1 - (double)ahead / (double)radar->scan : 0};
+    if (!radar->receiver.budget) return emission;
+    emission.frequency = equation->frequency;
+    emission.bandwidth = equation->bandwidth;
+    emission.power = equation->power * pow(10, equation->gain_db / 10);
+    return emission;
 }
 
 static void switch_on(OrrContext *sim, Radar *radar, const void *nothing) {

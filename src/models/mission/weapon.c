@@ -20,6 +20,7 @@ struct OrrWeapon {
     double min_range;
     OrrTime reload;
     bool uplink;
+    Flying flying;
     Flight *flights;
     OrrTime delay;
     OrrLink link;
@@ -73,6 +74,7 @@ static void launch(OrrContext *sim, OrrWeapon *weapon, const OrrTrack *track, Or
     Launch order;
     /* Payloads are compared as bytes after a rollback. */
     memset(&order, 0, sizeof order);
+    order.fire.shooter = sim->entity;
     order.fire.shot = count_shot(platform);
     order.fire.track = track->number;
     order.fire.from = own.position;
@@ -97,6 +99,16 @@ static void launch(OrrContext *sim, OrrWeapon *weapon, const OrrTrack *track, Or
     orr_inform(sim, &platform->fires, &order.fire);
 }
 
+/* A bomb leaves one delay from now. */
+static bool would_fall_near(const OrrContext *sim, const OrrWeapon *weapon, const OrrTrack *track,
+                            OrrKinematics own) {
+    double delay = orr_to_seconds(sim, weapon->delay);
+    Aim aim = aim_at(sim, track);
+    own.position = orr_plus(own.position, orr_times(own.velocity, delay));
+    aim.state.position = orr_geocentric(place_ahead(aim.state, delay, aim.floor));
+    return plan_fall(&weapon->flying, own, aim.state, 0).miss <= weapon->flying.radius / 2;
+}
+
 bool orr_fire(OrrContext *sim, OrrWeapon *weapon, const OrrTrack *track) {
     if (!weapon->magazine.left || orr_now(sim) < weapon->ready ||
         weapon->platform->damage >= ORR_MODERATE)
@@ -104,6 +116,7 @@ bool orr_fire(OrrContext *sim, OrrWeapon *weapon, const OrrTrack *track) {
     OrrKinematics own = orr_platform_state(sim, weapon->platform);
     double distance = distance_between(own.position, orr_track_position(sim, track));
     if (!(distance >= weapon->min_range && distance <= weapon->range)) return false;
+    if (weapon->flying.falls && !would_fall_near(sim, weapon, track, own)) return false;
     uint32_t caller = orr_act_as(sim, weapon->component);
     launch(sim, weapon, track, own);
     orr_act_as(sim, caller);
@@ -158,6 +171,11 @@ static bool prepare(OrrSetup *setup, OrrWeapon *weapon) {
            orr_reserve_entities(setup, &weapon->fires, weapon->rounds, &weapon->magazine);
 }
 
+static bool review(OrrSetup *setup, OrrWeapon *weapon) {
+    weapon->flying = flying_of(orr_linked_struct(setup, &weapon->fires));
+    return true;
+}
+
 static OrrTime lookahead(const OrrWeapon *weapon) { return weapon->delay; }
 
 static void magazine(const OrrContext *sim, const OrrWeapon *weapon, OrrAnswer *answer) {
@@ -192,6 +210,7 @@ const OrrComponentType orr_weapon_type = {
         {ORR_METRIC(OrrWeapon, misses), .help = "Those that it knows to have missed"},
         {ORR_METRIC(OrrWeapon, refused), .help = "Commands to fire that it could not carry out"}),
     .prepare = ORR_PREPARE(prepare),
+    .review = ORR_PREPARE(review),
     .companion = &orr_platform_type,
     .lookahead = ORR_LOOKAHEAD(lookahead),
     .start = ORR_START(start),

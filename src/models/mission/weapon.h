@@ -26,6 +26,28 @@ typedef struct Launch {
 /* A munition's first events. The second takes an Aim. */
 enum { LAUNCH, CORRECT };
 
+/* How a munition flies, and how near it must come. */
+typedef struct Flying {
+    double speed;
+    double radius;
+    bool falls;
+    double steering;
+} Flying;
+
+/* A munition's struct begins with it. */
+static inline Flying flying_of(const void *munition) { return *(const Flying *)munition; }
+
+typedef struct Fall {
+    OrrSegment segment; /* down to the target's level */
+    double miss;        /* INFINITY if it never gets there */
+} Fall;
+
+/* A bomb's path, without drag, as near to a steady target as its steering can take it. */
+Fall plan_fall(const Flying *flying, OrrKinematics from, OrrKinematics target, double now);
+
+/* A target keeps to the earth's curve rather than to a line. */
+OrrGeodetic place_ahead(OrrKinematics target, double time, double floor);
+
 int64_t rounds_left(const OrrWeapon *weapon);
 
 /* When it will have reloaded. */
