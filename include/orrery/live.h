@@ -17,6 +17,9 @@ typedef struct OrrLive OrrLive;
 typedef struct OrrLiveOptions {
     const char *listen; /* HOST:PORT; 127.0.0.1 and a port that the system chooses */
 
+    /* Of a run: orr_live_conclude goes on serving what has become of it. */
+    bool lingers;
+
     /* These two are called on the thread that called a function of this header. */
     void *user;
     void (*on_ready)(void *user, const OrrLive *live); /* once it listens */
@@ -34,9 +37,9 @@ ORR_API const char *orr_live_address(const OrrLive *live);
 ORR_API bool orr_live_is_exposed(const OrrLive *live);
 
 /* After the study. Tells clients of its end, and serves the report in `folder`, which may be NULL.
- * With `linger` it then serves those results for as long as `goes_on` says. */
+ * If it `lingers`, it then serves those results for as long as `goes_on` says. */
 ORR_API bool orr_live_conclude(OrrLive *live, const OrrStudyResult *result, const char *folder,
-                               bool linger, OrrError *error);
+                               OrrError *error);
 
 /* Gives clients up to a second to take what is left. Accepts NULL. */
 ORR_API void orr_live_destroy(OrrLive *live);

@@ -107,6 +107,9 @@ ORR_API void orr_pilot_release(OrrPilot *pilot);
 
 #define ORR_NEXT_TICK ((OrrTime)-1)
 
+/* The time that it stands for now. */
+ORR_API OrrTime orr_pilot_next_tick(const OrrPilot *pilot);
+
 /* Promises that this run gets no more input before that time: ORR_NEXT_TICK then means no earlier.
  * A replay has given all its input up to the `wanted` of `permit`, and perhaps none beyond. */
 ORR_API void orr_pilot_close_input(OrrPilot *pilot, OrrTime before);

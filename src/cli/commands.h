@@ -13,6 +13,7 @@ int command_run(int argc, const char **argv);
 int command_check(int argc, const char **argv);
 int command_new(int argc, const char **argv);
 int command_schema(int argc, const char **argv);
+int command_view(int argc, const char **argv);
 int command_trace(int argc, const char **argv);
 int command_dis(int argc, const char **argv);
 int command_components(int argc, const char **argv);

@@ -15,6 +15,7 @@ typedef struct Command {
 
 static const Command commands[] = {
     {"run", command_run, "run a scenario, print a summary and write the results"},
+    {"view", command_view, "watch a result, a federation or a DIS exercise in a browser"},
     {"check", command_check, "validate a scenario, and test that its model survives rollback"},
     {"new", command_new, "start a scenario, from nothing or from an example"},
     {"dis", command_dis, "decode, encode, listen to, record and replay DIS"},

@@ -40,6 +40,10 @@ static const OptionText options[OPTION_END] = {
     [OPTION_REALTIME] = {"--realtime", NULL, "keep pace with the wall clock"},
     [OPTION_SPEED] = {"--speed", "FACTOR", "the same, so many times as fast: 0.5, 60 or max"},
     [OPTION_REPLAY] = {"--replay", "RESULTS", "repeat a run with the input that it logged there"},
+    [OPTION_LIVE] = {"--live", NULL,
+                     "watch and steer it in a browser, at the address that is printed"},
+    [OPTION_PAUSED] = {"--paused", NULL,
+                       "with --live: wait before the first event until it is resumed"},
     [OPTION_DIS_LISTEN] = {"--listen", "HOST:PORT",
                            "default 127.0.0.1:3000; 0.0.0.0 hears other machines and\n"
                            "broadcasts, and a multicast address joins that group"},

@@ -3,6 +3,7 @@
 #include "cli/options.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
+#include "cli/view.h"
 
 #include <orrery/cluster.h>
 #include <orrery/pilot.h>
@@ -17,13 +18,14 @@ static const Syntax syntax = {
     true,
     {OPTION_SET, OPTION_SEED, OPTION_REPLICATIONS, OPTION_UNTIL, OPTION_WORKERS, OPTION_SYNC,
      OPTION_MEMORY, OPTION_OUT, OPTION_REPLACE, OPTION_JSON, OPTION_PROFILE, OPTION_REALTIME,
-     OPTION_SPEED, OPTION_REPLAY, OPTION_HELP}};
+     OPTION_SPEED, OPTION_REPLAY, OPTION_LIVE, OPTION_LISTEN, OPTION_PAUSED, OPTION_HELP}};
 
 typedef struct Session {
     OrrCluster *cluster;
     bool leads; /* rank 0, or the only process */
     Arguments arguments;
     OrrPilot *pilot;
+    OrrLive *live; /* NULL unless it is watched here */
     OrrScenario *scenario;
     OrrStudy *study;
     OrrResults *results; /* NULL if none are written here */
@@ -54,6 +56,7 @@ static bool on_progress(void *user, const OrrStudyProgress *progress) {
 static bool make_pilot(Session *session) {
     Arguments *arguments = &session->arguments;
     OrrPilotOptions options = {.speed = arguments->given[OPTION_REALTIME],
+                               .paused = arguments->given[OPTION_PAUSED],
                                .replay = arguments->texts[OPTION_REPLAY],
                                .overrides = &arguments->scenario};
     if (!arguments_speed(arguments, OPTION_SPEED, &options.speed, &session->error)) return false;
@@ -63,8 +66,8 @@ static bool make_pilot(Session *session) {
 
 /* Whatever takes part in the run from outside. */
 static bool add_peers(Session *session) {
-    (void)session;
-    return true;
+    return attach_live(&session->arguments, session->pilot, orr_scenario_name(session->scenario),
+                       &session->live, &session->error);
 }
 
 /* Collective. A run that nothing steers keeps its pilot out of the way. */
@@ -184,6 +187,8 @@ static int run_study(Session *session) {
     if (!result) return fail(session);
     bool published = agree(session, !session->leads || publish(session, result));
     int status = published ? status_of(session, result) : fail(session);
+    bool written = session->results && !session->unwritable;
+    conclude_live(session->live, result, written ? orr_results_path(session->results) : NULL);
     orr_study_result_destroy(result);
     return status;
 }
@@ -218,6 +223,7 @@ int command_run(int argc, const char **argv) {
     int status = run_session(&session, argc, argv);
     guard_results(NULL);
     orr_pilot_destroy(session.pilot);
+    orr_live_destroy(session.live);
     orr_results_destroy(session.results);
     orr_study_destroy(session.study);
     orr_scenario_destroy(session.scenario);

@@ -19,6 +19,8 @@ struct NetListener {
     NetTls *tls;
     NetWeb *web;
     NetAddressText address;
+    int port;
+    bool loopback;
 };
 
 static void on_connection(uv_poll_t *poll, int status, int events);
@@ -75,6 +77,8 @@ static bool bind_endpoint(NetListener *listener, const NetListening *listening,
         return fail_listening(&address, error);
     net_address_take(&address, (struct sockaddr *)&bound, size);
     listener->address = net_address_text(&address);
+    listener->port = address.port;
+    listener->loopback = net_is_loopback(endpoint->ai_addr);
     return true;
 }
 
@@ -101,7 +105,8 @@ static bool prepare_scheme(NetListener *listener, uv_loop_t *loop, const NetList
     if (secure) listener->tls = net_tls_for_server(listening->certificate, listening->key, error);
     if (secure && !listener->tls) return false;
     if (scheme != NET_WS && scheme != NET_WSS) return true;
-    listener->web = net_web_create(loop, listening->handler, secure ? listening->certificate : NULL,
+    listener->web = net_web_create(loop, listening->handler, listening->site,
+                                   secure ? listening->certificate : NULL,
                                    secure ? listening->key : NULL, error);
     return listener->web;
 }
@@ -127,6 +132,10 @@ NetListener *net_listen(uv_loop_t *loop, const NetListening *listening, OrrError
 }
 
 const char *net_listener_address(const NetListener *listener) { return listener->address.text; }
+
+int net_listener_port(const NetListener *listener) { return listener->port; }
+
+bool net_listener_is_loopback(const NetListener *listener) { return listener->loopback; }
 
 void net_listener_close(NetListener *listener) {
     uv_close((uv_handle_t *)&listener->poll, NULL);

@@ -63,6 +63,9 @@ static const char schema[] =
     "  table_name TEXT, row INTEGER, name TEXT, value);\n"
     "CREATE TABLE answers (variant INTEGER, replication INTEGER, time REAL, component TEXT,\n"
     "  query TEXT, name TEXT, value REAL, unit TEXT, text TEXT);\n"
+    "CREATE TABLE components (variant INTEGER, name TEXT, entity TEXT, type TEXT, members "
+    "INTEGER);\n"
+    "CREATE TABLE edges (variant INTEGER, origin TEXT, destination TEXT, label TEXT);\n"
     "CREATE TABLE coverage (variant INTEGER, table_name TEXT, subject TEXT, until REAL,\n"
     "  thinned_from REAL, grain REAL, sample INTEGER, omitted INTEGER);\n";
 
@@ -91,6 +94,8 @@ static const char *const inserts[INSERT_COUNT] = {
     [INSERT_BIN] = "INSERT INTO distributions VALUES (?,?,?,?,?)",
     [INSERT_CELL] = "INSERT INTO cells VALUES (?,?,?,?,?,?,?,?)",
     [INSERT_ANSWER] = "INSERT INTO answers VALUES (?,?,?,?,?,?,?,?,?)",
+    [INSERT_COMPONENT] = "INSERT INTO components VALUES (?,?,?,?,?)",
+    [INSERT_EDGE] = "INSERT INTO edges VALUES (?,?,?,?)",
     [INSERT_COVERAGE] = "INSERT INTO coverage VALUES (?,?,?,?,?,?,?,?)",
 };
 
@@ -309,11 +314,30 @@ static void add_shape(Database *database, size_t variant, const char *name, cons
     }
 }
 
+static OrrText node_name(const OrrNode *node) { return full_name_text(node->entity, node->name); }
+
+static void add_diagram(Database *database, size_t variant, const OrrDiagram *diagram) {
+    const OrrNode *nodes = diagram->nodes.items;
+    for (size_t i = 0; i < diagram->nodes.count; i++) {
+        OrrText name = node_name(&nodes[i]);
+        INSERT(database, INSERT_COMPONENT, INTEGER(variant), TEXT(name.text),
+               optional(nodes[i].entity), TEXT(nodes[i].type), INTEGER(nodes[i].members));
+    }
+    for (size_t i = 0; i < diagram->edges.count; i++) {
+        const OrrEdge *edge = &diagram->edges.items[i];
+        OrrText origin = node_name(&nodes[edge->from]);
+        OrrText destination = node_name(&nodes[edge->to]);
+        INSERT(database, INSERT_EDGE, INTEGER(variant), TEXT(origin.text), TEXT(destination.text),
+               optional(edge->label));
+    }
+}
+
 static void add_account(Database *database, size_t variant, const OrrCaseResult *result) {
     const OrrAccount *account = &result->account;
     add_figures(database, variant, result);
     add_ledger(database, variant, account);
     add_timeline(database, variant, account);
+    add_diagram(database, variant, &account->diagram);
     if (account->picture) layer_tables_add(database, variant, account->picture);
     for (size_t i = 0; i < account->shapes.count; i++) {
         const OrrMetricShape *shape = &account->shapes.items[i];

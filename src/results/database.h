@@ -29,6 +29,8 @@ typedef enum Insert {
     INSERT_BIN,
     INSERT_CELL,
     INSERT_ANSWER,
+    INSERT_COMPONENT,
+    INSERT_EDGE,
     INSERT_COVERAGE,
     INSERT_COUNT,
 } Insert;

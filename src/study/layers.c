@@ -42,6 +42,20 @@ OrrLayerKind layer_read(Row row, OrrCell cells[ORR_MAX_COLUMNS]) {
     return ORR_LAYER_COUNT;
 }
 
+const char *layer_subject(Subject subject, const char *source, const char *given,
+                          char name[LONGEST_SUBJECT]) {
+    if (subject == NO_SUBJECT || (subject != SIGNAL_SUBJECT && *given)) return given;
+    if (subject == COMPONENT_SUBJECT || (subject == SIGNAL_SUBJECT && !*given)) return source;
+    char *end =
+        mempcpy(name, source, subject == ENTITY_SUBJECT ? strcspn(source, ".") : strlen(source));
+    if (subject == SIGNAL_SUBJECT) {
+        *end++ = '.';
+        end = mempcpy(end, given, strnlen(given, LONGEST_SOURCE - 1));
+    }
+    *end = '\0';
+    return name;
+}
+
 size_t layer_share(OrrLayerKind layer, size_t case_count) {
     size_t cases = case_count < ORR_MAX_PICTURED_CASES ? case_count : ORR_MAX_PICTURED_CASES;
     return layer_rules[layer].most_rows * FULL_SHARES / (cases < FULL_SHARES ? FULL_SHARES : cases);

@@ -9,6 +9,12 @@
 /* What an empty first cell stands for. A signal's name follows its component's. */
 typedef enum Subject { NO_SUBJECT, SIGNAL_SUBJECT, COMPONENT_SUBJECT, ENTITY_SUBJECT } Subject;
 
+enum { LONGEST_SUBJECT = 2 * LONGEST_SOURCE };
+
+/* Whom a row is about, given its component and its first cell. It may be written to `name`. */
+const char *layer_subject(Subject subject, const char *source, const char *given,
+                          char name[LONGEST_SUBJECT]);
+
 /* What becomes of a strand that has more than its share of rows. */
 typedef enum Excess {
     CUT,      /* it ends early */

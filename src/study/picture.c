@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* A strand can be reduced to a few rows only, so each needs that much room. */
-enum { LEAST_STRAND_ROWS = 16, LONGEST_SUBJECT = 2 * LONGEST_SOURCE };
+enum { LEAST_STRAND_ROWS = 16 };
 
 static double position_of(Picture *picture, const char *text) {
     if (!*text) return 0;
@@ -16,20 +16,6 @@ static double position_of(Picture *picture, const char *text) {
     if (added) entry->index = picture->texts.count;
     if (added && !STORE_PUSH(&picture->scratch, &picture->texts, entry->key)) return 0;
     return (double)entry->index;
-}
-
-static const char *name_subject(Subject subject, const char *source, const char *given,
-                                char name[LONGEST_SUBJECT]) {
-    if (subject == NO_SUBJECT || (subject != SIGNAL_SUBJECT && *given)) return given;
-    if (subject == COMPONENT_SUBJECT || (subject == SIGNAL_SUBJECT && !*given)) return source;
-    char *end =
-        mempcpy(name, source, subject == ENTITY_SUBJECT ? strcspn(source, ".") : strlen(source));
-    if (subject == SIGNAL_SUBJECT) {
-        *end++ = '.';
-        end = mempcpy(end, given, strnlen(given, LONGEST_SOURCE - 1));
-    }
-    *end = '\0';
-    return name;
 }
 
 static double seconds_of(const Picture *picture, const OrrCell *cell, OrrTime now) {
@@ -113,7 +99,7 @@ bool picture_take(Picture *picture, Row row, OrrTime now) {
     double kept[ORR_MAX_LAYER_COLUMNS] = {
         seconds_of(picture, rule->time ? &cells[rule->time] : NULL, now),
         position_of(picture, row.source),
-        position_of(picture, name_subject(rule->subject, row.source, cells[0].text, name))};
+        position_of(picture, layer_subject(rule->subject, row.source, cells[0].text, name))};
     if (isnan(kept[ORR_CELL_TIME])) return true;
     Strand *strand = find_strand(picture, kind, kept, rule->key ? cells[rule->key].integer : 0);
     if (!strand || kept[ORR_CELL_TIME] >= strand->kept.end) return true;

@@ -46,6 +46,11 @@ static bool give(Flight *flight, LogEntry entry, OrrError *error) {
     return true;
 }
 
+OrrTime orr_pilot_next_tick(const OrrPilot *pilot) {
+    const Flight *flight = pilot->flight;
+    return flight->time < flight->closed ? flight->closed : flight->time + 1;
+}
+
 static bool take_from_peer(OrrPilot *pilot, LogEntry entry, OrrError *error) {
     Flight *flight = pilot->flight;
     OrrPlace nowhere = {0};
@@ -53,7 +58,7 @@ static bool take_from_peer(OrrPilot *pilot, LogEntry entry, OrrError *error) {
         return FAIL_INPUT(error, nowhere, "the run has ended, and takes no more input");
     if (flight->script)
         return FAIL_INPUT(error, nowhere, "the run repeats a log, and takes no other input");
-    OrrTime earliest = flight->time < flight->closed ? flight->closed : flight->time + 1;
+    OrrTime earliest = orr_pilot_next_tick(pilot);
     if (entry.time == ORR_NEXT_TICK) entry.time = earliest;
     if (entry.time < earliest) {
         double seconds = (double)earliest / orr_model_ticks_per_second(flight->voyage.model);

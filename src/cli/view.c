@@ -1,0 +1,75 @@
+/* orrery view, and what `orrery run --live` shares with it. */
+#include "cli/view.h"
+
+#include "cli/commands.h"
+#include "cli/signals.h"
+#include "cli/terminal.h"
+
+#include <unistd.h>
+
+static const Syntax syntax = {
+    "view [RESULTS]",
+    "Serves a page that plays back a results folder, by default the newest in results/, until\n"
+    "Ctrl-C. Open the address that it prints.",
+    false,
+    {OPTION_VARIANT, OPTION_LISTEN, OPTION_HELP}};
+
+static void print_address(void *stream, const OrrLive *live) {
+    fprintf(stream, "Watch it at %s\n", orr_live_address(live));
+    fflush(stream);
+    if (!orr_live_is_exposed(live)) return;
+    fputs("orrery: warning: other machines can reach this address, and what passes is not "
+          "encrypted; on a network that you do not trust, use an SSH tunnel\n",
+          stderr);
+}
+
+static bool goes_on(void *stream) {
+    (void)stream;
+    return !interruption();
+}
+
+static OrrLiveOptions live_options(const Arguments *arguments) {
+    return (OrrLiveOptions){.listen = arguments->texts[OPTION_LISTEN],
+                            .user = arguments->given[OPTION_JSON] ? stderr : stdout,
+                            .on_ready = print_address,
+                            .goes_on = goes_on};
+}
+
+/* A program that reads the output waits for the end, and must not be kept waiting. */
+static bool lingers(void) { return isatty(STDOUT_FILENO); }
+
+bool attach_live(const Arguments *arguments, OrrPilot *pilot, const char *name, OrrLive **live,
+                 OrrError *error) {
+    if (!arguments->given[OPTION_LIVE]) {
+        bool listens = arguments->given[OPTION_LISTEN];
+        return (!listens && !arguments->given[OPTION_PAUSED]) ||
+               orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0},
+                             "%s is for a run that is watched; add --live",
+                             listens ? "--listen" : "--paused");
+    }
+    OrrLiveOptions options = live_options(arguments);
+    options.lingers = lingers();
+    *live = orr_live_attach(pilot, name, &options, error);
+    return *live;
+}
+
+void conclude_live(OrrLive *live, const OrrStudyResult *result, const char *folder) {
+    if (!live) return;
+    if (lingers() && !interruption())
+        fprintf(stderr, "\nYou can still watch it at %s until Ctrl-C.\n", orr_live_address(live));
+    OrrError error;
+    if (!orr_live_conclude(live, result, folder, &error)) report_error(&error);
+}
+
+static int view(const Arguments *arguments) {
+    OrrLiveOptions options = live_options(arguments);
+    OrrError error;
+    catch_interruptions();
+    bool served =
+        orr_view_results(arguments->operand, arguments->texts[OPTION_VARIANT], &options, &error);
+    return served ? STATUS_DONE : report_error(&error);
+}
+
+int command_view(int argc, const char **argv) {
+    return run_with_arguments(&syntax, argc, argv, view);
+}

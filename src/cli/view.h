@@ -1,0 +1,16 @@
+/* The live view, for the commands that run something. */
+#ifndef CLI_VIEW_H
+#define CLI_VIEW_H
+
+#include "cli/options.h"
+
+#include <orrery/live.h>
+
+/* With --live it starts the server and prints its address. */
+bool attach_live(const Arguments *arguments, OrrPilot *pilot, const char *name, OrrLive **live,
+                 OrrError *error);
+
+/* On a terminal it goes on serving until Ctrl-C. `live` and `folder` may be NULL. */
+void conclude_live(OrrLive *live, const OrrStudyResult *result, const char *folder);
+
+#endif

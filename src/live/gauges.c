@@ -1,0 +1,121 @@
+/* What is read off a run now and then: the engine's figures, and metrics' signals. */
+#include "base/fail.h"
+#include "live/watcher.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MOST_SAMPLED = 500 };
+
+static void gauge_workers(const Watcher *watcher, const OrrLoad *load, double passed) {
+    LiveTableSpec spec = {"workers",
+                          LIVE_NAMES("worker", "events", "rolled_back", "event_rate", "busy"),
+                          LIVE_NAMES("worker")};
+    LiveTable *table = live_table(watcher->live, &spec);
+    double running = load->seconds - watcher->load.seconds;
+    for (size_t i = 0; i < load->worker_count; i++) {
+        const OrrWorkerLoad *now = &load->workers[i];
+        const OrrWorkerLoad *before = &watcher->load.workers[i];
+        double events = fmax(0, (double)now->events - (double)before->events);
+        double working =
+            events > 0 ? running - (now->waiting_seconds - before->waiting_seconds) : 0;
+        live_put(watcher->live, table,
+                 (LiveCell[]){LIVE_INTEGER(i), LIVE_INTEGER(now->events),
+                              LIVE_INTEGER(now->rolled_back), LIVE_NUMBER(events / passed),
+                              LIVE_NUMBER(fmin(fmax(working / passed, 0), 1))});
+    }
+}
+
+void watcher_gauge(Watcher *watcher, double now) {
+    LiveTableSpec spec = {"engine", LIVE_NAMES("time", "sync", "events", "rolled_back",
+                                               "event_rate", "memory", "wall")};
+    OrrLoad load;
+    orr_run_load(watcher->voyage.run, &load);
+    double passed = now - watcher->gauged_at;
+    double events = (double)(load.events - watcher->load.events);
+    uint64_t rolled_back = 0;
+    for (size_t i = 0; i < load.worker_count; i++) rolled_back += load.workers[i].rolled_back;
+    gauge_workers(watcher, &load, passed);
+    live_put(watcher->live, live_table(watcher->live, &spec),
+             (LiveCell[]){LIVE_NUMBER(watcher->status.seconds), LIVE_TEXT(orr_sync_name(load.sync)),
+                          LIVE_INTEGER(load.events), LIVE_INTEGER(rolled_back),
+                          LIVE_NUMBER(events / passed), LIVE_INTEGER(load.memory),
+                          LIVE_NUMBER(now - watcher->began)});
+    /* What the run would do flat out, whatever holds it back now. */
+    if (events > 0) watcher->event_rate = events / (load.seconds - watcher->load.seconds);
+    watcher->load = load;
+    watcher->gauged_at = now;
+}
+
+static void forget_those_who_left(Watcher *watcher) {
+    for (size_t i = 0; i < MOST_CLIENTS; i++) {
+        Sampling *sampling = &watcher->samplings[i];
+        if (sampling->client && !live_is_connected(watcher->live, sampling->client))
+            sampling->client = 0;
+    }
+}
+
+static Sampling *find_sampling(Watcher *watcher, uint64_t client) {
+    for (size_t i = 0; i < MOST_CLIENTS; i++) {
+        if (watcher->samplings[i].client == client) return &watcher->samplings[i];
+    }
+    return NULL;
+}
+
+bool watcher_choose_samples(Watcher *watcher, uint64_t client, const json_t *names,
+                            OrrError *error) {
+    size_t metrics[MOST_SAMPLED];
+    size_t count = json_array_size(names);
+    bool listed = json_is_array(names) && count <= MOST_SAMPLED;
+    for (size_t i = 0; listed && i < count; i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        listed = name;
+        if (name &&
+            !orr_model_find_metric(watcher->voyage.model, name, (OrrPlace){0}, &metrics[i], error))
+            return false;
+    }
+    if (!listed) {
+        return FAIL_INPUT(error, (OrrPlace){0}, "`metrics` must be a list of up to %d names",
+                          MOST_SAMPLED);
+    }
+    forget_those_who_left(watcher);
+    Sampling *sampling = find_sampling(watcher, client);
+    if (!sampling) sampling = find_sampling(watcher, 0);
+    if (!sampling) return true; /* all places are taken, so this client has left */
+    sampling->client = client;
+    sampling->metrics.count = 0;
+    watcher->sampled_at = ORR_NEVER;
+    for (size_t i = 0; i < count; i++) {
+        if (!ARRAY_PUSH(&sampling->metrics, metrics[i])) return fail_memory(error);
+    }
+    return true;
+}
+
+static void put_sample(const Watcher *watcher, size_t metric) {
+    LiveTableSpec spec = {"samples", LIVE_NAMES("time", "name", "value"), LIVE_NAMES("name")};
+    live_put(watcher->live, live_table(watcher->live, &spec),
+             (LiveCell[]){LIVE_NUMBER(watcher->status.seconds),
+                          LIVE_TEXT(orr_model_metric(watcher->voyage.model, metric)->name),
+                          LIVE_NUMBER(orr_run_signal(watcher->voyage.run, metric))});
+}
+
+void watcher_sample(Watcher *watcher) {
+    if (watcher->sampled_at == watcher->status.time) return;
+    watcher->sampled_at = watcher->status.time;
+    double began = net_now();
+    bool *taken = NULL;
+    forget_those_who_left(watcher);
+    for (size_t i = 0; i < MOST_CLIENTS; i++) {
+        const Sampling *sampling = &watcher->samplings[i];
+        if (!sampling->client) continue;
+        if (!taken)
+            taken = calloc(orr_model_metric_count(watcher->voyage.model) + 1, sizeof *taken);
+        for (size_t k = 0; taken && k < sampling->metrics.count; k++) {
+            size_t metric = sampling->metrics.items[k];
+            if (!taken[metric]) put_sample(watcher, metric);
+            taken[metric] = true;
+        }
+    }
+    free(taken);
+    thrift_spend(&watcher->thrift.samples, began, net_now());
+}

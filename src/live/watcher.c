@@ -1,0 +1,209 @@
+#include "live/watcher.h"
+
+#include "base/fail.h"
+#include "live/result.h"
+#include "live/rows.h"
+#include "results/words.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* The start of a larger model is not streamed: its components are asked when somebody looks. */
+enum { MOST_ENTITIES_AT_START = 2000, OUTPUT_LINES = 1000 };
+
+/* In seconds of wall time. */
+static const double commit_interval = 1.0 / 40;
+static const double picture_interval = 0.1;
+static const double sample_interval = 0.05;
+static const double gauge_interval = 0.25;
+static const double tolerable_lag = 0.5;
+
+static bool is_rare(const char *table) {
+    return (*table == 'a' && strcmp(table, orr_answer_table.name) == 0) ||
+           (*table == 'f' && strcmp(table, orr_finding_table.name) == 0);
+}
+
+static void put_line(const Watcher *watcher, const OrrEffect *effect) {
+    LiveTableSpec spec = {"output", LIVE_NAMES("time", "component", "text"), .keep = OUTPUT_LINES};
+    live_put(watcher->live, live_table(watcher->live, &spec),
+             (LiveCell[]){LIVE_NUMBER((double)effect->time / watcher->ticks_per_second),
+                          LIVE_TEXT(effect->source), LIVE_TEXT(effect->data)});
+}
+
+static void on_effect(void *state, const OrrEffect *effect) {
+    Watcher *watcher = state;
+    if (effect->kind == ORR_EFFECT_TEXT && thrift_takes_row(&watcher->thrift))
+        put_line(watcher, effect);
+    if (effect->kind != ORR_EFFECT_ROW) return;
+    if (watcher->answers) {
+        watcher_take_answer(watcher, effect);
+    } else if (watcher->showing || ((watcher->streaming || is_rare(effect->channel)) &&
+                                    thrift_takes_row(&watcher->thrift))) {
+        rows_put_effect(watcher->live, effect, watcher->ticks_per_second);
+    }
+}
+
+static void show(Watcher *watcher) {
+    double began = net_now();
+    uint64_t mark = live_begin_restating(watcher->live);
+    watcher->showing = true;
+    orr_run_show(watcher->voyage.run);
+    watcher->showing = false;
+    live_end_restating(watcher->live);
+    rows_sweep(watcher->live, mark);
+    watcher->shown_at = watcher->status.time;
+    thrift_spend(&watcher->thrift.picture, began, net_now());
+}
+
+static void set_streaming(Watcher *watcher, bool streaming) {
+    if (streaming == watcher->streaming) return;
+    watcher->streaming = streaming;
+    orr_run_watch(watcher->voyage.run, streaming);
+    if (streaming) show(watcher);
+}
+
+static Gait gait_of(const Watcher *watcher) {
+    const OrrPilotStatus *status = &watcher->status;
+    if (status->paused) return GAIT_HELD;
+    bool keeps_pace = status->speed > 0 && status->lag < tolerable_lag;
+    return keeps_pace || watcher->stepping ? GAIT_PACED : GAIT_FLAT_OUT;
+}
+
+static void describe(Watcher *watcher) {
+    if (!watcher->described) put_model(watcher->live, watcher->voyage.model);
+    watcher->described = true;
+}
+
+static void look(Watcher *watcher, double now, bool subscribed) {
+    Thrift *thrift = &watcher->thrift;
+    thrift_advance(thrift, now, gait_of(watcher));
+    if (subscribed) describe(watcher);
+    if (now >= watcher->gauged_at + gauge_interval) watcher_gauge(watcher, now);
+    set_streaming(watcher, thrift_streams(thrift, subscribed, watcher->event_rate));
+    if (subscribed && !watcher->streaming && watcher->shown_at != watcher->status.time &&
+        thrift_affords(thrift, &thrift->picture, picture_interval))
+        show(watcher);
+    if (watcher->status.paused || thrift_affords(thrift, &thrift->samples, sample_interval))
+        watcher_sample(watcher);
+}
+
+static void commit(Watcher *watcher, const char *state) {
+    put_status(watcher->live, &watcher->status, state, watcher->streaming);
+    live_commit(watcher->live, watcher->status.seconds);
+    watcher->committed_at = net_now();
+}
+
+void watcher_publish(Watcher *watcher) {
+    watcher->status = orr_pilot_status(watcher->pilot);
+    watcher->stepping &= !watcher->status.paused;
+    look(watcher, net_now(), live_is_wanted(watcher->live, NULL));
+    commit(watcher, watcher->status.paused ? "paused" : "running");
+}
+
+static void on_begin(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
+    Watcher *watcher = state;
+    const OrrModel *model = voyage->model;
+    size_t entities = orr_model_entity_count(model);
+    double per_second = orr_model_ticks_per_second(model);
+    double now = net_now();
+    for (size_t i = 0; i < MOST_CLIENTS; i++) watcher->samplings[i].client = 0;
+    if (watcher->voyage.model) rows_clear(watcher->live);
+    watcher->pilot = pilot;
+    watcher->voyage = *voyage;
+    watcher->ticks_per_second = per_second;
+    watcher->thrift = thrift_begin(now, (double)entities);
+    watcher->began = watcher->gauged_at = now;
+    watcher->load = (OrrLoad){0};
+    watcher->event_rate = INFINITY;
+    watcher->shown_at = watcher->sampled_at = ORR_NEVER;
+    watcher->streaming = watcher->described = false;
+    watcher->starting = true;
+    watcher->showing = entities <= MOST_ENTITIES_AT_START;
+    orr_run_watch(voyage->run, watcher->showing);
+    OrrTime until = orr_model_until(model);
+    put_run(watcher->live, &(RunFacts){watcher->name, date_text(orr_model_epoch(model), 0).text,
+                                       until == ORR_NEVER ? NAN : (double)until / per_second,
+                                       (double)orr_model_warmup(model) / per_second,
+                                       voyage->variant, voyage->replication, voyage->run_count});
+    live_take_requests_for(watcher->live, pilot);
+}
+
+static void on_turn(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
+    Watcher *watcher = state;
+    bool first = watcher->starting;
+    if (first) {
+        watcher->starting = watcher->showing = false;
+        orr_run_watch(voyage->run, false);
+    }
+    if (first || watcher->thrift.rows < 0 || net_now() >= watcher->committed_at + commit_interval)
+        watcher_publish(watcher);
+    for (int i = 0; i < MOST_OPEN_REQUESTS; i++) {
+        LiveRequest *request = live_take_request(watcher->live, 0);
+        if (!request) break;
+        watcher->status = orr_pilot_status(pilot);
+        watcher_obey(watcher, request);
+    }
+}
+
+/* The last picture is worth its price only if somebody may get to see it. */
+static void on_ending(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
+    Watcher *watcher = state;
+    bool lingers = watcher->live->options.lingers;
+    bool wanted = lingers || voyage->run_count > 1 || live_is_wanted(watcher->live, NULL);
+    watcher->status = orr_pilot_status(pilot);
+    thrift_advance(&watcher->thrift, net_now(), gait_of(watcher));
+    if (!wanted) return;
+    describe(watcher);
+    bool missed = !watcher->streaming || watcher->thrift.rows < 0;
+    if (missed && (lingers || watcher->streaming ||
+                   thrift_affords(&watcher->thrift, &watcher->thrift.picture, 0)))
+        show(watcher);
+    watcher_sample(watcher);
+    watcher_gauge(watcher, net_now());
+}
+
+static void on_end(void *state, OrrPilot *pilot, const OrrVoyage *voyage, const OrrResult *result) {
+    Watcher *watcher = state;
+    (void)pilot, (void)voyage;
+    if (result) watcher->status.seconds = fmax(0, (double)result->time / watcher->ticks_per_second);
+    commit(watcher, "ended");
+    live_refuse_all(watcher->live, "the run has ended");
+}
+
+static void on_close(void *state) {
+    Watcher *watcher = state;
+    live_refuse_all(watcher->live, "the run has ended");
+    for (size_t i = 0; i < MOST_CLIENTS; i++) free(watcher->samplings[i].metrics.items);
+    free(watcher);
+}
+
+OrrLive *orr_live_attach(OrrPilot *pilot, const char *name, const OrrLiveOptions *options,
+                         OrrError *error) {
+    OrrLive *live = live_listen(options, "run", name, error);
+    if (!live) return NULL;
+    Watcher *watcher = calloc(1, sizeof *watcher + strlen(name) + 1);
+    if (watcher) *watcher = (Watcher){live, strcpy((char *)(watcher + 1), name)};
+    OrrPeer peer = {watcher,          .begin = on_begin,   .effect = on_effect,
+                    .turn = on_turn,  .ending = on_ending, .end = on_end,
+                    .close = on_close};
+    if (!(watcher ? orr_pilot_add_peer(pilot, &peer, error) : fail_memory(error))) {
+        orr_live_destroy(live);
+        return NULL;
+    }
+    live_announce(live);
+    return live;
+}
+
+bool orr_live_conclude(OrrLive *live, const OrrStudyResult *result, const char *folder,
+                       OrrError *error) {
+    const OrrCaseResult *base = result->cases;
+    bool lingers = live->options.lingers && live_goes_on(live);
+    put_outcome(live, &(Outcome){digest_text(result->digest).text, orr_ending_name(base->ending),
+                                 base->error ? base->error->message : NULL, result->partial,
+                                 result->failed, lingers && live_serve_report(live, folder)});
+    live_commit(live, NAN);
+    if (!lingers) return true;
+    if (folder && !result_replace_run(live, folder, error)) return false;
+    live_linger(live);
+    return true;
+}
