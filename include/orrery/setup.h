@@ -26,6 +26,9 @@ typedef struct OrrSpot {
 ORR_API bool orr_reject_at(OrrSetup *setup, OrrSpot spot, const char *format, ...) ORR_PRINTF(3, 4);
 ORR_API bool orr_is_given_at(const OrrSetup *setup, OrrSpot spot);
 
+/* Where it was written, for an error that shows only later. It lasts as long as the model. */
+ORR_API OrrPlace orr_place_of(OrrSetup *setup, OrrSpot spot);
+
 /* Refuses a name that is none of `known`, such as a map's keys, and suggests the nearest:
  * "there is no WHAT 'name'; did you mean ...?". */
 ORR_API bool orr_reject_name(OrrSetup *setup, OrrSpot spot, const char *what, const char *name,

@@ -2,6 +2,8 @@
 
 #include "kernel/life.h"
 
+#include <orrery/gauge.h>
+
 #include <math.h>
 
 static bool is_tally(const OrrMetric *metric) {
@@ -206,10 +208,25 @@ static double unit_of(const Reading *reading) {
     return unit && strcmp(unit, ORR_TICKS) == 0 ? reading->world->model->ticks_per_second : 1;
 }
 
-double metric_value(const Reading *reading, Pooled *pooled) {
+static double in_si_units(const Reading *reading, double value) {
     const OrrMetric *metric = reading->metric->metric;
     bool counts = metric->statistic == ORR_RATE || metric->statistic == ORR_COUNT;
-    return pooled_value(reading, pooled) / (counts ? 1 : unit_of(reading));
+    return value / (counts ? 1 : unit_of(reading));
+}
+
+double metric_value(const Reading *reading, Pooled *pooled) {
+    return in_si_units(reading, pooled_value(reading, pooled));
+}
+
+double orr_read_gauge(OrrContext *sim, const OrrGauge *gauge) {
+    const Worker *worker = worker_of(sim);
+    Reading reading = {worker->world, (const ModelMetric *)gauge, sim->now, .signal = true};
+    const Component *component = reading.metric->component;
+    uint32_t caller = orr_act_as(sim, component->handler);
+    double value =
+        member_value(&reading, sim, (const unsigned char *)worker->entity + component->offset);
+    orr_act_as(sim, caller);
+    return in_si_units(&reading, value);
 }
 
 bool metric_shape(const Reading *reading, Pooled *pooled, OrrShape *shape) {

@@ -3,6 +3,9 @@
 
 #include "base/fail.h"
 #include "base/letters.h"
+#include "base/suggest.h"
+
+#include <orrery/gauge.h>
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -115,4 +118,33 @@ bool list_metrics(OrrBuilder *builder) {
             if (!list_metric(builder, component, &added->metric, &metrics[count++])) return false;
     }
     return true;
+}
+
+/* False for a metric of another name, which is offered as a suggestion. */
+static bool is_wanted(Suggestion *suggestion, const Component *component, const OrrMetric *metric) {
+    char name[6 * MAX_NAME_LENGTH];
+    snprintf(name, sizeof name, "%s.%s", component->name, metric->name);
+    suggestion_offer(suggestion, name);
+    return strcmp(name, suggestion->wanted) == 0;
+}
+
+const OrrGauge *orr_find_gauge(OrrSetup *setup, OrrSpot spot, const char *name) {
+    const Group *group = setup->component->group;
+    Suggestion suggestion = {.wanted = name};
+    for (size_t i = 0; i < group->component_count; i++) {
+        const Component *component = &group->components[i];
+        const OrrMetric *found = NULL;
+        for (const OrrMetric *own = component->type->metrics; own && own->name; own++)
+            found = is_wanted(&suggestion, component, own) ? own : found;
+        const AddedMetric *added = setup->builder->sorted[component->index]->first_metric;
+        for (; added; added = added->next)
+            found = is_wanted(&suggestion, component, &added->metric) ? &added->metric : found;
+        if (!found) continue;
+        ModelMetric *gauge = orr_keep(setup, sizeof *gauge);
+        if (gauge) *gauge = (ModelMetric){.metric = found, .component = component};
+        return (const OrrGauge *)gauge;
+    }
+    orr_reject_at(setup, spot, "this entity has no metric %s; %s", phrase_quote(name).text,
+                  suggestion_text(&suggestion));
+    return NULL;
 }

@@ -78,6 +78,12 @@ bool orr_is_given_at(const OrrSetup *setup, OrrSpot spot) {
     return find_origin(setup, spot, false).given;
 }
 
+OrrPlace orr_place_of(OrrSetup *setup, OrrSpot spot) {
+    OrrPlace place = find_origin(setup, spot, false).place;
+    if (place.file) place.file = region_format(&setup->builder->model->region, "%s", place.file);
+    return place;
+}
+
 bool orr_reject_at(OrrSetup *setup, OrrSpot spot, const char *format, ...) {
     OrrError *error = &setup->builder->error;
     if (error->kind != ORR_ERROR_NONE) return false;
