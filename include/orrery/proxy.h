@@ -57,6 +57,9 @@ static inline bool orr_is_a(const OrrClass *candidate, const OrrClass *ancestor)
     return candidate->number >= ancestor->number && candidate->number <= ancestor->last;
 }
 
+/* The class with that number, which lies between the ancestor's `number` and `last`. */
+ORR_API const OrrClass *orr_descendant(const OrrClass *ancestor, uint32_t number);
+
 /* Its own or an inherited one; NULL if it has none of that name. */
 ORR_API const OrrClassAttribute *orr_find_attribute(const OrrClass *owner, const char *name);
 
@@ -121,6 +124,10 @@ ORR_API OrrVector orr_get_position(OrrContext *sim, const OrrObject *object,
 ORR_API OrrMotion orr_get_motion(OrrContext *sim, const OrrObject *object,
                                  const OrrClassAttribute *which);
 
+/* The pieces of a dynamic number, and how many they are. */
+ORR_API const OrrPiece *orr_get_pieces(OrrContext *sim, const OrrObject *object,
+                                       const OrrClassAttribute *which, size_t *count);
+
 /* Steps through a list, from an `item` of zeros; false after the last. Only read the item. */
 ORR_API bool orr_next_item(OrrContext *sim, const OrrObject *object, const OrrClassAttribute *which,
                            OrrObject *item);
@@ -149,6 +156,7 @@ ORR_API void orr_append_item(OrrContext *sim, OrrObject *object, const OrrClassA
                              const OrrObject *item);
 ORR_API void orr_remove_item(OrrContext *sim, OrrObject *object, const OrrClassAttribute *which,
                              size_t index);
+ORR_API void orr_clear_items(OrrContext *sim, OrrObject *object, const OrrClassAttribute *which);
 
 /* Ids. That of an entity's object is the entity's number. */
 

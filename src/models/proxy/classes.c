@@ -35,6 +35,11 @@ const OrrField settings_fields[] = {
     {0},
 };
 
+/* A class's descendants follow it in the directory. */
+const OrrClass *orr_descendant(const OrrClass *ancestor, uint32_t number) {
+    return &((const Class *)ancestor)[number - ancestor->number].head;
+}
+
 const OrrClassAttribute *orr_find_attribute(const OrrClass *owner, const char *name) {
     for (; owner; owner = owner->parent) {
         for (const OrrClassAttribute *own = owner->attributes; own; own = own->next)

@@ -76,6 +76,13 @@ double orr_get_number(OrrContext *sim, const OrrObject *object, const OrrClassAt
     return value->size ? *(const double *)(const void *)value->bytes : 0;
 }
 
+const OrrPiece *orr_get_pieces(OrrContext *sim, const OrrObject *object,
+                               const OrrClassAttribute *which, size_t *count) {
+    const Value *value = look_up(sim, object, which, ORR_ATTRIBUTE_DYNAMIC_NUMBER);
+    *count = value->size / sizeof(OrrPiece);
+    return (const OrrPiece *)(const void *)value->bytes;
+}
+
 const char *orr_get_text(OrrContext *sim, const OrrObject *object, const OrrClassAttribute *which) {
     const Value *value = look_up(sim, object, which, ORR_ATTRIBUTE_TEXT);
     return value->size ? (const char *)value->bytes : "";
@@ -99,10 +106,8 @@ bool orr_next_item(OrrContext *sim, const OrrObject *object, const OrrClassAttri
     size_t offset = item->bytes ? (size_t)(item->bytes - list->bytes) + item->size : 0;
     if (offset >= list->size) return false;
     Value *next = value_at(list->bytes, offset);
-    /* A class's descendants follow it in the directory. */
-    const Class *family = (const Class *)which->item_class;
     *item =
-        (OrrObject){&family[next->attribute - family->head.number].head, next->bytes, next->size};
+        (OrrObject){orr_descendant(which->item_class, next->attribute), next->bytes, next->size};
     return true;
 }
 
@@ -204,6 +209,10 @@ void orr_remove_item(OrrContext *sim, OrrObject *object, const OrrClassAttribute
     const unsigned char *rest = item.bytes + item.size;
     memmove(item.bytes - sizeof(Value), rest, (size_t)(list->bytes + list->size - rest));
     resize(sim, object, which->number, list->size - span_of(item.size));
+}
+
+void orr_clear_items(OrrContext *sim, OrrObject *object, const OrrClassAttribute *which) {
+    put(sim, object, which, ORR_ATTRIBUTE_LIST, NULL, 0);
 }
 
 /* Sending */
