@@ -1,5 +1,6 @@
 #include <orrery/builtin.h>
 #include <orrery/dynamics.h>
+#include <orrery/exchange.h>
 #include <orrery/life.h>
 #include <orrery/logistics.h>
 #include <orrery/medium.h>
@@ -79,6 +80,8 @@ const OrrComponentType *const *orr_builtin_types(void) {
         &orr_munition_type,
         &orr_commander_type,
         &orr_outside_type,
+        &orr_value_type,
+        &orr_remote_value_type,
         NULL,
     };
     return types;
@@ -86,6 +89,7 @@ const OrrComponentType *const *orr_builtin_types(void) {
 
 const OrrServiceSpec *orr_builtin_services(void) {
     static const OrrServiceSpec services[] = {
+        {&orr_hla_type},
         {0},
     };
     return services;

@@ -66,12 +66,8 @@ ObservedObject *observer_next_object(const Observer *observer, const ObservedObj
 }
 
 OrrBytes observer_value(const ObservedObject *object, uint32_t attribute) {
-    const Latest *latest = &((const Instance *)object)->latest;
-    for (size_t i = 0; i < latest->count; i++) {
-        const LatestValue *value = &latest->items[i];
-        if (value->member == attribute) return (OrrBytes){value->data, value->size};
-    }
-    return (OrrBytes){0};
+    const LatestValue *value = latest_find(&((const Instance *)object)->latest, attribute);
+    return value ? (OrrBytes){value->data, value->size} : (OrrBytes){0};
 }
 
 const char *observer_decode(Observer *observer, const char *type, OrrBytes bytes) {

@@ -71,11 +71,17 @@ void handbook_free(Handbook *book) {
     free(book->set.items);
 }
 
+LatestValue *latest_find(const Latest *latest, uint32_t member) {
+    for (size_t i = 0; i < latest->count; i++) {
+        if (latest->items[i].member == member) return &latest->items[i];
+    }
+    return NULL;
+}
+
 bool latest_put(Latest *latest, uint32_t member, OrrBytes bytes) {
-    size_t at = 0;
-    while (at < latest->count && latest->items[at].member != member) at++;
-    if (at == latest->count && !ARRAY_PUSH(latest, (LatestValue){member})) return false;
-    LatestValue *value = &latest->items[at];
+    LatestValue *value = latest_find(latest, member);
+    if (!value && !ARRAY_PUSH(latest, (LatestValue){member})) return false;
+    if (!value) value = &latest->items[latest->count - 1];
     if (!value->data || value->size != bytes.size) {
         void *data = realloc(value->data, bytes.size + 1);
         if (!data) return false;

@@ -36,6 +36,9 @@ typedef struct LatestValue {
 /* The last value of each attribute of an object. It starts zeroed. */
 typedef ARRAY(LatestValue) Latest;
 
+/* NULL if it has had none. */
+LatestValue *latest_find(const Latest *latest, uint32_t member);
+
 /* False if there is no memory. */
 bool latest_put(Latest *latest, uint32_t member, OrrBytes bytes);
 void latest_free(Latest *latest);
