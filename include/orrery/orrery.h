@@ -10,6 +10,7 @@
 #include <orrery/formula.h>
 #include <orrery/inquiry.h>
 #include <orrery/life.h>
+#include <orrery/payload.h>
 #include <orrery/picture.h>
 #include <orrery/process.h>
 #include <orrery/random.h>

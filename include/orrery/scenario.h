@@ -71,7 +71,8 @@ typedef struct OrrFederate {
 
 /* The key `federation`, which a scenario need not have. Paths are ready to be opened. */
 typedef struct OrrSites {
-    const char *name; /* of the federation; by default the scenario's */
+    const char *name;    /* of the federation; by default the scenario's */
+    const char *version; /* or NULL */
 
     /* Those of `federates`, and then one for each other entity, under its name. A service or a
      * template is in none: it runs with the first entity that asks for it or creates it. */

@@ -18,7 +18,7 @@ typedef enum FrameState {
 
 /* Who waits for a process's results in another entity. It holds no pointer, because it travels. */
 typedef struct Asker {
-    OrrPort port;
+    OrrPort port;   /* in an answer, of the process that gives it */
     uint64_t wait;  /* the serial number of the asker's wait; 0 if nobody asked */
     uint64_t frame; /* the asker's number */
     OrrTime delay;

@@ -67,7 +67,8 @@ struct Group {
     bool is_template;
     Reservation **reservations; /* of its members, in the order of their numbers */
     size_t reservation_count;
-    bool stand_in;     /* it has only its agreed components, which are not prepared */
+    bool stand_in;        /* it has only its agreed components, which are not prepared */
+    const void *federate; /* with links, and unless it is a service: the same for those of one */
     const Group *host; /* the entity at whose site it runs: itself, unless a service or template */
 };
 

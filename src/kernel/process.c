@@ -121,7 +121,9 @@ static void answer(Worker *worker, const Frame *frame, size_t size) {
     if (elsewhere && delay < worker->lookahead && worker->lookahead != ORR_NEVER) {
         delay = worker->lookahead;
     }
-    post_with_asker(worker, asker->port, delay, EVENT_ANSWER, asker, frame->locals, size);
+    Asker note = *asker;
+    note.port = (OrrPort){worker->sim.entity, frame->handler};
+    post_with_asker(worker, asker->port, delay, EVENT_ANSWER, &note, frame->locals, size);
 }
 
 /* Speculation can bring an answer to a question that has been rolled back, so nothing in it is

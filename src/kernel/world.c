@@ -40,7 +40,7 @@ OrrStream world_stream(const World *world, const Entity *entity, uint64_t name) 
     return (OrrStream){{low, high | (low == 0)}};
 }
 
-static uint64_t identity_of(const Group *group, uint32_t number) {
+uint64_t world_identity(const Group *group, uint32_t number) {
     size_t low = 0;
     for (size_t high = group->reservation_count; high - low > 1;) {
         size_t middle = (low + high) / 2;
@@ -52,7 +52,7 @@ static uint64_t identity_of(const Group *group, uint32_t number) {
     }
     uint32_t position = number - reservation->first;
     const Group *creators = reservation->creator->group;
-    uint64_t creator = identity_of(creators, creators->first + position / reservation->each);
+    uint64_t creator = world_identity(creators, creators->first + position / reservation->each);
     return hash_pair(hash_pair(creator, reservation->name), position % reservation->each);
 }
 
@@ -60,7 +60,7 @@ void world_prepare_entity(const World *world, const Group *group, uint32_t numbe
     Entity *entity = world_entity(world, group, number);
     unsigned char *bytes = (unsigned char *)entity;
     memcpy(bytes, group->image, group->stride);
-    uint64_t identity = identity_of(group, number);
+    uint64_t identity = world_identity(group, number);
     *entity = (Entity){.identity = identity,
                        .digest = identity,
                        .absence = group->is_template || group->remote ? ABSENT_UNBORN : PRESENT};

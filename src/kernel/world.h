@@ -28,6 +28,7 @@ bool world_create(World *world, const OrrModel *model, Budget *budget, uint32_t 
 void world_prepare_entity(const World *world, const Group *group, uint32_t number);
 
 const Group *world_group(const OrrModel *model, uint32_t number);
+uint64_t world_identity(const Group *group, uint32_t number);
 
 static inline Entity *entity_at(uintptr_t slab, size_t offset) {
     return (Entity *)(slab + offset); /* NOLINT(performance-no-int-to-ptr) */

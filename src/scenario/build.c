@@ -16,6 +16,7 @@ typedef struct Building {
     Case *tree;
     OrrBuilder *builder;
     OrrError *error;
+    const char *entity; /* whose components are being added, if it has a name */
 } Building;
 
 /* The value, or what it stands for if it is `$name`; NULL if that is not of the kind. */
@@ -52,18 +53,41 @@ static bool fail_untyped(const Building *building, const OrrPair *component, con
                       phrase_quote(component->key).text);
 }
 
-static bool add_component(const Building *building, const OrrPair *pair) {
+static bool read_component(const Building *building, const OrrPair *pair, OrrComponentSpec *spec) {
     const OrrValue *map = expect(building, pair->value, ORR_VALUE_MAP,
                                  "a component's type and fields, as {type: queue, to: teller}");
     if (!map) return false;
     const OrrValue *type = value_find(map, "type");
     if (!type) return fail_untyped(building, pair, map);
-    OrrComponentSpec spec = {pair->key, find_type(building, type), NULL, pair->place};
-    if (!spec.type) return false;
-    spec.fields = tree_with(&building->tree->region, map, (OrrPair){.key = "type"});
-    if (!spec.fields) return fail_memory(building->error);
+    *spec = (OrrComponentSpec){pair->key, find_type(building, type), NULL, pair->place};
+    if (!spec->type) return false;
+    spec->fields = tree_with(&building->tree->region, map, (OrrPair){.key = "type"});
+    return spec->fields || fail_memory(building->error);
+}
+
+static bool hold_to_link(const Building *building, const OrrComponentSpec *spec) {
+    const Sites *sites = &building->scenario->sites;
+    OrrPair link = {0};
+    for (size_t i = 0; building->entity && (link = sites_link(sites, building->entity, i)).key; i++)
+        if (strcmp(link.key, spec->name) == 0) break;
+    if (!link.key) return true;
+    builder_agree(building->builder);
+    OrrComponentSpec agreed;
+    if (!read_component(building, &link, &agreed)) return false;
+    if (agreed.type != spec->type)
+        return FAIL_INPUT(building->error, link.place,
+                          "the link is of the type '%s', but '%s.%s' is of the type '%s'; make "
+                          "them the same",
+                          agreed.type->name, building->entity, spec->name, spec->type->name);
+    return link_check(agreed.fields, spec->fields, spec->type, &building->tree->parameters,
+                      building->error);
+}
+
+static bool add_component(const Building *building, const OrrPair *pair) {
+    OrrComponentSpec spec;
+    if (!read_component(building, pair, &spec)) return false;
     orr_add_component(building->builder, &spec);
-    return true;
+    return hold_to_link(building, &spec);
 }
 
 static bool add_each(const Building *building, const OrrValue *written, const char *wanted,
@@ -83,27 +107,73 @@ static bool add_components(const Building *building, const OrrValue *written) {
                     add_component);
 }
 
-static bool add_entity(const Building *building, const OrrPair *pair) {
+bool entity_is_template(const OrrValue *entity, const Parameters *parameters, bool *is_template,
+                        OrrError *error) {
+    entity = parameters_expand(parameters, entity, error);
+    if (!entity) return false;
+    const OrrValue *truth = entity->kind == ORR_VALUE_MAP ? value_find(entity, "template") : NULL;
+    if (!truth) return true;
+    truth = parameters_expand(parameters, truth, error);
+    return truth && value_expect(truth, ORR_VALUE_TEXT, "true or false", error) &&
+           read_truth(truth, parameters, is_template, error);
+}
+
+static bool add_stand_ins(const Building *building, const char *entity) {
+    OrrPair link;
+    for (size_t i = 0; (link = sites_link(&building->scenario->sites, entity, i)).key; i++) {
+        OrrComponentSpec spec;
+        if (!read_component(building, &link, &spec)) return false;
+        orr_add_component(building->builder, &spec);
+        builder_agree(building->builder);
+    }
+    return true;
+}
+
+static bool find_linked(const Building *building, const OrrValue *components) {
+    components = parameters_expand(&building->tree->parameters, components, building->error);
+    OrrPair link;
+    for (size_t i = 0; (link = sites_link(&building->scenario->sites, building->entity, i)).key;
+         i++) {
+        if (value_find(components, link.key)) continue;
+        Suggestion suggestion = {.wanted = link.key};
+        for (size_t j = 0; j < components->count; j++)
+            suggestion_offer(&suggestion, components->pairs[j].key);
+        return FAIL_INPUT(building->error, link.place, "'%s' has no component %s; %s",
+                          building->entity, phrase_quote(link.key).text,
+                          suggestion_text(&suggestion));
+    }
+    return true;
+}
+
+static bool add_own_components(Building building, const OrrPair *entity, const OrrValue *map) {
     static const char *const keys[] = {"count", "template", "components", NULL};
-    const OrrValue *map =
-        expect(building, pair->value, ORR_VALUE_MAP, "an entity as {components: {...}}");
-    if (!map || !value_check_keys(map, keys, sizeof *keys, building->error)) return false;
+    if (!value_check_keys(map, keys, sizeof *keys, building.error)) return false;
     const OrrValue *components = tree_section(map, "components");
     if (!components) {
-        return FAIL_INPUT(building->error, pair->place,
+        return FAIL_INPUT(building.error, entity->place,
                           "the entity %s has no components; list them under 'components'",
-                          phrase_quote(pair->key).text);
+                          phrase_quote(entity->key).text);
     }
+    building.entity = entity->key;
+    return add_components(&building, components) && find_linked(&building, components);
+}
+
+static bool add_entity(const Building *building, const OrrPair *pair) {
+    const Sites *sites = &building->scenario->sites;
+    const OrrValue *map =
+        expect(building, pair->value, ORR_VALUE_MAP, "an entity as {components: {...}}");
+    if (!map) return false;
     OrrEntitySpec spec = {pair->key, value_find(map, "count"), pair->place};
-    const OrrValue *truth = value_find(map, "template");
-    if (truth) {
-        truth = expect(building, truth, ORR_VALUE_TEXT, "true or false");
-        if (!truth ||
-            !read_truth(truth, &building->tree->parameters, &spec.is_template, building->error))
-            return false;
-    }
+    if (!entity_is_template(map, &building->tree->parameters, &spec.is_template, building->error))
+        return false;
+    spec.remote = !spec.is_template && sites_is_remote(sites, pair->key);
     orr_add_entity(building->builder, &spec);
-    return add_components(building, components);
+    if (sites_stand_in(sites, pair->key) ? !add_stand_ins(building, pair->key)
+                                         : !add_own_components(*building, pair, map))
+        return false;
+    const MapEntry *federate = sites->links ? map_find(&sites->federates, pair->key) : NULL;
+    if (federate) builder_assign(building->builder, federate->pointer);
+    return true;
 }
 
 static bool describe(const Building *building) {
@@ -120,6 +190,7 @@ static bool describe(const Building *building) {
     const OrrValue *start = value_find(root, "start");
     if (start) orr_set_start(builder, start);
     if (builder) builder->shelf = building->scenario->shelf;
+    if (builder) builder->terms = tree_section(building->scenario->sites.section, "terms");
     if (until) orr_set_until(builder, until);
     if (warmup) orr_set_warmup(builder, warmup);
     const OrrValue *schedule = tree_section(root, "schedule");
@@ -191,6 +262,8 @@ static bool warn_if_unused(const Building *building, const OrrVariant *variant, 
 
 static bool warn_of_unused_changes(const Building *building, const OrrVariant *variant) {
     const OrrScenario *scenario = building->scenario;
+    /* The files of other sites may use any parameter. */
+    if (scenario->sites.links && scenario->sites.is_part) return true;
     for (size_t i = 0; variant->count == 0 && i < scenario->settings.count; i++)
         if (!warn_if_unused(building, variant, &scenario->settings.items[i].path)) return false;
     for (size_t i = 0; i < variant->count; i++)

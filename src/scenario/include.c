@@ -34,6 +34,8 @@ typedef struct Use {
     const OrrValue *outer; /* the including file's parameters; these three may be NULL */
     const OrrValue *given; /* parameters */
     const OrrValue *count;
+    const OrrValue *file;
+    const OrrValue **opened; /* the file's tree, once a use has needed it */
 } Use;
 
 static const OrrValue *join(Joiner *joiner, const OrrValue *root);
@@ -49,7 +51,6 @@ static bool enter_file(Joiner *joiner, const char *real, const OrrValue *tree) {
 
 static bool open_included(Joiner *joiner, const OrrValue *file, const OrrValue **root) {
     OrrError *error = joiner->error;
-    if (!value_expect(file, ORR_VALUE_TEXT, "the name of a scenario file", error)) return false;
     const char *path = value_path(file, joiner->region);
     char real[PATH_MAX];
     if (!path) return fail_memory(error);
@@ -159,10 +160,32 @@ static bool add_sections(const Joiner *joiner, Assembly *assembly, const Use *us
     return assembly_add_entity(assembly, (OrrPair){use->name, entity, use->place});
 }
 
-static bool add_use(Joiner *joiner, Assembly *assembly, const Use *use) {
+static bool add_unread(const Joiner *joiner, Assembly *assembly, const Use *use) {
+    const OrrValue *entity =
+        tree_with(joiner->region, NULL, (OrrPair){ELSEWHERE, use->file, use->place});
+    if (entity)
+        entity = tree_with(joiner->region, entity, (OrrPair){"count", use->count, use->place});
+    return assembly_add_entity(assembly, (OrrPair){use->name, entity, use->place});
+}
+
+static bool open_once(Joiner *joiner, Assembly *assembly, const Use *use) {
+    if (*use->opened) return true;
+    if (!open_included(joiner, use->file, use->opened)) return false;
+    if (joiner->scenario->sites.links && !tree_section(*use->opened, "components"))
+        return FAIL_INPUT(joiner->error, use->file->place,
+                          "the sites that lack this file could not know its entities; with "
+                          "'federation.links', include files that have 'components'");
+    return assembly_add_models(assembly, tree_section(*use->opened, "models"));
+}
+
+static bool add_use(Joiner *joiner, Assembly *assembly, Use use) {
+    if (joiner->depth == 0 && sites_stand_in(&joiner->scenario->sites, use.name))
+        return add_unread(joiner, assembly, &use);
+    if (!open_once(joiner, assembly, &use)) return false;
+    use.root = *use.opened;
     Renaming renaming = {joiner->region, .budget = &joiner->budget, joiner->error};
-    bool good = add_parameters(joiner, assembly, use, &renaming) &&
-                add_sections(joiner, assembly, use, &renaming);
+    bool good = add_parameters(joiner, assembly, &use, &renaming) &&
+                add_sections(joiner, assembly, &use, &renaming);
     map_free(&renaming.texts);
     return good;
 }
@@ -196,7 +219,7 @@ static bool add_copy(Joiner *joiner, Assembly *assembly, Use use, int64_t number
     }
     map_free(&renaming.texts);
     use.name = name_copy(joiner, use.name, number);
-    return good && (use.name ? add_use(joiner, assembly, &use) : fail_memory(joiner->error));
+    return good && (use.name ? add_use(joiner, assembly, use) : fail_memory(joiner->error));
 }
 
 static bool add_copies(Joiner *joiner, Assembly *assembly, const Use *use, const OrrValue *entry) {
@@ -236,14 +259,16 @@ static bool add_entry(Joiner *joiner, Assembly *assembly, OrrPair pair, const Or
     const OrrValue *entry = pair.value->kind == ORR_VALUE_MAP ? pair.value : NULL;
     if (entry && !check_entry(joiner, entry)) return false;
     const OrrValue *file = entry ? value_find(entry, "file") : pair.value;
-    Use use = {pair.key, pair.place, .outer = outer, .count = value_find(entry, "count")};
-    if (!open_included(joiner, file, &use.root) || !give(joiner, entry, "parameters", &use) ||
-        !assembly_add_models(assembly, tree_section(use.root, "models")))
+    const OrrValue *opened = NULL;
+    Use use = {pair.key, pair.place, .outer = outer, .count = value_find(entry, "count"),
+               file,     &opened};
+    if (!value_expect(file, ORR_VALUE_TEXT, "the name of a scenario file", joiner->error) ||
+        !give(joiner, entry, "parameters", &use))
         return false;
     if (!use.name) use.name = scenario_file_stem(joiner->region, file->text);
     if (!use.name) return fail_memory(joiner->error);
     return value_find(entry, "repeat") ? add_copies(joiner, assembly, &use, entry)
-                                       : add_use(joiner, assembly, &use);
+                                       : add_use(joiner, assembly, use);
 }
 
 static bool assemble(Joiner *joiner, Assembly *assembly, const OrrValue *root) {

@@ -30,6 +30,7 @@ const Section scenario_sections[] = {
     {"record", SECTION_RECORD, "Metrics to sample, as {signals: [line.length], every: 1 min}."},
     {"sweep", SECTION_SWEEP, "Parameters or fields, each with a list of values to try."},
     {"variants", SECTION_VARIANTS, "Named cases, each with the parameters or fields it changes."},
+    {"federation", SECTION_FEDERATION, "Who runs which entities over HLA, and the links between."},
     {0},
 };
 
@@ -154,7 +155,11 @@ static bool read_scenario(OrrScenario *scenario, const OrrScenarioOptions *optio
     scenario->shelf = shelf_create();
     if (!scenario->shelf) return fail_memory(error);
     scenario->root = scenario_read_file(scenario, scenario->file, &scenario->source, error);
-    if (!scenario->root || !include_read(scenario, error)) return false;
+    scenario->written = scenario->root;
+    if (!scenario->root || !sites_begin(scenario, options ? options->federate : NULL, error) ||
+        !include_read(scenario, error))
+        return false;
+    scenario->first_source = scenario->files.count;
     const OrrValue *root = scenario->root;
     Recipe recipe;
     return read_name(scenario, error) &&
@@ -162,7 +167,7 @@ static bool read_scenario(OrrScenario *scenario, const OrrScenarioOptions *optio
            tree_lines(region, tree_section(root, "require"), "require", &scenario->requirements,
                       error) &&
            read_record(scenario, error) && settings_read(scenario, options, error) &&
-           sweep_read(scenario, error) &&
+           sites_finish(scenario, error) && sweep_read(scenario, error) &&
            recipe_read(region, tree_section(root, "models"), &recipe, error) &&
            list_sources(scenario, &recipe, error) &&
            native_load(region, &recipe, &scenario->native, error);
@@ -182,6 +187,7 @@ void orr_scenario_destroy(OrrScenario *scenario) {
     if (!scenario) return;
     native_unload(&scenario->native);
     shelf_destroy(scenario->shelf);
+    sites_free(&scenario->sites);
     free(scenario->files.items);
     free(scenario->settings.items);
     region_free(&scenario->region);

@@ -63,6 +63,12 @@ static bool fail_unknown_parameter(const Path *path, const OrrValue *parameters,
                       phrase_quote(path->name).text, form, suggestion_text(&suggestion));
 }
 
+/* A path into an entity whose file was not read leads to a key that nothing reads. */
+static bool is_elsewhere(const OrrValue *root, const char *entity) {
+    const OrrValue *entities = tree_section(root, "entities");
+    return has_key(entities, entity) && has_key(value_find(entities, entity), ELSEWHERE);
+}
+
 bool path_from_name(Region *region, const OrrValue *root, const char *name, OrrPlace place,
                     Path *path, OrrError *error) {
     char *copy = region_format(region, "%s", name);
@@ -84,6 +90,11 @@ bool path_from_name(Region *region, const OrrValue *root, const char *name, OrrP
     if (*included && has_key(parameters, included)) {
         keys[path->count++] = "parameters";
         keys[path->count++] = included;
+        return true;
+    }
+    if (count > 1 && !is_count && is_elsewhere(root, parts[0])) {
+        keys[path->count++] = ELSEWHERE;
+        keys[path->count++] = name;
         return true;
     }
     if (count && has_key(parameters, parts[0]) &&

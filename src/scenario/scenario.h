@@ -5,6 +5,7 @@
 #include "base/shelf.h"
 #include "scenario/native/native.h"
 #include "scenario/path.h"
+#include "scenario/sites.h"
 
 enum { MAX_SWEPT_NAMES = 32, USUAL_REPLICATION_LIMIT = 1000 };
 
@@ -22,6 +23,7 @@ typedef enum SectionShape {
     SECTION_RECORD,
     SECTION_SWEEP,
     SECTION_VARIANTS,
+    SECTION_FEDERATION,
 } SectionShape;
 
 /* A key of a scenario file. */
@@ -53,12 +55,15 @@ typedef struct Setting {
 } Setting;
 
 struct OrrScenario {
-    Region region; /* owns all of the below but `settings`, `files` and `shelf` */
+    Region region; /* owns all of the below but `settings`, `files`, `sites` and `shelf` */
     const char *file;
     const char *source;
     const char *name;
-    const OrrValue *root; /* as the file has it, with what it includes */
+    const OrrValue *root;    /* as the file has it, with what it includes */
+    const OrrValue *written; /* without that */
     Files files;
+    size_t first_source; /* among the files: the C files are the last */
+    Sites sites;
     Shelf *shelf;
     OrrLine objective;
     ARRAY(Setting) settings;
@@ -83,6 +88,10 @@ bool include_read(OrrScenario *scenario, OrrError *error);
 
 /* The name in that tree of a parameter of an included file. NULL if there is no memory. */
 const char *include_parameter_name(Region *region, const char *use, const char *parameter);
+
+/* Of an entity's map. */
+bool entity_is_template(const OrrValue *entity, const Parameters *parameters, bool *is_template,
+                        OrrError *error);
 
 bool settings_read(OrrScenario *scenario, const OrrScenarioOptions *options, OrrError *error);
 

@@ -187,6 +187,32 @@ static json_t *describe_include(void) {
     return either(refer("text"), either(listed, map_of(entry)));
 }
 
+/* A link needs only the fields that other sites depend on, so none is required. */
+static json_t *describe_federation(void) {
+    json_t *link = json_pack("{s:s,s:[s]}", "type", "object", "required", "type");
+    json_t *credentials =
+        json_pack("{s:o,s:o}", "password_file", refer("text"), "trust", refer("text"));
+    json_t *keys = json_object();
+    keys = with(keys, "name", described("The federation's name at the RTI.", refer("text")));
+    keys = with(keys, "version",
+                described("Sites refuse another version than theirs.", refer("text")));
+    keys = with(keys, "federates",
+                described("Federates that run several entities, or have other names.",
+                          or_blank(map_of(one_or_list(refer("text"))))));
+    keys = with(keys, "links",
+                described("The components that other federates send to, as ENTITY.COMPONENT.",
+                          or_blank(map_of(or_parameter(link)))));
+    keys = with(keys, "terms",
+                described("Names that all sites know, as {product: [bolt, nut]}.",
+                          or_blank(map_of(one_or_list(refer("text"))))));
+    keys = with(keys, "modules",
+                described("More FOM modules to join with.", or_blank(one_or_list(refer("text")))));
+    keys = with(keys, "credentials",
+                described("Files with the RTI's password, and certificates to trust.",
+                          or_blank(record(credentials, json_array()))));
+    return record(keys, json_array());
+}
+
 static json_t *describe_section(SectionShape shape) {
     switch (shape) {
     case SECTION_TIME:
@@ -220,6 +246,8 @@ static json_t *describe_section(SectionShape shape) {
         return map_of(or_parameter(json_pack("{s:s,s:i}", "type", "array", "minItems", 1)));
     case SECTION_VARIANTS:
         return map_of(any_map());
+    case SECTION_FEDERATION:
+        return describe_federation();
     default:
         return refer("text");
     }

@@ -26,6 +26,7 @@ static bool prepare_components(OrrBuilder *builder, bool review) {
         OrrSetup setup = setup_of(builder, i);
         const OrrComponentType *type = setup.component->type;
         OrrPrepare *prepare = review ? type->review : type->prepare;
+        if (setup.component->group->stand_in) continue;
         if (prepare && !prepare(&setup, starting_struct(setup.component)))
             orr_reject(&setup, NULL, "its `%s` function failed; have it call orr_reject to say why",
                        review ? "review" : "prepare");
@@ -36,7 +37,7 @@ static bool prepare_components(OrrBuilder *builder, bool review) {
 
 static bool find_lookahead(OrrBuilder *builder, Group *group) {
     group->lookahead = ORR_NEVER;
-    for (size_t i = 0; i < group->component_count; i++) {
+    for (size_t i = 0; i < group->component_count && !group->stand_in; i++) {
         const Component *component = &group->components[i];
         OrrLookahead *least_delay = component->type->lookahead;
         OrrTime lookahead = least_delay ? least_delay(starting_struct(component)) : 0;
@@ -70,9 +71,11 @@ static bool finish_model(OrrBuilder *builder) {
         !lay_out_groups(builder))
         return false;
     Handler *handlers = lay_out_handlers(builder);
-    return handlers && read_components(builder) && prepare_components(builder, false) &&
-           prepare_components(builder, true) && number_templates(builder) &&
-           read_schedule(builder) && lay_out_slab(builder, handlers) && place_streams(builder) &&
+    if (!handlers || !read_components(builder) || !prepare_components(builder, false) ||
+        !prepare_components(builder, true) || !number_templates(builder))
+        return false;
+    place_followers(builder);
+    return read_schedule(builder) && lay_out_slab(builder, handlers) && place_streams(builder) &&
            list_metrics(builder) && finish_graph(builder) && set_lookaheads(builder, handlers);
 }
 
@@ -118,6 +121,7 @@ void orr_model_destroy(OrrModel *model) {
     free(model->warnings.items);
     free(model->edges.items);
     free(model->reservations.items);
+    free(model->terms.items);
     free(model->commands.items);
     free(model->queries.items);
     free(model->files.items);

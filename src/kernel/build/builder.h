@@ -20,6 +20,9 @@ typedef struct EntityDraft {
     size_t first_component; /* its drafts follow each other */
     size_t component_count;
     const OrrComponentType *service; /* if the builder has added it for that */
+    const char *asker;               /* of a service: the first entity that asks for it */
+    bool stand_in;
+    const void *federate; /* see Group */
 } EntityDraft;
 
 typedef struct ServiceDraft {
@@ -37,6 +40,8 @@ typedef struct ComponentDraft {
     AddedMetric *last_metric;
     size_t reservation_count;
     size_t latest_edge; /* that leads to it */
+    size_t command_count;
+    bool agreed;
 } ComponentDraft;
 
 typedef struct StreamDraft {
@@ -70,6 +75,7 @@ struct OrrBuilder {
     const OrrValue *until;
     const OrrValue *warmup;
     const OrrValue *schedule;
+    const OrrValue *terms;        /* lent by the scenario: a map from kinds to one text or a list */
     ARRAY(OrrPair) fields;        /* for the services */
     ARRAY(ServiceDraft) services; /* those that no type asks for */
     ARRAY(EntityDraft) entities;
@@ -104,6 +110,9 @@ bool check_type(OrrBuilder *builder, const OrrComponentType *type, OrrPlace plac
 bool find_dimension(const char *unit, Dimension *dimension);
 bool is_in_ticks(const char *unit);
 
+/* What is wrong with the event's `payload`, whose part `*culprit` is the subject; or NULL. */
+const char *check_payload(const OrrEventType *event, const char **culprit);
+
 bool check_added_metric(const OrrSetup *setup, const OrrMetric *metric);
 
 /* The bytes that a field's value takes. */
@@ -119,6 +128,14 @@ bool time_of_date(const OrrModel *model, const Date *date, const OrrValue *value
 
 /* A time from 0, or a date that is not before `start`. */
 bool read_moment(const OrrModel *model, const OrrValue *value, OrrTime *time, OrrError *error);
+
+/* For a scenario with links. The first makes the latest component an agreed one. The second is for
+ * the latest entity, once it has its components; if that is remote, it becomes a stand-in. */
+void builder_agree(OrrBuilder *builder);
+void builder_assign(OrrBuilder *builder, const void *federate);
+
+/* Puts services and templates at the sites of their hosts. */
+void place_followers(OrrBuilder *builder);
 
 bool put_templates_last(OrrBuilder *builder);
 /* Frees what only the building of run-time formulas needs, while the model is still there. */

@@ -42,6 +42,7 @@ static bool accompany(OrrBuilder *builder, EntityDraft *entity, const ComponentD
     entity->first_component = builder->components.count;
     for (size_t i = 0; i < entity->component_count; i++)
         if (!ARRAY_PUSH(&builder->components, drafts[i])) return fail_memory(&builder->error);
+    if (entity->stand_in) return true;
     Map seen = {0};
     bool valid = true;
     for (size_t i = entity->first_component; valid && i < builder->components.count; i++) {

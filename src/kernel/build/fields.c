@@ -64,6 +64,7 @@ static bool check_record(const Reading *record, OrrPlace place) {
         return false;
     /* A record that is left out as a whole lacks nothing. */
     if (record->path && !record->value) return true;
+    if (!record->path && record->setup->component->group->stand_in) return true;
     for (const OrrField *field = fields; field->name; field++)
         if (field->required && !value_find(record->value, field->name))
             return refuse_missing(field, place, record->error);

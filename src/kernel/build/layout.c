@@ -55,12 +55,13 @@ static bool place_component(OrrBuilder *builder, Group *group, ComponentDraft *d
                              .place = spec->place,
                              .name_hash = hash_text(spec->name),
                              .offset = round_up(group->stride, COMPONENT_ALIGNMENT),
-                             .handler = model->handler_count};
+                             .handler = model->handler_count,
+                             .agreed = draft->agreed};
     draft->component = component;
     if (spec->type == &orr_life_type) group->life = component;
     group->stride = component->offset + spec->type->size;
     model->handler_count += 1 + count_events(spec->type);
-    model->metric_count += count_metrics(spec->type);
+    if (!group->stand_in) model->metric_count += count_metrics(spec->type);
     if (model->handler_count > INT32_MAX)
         return FAIL_INPUT(&builder->error, spec->place,
                           "the model has too many components; make like entities with `count`");
@@ -98,6 +99,8 @@ static bool name_group(OrrBuilder *builder, const EntityDraft *entity, Group *gr
                           spec->name[0] ? phrase_quote(spec->name).text : "the model");
     group->name = spec->name;
     group->remote = spec->remote;
+    group->stand_in = entity->stand_in;
+    group->federate = entity->federate;
     group->name_hash = hash_text(spec->name);
     bool added;
     MapEntry *entry = map_insert(&builder->model->group_names, spec->name, &added);

@@ -112,6 +112,7 @@ bool list_metrics(OrrBuilder *builder) {
         const ComponentDraft *draft = &builder->components.items[i];
         Component *component = draft->component;
         component->first_metric = count;
+        if (component->group->stand_in) continue;
         for (const OrrMetric *metric = component->type->metrics; metric && metric->name; metric++)
             if (!list_metric(builder, component, metric, &metrics[count++])) return false;
         for (const AddedMetric *added = draft->first_metric; added; added = added->next)

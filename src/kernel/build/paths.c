@@ -46,6 +46,18 @@ static bool refuse_component(const OrrModel *model, const Group *home, const Orr
                       phrase_quote(path->text).text, suggestion_text(&suggestion));
 }
 
+static bool refuse_unagreed(const Group *group, const char *name, const OrrValue *path,
+                            OrrError *error) {
+    Suggestion suggestion = {.wanted = name};
+    for (size_t i = 0; i < group->component_count; i++)
+        if (group->components[i].agreed) suggestion_offer(&suggestion, group->components[i].name);
+    return FAIL_INPUT(error, path->place,
+                      "%s is in another federate, and is not under 'federation.links'; add it "
+                      "there with its type%s%s",
+                      phrase_quote(path->text).text, suggestion.best[0] ? ", or " : "",
+                      suggestion.best[0] ? suggestion_text(&suggestion) : "");
+}
+
 bool path_bind(const OrrModel *model, OrrLink *link, const char *event) {
     const OrrEventType *events = model->handlers[link->component].component->type->events;
     for (uint32_t i = 0; events && events[i].name; i++) {
@@ -106,6 +118,11 @@ bool path_resolve(const OrrModel *model, const Group *home, const OrrValue *path
     const Group *unnamed = model->groups->name[0] ? NULL : model->groups;
     const Group *group = dot ? find_group(model, path->text, dot) : home ? home : unnamed;
     const Component *target = group ? path_find_sibling(group, name, strlen(name)) : NULL;
+    /* The same in one process, so that the scenario is known to federate. */
+    bool hidden = group && home && model->has_links && !(target && target->agreed) &&
+                  (group->stand_in ||
+                   (group->federate && home->federate && group->federate != home->federate));
+    if (hidden && (target || group->stand_in)) return refuse_unagreed(group, name, path, error);
     if (!target) return refuse_component(model, home, path, error);
     *link = (OrrLink){group->first, group->count, target->handler, target->handler};
     if (group == home && (!dot || !group->counted))

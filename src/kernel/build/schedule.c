@@ -110,7 +110,7 @@ bool read_command_payload(OrrBuilder *builder, const OrrValue *given, OrrPlace p
                        given,
                        payload,
                        .shared = true,
-                       .stream = builder->model->commands.count,
+                       .stream = builder->sorted[command->component->index]->command_count++,
                        .parameters = &builder->model->parameters,
                        .error = &builder->error};
     if (!read_field(reading, place)) return false;
@@ -133,6 +133,12 @@ static bool add_at_times(OrrBuilder *builder, const OrrValue *times, Inquiry inq
     return true;
 }
 
+/* Its own site reads what is scheduled for a stand-in. */
+static bool is_for_stand_in(const OrrModel *model, const char *path) {
+    const MapEntry *entry = map_find_part(&model->group_names, path, strcspn(path, ".["));
+    return entry && ((const Group *)entry->pointer)->stand_in;
+}
+
 static bool read_entry(OrrBuilder *builder, const OrrValue *entry) {
     static const char *const keys[] = {"at", "command", "with", "query", NULL};
     static const char example[] = "{at: 2 h, command: ship.redirect, with: {place: Tokyo}} or {at: "
@@ -151,9 +157,11 @@ static bool read_entry(OrrBuilder *builder, const OrrValue *entry) {
     }
     const OrrValue *path = parameters_expand(&model->parameters, query ? query : command, error);
     times = path ? parameters_expand(&model->parameters, times, error) : NULL;
+    if (!times || !value_expect(path, ORR_VALUE_TEXT, "a name such as ship.position", error))
+        return false;
+    if (is_for_stand_in(model, path->text)) return true;
     Inquiry inquiry;
-    return times && value_expect(path, ORR_VALUE_TEXT, "a name such as ship.position", error) &&
-           find_inquiry(model, path, query != NULL, &inquiry, error) &&
+    return find_inquiry(model, path, query != NULL, &inquiry, error) &&
            (query ||
             read_command_payload(builder, value_find(entry, "with"), entry->place, &inquiry)) &&
            add_at_times(builder, times, inquiry, query ? &model->queries : &model->commands);

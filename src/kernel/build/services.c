@@ -22,8 +22,8 @@ static const OrrValue *gather_fields(OrrBuilder *builder, const OrrComponentType
     return map;
 }
 
-static bool add_service(OrrBuilder *builder, const OrrComponentType *type,
-                        OrrComponentSpec asking) {
+static bool add_service(OrrBuilder *builder, const OrrComponentType *type, OrrComponentSpec asking,
+                        const char *asker) {
     if (!check_name(type->name, "a component type", asking.place, &builder->error)) return false;
     for (size_t i = 0; i < builder->entities.count; i++) {
         const OrrEntitySpec *spec = &builder->entities.items[i].spec;
@@ -36,7 +36,8 @@ static bool add_service(OrrBuilder *builder, const OrrComponentType *type,
     EntityDraft entity = {{.name = type->name, .place = asking.place},
                           .first_component = builder->components.count,
                           .component_count = 1,
-                          .service = type};
+                          .service = type,
+                          .asker = asker};
     ComponentDraft component = {{type->name, type, gather_fields(builder, type), asking.place}};
     return (component.spec.fields && ARRAY_PUSH(&builder->entities, entity) &&
             ARRAY_PUSH(&builder->components, component)) ||
@@ -61,24 +62,34 @@ static bool warn_if_unread(OrrBuilder *builder, const OrrPair *field) {
            fail_memory(&builder->error);
 }
 
+static bool serve_entity(OrrBuilder *builder, EntityDraft entity) {
+    for (size_t i = 0; i < entity.component_count; i++) {
+        OrrComponentSpec spec = builder->components.items[entity.first_component + i].spec;
+        /* Companions ask too, and may be each other's. */
+        for (int depth = 0; spec.type && depth < MAX_VALUE_DEPTH; depth++) {
+            if (spec.type->service && !is_added(builder, spec.type->service) &&
+                !add_service(builder, spec.type->service, spec, entity.spec.name))
+                return false;
+            spec.type = spec.type->companion;
+        }
+    }
+    return true;
+}
+
 bool add_services(OrrBuilder *builder) {
     builder->own_entity_count = builder->entities.count;
     for (size_t i = 0; i < builder->services.count; i++) {
         const ServiceDraft *draft = &builder->services.items[i];
         OrrComponentSpec asking = {.type = draft->spec.type, .place = draft->place};
-        if (!add_service(builder, asking.type, asking)) return false;
+        if (!add_service(builder, asking.type, asking, NULL)) return false;
     }
-    for (size_t i = 0; i < builder->components.count; i++) {
-        OrrComponentSpec spec = builder->components.items[i].spec;
-        /* Companions ask too, and may be each other's. */
-        for (int depth = 0; spec.type && depth < MAX_VALUE_DEPTH; depth++) {
-            if (spec.type->service && !is_added(builder, spec.type->service) &&
-                !add_service(builder, spec.type->service, spec))
-                return false;
-            spec.type = spec.type->companion;
-        }
+    bool knows_all = true;
+    for (size_t i = 0; i < builder->entities.count; i++) {
+        EntityDraft entity = builder->entities.items[i];
+        knows_all &= !entity.stand_in;
+        if (!entity.stand_in && !serve_entity(builder, entity)) return false;
     }
-    for (size_t i = 0; i < builder->fields.count; i++)
+    for (size_t i = 0; knows_all && i < builder->fields.count; i++)
         if (!warn_if_unread(builder, &builder->fields.items[i])) return false;
     return true;
 }

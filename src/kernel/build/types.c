@@ -215,6 +215,10 @@ static bool check_events(Row row, const OrrEventType *events) {
             return refuse(&row, "is too large; give it a size of at most 1 GiB");
         if (event->command && event->size == ORR_ANY_SIZE)
             return refuse(&row, "is a command of no fixed size; describe it with ORR_COMMAND");
+        const char *culprit = NULL;
+        const char *fault = event->payload ? check_payload(event, &culprit) : NULL;
+        if (fault)
+            return refuse(&row, "has a payload in which %s %s", phrase_quote(culprit).text, fault);
         Row payload = row;
         payload.room = event->size;
         if (!check_fields(payload, event->fields, 0, 1)) return false;
