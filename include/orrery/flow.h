@@ -6,7 +6,7 @@
 #ifndef ORRERY_FLOW_H
 #define ORRERY_FLOW_H
 
-#include <orrery/setup.h>
+#include <orrery/payload.h>
 
 ORR_API extern const OrrComponentType orr_source_type;
 ORR_API extern const OrrComponentType orr_queue_type;
@@ -95,6 +95,10 @@ typedef struct OrrOrderEnding {
     OrrFate fate;
     bool elsewhere; /* in another entity than the owner's */
 } OrrOrderEnding;
+
+/* How these cross between sites. An `owner` at another site must be an event with the second. */
+ORR_API extern const OrrPayload orr_shipment_payload;
+ORR_API extern const OrrPayload orr_order_ending_payload;
 
 /* A part made now at the station, with no due date and no work content, at the start of its
  * product's route; if that begins here, it is doing its first step. Its pieces are booked as
@@ -237,7 +241,7 @@ struct OrrStation {
     {ORR_POSITION_FIELD(OrrStation, position), .help = "Its place on the floor: [x, y]"}
 #define ORR_STATION_EVENTS                                                                         \
     {"arrive", ORR_AS(OrrHandler, orr_station_arrive), ORR_ANY_SIZE,                               \
-     .help = "A part comes from another entity"},                                                  \
+     .help = "A part comes from another entity", .payload = &orr_shipment_payload},                \
     {"move", ORR_AS(OrrHandler, orr_station_move), 0, .help = "The entity's parts move"}
 /* clang-format on */
 #define ORR_STATION_INTERFACE_NAME "station"

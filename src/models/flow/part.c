@@ -1,4 +1,4 @@
-/* A part's life: its creation, lots and containers, its crossing to another entity and its end. */
+/* A part's life: its creation, lots and containers, and its end. */
 #include "models/flow/floor.h"
 #include "models/flow/plant.h"
 
@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { MAX_DEPTH = 16, LABEL_SIZE = 96, SERIAL_BITS = 40 };
+enum { SERIAL_BITS = 40 };
 
 typedef struct Label {
     char text[LABEL_SIZE];
@@ -40,7 +40,7 @@ static void note_other(OrrContext *sim, const OrrStation *station, const OrrPart
     orr_note_part(sim, station, part, text);
 }
 
-static void enlist(OrrPlant *plant, Item *item) {
+void enlist(OrrPlant *plant, Item *item) {
     item->serial = ++plant->serial;
     item->older = plant->newest;
     item->newer = NULL;
@@ -176,7 +176,7 @@ void merge_parts(OrrContext *sim, OrrStation *station, OrrPart *lot, OrrPart *ot
     discard(sim, station->plant, item_of(other));
 }
 
-static void put_into(OrrPart *container, OrrPart *part) {
+void put_into(OrrPart *container, OrrPart *part) {
     Item *outer = item_of(container);
     if (outer->depth <= item_of(part)->depth) outer->depth = (uint8_t)(item_of(part)->depth + 1);
     part->next = NULL;
@@ -211,98 +211,6 @@ int64_t orr_pieces(const OrrPart *part) {
     int64_t pieces = part->quantity;
     for (part = part->contents; part; part = part->next) pieces += orr_pieces(part);
     return pieces;
-}
-
-/* Crossing */
-
-/* A part without its pointers. Its label follows it, and then each of its contents. */
-typedef struct Parcel {
-    OrrTime created, due, work, moves_since;
-    int64_t priority, quantity, order;
-    uint64_t id;
-    OrrPort owner;
-    char name[ORR_NAME_SIZE];
-    int32_t moves;
-    uint32_t product;
-    uint32_t contents;
-    uint32_t label_size;
-} Parcel;
-
-static size_t measure(const OrrPart *part) {
-    size_t size = sizeof(Parcel) + (item_of(part)->label ? LABEL_SIZE : 0);
-    for (part = part->contents; part; part = part->next) size += measure(part);
-    return size;
-}
-
-static char *wrap(char *at, const OrrPart *part) {
-    const Item *item = item_of(part);
-    Parcel parcel = {part->created,
-                     part->due,
-                     part->work,
-                     item->moves_since,
-                     part->priority,
-                     part->quantity,
-                     part->order,
-                     part->id,
-                     part->owner,
-                     .moves = item->moves,
-                     .product = part->product ? part->product->index : 0,
-                     .label_size = item->label ? LABEL_SIZE : 0};
-    memcpy(parcel.name, part->name, sizeof parcel.name);
-    char *end = at + sizeof parcel;
-    if (item->label) end = mempcpy(end, item->label, LABEL_SIZE);
-    for (part = part->contents; part; part = part->next, parcel.contents++) end = wrap(end, part);
-    memcpy(at, &parcel, sizeof parcel);
-    return end;
-}
-
-static OrrPart *unwrap(OrrContext *sim, OrrStation *station, const char **at) {
-    Parcel parcel;
-    memcpy(&parcel, *at, sizeof parcel);
-    const OrrProduct *product = orr_product_at(station->plant, parcel.product);
-    OrrPart *part = draft_part(sim, station, product, parcel.quantity);
-    Item *item = item_of(part);
-    part->created = parcel.created;
-    part->due = parcel.due;
-    part->work = parcel.work;
-    part->priority = parcel.priority;
-    part->order = parcel.order;
-    part->id = parcel.id;
-    part->owner = parcel.owner;
-    memcpy(part->name, parcel.name, sizeof part->name);
-    item->moves = parcel.moves;
-    item->moves_since = parcel.moves_since;
-    item->admitted = orr_now(sim);
-    if (parcel.label_size) {
-        item->label = memcpy(orr_allocate(sim, LABEL_SIZE), *at + sizeof parcel, LABEL_SIZE);
-    }
-    *at += sizeof parcel + parcel.label_size;
-    enlist(station->plant, item);
-    book_receipt(sim, station->plant, part);
-    for (uint32_t i = 0; i < parcel.contents; i++) put_into(part, unwrap(sim, station, at));
-    return part;
-}
-
-void send_copy(OrrContext *sim, OrrStation *station, OrrPart *part, OrrPort to, OrrTime delay) {
-    count_move(sim, station, item_of(part));
-    size_t size = measure(part);
-    char *shipment = orr_allocate(sim, size);
-    wrap(shipment, part);
-    orr_send(sim, to, delay, shipment, size);
-    orr_free(sim, shipment);
-}
-
-void orr_station_arrive(OrrContext *sim, OrrStation *station, const void *shipment) {
-    if (orr_payload_size(sim) < sizeof(Parcel)) {
-        orr_fail(sim, "what arrived is not a part; send parts with orr_ship");
-    }
-    if (station->room <= 0) {
-        orr_fail(sim,
-                 "a part arrived, and there is no room; send it to a queue without a capacity");
-    }
-    const char *at = shipment;
-    station->room--;
-    station->enter(sim, station, unwrap(sim, station, &at));
 }
 
 /* Entering a station */

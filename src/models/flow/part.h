@@ -5,6 +5,8 @@
 #include "models/flow/order.h"
 #include "models/flow/route.h"
 
+enum { MAX_DEPTH = 16, LABEL_SIZE = 96 };
+
 /* A row of a job list, whose pieces may be spread over several parts. */
 typedef struct Job {
     int64_t open; /* pieces still in the plant */
@@ -57,6 +59,10 @@ static inline int64_t pieces_to_work(const OrrPart *part) {
 OrrPart *draft_part(OrrContext *sim, const OrrStation *station, const OrrProduct *product,
                     int64_t quantity);
 void admit_part(OrrContext *sim, OrrStation *station, OrrPart *part);
+
+/* For a part that has arrived: into the plant's list of all parts, and into its container. */
+void enlist(OrrPlant *plant, Item *item);
+void put_into(OrrPart *container, OrrPart *part);
 
 /* Of the part and its contents, to the event `arrive` of a station that is sure to have room. */
 void send_copy(OrrContext *sim, OrrStation *station, OrrPart *part, OrrPort to, OrrTime delay);

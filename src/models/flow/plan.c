@@ -226,6 +226,17 @@ static bool check_network(OrrSetup *setup, const OrrStation *station) {
                       MAX_WAYS_THROUGH, plan->name);
 }
 
+/* No forecast says what will come through an agreed link, so it may be any agreed product. */
+static bool expect_imports(OrrSetup *setup, Plan *plan) {
+    if (plan->traits.role == ORR_ROLE_SOURCE || !orr_is_agreed(setup, &plan->link)) return true;
+    plan->imports = true;
+    const char *name;
+    for (size_t i = 0; (name = orr_agreed_term(setup, "product", i)); i++) {
+        if (!orr_add_product(setup, ORR_AT(*plan->station), name)) return false;
+    }
+    return true;
+}
+
 bool orr_prepare_station(OrrSetup *setup, OrrStation *station) {
     if (!check_type(setup, station)) return false;
     bool planned = station->plan || plan_entity(setup);
@@ -243,7 +254,7 @@ bool orr_prepare_station(OrrSetup *setup, OrrStation *station) {
         if (target && !check_fetching(setup, plan, target)) return false;
     }
     return orr_check_position(setup, &station->position) && check_ways_on(setup, plan) &&
-           check_network(setup, station);
+           check_network(setup, station) && expect_imports(setup, station->plan);
 }
 
 OrrTime orr_station_lookahead(const OrrStation *station) {

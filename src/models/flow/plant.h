@@ -141,6 +141,11 @@ void sort_articles(PlantPlan *plant);
 bool check_load(OrrSetup *setup, Catalog *catalog);
 void judge_load(OrrSetup *setup, const PlantPlan *plant);
 
+/* Checks and forecasts end at an agreed link, in one process as they must at a site. */
+static inline bool is_behind_link(const OrrSetup *setup, const OrrLink *link) {
+    return link->entity != ORR_OWN_ENTITY && orr_is_agreed(setup, link);
+}
+
 static inline size_t position_of(const PlantPlan *plant, const OrrProduct *product) {
     bool known = product && product->index < plant->position_count;
     return known ? plant->positions[product->index] : 0;

@@ -205,7 +205,7 @@ const OrrComponentType orr_queue_type = {
     .help = "Holds parts until the next component has room",
     .size = sizeof(Queue),
     .fields = ORR_FIELDS(
-        {ORR_FIELD(Queue, capacity), .fallback = "unlimited", .min = "0",
+        {ORR_FIELD(Queue, capacity), .fallback = "unlimited", .min = "0", .shared = true,
          .help = "How many parts it holds; with 0, a part enters only if it can pass on at once"},
         {ORR_CHOICE(Queue, order, "fifo", "lifo", "priority", "spt", "lpt", "edd", "slack",
                     "most_work", "least_work", "setup"),

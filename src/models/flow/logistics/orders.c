@@ -106,6 +106,15 @@ static void make_again(OrrContext *sim, Orders *orders, const OrrOrderEnding *en
 }
 
 static void end_pieces(OrrContext *sim, Orders *orders, const OrrOrderEnding *ending) {
+    size_t slot = (size_t)ending->order - 1;
+    int64_t missing = slot < orders->slot_count ? orders->slots[slot].missing : 0;
+    if (missing == 0 || ending->quantity > missing) {
+        orr_fail(sim,
+                 "%" PRId64 " pieces of the order %" PRId64
+                 " have ended, but are not open; another federate must keep each part's `order`, "
+                 "and add no pieces",
+                 ending->quantity, ending->order);
+    }
     if (ending->elsewhere && ending->fate != ORR_SCRAPPED) {
         orr_fail(sim, "pieces of an order have ended in another entity; lead them to a sink of "
                       "this one, or put the orders where their pieces end");
@@ -118,7 +127,7 @@ static void end_pieces(OrrContext *sim, Orders *orders, const OrrOrderEnding *en
         make_again(sim, orders, ending);
         return;
     }
-    Order *order = &orders->slots[ending->order - 1];
+    Order *order = &orders->slots[slot];
     if (ending->fate == ORR_LOST) {
         order->lost = true;
         charge(sim, orders, orders->lost_cost * (double)ending->quantity);
@@ -282,9 +291,10 @@ const OrrComponentType orr_orders_type = {
         {ORR_FIELD(Orders, late_cost), .min = "0", .help = "For each late order"},
         {ORR_FIELD(Orders, lost_cost), .min = "0", .help = "For each piece that is lost"},
         ORR_STATION_TO),
-    .events = ORR_EVENTS([DRAW] = ORR_EVENT(draw_order, sizeof(void *)),
-                         [RELEASE] = ORR_EVENT(release_order, 0),
-                         [END] = ORR_EVENT(end_pieces, sizeof(OrrOrderEnding)), ORR_STATION_EVENTS),
+    .events = ORR_EVENTS(
+        [DRAW] = ORR_EVENT(draw_order, sizeof(void *)), [RELEASE] = ORR_EVENT(release_order, 0),
+        [END] = {ORR_DESCRIBED(end_pieces, OrrOrderEnding, orr_order_ending_payload)},
+        ORR_STATION_EVENTS),
     .metrics = ORR_METRICS(
         {ORR_METRIC_OF("on_time", Orders, service.on_time),
          .help = "The share of orders complete by their due date; lost and overdue ones are late"},

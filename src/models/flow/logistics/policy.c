@@ -212,6 +212,7 @@ static bool prepare_supplier(OrrSetup *setup, Stock *stock) {
 static bool add_origins(OrrSetup *setup, const Stock *stock) {
     const OrrLink *supplier = &stock->supplier;
     if (!supplier->count || orr_linked_type(setup, supplier) != &orr_production_type) return true;
+    if (is_behind_link(setup, supplier)) return true;
     Origin origin = {orr_linked_struct(setup, supplier), .replaces = true};
     for (size_t i = 0; i < stock->items.count + stock->count; i++) {
         const Policy *row = i < stock->items.count ? &stock->items.items[i] : NULL;
@@ -267,7 +268,7 @@ bool expect_demand(OrrSetup *setup, const OrrLink *link, size_t item, double rat
     }
     /* What one member of a group is asked for says nothing of the others. */
     OrrLink group = orr_setup_component(setup, orr_linked_index(setup, &stock->supplier));
-    if (stock->post && group.count > 1) return true;
+    if (stock->post && (group.count > 1 || orr_is_agreed(setup, &group))) return true;
     const int64_t *amounts = policy->amounts;
     int64_t least = amounts[QUANTITY] ? amounts[QUANTITY] : amounts[UP_TO] - amounts[REORDER_AT];
     double a_review = rate * (double)stock->review / orr_setup_ticks_per_second(setup);

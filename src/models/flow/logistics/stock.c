@@ -193,6 +193,13 @@ static void write_off(OrrContext *sim, Stock *stock, const OrrOrderEnding *endin
                       "stock; lead the parts of its supplier here");
     }
     size_t item = (size_t)ending->order - 1;
+    if (item >= stock->count || ending->quantity > stock->bins[item].on_order) {
+        orr_fail(sim,
+                 "%" PRId64 " pieces of the order %" PRId64
+                 " were written off, but are not on order; give back the `item` of the "
+                 "requisition, plus 1",
+                 ending->quantity, ending->order);
+    }
     stock->bins[item].on_order -= ending->quantity;
     consider(sim, stock, item);
 }
@@ -352,7 +359,8 @@ const OrrComponentType orr_stock_type = {
         ORR_STATION_POSITION),
     .events = ORR_EVENTS(
         [OPEN] = ORR_EVENT(review_all, 0), [REVIEW] = ORR_EVENT(review_item, sizeof(size_t)),
-        [WRITE_OFF] = ORR_EVENT(write_off, sizeof(OrrOrderEnding)), ORR_STATION_EVENTS),
+        [WRITE_OFF] = {ORR_DESCRIBED(write_off, OrrOrderEnding, orr_order_ending_payload)},
+        ORR_STATION_EVENTS),
     .queries = ORR_QUERIES(
         {ORR_QUERY(status), .help = "What is on hand, on order and owed of each product"}),
     .metrics = ORR_METRICS(

@@ -136,19 +136,40 @@ static OrrTime lookahead(const Production *production) {
     return production->post ? production->post : ORR_NEVER;
 }
 
+static bool prepare_production(OrrSetup *setup, Production *production) {
+    OrrLink own = orr_own_link(setup);
+    if (orr_is_agreed(setup, &own)) serve_other_entity(production);
+    return orr_prepare_station(setup, &production->station);
+}
+
+static const OrrPayload requisition_payload = {
+    "Requisition", sizeof(Requisition),
+    ORR_DATA({ORR_DATUM(Requisition, write_off), .takes = &orr_order_ending_payload,
+              .required = true,
+              .help = "The `owner` of the lot, which hears of pieces that will not come"},
+             {ORR_DATUM_AS(Requisition, stock, ORR_DATUM_LOCAL)},
+             {ORR_DATUM_AS(Requisition, product, ORR_DATUM_TERM), .terms = "product",
+              .help = "What is ordered; empty for parts without a product"},
+             {ORR_DATUM(Requisition, item),
+              .help = "The stock's own reference. The lot's `order` is this plus 1"},
+             {ORR_DATUM(Requisition, quantity), .min = 1, .max = 1e15, .required = true,
+              .help = "Pieces"}),
+    "A stock orders a lot. The order has spent the production's least lead time on its way"};
+
 const OrrComponentType orr_production_type = {
     .name = "production",
     .help =
         "Releases a lot for each order of a stock, of any entity; the lot must end in that stock",
     .size = sizeof(Production),
     .fields = ORR_FIELDS({ORR_FIELD(Production, lead_time), .unit = "s", .fallback = "0",
-                          .help = "From an order to the release of its lot"},
+                          .shared = true, .help = "From an order to the release of its lot"},
                          ORR_STATION_POSITION, ORR_STATION_TO),
-    .events = ORR_EVENTS([ORDER] = {"order", ORR_AS(OrrHandler, take_order), sizeof(Requisition)},
+    .events = ORR_EVENTS([ORDER] = {"order", ORR_AS(OrrHandler, take_order), sizeof(Requisition),
+                                    .payload = &requisition_payload},
                          [FULFIL] = ORR_EVENT(release, sizeof(Requisition)), ORR_STATION_EVENTS),
     .metrics = ORR_METRICS({ORR_METRIC(Production, orders), .help = "Lots released"},
                            {ORR_METRIC(Production, created), .help = "The pieces in them"}),
-    .prepare = ORR_PREPARE(orr_prepare_station),
+    .prepare = ORR_PREPARE(prepare_production),
     .lookahead = ORR_LOOKAHEAD(lookahead),
     .start = ORR_START(orr_start_station),
     ORR_STATION_INTERFACE(ORR_DESCRIBE(describe), .leave = ORR_PART_HANDLER(orr_ignore_part)),

@@ -40,7 +40,16 @@ static const OrrProduct *intern(OrrSetup *setup, Catalog *catalog, const char *n
     if (!product || !copy) return NULL;
     product->named = (OrrProduct){copy, (uint32_t)catalog->count};
     *slot = catalog->products[catalog->count++] = product;
-    return &product->named;
+    bool known = !*copy || orr_add_term(setup, "product", copy, product->named.index);
+    return known ? &product->named : NULL;
+}
+
+static bool intern_agreed(OrrSetup *setup, Catalog *catalog) {
+    const char *name;
+    for (size_t i = 0; (name = orr_agreed_term(setup, "product", i)); i++) {
+        if (!intern(setup, catalog, name)) return false;
+    }
+    return true;
 }
 
 /* The model's first plant that has been planned holds it. */
@@ -50,10 +59,9 @@ static Catalog *find_catalog(OrrSetup *setup) {
         if (orr_linked_type(setup, &link) != &orr_plant_type) continue;
         const OrrPlant *plant = orr_linked_struct(setup, &link);
         if (plant->plan) return plant->plan->catalog;
-        break;
     }
     Catalog *catalog = orr_keep(setup, sizeof *catalog);
-    return catalog && intern(setup, catalog, "") ? catalog : NULL;
+    return catalog && intern(setup, catalog, "") && intern_agreed(setup, catalog) ? catalog : NULL;
 }
 
 PlantPlan *plan_plant(OrrSetup *setup) {

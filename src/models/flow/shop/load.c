@@ -71,6 +71,7 @@ static void push(Check *check, Plan *station, const Step *step, Flow flow) {
 
 /* What comes to one member of a group says nothing of the others, so it brings no load. */
 static void push_across(Check *check, const Plan *from, const OrrLink *link, Flow flow) {
+    if (is_behind_link(check->setup, link)) return;
     Plan *station = ((OrrStation *)orr_linked_struct(check->setup, link))->plan;
     check->failed |= check->product && !add_article(check->setup, station->plant, check->product);
     if (check->failed) return;

@@ -86,6 +86,7 @@ static void consider(const Trace *trace, Choice *choice, Plan *station) {
 }
 
 static void cross(Trace *trace, Choice *choice, const OrrLink *link) {
+    if (is_behind_link(trace->setup, link)) return;
     Plan *station = ((OrrStation *)orr_linked_struct(trace->setup, link))->plan;
     trace->step = route_of(station->plant, trace->origin->product);
     if (trace->crossings++ < MAX_CROSSINGS) consider(trace, choice, station);
