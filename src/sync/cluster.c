@@ -35,7 +35,7 @@ static void *open_plugin(void) {
 
 /* Results are bit-identical only where the maths library's are. Its functions may differ between
  * releases, and between processors with and without fused multiply-add. */
-static uint64_t maths_fingerprint(void) {
+uint64_t maths_fingerprint(void) {
     static double (*const functions[])(double) = {exp, log,  sin,   cos,  tan,   atan,
                                                   erf, cbrt, log1p, tanh, expm1, log10};
     uint64_t fingerprint = hash_text(ORRERY_VERSION);

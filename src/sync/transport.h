@@ -103,4 +103,7 @@ void post_abandon(Lane *lane);
 /* A vote among the ranks alone, between stints. With no cluster the vote is its own result. */
 void cluster_vote(const OrrCluster *cluster, OrrVote *vote, bool crowded);
 
+/* Of this release and of the results of its maths library. */
+uint64_t maths_fingerprint(void);
+
 #endif

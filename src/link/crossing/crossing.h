@@ -67,4 +67,7 @@ char *agreement_write(const OrrScenario *scenario, const OrrModel *model, OrrErr
 bool agreement_check(const char *one, const char *one_name, const char *other,
                      const char *other_name, OrrError *error);
 
+/* False is worth a warning: the run is sound, but one process might give other last bits. */
+bool agreement_has_same_maths(const char *one, const char *other);
+
 #endif

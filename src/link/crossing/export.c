@@ -1,0 +1,78 @@
+#include <orrery/export.h>
+
+#include "base/fail.h"
+#include "base/file.h"
+#include "base/region.h"
+#include "link/crossing/crossing.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct Output {
+    const OrrFederate *federate; /* NULL for the FOM */
+    const char *path;
+    const char *draft; /* where it is written until all are */
+} Output;
+
+static bool fail_to_write(const char *path, OrrError *error) {
+    return orr_error_set(error, ORR_ERROR_SYSTEM, (OrrPlace){path},
+                         "cannot write it: %s; choose another folder with --out",
+                         strerrordesc_np(errno));
+}
+
+static bool name_output(Region *region, const char *folder, bool replace, Output *output,
+                        OrrError *error) {
+    const OrrFederate *federate = output->federate;
+    output->path = region_format(region, "%s/%s%s.xml", folder, federate ? "SOM-" : "FOM",
+                                 federate ? federate->name : "");
+    output->draft = output->path ? region_format(region, "%s.%d", output->path, getpid()) : NULL;
+    if (!output->draft) return fail_memory(error);
+    return replace || lstat(output->path, &(struct stat){0}) != 0 ||
+           FAIL_INPUT(error, (OrrPlace){output->path},
+                      "it is there already; add --replace, or choose another folder with --out");
+}
+
+static bool write_draft(const OrrScenario *scenario, const OrrModel *model, const Output *output,
+                        OrrError *error) {
+    char *text = crossing_fom(scenario, model, output->federate, error);
+    bool written = text && (file_write(output->draft, text, strlen(text)) ||
+                            fail_to_write(output->path, error));
+    free(text);
+    return written;
+}
+
+static bool write_all(const OrrScenario *scenario, const OrrModel *model, const Output *outputs,
+                      size_t count, OrrError *error) {
+    bool good = true;
+    for (size_t i = 0; good && i < count; i++)
+        good = write_draft(scenario, model, &outputs[i], error);
+    for (size_t i = 0; good && i < count; i++)
+        good =
+            rename(outputs[i].draft, outputs[i].path) == 0 || fail_to_write(outputs[i].path, error);
+    for (size_t i = 0; !good && i < count; i++) unlink(outputs[i].draft);
+    return good;
+}
+
+bool orr_export_fom(const OrrScenario *scenario, const char *folder, bool replace,
+                    OrrError *error) {
+    const OrrSites *sites = orr_scenario_sites(scenario);
+    size_t count = sites->federate_count + 1;
+    Region region = {0};
+    Output *outputs = region_allocate(&region, count * sizeof *outputs);
+    if (!outputs) return fail_memory(error);
+    bool good = true;
+    for (size_t i = 0; good && i < count; i++) {
+        outputs[i].federate = i ? &sites->federates[i - 1] : NULL;
+        good = name_output(&region, folder, replace, &outputs[i], error);
+    }
+    OrrModel *model =
+        good ? orr_scenario_build(scenario, orr_scenario_base(scenario), error) : NULL;
+    good = model && (mkdir(folder, 0777) == 0 || errno == EEXIST || fail_to_write(folder, error)) &&
+           write_all(scenario, model, outputs, count, error);
+    orr_model_destroy(model);
+    region_free(&region);
+    return good;
+}
