@@ -145,6 +145,7 @@ static bool visit_reachable(Listing *listing, bool (*visit)(Listing *, const Com
 bool classes_list(Classes *classes, const OrrModel *model, OrrError *error) {
     classes->first = region_allocate(&classes->region, (model->group_count + 1) * sizeof(size_t));
     if (!classes->first) return fail_memory(error);
+    classes->most_parameters = ENVELOPE_PARAMETERS;
     Listing listing = {classes, model, .error = error};
     bool good = visit_reachable(&listing, note_frames) && visit_reachable(&listing, add_classes);
     map_free(&listing.parameters);

@@ -36,7 +36,7 @@ Codec *codec_create(const OrrModel *model, OrrError *error) {
     codec->model = codec->names.model = model;
     codec->fingerprint = fingerprint_of(model);
     if (names_open(&codec->names, error) && classes_list(&codec->classes, model, error)) {
-        codec->values = calloc(codec->classes.most_parameters + 1, sizeof *codec->values);
+        codec->values = calloc(codec->classes.most_parameters, sizeof *codec->values);
         if (codec->values) return codec;
         fail_memory(error);
     }
