@@ -9,6 +9,7 @@
 #ifndef ORRERY_LIVE_H
 #define ORRERY_LIVE_H
 
+#include <orrery/hla.h>
 #include <orrery/pilot.h>
 
 typedef struct OrrLive OrrLive;
@@ -50,5 +51,10 @@ ORR_API void orr_live_destroy(OrrLive *live);
  * or a name; NULL is the base case. */
 ORR_API bool orr_view_results(const char *path, const char *variant, const OrrLiveOptions *options,
                               OrrError *error);
+
+/* Joins it as an observer, which holds nobody back, and waits for it if it is not there yet.
+ * `federation` is NULL for the RTI's only one. */
+ORR_API bool orr_view_federation(const OrrHlaOptions *connection, const char *federation,
+                                 const OrrLiveOptions *options, OrrError *error);
 
 #endif

@@ -2,6 +2,7 @@
 #include "cli/view.h"
 
 #include "cli/commands.h"
+#include "cli/hla.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
 
@@ -10,9 +11,10 @@
 static const Syntax syntax = {
     "view [RESULTS]",
     "Serves a page that plays back a results folder, by default the newest in results/, until\n"
-    "Ctrl-C. Open the address that it prints.",
+    "Ctrl-C. Open the address that it prints. With --rti or --federation it shows a federation.",
     false,
-    {OPTION_VARIANT, OPTION_LISTEN, OPTION_HELP}};
+    {OPTION_VARIANT, OPTION_RTI, OPTION_FEDERATION, OPTION_PASSWORD_FILE, OPTION_TRUST,
+     OPTION_LISTEN, OPTION_HELP}};
 
 static void print_address(void *stream, const OrrLive *live) {
     fprintf(stream, "Watch it at %s\n", orr_live_address(live));
@@ -61,10 +63,26 @@ void conclude_live(OrrLive *live, const OrrStudyResult *result, const char *fold
     if (!orr_live_conclude(live, result, folder, &error)) report_error(&error);
 }
 
+static bool view_federation(const Arguments *arguments, const OrrLiveOptions *options,
+                            OrrError *error) {
+    char *const *texts = arguments->texts;
+    if (arguments->operand || texts[OPTION_VARIANT]) {
+        return orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0},
+                             "a page shows results or a federation; leave out one of them");
+    }
+    Password password;
+    OrrHlaOptions connection = {
+        texts[OPTION_RTI], texts[OPTION_PASSWORD_FILE] ? password.text : NULL, texts[OPTION_TRUST]};
+    return read_password(arguments, &password, error) &&
+           orr_view_federation(&connection, texts[OPTION_FEDERATION], options, error);
+}
+
 static int view(const Arguments *arguments) {
     OrrLiveOptions options = live_options(arguments);
     OrrError error;
     catch_interruptions();
+    if (arguments->given[OPTION_RTI] || arguments->given[OPTION_FEDERATION])
+        return view_federation(arguments, &options, &error) ? STATUS_DONE : report_error(&error);
     bool served =
         orr_view_results(arguments->operand, arguments->texts[OPTION_VARIANT], &options, &error);
     return served ? STATUS_DONE : report_error(&error);
