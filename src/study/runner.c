@@ -291,7 +291,7 @@ static OrrResult *run_job(Runner *runner, OrrError *error) {
                         options.replication,
                         options.seed};
     if (steering)
-        runner->flight = steering->begin(steering->pilot, &voyage, (Poll){on_hold, runner});
+        steering->begin(steering->pilot, &voyage, (Poll){on_hold, runner}, &runner->flight);
     OrrResult *result = run_in_steps(runner, run, error);
     if (steering && runner->flight) steering->end(runner->flight, result);
     runner->flight = NULL;

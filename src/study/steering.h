@@ -17,8 +17,9 @@ struct OrrSteering {
     OrrPilot *pilot;
     bool every_run; /* so the runs are made in turn */
 
-    /* NULL if the run needs no steering. It is collective, like the next three. */
-    Flight *(*begin)(OrrPilot *pilot, const OrrVoyage *voyage, Poll poll);
+    /* Sets `made` before the first effect, unless the run needs no steering. It is collective, like
+     * the next three. */
+    void (*begin)(OrrPilot *pilot, const OrrVoyage *voyage, Poll poll, Flight **made);
     bool (*advance)(Flight *flight, OrrTime limit); /* in place of orr_run_advance */
     void (*land)(Flight *flight);                   /* after the last of those */
     void (*end)(Flight *flight, const OrrResult *result);

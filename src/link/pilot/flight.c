@@ -210,18 +210,18 @@ static bool take_off(Flight *flight, OrrTime unused) {
     return true;
 }
 
-Flight *flight_begin(OrrPilot *pilot, const OrrVoyage *voyage, Poll poll) {
+void flight_begin(OrrPilot *pilot, const OrrVoyage *voyage, Poll poll, Flight **made) {
     bool attended = run_ask_leader(voyage->run, voyage->number == 0 || pilot->steering.every_run);
     pthread_mutex_lock(&pilot->lock);
     Script input = pilot->first_input;
     pthread_mutex_unlock(&pilot->lock);
-    if (!attended && !input.bytes && !run_has_ranks(voyage->run)) return NULL;
-    Flight *flight = malloc(sizeof *flight);
+    if (!attended && !input.bytes && !run_has_ranks(voyage->run)) return;
+    Flight *flight = *made = malloc(sizeof *flight);
     if (!flight) {
         OrrError error;
         fail_memory(&error);
         orr_pilot_fail(pilot, &error);
-        return NULL;
+        return;
     }
     *flight = (Flight){pilot,
                        *voyage,
@@ -234,7 +234,6 @@ Flight *flight_begin(OrrPilot *pilot, const OrrVoyage *voyage, Poll poll) {
                        .ending = ENTRY_FINISHED};
     if (!attended && input.bytes) begin_script(flight, &flight->own_script);
     if (attended) lead(flight, take_off, 0);
-    return flight;
 }
 
 static bool touch_down(Flight *flight, OrrTime unused) {

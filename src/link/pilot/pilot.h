@@ -82,7 +82,7 @@ void log_end(Flight *flight, const OrrResult *result);
 
 /* flight.c: the functions of OrrSteering. */
 
-Flight *flight_begin(OrrPilot *pilot, const OrrVoyage *voyage, Poll poll);
+void flight_begin(OrrPilot *pilot, const OrrVoyage *voyage, Poll poll, Flight **made);
 bool flight_advance(Flight *flight, OrrTime limit);
 void flight_land(Flight *flight);
 void flight_end(Flight *flight, const OrrResult *result);
