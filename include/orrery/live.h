@@ -9,6 +9,7 @@
 #ifndef ORRERY_LIVE_H
 #define ORRERY_LIVE_H
 
+#include <orrery/dis_tools.h>
 #include <orrery/hla.h>
 #include <orrery/pilot.h>
 
@@ -56,5 +57,11 @@ ORR_API bool orr_view_results(const char *path, const char *variant, const OrrLi
  * `federation` is NULL for the RTI's only one. */
 ORR_API bool orr_view_federation(const OrrHlaOptions *connection, const char *federation,
                                  const OrrLiveOptions *options, OrrError *error);
+
+/* The job's input, as orr_dis_convert reads it: a capture as a recording, or else the network, to
+ * which clients' PDUs go by `link.send_to`. Of a capture it shows up to 500,000 rows, and tells
+ * `on_fault` if there are more. */
+ORR_API bool orr_view_exercise(const OrrDisJob *job, const OrrLiveOptions *options,
+                               OrrDisTotals *totals, OrrError *error);
 
 #endif

@@ -3,6 +3,7 @@
 #include "cli/options.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
+#include "cli/view.h"
 
 #include <orrery/dis_tools.h>
 #include <orrery/text.h>
@@ -53,6 +54,7 @@ typedef struct Session {
     Tool tool;
     OrrDisJob job;
     int remarks;
+    const OrrLiveOptions *page; /* on which a listener or a decoder shows what it gets */
 } Session;
 
 static bool is_live(const Session *session) {
@@ -157,7 +159,7 @@ static bool read_job(Session *session, const Arguments *arguments, OrrError *err
         .user = session};
     if (!read_operand(session, arguments->operand, error)) return false;
     if (job->path && strcmp(job->path, "-") == 0) job->path = NULL;
-    job->redraw = session->tool == LISTEN && !job->path && is_terminal(stdout);
+    job->redraw = session->tool == LISTEN && !session->page && !job->path && is_terminal(stdout);
     int count = 0;
     if (!arguments_whole(arguments, OPTION_DIS_COUNT, 1, INT_MAX, &count, error)) return false;
     job->count = (uint64_t)count;
@@ -194,19 +196,19 @@ static int run_job(Session *session) {
     if (job->path || session->tool > ENCODE) catch_interruptions();
     OrrDisTotals totals;
     OrrError error;
-    bool done = session->tool == REPLAY   ? orr_dis_replay(job, &totals, &error)
+    bool done = session->page             ? orr_view_exercise(job, session->page, &totals, &error)
+                : session->tool == REPLAY ? orr_dis_replay(job, &totals, &error)
                 : session->tool == ENCODE ? orr_dis_encode_lines(job, &totals, &error)
                                           : orr_dis_convert(job, &totals, &error);
     if (output_was_closed()) return STATUS_DONE;
     if (!done) return report_error(&error);
     summarise(session, &totals);
-    if (is_live(session)) return STATUS_DONE;
+    if (is_live(session) || session->page) return STATUS_DONE;
     if (interruption()) return STATUS_SIGNAL + interruption();
     return totals.damaged ? STATUS_BAD_INPUT : STATUS_DONE;
 }
 
-static int run_tool(Tool tool, const Arguments *arguments) {
-    Session session = {tool};
+static int run_session(Session session, const Arguments *arguments) {
     OrrError error;
     if (!read_job(&session, arguments, &error)) return report_error(&error);
     const char *path = arguments->texts[OPTION_DIS_NAMES];
@@ -216,6 +218,20 @@ static int run_tool(Tool tool, const Arguments *arguments) {
     int status = run_job(&session);
     orr_dis_names_destroy(names);
     return status;
+}
+
+static int run_tool(Tool tool, const Arguments *arguments) {
+    return run_session((Session){tool}, arguments);
+}
+
+int view_exercise(const Arguments *arguments, const OrrLiveOptions *options) {
+    Arguments own = *arguments;
+    OrrError error;
+    own.texts[OPTION_DIS_LISTEN] = own.texts[OPTION_VIEW_DIS];
+    if (!own.operand) return run_session((Session){LISTEN, .page = options}, &own);
+    if (!own.texts[OPTION_VIEW_DIS]) return run_session((Session){DECODE, .page = options}, &own);
+    REFUSE(&error, "it shows one thing at a time; give a file or --dis");
+    return report_error(&error);
 }
 
 static int decode(const Arguments *arguments) { return run_tool(DECODE, arguments); }

@@ -44,6 +44,7 @@ static const OptionText options[OPTION_END] = {
                      "watch and steer it in a browser, at the address that is printed"},
     [OPTION_PAUSED] = {"--paused", NULL,
                        "with --live: wait before the first event until it is resumed"},
+    [OPTION_VIEW_DIS] = {"--dis", "HOST:PORT", "show the DIS exercise there, such as 3000"},
     [OPTION_DIS_LISTEN] = {"--listen", "HOST:PORT",
                            "default 127.0.0.1:3000; 0.0.0.0 hears other machines and\n"
                            "broadcasts, and a multicast address joins that group"},

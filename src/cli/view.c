@@ -6,15 +6,19 @@
 #include "cli/signals.h"
 #include "cli/terminal.h"
 
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const Syntax syntax = {
-    "view [RESULTS]",
-    "Serves a page that plays back a results folder, by default the newest in results/, until\n"
-    "Ctrl-C. Open the address that it prints. With --rti or --federation it shows a federation.",
+    "view [RESULTS | CAPTURE]",
+    "Serves a page that plays back a results folder, by default the newest in results/, or a\n"
+    "capture of DIS, until Ctrl-C. Open the address that it prints. With --rti or\n"
+    "--federation it shows a federation, and with --dis an exercise.",
     false,
     {OPTION_VARIANT, OPTION_RTI, OPTION_FEDERATION, OPTION_PASSWORD_FILE, OPTION_TRUST,
-     OPTION_LISTEN, OPTION_HELP}};
+     OPTION_VIEW_DIS, OPTION_DIS_TO, OPTION_DIS_INTERFACE, OPTION_DIS_HOPS, OPTION_DIS_PORT,
+     OPTION_DIS_EXERCISE, OPTION_DIS_ENTITY, OPTION_DIS_NAMES, OPTION_LISTEN, OPTION_HELP}};
 
 static void print_address(void *stream, const OrrLive *live) {
     fprintf(stream, "Watch it at %s\n", orr_live_address(live));
@@ -77,12 +81,22 @@ static bool view_federation(const Arguments *arguments, const OrrLiveOptions *op
            orr_view_federation(&connection, texts[OPTION_FEDERATION], options, error);
 }
 
+/* Results are a folder, or one of its files. */
+static bool is_capture(const char *path) {
+    struct stat status;
+    if (!path || stat(path, &status) != 0 || S_ISDIR(status.st_mode)) return false;
+    const char *extension = strrchr(path, '.');
+    return !extension || (strcmp(extension, ".sqlite") != 0 && strcmp(extension, ".html") != 0);
+}
+
 static int view(const Arguments *arguments) {
     OrrLiveOptions options = live_options(arguments);
     OrrError error;
     catch_interruptions();
     if (arguments->given[OPTION_RTI] || arguments->given[OPTION_FEDERATION])
         return view_federation(arguments, &options, &error) ? STATUS_DONE : report_error(&error);
+    if (arguments->given[OPTION_VIEW_DIS] || is_capture(arguments->operand))
+        return view_exercise(arguments, &options);
     bool served =
         orr_view_results(arguments->operand, arguments->texts[OPTION_VARIANT], &options, &error);
     return served ? STATUS_DONE : report_error(&error);

@@ -13,4 +13,7 @@ bool attach_live(const Arguments *arguments, OrrPilot *pilot, const char *name, 
 /* On a terminal it goes on serving until Ctrl-C. `live` and `folder` may be NULL. */
 void conclude_live(OrrLive *live, const OrrStudyResult *result, const char *folder);
 
+/* `orrery view` of a DIS exercise or capture; in dis.c, whose options it shares. */
+int view_exercise(const Arguments *arguments, const OrrLiveOptions *options);
+
 #endif

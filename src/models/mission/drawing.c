@@ -19,7 +19,7 @@ static void put_leg(OrrMotionRow *row, const OrrSegment *segment, const OrrLeg *
         row->pace[k] = fabsf(leg->pace[k]) * length < LEAST_PACE_TERM ? 0 : leg->pace[k];
 }
 
-OrrMotionRow motion_row(const char *object, const OrrSegment *segment) {
+static OrrMotionRow motion_row(const char *object, const OrrSegment *segment) {
     static const char *const kinds[] = {[ORR_SEGMENT_CONSTANT] = "constant",
                                         [ORR_SEGMENT_STRAIGHT] = "straight",
                                         [ORR_SEGMENT_GREAT_CIRCLE] = "great_circle",

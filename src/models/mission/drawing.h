@@ -11,10 +11,7 @@ static inline bool wants_close_picture(const OrrContext *sim) {
     return orr_wants_changes(sim) && orr_entity_index(sim) < ORR_MAX_DRAWN_COPIES;
 }
 
-/* `object` is NULL for this entity. */
-OrrMotionRow motion_row(const char *object, const OrrSegment *segment);
-
-/* Adds that row, if somebody watches. */
+/* Tells somebody who watches of the segment. `object` is NULL for this entity. */
 void draw_motion(OrrContext *sim, const char *object, const OrrSegment *segment);
 
 #endif
