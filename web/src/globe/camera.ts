@@ -37,7 +37,9 @@ const WIDEST_TILTED = 2e6;
 /** The least that a frame shows, in metres across. */
 const LEAST_FRAME = 300;
 
-export const TILT = 55 * DEGREE;
+/** The view from the side is turned too, as a grid reads as ground only if it runs aslant. */
+export const ASLANT = { tilt: 55 * DEGREE, bearing: -25 * DEGREE };
+export const FROM_ABOVE = { tilt: 0, bearing: 0 };
 
 export interface Pose {
   /** The normal at the middle of the picture, and the height of the ground there. */
@@ -58,11 +60,11 @@ export interface Pixel {
 }
 
 export function poseBetween(from: Pose, to: Pose, share: number): Pose {
-  const mixed = (key: "ground" | "tilt") => from[key] + share * (to[key] - from[key]);
+  const mixed = (key: "ground" | "tilt" | "bearing") => from[key] + share * (to[key] - from[key]);
   return {
     up: unit(between(from.up, to.up, share)),
     scale: from.scale * (to.scale / from.scale) ** share,
-    bearing: to.bearing,
+    bearing: mixed("bearing"),
     ground: mixed("ground"),
     tilt: mixed("tilt"),
   };
@@ -204,14 +206,14 @@ export class Camera implements Steerable {
   }
 
   /** The pose that shows all positions. If no side of the earth has them, it faces the `chief`. */
-  framing(positions: Vector[], chief: Vector[], setting: Pick<Pose, "ground" | "tilt">): Pose {
+  framing(positions: Vector[], chief: Vector[], setting: Partial<Pose>): Pose {
     const before = this.pose;
     const middleOf = (all: Vector[]) => all.reduce((sum, one) => plus(sum, unit(one)), ZERO);
     const facing = (middle: Vector) => (length(middle) > 1e-9 ? unit(middle) : before.up);
     const middle = facing(middleOf(positions));
     const regional = positions.every((one) => dot(unit(one), middle) > 0.45);
     const up = regional ? normalUnder(times(middle, RADIUS)) : facing(middleOf(chief));
-    this.set({ ...setting, up, bearing: 0, scale: Infinity });
+    this.set({ ...setting, up, scale: Infinity });
     for (let round = 0; regional && round < 3; round++) this.#enclose(positions);
     const framed = this.pose;
     this.set(before);

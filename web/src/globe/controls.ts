@@ -11,7 +11,7 @@ import {
   legend,
 } from "../widgets/parts";
 import { zoomButtons } from "../widgets/steering";
-import { TILT } from "./camera";
+import { ASLANT, FROM_ABOVE } from "./camera";
 import type { Globe } from "./globe";
 import { LAYERS, type Settings } from "./painter";
 
@@ -77,7 +77,8 @@ export class Controls {
   #toggleTilt(): void {
     const { camera } = this.globe;
     const { bearing, tilt } = camera.pose;
-    camera.orbit(tilt ? -bearing : 0, tilt ? -tilt : TILT);
+    const wanted = tilt ? FROM_ABOVE : ASLANT;
+    camera.orbit(wanted.bearing - bearing, wanted.tilt - tilt);
   }
 
   #toggleFollow(): void {

@@ -1,6 +1,6 @@
 // Keeps the action in the picture, for as long as the user leaves the camera alone.
 import { extent } from "../numbers";
-import { type Camera, type Pose, poseBetween, TILT } from "./camera";
+import { ASLANT, type Camera, FROM_ABOVE, type Pose, poseBetween } from "./camera";
 import { length, minus, placeOf, type Vector } from "./earth";
 import type { Thing, World } from "./world";
 
@@ -79,7 +79,7 @@ export class Framing {
     const flies = (thing: Thing) => /aircraft|helicopter/.test(thing.group?.silhouette ?? "");
     const setting = {
       ground: things.every(flies) ? Math.min(low, 0) : low,
-      tilt: things.some(flies) && high - low > width / 100 ? TILT : 0,
+      ...(things.some(flies) && high - low > width / 100 ? ASLANT : FROM_ABOVE),
     };
     const chief = notables.length ? of(notables) : positions;
     return { pose: camera.framing(positions, chief, setting), positions };

@@ -35,7 +35,8 @@ export interface GlobeOptions {
   fillsPage: boolean;
   /** Hears of what the user selects. */
   selected?(thing: Thing | undefined): void;
-  drawn?(): void;
+  /** Asks for a `draw` in the next frame. */
+  redraw(): void;
 }
 
 export class Globe {
@@ -73,7 +74,6 @@ export class Globe {
   #scene?: Scene;
   #painter?: Painter;
   #pointer?: PointerEvent;
-  #request = 0;
 
   constructor(private readonly options: GlobeOptions) {
     this.world = options.world;
@@ -212,9 +212,8 @@ export class Globe {
     this.redraw();
   }
 
-  /** In the next frame, unless `draw` comes first. */
   redraw(): void {
-    this.#request ||= requestAnimationFrame(() => this.draw(this.time));
+    this.options.redraw();
   }
 
   #startRenderer(): Renderer | null {
@@ -229,8 +228,6 @@ export class Globe {
   draw(time: number): void {
     const { camera, settings, world, element } = this;
     const [width, height, sketch] = [element.clientWidth, element.clientHeight, this.#sketch];
-    cancelAnimationFrame(this.#request);
-    this.#request = 0;
     this.time = time;
     if (!width || !height) return;
     if (this.#renderer === undefined) this.#renderer = this.#startRenderer();
@@ -260,6 +257,5 @@ export class Globe {
     this.#renderer?.draw(camera, sketch, Math.round(clamp(0.55 * room + 1, 3, 13)));
     [this.#scene, this.#painter] = [scene, painter];
     this.#describe();
-    this.options.drawn?.();
   }
 }

@@ -102,11 +102,29 @@ export class Grid {
     }
   }
 
+  /** Only where north is not at the top. */
+  #compass(scene: Scene): void {
+    const { camera } = this;
+    const [right, down] = camera.slope(compassAt(camera.pose.up).north);
+    if (Math.abs(right) < 0.01 && down < 0) return;
+    const at = (along: number, across: number): Point => {
+      const size = Math.hypot(right, down);
+      return [
+        34 + (along * right - across * down) / size,
+        scene.height - 54 + (along * down + across * right) / size,
+      ];
+    };
+    scene.path([at(11, 0), at(-9, 6), at(-5, 0), at(-9, -6)]).fill("muted");
+    const [x, y] = at(20, 0);
+    scene.text("N", [x - 4, y + 4]);
+  }
+
   /** The bar is true at the middle of the picture, from left to right. */
   draw(scene: Scene): void {
     const { scale } = this.camera;
     const step = scale < LOCAL_SCALE ? this.#squares() : 0;
     if (!step) this.#graticule(scene);
+    this.#compass(scene);
     const metres = step || roundStep(60 * scale);
     const [right, y] = [14 + metres / scale, scene.height - 14];
     const bar: Point[] = [
@@ -116,6 +134,6 @@ export class Grid {
       [right, y - 5],
     ];
     scene.path(bar).stroke({ colour: "muted" });
-    scene.text(`${quantityText(metres, "m")}${step ? " grid" : ""}`, [20, y - 5]);
+    scene.text(`${quantityText(metres, "m")}${step ? " grid" : ""}`, [right + 6, y + 1]);
   }
 }

@@ -310,7 +310,7 @@ export class Painter {
       const { thing, status, opacity } = figure;
       if (thing.group?.silhouette === "munition" && thing !== selected) continue;
       const faint = opacity < 1 || status === "destroyed";
-      scene.label(thing.label, at, faint ? "muted" : "text", radius + 1);
+      scene.label(thing.label, at, faint ? "muted" : "text", radius + (thing === selected ? 9 : 6));
     }
     this.#places();
   }

@@ -119,8 +119,7 @@ function listIn<Row>(lists: Map<string, Row[]>, key: string): Row[] {
   return list;
 }
 
-export const trackKey = ({ object, component, track }: Partial<TrackRow>) =>
-  `${object} ${component} ${track}`;
+export const trackKey = ({ component, track }: Partial<TrackRow>) => `${component} ${track}`;
 
 export class World {
   readonly things: Thing[] = [];
@@ -137,7 +136,7 @@ export class World {
   readonly #byName = new Map<string, Thing>();
 
   /** Unless it is `recorded`, it is only seen at its latest time, and forgets what is old. */
-  constructor(readonly recorded: boolean) {}
+  constructor(public recorded: boolean) {}
 
   find(name: string): Thing | undefined {
     return this.#byName.get(name);
@@ -236,6 +235,7 @@ export class World {
     if (!isPlace(waypoint)) return;
     const thing = this.#thing(name);
     thing.waypoints ??= [];
+    if (!thing.group) this.#join(thing, { side: "", kind: "", status: "" });
     const { plan, waypoints } = thing;
     supersede(waypoints, waypoint);
     plan.length = waypoints.length - 1;
@@ -264,7 +264,8 @@ export class World {
 
   /** Its owner may have gone, or never have been heard of. */
   #sighting<Row extends Place & { object: string }>(row: Row): Sighting<Row> {
-    const owner = this.find(row.object) ?? new Thing(row.object, -1);
+    const known = this.recorded ? this.#thing(row.object) : this.find(row.object);
+    const owner = known ?? new Thing(row.object, -1);
     return { ...row, position: positionOf(row), owner };
   }
 
@@ -293,7 +294,14 @@ export class World {
 
   addShot(row: ShotRow): void {
     if (!isPlace(row)) return;
-    this.#extend(this.shots, `${row.object} ${row.shot}`, this.#sighting(row), KEPT.shots);
+    const key = `${row.object} ${row.shot}`;
+    const earlier = row.event === "fired" && this.shots.get(key);
+    if (earlier) {
+      // The numbers of DIS events come round again.
+      this.shots.delete(key);
+      this.shots.set(`${key} ${row.time}`, earlier);
+    }
+    this.#extend(this.shots, key, this.#sighting(row), KEPT.shots);
     this.layers.add("shots");
   }
 

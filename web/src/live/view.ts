@@ -18,6 +18,8 @@ export interface Watch {
   readonly clock: Clock;
   /** A finished result: all rows come at once and must be kept, since time may go back. */
   readonly stored: boolean;
+  /** The latest time that the feed has named; of a result, its end. */
+  readonly committed: number;
   /** The types of the model's components, such as "machine"; empty if there is no model. */
   readonly types: ReadonlySet<string>;
   /** The full name of the entity or component on show in the inspector, or "". */

@@ -1,4 +1,5 @@
 // The views, in the order of their tabs.
+import { globeView } from "../globe";
 import { engineView } from "./engine";
 import { factoryView } from "./factory/view";
 import { federationView } from "./federation";
@@ -8,6 +9,7 @@ import { signalsView } from "./signals";
 import type { ViewType } from "./view";
 
 export const viewTypes: ViewType<Session>[] = [
+  globeView,
   factoryView,
   positionsView,
   signalsView,

@@ -64,15 +64,24 @@ export function mapView(picture: Picture, clock: Clock): Child {
   const { end, objects, waypoints, sensors, detections, tracks, shots } = picture;
   if (![waypoints, detections, tracks].some(({ strands }) => strands.length)) return null;
   const world = worldOf(picture);
+  let frame = 0;
   const globe: Globe = new Globe({
     world,
     clock: () => clock,
     end: () => end,
     fillsPage: false,
-    drawn: () => controls.update(),
+    redraw() {
+      frame ||= requestAnimationFrame(() => draw());
+    },
   });
   const controls = new Controls(globe);
-  const host = drawing(() => globe.draw(globe.time));
+  const draw = (time = globe.time) => {
+    cancelAnimationFrame(frame);
+    frame = 0;
+    globe.draw(time);
+    controls.update();
+  };
+  const host = drawing(() => draw());
   const layers = {
     routes: waypoints,
     ranges: sensors,
@@ -86,11 +95,7 @@ export function mapView(picture: Picture, clock: Clock): Child {
   return [
     controls.toolbar,
     html("div", { class: "map" }, host),
-    player(
-      end,
-      (time) => clock.instant(time),
-      (time) => globe.draw(time),
-    ),
+    player(end, (time) => clock.instant(time), draw),
     controls.key,
     objectTable(world, picture),
     coverageHint(picture, layers, clock),
