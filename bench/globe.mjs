@@ -1,0 +1,74 @@
+// node globe.mjs PROGRAM AIRCRAFT SPEED SECONDS: watches the fleet in Chromium. For the whole earth
+// and for a region, prints the page's milliseconds of script a frame, the feed's messages included.
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const [program, aircraft, speed, seconds] = process.argv.slice(2);
+const out = mkdtempSync(join(tmpdir(), "orrery-globe-"));
+const settings = [`aircraft=${aircraft}`, "range=16km"].flatMap((one) => ["--set", one]);
+const options = ["--until", "10d", "--workers", "1", "--live", "--speed", speed, "--out", out];
+const scenario = join(root, "examples/fleet/fleet.yaml");
+const run = spawn(program, ["run", scenario, ...settings, ...options], {
+  stdio: ["ignore", "pipe", "ignore"],
+});
+process.on("exit", () => {
+  run.kill("SIGKILL");
+  rmSync(out, { recursive: true, force: true });
+});
+const [address] = String(await once(run.stdout, "data")).match(/http\S+/);
+
+/** Counts the frames, and the symbols of the largest draw in the last of them. */
+function count() {
+  const { clear, drawArrays } = WebGL2RenderingContext.prototype;
+  Object.assign(window, { frames_drawn: 0, symbols: 0 });
+  Object.assign(WebGL2RenderingContext.prototype, {
+    clear(mask) {
+      Object.assign(window, { frames_drawn: window.frames_drawn + 1, symbols: 0 });
+      clear.call(this, mask);
+    },
+    drawArrays(mode, first, vertices) {
+      if (mode === this.POINTS) window.symbols = Math.max(window.symbols, vertices);
+      drawArrays.call(this, mode, first, vertices);
+    },
+  });
+}
+
+const { chromium } = createRequire(join(root, "web/"))("playwright-core");
+const executablePath = execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
+const browser = await chromium.launch({ executablePath, args: ["--disable-gpu"] });
+const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+const inspector = await page.context().newCDPSession(page);
+await page.addInitScript(count);
+await page.goto(address);
+// The near half of the earth has about half of them.
+await page.waitForFunction((least) => window.symbols > least, 0.45 * aircraft, { timeout: 120e3 });
+// Without a GPU other threads draw, so the page's thread is timed by its own processor time.
+await inspector.send("Performance.enable", { timeDomain: "threadTicks" });
+
+async function reading() {
+  const { metrics } = await inspector.send("Performance.getMetrics");
+  const script = metrics.find(({ name }) => name === "ScriptDuration").value;
+  return { script, ...(await page.evaluate("({ frames: frames_drawn, symbols })")) };
+}
+
+async function measure(view) {
+  await page.waitForTimeout(1000);
+  const first = await reading();
+  await page.waitForTimeout(1000 * seconds);
+  const { script, frames, symbols } = await reading();
+  const drawn = frames - first.frames;
+  const milliseconds = (1000 * (script - first.script)) / drawn;
+  console.log(JSON.stringify({ view, milliseconds, frames: drawn, symbols }));
+}
+
+await measure("whole earth");
+for (const _ of [1, 2, 3, 4]) await page.locator(".globe .stage").press("+");
+await measure("a region");
+await browser.close();
+process.exit();
