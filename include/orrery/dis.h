@@ -35,6 +35,11 @@ static inline OrrDisVector orr_dis_narrow(OrrVector vector) {
     return narrow;
 }
 
+static inline OrrDisAngles orr_dis_narrow_angles(OrrEuler angles) {
+    OrrDisAngles narrow = {(float)angles.psi, (float)angles.theta, (float)angles.phi};
+    return narrow;
+}
+
 /* All geocentric, whichever axes the algorithm has. */
 typedef struct OrrDisPose {
     OrrVector location;
@@ -46,6 +51,9 @@ typedef struct OrrDisPose {
  * unknown algorithm. 6 and 9 go straight, and the acceleration of 8 is the rate at which the
  * velocity's body components change. */
 ORR_API OrrDisPose orr_dis_reckon(const OrrDisEntityState *state, double elapsed);
+
+/* The state as its sender would give it so much later, if dead reckoning were exact. */
+ORR_API OrrDisEntityState orr_dis_advance(const OrrDisEntityState *state, double elapsed);
 
 /* An entity in a frame from orr_east_north_up or orr_north_east_down. */
 typedef struct OrrDisLocal {

@@ -6,6 +6,7 @@
 #include "cli/view.h"
 
 #include <orrery/cluster.h>
+#include <orrery/exercise_link.h>
 #include <orrery/pilot.h>
 
 #include <signal.h>
@@ -16,9 +17,11 @@ static const Syntax syntax = {
     "Under mpiexec the ranks share the work. Ctrl-C keeps the results so far.\n"
     "Exit status: 0 done, 1 a requirement or the model fails, 2 bad input.",
     true,
-    {OPTION_SET, OPTION_SEED, OPTION_REPLICATIONS, OPTION_UNTIL, OPTION_WORKERS, OPTION_SYNC,
-     OPTION_MEMORY, OPTION_OUT, OPTION_REPLACE, OPTION_JSON, OPTION_PROFILE, OPTION_REALTIME,
-     OPTION_SPEED, OPTION_REPLAY, OPTION_LIVE, OPTION_LISTEN, OPTION_PAUSED, OPTION_HELP}};
+    {OPTION_SET,     OPTION_SEED,     OPTION_REPLICATIONS, OPTION_UNTIL,   OPTION_WORKERS,
+     OPTION_SYNC,    OPTION_MEMORY,   OPTION_OUT,          OPTION_REPLACE, OPTION_JSON,
+     OPTION_PROFILE, OPTION_REALTIME, OPTION_SPEED,        OPTION_REPLAY,  OPTION_OFFLINE,
+     OPTION_PDUS_IN, OPTION_PDUS_OUT, OPTION_LIVE,         OPTION_LISTEN,  OPTION_PAUSED,
+     OPTION_HELP}};
 
 typedef struct Session {
     OrrCluster *cluster;
@@ -64,9 +67,28 @@ static bool make_pilot(Session *session) {
     return session->pilot != NULL;
 }
 
+static void write_notice(void *user, const char *text) {
+    progress_erase(&((Session *)user)->bar);
+    fprintf(stderr, "%s\n", text);
+}
+
+static bool join_exercise(Session *session) {
+    const Arguments *arguments = &session->arguments;
+    OrrExerciseOptions options = {.offline = arguments->given[OPTION_OFFLINE],
+                                  .has_pace = arguments->given[OPTION_REALTIME] ||
+                                              arguments->given[OPTION_SPEED],
+                                  .play = arguments->texts[OPTION_PDUS_IN],
+                                  .record = arguments->texts[OPTION_PDUS_OUT],
+                                  .replace = arguments->given[OPTION_REPLACE],
+                                  .on_notice = write_notice,
+                                  .user = session};
+    return orr_exercise_attach(session->pilot, session->study, &options, &session->error);
+}
+
 /* Whatever takes part in the run from outside. */
 static bool add_peers(Session *session) {
-    return attach_live(&session->arguments, session->pilot, orr_scenario_name(session->scenario),
+    return join_exercise(session) &&
+           attach_live(&session->arguments, session->pilot, orr_scenario_name(session->scenario),
                        &session->live, &session->error);
 }
 

@@ -46,7 +46,7 @@ static const char *digest_on(const Example *example, const char *ranks, const ch
     Process process = finish(
         start((Launch){.ranks = ranks},
               WORDS("run", example->path, "--json", example->until, "--sync", orr_sync_name(sync),
-                    "--replications", replications, "--workers", workers)));
+                    "--replications", replications, "--workers", workers, "--offline")));
     assert_in_range(process.status, 0, 1);
     const json_t *json = json_of(process);
     assert_null(json_object_get(json, "error"));

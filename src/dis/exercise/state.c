@@ -104,6 +104,17 @@ OrrDisPose orr_dis_reckon(const OrrDisEntityState *state, double elapsed) {
                         turned ? orr_euler_of(&motion.body) : angles_of(state)};
 }
 
+OrrDisEntityState orr_dis_advance(const OrrDisEntityState *state, double elapsed) {
+    OrrDisPose pose = orr_dis_reckon(state, elapsed);
+    OrrDisEntityState later = *state;
+    later.location = pose.location;
+    later.orientation = orr_dis_narrow_angles(pose.orientation);
+    if (!traits_now(state).accelerates) return later;
+    OrrVector gain = orr_times(orr_dis_widen(state->acceleration), elapsed);
+    later.velocity = orr_dis_narrow(orr_plus(orr_dis_widen(state->velocity), gain));
+    return later;
+}
+
 double dis_likeness(const OrrAxes *one, const OrrAxes *other) {
     double trace =
         orr_dot(one->x, other->x) + orr_dot(one->y, other->y) + orr_dot(one->z, other->z);
@@ -149,7 +160,7 @@ void orr_dis_place(OrrDisEntityState *state, const OrrLocalFrame *frame, const O
         acceleration = orr_minus(acceleration, turning);
     }
     state->location = orr_from_local(frame, local->position);
-    state->orientation = (OrrDisAngles){(float)angles.psi, (float)angles.theta, (float)angles.phi};
+    state->orientation = orr_dis_narrow_angles(angles);
     state->velocity = orr_dis_narrow(velocity);
     state->acceleration = orr_dis_narrow(acceleration);
 }

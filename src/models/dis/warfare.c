@@ -1,0 +1,103 @@
+/* Fire, Detonation and Emission. A munition sends the first two itself, and its number is the
+ * event's, so nobody has to count events for the whole model. */
+#include "models/dis/escort.h"
+
+#define LIGHT_SPEED 299792458.0
+#define USUAL_FREQUENCY 3e9
+#define USUAL_BANDWIDTH 1e6
+#define USUAL_POWER 1e6
+
+enum { MISSED_IN_END_GAME = 32, SEARCH = 1 };
+
+static OrrDisEventId event_of(const Escort *escort) {
+    return (OrrDisEventId){escort->id.site, escort->id.application, escort->id.entity};
+}
+
+/* Also at the end of its last segment, where it would stand still. */
+static OrrKinematics flight_of(OrrContext *sim, const Escort *escort) {
+    OrrMotion motion = orr_own_motion(sim, escort->platform->proxies);
+    const OrrSegment *segment = orr_segment_in_force(motion, seconds_now(sim));
+    return orr_segment_at(segment, fmin(seconds_now(sim), nextafter(segment->end, -INFINITY)));
+}
+
+static OrrDisPdu shot_of(OrrContext *sim, const Escort *escort, uint32_t shooter, uint64_t target) {
+    const Part *part = escort->part;
+    OrrKinematics flight = flight_of(sim, escort);
+    OrrDisPdu pdu = orr_dis_pdu(&part->settings->simulation, ORR_DIS_FIRE, seconds_now(sim));
+    pdu.fire =
+        (OrrDisFire){dis_id_of(part->settings, shooter),
+                     dis_id_of(part->settings, target),
+                     part->guise->sent ? escort->id : (OrrDisId){0},
+                     event_of(escort),
+                     .location = flight.position,
+                     .munition_type = part->type,
+                     .burst = {(uint16_t)part->guise->warhead, (uint16_t)part->guise->fuse, 1},
+                     .velocity = orr_dis_narrow(flight.velocity)};
+    return pdu;
+}
+
+void tell_of_fire(OrrContext *sim, const Escort *escort, const OrrFire *fire) {
+    OrrDisPdu pdu = shot_of(sim, escort, fire->shooter, fire->target);
+    pdu.fire.range = (float)orr_length(orr_minus(fire->aim.position, fire->from));
+    emit_pdu(sim, &pdu);
+}
+
+/* A miss by chance must not pass for a burst beside the target, which its owner would count. */
+static OrrDisResult result_of(const OrrDetonation *blast) {
+    if (blast->damage == 0) return ORR_DIS_DUD;
+    if (blast->hits) return ORR_DIS_ENTITY_IMPACT;
+    return blast->exposed ? (OrrDisResult)MISSED_IN_END_GAME : ORR_DIS_DETONATED;
+}
+
+void tell_of_detonation(OrrContext *sim, const Escort *escort, const OrrDetonation *blast) {
+    OrrDisPdu fire = shot_of(sim, escort, blast->shooter, blast->target);
+    OrrDisPdu pdu = orr_dis_detonation(&escort->part->settings->simulation, &fire, blast->position,
+                                       result_of(blast), NULL, seconds_now(sim));
+    emit_pdu(sim, &pdu);
+}
+
+static double first_given(double first, double second, double usual) {
+    if (first > 0) return first;
+    return second > 0 ? second : usual;
+}
+
+/* It turns all round, and waits for the echo from its range before the next pulse. */
+static OrrDisBeam beam_of(const Emitter *emitter, const OrrEmission *radar) {
+    double bandwidth = first_given(0, radar->bandwidth, USUAL_BANDWIDTH);
+    double power = first_given(emitter->power, radar->power, USUAL_POWER);
+    return (OrrDisBeam){
+        .number = 1,
+        .frequency = (float)first_given(emitter->frequency, radar->frequency, USUAL_FREQUENCY),
+        .power = (float)(10 * log10(power) + 30),
+        .pulse_frequency = (float)(LIGHT_SPEED / (2 * radar->range)),
+        .pulse_width = (float)(1e6 / bandwidth),
+        .scan = {0, (float)ORR_PI, 0, (float)(ORR_PI / 2), (float)(100 * radar->turned)},
+        .function = SEARCH};
+}
+
+bool tell_of_emission(OrrContext *sim, Escort *escort) {
+    const Part *part = escort->part;
+    OrrDisEmitter systems[MOST_RADARS];
+    OrrDisBeam beams[MOST_RADARS];
+    bool emits = false;
+    for (size_t i = 0; i < part->antenna_count; i++) {
+        const Antenna *antenna = &part->antennas[i];
+        OrrEmission radar = orr_radar_emission(sim, orr_link_component(sim, &antenna->radar));
+        beams[i] = beam_of(&antenna->emitter, &radar);
+        systems[i] = (OrrDisEmitter){.beam_count = radar.on,
+                                     .emitter_name = (uint16_t)antenna->emitter.name,
+                                     .function = (uint8_t)antenna->emitter.function,
+                                     .number = (uint8_t)(i + 1),
+                                     .relative_location.z = (float)-escort->platform->height,
+                                     .beams = &beams[i]};
+        emits |= radar.on;
+    }
+    if (!emits && !escort->emits) return false;
+    OrrDisPdu pdu = orr_dis_pdu(&part->settings->simulation, ORR_DIS_EMISSION, seconds_now(sim));
+    pdu.emission =
+        (OrrDisEmission){escort->id, event_of(escort), .system_count = (uint8_t)part->antenna_count,
+                         .systems = systems};
+    emit_pdu(sim, &pdu);
+    orr_count(sim, &escort->emissions, 1);
+    return emits;
+}
