@@ -1,4 +1,4 @@
-// node globe.mjs PROGRAM AIRCRAFT SPEED SECONDS: watches the fleet in Chromium. For the whole earth
+// node globe.mjs PROGRAM AIRCRAFT SPEED RUNS: watches the fleet in Chromium. For the whole earth
 // and for a region, prints the page's milliseconds of script a frame, the feed's messages included.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -8,8 +8,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
+const MEASURED_MILLISECONDS = 2500;
+
 const root = fileURLToPath(new URL("..", import.meta.url));
-const [program, aircraft, speed, seconds] = process.argv.slice(2);
+const [program, aircraft, speed, runs] = process.argv.slice(2);
 const out = mkdtempSync(join(tmpdir(), "orrery-globe-"));
 const settings = [`aircraft=${aircraft}`, "range=16km"].flatMap((one) => ["--set", one]);
 const options = ["--until", "10d", "--workers", "1", "--live", "--speed", speed, "--out", out];
@@ -58,17 +60,21 @@ async function reading() {
 }
 
 async function measure(view) {
-  await page.waitForTimeout(1000);
   const first = await reading();
-  await page.waitForTimeout(1000 * seconds);
+  await page.waitForTimeout(MEASURED_MILLISECONDS);
   const { script, frames, symbols } = await reading();
   const drawn = frames - first.frames;
   const milliseconds = (1000 * (script - first.script)) / drawn;
   console.log(JSON.stringify({ view, milliseconds, frames: drawn, symbols }));
 }
 
-await measure("whole earth");
+async function measureRuns(view) {
+  await page.waitForTimeout(1000);
+  for (let i = 0; i < runs; i++) await measure(view);
+}
+
+await measureRuns("whole earth");
 for (const _ of [1, 2, 3, 4]) await page.locator(".globe .stage").press("+");
-await measure("a region");
+await measureRuns("a region");
 await browser.close();
 process.exit();

@@ -10,6 +10,9 @@
 enum { PLATFORM = 1, LAND = 1, AIR = 2 };
 enum { TANK = 1, LAST_ARMOURED = 4, FIRST_HELICOPTER = 20, LAST_HELICOPTER = 25 };
 
+/* An emitter outlasts its entity in the table, until so many have been heard of since. */
+enum { MOST_EMITTERS = 50000 };
+
 /* In seconds: a silence in a capture is crossed in such steps, so that time-outs fall in it. */
 static const double expiry_step = 1;
 
@@ -234,7 +237,7 @@ bool theatre_open(Theatre *theatre, OrrError *error) {
         theatre->live, &(LiveTableSpec){"emissions",
                                         LIVE_NAMES("time", "object", "emitter", "beams",
                                                    "frequency", "power", "azimuth", "sweep"),
-                                        LIVE_NAMES("object", "emitter")});
+                                        LIVE_NAMES("object", "emitter"), .most = MOST_EMITTERS});
     theatre->table = orr_dis_table_create(
         &(OrrDisTableOptions){.smoothing = -1, .on_removal = on_removal, .user = theatre}, error);
     return theatre->table;

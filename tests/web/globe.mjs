@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 
 const stageOf = (page) => page.locator(".globe .stage");
 
-export const nextFrame = (page) =>
+const nextFrame = (page) =>
   page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
 
 /** "30.000° N 171.000° W" as [latitude, longitude]. */
@@ -51,6 +51,7 @@ export async function probe(page, offsets, colours = []) {
 
 /** Finds a thing, which brings it to the middle, and returns what the pointer tells of it there. */
 export async function find(page, name) {
+  await nextFrame(page);
   const field = page.getByLabel("Find on the globe");
   await field.evaluate((input, text) => {
     input.value = text;

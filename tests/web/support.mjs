@@ -1,17 +1,14 @@
 // Runs the real program, and opens the reports that it writes in Chromium.
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync } from "node:fs";
 import { createRequire } from "node:module";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { pathToFileURL } from "node:url";
+import { program, root, scratch } from "./program.mjs";
 
-export const root = fileURLToPath(new URL("../..", import.meta.url));
-export const program = process.env.ORRERY ?? join(root, "build/orrery");
-export const scratch = mkdtempSync(join(tmpdir(), "orrery-web-"));
-process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
+export { program, root, scratch };
 
 const { chromium } = createRequire(join(root, "web/"))("playwright-core");
 const executablePath = execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
@@ -59,10 +56,12 @@ async function tabFor(settings) {
   return tab;
 }
 
-/** Calls `body` with the page. Any request, dialog or console message meanwhile is a failure. */
+/** Calls `body` with the page of a report, or of an address, which needs `offline: false`. Any
+ * request, dialog or console message meanwhile is a failure. */
 export async function visit(report, body, { viewport: size = viewport, ...settings } = {}) {
   const tab = await tabFor(settings);
-  const { page, faults } = Object.assign(tab, { address: pathToFileURL(report).href, faults: [] });
+  const address = report.startsWith("http:") ? report : pathToFileURL(report).href;
+  const { page, faults } = Object.assign(tab, { address, faults: [] });
   await page.setViewportSize(size);
   await page.goto(tab.address);
   assert.deepEqual(faults, []);

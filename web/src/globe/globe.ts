@@ -71,6 +71,8 @@ export class Globe {
   readonly #framing: Framing;
   #renderer?: Renderer | null;
   #theme = "";
+  /** What the last frame depended on. */
+  #drawn = "";
   #scene?: Scene;
   #painter?: Painter;
   #pointer?: PointerEvent;
@@ -212,7 +214,9 @@ export class Globe {
     this.redraw();
   }
 
+  /** After any change but that of the time, the size or the colours. */
   redraw(): void {
+    this.#drawn = "";
     this.options.redraw();
   }
 
@@ -229,10 +233,13 @@ export class Globe {
     const { camera, settings, world, element } = this;
     const [width, height, sketch] = [element.clientWidth, element.clientHeight, this.#sketch];
     this.time = time;
-    if (!width || !height) return;
+    const theme = colour("card");
+    const wanted = [time, width, height, devicePixelRatio, theme, settings.selected?.name].join();
+    if (!width || !height || wanted === this.#drawn) return;
+    this.#drawn = wanted;
     if (this.#renderer === undefined) this.#renderer = this.#startRenderer();
-    if (this.#theme !== colour("card")) this.#renderer?.setColours(COLOURS.map(colour));
-    this.#theme = colour("card");
+    if (this.#theme !== theme) this.#renderer?.setColours(COLOURS.map(colour));
+    this.#theme = theme;
     if (width !== camera.width || height !== camera.height) {
       camera.resize(width, height);
       if (this.#framing.active) this.#framing.restart();

@@ -26,9 +26,16 @@ function follow(watch: Watch, globe: Globe): void {
         if (world.recorded !== watch.stored) globe.showAll();
         world.recorded = watch.stored;
         for (const row of rows) read(row);
+        globe.redraw();
       },
-      reset: () => table === "objects" && world.clear(),
-      remove: removers[table],
+      reset() {
+        if (table === "objects") world.clear();
+        globe.redraw();
+      },
+      remove(key) {
+        removers[table]?.(key);
+        globe.redraw();
+      },
     });
   }
 }

@@ -63,11 +63,13 @@ export function silhouetteOf(kind: string): Sprite {
   return silhouettes.find(([words]) => words.test(kind))?.[1] ?? "dart";
 }
 
+export const SERIES = Array.from({ length: 8 }, (_, index) => `series-${index}`);
+
 /** Variables of the style sheet. */
 export const COLOURS = [
   ...["card", "sea", "land", "coast", "wash", "text", "muted", "edge", "accent"],
   ...["undecided", "blocked", "fails", "side-blue", "side-red", "side-green", "side-neutral"],
-  ...Array.from({ length: 8 }, (_, index) => `series-${index}`),
+  ...SERIES,
 ];
 
 const colourNumbers = new Map(COLOURS.map((name, index) => [name, index]));

@@ -1,9 +1,8 @@
 // What the globe knows, whether the rows come from a run, a result or an exercise.
 import { countUntil, type DetectionRow, rowAt, type ShotRow, type TrackRow } from "../picture";
-import { seriesColour } from "../widgets/drawing";
 import { isPlace, type Place, positionOf, type Vector } from "./earth";
 import { legBetween, type Motion, standing, type Waypoint } from "./motion";
-import { type Sprite, silhouetteOf } from "./symbols";
+import { SERIES, type Sprite, silhouetteOf } from "./symbols";
 
 /** The members of a larger group are a crowd, which is drawn small. */
 const LARGEST_NAMED_GROUP = 12;
@@ -170,7 +169,7 @@ export class World {
     const camp: Camp = {
       index,
       name,
-      colour: colour ?? seriesColour(index + 2),
+      colour: colour ?? SERIES[(index + 2) % SERIES.length] ?? "muted",
       frame: frame ?? NAMED_CAMPS[index % 3]?.[2] ?? "roundFrame",
     };
     this.camps.push(camp);

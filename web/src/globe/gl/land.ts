@@ -6,7 +6,8 @@ import { feature } from "topojson-client";
 import type { Topology } from "topojson-specification";
 import fine from "world-atlas/land-50m.json" with { type: "text" };
 import coarse from "world-atlas/land-110m.json" with { type: "text" };
-import { compassAt, DEGREE, normalAt, over, plus, unit } from "../earth";
+import { clamp } from "../../numbers";
+import { compassAt, DEGREE, normalAt, over, plus, unit, type Vector } from "../earth";
 
 /** The longitude and latitude of each face's middle. */
 export const FACES: [number, number][] = [
@@ -24,8 +25,11 @@ const HALF = 1000;
 /** A longer side of a triangle is halved, so that the land follows the earth's curve. */
 const LONGEST_SIDE = 0.07 * HALF;
 
-/** Geocentric coordinates, three for each corner or end. */
-export interface Face {
+/** A part of a face, with geocentric coordinates: three for each corner or end. */
+export interface Tile {
+  /** All of it lies within `radius` radians of this normal. */
+  middle: Vector;
+  radius: number;
   land: number[];
   lakes: number[];
   coasts: number[];
@@ -63,40 +67,54 @@ function ringsOn([longitude, latitude]: [number, number], text: string): Vector2
 }
 
 /** Both triangles on a side halve it alike, so no crack opens between them. */
-function divide(a: Vector2, b: Vector2, c: Vector2, corner: (point: Vector2) => void): void {
+function divide(a: Vector2, b: Vector2, c: Vector2, add: (...corners: Vector2[]) => void): void {
   const [ab, bc, ca] = [a.distanceTo(b), b.distanceTo(c), c.distanceTo(a)];
   if (Math.max(ab, bc, ca) <= LONGEST_SIDE) {
-    for (const point of [a, b, c]) corner(point);
+    add(a, b, c);
   } else if (ab < bc || ab < ca) {
-    divide(b, c, a, corner);
+    divide(b, c, a, add);
   } else {
     const middle = a.clone().add(b).divideScalar(2);
-    divide(a, middle, c, corner);
-    divide(middle, b, c, corner);
+    divide(a, middle, c, add);
+    divide(middle, b, c, add);
   }
 }
 
-export function faceOf(middle: [number, number], detailed: boolean): Face {
-  const up = normalAt(middle[1] * DEGREE, middle[0] * DEGREE);
+/** A detailed face has many tiles, so that a close view draws little of it. */
+export function tilesOf(face: [number, number], detailed: boolean): Tile[] {
+  const up = normalAt(face[1] * DEGREE, face[0] * DEGREE);
   const { east, north } = compassAt(up);
-  const face: Face = { land: [], lakes: [], coasts: [] };
-  const adder = (list: number[]) => (point: Vector2) => {
-    const { x, y, z } = over(unit(plus(plus(up, east, point.x / HALF), north, -point.y / HALF)), 0);
-    list.push(x, y, z);
-  };
+  const normalOf = (x: number, y: number) => unit(plus(plus(up, east, x / HALF), north, -y / HALF));
+  const across = detailed ? 6 : 1;
+  const side = (2 * HALF) / across;
+  const tiles = Array.from({ length: across * across }, (_, i): Tile => {
+    const [x = 0, y = 0] = [i % across, Math.floor(i / across)].map((k) => (k + 0.5) * side - HALF);
+    const radius = (side / Math.SQRT2 + LONGEST_SIDE) / HALF;
+    return { middle: normalOf(x, y), radius, land: [], lakes: [], coasts: [] };
+  });
+  const step = (coordinate = 0) => clamp(Math.floor((coordinate + HALF) / side), 0, across - 1);
+  const adder =
+    (part: "land" | "lakes" | "coasts") =>
+    (...points: Vector2[]) => {
+      const tile = tiles[step(points[0]?.x) + across * step(points[0]?.y)];
+      for (const point of points) {
+        const { x, y, z } = over(normalOf(point.x, point.y), 0);
+        tile?.[part].push(x, y, z);
+      }
+    };
   const isCut = (point: Vector2) => Math.max(Math.abs(point.x), Math.abs(point.y)) > HALF - 1e-6;
-  for (const ring of ringsOn(middle, detailed ? fine : coarse)) {
+  for (const ring of ringsOn(face, detailed ? fine : coarse)) {
     // The data go round the South Pole in a ring of 100 m, which is no lake.
     if (ring.every((point) => point.length() < HALF / 1e4)) continue;
-    const corner = adder(ShapeUtils.area(ring) < 0 ? face.lakes : face.land);
+    const add = adder(ShapeUtils.area(ring) < 0 ? "lakes" : "land");
     for (const triangle of ShapeUtils.triangulateShape(ring, [])) {
       const [a, b, c] = triangle.map((index) => ring[index]);
-      if (a && b && c) divide(a, b, c, corner);
+      if (a && b && c) divide(a, b, c, add);
     }
     ring.forEach((point, index) => {
       const ends = [ring.at(index - 1) ?? point, point];
-      if (!ends.every(isCut)) ends.forEach(adder(face.coasts));
+      if (!ends.every(isCut)) adder("coasts")(...ends);
     });
   }
-  return face;
+  return tiles;
 }

@@ -28,10 +28,10 @@ import {
 } from "three";
 import { clamp } from "../../numbers";
 import type { Camera } from "../camera";
-import { DEGREE, dot, FLATTENING, normalAt, RADIUS } from "../earth";
+import { DEGREE, dot, FLATTENING, normalAt, RADIUS, type Vector } from "../earth";
 import { type Sketch, STRIDE, type Vertices } from "../sketch";
 import { COLOURS, GLYPHS } from "../symbols";
-import { FACES, faceOf } from "./land";
+import { FACES, tilesOf } from "./land";
 import * as shaders from "./shaders";
 
 declare global {
@@ -48,6 +48,12 @@ const [FADING_SCALE, PLAIN_SCALE] = [30, 12];
 
 /** From the middle of a cube's face to a corner. */
 const FACE_RADIUS = 55 * DEGREE;
+
+interface Shape {
+  mesh: Object3D;
+  middle: Vector;
+  radius: number;
+}
 
 function atlas(): CanvasTexture<OffscreenCanvas> {
   const { CELL, CELLS } = shaders;
@@ -78,7 +84,9 @@ export class Renderer {
   readonly #scene = new Scene();
   readonly #eye = new Eye();
   readonly #earth = new Group();
-  readonly #faces = new Map<string, Group>();
+  readonly #faces = new Map<string, Shape[]>();
+  /** Land, lakes and coasts. */
+  readonly #layers = [new Group(), new Group(), new Group()];
   readonly #uniforms = {
     size: { value: new Vector2() },
     density: { value: 1 },
@@ -112,7 +120,7 @@ export class Renderer {
     this.#renderer.outputColorSpace = LinearSRGBColorSpace;
     this.#renderer.sortObjects = false;
     const sphere = new SphereGeometry(RADIUS, 96, 48).scale(1, 1 - FLATTENING, 1);
-    this.#add(this.#earth, new Mesh(sphere.rotateX(Math.PI / 2), this.#sea));
+    this.#add(this.#earth, new Mesh(sphere.rotateX(Math.PI / 2), this.#sea), ...this.#layers);
     this.#add(this.#scene, this.#earth, this.#triangles, this.#crowd, this.#symbols);
   }
 
@@ -137,32 +145,37 @@ export class Renderer {
   }
 
   /** A face is made when it first comes into sight. */
-  #showFace(middle: [number, number], detailed: boolean): void {
-    const key = `${middle} ${detailed}`;
-    let group = this.#faces.get(key);
-    if (!group) {
-      const { land, lakes, coasts } = faceOf(middle, detailed);
-      const geometry = (numbers: number[]) =>
-        new BufferGeometry().setAttribute("position", new Float32BufferAttribute(numbers, 3));
-      group = new Group();
-      this.#add(group, new Mesh(geometry(land), this.#land), new Mesh(geometry(lakes), this.#sea));
-      this.#add(group, new LineSegments(geometry(coasts), this.#coast));
-      this.#add(this.#earth, group);
-      this.#faces.set(key, group);
-    }
-    group.visible = true;
+  #shapesOn(face: [number, number], detailed: boolean): Shape[] {
+    const key = `${face} ${detailed}`;
+    const known = this.#faces.get(key);
+    if (known) return known;
+    const geometry = (numbers: number[]) =>
+      new BufferGeometry().setAttribute("position", new Float32BufferAttribute(numbers, 3));
+    const shapes = tilesOf(face, detailed).flatMap(({ middle, radius, land, lakes, coasts }) =>
+      [
+        land.length > 0 && { mesh: new Mesh(geometry(land), this.#land), layer: 0 },
+        lakes.length > 0 && { mesh: new Mesh(geometry(lakes), this.#sea), layer: 1 },
+        coasts.length > 0 && { mesh: new LineSegments(geometry(coasts), this.#coast), layer: 2 },
+      ].flatMap((shape) => (shape ? { ...shape, middle, radius } : [])),
+    );
+    for (const { mesh, layer } of shapes) this.#add(this.#layers[layer] as Group, mesh);
+    this.#faces.set(key, shapes);
+    return shapes;
   }
 
   #showEarth({ scale, reach, pose }: Camera): void {
     const plain = clamp((FADING_SCALE - scale) / (FADING_SCALE - PLAIN_SCALE), 0, 1);
+    const sight = Math.asin(Math.min(1, reach / RADIUS));
+    const inSight = (middle: Vector, radius: number) =>
+      dot(middle, pose.up) > Math.cos(Math.min(radius + sight, Math.PI));
     this.#uniforms.plain.value = plain;
     this.#uniforms.relief.value = clamp((2 * reach) / RADIUS - 0.5, 0, 1);
     this.#earth.visible = plain < 1;
-    for (const group of this.#faces.values()) group.visible = false;
-    const sight = FACE_RADIUS + Math.asin(Math.min(1, reach / RADIUS));
-    for (const middle of plain < 1 ? FACES : []) {
-      const angle = Math.acos(dot(normalAt(middle[1] * DEGREE, middle[0] * DEGREE), pose.up));
-      if (!(angle > sight)) this.#showFace(middle, scale < FINE_SCALE);
+    for (const { children } of this.#layers) for (const mesh of children) mesh.visible = false;
+    for (const face of plain < 1 ? FACES : []) {
+      if (!inSight(normalAt(face[1] * DEGREE, face[0] * DEGREE), FACE_RADIUS)) continue;
+      for (const { mesh, middle, radius } of this.#shapesOn(face, scale < FINE_SCALE))
+        mesh.visible = inSight(middle, radius);
     }
   }
 
