@@ -110,8 +110,9 @@ ORR_API void orr_pilot_release(OrrPilot *pilot);
 /* The time that it stands for now. */
 ORR_API OrrTime orr_pilot_next_tick(const OrrPilot *pilot);
 
-/* Promises that this run gets no more input before that time: ORR_NEXT_TICK then means no earlier.
- * A replay has given all its input up to the `wanted` of `permit`, and perhaps none beyond. */
+/* Until it is next called, this run takes no input before that time: ORR_NEXT_TICK then means no
+ * earlier. A replay has given all its input up to the `wanted` of `permit`, and perhaps none
+ * beyond. */
 ORR_API void orr_pilot_close_input(OrrPilot *pilot, OrrTime before);
 
 /* A command as a scenario's `schedule` has it, such as "ships[2].redirect". `with` is YAML or JSON,
@@ -124,7 +125,8 @@ ORR_API bool orr_pilot_command(OrrPilot *pilot, const char *command, const char 
 ORR_API bool orr_pilot_input(OrrPilot *pilot, const char *component, const char *event,
                              const void *payload, size_t size, OrrTime time, OrrError *error);
 
-/* Writes the log so far, with the committed time and the digest there: a saved run. */
+/* Writes the log so far, with the committed time and the digest there: a saved run. With
+ * `every_run` it may also be called between two runs. */
 ORR_API bool orr_pilot_save(OrrPilot *pilot, FILE *file, OrrError *error);
 
 /* Controls: from any thread, at any time. Times are in simulated seconds. */

@@ -1,12 +1,41 @@
 /* orrery federation list and status. */
 #include "cli/commands.h"
-#include "cli/hla.h"
+#include "cli/federating.h"
 #include "cli/terminal.h"
 
 #include <orrery/hla.h>
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
+
+/* The first two are this file's own. */
+static const struct {
+    const char *name;
+    int (*run)(int argc, const char **argv);
+    const char *help;
+} verbs[] = {
+    {"list"},
+    {"status"},
+    {"run", command_federation_run, "run a scenario as a federation on this machine"},
+    {"manage", command_federation_manage, "be the simulation manager of sites that run elsewhere"},
+    {"pause", command_federation_order, "hold a managed federation"},
+    {"resume", command_federation_order, "let it go on"},
+    {"stop", command_federation_order, "end it, and keep the results so far"},
+    {"save", command_federation_order, "save it in a file"},
+    {"restore", command_federation_restore, "replay a save, and go on from there"},
+    {"record", command_federation_record, "record any federation in SQLite"},
+    {"replay", command_federation_replay, "play a recording back"},
+};
+
+enum { VERB_COUNT = sizeof verbs / sizeof verbs[0] };
+
+static void write_verbs(void) {
+    puts("\nThe other subcommands, each with its own --help:");
+    for (size_t i = 0; i < VERB_COUNT; i++) {
+        if (verbs[i].run) printf("  %-9s%s\n", verbs[i].name, verbs[i].help);
+    }
+}
 
 static const Syntax syntax = {
     "federation list | status [NAME]",
@@ -14,7 +43,8 @@ static const Syntax syntax = {
     "who is holding time back; without a name, for every federation.",
     false,
     {OPTION_RTI, OPTION_PASSWORD_FILE, OPTION_TRUST, OPTION_JSON, OPTION_HELP},
-    .takes_many = true};
+    .takes_many = true,
+    .write_more = write_verbs};
 
 enum { LIST, STATUS, ANSWER_SECONDS = 10 };
 
@@ -164,6 +194,29 @@ static void write_federations(const json_t *federations, int verb) {
         putchar('\n');
         if (count) write_table(members, verb);
         if (count && verb == STATUS) write_holders(members);
+        const json_t *study = json_object_get(federation, "study");
+        if (study) fputs("  ", stdout);
+        if (study) write_study_status(study);
+    }
+}
+
+/* A federation that has no manager, or has just lost it, has no more to show. */
+static void add_studies(const Arguments *arguments, json_t *federations) {
+    Federating federating = {0};
+    OrrError unused;
+    if (!federating_connection(&federating, arguments, NULL, &unused)) return;
+    for (size_t i = 0; i < json_array_size(federations); i++) {
+        json_t *federation = json_array_get(federations, i);
+        const json_t *members = json_object_get(federation, "federates");
+        size_t place = 0;
+        while (place < json_array_size(members) &&
+               strcmp(text_at(json_array_get(members, place), "name"), ORR_MANAGER_NAME) != 0)
+            place++;
+        if (place == json_array_size(members)) continue;
+        federating.options.name = text_at(federation, "name");
+        char *status = orr_federation_order(&federating.options, ORR_FEDERATION_STATUS, &unused);
+        if (status) json_object_set_new(federation, "study", json_loads(status, 0, NULL));
+        free(status);
     }
 }
 
@@ -178,6 +231,7 @@ static int show(const Arguments *arguments, OrrHla *hla, int verb) {
         json_decref(federations);
         return report_error(&error);
     }
+    if (verb == STATUS) add_studies(arguments, federations);
     if (arguments->given[OPTION_JSON])
         return print_json(json_pack("{so}", "federations", federations));
     write_federations(federations, verb);
@@ -188,8 +242,14 @@ static int show(const Arguments *arguments, OrrHla *hla, int verb) {
 static int inspect(const Arguments *arguments) {
     OrrError error;
     Password password;
-    int verb =
-        read_verb(arguments, (const char *[]){[LIST] = "list", [STATUS] = "status", NULL}, &error);
+    const char *names[VERB_COUNT + 1] = {0};
+    for (size_t i = 0; i < VERB_COUNT; i++) names[i] = verbs[i].name;
+    int verb = read_verb(arguments, names, &error);
+    if (verb > STATUS) {
+        orr_error_set(&error, ORR_ERROR_INPUT, (OrrPlace){0}, "write `%s` before its options",
+                      names[verb]);
+        return report_error(&error);
+    }
     if (verb < 0 || !read_password(arguments, &password, &error)) return report_error(&error);
     if (arguments->operand_count > 2)
         return report_error(&(OrrError){
@@ -207,8 +267,9 @@ static int inspect(const Arguments *arguments) {
 }
 
 int command_federation(int argc, const char **argv) {
-    const char *verb = argc > 1 ? argv[1] : "";
-    if (strcmp(verb, "record") == 0) return command_federation_record(argc - 1, argv + 1);
-    if (strcmp(verb, "replay") == 0) return command_federation_replay(argc - 1, argv + 1);
+    for (size_t i = 0; argc > 1 && i < VERB_COUNT; i++) {
+        if (strcmp(argv[1], verbs[i].name) == 0 && verbs[i].run)
+            return verbs[i].run(argc - 1, argv + 1);
+    }
     return run_with_arguments(&syntax, argc, argv, inspect);
 }

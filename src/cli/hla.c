@@ -9,10 +9,13 @@
 #include <string.h>
 
 bool read_password(const Arguments *arguments, Password *password, OrrError *error) {
+    return read_password_file(arguments->texts[OPTION_PASSWORD_FILE], password, error);
+}
+
+bool read_password_file(const char *path, Password *password, OrrError *error) {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
     char *text = password->text;
     *text = 0;
-    const char *path = arguments->texts[OPTION_PASSWORD_FILE];
     if (!path) return true;
     FILE *file = fopen(path, "re");
     if (!file)

@@ -13,6 +13,7 @@ typedef struct Password {
 
 /* From --password-file; the text is empty if that was not given. */
 bool read_password(const Arguments *arguments, Password *password, OrrError *error);
+bool read_password_file(const char *path, Password *password, OrrError *error);
 
 /* Writes a text that others chose, with its control characters as question marks. */
 void write_foreign(FILE *stream, const char *text);

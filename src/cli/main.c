@@ -23,7 +23,7 @@ static const Command commands[] = {
     {"trace", command_trace, "print the history of one order or part"},
     {"components", command_components, "list the component types, or describe one"},
     {"rti", command_rti, "serve HLA federations"},
-    {"federation", command_federation, "list an RTI's federations, or show who holds time back"},
+    {"federation", command_federation, "run, manage, steer, save, record or inspect federations"},
     {"fom", command_fom, "merge and check HLA object models"},
 };
 

@@ -100,8 +100,16 @@ static const OptionText options[OPTION_END] = {
     [OPTION_FEDERATION] = {"--federation", "NAME", "the federation, where there is a choice"},
     [OPTION_STAY] = {"--stay", NULL, "go on when all federates have left"},
     [OPTION_DELAY] = {"--delay", "TIME", "wait so long after joining, for others to get ready"},
+    [OPTION_FEDERATE] = {"--federate", "LIST", "run only these entities, as one federate"},
+    [OPTION_SITE_ONLY] = {"--site-only", NULL,
+                          "with --federate: leave managing and results to others"},
+    [OPTION_AWAIT] = {"--await", "LIST", "federates to wait for, besides the scenario's"},
+    [OPTION_PATIENCE] = {"--patience", "TIME",
+                         "before a silent RTI or federate counts as lost (default: 8 s)"},
     [OPTION_HELP] = {"--help", NULL, "show this text"},
 };
+
+const char *option_name(Option option) { return options[option].name; }
 
 void write_usage(const Syntax *syntax) {
     printf("Usage: orrery %s [OPTION]...\n%s\n\n", syntax->usage, syntax->purpose);

@@ -64,6 +64,10 @@ typedef enum Option {
     OPTION_FEDERATION,
     OPTION_STAY,
     OPTION_DELAY,
+    OPTION_FEDERATE,
+    OPTION_SITE_ONLY,
+    OPTION_AWAIT,
+    OPTION_PATIENCE,
     OPTION_HELP,
     OPTION_END,
 } Option;
@@ -105,6 +109,9 @@ bool arguments_duration(const Arguments *arguments, Option option, double *secon
 bool arguments_speed(const Arguments *arguments, Option option, double *speed, OrrError *error);
 bool arguments_whole(const Arguments *arguments, Option option, int least, int most, int *number,
                      OrrError *error);
+
+/* Such as "--seed". */
+const char *option_name(Option option);
 
 void write_usage(const Syntax *syntax);
 

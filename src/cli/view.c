@@ -34,7 +34,7 @@ static bool goes_on(void *stream) {
     return !interruption();
 }
 
-static OrrLiveOptions live_options(const Arguments *arguments) {
+OrrLiveOptions live_options(const Arguments *arguments) {
     return (OrrLiveOptions){.listen = arguments->texts[OPTION_LISTEN],
                             .user = arguments->given[OPTION_JSON] ? stderr : stdout,
                             .on_ready = print_address,
@@ -55,6 +55,9 @@ bool attach_live(const Arguments *arguments, OrrPilot *pilot, const char *name, 
     }
     OrrLiveOptions options = live_options(arguments);
     options.lingers = lingers();
+
+    /* The sites of `orrery federation run` share one output, and stdout is written line by line. */
+    if (arguments->given[OPTION_SITE_ONLY]) printf("%s: ", arguments->texts[OPTION_FEDERATE]);
     *live = orr_live_attach(pilot, name, &options, error);
     return *live;
 }

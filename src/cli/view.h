@@ -6,6 +6,9 @@
 
 #include <orrery/live.h>
 
+/* With callbacks that print the address, and that end a view at Ctrl-C. */
+OrrLiveOptions live_options(const Arguments *arguments);
+
 /* With --live it starts the server and prints its address. */
 bool attach_live(const Arguments *arguments, OrrPilot *pilot, const char *name, OrrLive **live,
                  OrrError *error);

@@ -264,6 +264,21 @@ OrrModel *study_build(const OrrStudy *study, const Case *plan, OrrError *error) 
                               error);
 }
 
+/* The simulation manager, which has the metrics of all sites, judges and compares. */
+static void keep_to_site(OrrStudy *study, const OrrModel *model) {
+    OrrLines all = study->signals;
+    OrrLine *lines = store_allocate(&study->store, all.count, sizeof *lines);
+    study->signals = (OrrLines){0, lines};
+    study->requirements = (OrrLines){0};
+    study->objective = (OrrLine){0};
+    for (size_t i = 0; lines && i < all.count; i++) {
+        const char *name = all.items[i].text;
+        const MapEntry *entity = map_find_part(&model->group_names, name, strcspn(name, "."));
+        if (entity && !((const Group *)entity->pointer)->remote)
+            lines[study->signals.count++] = all.items[i];
+    }
+}
+
 /* A sweep may have more variants than memory holds, so the later ones are built again to run. */
 static bool plan_scenario_cases(OrrStudy *study, OrrError *error) {
     size_t kept = 0;
@@ -277,6 +292,7 @@ static bool plan_scenario_cases(OrrStudy *study, OrrError *error) {
         OrrModel *model = scenario_build_in(study->scenario, variant,
                                             keeps ? &study->models : &(Region){0}, error);
         if (!model) return false;
+        if (i == 0 && model->is_site) keep_to_site(study, model);
         kept += model->region.size;
         study->cases[i] = (Case){.variant = *variant, .model = keeps ? model : NULL};
         study->cases[i].memory = before.next;

@@ -304,28 +304,57 @@ static Record *add_last_record(Runner *runner, RecordKind kind, const void *body
     return record;
 }
 
+static bool end_job(Runner *runner) {
+    if (runner->out_of_memory) return false;
+    runner->progress = (JobProgress){0};
+    report(runner);
+    return true;
+}
+
+bool runner_close(Runner *runner, const OrrResult *result) {
+    size_t size = sizeof *result + result->metric_count * sizeof(double);
+    Record *record = add_last_record(runner, RECORD_RESULT, result, size);
+    const Case *plan = runner->plan;
+    if (record) {
+        record->value = objective_value(runner->study->objective, plan->costs,
+                                        plan->model ? plan->model : runner->built, result->metrics);
+    }
+    return end_job(runner);
+}
+
 bool runner_run(Runner *runner, uint64_t job) {
     runner->job = job;
     runner->interrupted = false;
     OrrError error;
     OrrResult *result = run_job(runner, &error);
-    if (result) {
-        size_t size = sizeof *result + result->metric_count * sizeof(double);
-        Record *record = add_last_record(runner, RECORD_RESULT, result, size);
-        const Case *plan = runner->plan;
-        if (record) {
-            record->value =
-                objective_value(runner->study->objective, plan->costs,
-                                plan->model ? plan->model : runner->built, result->metrics);
-        }
-        orr_result_destroy(result);
-    } else {
-        add_last_record(runner, RECORD_FAILURE, &error, sizeof error);
+    if (!result) add_last_record(runner, RECORD_FAILURE, &error, sizeof error);
+    bool reported = result ? runner_close(runner, result) : end_job(runner);
+    orr_result_destroy(result);
+    return reported;
+}
+
+void runner_open(Runner *runner, uint64_t job) {
+    runner->job = job;
+    runner->plan = study_case_of(runner->study, job);
+    allow_detail(runner);
+}
+
+void runner_relay(Runner *runner, const Record *record) {
+    if (record->kind == RECORD_ROW) {
+        Row row = row_of(record);
+        OrrEffect effect = {ORR_EFFECT_ROW, record->time, row.source,
+                            row.table,      row.data,     row.size};
+        if (!keeps_row(runner, &effect)) return;
+    } else if (record->kind == RECORD_NO_MORE_DETAIL || record->kind == RECORD_LAYER_ENDS) {
+        size_t *left = record->kind == RECORD_LAYER_ENDS ? &runner->drawn_left[record->position]
+                                                         : &runner->rows_left;
+        if (*left == 0) return;
+        *left = 0;
     }
-    if (runner->out_of_memory) return false;
-    runner->progress = (JobProgress){0};
-    report(runner);
-    return true;
+    Record *copy = add_record(runner, record->kind, record->time, record->size - sizeof *record);
+    if (!copy) return;
+    memcpy(copy, record, record->size);
+    copy->job = runner->job;
 }
 
 void runner_free(Runner *runner) {

@@ -43,6 +43,13 @@ struct Runner {
 
 /* False if there is no memory for the journal. */
 bool runner_run(Runner *runner, uint64_t job);
+
+/* For a job that runs elsewhere: its records pass through the same bounds as those of one that
+ * runs here, and its result ends it. */
+void runner_open(Runner *runner, uint64_t job);
+void runner_relay(Runner *runner, const Record *record);
+bool runner_close(Runner *runner, const OrrResult *result);
+
 void runner_free(Runner *runner);
 
 #endif

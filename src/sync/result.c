@@ -2,6 +2,7 @@
 #include "base/hash.h"
 #include "kernel/metric.h"
 #include "sync/engine.h"
+#include "sync/sums.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -78,7 +79,7 @@ static void read_metrics(const OrrRun *run, double *values) {
 }
 
 /* A sum, so that the order of the metrics in a file does not matter. */
-static uint64_t digest_metrics(const OrrModel *model, const double *values) {
+uint64_t digest_metrics(const OrrModel *model, const double *values) {
     uint64_t digest = 0;
     for (size_t i = 0; i < model->metric_count; i++) {
         if (model->metrics[i].component->group->remote) continue;
@@ -101,7 +102,7 @@ static void add_busy_entity(OrrProfile *profile, const OrrBusyEntity *entity) {
     if (place < COUNT_OF(profile->busiest)) profile->busiest[place] = *entity;
 }
 
-static void add_profile(OrrProfile *into, const OrrProfile *from) {
+void profile_add(OrrProfile *into, const OrrProfile *from) {
     into->rounds += from->rounds;
     into->messages += from->messages;
     into->anti_messages += from->anti_messages;
@@ -145,7 +146,7 @@ static void fill_in_own_part(OrrRun *run, OrrResult *result) {
     for (int i = 0; i < run->lane_count; i++) {
         Lane *lane = run->lanes[i];
         lane->profile.waiting_seconds = (double)lane->waited * 1e-9;
-        add_profile(&result->profile, &lane->profile);
+        profile_add(&result->profile, &lane->profile);
         result->rolled_back += lane->rolled_back;
     }
 }
@@ -160,7 +161,7 @@ static void merge_ranks(const OrrCluster *cluster, OrrResult *result) {
         result->digest += part->digest;
         result->random |= part->random;
         result->rolled_back += part->rolled_back;
-        add_profile(&result->profile, &part->profile);
+        profile_add(&result->profile, &part->profile);
     }
     free(all);
 }

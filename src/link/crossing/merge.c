@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/fail.h"
 #include "base/phrase.h"
+#include "link/federation/protocol.h"
 
 #include <orrery/text.h>
 
@@ -12,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static ModuleMaker *const makers[] = {NULL};
+static ModuleMaker *const makers[] = {management_module, NULL};
 
 static const char *const sections[] = {
     "objects",          "interactions",    "dimensions", "time",        "tags",

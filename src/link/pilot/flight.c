@@ -105,7 +105,10 @@ static bool step_to(Flight *flight, OrrTime time) {
     if (orr_run_time(run) > flight->time) flight->time = orr_run_time(run);
     if (more || orr_run_has_ended(run)) return more;
     if (!flight->open && flight->next.kind == ENTRY_NONE) return false;
-    if (flight->next.kind == ENTRY_FINISHED) return false;
+
+    /* Other sites send their events also in a replay. */
+    bool fed = flight->open && flight->pilot->steering.every_run;
+    if (flight->next.kind == ENTRY_FINISHED && !fed) return false;
     if (time < ORR_NEVER - 1) {
         flight->time = time;
     } else {
@@ -195,6 +198,9 @@ static bool take_off(Flight *flight, OrrTime unused) {
     OrrPilot *pilot = flight->pilot;
     (void)unused;
     pilot->flight = flight;
+    if (pilot->mismatch.kind != ORR_ERROR_NONE && pilot->last_run != flight->voyage.number)
+        orr_pilot_fail(pilot, &pilot->mismatch);
+    pilot->last_run = flight->voyage.number;
     if (pilot->replay.bytes && orr_pilot_status(pilot).replaying)
         begin_script(flight, &pilot->replay);
     publish(flight, &(Round){0});

@@ -69,7 +69,7 @@ static bool take_from_peer(OrrPilot *pilot, LogEntry entry, OrrError *error) {
 }
 
 void orr_pilot_close_input(OrrPilot *pilot, OrrTime before) {
-    if (pilot->flight && before > pilot->flight->closed) pilot->flight->closed = before;
+    if (pilot->flight) pilot->flight->closed = before;
 }
 
 bool orr_pilot_command(OrrPilot *pilot, const char *command, const char *with, OrrTime time,
@@ -86,6 +86,10 @@ bool orr_pilot_input(OrrPilot *pilot, const char *component, const char *event, 
 
 bool orr_pilot_save(OrrPilot *pilot, FILE *file, OrrError *error) {
     const Flight *flight = pilot->flight;
+    if (!flight && pilot->steering.every_run && !orr_pilot_status(pilot).replaying) {
+        LogEntry mark = {ENTRY_SAVED, pilot->last_run + 1, .time = -1};
+        return log_copy(&pilot->log, file, &mark, error);
+    }
     if (!flight || flight->script)
         return FAIL_INPUT(error, (OrrPlace){0},
                           "a run that has ended or is replayed cannot be saved");
@@ -108,9 +112,13 @@ static void read_next(Flight *flight) {
     OrrError error;
     do {
         if (!script_read(script, &flight->next, &error)) abandon_script(flight, &error);
-    } while (flight->next.kind != ENTRY_NONE && script->every_run &&
-             flight->next.run < flight->voyage.number);
+    } while (flight->next.kind != ENTRY_NONE && flight->next.kind != ENTRY_SAVED &&
+             script->every_run && flight->next.run < flight->voyage.number);
     if (!script->every_run || flight->next.run == flight->voyage.number) return;
+    if (flight->next.kind == ENTRY_SAVED && flight->next.run < flight->voyage.number) {
+        flight->next.time = -1;
+        return;
+    }
     flight->next = (LogEntry){0};
     script->offset = before.offset;
     script->line = before.line;
@@ -141,15 +149,19 @@ OrrTime feed_from_script(Flight *flight) {
     return next->kind > ENTRY_FINISHED ? next->time : ORR_NEVER;
 }
 
-static void compare_digests(Flight *flight, uint64_t digest) {
-    if (digest == flight->next.digest) return;
+static bool compare_digests(const Script *script, uint64_t digest, uint64_t logged,
+                            OrrError *error) {
+    return digest == logged ||
+           FAIL_INPUT(error, ((OrrPlace){script->path, script->line, 1}),
+                      "the run has the digest %016" PRIx64 ", and had %016" PRIx64
+                      " when this log was made; use the same scenario, options and release",
+                      digest, logged);
+}
+
+static void check_digest(Flight *flight, uint64_t digest) {
     OrrError error;
-    orr_error_set(&error, ORR_ERROR_INPUT,
-                  (OrrPlace){flight->script->path, flight->script->line, 1},
-                  "the run has the digest %016" PRIx64 ", and had %016" PRIx64
-                  " when this log was made; use the same scenario, options and release",
-                  digest, flight->next.digest);
-    orr_pilot_fail(flight->pilot, &error);
+    if (!compare_digests(flight->script, digest, flight->next.digest, &error))
+        orr_pilot_fail(flight->pilot, &error);
 }
 
 bool meet_end_of_script(Flight *flight) {
@@ -157,7 +169,7 @@ bool meet_end_of_script(Flight *flight) {
         flight->ending = flight->next.kind;
         return false;
     }
-    compare_digests(flight, orr_run_digest(flight->voyage.run));
+    if (flight->next.time >= 0) check_digest(flight, orr_run_digest(flight->voyage.run));
     flight->next = (LogEntry){0};
     flight->script = NULL;
     pthread_mutex_lock(&flight->pilot->lock);
@@ -165,6 +177,22 @@ bool meet_end_of_script(Flight *flight) {
     flight->pilot->orders.changed = true;
     pthread_mutex_unlock(&flight->pilot->lock);
     return true;
+}
+
+/* A site may make a run twice, in the log or now, and only the last attempts must agree. */
+static void check_attempt(Flight *flight, uint64_t digest) {
+    OrrPilot *pilot = flight->pilot;
+    Script *script = flight->script;
+    Script before = *script;
+    for (; flight->next.kind != ENTRY_NONE && flight->next.kind != ENTRY_SAVED; read_next(flight)) {
+        if (flight->next.kind >= ENTRY_FINISHED) pilot->logged_end = flight->next;
+        before = *script;
+    }
+    script->offset = before.offset;
+    script->line = before.line;
+    pilot->mismatch.kind = ORR_ERROR_NONE;
+    if (pilot->logged_end.kind != ENTRY_NONE && pilot->logged_end.run == flight->voyage.number)
+        compare_digests(script, digest, pilot->logged_end.digest, &pilot->mismatch);
 }
 
 void log_end(Flight *flight, const OrrResult *result) {
@@ -175,5 +203,9 @@ void log_end(Flight *flight, const OrrResult *result) {
     if (!flight->script || cut_short) return;
     while (flight->next.kind == ENTRY_COMMAND || flight->next.kind == ENTRY_EVENT)
         read_next(flight);
-    if (flight->next.kind != ENTRY_NONE) compare_digests(flight, result->digest);
+    if (flight->script->every_run && flight->next.kind != ENTRY_SAVED) {
+        check_attempt(flight, result->digest);
+    } else if (flight->next.kind != ENTRY_NONE) {
+        check_digest(flight, result->digest);
+    }
 }

@@ -9,6 +9,9 @@
 
 #define LOG_FORMAT "orrery-inputs"
 
+/* After its head come, for each federate, a line {"federate": NAME} and that federate's log. */
+#define FEDERATION_LOG_FORMAT "orrery-federation"
+
 enum { LOG_VERSION = 1 };
 
 typedef enum EntryKind {
@@ -58,6 +61,7 @@ bool log_copy(Log *log, FILE *to, const LogEntry *last, OrrError *error);
 typedef struct Script {
     const char *bytes;
     size_t size;
+    size_t end; /* of the part that is read */
     char *path;
     json_t *head;
     const char **settings;
@@ -71,8 +75,9 @@ typedef struct Script {
     unsigned char *payload;
 } Script;
 
-/* `path` may be a results folder. */
-bool script_open(Script *script, const char *path, OrrError *error);
+/* `path` may be a results folder. Of a federation's log it reads that federate's part, or with ""
+ * the first. */
+bool script_open(Script *script, const char *path, const char *federate, OrrError *error);
 bool script_from_log(Script *script, Log *log, OrrError *error);
 
 /* ENTRY_NONE after the last one. */

@@ -45,7 +45,8 @@ OrrPilot *orr_pilot_create(const OrrPilotOptions *options, OrrError *error) {
     };
     orr_pilot_set_speed(pilot, options->speed);
     if (options->overrides) pilot->overrides = *options->overrides;
-    if (options->replay && !script_open(&pilot->replay, options->replay, error)) {
+    if (options->replay &&
+        !script_open(&pilot->replay, options->replay, pilot->overrides.federate, error)) {
         orr_pilot_destroy(pilot);
         return NULL;
     }
@@ -84,7 +85,8 @@ const OrrScenarioOptions *orr_pilot_overrides(const OrrPilot *pilot) { return &p
 const OrrSteering *orr_pilot_steering(OrrPilot *pilot) { return &pilot->steering; }
 
 const OrrError *orr_pilot_failure(const OrrPilot *pilot) {
-    return pilot->failure.kind == ORR_ERROR_NONE ? NULL : &pilot->failure;
+    if (pilot->failure.kind != ORR_ERROR_NONE) return &pilot->failure;
+    return pilot->mismatch.kind == ORR_ERROR_NONE ? NULL : &pilot->mismatch;
 }
 
 bool orr_pilot_write_log(OrrPilot *pilot, FILE *file, OrrError *error) {

@@ -27,6 +27,11 @@ struct OrrPilot {
     Flight *flight; /* the attended one */
     Flight *landed; /* the same, once its run is gone */
 
+    /* With `every_run`. */
+    uint64_t last_run;
+    LogEntry logged_end; /* the last that the replay has met */
+    OrrError mismatch;   /* a failure, unless the run is made again */
+
     pthread_mutex_t lock; /* guards all below */
     pthread_cond_t woken;
     bool awake;

@@ -20,13 +20,13 @@ static bool is_blank(char letter) { return letter && strchr(" \t\r\n", letter); 
 /* Into script->entry, which is NULL after the last line. */
 static bool read_line(Script *script, OrrError *error) {
     script_put_down(script);
-    for (; script->offset < script->size && is_blank(script->bytes[script->offset]);
+    for (; script->offset < script->end && is_blank(script->bytes[script->offset]);
          script->offset++)
         script->line += script->bytes[script->offset] == '\n';
-    if (script->offset == script->size) return true;
+    if (script->offset == script->end) return true;
     const char *line = script->bytes + script->offset;
-    const char *end = memchr(line, '\n', script->size - script->offset);
-    size_t length = end ? (size_t)(end - line) : script->size - script->offset;
+    const char *end = memchr(line, '\n', script->end - script->offset);
+    size_t length = end ? (size_t)(end - line) : script->end - script->offset;
     script->offset += length;
     json_error_t failure;
     script->entry = json_loadb(line, length, JSON_REJECT_DUPLICATES, &failure);
@@ -49,9 +49,68 @@ static bool read_settings(Script *script, json_t *settings, OrrError *error) {
     return true;
 }
 
-static bool read_head(Script *script, OrrError *error) {
-    if (script->size >= 3 && memcmp(script->bytes, "\xEF\xBB\xBF", 3) == 0) script->offset = 3;
+static void go_to_start(Script *script) {
+    bool marked = script->size >= 3 && memcmp(script->bytes, "\xEF\xBB\xBF", 3) == 0;
+    script->offset = marked ? 3 : 0;
+    script->end = script->size;
     script->line = 1;
+}
+
+static const char *text_in_entry(const Script *script, const char *key) {
+    return json_string_value(json_object_get(script->entry, key));
+}
+
+static bool check_version(const Script *script, json_int_t version, OrrError *error) {
+    return version == LOG_VERSION ||
+           FAIL_INPUT(error, place_of(script),
+                      "this log has version %lld, and this release reads %d; use a newer one",
+                      version, LOG_VERSION);
+}
+
+/* Reads up to and including the next line that names a federate. `start` is where that began. */
+static bool pass_part(Script *script, size_t *start, OrrError *error) {
+    do {
+        *start = script->offset;
+        if (!read_line(script, error)) return false;
+    } while (script->entry && !text_in_entry(script, "federate"));
+    return true;
+}
+
+/* Leaves any other log at its start. */
+static bool go_to_part(Script *script, const char *federate, OrrError *error) {
+    go_to_start(script);
+    const char *format = read_line(script, error) ? text_in_entry(script, "format") : NULL;
+    if (!format || strcmp(format, FEDERATION_LOG_FORMAT) != 0) {
+        go_to_start(script);
+        return true;
+    }
+    if (!check_version(script, json_integer_value(json_object_get(script->entry, "version")),
+                       error))
+        return false;
+    if (!federate) {
+        return FAIL_INPUT(error, place_of(script),
+                          "this is the log of a federation; give it to `orrery federation run`, "
+                          "or to each site");
+    }
+    size_t end = 0;
+    do {
+        if (!pass_part(script, &end, error)) return false;
+        if (!script->entry) {
+            return FAIL_INPUT(error, (OrrPlace){script->path},
+                              "this log has no part for the federate '%.200s'; divide the entities "
+                              "as when it was made",
+                              federate);
+        }
+    } while (*federate && strcmp(text_in_entry(script, "federate"), federate) != 0);
+    Script start = *script;
+    if (!pass_part(script, &end, error)) return false;
+    script->end = end;
+    script->offset = start.offset;
+    script->line = start.line;
+    return true;
+}
+
+static bool read_head(Script *script, OrrError *error) {
     const char *format = "";
     int version = 0;
     int every_run = 0;
@@ -68,12 +127,7 @@ static bool read_head(Script *script, OrrError *error) {
     }
     script->head = json_incref(script->entry);
     script->every_run = every_run;
-    if (version != LOG_VERSION) {
-        return FAIL_INPUT(error, place_of(script),
-                          "this log has version %d, and this release reads %d; use a newer one",
-                          version, LOG_VERSION);
-    }
-    return read_settings(script, settings, error);
+    return check_version(script, version, error) && read_settings(script, settings, error);
 }
 
 static bool decode_payload(Script *script, const char *text, size_t length, LogEntry *entry) {
@@ -150,7 +204,7 @@ static bool read_through(Script *script, OrrError *error) {
     return read;
 }
 
-bool script_open(Script *script, const char *path, OrrError *error) {
+bool script_open(Script *script, const char *path, const char *federate, OrrError *error) {
     struct stat status;
     bool folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
     if (asprintf(&script->path, "%s%s", path, folder ? "/inputs.jsonl" : "") < 0) {
@@ -167,7 +221,8 @@ bool script_open(Script *script, const char *path, OrrError *error) {
                           "one in its results",
                           strerror(failure));
     }
-    return read_head(script, error) && read_through(script, error);
+    return go_to_part(script, federate, error) && read_head(script, error) &&
+           read_through(script, error);
 }
 
 bool script_from_log(Script *script, Log *log, OrrError *error) {
@@ -175,6 +230,7 @@ bool script_from_log(Script *script, Log *log, OrrError *error) {
         return orr_error_set(error, ORR_ERROR_SYSTEM, (OrrPlace){0},
                              "cannot read the log of the run's input: %s", strerror(errno));
     }
+    go_to_start(script);
     bool read = read_head(script, error);
     script_put_down(script);
     return read;

@@ -1,0 +1,157 @@
+/* orrery run --rti, and orrery federation run, manage and restore. */
+#include "cli/federating.h"
+
+#include "cli/commands.h"
+#include "cli/terminal.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define REFUSE(error, ...) orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0}, __VA_ARGS__)
+
+#define RESULTS OPTION_OUT, OPTION_REPLACE, OPTION_JSON
+#define SITES                                                                                      \
+    OPTION_WORKERS, OPTION_SYNC, OPTION_MEMORY, OPTION_PROFILE, OPTION_REALTIME, OPTION_SPEED,     \
+        OPTION_LIVE, OPTION_LISTEN, OPTION_PAUSED, OPTION_PATIENCE
+
+static const Syntax host_syntax = {
+    "federation run FILE",
+    "Runs a scenario as a federation on this machine: an RTI on a free port, the simulation\n"
+    "manager, and a process for each entity. The result is that of `orrery run`.",
+    true,
+    {OPTION_SET, OPTION_SEED, OPTION_REPLICATIONS, OPTION_UNTIL, RESULTS, SITES, OPTION_REPLAY,
+     OPTION_HELP}};
+
+static const Syntax restore_syntax = {
+    "federation restore SAVE",
+    "Runs a saved federation on this machine. It replays the study up to the save, checks each\n"
+    "site's digest there, and goes on. Sites that run apart take `--replay SAVE` instead.",
+    false,
+    {RESULTS, SITES, OPTION_HELP}};
+
+static const Syntax manager_syntax = {
+    "federation manage [FILE]",
+    "Is the simulation manager alone: waits for the federates, steps them through the study, and\n"
+    "writes the merged result. It needs only the federation's name, or the file that the sites\n"
+    "share. Start it before them, or them with --site-only.",
+    false,
+    {OPTION_FEDERATION, OPTION_AWAIT, OPTION_RTI, OPTION_PASSWORD_FILE, OPTION_TRUST,
+     OPTION_PATIENCE, RESULTS, OPTION_HELP}};
+
+static const double least_patience = 0.1;
+
+static bool read_role(Federating *federating, const Arguments *arguments, OrrError *error) {
+    const bool *given = arguments->given;
+    if (given[OPTION_FEDERATE] && !*arguments->texts[OPTION_FEDERATE])
+        return REFUSE(error, "--federate is empty; name the entities that run here");
+    if (given[OPTION_SITE_ONLY] && !given[OPTION_FEDERATE])
+        return REFUSE(error, "--site-only is for a site; add --federate");
+    if (given[OPTION_SITE_ONLY] && (given[OPTION_OUT] || given[OPTION_JSON]))
+        return REFUSE(error, "with --site-only there is no result here; ask the manager for it");
+    if (given[OPTION_FEDERATE] || given[OPTION_RTI]) {
+        federating->role = given[OPTION_FEDERATE] ? ROLE_SITE : ROLE_VISITOR;
+        return true;
+    }
+    return !(given[OPTION_FEDERATION] || given[OPTION_PASSWORD_FILE] || given[OPTION_TRUST] ||
+             given[OPTION_PATIENCE]) ||
+           REFUSE(error, "these options are for a federate; add --rti HOST:PORT");
+}
+
+bool federating_read(Federating *federating, Arguments *arguments, bool has_ranks,
+                     OrrError *error) {
+    if (federating->role == ROLE_ALONE && !read_role(federating, arguments, error)) return false;
+    if (federating->role == ROLE_ALONE) return true;
+    if (has_ranks)
+        return REFUSE(error, "a federate is one process; use --workers in place of mpiexec");
+    if (federating->role == ROLE_MANAGER && !arguments->operand &&
+        !arguments->given[OPTION_FEDERATION])
+        return REFUSE(error, "which federation? Give its scenario file, or --federation NAME");
+    if (federating->role != ROLE_VISITOR)
+        arguments->scenario.federate =
+            federating->role == ROLE_SITE ? arguments->texts[OPTION_FEDERATE] : "";
+    double *patience = &federating->options.patience;
+    return arguments_duration(arguments, OPTION_PATIENCE, patience, error) &&
+           (!arguments->given[OPTION_PATIENCE] || *patience >= least_patience ||
+            REFUSE(error, "--patience is too short for any network; give 0.1s or more"));
+}
+
+bool federating_connection(Federating *federating, const Arguments *arguments,
+                           const OrrScenario *scenario, OrrError *error) {
+    char *const *texts = arguments->texts;
+    const OrrSites *sites = scenario ? orr_scenario_sites(scenario) : &(OrrSites){0};
+    const char *address = texts[OPTION_RTI];
+    bool secure = address && strncmp(address, "tls://", strlen("tls://")) == 0;
+    const char *file =
+        texts[OPTION_PASSWORD_FILE] ? texts[OPTION_PASSWORD_FILE] : sites->password_file;
+    OrrFederationOptions *options = &federating->options;
+    options->address = address;
+    options->password = file ? federating->password.text : NULL;
+    options->trusted = texts[OPTION_TRUST] || !secure ? texts[OPTION_TRUST] : sites->trust;
+    options->name = texts[OPTION_FEDERATION];
+    options->awaited = texts[OPTION_AWAIT];
+    return read_password_file(file, &federating->password, error);
+}
+
+bool federating_join(Federating *federating, const Arguments *arguments, OrrError *error) {
+    OrrFederationOptions *options = &federating->options;
+    Role role = federating->role;
+
+    /* What came from the others is in the log. */
+    bool replays = arguments->given[OPTION_REPLAY];
+    if (role == ROLE_ALONE || (role == ROLE_VISITOR && replays)) return true;
+    if (role == ROLE_HOST) {
+        federating->hosting = hosting_start(arguments, options, error);
+        if (!federating->hosting) return false;
+    } else if (!federating_connection(federating, arguments, options->scenario, error)) {
+        return false;
+    }
+    if (role == ROLE_VISITOR) return orr_federation_visit(options, error);
+    if (role != ROLE_SITE) options->study = NULL;
+    federating->federation = orr_federation_join(options, error);
+    return federating->federation != NULL;
+}
+
+void federating_free(Federating *federating) {
+    orr_federation_destroy(federating->federation);
+    hosting_free(federating->hosting);
+}
+
+int command_federation_run(int argc, const char **argv) {
+    return run_in_role(&host_syntax, ROLE_HOST, argc, argv);
+}
+
+int command_federation_manage(int argc, const char **argv) {
+    return run_in_role(&manager_syntax, ROLE_MANAGER, argc, argv);
+}
+
+/* The same words, with the scenario in the save's place and the save as the log to replay. */
+static int run_restored(const char *save, int argc, const char **argv) {
+    OrrError error;
+    char *scenario = orr_federation_saved_scenario(save, &error);
+    if (!scenario) return report_error(&error);
+    const char *words[argc + 3];
+    memcpy(words, (const char *[]){argv[0], "--replay", save}, 3 * sizeof *words);
+    int place = argc - 1;
+    while (strcmp(argv[place], save) != 0) place--;
+    for (int i = 1; i <= argc; i++) words[i + 2] = i == place ? scenario : argv[i];
+    int status = command_federation_run(argc + 2, words);
+    free(scenario);
+    return status;
+}
+
+int command_federation_restore(int argc, const char **argv) {
+    Arguments arguments = {0};
+    OrrError error;
+    int status = STATUS_DONE;
+    bool read = arguments_read(&arguments, &restore_syntax, argc, argv, &error);
+    if (read && arguments.given[OPTION_HELP]) {
+        write_usage(&restore_syntax);
+    } else if (read && arguments.operand) {
+        status = run_restored(arguments.operand, argc, argv);
+    } else {
+        if (read) REFUSE(&error, "the save is missing; write orrery %s", restore_syntax.usage);
+        status = report_error(&error);
+    }
+    arguments_free(&arguments);
+    return status;
+}

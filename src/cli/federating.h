@@ -1,0 +1,62 @@
+/* What `orrery run` and its relatives need to take part in a federation. */
+#ifndef CLI_FEDERATING_H
+#define CLI_FEDERATING_H
+
+#include "cli/hla.h"
+
+#include <orrery/federation.h>
+
+typedef enum Role {
+    ROLE_ALONE,
+    ROLE_VISITOR, /* --rti without --federate */
+    ROLE_SITE,
+    ROLE_MANAGER, /* orrery federation manage */
+    ROLE_HOST,    /* orrery federation run: the RTI and the manager, with a process for each site */
+} Role;
+
+typedef struct Hosting Hosting;
+
+/* Starts zeroed but for its role. */
+typedef struct Federating {
+    Role role;
+    Password password;
+    OrrFederationOptions options;
+    OrrFederation *federation; /* NULL unless it has a part in a managed one */
+    Hosting *hosting;
+} Federating;
+
+/* run.c: all of `orrery run` with that syntax. */
+int run_in_role(const Syntax *syntax, Role role, int argc, const char **argv);
+
+/* Settles the role by the options, and refuses those that do not suit it. */
+bool federating_read(Federating *federating, Arguments *arguments, bool has_ranks, OrrError *error);
+
+/* The address, name and credentials, from the options or else the scenario, which may be NULL. */
+bool federating_connection(Federating *federating, const Arguments *arguments,
+                           const OrrScenario *scenario, OrrError *error);
+
+/* After `options` has the scenario, the study and the pilot. */
+bool federating_join(Federating *federating, const Arguments *arguments, OrrError *error);
+
+/* After the pilot has been destroyed. */
+void federating_free(Federating *federating);
+
+/* hosting.c */
+
+/* Starts an RTI, to which it sets `options->address`, and the sites. */
+Hosting *hosting_start(const Arguments *arguments, OrrFederationOptions *options, OrrError *error);
+
+/* False once a site has been gone for longer than the manager takes to notice. Accepts NULL. */
+bool hosting_is_sound(Hosting *hosting);
+
+/* Waits for the sites, or with `abandon` ends them. Returns the worst exit status that they have
+ * given a reason for. Accepts NULL. */
+int hosting_wait(Hosting *hosting, bool abandon);
+void hosting_free(Hosting *hosting);
+
+/* federation_orders.c */
+
+/* The manager's status in words, on one line. */
+void write_study_status(const json_t *status);
+
+#endif

@@ -1,0 +1,65 @@
+/* A connection to a managed federation, over which memos come and go. */
+#ifndef LINK_FEDERATION_LIAISON_H
+#define LINK_FEDERATION_LIAISON_H
+
+#include "link/federation/protocol.h"
+
+#include <orrery/federation.h>
+#include <orrery/hla.h>
+
+/* Seconds for which a wait goes on before the waiter looks around. */
+#define SHORT_WAIT 0.02
+
+/* Starts zeroed. Every call that fails leaves the reason in `error`. */
+typedef struct Liaison {
+    OrrHla *hla;
+    const char *federation;
+    double patience;
+    bool joined;
+    OrrHlaHandle classes[MEMO_KIND_COUNT];
+    OrrHlaHandle parameters[MEMO_KIND_COUNT][MEMO_FIELD_COUNT]; /* each once it is needed */
+    Region incoming;                                            /* what the last memo points to */
+    OrrError error;
+} Liaison;
+
+/* The options name the federation, and their texts outlive the liaison. */
+bool liaison_connect(Liaison *liaison, const OrrFederationOptions *options);
+
+/* Resigns, destroys the federation if nobody is left in it, and disconnects. */
+void liaison_close(Liaison *liaison);
+
+/* Creates the federation if need be, in place of an empty one that may have another object model.
+ * `name` may be NULL. */
+bool liaison_enter(Liaison *liaison, const char *name, const char *type);
+
+/* Joins a federation that is there, and adds the modules to it. */
+bool liaison_join(Liaison *liaison, const char *name, const char *type, OrrHlaModules modules);
+bool liaison_join_as(Liaison *liaison, const OrrHlaJoin *join);
+bool liaison_resign(Liaison *liaison);
+
+/* Pipelined. */
+bool liaison_declare(Liaison *liaison, unsigned published, unsigned subscribed);
+bool liaison_declare_class(Liaison *liaison, OrrHlaHandle class, bool inbound);
+
+bool liaison_send(Liaison *liaison, const Memo *memo);
+
+/* Takes the connection's last failure for its own, and is false. */
+bool liaison_fail(Liaison *liaison);
+bool liaison_failed_with(const Liaison *liaison, const char *exception);
+
+/* Waits for a callback. If it is a memo it is read, and otherwise the memo's kind is
+ * MEMO_KIND_COUNT. Points and saves of the RTI, which others may ask for, are answered here. */
+bool liaison_next(Liaison *liaison, double seconds, OrrHlaCallback *callback, Memo *memo);
+
+/* Whether a report of members has one of that name. */
+bool is_member(const OrrHlaCallback *report, const char *name);
+
+#define LOSS_WORDS " is lost: it was killed, cut off, or has left without a word"
+
+/* Returns false. */
+bool fail_lost(OrrError *error, const char *federate);
+
+/* The same, but `name` is set. */
+OrrFederationOptions with_name(const OrrFederationOptions *options);
+
+#endif

@@ -1,0 +1,126 @@
+/* The orders of the desk that manages. */
+#include "link/federation/description.h"
+#include "link/federation/desk.h"
+#include "results/values.h"
+
+void manager_finish(Desk *desk) {
+    char text[sizeof(OrrError)] = "";
+    if (desk->failure.kind != ORR_ERROR_NONE) orr_error_format(&desk->failure, text, sizeof text);
+    desk_send(desk, (Memo){MEMO_FINISH, .reason = text});
+    desk->phase = FINISHED;
+}
+
+static const Case *case_at_head(const Desk *desk) {
+    const Combiner *combiner = &desk->merger.combiner;
+    size_t last = combiner->study->case_count - 1;
+    return &combiner->study->cases[combiner->current < last ? combiner->current : last];
+}
+
+static json_t *variant_json(const OrrVariant *variant) {
+    json_t *settings = json_object();
+    for (size_t i = 0; i < variant->count; i++)
+        settings = put(settings, variant->names[i], text_json(variant->texts[i]));
+    return put(put(json_object(), "variant", text_json(orr_variant_text(variant).text)), "set",
+               settings);
+}
+
+static void order_run(Desk *desk) {
+    const Combiner *combiner = &desk->merger.combiner;
+    const Case *plan = case_at_head(desk);
+    json_t *variant = variant_json(&plan->variant);
+    char *content = json_dumps(variant, JSON_COMPACT);
+    for (size_t i = 0; i < desk->merger.count; i++) desk->attendance[i].ready = false;
+    desk->phase = PREPARING;
+    desk_send(desk, (Memo){MEMO_RUN, .content = content, .run = (int64_t)combiner->head,
+                           .variant = (int64_t)combiner->current,
+                           .replication = (int64_t)(combiner->head - plan->first_job),
+                           .seed = plan->variant.seed, .until = orr_model_until(plan->model),
+                           .warmup = plan->warmup, .ticks_per_second = plan->ticks_per_second});
+    free(content);
+    json_decref(variant);
+}
+
+static bool are_all_ready(const Desk *desk) {
+    for (size_t i = 0; i < desk->merger.count; i++) {
+        if (!desk->attendance[i].ready && !desk->attendance[i].lost) return false;
+    }
+    return true;
+}
+
+static void order_go(Desk *desk) {
+    Merger *merger = &desk->merger;
+    merger_open(merger);
+    desk->phase = RUNNING;
+    desk->went = true;
+    for (size_t i = 0; i < merger->count; i++) desk->attendance[i].paused = false;
+    if (merger->halter) {
+        desk_send(desk, (Memo){MEMO_HALT, merger->halter->name, merger->halt_reason.message,
+                               .key = merger->halt});
+    }
+    desk_send(desk, (Memo){MEMO_GO, .paused = desk->paused});
+}
+
+void manager_conduct(Desk *desk) {
+    const Combiner *combiner = &desk->merger.combiner;
+    bool stopping = desk->stopping > 0;
+    if (desk->phase == GATHERING && stopping) {
+        manager_finish(desk);
+    } else if (desk->phase == BETWEEN) {
+        bool done = stopping || combiner->head == combiner->study->job_count;
+        (done ? manager_finish : order_run)(desk);
+    } else if (desk->phase == PREPARING && are_all_ready(desk)) {
+        (stopping ? manager_finish : order_go)(desk);
+    }
+}
+
+/* The status */
+
+static bool is_foreign_site(const Desk *desk, size_t site) {
+    return is_foreign(json_array_get(desk->merger.joint.descriptions, site));
+}
+
+/* A foreign federate need not say that it has paused, since the others hold its time back. */
+static bool has_come_to_rest(const Desk *desk) {
+    for (size_t i = 0; i < desk->merger.count; i++) {
+        if (!desk->attendance[i].paused && !desk->merger.shares[i].ended &&
+            !is_foreign_site(desk, i))
+            return false;
+    }
+    return desk->phase == RUNNING;
+}
+
+static const char *state_of(const Desk *desk) {
+    if (desk->stopping > 0) return "stopping";
+    if (desk->phase == GATHERING) return "waiting";
+    if (!desk->paused) return "running";
+    return has_come_to_rest(desk) ? "paused" : "pausing";
+}
+
+static json_t *put_progress(json_t *json, const Desk *desk) {
+    const Merger *merger = &desk->merger;
+    const Case *plan = case_at_head(desk);
+    json_t *sites = json_array();
+    for (size_t i = 0; i < merger->count; i++) {
+        const Share *share = &merger->shares[i];
+        double seconds = merger->open && share->time > 0 ? (double)share->time : 0;
+        sites = append(sites, json_pack("{ss sf sb}", "name", share->name, "seconds",
+                                        seconds / plan->ticks_per_second, "foreign",
+                                        (int)is_foreign_site(desk, i)));
+    }
+    json = put(json, "run", count_json(merger->combiner.head));
+    json = put(json, "runs", count_json(merger->joint.study->job_count));
+    json = put(json, "variant", text_json(orr_variant_text(&plan->variant).text));
+    json = put(json, "replication", count_json(merger->combiner.head - plan->first_job));
+    json = put(json, "seconds", number_json(merger_progress(merger).seconds));
+    return put(json, "federates", sites);
+}
+
+void manager_answer(Desk *desk) {
+    json_t *json = put(json_object(), "state", text_json(state_of(desk)));
+    json = put(json, "paused", json_boolean(desk->paused));
+    json = desk->started ? put_progress(json, desk) : put(json, "missing", gather_missing(desk));
+    char *content = json_dumps(json, JSON_COMPACT);
+    if (content) desk_send(desk, (Memo){MEMO_STATUS, .content = content});
+    free(content);
+    json_decref(json);
+}

@@ -1,0 +1,257 @@
+/* A site's side of the manager's protocol. */
+#include "link/federation/site.h"
+
+#include "base/fail.h"
+#include "base/phrase.h"
+#include "link/federation/description.h"
+#include "net/address.h"
+
+#include <unistd.h>
+
+#define SITE_TYPE "Orrery site"
+
+enum { RETRY_MICROSECONDS = 100000 };
+
+static OrrPilot *pilot_of(const Site *site) { return site->options->pilot; }
+
+bool site_send(Site *site, Memo memo) {
+    memo.federate = site->name;
+    return !site->federate.broken &&
+           (liaison_send(&site->liaison, &memo) || federate_break(&site->federate));
+}
+
+/* Who is there */
+
+static bool check(Site *site, bool done) {
+    return done || liaison_fail(&site->liaison) || federate_break(&site->federate);
+}
+
+void site_doubt(Site *site) {
+    site->doubts += check(site, orr_hla_list_members(site->liaison.hla, site->liaison.federation));
+    site->federate.doubting = site->doubts > 0;
+}
+
+/* Between two runs the others leave and join again. */
+static const char *find_absentee(const Site *site, const OrrHlaCallback *report) {
+    if (!site->members || site->finished || site->errand.told) return NULL;
+    for (size_t i = 0; site->errand.going && i < json_array_size(site->members); i++) {
+        const char *name = text_in(json_array_get(site->members, i), "federate");
+        if (!is_member(report, name)) return name;
+    }
+    return is_member(report, ORR_MANAGER_NAME) ? NULL : ORR_MANAGER_NAME;
+}
+
+static void take_members(Site *site, const OrrHlaCallback *report) {
+    site->federate.doubting = --site->doubts > 0;
+    const char *absentee = find_absentee(site, report);
+    if (!absentee) return;
+    OrrError error;
+    fail_lost(&error, absentee);
+    orr_pilot_fail(pilot_of(site), &error);
+}
+
+static bool take_news_of_member(Site *site, const OrrHlaCallback *callback) {
+    if (callback->kind == ORR_HLA_DISCOVER && callback->object_class == site->member_class) {
+        if (ARRAY_PUSH(&site->member_objects, callback->object)) return true;
+        fail_memory(&site->liaison.error);
+        return !federate_break(&site->federate);
+    }
+    for (size_t i = 0; callback->object && i < site->member_objects.count; i++) {
+        if (site->member_objects.items[i] != callback->object) continue;
+        if (callback->kind != ORR_HLA_REMOVE) return true;
+        site->member_objects.items[i] = site->member_objects.items[--site->member_objects.count];
+        site_doubt(site);
+        return true;
+    }
+    return false;
+}
+
+static bool declare(Site *site) {
+    OrrHla *hla = site->liaison.hla;
+    site->member_objects.count = 0;
+    if (!site->member_name) {
+        site->member_class = orr_hla_object_class(hla, "HLAobjectRoot.HLAmanager.HLAfederate");
+        site->member_name = orr_hla_attribute(hla, site->member_class, "HLAfederateName");
+    }
+    if (!liaison_declare(&site->liaison, SITE_SENDS, SITE_HEARS))
+        return federate_break(&site->federate);
+    return check(site,
+                 orr_hla_subscribe(hla, site->member_class, ORR_HLA_SET(site->member_name), NULL));
+}
+
+/* Memos */
+
+static void say_hello(Site *site) {
+    if (!site->members) site_send(site, (Memo){MEMO_HELLO, .content = site->description});
+}
+
+static void take_start(Site *site, const Memo *memo) {
+    json_t *members = site->members ? NULL : json_loads(memo->content, 0, NULL);
+    for (size_t i = 0; i < json_array_size(members); i++) {
+        if (strcmp(text_in(json_array_get(members, i), "federate"), site->name) != 0) continue;
+        site->members = json_incref(members);
+        site->runner.options.detail = memo->detail;
+    }
+    json_decref(members);
+}
+
+static void take_order(Site *site, const Memo *memo) {
+    if (!site->members || (uint64_t)memo->run >= site->runner.study->job_count) return;
+    site->ordered = true;
+    site->errand = (Errand){.repeated = site->runs > 0 && site->job == (uint64_t)memo->run};
+    site->job = (uint64_t)memo->run;
+}
+
+/* Whoever watches the site may pause and resume it too, so only a change is passed on. */
+static void set_paused(Site *site, bool paused) {
+    if (paused != site->paused) (paused ? orr_pilot_pause : orr_pilot_resume)(pilot_of(site));
+    site->paused = paused;
+}
+
+static void take_halt(Site *site, const Memo *memo) {
+    Errand *errand = &site->errand;
+    bool own = strcmp(memo->federate, site->name) == 0;
+    if (own || memo->key.time < 0 || (errand->halts && !key_is_before(&memo->key, &errand->halt)))
+        return;
+    errand->halts = true;
+    errand->halt = memo->key;
+    orr_error_set(&errand->halt_reason, *memo->reason ? ORR_ERROR_MODEL : ORR_ERROR_NONE,
+                  (OrrPlace){0}, "%s", memo->reason);
+}
+
+static void take_stop(Site *site, const Memo *memo) {
+    if (!site->errand.going) return;
+    site->errand.told = true;
+    OrrError error;
+    orr_error_set(&error, ORR_ERROR_SYSTEM, (OrrPlace){0}, "%s", memo->reason);
+    if (*memo->reason) orr_pilot_fail(pilot_of(site), &error);
+    orr_pilot_interrupt(pilot_of(site));
+}
+
+static void take_finish(Site *site, const Memo *memo) {
+    if (*memo->federate && strcmp(memo->federate, site->name) != 0) return;
+    site->finished = site->errand.told = true;
+    if (*memo->reason) {
+        orr_error_set(&site->refusal, site->members ? ORR_ERROR_SYSTEM : ORR_ERROR_INPUT,
+                      (OrrPlace){0}, "%s", memo->reason);
+    }
+    if (site->federate.codec) orr_pilot_interrupt(pilot_of(site));
+}
+
+static void take_memo(Site *site, const Memo *memo) {
+    Errand *errand = &site->errand;
+    if (memo->kind == MEMO_ROLL_CALL) say_hello(site);
+    if (memo->kind == MEMO_START) take_start(site, memo);
+    if (memo->kind == MEMO_FINISH) take_finish(site, memo);
+    if (!site->members) return;
+    if (memo->kind == MEMO_RUN) take_order(site, memo);
+    if (memo->kind == MEMO_HALT) take_halt(site, memo);
+    if (memo->kind == MEMO_STOP) take_stop(site, memo);
+    if (memo->kind == MEMO_SAVE) site_save(site);
+    if (memo->kind == MEMO_PAUSE || memo->kind == MEMO_RESUME)
+        set_paused(site, memo->kind == MEMO_PAUSE);
+    if (memo->kind == MEMO_GO) {
+        errand->going = errand->went = true;
+        set_paused(site, memo->paused);
+        site_doubt(site);
+    }
+    if (memo->kind == MEMO_IDLE) {
+        errand->idle_peers++;
+        if (memo->time > errand->last_event) errand->last_event = memo->time;
+    }
+}
+
+static bool manage(Federate *federate, const OrrHlaCallback *callback, const Memo *memo) {
+    Site *site = (Site *)federate;
+    if (memo->kind != MEMO_KIND_COUNT) {
+        take_memo(site, memo);
+        return true;
+    }
+    if (callback->kind != ORR_HLA_REPORT_MEMBERS) return take_news_of_member(site, callback);
+    take_members(site, callback);
+    return true;
+}
+
+/* The site's life */
+
+/* The name of one that has just been killed stays taken for a while. */
+static bool enter(Site *site) {
+    double deadline = net_now() + site->liaison.patience;
+    while (!liaison_enter(&site->liaison, site->name, SITE_TYPE)) {
+        if (!liaison_failed_with(&site->liaison, "FederateNameAlreadyInUse"))
+            return federate_break(&site->federate);
+        if (!orr_pilot_poll(pilot_of(site))) return false;
+        if (net_now() > deadline) {
+            orr_error_set(&site->liaison.error, ORR_ERROR_INPUT, (OrrPlace){0},
+                          "%s is in the federation %s already; end that program, or name another "
+                          "federation",
+                          site->name, phrase_quote(site->liaison.federation).text);
+            return federate_break(&site->federate);
+        }
+        usleep(RETRY_MICROSECONDS);
+    }
+    return declare(site);
+}
+
+/* HLA time never goes back, but a federate that joins starts at 0. The model's classes come with
+ * the first run, when the sites are known to agree. */
+static bool join_again(Site *site) {
+    Liaison *liaison = &site->liaison;
+    OrrHlaModules modules = site->runs++ == 0 ? site->modules : (OrrHlaModules){0};
+    if (!liaison_resign(liaison) || !liaison_join(liaison, site->name, SITE_TYPE, modules))
+        return federate_break(&site->federate);
+    if (declare(site)) site_doubt(site);
+    return !site->federate.broken;
+}
+
+static void make_run(Site *site) {
+    OrrPilotStatus before = orr_pilot_status(pilot_of(site));
+    site->ordered = false;
+    site->errand.inputs_before = before.inputs;
+    if (!join_again(site)) return;
+    bool hurries = site->errand.repeated && before.speed > 0;
+    if (hurries) orr_pilot_set_speed(pilot_of(site), 0);
+    OrrError error;
+    if (!runner_run(&site->runner, site->job) && !fail_memory(&error))
+        orr_pilot_fail(pilot_of(site), &error);
+    if (hurries) orr_pilot_set_speed(pilot_of(site), before.speed);
+}
+
+void *site_serve(void *argument) {
+    Site *site = argument;
+    if (enter(site)) say_hello(site);
+    while (!site->finished && orr_pilot_poll(pilot_of(site))) {
+        federate_listen(&site->federate, SHORT_WAIT);
+        if (site->ordered) make_run(site);
+    }
+    if (site->members && !site->finished) site_tell_stop(site);
+    liaison_close(&site->liaison);
+    return NULL;
+}
+
+bool site_prepare(Site *site, const OrrFederationOptions *options, OrrError *error) {
+    site->options = options;
+    site->name = orr_scenario_sites(options->scenario)->own.name;
+    site->federate = (Federate){{.pilot = options->pilot}, &site->liaison, .manages = manage};
+    site->runner = (Runner){options->study, .report = site_report, .owner = site};
+    site->result.kind = MEMO_KIND_COUNT;
+    if (!federate_equip(&site->federate, options, &site->modules, error)) return false;
+    if (!liaison_connect(&site->liaison, options)) {
+        *error = site->liaison.error;
+        return false;
+    }
+    OrrPeer peer = site_as_peer(site);
+    return orr_pilot_add_peer(options->pilot, &peer, error);
+}
+
+void site_free(Site *site) {
+    liaison_close(&site->liaison);
+    federate_free(&site->federate);
+    federate_free_modules(site->modules);
+    runner_free(&site->runner);
+    json_decref(site->members);
+    free(site->description);
+    free(site->member_objects.items);
+    free(site->metrics.items);
+    free(site->last_records.items);
+}
