@@ -89,6 +89,13 @@ if(NOT ORRERY_SANITIZE)
   endforeach()
 endif()
 
+# The live feed, through the clients in examples/feed.
+foreach(name feed access)
+  add_test(NAME live_${name} COMMAND ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/live/test_${name}.mjs)
+  set_tests_properties(live_${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
+                       "ORRERY=$<TARGET_FILE:orrery_cli>;XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache")
+endforeach()
+
 # DIS beside other programs, and between network namespaces.
 foreach(name peers tshark)
   add_test(NAME dis_${name} COMMAND ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/dis/test_${name}.mjs)

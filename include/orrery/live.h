@@ -19,6 +19,9 @@ typedef struct OrrLive OrrLive;
 typedef struct OrrLiveOptions {
     const char *listen; /* HOST:PORT; 127.0.0.1 and a port that the system chooses */
 
+    /* One other site whose pages may open the feed, such as "http://localhost:8000". */
+    const char *origin;
+
     /* Of a run: orr_live_conclude goes on serving what has become of it. */
     bool lingers;
 
@@ -37,6 +40,9 @@ ORR_API const char *orr_live_address(const OrrLive *live);
 
 /* Whether other machines can reach it. */
 ORR_API bool orr_live_is_exposed(const OrrLive *live);
+
+/* A datagram that the run's DIS link has heard, for the feed. On the run's thread. Accepts NULL. */
+ORR_API void orr_live_hear(OrrLive *live, const void *datagram, size_t size);
 
 /* After the study. Tells clients of its end, and serves the report in `folder`, which may be NULL.
  * If it `lingers`, it then serves those results for as long as `goes_on` says. */

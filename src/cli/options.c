@@ -48,6 +48,8 @@ static const OptionText options[OPTION_END] = {
     [OPTION_OFFLINE] = {"--offline", NULL, "stay out of the DIS exercise, and run at full speed"},
     [OPTION_PDUS_IN] = {"--dis-in", "CAPTURE", "the same, with this capture as the exercise"},
     [OPTION_PDUS_OUT] = {"--dis-out", "FILE", "write the scenario's own PDUs to a new pcap file"},
+    [OPTION_ALLOW_ORIGIN] = {"--allow-origin", "URL",
+                             "let the pages of that site open the live feed too"},
     [OPTION_DIS_LISTEN] = {"--listen", "HOST:PORT",
                            "default 127.0.0.1:3000; 0.0.0.0 hears other machines and\n"
                            "broadcasts, and a multicast address joins that group"},

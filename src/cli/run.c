@@ -18,12 +18,14 @@ static const Syntax run_syntax = {
     "Ctrl-C keeps the results so far.\n"
     "Exit status: 0 done, 1 a requirement or the model fails, 2 bad input.",
     true,
-    {OPTION_SET,     OPTION_SEED,     OPTION_REPLICATIONS, OPTION_UNTIL,     OPTION_WORKERS,
-     OPTION_SYNC,    OPTION_MEMORY,   OPTION_OUT,          OPTION_REPLACE,   OPTION_JSON,
-     OPTION_PROFILE, OPTION_REALTIME, OPTION_SPEED,        OPTION_REPLAY,    OPTION_OFFLINE,
-     OPTION_PDUS_IN, OPTION_PDUS_OUT, OPTION_LIVE,         OPTION_LISTEN,    OPTION_PAUSED,
-     OPTION_RTI,     OPTION_FEDERATE, OPTION_FEDERATION,   OPTION_SITE_ONLY, OPTION_PASSWORD_FILE,
-     OPTION_TRUST,   OPTION_PATIENCE, OPTION_HELP}};
+    {OPTION_SET,          OPTION_SEED,          OPTION_REPLICATIONS, OPTION_UNTIL,
+     OPTION_WORKERS,      OPTION_SYNC,          OPTION_MEMORY,       OPTION_OUT,
+     OPTION_REPLACE,      OPTION_JSON,          OPTION_PROFILE,      OPTION_REALTIME,
+     OPTION_SPEED,        OPTION_REPLAY,        OPTION_OFFLINE,      OPTION_PDUS_IN,
+     OPTION_PDUS_OUT,     OPTION_LIVE,          OPTION_LISTEN,       OPTION_PAUSED,
+     OPTION_ALLOW_ORIGIN, OPTION_RTI,           OPTION_FEDERATE,     OPTION_FEDERATION,
+     OPTION_SITE_ONLY,    OPTION_PASSWORD_FILE, OPTION_TRUST,        OPTION_PATIENCE,
+     OPTION_HELP}};
 
 typedef struct Session {
     OrrCluster *cluster;
@@ -80,6 +82,10 @@ static bool make_pilot(Session *session) {
     return session->pilot != NULL;
 }
 
+static void show_packet(void *user, const OrrDisPacket *packet) {
+    orr_live_hear(((Session *)user)->live, packet->bytes, packet->size);
+}
+
 static bool join_exercise(Session *session) {
     const Arguments *arguments = &session->arguments;
     OrrExerciseOptions options = {.offline = arguments->given[OPTION_OFFLINE],
@@ -89,6 +95,7 @@ static bool join_exercise(Session *session) {
                                   .record = arguments->texts[OPTION_PDUS_OUT],
                                   .replace = arguments->given[OPTION_REPLACE],
                                   .on_notice = on_notice,
+                                  .on_packet = show_packet,
                                   .user = session};
     return orr_exercise_attach(session->pilot, session->study, &options, &session->error);
 }

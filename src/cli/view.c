@@ -18,7 +18,8 @@ static const Syntax syntax = {
     false,
     {OPTION_VARIANT, OPTION_RTI, OPTION_FEDERATION, OPTION_PASSWORD_FILE, OPTION_TRUST,
      OPTION_VIEW_DIS, OPTION_DIS_TO, OPTION_DIS_INTERFACE, OPTION_DIS_HOPS, OPTION_DIS_PORT,
-     OPTION_DIS_EXERCISE, OPTION_DIS_ENTITY, OPTION_DIS_NAMES, OPTION_LISTEN, OPTION_HELP}};
+     OPTION_DIS_EXERCISE, OPTION_DIS_ENTITY, OPTION_DIS_NAMES, OPTION_LISTEN, OPTION_ALLOW_ORIGIN,
+     OPTION_HELP}};
 
 static void print_address(void *stream, const OrrLive *live) {
     fprintf(stream, "Watch it at %s\n", orr_live_address(live));
@@ -36,6 +37,7 @@ static bool goes_on(void *stream) {
 
 OrrLiveOptions live_options(const Arguments *arguments) {
     return (OrrLiveOptions){.listen = arguments->texts[OPTION_LISTEN],
+                            .origin = arguments->texts[OPTION_ALLOW_ORIGIN],
                             .user = arguments->given[OPTION_JSON] ? stderr : stdout,
                             .on_ready = print_address,
                             .goes_on = goes_on};
@@ -47,11 +49,11 @@ static bool lingers(void) { return isatty(STDOUT_FILENO); }
 bool attach_live(const Arguments *arguments, OrrPilot *pilot, const char *name, OrrLive **live,
                  OrrError *error) {
     if (!arguments->given[OPTION_LIVE]) {
-        bool listens = arguments->given[OPTION_LISTEN];
-        return (!listens && !arguments->given[OPTION_PAUSED]) ||
-               orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0},
-                             "%s is for a run that is watched; add --live",
-                             listens ? "--listen" : "--paused");
+        const char *stray = arguments->given[OPTION_LISTEN] ? "--listen" : NULL;
+        if (arguments->given[OPTION_PAUSED]) stray = "--paused";
+        if (arguments->given[OPTION_ALLOW_ORIGIN]) stray = "--allow-origin";
+        return !stray || orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0},
+                                       "%s is for a run that is watched; add --live", stray);
     }
     OrrLiveOptions options = live_options(arguments);
     options.lingers = lingers();
@@ -84,12 +86,16 @@ static bool view_federation(const Arguments *arguments, const OrrLiveOptions *op
            orr_view_federation(&connection, texts[OPTION_FEDERATION], options, error);
 }
 
-/* Results are a folder, or one of its files. */
+/* Results are a folder, or one of its files. A scenario gets their advice too. */
 static bool is_capture(const char *path) {
+    static const char *const others[] = {".sqlite", ".html", ".csv", ".yaml", ".yml", NULL};
     struct stat status;
     if (!path || stat(path, &status) != 0 || S_ISDIR(status.st_mode)) return false;
     const char *extension = strrchr(path, '.');
-    return !extension || (strcmp(extension, ".sqlite") != 0 && strcmp(extension, ".html") != 0);
+    for (const char *const *other = others; extension && *other; other++) {
+        if (strcmp(extension, *other) == 0) return false;
+    }
+    return true;
 }
 
 static int view(const Arguments *arguments) {

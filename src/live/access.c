@@ -1,5 +1,7 @@
 #include "live/access.h"
 
+#include "base/fail.h"
+#include "base/phrase.h"
 #include "net/address.h"
 
 #include <arpa/inet.h>
@@ -33,8 +35,11 @@ static bool is_own_host(const Access *access, const char *header) {
            strcasecmp(name, access->machine) == 0;
 }
 
-static bool is_own_origin(const NetVisit *visit) {
+static bool is_own_origin(const Access *access, const NetVisit *visit) {
     static const char scheme[] = "http://";
+    if (visit->upgrade && visit->origin && *access->origin &&
+        strcasecmp(visit->origin, access->origin) == 0)
+        return true;
     return !visit->origin || (strncasecmp(visit->origin, scheme, strlen(scheme)) == 0 &&
                               strcasecmp(visit->origin + strlen(scheme), visit->host) == 0);
 }
@@ -45,10 +50,24 @@ static bool has_token(const Access *access, const char *path) {
            CRYPTO_memcmp(path + 1, access->token, TOKEN_LENGTH) == 0;
 }
 
+bool access_allow_origin(Access *access, const char *origin, OrrError *error) {
+    bool is_web = strncmp(origin, "http://", 7) == 0 || strncmp(origin, "https://", 8) == 0;
+    const char *host = is_web ? strchr(origin, '/') + 2 : origin;
+    size_t length = (size_t)(host - origin) + strcspn(host, "/");
+    if (!is_web || host == origin + length || length >= sizeof access->origin ||
+        strchr(host, '*')) {
+        return FAIL_INPUT(error, (OrrPlace){0},
+                          "%s is not the origin of a page; name one, such as http://localhost:8000",
+                          phrase_quote(origin).text);
+    }
+    *(char *)mempcpy(access->origin, origin, length) = '\0';
+    return true;
+}
+
 const char *access_check(const Access *access, const NetVisit *visit, const char **reason) {
     if (!is_own_host(access, visit->host)) {
         *reason = "This server does not go by that name. Use the address that Orrery printed.\n";
-    } else if (!is_own_origin(visit)) {
+    } else if (!is_own_origin(access, visit)) {
         *reason = "Pages from elsewhere may not use this server.\n";
     } else if (!has_token(access, visit->path)) {
         *reason = "Use the whole address that Orrery printed, with its token and the last slash.\n";

@@ -2,13 +2,14 @@
 #include "base/fail.h"
 #include "base/phrase.h"
 #include "dis/tools/source.h"
+#include "live/pdus.h"
 #include "live/theatre.h"
 
 #include <poll.h>
 #include <stdlib.h>
 #include <xxhash.h>
 
-enum { KEPT_PDUS = 1000, AWAITED_ECHOES = 256, REST_MILLISECONDS = 5 };
+enum { AWAITED_ECHOES = 256, REST_MILLISECONDS = 5 };
 
 /* Of a capture, all of which a browser must hold. */
 enum { MOST_ROWS = 500000 };
@@ -23,7 +24,6 @@ typedef struct Exercise {
     Theatre theatre;
     OrrDisScribe *reader; /* of clients' PDUs, which the writer must leave as they are */
     OrrDisScribe *writer;
-    LiveTable *pdus;
     bool pdus_wanted;
     size_t sent;
     uint64_t echoes[AWAITED_ECHOES]; /* hashes of the latest that it sent, which may come back */
@@ -35,10 +35,8 @@ static double elapsed(const Exercise *exercise) {
 
 static void take_pdu(Exercise *exercise, const OrrDisPdu *pdu, const char *direction) {
     theatre_take(&exercise->theatre, pdu);
-    if (!exercise->pdus_wanted) return;
-    const char *line = orr_dis_to_json(exercise->writer, pdu, NULL, NULL);
-    live_put(exercise->live, exercise->pdus,
-             (LiveCell[]){LIVE_NUMBER(elapsed(exercise)), LIVE_TEXT(direction), LIVE_JSON(line)});
+    if (exercise->pdus_wanted)
+        pdus_put(exercise->live, exercise->writer, elapsed(exercise), direction, pdu);
 }
 
 static void take_packet(Exercise *exercise) {
@@ -113,27 +111,14 @@ static bool is_echo(Exercise *exercise, const OrrDisPacket *packet) {
     return false;
 }
 
-/* A PDU without a timestamp gets the present one, as receivers order states by it. */
-static bool send_pdu(Exercise *exercise, const json_t *given, OrrError *error) {
-    if (!json_is_object(given))
-        return FAIL_INPUT(error, (OrrPlace){0},
-                          "`pdu` is missing; give an object as `orrery dis decode` prints it");
-    char *text = json_dumps(given, JSON_COMPACT);
-    if (!text) return fail_memory(error);
-    const OrrDisPdu *read =
-        orr_dis_from_json(exercise->reader, text, strlen(text), (OrrPlace){0}, error);
-    free(text);
-    if (!read) return false;
-    OrrDisPdu pdu = *read;
-    if (!json_object_get(given, "timestamp"))
-        pdu.timestamp = orr_dis_timestamp(orr_dis_now(), false);
+static bool send_pdu(Exercise *exercise, const LiveRequest *request, OrrError *error) {
+    OrrDisPdu pdu;
     uint8_t bytes[ORR_DIS_LARGEST];
-    size_t size = orr_dis_encode(&pdu, bytes, sizeof bytes, error);
+    if (!pdus_read(exercise->reader, request, &pdu, bytes, error)) return false;
+    size_t size = pdu.length;
     OrrDisLink *link = exercise->source->link;
-    if (!size || !orr_dis_queue_bytes(link, bytes, size, error) || !orr_dis_flush(link, error))
-        return false;
+    if (!orr_dis_queue_bytes(link, bytes, size, error) || !orr_dis_flush(link, error)) return false;
     exercise->echoes[exercise->sent++ % AWAITED_ECHOES] = XXH3_64bits(bytes, size);
-    pdu.length = (uint16_t)size;
     if (orr_dis_filter_passes(&exercise->job->filter, &pdu)) take_pdu(exercise, &pdu, "out");
     return true;
 }
@@ -146,7 +131,7 @@ static void answer_requests(Exercise *exercise) {
         if (!request) return;
         if (strcmp(request->type, "pdu") != 0) {
             live_refuse_type(exercise->live, request, LIVE_NAMES("pdu"));
-        } else if (send_pdu(exercise, json_object_get(request->message, "pdu"), &error)) {
+        } else if (send_pdu(exercise, request, &error)) {
             live_reply(exercise->live, request, NULL);
         } else {
             live_refuse(exercise->live, request, &error);
@@ -189,9 +174,7 @@ static bool show_network(Exercise *exercise, const OrrLiveOptions *options, OrrE
     if (!exercise->reader || !exercise->writer) return false;
     if (job->on_listening) job->on_listening(job->user, endpoint);
     if (!begin(exercise, options, name.text, error)) return false;
-    exercise->pdus =
-        live_table(exercise->live, &(LiveTableSpec){"pdus", LIVE_NAMES("time", "direction", "pdu"),
-                                                    .keep = KEPT_PDUS});
+    pdus_table(exercise->live);
     follow(exercise);
     return true;
 }

@@ -209,6 +209,8 @@ static bool begin_serving(OrrLive *live, OrrError *error) {
     if (!net_address_read(given, strlen(given), &listening.address, error)) return false;
     listening.address.scheme = NET_WS;
     if (listening.address.port == NET_NO_PORT) listening.address.port = 0;
+    const char *origin = live->options.origin;
+    if (origin && !access_allow_origin(&live->access, origin, error)) return false;
     if (!make_token(&live->access, error)) return false;
     live->listener = net_listen(&live->loop, &listening, error);
     if (!live->listener) return false;

@@ -12,8 +12,9 @@ struct OrrLive {
     OrrLiveOptions options;
     char address[sizeof(Access) + 32];
     Access access;
-    Map row_tables; /* rows.c's */
-    Board *earlier; /* of the run, once its results are served */
+    struct Watcher *watcher; /* of a run, until its pilot is gone */
+    Map row_tables;          /* rows.c's */
+    Board *earlier;          /* of the run, once its results are served */
 
     /* The lock guards these, and what the audience's board shares with its readers. */
     pthread_mutex_t lock;

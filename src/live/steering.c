@@ -101,6 +101,10 @@ static bool sample(Order *order) {
                                   &order->error);
 }
 
+static bool give_pdu(Order *order) {
+    return traffic_give(order->watcher, order->request, &order->error);
+}
+
 static void log_command(Order *order, double time, const char *name, const char *with) {
     OrrLive *live = order->watcher->live;
     LiveTableSpec spec = {"inputs", LIVE_NAMES("time", "name", "with"), .keep = LOGGED_INPUTS};
@@ -161,9 +165,10 @@ static bool query(Order *order) {
 void watcher_obey(Watcher *watcher, LiveRequest *request) {
     static const char *const types[] = {"pause",    "resume",       "step", "speed",
                                         "pause_at", "cancel_pause", "stop", "sample",
-                                        "command",  "query",        NULL};
-    static bool (*const actions[])(Order *) = {pause_run,    resume, step,   set_speed, pause_at,
-                                               cancel_pause, stop,   sample, command,   query};
+                                        "command",  "query",        "pdu",  NULL};
+    static bool (*const actions[])(Order *) = {pause_run, resume,       step,    set_speed,
+                                               pause_at,  cancel_pause, stop,    sample,
+                                               command,   query,        give_pdu};
     size_t i = 0;
     while (types[i] && strcmp(types[i], request->type) != 0) i++;
     if (!types[i]) {

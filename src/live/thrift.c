@@ -40,16 +40,22 @@ void thrift_forgive(Thrift *thrift) {
     thrift->rest = first_rest;
 }
 
-bool thrift_streams(Thrift *thrift, bool subscribed, double event_rate) {
-    if (thrift->rows < 0) {
-        thrift->rows = 0;
-        thrift->rests_until = thrift->now + thrift->rest;
-        thrift->rest = fmin(2 * thrift->rest, longest_rest);
-        return false;
-    }
+/* Starting again takes a whole picture, so a run near the limit must not do it often. */
+static bool stop_streaming(Thrift *thrift) {
+    thrift->rows = fmax(thrift->rows, 0);
+    thrift->rests_until = thrift->now + thrift->rest;
+    thrift->rest = fmin(2 * thrift->rest, longest_rest);
+    return false;
+}
+
+bool thrift_streams(Thrift *thrift, bool streaming, bool subscribed, double event_rate) {
+    if (thrift->rows < 0) return stop_streaming(thrift);
     if (thrift->gait == GAIT_HELD) return true;
     if (thrift->now < thrift->rests_until) return false;
-    return thrift->gait == GAIT_PACED || (subscribed && event_rate < slow_event_rate);
+    if (thrift->gait == GAIT_PACED) return true;
+    bool cheap = subscribed && event_rate < slow_event_rate;
+    if (streaming) return cheap || stop_streaming(thrift);
+    return cheap && thrift_affords(thrift, &thrift->picture, 0);
 }
 
 bool thrift_affords(const Thrift *thrift, const Allowance *allowance, double interval) {

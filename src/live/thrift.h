@@ -32,7 +32,7 @@ void thrift_advance(Thrift *thrift, double now, Gait gait);
 void thrift_forgive(Thrift *thrift);
 
 /* Whether to stream from now on. `event_rate` is by the wall clock. */
-bool thrift_streams(Thrift *thrift, bool subscribed, double event_rate);
+bool thrift_streams(Thrift *thrift, bool streaming, bool subscribed, double event_rate);
 
 static inline bool thrift_takes_row(Thrift *thrift) {
     return thrift->rows >= 0 && --thrift->rows >= 0;

@@ -34,6 +34,7 @@ static void on_effect(void *state, const OrrEffect *effect) {
     Watcher *watcher = state;
     if (effect->kind == ORR_EFFECT_TEXT && thrift_takes_row(&watcher->thrift))
         put_line(watcher, effect);
+    if (effect->kind == ORR_EFFECT_DATA) traffic_take_effect(watcher, effect);
     if (effect->kind != ORR_EFFECT_ROW) return;
     if (watcher->answers) {
         watcher_take_answer(watcher, effect);
@@ -65,7 +66,8 @@ static void set_streaming(Watcher *watcher, bool streaming) {
 static Gait gait_of(const Watcher *watcher) {
     const OrrPilotStatus *status = &watcher->status;
     if (status->paused) return GAIT_HELD;
-    bool keeps_pace = status->speed > 0 && status->lag < tolerable_lag;
+    bool keeps_pace =
+        status->speed > 0 && status->lag < tolerable_lag + 2 * watcher->thrift.picture.cost;
     return keeps_pace || watcher->stepping ? GAIT_PACED : GAIT_FLAT_OUT;
 }
 
@@ -78,8 +80,10 @@ static void look(Watcher *watcher, double now, bool subscribed) {
     Thrift *thrift = &watcher->thrift;
     thrift_advance(thrift, now, gait_of(watcher));
     if (subscribed) describe(watcher);
+    traffic_look(watcher);
     if (now >= watcher->gauged_at + gauge_interval) watcher_gauge(watcher, now);
-    set_streaming(watcher, thrift_streams(thrift, subscribed, watcher->event_rate));
+    set_streaming(watcher,
+                  thrift_streams(thrift, watcher->streaming, subscribed, watcher->event_rate));
     if (subscribed && !watcher->streaming && watcher->shown_at != watcher->status.time &&
         thrift_affords(thrift, &thrift->picture, picture_interval))
         show(watcher);
@@ -87,8 +91,19 @@ static void look(Watcher *watcher, double now, bool subscribed) {
         watcher_sample(watcher);
 }
 
-static void commit(Watcher *watcher, const char *state) {
-    put_status(watcher->live, &watcher->status, state, watcher->streaming);
+static bool has_changed(const Watcher *watcher) {
+    const OrrPilotStatus *now = &watcher->status;
+    const OrrPilotStatus *told = &watcher->told;
+    return now->time != told->time || now->paused != told->paused || now->speed != told->speed ||
+           now->lag != told->lag || now->pause_count != told->pause_count ||
+           now->replaying != told->replaying || watcher->streaming != watcher->told_streaming;
+}
+
+static void commit(Watcher *watcher, const char *state, bool only_news) {
+    if (!only_news || has_changed(watcher))
+        put_status(watcher->live, &watcher->status, state, watcher->streaming);
+    watcher->told = watcher->status;
+    watcher->told_streaming = watcher->streaming;
     live_commit(watcher->live, watcher->status.seconds);
     watcher->committed_at = net_now();
 }
@@ -97,7 +112,7 @@ void watcher_publish(Watcher *watcher) {
     watcher->status = orr_pilot_status(watcher->pilot);
     watcher->stepping &= !watcher->status.paused;
     look(watcher, net_now(), live_is_wanted(watcher->live, NULL));
-    commit(watcher, watcher->status.paused ? "paused" : "running");
+    commit(watcher, watcher->status.paused ? "paused" : "running", true);
 }
 
 static void on_begin(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
@@ -115,7 +130,7 @@ static void on_begin(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
     watcher->began = watcher->gauged_at = now;
     watcher->load = (OrrLoad){0};
     watcher->event_rate = INFINITY;
-    watcher->shown_at = watcher->sampled_at = ORR_NEVER;
+    watcher->shown_at = watcher->sampled_at = watcher->told.time = ORR_NEVER;
     watcher->streaming = watcher->described = false;
     watcher->starting = true;
     watcher->showing = entities <= MOST_ENTITIES_AT_START;
@@ -125,6 +140,7 @@ static void on_begin(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
                                        until == ORR_NEVER ? NAN : (double)until / per_second,
                                        (double)orr_model_warmup(model) / per_second,
                                        voyage->variant, voyage->replication, voyage->run_count});
+    traffic_begin(watcher);
     live_take_requests_for(watcher->live, pilot);
 }
 
@@ -166,7 +182,8 @@ static void on_end(void *state, OrrPilot *pilot, const OrrVoyage *voyage, const 
     Watcher *watcher = state;
     (void)pilot, (void)voyage;
     if (result) watcher->status.seconds = fmax(0, (double)result->time / watcher->ticks_per_second);
-    commit(watcher, "ended");
+    traffic_end(watcher);
+    commit(watcher, "ended", false);
     live_refuse_all(watcher->live, "the run has ended");
 }
 
@@ -174,6 +191,8 @@ static void on_close(void *state) {
     Watcher *watcher = state;
     live_refuse_all(watcher->live, "the run has ended");
     for (size_t i = 0; i < MOST_CLIENTS; i++) free(watcher->samplings[i].metrics.items);
+    traffic_end(watcher);
+    watcher->live->watcher = NULL;
     free(watcher);
 }
 
@@ -190,6 +209,7 @@ OrrLive *orr_live_attach(OrrPilot *pilot, const char *name, const OrrLiveOptions
         orr_live_destroy(live);
         return NULL;
     }
+    live->watcher = watcher;
     live_announce(live);
     return live;
 }

@@ -10,6 +10,8 @@ typedef struct Sampling {
     ARRAY(size_t) metrics;
 } Sampling;
 
+typedef struct Traffic Traffic;
+
 typedef struct Watcher {
     OrrLive *live;
     const char *name;
@@ -17,6 +19,8 @@ typedef struct Watcher {
     OrrVoyage voyage;
     double ticks_per_second;
     OrrPilotStatus status;
+    OrrPilotStatus told;
+    bool told_streaming;
     bool starting; /* its first turn is still to come */
     bool stepping;
 
@@ -35,6 +39,8 @@ typedef struct Watcher {
     Sampling samplings[MOST_CLIENTS];
     OrrTime sampled_at;
 
+    Traffic *traffic; /* NULL without DIS */
+
     json_t *answers; /* of the query that is being asked */
     size_t omitted_answers;
 } Watcher;
@@ -45,6 +51,13 @@ void watcher_publish(Watcher *watcher);
 /* Requests (steering.c) */
 void watcher_obey(Watcher *watcher, LiveRequest *request);
 void watcher_take_answer(Watcher *watcher, const OrrEffect *effect);
+
+/* DIS (traffic.c) */
+void traffic_begin(Watcher *watcher);
+void traffic_end(Watcher *watcher);
+void traffic_look(Watcher *watcher);
+void traffic_take_effect(Watcher *watcher, const OrrEffect *effect);
+bool traffic_give(Watcher *watcher, const LiveRequest *request, OrrError *error);
 
 /* The tables that describe a run (catalogue.c) */
 

@@ -61,6 +61,7 @@ static bool fail_listening(const NetAddress *address, OrrError *error) {
 static bool bind_endpoint(NetListener *listener, const NetListening *listening,
                           const struct addrinfo *endpoint, OrrError *error) {
     NetAddress address = listening->address;
+    if (listening->site) address.scheme = NET_TCP; /* users know it as a page's */
     if (listening->only_loopback && !net_is_loopback(endpoint->ai_addr)) {
         return FAIL_INPUT(error, (OrrPlace){0}, "other machines could reach %s; %s",
                           net_address_text(&address).text, listening->only_loopback);

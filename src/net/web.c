@@ -4,16 +4,16 @@
 #include "base/fail.h"
 
 #include <libwebsockets.h>
-#include <unistd.h>
 
-enum { MOST_VISITORS = 128 };
+enum { MOST_STRANGERS = 64, MOST_SITE_CONNECTIONS = 256 };
 
 struct NetWeb {
     struct lws_context *context; /* libwebsockets clears it when it is gone */
     struct lws_vhost *host;
     const NetHandler *handler;
     const NetSite *site;
-    struct lws *visitors[MOST_VISITORS]; /* a site's connections */
+    struct lws *strangers[MOST_STRANGERS]; /* a site's latest connections that are no streams */
+    size_t adopted;
     void *loop;
     ARRAY(uint8_t) message; /* after the room that libwebsockets wants for its header */
 };
@@ -123,17 +123,14 @@ static void receive(WebStream *socket, const uint8_t *bytes, size_t size) {
     }
 }
 
-/* With NULL, a free place. NULL if there is none. */
-static struct lws **find_visitor(NetWeb *web, const struct lws *connection) {
-    for (size_t i = 0; i < MOST_VISITORS; i++) {
-        if (web->visitors[i] == connection) return &web->visitors[i];
+static void forget_stranger(NetWeb *web, const struct lws *connection) {
+    for (size_t i = 0; i < MOST_STRANGERS; i++) {
+        if (web->strangers[i] == connection) web->strangers[i] = NULL;
     }
-    return NULL;
 }
 
 static int on_site_event(NetWeb *web, struct lws *connection, enum lws_callback_reasons reason,
                          WebStream *socket, const char *text) {
-    struct lws **visitor = NULL;
     switch (reason) {
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
         return net_site_admit(web->site, connection, text);
@@ -142,8 +139,7 @@ static int on_site_event(NetWeb *web, struct lws *connection, enum lws_callback_
     case LWS_CALLBACK_HTTP_WRITEABLE:
         return socket ? net_site_continue(connection, &socket->download) : -1;
     case LWS_CALLBACK_WSI_DESTROY:
-        visitor = find_visitor(web, connection);
-        if (visitor) *visitor = NULL;
+        forget_stranger(web, connection);
         return 0;
     default:
         return 0;
@@ -159,6 +155,7 @@ static int on_event(struct lws *connection, enum lws_callback_reasons reason, vo
     case LWS_CALLBACK_FILTER_PROTOCOL_CONNECTION:
         return !web->site && lws_hdr_total_length(connection, WSI_TOKEN_ORIGIN) > 0;
     case LWS_CALLBACK_ESTABLISHED:
+        forget_stranger(web, connection);
         return open_stream(web, socket, connection) ? 0 : -1;
     case LWS_CALLBACK_RECEIVE:
         receive(socket, bytes, size);
@@ -202,7 +199,7 @@ NetWeb *net_web_create(uv_loop_t *loop, const NetHandler *handler, const NetSite
         .ssl_private_key_filepath = key,
         .alpn = "http/1.1",
         .retry_and_idle_policy = site ? &drop_the_vanished : &never_idle,
-        .fd_limit_per_thread = site ? 2 * MOST_VISITORS : 0,
+        .fd_limit_per_thread = site ? MOST_SITE_CONNECTIONS : 0,
         .foreign_loops = &web->loop,
         .pcontext = &web->context,
         .gid = -1,
@@ -220,12 +217,10 @@ NetWeb *net_web_create(uv_loop_t *loop, const NetHandler *handler, const NetSite
     return NULL;
 }
 
+/* The oldest stranger makes way, so that connections that say nothing lock nobody out. */
 void net_web_adopt(NetWeb *web, int descriptor) {
-    struct lws **place = find_visitor(web, NULL);
-    if (!place) {
-        close(descriptor);
-        return;
-    }
+    struct lws **place = &web->strangers[web->adopted++ % MOST_STRANGERS];
+    if (*place) lws_set_timeout(*place, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_SYNC);
     struct lws *connection = lws_adopt_socket_vhost(web->host, descriptor);
     if (web->site) *place = connection;
 }

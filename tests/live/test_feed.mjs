@@ -1,0 +1,285 @@
+// The protocol of docs/feed.md, and what watching and steering do to a run.
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { afterEach, test } from "node:test";
+import { connect } from "../../examples/feed/feed.mjs";
+import {
+  endChildren,
+  orrery,
+  program,
+  root,
+  save,
+  scratch,
+  serve,
+  shop,
+  watch,
+} from "./support.mjs";
+
+afterEach(endChildren);
+
+const example = (name) => join(root, `examples/${name}/${name}.yaml`);
+const plain = (...words) => JSON.parse(orrery("run", ...words, "--json").stdout);
+
+/** A results database, but for what depends on the wall clock. */
+function stored(folder) {
+  return execFileSync("sqlite3", [join(scratch, folder, "results.sqlite"), ".dump"], {
+    encoding: "utf8",
+    maxBuffer: 1 << 28,
+  }).replace(/^INSERT INTO (study|replications) .*$/gm, "");
+}
+
+test("a client gets every change in order, and one that comes late catches up", async () => {
+  const run = await watch([shop]);
+  const { feed } = run;
+  assert.deepEqual(feed.hello, { type: "hello", protocol: 1, kind: "run", name: "<Shop>" });
+  const starts = [];
+  feed.on(
+    "put",
+    (table, row) => table === "states" && row.state === "busy" && starts.push(row.time),
+  );
+  await run.step("10.25 min");
+  assert.deepEqual(starts, [60, 120, 180, 240, 300, 360, 420, 480, 540, 600]);
+  assert.equal(run.status().time, 615);
+
+  const late = await connect(run.address);
+  await late.request("subscribe", { tables: ["states", "history"], components: ["lathe"] });
+  await late.until(() => late.rows("states").length);
+  assert.deepEqual(late.rows("states"), feed.rows("states"));
+  assert.ok(late.rows("history").every((row) => row.component === "lathe"));
+  assert.ok(late.tables.has("status") && late.rows("status").length === 0);
+
+  await run.step();
+  assert.equal(run.status().time, 630);
+  await feed.request("sample", { metrics: ["done.count"] });
+  assert.deepEqual(feed.rows("samples"), [{ time: 630, name: "done.count", value: 10 }]);
+  assert.deepEqual(
+    feed.rows("components").map((row) => row.name),
+    ["done", "door", "lathe", "line", "plant"],
+  );
+  assert.equal(feed.rows("edges").filter((edge) => edge.flow).length, 3);
+  const breaking = feed
+    .rows("commands")
+    .find((row) => row.type === "machine" && row.name === "break");
+  assert.equal(breaking.fields.find((field) => field.name === "for").unit, "s");
+
+  await feed.request("pause_at", { time: "1 h" });
+  await feed.request("pause_at", { time: 1800 });
+  await feed.request("cancel_pause", { time: 1800 });
+  assert.deepEqual(run.status().pauses, [3600]);
+  await feed.request("speed", { factor: 50000 });
+  await feed.request("resume");
+  await run.rest();
+  assert.equal(run.status().time, 3600);
+  await feed.until(() => feed.rows("engine")[0]?.time === 3600);
+  assert.equal(feed.rows("workers")[0].events, feed.rows("engine")[0].events);
+
+  const result = await run.finish();
+  await feed.until(() => feed.rows("result").length);
+  assert.equal(feed.rows("result")[0].digest, result.digest);
+  assert.equal(result.digest, plain(shop).digest);
+});
+
+test("bad requests get clear errors, and change nothing", async () => {
+  const run = await watch([shop]);
+  await run.step(100);
+  const refusals = [
+    ["pasue", {}, /did you mean 'pause'/],
+    [7, {}, /an object with a `type`/],
+    ["subscribe", { tables: "states" }, /list of up to 256 names/],
+    ["step", { seconds: -1 }, /0 or more seconds/],
+    ["step", { seconds: "3 kg" }, /^seconds: /],
+    ["speed", { factor: "fast" }, /must be a number/],
+    ["pause_at", { time: 50 }, /has passed/],
+    ["pause_at", { time: 1e300 }, /end of the clock/],
+    ["command", { name: "lathe.brake" }, /did you mean 'break'/],
+    ["command", { name: "lathe.break", with: { for: "long" } }, /long/],
+    ["command", { name: "lathe.break", with: "1 h" }, /must be an object/],
+    ["command", { name: "lathe.break", time: 100 }, /has passed/],
+    ["query", { name: "lath.status" }, /did you mean 'lathe'/],
+    ["query", {}, /`name` must be a text/],
+    ["sample", { metrics: ["done.cuont"] }, /did you mean 'done.count'/],
+    ["pdu", { pdu: { type: 1 } }, /has no DIS link/],
+  ];
+  // More than are taken at once.
+  const all = [...refusals, ...refusals, ...refusals];
+  await Promise.all(
+    all.map(([type, members, error]) =>
+      assert.rejects(run.feed.request(type, members), { message: error }),
+    ),
+  );
+  assert.equal((await run.finish()).digest, plain(shop).digest);
+});
+
+const twins = save(
+  "twins.yaml",
+  `until: 2 h
+entities:
+  shop:
+    count: 4
+    components:
+      door: {type: source, every: 1 min, to: lathe, when_full: drop}
+      lathe: {type: machine, time: 30 s, to: road}
+      road: {type: delay, time: 1 min, to: depot.done}
+  depot:
+    components:
+      done: {type: sink}
+`,
+);
+
+const hasMpi = existsSync(join(dirname(program), "liborrery-mpi.so"));
+
+test("a command has one effect in every mode, and is replayed", async () => {
+  const modes = ["sequential", "buckets", "breathing-buckets", "time-warp", "breathing-warp"];
+  const cases = modes.map((mode) => [mode, undefined]);
+  if (hasMpi) cases.push(["time-warp", ["mpiexec", "-n", "2", program]]);
+  const digests = new Set();
+  for (const [mode, launcher] of cases) {
+    const words = [twins, "--sync", mode, "--workers", "2", "--out", "steered", "--replace"];
+    const run = await watch(words, ["states", "inputs"], launcher);
+    await run.step(1000);
+    const order = { name: "shop[3].lathe.break", with: { for: "30 min" }, time: 1200 };
+    assert.equal((await run.feed.request("command", order)).time, 1200);
+    assert.deepEqual(run.feed.rows("inputs"), [order]);
+    await run.step(500);
+    const down = run.feed.rows("states").filter((row) => row.state === "down");
+    assert.deepEqual(
+      down.map((row) => [row.component, row.time]),
+      [["shop[3].lathe", 1200]],
+    );
+    const { answers } = await run.feed.request("query", { name: "shop[3].lathe.status" });
+    assert.ok(answers.length && answers.every((part) => part.component === "shop[3].lathe"));
+    const result = await run.finish();
+    assert.ok(Math.abs(result.metrics["shop.lathe.down"].mean - 1 / 16) < 1e-12, mode);
+    digests.add(result.digest);
+  }
+  assert.deepEqual([...digests], [plain(twins, "--replay", "steered").digest]);
+});
+
+test("watching on and off leaves the digest and the stored results alone", async () => {
+  const crowd = [
+    "--set",
+    "aircraft=230",
+    "--set",
+    "range=100km",
+    "--sync",
+    "time-warp",
+    "--workers",
+    "2",
+  ];
+  const cases = [
+    [shop, 7200, "lathe.status"],
+    [example("aodv"), 20, undefined],
+    [example("three-servos"), 0.2, undefined],
+    [example("fleet"), 60, "ship0.position", ...crowd],
+  ];
+  for (const [file, until, query, ...options] of cases) {
+    const words = [file, "--until", `${until} s`, "--replications", "1", "--replace", ...options];
+    const run = await watch([...words, "--out", "watched"]);
+    await run.step(until / 4);
+    if (query) await run.feed.request("query", { name: query });
+    await run.feed.request("pause_at", { time: until / 2 });
+    await run.feed.request("resume");
+    await run.rest();
+    if (options.length) assert.equal(run.feed.rows("objects").length, 234);
+    await run.step(until / 4);
+    assert.equal((await run.finish()).digest, plain(...words, "--out", "unwatched").digest);
+    assert.ok(stored("watched") === stored("unwatched"), file);
+  }
+});
+
+test("a run that goes flat out is shown but not streamed, until it is paused", async () => {
+  const run = await watch([shop, "--until", "100000 d"], ["states"]);
+  await run.feed.request("resume");
+  assert.equal(run.status().streaming, false);
+  await run.feed.until(() => run.status().time > 0);
+  await run.feed.request("pause");
+  await run.rest();
+  const { time, streaming } = run.status();
+  assert.equal(streaming, true);
+  assert.equal(run.feed.rows("states")[0].state, time % 60 < 30 ? "busy" : "starved");
+  const result = await run.finish("stop");
+  assert.equal(result.metrics["done.count"].mean, Math.floor((time - 30) / 60));
+});
+
+test("a run's PDUs pass both ways, and a client's entity is sensed", async () => {
+  const words = [example("exercise"), "--offline", "--until", "30 s"];
+  orrery("run", ...words, "--set", "dis.site=5", "--dis-out", "others.pcap", "--json");
+  const hearing = await watch([...words, "--dis-in", "others.pcap"], ["pdus"]);
+  await hearing.step(10);
+  const sites = hearing.feed
+    .rows("pdus")
+    .map((row) => `${row.direction} ${row.pdu.entity?.site ?? ""}`);
+  assert.ok(sites.includes("in 5") && sites.includes("out 1") && !sites.includes("in 1"));
+  await hearing.finish("stop");
+
+  const run = await watch([...words, "--out", "joined"], ["pdus", "detections"]);
+  await run.step(10);
+  const tank = run.feed.rows("pdus").find(({ pdu }) => pdu.marking?.text === "T72-1").pdu;
+  await assert.rejects(run.feed.request("pdu", { pdu: tank }), /are the run's/);
+  await assert.rejects(run.feed.request("pdu", { pdu: { ...tank, exercise: 2 } }), /exercise 2/);
+  await run.feed.request("pdu", {
+    pdu: { ...tank, entity: { site: 9, application: 1, entity: 1 } },
+  });
+  assert.equal(run.feed.rows("pdus").at(-1).direction, "in");
+  const steered = await run.finish();
+  const detections = (result) => result.metrics["helicopter.radar.detections"].mean;
+  assert.ok(detections(steered) > detections(plain(...words)));
+  assert.equal(plain(...words, "--replay", "joined").digest, steered.digest);
+});
+
+test("orrery view serves the newest result, whole, with its report", async () => {
+  assert.match(orrery("view").stderr, /no results in results\//);
+  assert.match(orrery("view", shop).stderr, /orrery run .*--live/);
+  assert.match(orrery("view", ".").stderr, /these are not results/);
+  orrery("run", twins);
+  orrery("run", shop);
+  assert.match(orrery("view", "--variant", "9").stderr, /there is no variant '9'/);
+  const view = await serve(["view"]);
+  const feed = await connect(view.address);
+  assert.deepEqual([feed.hello.kind, feed.hello.name], ["result", "<Shop>"]);
+  await feed.request("subscribe", { tables: ["*"] });
+  await assert.rejects(feed.request("pause"), /recording/);
+  await feed.until(() => feed.rows("states").length);
+  const busy = feed.rows("states").filter((row) => row.state === "busy");
+  assert.ok(
+    busy.length >= 119 &&
+      busy.slice(0, 119).every((row, i) => row.time === 60 * (i + 1) && row.duration === 30),
+  );
+  assert.equal(feed.rows("run")[0].until, 7200);
+  assert.deepEqual(feed.rows("edges")[0], { from: "door", to: "line", label: "to", flow: true });
+  assert.match(await (await fetch(`${view.address}report`)).text(), /Orrery report/);
+  view.child.kill("SIGINT");
+  assert.equal((await view.ended).status, 0);
+});
+
+test("on a terminal the finished result is served until Ctrl-C", async () => {
+  const line = `exec '${program}' run ${shop} --live --out lingering`;
+  const run = await serve(["-qefc", line, "/dev/null"], ["script"]);
+  await run.printed(/until Ctrl-C/);
+  let feed;
+  do {
+    feed?.close();
+    feed = await connect(run.address);
+  } while (feed.hello.kind !== "result");
+  await feed.request("subscribe", { tables: ["result"] });
+  await feed.until(() => feed.rows("result").length);
+  const report = await (await fetch(`${run.address}report`)).text();
+  assert.equal(report, readFileSync(join(scratch, "lingering/report.html"), "utf8"));
+  run.child.stdin.write("\x03");
+  assert.equal((await run.ended).status, 0);
+});
+
+test("the example follows and steers a run", async () => {
+  const run = await serve(["run", shop, "--live", "--paused", "--json"]);
+  const script = join(root, "examples/feed/steer.mjs");
+  const { stdout, status } = spawnSync(process.execPath, [script, run.address, "lathe"], {
+    encoding: "utf8",
+  });
+  assert.equal(status, 0);
+  const result = JSON.parse((await run.ended).stdout);
+  assert.match(stdout, /^3600\.0 s: lathe is down$/m);
+  assert.ok(stdout.includes(result.digest));
+  assert.ok(Math.abs(result.metrics["lathe.down"].mean - 1 / 6) < 1e-9);
+});
