@@ -207,7 +207,7 @@ static void take_guest_callback(Federate *federate, const OrrHlaCallback *callba
 }
 
 static void take_callback(Federate *federate, const OrrHlaCallback *callback) {
-    federate->arrivals += callback->timed;
+    federate->arrivals += callback->timed && callback->kind != ORR_HLA_GRANT;
     if (callback->kind == ORR_HLA_GRANT) {
         take_grant(federate, callback->time);
     } else if (callback->kind == ORR_HLA_REGULATION_ENABLED ||
