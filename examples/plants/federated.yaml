@@ -3,7 +3,7 @@
 #
 #   orrery federation run federated.yaml                            both, on this machine
 #   orrery run federated.yaml --rti HOST:PORT --federate plant_a    one of them
-#   orrery fom export federated.yaml --federate plant_a             for another simulator as plant B
+#   orrery fom export federated.yaml --links-only                   for another simulator as plant B
 name: Two companies, 20% more demand
 start: 2027-01-04
 until: 365 d

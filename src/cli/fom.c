@@ -1,18 +1,29 @@
-/* orrery fom check. */
+/* orrery fom check and export. */
 #include "cli/commands.h"
 #include "cli/hla.h"
 #include "cli/terminal.h"
 
+#include <orrery/export.h>
 #include <orrery/fom.h>
+
+#include <string.h>
 
 static const Syntax syntax = {
     "fom check FILE...",
     "Merges HLA object models in the 1.3, 2000, 2010 and 2025 formats, counts what they define,\n"
-    "and warns of names that none of them defines.\n"
+    "and warns of names that none of them defines. See also orrery fom export --help.\n"
     "Exit status: 0 they merge, 1 the SOM does not fit, 2 a file is wrong or two conflict.",
     false,
     {OPTION_SOM, OPTION_JSON, OPTION_HELP},
     .takes_many = true};
+
+static const Syntax export_syntax = {
+    "fom export FILE",
+    "Writes the scenario's FOM and each federate's SOM, so that another simulator can take a\n"
+    "federate's place.",
+    true,
+    {OPTION_FOM_OUT, OPTION_FOM_REPLACE, OPTION_FOM_FEDERATE, OPTION_LINKS_ONLY, OPTION_SET,
+     OPTION_HELP}};
 
 enum { MOST_SHOWN = 20 };
 
@@ -69,8 +80,12 @@ static int report(const Arguments *arguments, const OrrFom *fom, const OrrFom *s
 
 static int check(const Arguments *arguments) {
     OrrError error;
-    if (read_verb(arguments, (const char *[]){"check", NULL}, &error) < 0)
-        return report_error(&error);
+    int verb = read_verb(arguments, (const char *[]){"check", "export", NULL}, &error);
+    if (verb < 0) return report_error(&error);
+    if (verb > 0)
+        return report_error(
+            &(OrrError){ORR_ERROR_INPUT,
+                        .message = "the options follow the file; write orrery fom export FILE"});
     if (arguments->operand_count == 1)
         return report_error(&(OrrError){
             ORR_ERROR_INPUT, .message = "the files are missing; write orrery fom check FILE..."});
@@ -84,6 +99,26 @@ static int check(const Arguments *arguments) {
     return status;
 }
 
+static int export(const Arguments *arguments) {
+    OrrError error;
+    const char *folder = arguments->texts[OPTION_FOM_OUT];
+    if (!folder) folder = "fom";
+    OrrScenarioOptions options = arguments->scenario;
+    options.federate =
+        arguments->given[OPTION_LINKS_ONLY] ? "" : arguments->texts[OPTION_FOM_FEDERATE];
+    OrrScenario *scenario = orr_scenario_load(arguments->operand, &options, &error);
+    bool written =
+        scenario && orr_export_fom(scenario, folder, arguments->given[OPTION_FOM_REPLACE], &error);
+    if (written) {
+        size_t count = orr_scenario_sites(scenario)->federate_count;
+        printf("Wrote FOM.xml and %zu SOM%s to %s\n", count, count == 1 ? "" : "s", folder);
+    }
+    orr_scenario_destroy(scenario);
+    return written ? STATUS_DONE : report_error(&error);
+}
+
 int command_fom(int argc, const char **argv) {
+    if (argc > 1 && strcmp(argv[1], "export") == 0)
+        return run_with_arguments(&export_syntax, argc - 1, argv + 1, export);
     return run_with_arguments(&syntax, argc, argv, check);
 }

@@ -24,7 +24,7 @@ static const Command commands[] = {
     {"components", command_components, "list the component types, or describe one"},
     {"rti", command_rti, "serve HLA federations"},
     {"federation", command_federation, "run, manage, steer, save, record or inspect federations"},
-    {"fom", command_fom, "merge and check HLA object models"},
+    {"fom", command_fom, "check HLA object models, or export a scenario's"},
 };
 
 enum { COMMAND_COUNT = sizeof commands / sizeof commands[0] };

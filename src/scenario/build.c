@@ -65,6 +65,18 @@ static bool read_component(const Building *building, const OrrPair *pair, OrrCom
     return spec->fields || fail_memory(building->error);
 }
 
+/* Other types may look into each other in ways that a stand-in could not bear. */
+static bool read_agreed(const Building *building, const OrrPair *link, OrrComponentSpec *spec) {
+    if (!read_component(building, link, spec)) return false;
+    for (const OrrEventType *event = spec->type->events; event && event->name; event++)
+        if (event->payload || event->process) return true;
+    return FAIL_INPUT(building->error, link->place,
+                      "the type '%s' describes none of its events, so it can be reached only from "
+                      "the same whole model; leave out 'federation.links' and give every site all "
+                      "files, or see orrery/payload.h",
+                      spec->type->name);
+}
+
 static bool hold_to_link(const Building *building, const OrrComponentSpec *spec) {
     const Sites *sites = &building->scenario->sites;
     OrrPair link = {0};
@@ -73,7 +85,7 @@ static bool hold_to_link(const Building *building, const OrrComponentSpec *spec)
     if (!link.key) return true;
     builder_agree(building->builder);
     OrrComponentSpec agreed;
-    if (!read_component(building, &link, &agreed)) return false;
+    if (!read_agreed(building, &link, &agreed)) return false;
     if (agreed.type != spec->type)
         return FAIL_INPUT(building->error, link.place,
                           "the link is of the type '%s', but '%s.%s' is of the type '%s'; make "
@@ -122,7 +134,7 @@ static bool add_stand_ins(const Building *building, const char *entity) {
     OrrPair link;
     for (size_t i = 0; (link = sites_link(&building->scenario->sites, entity, i)).key; i++) {
         OrrComponentSpec spec;
-        if (!read_component(building, &link, &spec)) return false;
+        if (!read_agreed(building, &link, &spec)) return false;
         orr_add_component(building->builder, &spec);
         builder_agree(building->builder);
     }

@@ -67,17 +67,42 @@ TEST(the_fleet_splits_with_its_services_at_the_first_site) {
     assert_true(check_split(split) > 100);
 }
 
-TEST(a_template_runs_with_its_first_creator) {
-    Site site = open_site(EXAMPLE("strait/strait.yaml"), NULL);
+static size_t check_halves(const char *path, const char *until) {
+    Site site = open_site(path, NULL);
     const OrrSites *sites = orr_scenario_sites(site.scenario);
-    char halves[2][512] = {""};
-    for (size_t i = 0; i < sites->federate_count; i++) {
-        char *end = strchr(halves[i % 2], 0);
-        snprintf(end, 128, "%s%s", i < 2 ? "" : ",", sites->federates[i].name);
-    }
+    char halves[2][1024] = {""};
+    for (size_t i = 0; i < sites->federate_count; i++)
+        snprintf(strchr(halves[i % 2], 0), 96, "%s%s", i < 2 ? "" : ",", sites->federates[i].name);
     close_site(&site);
-    assert_true(check_split((Split){EXAMPLE("strait/strait.yaml"), NAMES(halves[0], halves[1])}) >
+    return check_split((Split){path, NAMES(halves[0], halves[1]), .scenario.until = until});
+}
+
+TEST(a_template_runs_with_its_first_creator) {
+    assert_true(check_halves(EXAMPLE("strait/strait.yaml"), NULL) > 100);
+}
+
+TEST(a_network_splits_between_its_nodes) {
+    assert_true(check_halves(EXAMPLE("tunnel/tunnel.yaml"), "20 s") > 100);
+}
+
+TEST(phold_splits_between_named_groups) {
+    put_file("phold.yaml", "until: 30 s\nmodels: ['" EXAMPLE(
+                               "phold/phold.c") "']\nentities:\n"
+                                                "  east: {count: 20, components: {n: {type: phold, "
+                                                "peers: west.n, lookahead: 0.1 s}}}\n"
+                                                "  west: {count: 9, components: {n: {type: phold, "
+                                                "peers: east.n, lookahead: 0.2 s}}}\n");
+    assert_true(check_split((Split){"phold.yaml", NAMES("east", "west"), .run = in_parallel}) >
                 100);
+}
+
+TEST(without_until_the_last_event_of_any_site_is_the_end) {
+    put_file("short.yaml",
+             "entities:\n"
+             "  a: {components: {in: {type: source, every: 1 min, limit: 5, to: road},\n"
+             "                   road: {type: delay, time: 1 h, to: b.yard}}}\n"
+             "  b: {components: {yard: {type: delay, time: 3 h, to: out}, out: {type: sink}}}\n");
+    assert_int_equal(check_split((Split){"short.yaml", NAMES("a", "b")}), 5);
 }
 
 static const char *put_couriers(const char *type, const char *links) {
@@ -201,6 +226,9 @@ int main(void) {
         cmocka_unit_test(rework_splits_with_a_lookahead_of_one_tick),
         cmocka_unit_test(the_fleet_splits_with_its_services_at_the_first_site),
         cmocka_unit_test(a_template_runs_with_its_first_creator),
+        cmocka_unit_test(a_network_splits_between_its_nodes),
+        IN_SCRATCH(phold_splits_between_named_groups),
+        IN_SCRATCH(without_until_the_last_event_of_any_site_is_the_end),
         IN_SCRATCH(processes_tell_and_ask_across_sites),
         IN_SCRATCH(a_payload_without_a_table_needs_the_whole_model),
         IN_SCRATCH(a_send_without_delay_to_another_site_is_an_error),

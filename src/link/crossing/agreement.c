@@ -98,8 +98,8 @@ static void state_study(Statement *statement, const OrrScenario *scenario) {
         OrrValue named = {ORR_VALUE_MAP, .count = 1, .pairs = &variants->pairs[i]};
         state(statement, format(statement, &named), "variant %zu", i + 1);
     }
-    state_key(statement, scenario->written, "sweep");
-    state_key(statement, scenario->written, "schedule");
+    static const char *const keys[] = {"sweep", "schedule", "require", "minimize", "record"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) state_key(statement, scenario->written, keys[i]);
     ServiceFields fields = service_fields();
     for (size_t i = 0; i < fields.count; i++)
         state_key(statement, scenario->written, fields.items[i]->name);
@@ -128,15 +128,19 @@ static void state_file(Statement *statement, size_t number, const OrrFile *file)
     state(statement, show_hash(file->hash).text, "file %zu, %s", number, basename(file->path));
 }
 
+static void state_hashed(Statement *statement, const OrrValue *value, const char *name) {
+    const char *text = format(statement, value);
+    state(statement, text ? show_hash(hash_text(text)).text : NULL, "the definition of %s", name);
+}
+
 /* Without links every site builds the whole model, and numbers in it cross as they are. */
 static void state_whole(Statement *statement, const OrrScenario *scenario, const OrrModel *model) {
     state(statement, ORRERY_VERSION, "Orrery's version");
     const OrrValue *entities = tree_section(scenario->root, "entities");
-    for (size_t i = 0; entities && entities->kind == ORR_VALUE_MAP && i < entities->count; i++) {
-        const char *text = format(statement, entities->pairs[i].value);
-        state(statement, text ? show_hash(hash_text(text)).text : NULL, "the definition of %s",
-              entities->pairs[i].key);
-    }
+    for (size_t i = 0; entities && entities->kind == ORR_VALUE_MAP && i < entities->count; i++)
+        state_hashed(statement, entities->pairs[i].value, entities->pairs[i].key);
+    const OrrValue *schedule = tree_section(scenario->root, "schedule");
+    if (schedule) state_hashed(statement, schedule, "all files' schedules");
     const OrrValue *parameters = tree_section(scenario->root, "parameters");
     const OrrValue *own = tree_section(scenario->written, "parameters");
     for (size_t i = own ? own->count : 0; parameters && i < parameters->count; i++)

@@ -61,7 +61,7 @@ static const char *describe_range(Writing *writing, const OrrDatum *datum) {
     char most[NUMBER_TEXT_SIZE];
     number_format(least, sizeof least, datum->min, 15);
     number_format(most, sizeof most, datum->max, 15);
-    if (datum->max >= 0x1p63) return TEXT(writing, " At least %s.", least);
+    if (datum->max >= 0x1p61) return TEXT(writing, " At least %s.", least);
     return TEXT(writing, " From %s to %s.", least, most);
 }
 

@@ -144,6 +144,9 @@ static const char *check_shipment(const Shipment *shipment) {
            "alone";
 }
 
+/* Each piece may take a draw. Lots that were merged may be larger than those that are made. */
+enum { MOST_PIECES = 10000000 };
+
 /* Far enough from the ends of the clock for differences of two times. */
 #define MOMENT .unit = ORR_TICKS, .min = -0x1p62, .max = 0x1p63
 
@@ -151,10 +154,10 @@ static const OrrDatum parcel_data[] = {
     {ORR_DATUM(Parcel, created), MOMENT,
      .help = "When it was made; its flow time counts from then"},
     {ORR_DATUM(Parcel, due), MOMENT, .help = "Its due date; 2^63 - 1 for none"},
-    {ORR_DATUM(Parcel, work), .unit = ORR_TICKS, .min = ORR_NO_WORK, .max = 0x1p63,
+    {ORR_DATUM(Parcel, work), .unit = ORR_TICKS, .min = ORR_NO_WORK, .max = 0x1p61,
      .help = "The work content of a piece; -1 for none"},
     {ORR_DATUM(Parcel, priority), .help = "Lower goes first"},
-    {ORR_DATUM(Parcel, quantity), .max = 1e9, .help = "Its own pieces; 0 for a container"},
+    {ORR_DATUM(Parcel, quantity), .max = MOST_PIECES, .help = "Its own pieces; 0 for a container"},
     {ORR_DATUM(Parcel, order), .help = "What its owner knows it by; 0 for none"},
     {ORR_DATUM(Parcel, owner), .takes = &orr_order_ending_payload,
      .help = "With an order: who hears of its end. Else empty"},
@@ -186,7 +189,8 @@ static const char *note_elsewhere(OrrOrderEnding *ending) {
 const OrrPayload orr_order_ending_payload = {
     "OrderEnding", sizeof(OrrOrderEnding),
     ORR_DATA({ORR_DATUM(OrrOrderEnding, order), .required = true, .help = "The part's `order`"},
-             {ORR_DATUM(OrrOrderEnding, quantity), .max = 1e9, .required = true, .help = "Pieces"},
+             {ORR_DATUM(OrrOrderEnding, quantity), .max = MOST_PIECES, .required = true,
+              .help = "Pieces"},
              {ORR_DATUM_AS(OrrOrderEnding, fate, ORR_DATUM_CHOICE), .required = true,
               .choices = (const char *const[]){"finished", "shipped", "consumed", "scrapped",
                                                "lost", "stocked", NULL},

@@ -165,6 +165,12 @@ static void shelve(OrrContext *sim, Stock *stock, OrrPart *part) {
     }
     OrrPort own = stock->write_off_port;
     if (part->owner.entity == own.entity && part->owner.handler == own.handler) {
+        if (part->quantity > stock->bins[item].on_order) {
+            orr_fail(sim,
+                     "%" PRId64 " pieces of '%s' came as its own, but are not on order; give no "
+                                "`owner` to what it did not order",
+                     part->quantity, stock->names[item]);
+        }
         part->order = 0;
         stock->bins[item].on_order -= part->quantity;
     }
