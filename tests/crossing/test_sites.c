@@ -189,11 +189,11 @@ TEST(only_with_links_may_the_entities_differ) {
 }
 
 TEST(private_plants_cannot_share_a_service) {
-    const char *text =
-        "until: 1 h\nentities:\n"
-        "  mill: &ship {components: {hull: {type: platform}, helm: {type: motion, from: [0, 0]}}}\n"
-        "  shop: *ship\n"
-        "federation: {links: {}}";
+    const char *text = "until: 1 h\nentities:\n"
+                       "  mill: &ship {components: {hull: {type: platform}, helm: {type: motion, "
+                       "from: {latitude: 0, longitude: 0}}}}\n"
+                       "  shop: *ship\n"
+                       "federation: {links: {}}";
     check_pair(text, text, (OrrScenarioOptions){0}, "both need the service");
 }
 
