@@ -1,7 +1,8 @@
 /* orrery fom export, as a user runs it. */
 #include "../cli/support.h"
 
-#define PLANTS SOURCE_DIR "/examples/plants/"
+static const char whole[] = SOURCE_DIR "/examples/plants/plants.yaml";
+static const char linked[] = SOURCE_DIR "/examples/plants/federated.yaml";
 
 static const char *sharing_of(const char *path, const char *entity) {
     const char *class = strstr(strstr(contents(path), entity), "<name>Shipment</name>");
@@ -9,7 +10,7 @@ static const char *sharing_of(const char *path, const char *entity) {
 }
 
 TEST(each_som_fits_the_fom) {
-    Process export = expect(0, ORRERY("fom", "export", PLANTS "plants.yaml"));
+    Process export = expect(0, ORRERY("fom", "export", whole));
     assert_holds(export.out, "FOM.xml and 2 SOMs to fom");
     assert_string_equal(listing("fom"), "FOM.xml SOM-plant_a.xml SOM-plant_b.xml ");
     Process check =
@@ -22,10 +23,9 @@ TEST(each_som_fits_the_fom) {
 }
 
 TEST(with_links_the_fom_is_the_same_without_any_plant) {
-    save("federated.yaml", contents(PLANTS "federated.yaml"));
+    save("federated.yaml", contents(linked));
     expect(0, ORRERY("fom", "export", "federated.yaml", "--links-only"));
-    expect(0,
-           ORRERY("fom", "export", PLANTS "federated.yaml", "--federate", "plant_a", "--out", "a"));
+    expect(0, ORRERY("fom", "export", linked, "--federate", "plant_a", "--out", "a"));
     assert_string_equal(contents("fom/FOM.xml"), contents("a/FOM.xml"));
     assert_null(strstr(contents("a/FOM.xml"), "lathe"));
     assert_null(strstr(contents("a/FOM.xml"), ">Opaque<"));
@@ -33,10 +33,9 @@ TEST(with_links_the_fom_is_the_same_without_any_plant) {
 
 TEST(nothing_is_replaced_unasked) {
     save("SOM-plant_b.xml", "mine");
-    assert_holds(expect(2, ORRERY("fom", "export", PLANTS "plants.yaml", "--out", ".")).err,
-                 "add --replace");
+    assert_holds(expect(2, ORRERY("fom", "export", whole, "--out", ".")).err, "add --replace");
     assert_null(strstr(listing("."), "FOM"));
-    expect(0, ORRERY("fom", "export", PLANTS "plants.yaml", "--out", ".", "--replace"));
+    expect(0, ORRERY("fom", "export", whole, "--out", ".", "--replace"));
     assert_holds(contents("SOM-plant_b.xml"), "<type>SOM</type>");
 }
 

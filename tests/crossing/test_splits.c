@@ -1,6 +1,7 @@
 /* A run that is split into sites has the digest and the metrics of one process. */
 #include "split.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -44,7 +45,7 @@ TEST(links_change_only_the_forecasts_that_would_cross_them) {
     for (size_t i = 0; i < orr_model_metric_count(open->model); i++) {
         const char *name = orr_model_metric(open->model, i)->name;
         double values[] = {mean(open, name), mean(linked, name)};
-        if (memcmp(values, values + 1, sizeof(double)) != 0)
+        if (values[0] != values[1] && !(isnan(values[0]) && isnan(values[1])))
             assert_string_equal(strrchr(name, '.'), ".load");
     }
     discard(open);

@@ -180,7 +180,7 @@ static void blame_link(const Arrival *arrival) {
     OrrError ignored;
     if (!envelope->target.handler ||
         !name_port(&arrival->codec->names, envelope->target, &target, &ignored))
-        strcpy(target.text, arrival->class->group->name);
+        snprintf(target.text, sizeof target.text, "%s", arrival->class->group->name);
     const char *sender = envelope->sender.text;
     orr_error_set(arrival->error, ORR_ERROR_MODEL, (OrrPlace){0},
                   "refused the %s%s%s to %s for tick %" PRId64 ": %s",

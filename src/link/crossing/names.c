@@ -52,7 +52,7 @@ bool names_open(Names *names, OrrError *error) {
 
 void names_close(Names *names) {
     free(names->by_name);
-    free(names->identities.items);
+    free(names->identities);
 }
 
 const OrrEventType *event_of(const OrrModel *model, uint32_t handler) {
@@ -64,14 +64,15 @@ const OrrEventType *event_of(const OrrModel *model, uint32_t handler) {
 
 static bool list_identities(Names *names) {
     const OrrModel *model = names->model;
-    if (!ARRAY_RESERVE(&names->identities, model->entity_count - model->remote_count + 1))
-        return false;
+    Identity *next = calloc(model->entity_count - model->remote_count + 1, sizeof *next);
+    names->identities = next;
+    if (!next) return false;
     for (const Group *group = model->groups; group < model->groups + model->group_count; group++) {
         for (uint32_t i = group->first; !group->remote && i < group->first + group->count; i++)
-            names->identities.items[names->identities.count++] =
-                (Identity){world_identity(group, i), i};
+            *next++ = (Identity){world_identity(group, i), i};
     }
-    qsort(names->identities.items, names->identities.count, sizeof(Identity), compare_identities);
+    names->identity_count = (size_t)(next - names->identities);
+    qsort(names->identities, names->identity_count, sizeof *next, compare_identities);
     return true;
 }
 
@@ -89,9 +90,9 @@ static char *write_entity(char *text, const Group *group, uint32_t number) {
 }
 
 bool name_sender(Names *names, uint64_t identity, Name *name, OrrError *error) {
-    if (!names->identities.items && !list_identities(names)) return fail_memory(error);
-    const Identity *found = bsearch(&(Identity){identity}, names->identities.items,
-                                    names->identities.count, sizeof *found, compare_identities);
+    if (!names->identities && !list_identities(names)) return fail_memory(error);
+    const Identity *found = bsearch(&(Identity){identity}, names->identities, names->identity_count,
+                                    sizeof *found, compare_identities);
     if (!found) return FAIL_INPUT(error, NOWHERE, "its sender is no entity of this site");
     write_entity(name->text, world_group(names->model, found->number), found->number);
     return true;

@@ -17,7 +17,8 @@ typedef struct Names {
     const OrrModel *model;
     NamedTerm *by_name;
     NamedTerm *by_number;
-    ARRAY(struct Identity) identities; /* of the entities that run here, sorted */
+    struct Identity *identities; /* of the entities that run here, sorted once they are needed */
+    size_t identity_count;
 } Names;
 
 bool names_open(Names *names, OrrError *error);
