@@ -100,9 +100,10 @@ endforeach()
 foreach(name peers tshark)
   add_test(NAME dis_${name} COMMAND ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/dis/test_${name}.mjs)
 endforeach()
+add_test(NAME exercise_peers COMMAND ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/exercise/test_peers.mjs)
 add_test(NAME dis_namespaces COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/dis/namespaces.sh ${PROJECT_BINARY_DIR})
-set_tests_properties(dis_peers dis_tshark dis_namespaces PROPERTIES TIMEOUT 200 SKIP_RETURN_CODE 77
-                     ENVIRONMENT ORRERY=$<TARGET_FILE:orrery_cli>)
+set_tests_properties(dis_peers dis_tshark dis_namespaces exercise_peers
+                     PROPERTIES TIMEOUT 200 SKIP_RETURN_CODE 77 ENVIRONMENT ORRERY=$<TARGET_FILE:orrery_cli>)
 
 if(NOT ORRERY_SANITIZE)
   add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/install.sh ${PROJECT_BINARY_DIR})

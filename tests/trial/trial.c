@@ -25,6 +25,7 @@ static void print_cell(FILE *file, const OrrCell *cell) {
 
 static void collect(void *user, const OrrEffect *effect) {
     const Streams *to = user;
+    if (effect->kind == ORR_EFFECT_DATA) return;
     if (effect->kind != ORR_EFFECT_ROW) {
         fprintf(to->output, "%s%s", ftell(to->output) ? " " : "", (const char *)effect->data);
         return;

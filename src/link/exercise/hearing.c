@@ -65,7 +65,12 @@ static void take_order(Exercise *exercise, const OrrDisPdu *pdu) {
 
 static void carry_out(Exercise *exercise, const Order *order) {
     exercise->falls_silent = order->action == FREEZE && !order->keeps_sending;
-    if (order->action == RESUME) orr_pilot_resume(exercise->pilot);
+    if (order->action == RESUME) {
+        /* It may come before the run has got to where it would wait. */
+        if (exercise->settings->wait_for_start)
+            orr_pilot_cancel_pause(exercise->pilot, exercise->settings->announced);
+        orr_pilot_resume(exercise->pilot);
+    }
     if (order->action == FREEZE) orr_pilot_pause(exercise->pilot);
     if (order->action == TERMINATE) orr_pilot_stop(exercise->pilot);
 }
