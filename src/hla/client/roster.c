@@ -74,7 +74,12 @@ bool roster_take(Roster *roster, const OrrHlaCallback *callback, Enrolled **conc
     if (callback->kind == ORR_HLA_DISCOVER && callback->object_class == roster->object_class) {
         Enrolled fresh = {{.type = "", .host = "", .time = NAN, .lookahead = NAN, .galt = NAN},
                           callback->object};
-        if (!ARRAY_PUSH(&roster->enrolled, fresh))
+
+        /* A discovery may be left over from an earlier look on the same connection. */
+        bool is_known = false;
+        for (size_t i = 0; i < roster->enrolled.count; i++)
+            is_known |= roster->enrolled.items[i].object == fresh.object;
+        if (!is_known && !ARRAY_PUSH(&roster->enrolled, fresh))
             return client_refuse(roster->hla, "RTIinternalError", "out of memory");
         return roster_ask(roster, &fresh);
     }

@@ -6,6 +6,8 @@
 #include "base/fail.h"
 #include "base/phrase.h"
 #include "link/federation/protocol.h"
+#include "link/gateway/rpr.h"
+#include "link/objects/objects.h"
 
 #include <orrery/text.h>
 
@@ -13,7 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static ModuleMaker *const makers[] = {management_module, NULL};
+static ModuleMaker *const makers[] = {management_module, objects_module, NULL};
 
 static const char *const sections[] = {
     "objects",          "interactions",    "dimensions", "time",        "tags",
@@ -169,6 +171,8 @@ char *crossing_fom(const OrrScenario *scenario, const OrrModel *model, const Orr
     bool good = module_add_events(&module, model, federate, error);
     for (ModuleMaker *const *maker = makers; good && !module.failed && *maker; maker++)
         good = add_made(&module, (*maker)(model, federate, error), error);
+    if (good && !module.failed && objects_need_rpr(scenario, model))
+        good = add_made(&module, rpr_module(error), error);
     char *text = good ? finish(&module, document, error) : NULL;
     xmlFreeDoc(document);
     return text;

@@ -6,6 +6,7 @@
 #include "link/federation/federate.h"
 
 #include "base/fail.h"
+#include "link/objects/objects.h"
 #include "study/plan.h"
 #include "sync/clock.h"
 
@@ -355,7 +356,7 @@ bool federate_equip(Federate *federate, const OrrFederationOptions *options, Orr
                     OrrError *error) {
     const OrrScenario *scenario = options->scenario;
     const OrrModel *model = options->study->cases[0].model;
-    (void)federate;
+    if (!objects_guest(scenario, model, &federate->guest, error)) return false;
     OrrLines extra = orr_scenario_sites(scenario)->modules;
     OrrHlaModule *items = calloc(extra.count + 1, sizeof *items);
     if (!items) return fail_memory(error);

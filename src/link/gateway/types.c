@@ -42,12 +42,13 @@ const RprTypes rpr_types[] = {
      "RPRunsignedInteger16BE"},
     {FOM_ENUMERATED,
      "AcknowledgementProtocolEnum8 BeamFunctionCodeEnum8 CollisionTypeEnum8 "
-     "DetonationResultCodeEnum8 EmitterFunctionEnum8 ForceIdentifierEnum8 "
+     "DetonationResultCodeEnum8 EmitterFunctionEnum8 "
      "IffAlternateMode4Enum8 IffApplicableModesEnum8 IffOperationalParameter1Enum8 "
      "IffOperationalParameter2Enum8 IffSystemModeEnum8 MarkingEncodingEnum8 "
      "NomenclatureVersionEnum8 RadioInputSourceEnum8 ReferenceSystemEnum8 "
      "StopFreezeReasonEnum8 TransmitterOperationalStatusEnum8",
      "HLAoctet"},
+    {FOM_ENUMERATED, "ForceIdentifierEnum8", "HLAoctet", "Other:0 Friendly:1 Opposing:2 Neutral:3"},
     {FOM_ENUMERATED, "DeadReckoningAlgorithmEnum8", "HLAoctet",
      "Other:0 Static:1 DRM_FPW:2 DRM_RPW:3 DRM_RVW:4 DRM_FVW:5 DRM_FPB:6 DRM_RPB:7 DRM_RVB:8 "
      "DRM_FVB:9"},

@@ -62,8 +62,7 @@ typedef enum Statement {
 } Statement;
 
 static const char *const statements[STATEMENT_COUNT] = {
-    [ADD_RECORDING] = "INSERT INTO recording (federation, time_type, started, orrery) "
-                      "VALUES (?, ?, strftime('%Y-%m-%dT%H:%M:%fZ'), ?)",
+    [ADD_RECORDING] = "INSERT INTO recording VALUES (?,?,strftime(?),NULL,NULL,?,NULL)",
     [SET_FOM] = "UPDATE recording SET fom = ?",
     [SET_ENDING] = "UPDATE recording SET ending = ?, seconds = ?",
     [ADD_FEDERATE] = "INSERT INTO federates VALUES (?,?,?,?,NULL)",
@@ -71,8 +70,8 @@ static const char *const statements[STATEMENT_COUNT] = {
     [ADD_POINT] = "INSERT INTO points VALUES (?,?,?)",
     [ADD_CLASS] = "INSERT OR IGNORE INTO classes VALUES (?,?,?)",
     [ADD_MEMBER] = "INSERT OR REPLACE INTO members VALUES (?,?,?,?)",
-    [ADD_INSTANCE] = "INSERT INTO instances VALUES (?,?,?,?,?,NULL) "
-                     "ON CONFLICT DO UPDATE SET class = excluded.class",
+    [ADD_INSTANCE] =
+        "INSERT INTO instances VALUES (?,?,?,?,?,NULL) ON CONFLICT DO UPDATE SET class = ?3",
     [SET_REMOVED] = "UPDATE instances SET removed = ? WHERE instance = ?",
     [ADD_MESSAGE] = "INSERT INTO messages VALUES (?,?,?,?,?,?,?,?,?,?)",
     [ADD_CONTENT] = "INSERT OR REPLACE INTO contents VALUES (?,?,?,?)",
@@ -156,7 +155,7 @@ void logbook_begin(Logbook *logbook, Observer *observer) {
     }
     RUN(logbook, ADD_RECORDING, TEXT(observer_federation(observer)),
         TEXT(observer_has_integer_time(observer) ? "HLAinteger64Time" : "HLAfloat64Time"),
-        TEXT(ORRERY_VERSION));
+        TEXT("%Y-%m-%dT%H:%M:%fZ"), TEXT(ORRERY_VERSION));
     add_fom(logbook);
 }
 
@@ -252,7 +251,7 @@ void logbook_add(Logbook *logbook, const Observation *observation, double second
         break;
     case OBSERVED_REMOVAL:
         logbook->totals.removals++;
-        RUN(logbook, SET_REMOVED, REAL(seconds), INTEGER(observation->object->number));
+        if (object) RUN(logbook, SET_REMOVED, REAL(seconds), INTEGER(object->number));
         add_message(logbook, "removal", observation, seconds);
         break;
     case OBSERVED_INTERACTION:

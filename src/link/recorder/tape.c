@@ -121,11 +121,11 @@ static bool take_name(Tape *tape, sqlite3_stmt *row, void *map, OrrError *error)
 /* The rows come from the last to the first. */
 static bool take_time(Tape *tape, sqlite3_stmt *row, void *marked, OrrError *error) {
     Mark mark = {sqlite3_column_int64(row, 0), time_at(tape, row, 2)};
-    Mark *later = tape->marks.count ? &tape->marks.items[tape->marks.count - 1] : NULL;
-    if (later && later->time <= mark.time) return true;
+    size_t count = tape->marks.count;
+    if (count && tape->marks.items[count - 1].time <= mark.time) return true;
     double seconds = sqlite3_column_double(row, 1);
-    if (later && *(double *)marked - seconds < mark_grain) {
-        later->time = mark.time;
+    if (count && *(double *)marked - seconds < mark_grain) {
+        tape->marks.items[count - 1].time = mark.time;
         return true;
     }
     *(double *)marked = seconds;

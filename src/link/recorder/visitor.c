@@ -85,7 +85,8 @@ bool latest_put(Latest *latest, uint32_t member, OrrBytes bytes) {
     if (!value->data || value->size != bytes.size) {
         void *data = realloc(value->data, bytes.size + 1);
         if (!data) return false;
-        *value = (LatestValue){member, bytes.size, data};
+        value->data = data;
+        value->size = bytes.size;
     }
     if (bytes.size) memcpy(value->data, bytes.data, bytes.size);
     return true;

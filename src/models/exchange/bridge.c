@@ -95,6 +95,14 @@ static bool read_defaults(OrrSetup *setup, SharedClass *shared) {
     return defaults;
 }
 
+static bool find_name(OrrSetup *setup, SharedClass *shared) {
+    OrrSpot spot = ORR_AT(shared->written->name);
+    if (!shared->written->name) return true;
+    shared->name = orr_require_attribute(setup, spot, shared->named, shared->written->name);
+    return shared->name && (shared->name->kind == ORR_ATTRIBUTE_TEXT ||
+                            orr_reject_at(setup, spot, "it must be an attribute of the kind text"));
+}
+
 static bool check_bindings(OrrSetup *setup, const SharedClass *shared) {
     const WrittenShare *written = shared->written;
     if (!written->as && (written->attributes.count || written->constants.count))
@@ -159,7 +167,7 @@ static bool review(OrrSetup *setup, Bridge *bridge) {
             if (!check_name(setup, bridge, own->name)) return false;
         if (shared->written) shared->place = orr_place_of(setup, ORR_AT(*shared->written));
         if (shared->written && !(check_bindings(setup, shared) && read_defaults(setup, shared) &&
-                                 list_attributes(setup, shared)))
+                                 find_name(setup, shared) && list_attributes(setup, shared)))
             return false;
     }
     return true;
@@ -184,6 +192,8 @@ static const OrrField share_fields[] = {
      .help = "With `as`: values that go out for other attributes of that class, or their fields"},
     {ORR_MAP_FIELD(WrittenShare, defaults, ORR_ITEM(const char *)),
      .help = "Numbers and texts that others' objects start with, such as cross_section"},
+    {ORR_FIELD(WrittenShare, name),
+     .help = "A text attribute that gets the HLA name of each of others' objects"},
     {ORR_FIELD(WrittenShare, every), .unit = ORR_TICKS, .min = "0",
      .help = "How often what changes with time goes out at the least"},
     {0},

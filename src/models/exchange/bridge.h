@@ -30,6 +30,7 @@ typedef struct WrittenShare {
     ORR_MAP_OF(WrittenBinding) attributes;
     Texts constants;
     Texts defaults;
+    const char *name;
     OrrTime every;
 } WrittenShare;
 
@@ -50,6 +51,7 @@ typedef struct SharedClass {
     size_t attribute_count; /* of those that cross */
     const OrrClassAttribute **attributes;
     const Default *defaults;
+    const OrrClassAttribute *name; /* that takes the names of others' objects, or NULL */
 } SharedClass;
 
 typedef struct BridgeSettings {

@@ -107,6 +107,8 @@ static OrrOutsider *add_outsider(OrrContext *sim, const Bridge *bridge, const No
         else
             orr_put_number(sim, object, each->attribute, each->number);
     }
+    if (added && shared->name)
+        orr_put_text(sim, orr_edit_outsider(sim, added), shared->name, notice->name);
     return added;
 }
 

@@ -2,7 +2,7 @@
  *
  *     a byte:   NOTICE_UPDATE or NOTICE_REMOVAL
  *     8 bytes:  the object's key
- *     texts, each with its zero:  its class, and its name or nothing
+ *     texts, each with its zero:  its class, and its name, which only the first needs
  *     for each attribute:  its name and a zero, 4 bytes of length, and its value
  *
  * Numbers have their high byte first. Values are encoded as in the FOM that is exported; see

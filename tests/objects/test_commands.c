@@ -1,0 +1,459 @@
+/* Objects and values in a federation, with a partner that uses only the public HLA client. */
+#include "../cli/support.h"
+
+#include <orrery/geo.h>
+#include <orrery/hla.h>
+#include <orrery/rti.h>
+
+#include <math.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define RPR_FILE SOURCE_DIR "/../shared/data/foms/rpr2-whole/RPR_FOM_v2.0_1516-2010.xml"
+#define AIRCRAFT "BaseEntity.PhysicalEntity.Platform.Aircraft"
+#define RTI "--rti", orr_rti_address(rti, 0)
+#define MUST(call) must((call), #call)
+
+enum { PATIENCE = 60 };
+
+static const char airspace[] = SOURCE_DIR "/examples/airspace/airspace.yaml";
+static const char intruders[] = SOURCE_DIR "/examples/airspace/traffic.yaml";
+
+static OrrRti *rti;
+static OrrHla *hla;
+static OrrFom *fom;
+static OrrEncoder *encoder;
+
+static int begin(void **state) {
+    rti = orr_rti_start(&(OrrRtiOptions){.listen = "127.0.0.1:0"}, &(OrrError){0});
+    return !rti || enter_folder(state);
+}
+
+static int end(void **state) {
+    orr_hla_disconnect(hla, NULL);
+    orr_encoder_free(encoder);
+    orr_fom_free(fom);
+    hla = NULL;
+    encoder = NULL;
+    fom = NULL;
+    orr_rti_stop(rti);
+    return leave_folder(state);
+}
+
+static void must(bool done, const char *call) {
+    if (!done) fail_msg("%s: %s", call, orr_hla_error(hla)->message);
+}
+
+static OrrHlaCallback next(void) {
+    OrrHlaCallback callback;
+    MUST(orr_hla_next(hla, PATIENCE, &callback));
+    assert_int_not_equal(callback.kind, ORR_HLA_NOTHING);
+    return callback;
+}
+
+static OrrHlaCallback next_of(OrrHlaCallbackKind kind) {
+    OrrHlaCallback callback = next();
+    return callback.kind == kind ? callback : next_of(kind);
+}
+
+/* The partner counts in seconds, and holds the others at the start until it advances. */
+static void join(const char *federation, const char *path) {
+    OrrError error;
+    fom = orr_fom_load(&path, 1, &error);
+    encoder = fom ? orr_encoder_create(fom, &error) : NULL;
+    hla = encoder ? orr_hla_connect(&(OrrHlaOptions){orr_rti_address(rti, 0)}, &error) : NULL;
+    if (!hla) fail_msg("%s", error.message);
+    MUST(orr_hla_join(hla,
+                      &(OrrHlaJoin){federation, "partner", "test", ORR_HLA_MODULES({path}), true}));
+    MUST(orr_hla_enable_regulation(hla, 0.001));
+    next_of(ORR_HLA_REGULATION_ENABLED);
+    MUST(orr_hla_set_constrained(hla, true));
+    next_of(ORR_HLA_CONSTRAINT_ENABLED);
+}
+
+/* Until so many other federates wait for a grant. */
+static void await_others(const char *federation, size_t wanted) {
+    OrrHla *looker = orr_hla_connect(&(OrrHlaOptions){orr_rti_address(rti, 0)}, &(OrrError){0});
+    size_t waiting = 0;
+    for (int tries = 0; waiting < wanted && tries < 100 * PATIENCE; tries++) {
+        const OrrHlaMember *members = NULL;
+        size_t count = 0;
+        assert_true(orr_hla_survey(looker, federation, &members, &count));
+        waiting = 0;
+        for (size_t i = 0; i < count; i++) waiting += members[i].advancing;
+        if (waiting < wanted) usleep(10000);
+    }
+    orr_hla_disconnect(looker, NULL);
+    assert_int_equal(waiting, wanted);
+}
+
+/* A class of the partner's, and some of its attributes. */
+typedef struct Kind {
+    const char *name;
+    const char *const *attributes;
+    OrrHlaHandle handle;
+} Kind;
+
+static OrrHlaHandle attribute(const Kind *kind, const char *name) {
+    OrrHlaHandle handle = orr_hla_attribute(hla, kind->handle, name);
+    MUST(handle);
+    return handle;
+}
+
+static Kind declare(const char *name, const char *const *attributes) {
+    Kind kind = {name, attributes, orr_hla_object_class(hla, name)};
+    for (; *attributes; attributes++) {
+        OrrHlaSet one = ORR_HLA_SET(attribute(&kind, *attributes));
+        MUST(orr_hla_publish(hla, kind.handle, one) &&
+             orr_hla_subscribe(hla, kind.handle, one, NULL));
+        MUST(orr_hla_change_default_order(hla, kind.handle, one, ORR_HLA_TIMESTAMP_ORDER));
+    }
+    return kind;
+}
+
+/* In receive order if the time is 0. */
+static void update(const Kind *kind, OrrHlaHandle object, const char *name, const char *json,
+                   double time) {
+    OrrError error;
+    OrrHlaValue value = {attribute(kind, name)};
+    if (!orr_encode_json(encoder, orr_fom_attribute_type(fom, kind->name, name), json, &value.bytes,
+                         &error))
+        fail_msg("%s", error.message);
+    MUST(orr_hla_update(hla, object,
+                        &(OrrHlaMessage){{&value, 1}, .timed = time > 0, .time = time}));
+}
+
+/* NULL if the callback does not have it. */
+static const char *decoded(const Kind *kind, const OrrHlaCallback *callback, const char *name) {
+    OrrBytes bytes = orr_hla_value(callback->values, attribute(kind, name));
+    OrrError error;
+    const char *json =
+        bytes.data
+            ? orr_decode_json(encoder, orr_fom_attribute_type(fom, kind->name, name), bytes, &error)
+            : NULL;
+    if (bytes.data && !json) fail_msg("%s", error.message);
+    return json;
+}
+
+static double metric(Process process, const char *name) {
+    return json_number_value(AT(json_of(process), "metrics", name, "mean"));
+}
+
+static void assert_close(double value, double expected, double tolerance) {
+    if (!(fabs(value - expected) <= tolerance)) fail_msg("%.9g is not %.9g", value, expected);
+}
+
+/* The RPR FOM */
+
+static void fly(const Kind *kind, OrrHlaHandle jet, OrrVector place, OrrVector velocity,
+                double time) {
+    char json[512];
+    snprintf(
+        json, sizeof json,
+        "{\"DeadReckoningAlgorithm\": \"DRM_FPW\", \"SpatialFPW\": {\"WorldLocation\": {\"X\": "
+        "%.17g, "
+        "\"Y\": %.17g, \"Z\": %.17g}, \"IsFrozen\": 0, \"Orientation\": {\"Psi\": 0, \"Theta\": 0, "
+        "\"Phi\": 0}, \"VelocityVector\": {\"XVelocity\": %g, \"YVelocity\": %g, \"ZVelocity\": "
+        "%g}}}",
+        place.x, place.y, place.z, velocity.x, velocity.y, velocity.z);
+    update(kind, jet, "Spatial", json, time);
+}
+
+static OrrKinematics read_spatial(const char *text) {
+    OrrKinematics state;
+    json_t *json = json_loads(text, 0, NULL);
+    assert_int_equal(json_unpack(json, "{s{s{sfsfsf}s{sfsfsf}}}", "SpatialFPW", "WorldLocation",
+                                 "X", &state.position.x, "Y", &state.position.y, "Z",
+                                 &state.position.z, "VelocityVector", "XVelocity",
+                                 &state.velocity.x, "YVelocity", &state.velocity.y, "ZVelocity",
+                                 &state.velocity.z),
+                     0);
+    json_decref(json);
+    return state;
+}
+
+/* On a circle of 20 km at 150 m/s, going straight on is off by 1 m after 1.33 s. */
+static void follow_patrol(const Kind *kind) {
+    assert_string_equal(next_of(ORR_HLA_DISCOVER).text, "patrol");
+    OrrHlaCallback callback = next_of(ORR_HLA_REFLECT);
+    assert_string_equal(decoded(kind, &callback, "ForceIdentifier"), "\"Friendly\"");
+    assert_holds(decoded(kind, &callback, "EntityType"), "\"Domain\":2,\"CountryCode\":224,");
+    assert_holds(decoded(kind, &callback, "Marking"), "\"ASCII\",\"MarkingData\":\"706174726f6c00");
+    assert_holds(decoded(kind, &callback, "EntityIdentifier"),
+                 "\"ApplicationID\":1},\"EntityNumber\":1}");
+    OrrKinematics last = read_spatial(decoded(kind, &callback, "Spatial"));
+    int count = 1;
+    for (double time = (double)callback.time; (callback = next()).kind == ORR_HLA_REFLECT;
+         count++) {
+        assert_int_equal(callback.received_order, ORR_HLA_TIMESTAMP_ORDER);
+        OrrKinematics state = read_spatial(decoded(kind, &callback, "Spatial"));
+        OrrVector reckoned =
+            orr_plus(last.position, orr_times(last.velocity, (double)callback.time - time));
+        assert_close(orr_length(orr_minus(reckoned, state.position)), 0.995, 0.005);
+        assert_close(orr_length(state.velocity), 150, 1e-3);
+        last = state;
+        time = (double)callback.time;
+    }
+    assert_in_range(count, 224, 226);
+}
+
+TEST(a_radar_tracks_an_aircraft_of_the_rpr_fom_and_a_replay_repeats_it) {
+    if (access(RPR_FILE, R_OK) != 0) {
+        print_message("skipped: the shared object models are absent\n");
+        skip();
+    }
+    join("Airspace", RPR_FILE);
+    Kind kind = declare(AIRCRAFT, WORDS("Spatial", "ForceIdentifier", "EntityType", "Marking",
+                                        "EntityIdentifier", "HLAprivilegeToDeleteObject"));
+    Process run = start((Launch){0}, WORDS("run", airspace, RTI, "--json", "--out", "first"));
+    await_others("Airspace", 1);
+
+    /* It is in range from 60 s until it is removed at 240 s. */
+    OrrHlaHandle jet = orr_hla_register(hla, kind.handle, NULL);
+    OrrLocalFrame station = orr_east_north_up((OrrGeodetic){M_PI / 3});
+    update(&kind, jet, "ForceIdentifier", "\"Opposing\"", 0);
+    fly(&kind, jet, orr_from_local(&station, (OrrVector){80e3, 0, 9e3}), (OrrVector){0, -200, 0},
+        60);
+    MUST(orr_hla_update(
+        hla, jet, &(OrrHlaMessage){ORR_HLA_VALUES({attribute(&kind, "Spatial"), {"junk", 4}})}));
+    MUST(orr_hla_delete(hla, jet, &(OrrHlaMessage){.timed = true, .time = 240}));
+    MUST(orr_hla_advance(hla, ORR_HLA_TO_TIME, 400));
+    follow_patrol(&kind);
+    run = expect(0, finish(run));
+    assert_close(metric(run, "station.radar.in_range"), 1 + 180.0 / 300, 0.003);
+    assert_close(metric(run, "station.radar.detections"), 60 + 36, 2);
+    assert_close(metric(run, "station.tracker.started"), 2, 0);
+    assert_close(metric(run, "station.tracker.position_error"), 0, 200);
+    assert_close(metric(run, "hla.hla.rejected"), 1, 0);
+    assert_string_equal(query("first", "SELECT DISTINCT side FROM objects WHERE object = 'hla:1'"),
+                        "red;");
+
+    assert_string_not_equal(digest_of(expect(0, ORRERY("run", airspace, "--json"))),
+                            digest_of(run));
+    Process replay = ORRERY("run", airspace, "--json", "--replay", "first", "--workers", "2",
+                            "--sync", "time-warp");
+    assert_string_equal(digest_of(expect(0, replay)), digest_of(run));
+}
+
+TEST(the_example_s_two_scenarios_meet_without_any_fom_file) {
+    expect(0, ORRERY("fom", "export", airspace, "--out", "fom"));
+    join("Airspace", "fom/FOM.xml");
+    save("traffic.json", "");
+    Process traffic =
+        start((Launch){.output = "traffic.json"}, WORDS("run", intruders, RTI, "--json"));
+    await_others("Airspace", 1);
+    Process run = start((Launch){0}, WORDS("run", airspace, RTI, "--json"));
+    await_others("Airspace", 2);
+    MUST(orr_hla_resign(hla, ORR_HLA_DELETE));
+    expect(0, finish(traffic));
+    run = expect(0, finish(run));
+    assert_close(metric(run, "hla.outside.arrived"), 3, 0);
+    assert_close(metric(run, "station.radar.in_range"), 4, 0.02);
+    assert_close(metric(run, "hla.hla.rejected"), 0, 0);
+}
+
+/* The scenario's own classes */
+
+#define HARBOUR(type)                                                                              \
+    "name: Harbour\nuntil: 1 min\nmodels: ['" SOURCE_DIR "/tests/objects/models/cargo.c']\n"       \
+    "classes:\n  Box: {attributes: {mass: {kind: number, unit: kg}, label: text}}\n"               \
+    "  Vessel: {attributes: {afloat: logical, crew: integer, draught: number, flag: text}}\n"      \
+    "  Ship:\n    is: Vessel\n"                                                                    \
+    "    attributes: {bound: position, cargo: {kind: list, of: Box}, fuel: dynamic-number}\n"      \
+    "entities: {Ariel: {components: {it: {type: " type "}}}}\n"
+#define SHIP "OrreryObject.Vessel.Ship"
+#define OUTPUT "SELECT group_concat(text, ' ') FROM output"
+
+TEST(every_kind_of_attribute_goes_out_as_the_exported_fom_says) {
+    save("ship.yaml", HARBOUR("ship") "hla: {objects: {Vessel: publish}}\n");
+    expect(0, ORRERY("fom", "export", "ship.yaml", "--out", "fom"));
+    expect(0, ORRERY("fom", "check", "fom/FOM.xml", "--som", "fom/SOM-Ariel.xml"));
+    join("Harbour", "fom/FOM.xml");
+    Kind kind = declare(SHIP, WORDS("afloat", "crew", "draught", "flag", "bound", "cargo", "fuel"));
+    Process run = start((Launch){0}, WORDS("run", "ship.yaml", RTI, "--json"));
+    await_others("Harbour", 1);
+    MUST(orr_hla_advance(hla, ORR_HLA_TO_TIME, 15));
+    OrrHlaCallback callback = next_of(ORR_HLA_DISCOVER);
+    assert_string_equal(callback.text, "Ariel");
+    OrrHlaHandle ship = callback.object;
+    callback = next_of(ORR_HLA_REFLECT);
+    assert_string_equal(decoded(&kind, &callback, "afloat"), "true");
+    assert_string_equal(decoded(&kind, &callback, "crew"), "-9007199254740993");
+    assert_string_equal(decoded(&kind, &callback, "draught"), "7.25");
+    assert_string_equal(decoded(&kind, &callback, "flag"), "\"Åland\"");
+    assert_string_equal(decoded(&kind, &callback, "bound"), "{\"x\":1.0,\"y\":2.0,\"z\":3.0}");
+    assert_string_equal(decoded(&kind, &callback, "cargo"),
+                        "[{\"OrreryIndex\":0,\"label\":\"tea\",\"mass\":300.0},"
+                        "{\"OrreryIndex\":1,\"label\":\"salt\",\"mass\":400.0}]");
+    assert_close(strtod(decoded(&kind, &callback, "fuel") + strlen("{\"value\":"), NULL),
+                 100 - 2 * (double)callback.time, 1e-9);
+    callback = next_of(ORR_HLA_REFLECT);
+    assert_close((double)callback.time, 10.2, 1e-9);
+    assert_int_equal(callback.values.count, 1);
+    next_of(ORR_HLA_GRANT);
+
+    MUST(orr_hla_request_update(hla, ship, ORR_HLA_SET(attribute(&kind, "flag")), ORR_HLA_NO_TAG));
+    MUST(orr_hla_set_asynchronous_delivery(hla, true));
+    callback = next_of(ORR_HLA_REFLECT);
+    assert_string_equal(decoded(&kind, &callback, "flag"), "\"Åland\"");
+    MUST(orr_hla_advance(hla, ORR_HLA_TO_TIME, 100));
+    callback = next_of(ORR_HLA_REFLECT);
+    assert_close((double)callback.time, 20, 1e-8);
+    assert_string_equal(decoded(&kind, &callback, "fuel"),
+                        "{\"value\":60.0,\"rate\":0.0,\"acceleration\":0.0}");
+    assert_close((double)next_of(ORR_HLA_REMOVE).time, 40.2, 1e-9);
+    expect(0, finish(run));
+}
+
+TEST(every_kind_of_attribute_comes_in) {
+    save("office.yaml", HARBOUR("office") "hla: {objects: {Vessel: {name: flag}}}\n");
+    expect(0, ORRERY("fom", "export", "office.yaml", "--out", "fom"));
+    join("Harbour", "fom/FOM.xml");
+    Kind kind = declare(SHIP, WORDS("afloat", "crew", "draught", "flag", "bound", "cargo", "fuel",
+                                    "HLAprivilegeToDeleteObject"));
+    Process run = start((Launch){0}, WORDS("run", "office.yaml", RTI, "--json", "--out", "out"));
+    await_others("Harbour", 1);
+    MUST(orr_hla_reserve_name(hla, "Taeping"));
+    next_of(ORR_HLA_NAME_RESERVED);
+    OrrHlaHandle ship = orr_hla_register(hla, kind.handle, "Taeping");
+    update(&kind, ship, "afloat", "true", 1);
+    update(&kind, ship, "crew", "12", 1);
+    update(&kind, ship, "draught", "3.5", 1);
+    update(&kind, ship, "flag", "\"Türkiye\"", 10);
+    update(&kind, ship, "bound", "{\"x\": 4, \"y\": 5, \"z\": 6}", 1);
+    update(&kind, ship, "cargo", "[{\"OrreryIndex\": 0, \"label\": \"rye\", \"mass\": 9}]", 1);
+    update(&kind, ship, "cargo",
+           "[{\"OrreryIndex\": 0, \"label\": \"a\", \"mass\": 1},"
+           "{\"OrreryIndex\": 1, \"label\": \"b\", \"mass\": 2}]",
+           10);
+    update(&kind, ship, "fuel", "{\"value\": 50, \"rate\": -10, \"acceleration\": 0}", 10);
+    update(&kind, ship, "draught", "\"NaN\"", 20);
+    OrrHlaValues endless = ORR_HLA_VALUES({attribute(&kind, "cargo"), {"\x7f\xff\xff\xff", 4}},
+                                          {attribute(&kind, "flag"), {"\0\0\0\x09\0a", 6}});
+    MUST(orr_hla_update(hla, ship, &(OrrHlaMessage){endless, .timed = true, .time = 20}));
+    MUST(orr_hla_delete(hla, ship, &(OrrHlaMessage){.timed = true, .time = 30}));
+    MUST(orr_hla_advance(hla, ORR_HLA_TO_TIME, 100));
+    run = expect(0, finish(run));
+    assert_string_equal(query("out", OUTPUT),
+                        "1 12 3.5 Taeping 6 0 rye 9 1 12 3.5 Türkiye 6 49 a 1 b 2 gone;");
+    assert_string_equal(query("out", "SELECT time FROM output WHERE text = 'gone'"), "30.1;");
+    assert_close(metric(run, "hla.hla.rejected"), 3, 0);
+}
+
+/* A FOM of the user's */
+
+static const char port_model[] =
+    "<objectModel xmlns='http://standards.ieee.org/IEEE1516-2025'><objects><objectClass "
+    "name='Hull'>"
+    "<attribute name='Facts' dataType='Facts'/><attribute name='Nation' dataType='HLAASCIIstring'/>"
+    "<attribute name='Port' dataType='Three'/><attribute name='Oil' dataType='HLAfloat32LE'/>"
+    "</objectClass></objects><dataTypes><arrayDataTypes><arrayData name='Three' "
+    "dataType='HLAfloat32BE' cardinality='3' encoding='HLAfixedArray'/></arrayDataTypes>"
+    "<fixedRecordDataTypes><fixedRecordData name='Facts' encoding='HLAfixedRecord'>"
+    "<field name='Up' dataType='HLAboolean'/><field name='Depth' dataType='HLAinteger16BE'/>"
+    "<field name='Built' dataType='HLAinteger16BE'/></fixedRecordData></fixedRecordDataTypes>"
+    "</dataTypes></objectModel>";
+
+#define MAPPED(entry) "federation: {modules: [port.xml]}\nhla:\n  objects:\n    Ship: " entry "\n"
+#define HULL                                                                                       \
+    MAPPED(                                                                                        \
+        "{as: Hull, every: 25 s, constants: {Facts.Built: 1865}, attributes: {afloat: Facts.Up, "  \
+        "draught: Facts.Depth, flag: {is: Nation, values: {Åland: AX}}, bound: Port, fuel: Oil}}")
+
+TEST(attributes_go_into_the_fields_of_another_fom) {
+    save("port.xml", port_model);
+    save("ship.yaml", HARBOUR("ship") HULL);
+    join("Harbour", "port.xml");
+    Kind kind = declare("Hull", WORDS("Facts", "Nation", "Port", "Oil"));
+    Process run = start((Launch){0}, WORDS("run", "ship.yaml", RTI, "--json"));
+    await_others("Harbour", 1);
+    MUST(orr_hla_advance(hla, ORR_HLA_TO_TIME, 100));
+    OrrHlaCallback callback = next_of(ORR_HLA_REFLECT);
+    assert_string_equal(decoded(&kind, &callback, "Facts"),
+                        "{\"Up\":true,\"Depth\":7,\"Built\":1865}");
+    assert_string_equal(decoded(&kind, &callback, "Nation"), "\"AX\"");
+    assert_string_equal(decoded(&kind, &callback, "Port"), "[1.0,2.0,3.0]");
+    callback = next_of(ORR_HLA_REFLECT);
+    assert_string_equal(decoded(&kind, &callback, "Oil"), "60.0");
+    expect(0, finish(run));
+}
+
+TEST(attributes_come_out_of_the_fields_of_another_fom) {
+    save("port.xml", port_model);
+    save("office.yaml", HARBOUR("office") HULL);
+    join("Harbour", "port.xml");
+    Kind kind = declare("Hull", WORDS("Facts", "Nation", "Port", "Oil"));
+    OrrHlaHandle hull = orr_hla_register(hla, kind.handle, NULL);
+    Process run = start((Launch){0}, WORDS("run", "office.yaml", RTI, "--json", "--out", "out"));
+    await_others("Harbour", 1);
+    update(&kind, hull, "Facts", "{\"Up\": true, \"Depth\": -4, \"Built\": 1}", 1);
+    update(&kind, hull, "Nation", "\"AX\"", 1);
+    update(&kind, hull, "Port", "[7, 8, 9]", 1);
+    update(&kind, hull, "Oil", "0.5", 1);
+    MUST(orr_hla_advance(hla, ORR_HLA_TO_TIME, 100));
+    expect(0, finish(run));
+    assert_string_equal(query("out", OUTPUT), "1 0 -4 Åland 9 0.5;");
+}
+
+static void assert_refused(const char *text, const char *words) {
+    save("wrong.yaml", text);
+    const char *message = expect(2, ORRERY("run", "wrong.yaml", RTI)).err;
+    assert_holds(message, words);
+    assert_holds(message, "wrong.yaml:14:");
+}
+
+#define REFUSED(entry, words) assert_refused(HARBOUR("ship") MAPPED(entry), words)
+
+TEST(a_mapping_that_does_not_fit_is_refused_with_its_place) {
+    save("port.xml", port_model);
+    REFUSED("{as: Hul, attributes: {flag: Nation}}", "did you mean 'Hull'?");
+    REFUSED("{as: Hull}", "nothing is mapped");
+    REFUSED("{as: Hull, attributes: {flg: Nation}}", "did you mean 'flag'?");
+    REFUSED("{as: Hull, attributes: {flag: Natio}}", "did you mean 'Nation'?");
+    REFUSED("{as: Hull, attributes: {crew: Facts.Dept}}", "did you mean 'Depth'?");
+    REFUSED("{as: Hull, attributes: {crew: Nation}}", "it needs a number");
+    REFUSED("{as: Hull, attributes: {fuel: Oil}}", "say how often");
+    REFUSED("{as: Hull, attributes: {cargo: Oil}}", "a list cannot be mapped");
+    REFUSED("{as: Hull, constants: {Facts.Built: 70000}}", "from -32768 to 32767");
+    REFUSED("{attributes: {flag: Nation}}", "name it with `as`");
+    REFUSED("{defaults: {cross_section: 3 kg}}", "m^2");
+}
+
+/* Values */
+
+static const char chain[] =
+    "until: 2 d\nentities:\n"
+    "  works:\n    components:\n"
+    "      door: {type: source, every: {exponential: 1 min}, to: line}\n"
+    "      line: {type: queue, to: lathe}\n"
+    "      lathe: {type: machine, time: {exponential: 50 s}, to: done}\n"
+    "      done: {type: sink}\n"
+    "      backlog: {type: value, of: line.length, delay: 1 min, every: 1 h, to: office.told}\n"
+    "  office:\n    components:\n"
+    "      told: {type: remote_value}\n"
+    "      asked: {type: remote_value, from: works.backlog, delay: 30 s, every: 50 min}\n";
+
+TEST(values_give_the_same_digest_federated_as_in_one_process) {
+    save("chain.yaml", chain);
+    Process whole = expect(0, ORRERY("run", "chain.yaml", "--json"));
+    Process split = expect(0, ORRERY("federation", "run", "chain.yaml", "--json"));
+    assert_string_equal(digest_of(split), digest_of(whole));
+    assert_true(json_equal(AT(json_of(split), "metrics"), AT(json_of(whole), "metrics")));
+    assert_close(metric(split, "office.asked.received"), 58, 0);
+}
+
+#define WITH_RTI(test) cmocka_unit_test_setup_teardown(test, begin, end)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        WITH_RTI(a_radar_tracks_an_aircraft_of_the_rpr_fom_and_a_replay_repeats_it),
+        WITH_RTI(the_example_s_two_scenarios_meet_without_any_fom_file),
+        WITH_RTI(every_kind_of_attribute_goes_out_as_the_exported_fom_says),
+        WITH_RTI(every_kind_of_attribute_comes_in),
+        WITH_RTI(attributes_go_into_the_fields_of_another_fom),
+        WITH_RTI(attributes_come_out_of_the_fields_of_another_fom),
+        WITH_RTI(a_mapping_that_does_not_fit_is_refused_with_its_place),
+        WITH_RTI(values_give_the_same_digest_federated_as_in_one_process),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
