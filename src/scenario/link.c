@@ -38,6 +38,14 @@ static bool is_same(const OrrValue *one, const OrrValue *other, const Parameters
     return same;
 }
 
+static bool names_a_file(const OrrValue *value, const Parameters *parameters, int depth) {
+    value = parameters_expand(parameters, value, &(OrrError){0});
+    if (!value || value->kind != ORR_VALUE_MAP || depth == MAX_DEPTH) return false;
+    for (size_t i = 0; i < value->count; i++)
+        if (names_a_file(value->pairs[i].value, parameters, depth + 1)) return true;
+    return value_find(value, "file") != NULL;
+}
+
 static Phrase locate(const OrrValue *value) {
     const char *file = value->place.file ? basename(value->place.file) : "";
     return value->place.line ? phrase_format("%s:%d", file, value->place.line)
@@ -55,6 +63,11 @@ static bool check_field(const OrrValue *link, const OrrValue *component, const O
                           "the link lacks '%s', which its component has (%s) and other sites "
                           "depend on; add it with the same value",
                           field->name, locate(real).text);
+    if (names_a_file(declared, parameters, 0))
+        return FAIL_INPUT(error, declared->place,
+                          "the link's '%s' comes from a file, of which sites could have different "
+                          "copies; write its values out, here and in the component",
+                          field->name);
     return is_same(declared, real ? real : usual, parameters, 0) ||
            FAIL_INPUT(error, declared->place,
                       "the link's '%s' is not its component's (%s); make them the same, or let "

@@ -49,6 +49,8 @@ TEST(mistakes_in_the_key_are_explained) {
         {"{links: {town.bin: {type: queue}}}", "the link lacks 'capacity'"},
         {"{links: {mill.release: {type: production, lead_time: 3 min}}}",
          "the link's 'lead_time' is not its component's (a.yaml:6)"},
+        {"{links: {mill.release: {type: production, lead_time: {empirical: {file: t.csv}}}}}",
+         "comes from a file"},
         {"{terms: {product: {a: b}}}", "product"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
