@@ -82,10 +82,11 @@ static LiveTable *declare(OrrLive *live, RowTable *rows, const OrrCell *cells) {
 }
 
 static RowTable *add_table(OrrLive *live, const char *name, const OrrCell *cells, size_t count) {
-    RowTable *rows = malloc(sizeof *rows + strlen(name) + 1);
+    size_t size = strlen(name) + 1;
+    RowTable *rows = malloc(sizeof *rows + size);
     if (!rows) return NULL;
     *rows = (RowTable){find_rule(name), .count = count, .time = count};
-    MapEntry *entry = map_insert(&live->row_tables, strcpy(rows->name, name), &(bool){false});
+    MapEntry *entry = map_insert(&live->row_tables, memcpy(rows->name, name, size), &(bool){false});
     if (!entry) {
         free(rows);
         return NULL;
@@ -95,7 +96,8 @@ static RowTable *add_table(OrrLive *live, const char *name, const OrrCell *cells
         rows->table = declare(live, rows, cells);
     /* A model's own table may have a standard one's name, but not its columns. */
     if (rows->table) return rows;
-    *rows = (RowTable){&log_rule, .count = count, .time = count};
+    rows->rule = &log_rule;
+    rows->time = count;
     rows->table = declare(live, rows, cells);
     return rows;
 }

@@ -43,6 +43,7 @@ void thrift_forgive(Thrift *thrift) {
 /* Starting again takes a whole picture, so a run near the limit must not do it often. */
 static bool stop_streaming(Thrift *thrift) {
     thrift->rows = fmax(thrift->rows, 0);
+    if (thrift->now > thrift->rests_until + longest_rest) thrift->rest = first_rest;
     thrift->rests_until = thrift->now + thrift->rest;
     thrift->rest = fmin(2 * thrift->rest, longest_rest);
     return false;

@@ -141,6 +141,7 @@ static void on_begin(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
                                        (double)orr_model_warmup(model) / per_second,
                                        voyage->variant, voyage->replication, voyage->run_count});
     traffic_begin(watcher);
+    live_commit(watcher->live, 0);
     live_take_requests_for(watcher->live, pilot);
 }
 
@@ -200,8 +201,9 @@ OrrLive *orr_live_attach(OrrPilot *pilot, const char *name, const OrrLiveOptions
                          OrrError *error) {
     OrrLive *live = live_listen(options, "run", name, error);
     if (!live) return NULL;
-    Watcher *watcher = calloc(1, sizeof *watcher + strlen(name) + 1);
-    if (watcher) *watcher = (Watcher){live, strcpy((char *)(watcher + 1), name)};
+    Watcher *watcher = malloc(sizeof *watcher);
+    if (watcher) *watcher = (Watcher){live};
+    if (watcher) snprintf(watcher->name, sizeof watcher->name, "%s", name);
     OrrPeer peer = {watcher,          .begin = on_begin,   .effect = on_effect,
                     .turn = on_turn,  .ending = on_ending, .end = on_end,
                     .close = on_close};

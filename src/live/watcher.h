@@ -14,7 +14,7 @@ typedef struct Traffic Traffic;
 
 typedef struct Watcher {
     OrrLive *live;
-    const char *name;
+    char name[256];
     OrrPilot *pilot;
     OrrVoyage voyage;
     double ticks_per_second;
