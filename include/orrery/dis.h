@@ -283,7 +283,7 @@ ORR_API int orr_dis_descriptor(const OrrDisLink *link);
 
 ORR_API OrrDisEndpoint orr_dis_listening_on(const OrrDisLink *link);
 
-/* The port from which its datagrams leave; 0 until one has. */
+/* The port from which its datagrams leave. It is given one now if none has left yet. */
 ORR_API int orr_dis_sending_port(const OrrDisLink *link);
 ORR_API OrrDisLinkCounts orr_dis_counts(const OrrDisLink *link);
 

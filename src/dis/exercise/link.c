@@ -172,7 +172,10 @@ OrrDisEndpoint orr_dis_listening_on(const OrrDisLink *link) { return link->bound
 
 int orr_dis_sending_port(const OrrDisLink *link) {
     UdpAddress own = {0};
-    getsockname(link->sender, &own.any, &(socklen_t){sizeof own});
+    socklen_t size = sizeof own;
+    getsockname(link->sender, &own.any, &size);
+    if (!own.four.sin_port && bind(link->sender, &own.any, size) == 0)
+        getsockname(link->sender, &own.any, &size);
     return udp_endpoint(&own).port;
 }
 

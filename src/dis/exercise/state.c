@@ -144,6 +144,33 @@ uint64_t dis_digest(const OrrDisEntityState *state) {
     return digest;
 }
 
+static bool is_same_part(const OrrDisParameter *one, const OrrDisParameter *other) {
+    if (one->kind != other->kind) return false;
+    if (one->kind == 0) return one->articulation.type == other->articulation.type;
+    return one->kind != 1 || one->attachment.station == other->attachment.station;
+}
+
+OrrDisEntityState dis_merge_update(const OrrDisEntityState *known,
+                                   const OrrDisEntityStateUpdate *update,
+                                   OrrDisParameter *parameters) {
+    OrrDisEntityState state = *known;
+    state.velocity = update->velocity;
+    state.location = update->location;
+    state.orientation = update->orientation;
+    state.appearance = update->appearance;
+    state.parameters = parameters;
+    for (size_t i = 0; i < known->parameter_count; i++) parameters[i] = known->parameters[i];
+    for (size_t i = 0; i < update->parameter_count; i++) {
+        size_t place = 0;
+        const OrrDisParameter *news = &update->parameters[i];
+        while (place < state.parameter_count && !is_same_part(&parameters[place], news)) place++;
+        if (place == UINT8_MAX) continue;
+        if (place == state.parameter_count) state.parameter_count++;
+        parameters[place] = *news;
+    }
+    return state;
+}
+
 void orr_dis_place(OrrDisEntityState *state, const OrrLocalFrame *frame, const OrrDisLocal *local) {
     OrrEuler angles = orr_euler_at(orr_geodetic(frame->origin), local->attitude);
     OrrVector velocity = orr_from_axes(&frame->axes, local->velocity);

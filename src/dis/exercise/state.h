@@ -29,6 +29,11 @@ OrrDisAlgorithm dis_simplest_algorithm(const OrrDisEntityState *state);
 
 bool dis_is_stationary(const OrrDisEntityState *state);
 
+/* An update may carry only the records that have changed. `parameters` has room for 255. */
+OrrDisEntityState dis_merge_update(const OrrDisEntityState *known,
+                                   const OrrDisEntityStateUpdate *update,
+                                   OrrDisParameter *parameters);
+
 /* Of its bytes on the wire. */
 uint64_t dis_digest(const OrrDisEntityState *state);
 

@@ -212,33 +212,6 @@ static bool accept_state(const OrrDisTable *table, Row *row, const OrrDisPdu *pd
     return true;
 }
 
-static bool is_same_part(const OrrDisParameter *one, const OrrDisParameter *other) {
-    if (one->kind != other->kind) return false;
-    if (one->kind == 0) return one->articulation.type == other->articulation.type;
-    return one->kind != 1 || one->attachment.station == other->attachment.station;
-}
-
-/* An update may carry only the records that have changed. */
-static OrrDisEntityState merge(const OrrDisEntityState *known,
-                               const OrrDisEntityStateUpdate *update, OrrDisParameter *parameters) {
-    OrrDisEntityState state = *known;
-    state.velocity = update->velocity;
-    state.location = update->location;
-    state.orientation = update->orientation;
-    state.appearance = update->appearance;
-    state.parameters = parameters;
-    for (size_t i = 0; i < known->parameter_count; i++) parameters[i] = known->parameters[i];
-    for (size_t i = 0; i < update->parameter_count; i++) {
-        size_t place = 0;
-        const OrrDisParameter *news = &update->parameters[i];
-        while (place < state.parameter_count && !is_same_part(&parameters[place], news)) place++;
-        if (place == UINT8_MAX) continue;
-        if (place == state.parameter_count) state.parameter_count++;
-        parameters[place] = *news;
-    }
-    return state;
-}
-
 static bool is_earlier(uint32_t timestamp, uint32_t known) {
     return (timestamp & 1) == (known & 1) && orr_dis_elapsed(known, timestamp) < 0;
 }
@@ -293,7 +266,8 @@ OrrDisChange orr_dis_table_update(OrrDisTable *table, const OrrDisPdu *pdu, doub
     if (earlier && now - row->accepted < table->options.timeout) return ORR_DIS_STALE;
     if (whole) return change(table, cell, pdu, &pdu->entity_state, now);
     OrrDisParameter parameters[UINT8_MAX];
-    OrrDisEntityState state = merge(&row->entity.state, &pdu->entity_state_update, parameters);
+    OrrDisEntityState state =
+        dis_merge_update(&row->entity.state, &pdu->entity_state_update, parameters);
     return change(table, cell, pdu, &state, now);
 }
 
