@@ -63,6 +63,7 @@ typedef struct Channel {
     size_t unanswered;
     uint32_t awaited; /* the call whose response is kept */
     WireBuffer response;
+    bool gathering; /* every response is added to `response`, as a field 1 */
     bool terminated;
     Failure refusal; /* of the first pipelined call that was refused */
     Failure loss;    /* set once the session is beyond resuming */

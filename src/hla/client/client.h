@@ -69,6 +69,15 @@ bool client_post(OrrHla *hla, HlaCall call, const Value *arguments, Haste haste)
 OrrHlaHandle client_handle(OrrHla *hla, HlaCall call, const Value *arguments);
 const char *client_text(OrrHla *hla, HlaCall call, const Value *arguments);
 
+typedef struct Registration {
+    OrrHlaHandle object_class;
+    const char *name;    /* a reserved one */
+    OrrHlaHandle object; /* the result; 0 if it was refused */
+} Registration;
+
+/* Registers them all in two round trips, however many they are. */
+void client_register_all(OrrHla *hla, Registration *items, size_t count);
+
 /* Fails with a pipelined call's refusal, or the loss of the connection, if there is one. */
 bool client_check(OrrHla *hla);
 

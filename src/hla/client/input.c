@@ -49,6 +49,8 @@ static void take_response(Channel *channel, Span payload) {
         channel->awaited = NO_SEQUENCE;
         channel->response.count = 0;
         wire_append(&channel->response, response);
+    } else if (channel->gathering) {
+        wire_put_bytes(&channel->response, 1, response);
     } else if (first_number(response) == 1 && !channel->refusal.exception[0]) {
         uint32_t call = first_number(backlog_find(&channel->backlog, sequence));
         response_is_exception(response, call, &channel->refusal);

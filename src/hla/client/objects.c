@@ -26,6 +26,29 @@ OrrHlaHandle orr_hla_register(OrrHla *hla, OrrHlaHandle object_class, const char
     return client_handle(hla, call, ARGUMENTS({.handle = object_class}, {.text = name}));
 }
 
+void client_register_all(OrrHla *hla, Registration *items, size_t count) {
+    const HlaCall call = CALL_REGISTER_OBJECT_INSTANCE_WITH_NAME;
+    Channel *channel = &hla->channel;
+    channel_await_answers(channel);
+    channel->response.count = 0;
+    channel->gathering = true;
+    for (size_t i = 0; i < count; i++) {
+        client_post(hla, call,
+                    ARGUMENTS({.handle = items[i].object_class}, {.text = items[i].name}),
+                    SEND_SOON);
+    }
+    Span rest = channel_await_answers(channel) ? wire_span(&channel->response) : (Span){0};
+    channel->gathering = false;
+    for (size_t i = 0; i < count; i++) {
+        WireField response;
+        wire_next(&rest, &response);
+        WireField answer = wire_find(response.bytes, call + 1);
+        Value result = {0};
+        if (answer.number) read_result(hla, HLA_TYPE_OBJECT, wire_find(answer.bytes, 1), &result);
+        items[i].object = result.handle;
+    }
+}
+
 /* `call` is the form without a time, which the form with one follows. */
 static bool send_message(OrrHla *hla, HlaCall call, const OrrHlaMessage *message,
                          const Value *arguments) {
