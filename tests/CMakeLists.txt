@@ -59,6 +59,7 @@ target_link_libraries(kernel_support INTERFACE sync_support)
 target_link_libraries(pilot_support INTERFACE sync_support)
 target_link_libraries(logistics_support PUBLIC flow_support)
 target_link_libraries(recorder_support INTERFACE hla_support)
+target_link_libraries(gateway_support PUBLIC dis_support)
 add_dependencies(hla_commands chat)
 
 # Started by mpiexec, these programs use MPI's ranks in place of the threads that stand for them.

@@ -18,6 +18,7 @@ int command_trace(int argc, const char **argv);
 int command_dis(int argc, const char **argv);
 int command_components(int argc, const char **argv);
 int command_rti(int argc, const char **argv);
+int command_gateway(int argc, const char **argv);
 int command_fom(int argc, const char **argv);
 int command_federation_run(int argc, const char **argv);
 int command_federation_manage(int argc, const char **argv);

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <time.h>
 
 bool read_password(const Arguments *arguments, Password *password, OrrError *error) {
     return read_password_file(arguments->texts[OPTION_PASSWORD_FILE], password, error);
@@ -38,6 +39,16 @@ void write_foreign(FILE *stream, const char *text) {
         fputc(*next < ' ' || *next == 0x7f || is_wide_control ? '?' : *next, stream);
         next += is_wide_control;
     }
+}
+
+void write_log_line(void *user, const char *line) {
+    (void)user;
+    char clock[16];
+    struct tm parts;
+    strftime(clock, sizeof clock, "%T ", localtime_r(&(time_t){time(NULL)}, &parts));
+    fputs(clock, stderr);
+    write_foreign(stderr, line);
+    fputc('\n', stderr);
 }
 
 int print_json(json_t *json) {

@@ -18,6 +18,9 @@ bool read_password_file(const char *path, Password *password, OrrError *error);
 /* Writes a text that others chose, with its control characters as question marks. */
 void write_foreign(FILE *stream, const char *text);
 
+/* Writes such a text to stderr, as a line that starts with the time of day. */
+void write_log_line(void *user, const char *line);
+
 /* Prints it, frees it and returns the exit status; NULL stands for a lack of memory. */
 int print_json(json_t *json);
 

@@ -25,6 +25,7 @@ static const Command commands[] = {
     {"rti", command_rti, "serve HLA federations"},
     {"federation", command_federation, "run, manage, steer, save, record or inspect federations"},
     {"fom", command_fom, "check HLA object models, or export a scenario's"},
+    {"gateway", command_gateway, "join a DIS exercise to an RPR FOM federation, or to another"},
 };
 
 enum { COMMAND_COUNT = sizeof commands / sizeof commands[0] };

@@ -7,7 +7,6 @@
 
 #include <signal.h>
 #include <sys/resource.h>
-#include <time.h>
 
 static const Syntax syntax = {
     "rti",
@@ -17,16 +16,6 @@ static const Syntax syntax = {
     false,
     {OPTION_LISTEN, OPTION_PASSWORD_FILE, OPTION_OPEN, OPTION_CERTIFICATE, OPTION_KEY, OPTION_SAVES,
      OPTION_RESUME_GRACE, OPTION_STALL_LIMIT, OPTION_MAX_FRAME, OPTION_MAX_WAITING, OPTION_HELP}};
-
-static void write_line(void *user, const char *line) {
-    (void)user;
-    char clock[16];
-    struct tm parts;
-    strftime(clock, sizeof clock, "%T ", localtime_r(&(time_t){time(NULL)}, &parts));
-    fputs(clock, stderr);
-    write_foreign(stderr, line);
-    fputc('\n', stderr);
-}
 
 static bool read_options(const Arguments *arguments, OrrRtiOptions *options, Password *password,
                          OrrError *error) {
@@ -42,7 +31,7 @@ static bool read_options(const Arguments *arguments, OrrRtiOptions *options, Pas
                         .password = arguments->given[OPTION_PASSWORD_FILE] ? password->text : NULL,
                         .open_to_anyone = arguments->given[OPTION_OPEN],
                         .save_folder = arguments->texts[OPTION_SAVES],
-                        .log = write_line};
+                        .log = write_log_line};
     bool read = read_password(arguments, password, error) &&
                 arguments_duration(arguments, OPTION_RESUME_GRACE, &options->resume_grace, error) &&
                 arguments_duration(arguments, OPTION_STALL_LIMIT, &options->stall_limit, error) &&
