@@ -233,7 +233,7 @@ TEST(checks_studies_and_offline_runs_send_nothing) {
             .err,
         "--replace");
 
-    /* What goes on the network is what the capture holds. */
+    /* What goes on the network is what the capture holds, but for the timestamps. */
     Process online = expect(0, ORRERY("run", EXAMPLE, "--json", to, deaf, "--speed=max"));
     assert_string_equal(digest_of(online), digest_of(offline));
     OrrError error;
@@ -242,7 +242,8 @@ TEST(checks_studies_and_offline_runs_send_nothing) {
     for (const OrrDisPacket *kept = NULL; (kept = orr_dis_capture_next(capture, &error)); count++) {
         const OrrDisPacket *heard = orr_dis_receive_packet(ear, PATIENCE);
         assert_int_equal(heard->size, kept->size);
-        assert_memory_equal(heard->bytes, kept->bytes, kept->size);
+        assert_memory_equal(heard->bytes, kept->bytes, 4);
+        assert_memory_equal(heard->bytes + 8, kept->bytes + 8, kept->size - 8);
     }
     assert_true(count > 100);
     orr_dis_capture_close(capture);

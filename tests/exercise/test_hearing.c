@@ -299,6 +299,19 @@ DRILL_TEST(a_commander_shoots_at_an_outside_entity) {
     end_drill(drill);
 }
 
+DRILL_TEST(a_link_of_ones_own_hears_of_hits_and_time_outs) {
+    Trial *trial = simulate(
+        "models: ['" SOURCE_DIR "/tests/exercise/models/buoys.c']\nentities:\n"
+        "  sea: {components: {b: {type: buoys}}}\n"
+        "  gun: {components: {m: {type: motion, from: {latitude: 0, longitude: 0}},\n"
+        "        w: {type: weapon, fires: shell.f, rounds: 1, range: 9 km}}}\n"
+        "  shell: {template: true, components: {f: {type: munition, speed: 1 km/s}}}\n"
+        "schedule: [{at: 2 s, command: gun.w.fire_at, with: {latitude: 0, longitude: 0.02}}]\n");
+    assert_string_equal(trial->output, "ais:2 sank. 1 lasted 10 s.");
+    assert_exact(mean(trial, "sea.outside.refused"), 1);
+    discard(trial);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_algorithm_is_followed),
@@ -309,6 +322,7 @@ int main(void) {
         cmocka_unit_test(memory_does_not_grow_with_those_that_have_gone),
         cmocka_unit_test(detonations_damage_by_their_result_and_their_munition),
         cmocka_unit_test(a_commander_shoots_at_an_outside_entity),
+        cmocka_unit_test(a_link_of_ones_own_hears_of_hits_and_time_outs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

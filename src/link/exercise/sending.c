@@ -43,10 +43,10 @@ static void record(Exercise *exercise, const OrrDisPdu *pdu, double time) {
         orr_pilot_fail(exercise->pilot, &error);
 }
 
+/* Relative timestamps follow the wall clock too, or a second run's states would seem stale. */
 static void send_pdu(Exercise *exercise, OrrDisPdu *pdu, double seconds) {
-    bool absolute = exercise->settings->absolute;
     double stood = time_stood(exercise);
-    pdu->timestamp += orr_dis_timestamp(stood + (absolute ? exercise->origin : 0), absolute);
+    pdu->timestamp += orr_dis_timestamp(exercise->origin + stood, exercise->settings->absolute);
     exercise->sent_count++;
     if (exercise->records) record(exercise, pdu, exercise->origin + stood + seconds);
     OrrError error;

@@ -114,9 +114,11 @@ void hear_of_detonation(OrrContext *sim, Service *service, const OrrDisPdu *pdu)
     const OrrDisDetonation *news = &pdu->detonation;
     Lethality lethality = lethality_of(&service->settings, pdu);
     bool has_hit = is_among(hitting_results, news->result);
-    const OrrProxy *struck =
-        has_hit ? orr_find_proxy(&service->own, entity_with_id(&service->settings, news->target))
-                : NULL;
+    const OrrProxy *named =
+        orr_find_proxy(&service->own, entity_with_id(&service->settings, news->target));
+    size_t struck = has_hit && named && named->user
+                        ? (size_t)((Victim *)named->user - service->victims)
+                        : SIZE_MAX;
     OrrDetonation blast = {sim->entity,
                            sim->entity,
                            news->event.event,
@@ -125,8 +127,7 @@ void hear_of_detonation(OrrContext *sim, Service *service, const OrrDisPdu *pdu)
                            .target = ORR_NO_TARGET};
     for (size_t i = 0; lethality.damage > 0 && i < service->victim_count; i++) {
         Victim *victim = &service->victims[i];
-        if ((victim->proxy != struck &&
-             !is_within(sim, victim, news->location, lethality.radius)) ||
+        if ((i != struck && !is_within(sim, victim, news->location, lethality.radius)) ||
             !can_be_hit(sim, service, victim->proxy))
             continue;
         blast.exposed = ++blast.hits;
