@@ -6,8 +6,8 @@
 static const double rows_a_second[] = {
     [GAIT_HELD] = 1e6, [GAIT_PACED] = 1e5, [GAIT_FLAT_OUT] = 1e4};
 static const double most_rows = 2e5;
-static const double shares[] = {[GAIT_HELD] = 0.5, [GAIT_PACED] = 0.1, [GAIT_FLAT_OUT] = 0.015};
-static const double cost_of_entity = 3e-6;
+static const double shares[] = {[GAIT_HELD] = 0.5, [GAIT_PACED] = 0.1, [GAIT_FLAT_OUT] = 0.035};
+static const double cost_of_entity = 6e-6;
 
 /* Slower than this, a run that goes flat out hardly feels its rows. */
 static const double slow_event_rate = 3000;
@@ -29,7 +29,7 @@ void thrift_advance(Thrift *thrift, double now, Gait gait) {
     thrift->now = now;
     thrift->gait = gait;
     earn(&thrift->picture, shares[gait] * passed);
-    earn(&thrift->samples, shares[gait] * passed / 2);
+    earn(&thrift->samples, shares[gait] * passed / 3);
     if (thrift->rows < 0) return;
     double most = gait == GAIT_FLAT_OUT ? rows_a_second[gait] : most_rows;
     thrift->rows = fmin(thrift->rows + rows_a_second[gait] * passed, most);

@@ -4,6 +4,7 @@
 #include "base/fail.h"
 
 #include <libwebsockets.h>
+#include <signal.h>
 
 enum { MOST_STRANGERS = 64, MOST_SITE_CONNECTIONS = 256 };
 
@@ -206,7 +207,12 @@ NetWeb *net_web_create(uv_loop_t *loop, const NetHandler *handler, const NetSite
         .uid = -1,
         .user = web};
     lws_set_log_level(0, NULL);
+    /* libwebsockets has the whole process ignore SIGPIPE. A site's program has its own use for it,
+     * and the loop's thread takes no signals. */
+    struct sigaction on_broken_pipe;
+    sigaction(SIGPIPE, NULL, &on_broken_pipe);
     web->context = lws_create_context(&settings);
+    if (site) sigaction(SIGPIPE, &on_broken_pipe, NULL);
     web->host = web->context ? lws_create_vhost(web->context, &settings) : NULL;
     if (web->host) return web;
     orr_error_set(error, ORR_ERROR_SYSTEM, (OrrPlace){0},

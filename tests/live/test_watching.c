@@ -114,7 +114,7 @@ TEST(a_watcher_gets_rows_of_its_own_and_changes_nothing) {
 
 /* The share of an hour that goes to pictures, or in which it streams. */
 static double share_of_an_hour(Gait gait, double rows_a_second, double cost, bool of_pictures) {
-    Thrift thrift = thrift_begin(0, cost / 3e-6);
+    Thrift thrift = thrift_begin(0, cost / 6e-6);
     bool streaming = false;
     double spent = 0;
     for (int tick = 1; tick <= 36000; tick++) {
@@ -135,7 +135,7 @@ TEST(a_paced_run_streams_for_hours_and_a_fast_one_spends_little) {
     assert_true(share_of_an_hour(GAIT_FLAT_OUT, 1e6, 0.2, false) == 0);
     assert_true(share_of_an_hour(GAIT_FLAT_OUT, 100, 0.001, false) > 0.999);
     double pictures = share_of_an_hour(GAIT_FLAT_OUT, 1e6, 0.2, true);
-    assert_true(pictures > 0.005 && pictures < 0.02);
+    assert_true(pictures > 0.01 && pictures < 0.05);
 }
 
 static bool admits(const Access *access, const char *host) {
