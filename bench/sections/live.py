@@ -45,7 +45,8 @@ def wall_seconds(words: Sequence[object], digests: set[str], mode: str) -> float
         command = [ROOT / "build/orrery", "run", *words, "--json", "--out", Path(folder) / "out"]
         command += [] if mode == "unwatched" else ["--live"]
         began = time.perf_counter()
-        with subprocess.Popen(list(map(str, command)), stdout=output, stderr=subprocess.PIPE) as run:
+        texts = [str(word) for word in command]
+        with subprocess.Popen(texts, stdout=output, stderr=subprocess.PIPE) as run:
             if mode == "subscribed" and run.stderr:
                 subscribe(next(line for line in run.stderr if b"http://" in line))
             run.communicate()
@@ -64,7 +65,7 @@ def cases(bench: Bench) -> dict[str, list[object]]:
         "line": [line, "--replications", "1", "--until", "700 d"],
         "line, 20 replications": [line],
         "plants": example("plants"),
-        "servos": example("three-servos", "--until", "300 s"),
+        "servos": example("three-servos", "--until", "60 s"),
         "aodv": example("aodv", "--until", "20000 s"),
         "PHOLD": example("phold", "--until", "1000 s"),
         "fleet": example("fleet"),

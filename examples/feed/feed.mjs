@@ -19,6 +19,8 @@ class Feed extends EventEmitter {
     socket.onerror = () => this.hello || this.emit("error", new Error("cannot connect"));
     socket.onclose = () => {
       for (const settle of this.#replies.values()) settle({ error: "the server has closed" });
+      this.closed = true;
+      this.emit("news");
       this.emit("close");
     };
   }
@@ -39,7 +41,10 @@ class Feed extends EventEmitter {
 
   /** Waits for a commit after which `test` holds. */
   async until(test) {
-    while (!test()) await once(this, "commit");
+    while (!test()) {
+      if (this.closed) throw new Error("the server has closed");
+      await once(this, "news");
+    }
   }
 
   close() {
@@ -52,7 +57,9 @@ class Feed extends EventEmitter {
     if (message.snapshot) this.tables.clear();
     for (const change of message.changes ?? []) this.#apply(...change);
     this.emit(message.type, message);
-    if (message.type === "changes" && "time" in message) this.emit("commit", message.time);
+    if (message.type !== "changes" || !("time" in message)) return;
+    this.emit("commit", message.time);
+    this.emit("news");
   }
 
   #apply(change, name, cells) {

@@ -11,9 +11,10 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-/* At the end, in seconds: how long clients get in all, and how long if none takes anything. */
-static const double longest_farewell = 1;
-static const double longest_silence = 0.1;
+/* At the end: how long clients get in all, and how long if none takes anything. These are turns of
+ * a timer, each a millisecond or more, so time in which this thread could not run does not count.
+ */
+enum { LONGEST_FAREWELL = 1000, LONGEST_SILENCE = 50 };
 
 /* Each page narrows this down to its own script and style. */
 #define HEADERS(type, policy)                                                                      \
@@ -113,7 +114,7 @@ static void on_writable(void *owner) {
     bool has_room = viewer->open_requests < MOST_OPEN_REQUESTS;
     bool more = viewer_has_news(viewer);
     pthread_mutex_unlock(&live->lock);
-    live->written_at = net_now();
+    live->silent_turns = 0;
     if (tells &&
         (message->failed || !stream->transport->write(stream, (uint8_t *)message->bytes.items,
                                                       message->bytes.count))) {
@@ -123,7 +124,7 @@ static void on_writable(void *owner) {
     if (was_full && has_room) stream->transport->pause(stream, false);
     if (more) {
         net_web_want_writing(stream);
-    } else if (live->stopped_at > 0) {
+    } else if (live->parting) {
         stream->transport->finish(stream);
     }
 }
@@ -141,17 +142,16 @@ static void close_all(OrrLive *live) {
 
 static void on_farewell(uv_timer_t *timer) {
     OrrLive *live = timer->data;
-    double now = net_now();
-    if (live->audience.count == 0 || now > live->stopped_at + longest_farewell ||
-        now > live->written_at + longest_silence)
+    if (live->audience.count == 0 || ++live->parting_turns > LONGEST_FAREWELL ||
+        ++live->silent_turns > LONGEST_SILENCE)
         close_all(live);
 }
 
 static void on_bell(uv_async_t *bell) {
     OrrLive *live = bell->data;
     pthread_mutex_lock(&live->lock);
-    if (live->stopping && live->stopped_at == 0) {
-        live->stopped_at = live->written_at = net_now();
+    if (live->stopping && !live->parting) {
+        live->parting = true;
         uv_timer_start(&live->farewell, on_farewell, 0, 1);
     }
     for (Viewer *viewer = live->audience.viewers; viewer < live->audience.viewers + MOST_CLIENTS;

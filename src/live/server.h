@@ -31,8 +31,9 @@ struct OrrLive {
     uv_loop_t loop;
     uv_async_t bell;
     uv_timer_t farewell;
-    double stopped_at;
-    double written_at;
+    bool parting;
+    int parting_turns;
+    int silent_turns;
     NetHandler handler;
     NetSite site;
     NetListener *listener;

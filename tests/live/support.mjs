@@ -42,7 +42,8 @@ components:
 `,
 );
 
-export const orrery = (...words) => spawnSync(program, words, { cwd: scratch, encoding: "utf8", maxBuffer: 1 << 28 });
+export const orrery = (...words) =>
+  spawnSync(program, words, { cwd: scratch, encoding: "utf8", maxBuffer: 1 << 28 });
 
 /** Resolves once the address is printed. `ended` resolves to the status and the output. */
 export async function serve(words, launcher = [program]) {

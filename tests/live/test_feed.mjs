@@ -193,7 +193,7 @@ test("a run that goes flat out is shown but not streamed, until it is paused", a
   const run = await watch([shop, "--until", "100000 d"], ["states"]);
   await run.feed.request("resume");
   assert.equal(run.status().streaming, false);
-  await run.feed.until(() => run.status().time > 0);
+  await run.feed.until(() => run.status().time > 1000);
   await run.feed.request("pause");
   await run.rest();
   const { time, streaming } = run.status();
