@@ -61,6 +61,7 @@ target_link_libraries(logistics_support PUBLIC flow_support)
 target_link_libraries(recorder_support INTERFACE hla_support)
 target_link_libraries(gateway_support PUBLIC dis_support)
 add_dependencies(hla_commands chat)
+add_dependencies(federation_commands plant_b)
 
 # Started by mpiexec, these programs use MPI's ranks in place of the threads that stand for them.
 if(TARGET orrery-mpi AND NOT ORRERY_SANITIZE)

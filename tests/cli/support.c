@@ -95,15 +95,17 @@ const char *query(const char *folder, const char *statement) {
     return text;
 }
 
-static _Noreturn void become(Launch launch, const char *const *arguments, int terminal) {
+static _Noreturn void become(Launch launch, const char *const *arguments, const Process *process) {
     const char *words[MOST_WORDS] = {"mpiexec", "-n", launch.ranks};
     size_t count = launch.ranks ? 3 : 0;
-    words[count++] = PROGRAM;
+    words[count++] = launch.program ? launch.program : PROGRAM;
     while (*arguments) words[count++] = *arguments++;
     words[count] = NULL;
     dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
-    dup2(open(launch.output ? launch.output : "../out", O_WRONLY), STDOUT_FILENO);
-    dup2(open(launch.terminal ? ptsname(terminal) : "../err", O_WRONLY | O_NOCTTY), STDERR_FILENO);
+    dup2(open(launch.output ? launch.output : process->files[0], O_WRONLY), STDOUT_FILENO);
+    dup2(
+        open(launch.terminal ? ptsname(process->terminal) : process->files[1], O_WRONLY | O_NOCTTY),
+        STDERR_FILENO);
     rlim_t size = (rlim_t)launch.file_size;
     if (size) setrlimit(RLIMIT_FSIZE, &(struct rlimit){size, size});
 
@@ -120,28 +122,31 @@ static _Noreturn void become(Launch launch, const char *const *arguments, int te
 }
 
 Process start(Launch launch, const char *const *arguments) {
-    Process process = {.terminal = -1};
-    save("../out", "");
-    save("../err", "");
+    const char *label = launch.label ? launch.label : "";
+    Process process = {.terminal = -1,
+                       .files = {region_format(&texts, "../out%s", label),
+                                 region_format(&texts, "../err%s", label)}};
+    save(process.files[0], "");
+    save(process.files[1], "");
     if (launch.terminal) {
         process.terminal = posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK);
         assert_true(process.terminal >= 0 && unlockpt(process.terminal) == 0);
     }
     process.id = fork();
     assert_true(process.id >= 0);
-    if (process.id == 0) become(launch, arguments, process.terminal);
+    if (process.id == 0) become(launch, arguments, &process);
     return process;
 }
 
 static void read_output(Process *process) {
     char bytes[4096];
-    FILE *file = fopen("../err", "a");
+    FILE *file = fopen(process->files[1], "a");
     for (ssize_t size; (size = read(process->terminal, bytes, sizeof bytes)) > 0;) {
         fwrite(bytes, 1, (size_t)size, file);
     }
     fclose(file);
-    process->out = contents("../out");
-    process->err = contents("../err");
+    process->out = contents(process->files[0]);
+    process->err = contents(process->files[1]);
 }
 
 void await(Process *process, const char *words) {

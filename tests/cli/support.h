@@ -48,10 +48,12 @@ const char *listing(const char *path);
 const char *query(const char *folder, const char *statement);
 
 typedef struct Launch {
-    const char *ranks;  /* starts it under mpiexec */
-    const char *output; /* a file for stdout */
-    long file_size;     /* a limit in bytes */
-    bool terminal;      /* stderr is one */
+    const char *ranks;   /* starts it under mpiexec */
+    const char *output;  /* a file for stdout */
+    long file_size;      /* a limit in bytes */
+    bool terminal;       /* stderr is one */
+    const char *program; /* in place of orrery */
+    const char *label;   /* keeps its output apart from that of others that run beside it */
 } Launch;
 
 typedef struct Process {
@@ -60,6 +62,7 @@ typedef struct Process {
     int status;
     const char *out;
     const char *err;
+    const char *files[2]; /* that those are read from */
 } Process;
 
 #define WORDS(...) ((const char *[]){__VA_ARGS__, NULL})

@@ -100,7 +100,10 @@ static bool give_order(Caller *caller, OrrFederationOrder order) {
         if (!pending && order != ORR_FEDERATION_STOP) return true;
         usleep(ASK_EVERY_MICROSECONDS);
     }
-    if (order != ORR_FEDERATION_STOP || !caller->deserted) return false;
+
+    /* The RTI of `orrery federation run` ends with its study. */
+    bool over = caller->deserted || liaison_failed_with(&caller->liaison, "NotConnected");
+    if (order != ORR_FEDERATION_STOP || !over) return false;
     caller->status = json_pack("{ss}", "state", "stopped");
     return true;
 }

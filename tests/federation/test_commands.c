@@ -1,0 +1,404 @@
+/* Federations as a user runs them. The reference is always the same scenario in one process. */
+#include "../cli/support.h"
+
+#include <orrery/rti.h>
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define PLANTS SOURCE_DIR "/examples/plants/"
+#define JUGGLER "models: ['" SOURCE_DIR "/tests/federation/models/juggler.c']\n"
+#define BEGIN(name, ...) start((Launch){.label = (name)}, WORDS(__VA_ARGS__))
+#define SITE(name, ...) BEGIN(name, "run", "--rti", address, "--federate", name, __VA_ARGS__)
+#define ORDER(...) expect(0, ORRERY("federation", __VA_ARGS__, "--rti", address))
+
+/* Parts go from a to b and back. At 200 times real time it lasts for hours. */
+#define LOOP                                                                                       \
+    "name: Loop\nuntil: 100 d\nentities:\n"                                                        \
+    "  a:\n    components:\n"                                                                      \
+    "      door: {type: source, every: {exponential: 10 s}, to: road}\n"                           \
+    "      road: {type: delay, time: 5 s, to: b.dock}\n"                                           \
+    "      done: {type: sink}\n"                                                                   \
+    "  b:\n    components:\n"                                                                      \
+    "      dock: {type: queue, to: lathe}\n"                                                       \
+    "      lathe: {type: machine, time: {exponential: 5 s}, to: road}\n"                           \
+    "      road: {type: delay, time: 5 s, to: a.done}\n"
+
+static char address[64];
+
+static OrrRti *start_rti(void) {
+    OrrError error;
+    OrrRti *rti = orr_rti_start(&(OrrRtiOptions){"127.0.0.1:0"}, &error);
+    assert_non_null(rti);
+    snprintf(address, sizeof address, "%s", orr_rti_address(rti, 0));
+    return rti;
+}
+
+static void await_address(Process *process, const char *before) {
+    await(process, before);
+    await(process, "\n");
+    const char *found = strstr(process->out, before);
+    if (!found) found = strstr(process->err, before);
+    assert_int_equal(sscanf(found + strlen(before), "%63s", address), 1);
+}
+
+static double number_of(const json_t *json) { return json_number_value(json); }
+
+/* Waits until the study has come so far, and returns where it is. */
+static double await_seconds(double least) {
+    for (int attempt = 0; attempt < 3000; attempt++, usleep(20000)) {
+        const json_t *all = AT(json_of(ORDER("status", "--json")), "federations");
+        const json_t *study = json_object_get(json_array_get(all, 0), "study");
+        double seconds = number_of(json_object_get(study, "seconds"));
+        if (seconds >= least) return seconds;
+    }
+    fail_msg("the study never came to %g s", least);
+    return 0;
+}
+
+static void assert_same_result(Process federated, Process alone) {
+    static const char *const varying[] = {"run_seconds", "workers", "sync", "rolled_back"};
+    expect(alone.status, federated);
+    json_t *found = (json_t *)json_of(federated);
+    json_t *expected = (json_t *)json_of(alone);
+    for (size_t i = 0; i < COUNT_OF(varying); i++) {
+        assert_int_equal(json_object_del(found, varying[i]), 0);
+        json_object_del(expected, varying[i]);
+    }
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach(expected, key, value) {
+        if (json_equal(value, json_object_get(found, key))) continue;
+        fail_msg("'%s' differs:\n%.700s\n%.700s", key, federated.out, alone.out);
+    }
+}
+
+static void assert_same_rows(const char *statement) {
+    const char *expected = query("alone", statement);
+    assert_true(strlen(expected) > 0);
+    assert_true(strcmp(query("merged", statement), expected) == 0);
+}
+
+static void copy_plant(const char *folder, const char *const *files) {
+    char from[512];
+    char to[512];
+    mkdir(folder, 0777);
+    for (; *files; files++) {
+        snprintf(from, sizeof from, PLANTS "%s", *files);
+        snprintf(to, sizeof to, "%s/%s", folder, *files);
+        save(to, contents(from));
+    }
+}
+
+static void copy_plants(void) {
+    copy_plant("a", WORDS("federated.yaml", "plant-a.yaml", "routes.csv", "lathe-times.csv",
+                          "work-in-progress.csv"));
+    copy_plant("b", WORDS("federated.yaml", "plant-b.yaml", "orders.csv", "opening-stock.csv"));
+}
+
+/* The same result */
+
+#define SHORT "--until", "30 d", "--replications", "2", "--json"
+
+TEST(the_plants_give_the_files_of_one_process) {
+    const char *file = PLANTS "plants.yaml";
+    Process alone = ORRERY("run", file, SHORT, "--out", "alone");
+    assert_same_result(ORRERY("federation", "run", file, SHORT, "--out", "merged"), alone);
+    assert_string_equal(contents("merged/metrics.csv"), contents("alone/metrics.csv"));
+    assert_string_equal(contents("merged/comparison.csv"), contents("alone/comparison.csv"));
+    assert_same_rows("SELECT variant, station, event, count(*), max(time), max(part) FROM history "
+                     "GROUP BY 1, 2, 3");
+    assert_same_rows("SELECT name, count(*), sum(value) FROM levels GROUP BY 1");
+    assert_same_rows("SELECT name, count(*), max(high) FROM distributions GROUP BY 1");
+    assert_same_rows("SELECT count(*), sum(length(state)), max(time) FROM states");
+    assert_holds(contents("merged/report.html"), "plant_b.housings.level");
+}
+
+TEST(rework_with_a_lookahead_of_one_tick_gives_the_same) {
+    const char *file = SOURCE_DIR "/../shared/scenarios/rework.yaml";
+    if (access(file, R_OK) != 0) skip();
+#define REWORK file, "--until", "11000 min", "--replications", "1", "--json"
+    assert_same_result(ORRERY("federation", "run", REWORK), ORRERY("run", REWORK));
+}
+
+TEST(two_plain_commands_with_their_own_files_both_give_the_whole) {
+    copy_plants();
+    OrrRti *rti = start_rti();
+    Process first = SITE("plant_b", "b/federated.yaml", SHORT);
+    await(&first, "Waiting for plant_a to join 'Pumps'");
+    assert_holds(ORDER("status").out, "The study is waiting for plant_a.");
+    Process second = finish(SITE("plant_a", "a/federated.yaml", SHORT, "--sync", "time-warp"));
+    const char *whole = PLANTS "federated.yaml";
+    Process alone = ORRERY("run", whole, SHORT);
+    assert_same_result(finish(first), alone);
+    assert_same_result(second, alone);
+    assert_holds(ORDER("list").out, "There are no federations.");
+    orr_rti_stop(rti);
+}
+
+TEST(a_manager_needs_no_file) {
+    copy_plants();
+    OrrRti *rti = start_rti();
+#define BRIEF "--until", "10 d", "--replications", "1"
+    Process a = SITE("plant_a", "a/federated.yaml", BRIEF, "--site-only");
+    Process b = SITE("plant_b", "b/federated.yaml", BRIEF, "--site-only");
+    Process manager =
+        ORRERY("federation", "manage", "--federation", "Pumps", "--rti", address, "--json");
+    const char *whole = PLANTS "federated.yaml";
+    assert_same_result(manager, ORRERY("run", whole, BRIEF, "--json"));
+    assert_string_equal(expect(0, finish(a)).out, "");
+    expect(0, finish(b));
+    orr_rti_stop(rti);
+}
+
+/* Three jugglers, with and without `until` and lookahead, of whom some stop or fail. */
+static void save_jugglers(unsigned seed) {
+    static const char *const leasts[] = {"1 ns", "1 s", "15 s"};
+    static const char *const names[] = {"x", "y", "z", "x", "y"};
+    bool endless = seed % 3 == 0;
+    unsigned halts = seed % 4;
+    FILE *file = fopen("jugglers.yaml", "we");
+    fprintf(file, JUGGLER "seed: %u\nreplications: 2\n%s", seed, endless ? "" : "until: 400 s\n");
+    fputs("record: {signals: [z.hand.parity, x.hand.catches], every: 7 s}\nentities:\n", file);
+    for (int i = 0; i < 3; i++) {
+        int at = halts > 0 && rand_r(&seed) % 3 ? 5 + rand_r(&seed) % 6 : 0;
+        bool fails = halts == 2 || (halts == 3 && rand_r(&seed) % 2);
+        fprintf(file,
+                "  %s: {components: {hand: {type: juggler, to: [%s.hand, %s.hand], least: %s,\n"
+                "                           throws: %d, %s: %d}}}\n",
+                names[i], names[i + 1], names[i + 2], leasts[rand_r(&seed) % 3],
+                5 + rand_r(&seed) % 30, fails ? "fail_at" : "stop_at", at);
+    }
+    fclose(file);
+}
+
+TEST(random_runs_end_where_one_process_would) {
+    const char *wanted = getenv("ORRERY_MODELS");
+    unsigned count = wanted ? (unsigned)strtoul(wanted, NULL, 10) : 12;
+    for (unsigned seed = 1; seed <= count; seed++) {
+        save_jugglers(seed);
+        if (wanted) print_message("seed %u\n", seed);
+        Process alone = ORRERY("run", "jugglers.yaml", "--json", "--out", "alone", "--replace");
+        assert_true(alone.status < 2);
+        assert_same_result(ORRERY("federation", "run", "jugglers.yaml", "--json", "--out", "merged",
+                                  "--replace", "--sync", seed % 5 ? "auto" : "time-warp"),
+                           alone);
+        assert_same_rows("SELECT * FROM series ORDER BY 1, 2, 3, 4, 5");
+    }
+}
+
+TEST(requirements_and_objectives_span_the_sites) {
+    save("loop.yaml", LOOP "parameters: {most: 2 * $half, half: 10 s}\nreplications: auto\n"
+                           "require: [b.dock.wait <= $most]\nsweep: {half: [1 s, 20 s]}\n"
+                           "minimize: b.dock.length * $half / 1 s + a.road.length\n");
+#define HOUR "loop.yaml", "--until", "10 min", "--set", "replications={auto: 12}", "--json"
+    assert_same_result(ORRERY("federation", "run", HOUR), ORRERY("run", HOUR));
+}
+
+/* A foreign federate */
+
+TEST(a_program_on_the_client_library_stands_in_for_plant_b) {
+    copy_plants();
+    expect(0, ORRERY("fom", "export", "a/federated.yaml", "--links-only"));
+    OrrRti *rti = start_rti();
+    Process b = start((Launch){.program = BUILD_DIR "/examples/stand-in/plant_b", .label = "b"},
+                      WORDS("fom/FOM.xml", address));
+    Process a = expect(0, finish(SITE("plant_a", "a/federated.yaml", "--until", "50 d",
+                                      "--replications", "2", "--json")));
+    expect(0, finish(b));
+    const json_t *metrics = AT(json_of(a), "variants", "1", "metrics");
+#define MEAN(name) number_of(AT(metrics, name, "mean"))
+
+    /* 29 days of orders, and three lots that plant A had begun. */
+    assert_true(MEAN("plant_b.housings.ordered") == 29 * 60);
+    assert_true(MEAN("plant_a.plant.created") == 32 * 60);
+    assert_true(MEAN("plant_b.housings.received") + MEAN("plant_b.housings.written_off") ==
+                29 * 60);
+    assert_true(MEAN("plant_b.housings.written_off") > 0);
+    assert_true(MEAN("plant_b.housings.written_off") <= MEAN("plant_a.plant.scrapped"));
+    assert_true(MEAN("plant_b.housings.lead_time") > (2 + 5 + 4) * 3600);
+    orr_rti_stop(rti);
+}
+
+/* Steering */
+
+TEST(it_pauses_resumes_and_stops) {
+    save("loop.yaml", LOOP);
+    Process host =
+        BEGIN("host", "federation", "run", "loop.yaml", "--speed", "200", "--out", "kept");
+    await_address(&host, "--rti ");
+    await_seconds(1);
+    Process paused = ORDER("pause", "--json");
+    assert_string_equal(json_string_value(AT(json_of(paused), "state")), "paused");
+    double seconds = number_of(AT(json_of(paused), "seconds"));
+    assert_holds(ORDER("status").out, "The study is paused at");
+    assert_true(await_seconds(1) == seconds);
+    assert_holds(ORDER("resume").out, "The study is running");
+    await_seconds(seconds + 30);
+    assert_holds(ORDER("stop").out, "The study is stopped.");
+    assert_holds(expect(128 + SIGINT, finish(host)).out, "partial");
+    assert_string_equal(query("kept", "SELECT partial FROM study"), "1;");
+}
+
+TEST(a_save_is_restored_by_replay_and_goes_on) {
+    save("loop.yaml", LOOP "replications: 2\n");
+#define SAVED "loop.yaml", "--until", "1 h", "--seed", "7", "--json"
+    Process host = BEGIN("host", "federation", "run", SAVED, "--speed", "200");
+    await_address(&host, "--rti ");
+    await_seconds(20);
+    assert_holds(ORDER("save", "saved").out, "The study is saved at");
+    assert_holds(ORDER("status").out, "The study is running");
+    assert_holds(expect(2, ORRERY("federation", "save", "saved", "--rti", address)).err, "already");
+    kill(host.id, SIGINT);
+    expect(128 + SIGINT, finish(host));
+    assert_string_equal(listing("."), "loop.yaml saved ");
+    assert_same_result(ORRERY("federation", "restore", "saved", "--json"), ORRERY("run", SAVED));
+
+    char *text = (char *)contents("saved");
+    char *digit = strchr(strstr(text, "\"digest\":") + strlen("\"digest\":"), '"') + 1;
+    *digit = *digit == '0' ? '1' : '0';
+    save("damaged", text);
+    assert_holds(ORRERY("federation", "restore", "damaged", "--json").err,
+                 "a: damaged:4:1: the run has the digest");
+    save("loop.yaml", LOOP "replications: 3\n");
+    assert_holds(expect(2, ORRERY("federation", "restore", "saved")).err, "it has changed");
+    assert_holds(expect(2, ORRERY("run", "loop.yaml", "--replay", "saved")).err, "of a federation");
+}
+
+TEST(a_result_is_replayed_also_where_runs_were_made_twice) {
+    save_jugglers(13);
+    Process first =
+        ORRERY("federation", "run", "jugglers.yaml", "--json", "--seed", "5", "--out", "kept");
+    assert_same_result(ORRERY("federation", "run", "jugglers.yaml", "--json", "--replay", "kept"),
+                       expect(0, first));
+}
+
+TEST(each_site_and_the_whole_have_a_page) {
+    save("loop.yaml", LOOP);
+    Process host = ORRERY("federation", "run", "loop.yaml", "--until", "1 min", "--live");
+    assert_true(strncmp(expect(0, host).out, "Watch it at http://127.0.0.1:", 29) == 0);
+    assert_holds(host.out, "a: Watch it at http://127.0.0.1:");
+    assert_holds(host.out, "b: Watch it at http://127.0.0.1:");
+}
+
+/* Faults */
+
+#define PACED "loop.yaml", "--speed", "200", "--patience", "4s"
+
+static void assert_partial(Process survivor, const char *folder, const char *metric) {
+    char statement[200];
+    snprintf(statement, sizeof statement, "SELECT mean > 0 FROM metrics WHERE name = '%s'", metric);
+    expect(1, survivor);
+    assert_string_equal(query(folder, "SELECT partial FROM study"), "1;");
+    assert_string_equal(query(folder, statement), "1;");
+}
+
+static void end_by(Process process, int signal) {
+    kill(process.id, signal);
+    if (signal == SIGKILL) waitpid(process.id, NULL, 0);
+}
+
+/* The one that came first is the manager too. One that is stopped is as silent as a cut cable. */
+static void lose_site(bool manager, int signal) {
+    save("loop.yaml", LOOP);
+    OrrRti *rti = start_rti();
+    Process first = SITE("a", PACED, "--out", "a");
+    await(&first, "Waiting for b");
+    Process second = SITE("b", PACED, "--out", "b");
+    await_seconds(100);
+    end_by(manager ? first : second, signal);
+    Process survivor = finish(manager ? second : first);
+    assert_holds(survivor.err, manager ? "the federate 'a' is lost" : "the federate 'b' is lost");
+    assert_partial(survivor, manager ? "b" : "a", manager ? "b.lathe.finished" : "a.door.created");
+    if (signal != SIGKILL) end_by(manager ? first : second, SIGKILL);
+    orr_rti_stop(rti);
+}
+
+TEST(a_killed_site_that_manages_is_named) { lose_site(true, SIGKILL); }
+TEST(a_silent_site_is_named) { lose_site(false, SIGSTOP); }
+
+TEST(a_killed_rti_is_named_and_each_site_keeps_its_own) {
+    save("loop.yaml", LOOP);
+    Process rti = BEGIN("rti", "rti", "--listen", "127.0.0.1:0");
+    await_address(&rti, "Listening on ");
+    Process a = SITE("a", PACED, "--out", "a");
+    Process b = SITE("b", PACED, "--out", "b");
+    await_seconds(100);
+    end_by(rti, SIGKILL);
+    a = finish(a);
+    b = finish(b);
+    assert_holds(a.err, address);
+    assert_holds(b.err, "the RTI at");
+    assert_partial(a, "a", "a.door.created");
+    assert_partial(b, "b", "b.lathe.finished");
+}
+
+TEST(a_site_that_crashes_ends_the_whole) {
+    save("crash.yaml",
+         TROUBLE "until: 1 h\nentities:\n"
+                 "  calm: {components: {c: {type: trouble, quiet: true}}}\n"
+                 "  wild: {components: {c: {type: trouble, quiet: true, act: exit}}}\n");
+    Process host = expect(1, ORRERY("federation", "run", "crash.yaml", "--json"));
+    assert_holds(host.err, "wild.c");
+    assert_holds(host.err, "the federate 'wild' is lost");
+    assert_true(json_is_true(AT(json_of(host), "partial")));
+}
+
+static void assert_refused(const char *old, const char *new, const char *words) {
+    copy_plants();
+    char *text = (char *)contents("b/federated.yaml");
+    memcpy(strstr(text, old), new, strlen(new));
+    save("b/federated.yaml", text);
+    Process a = SITE("plant_a", "a/federated.yaml");
+    assert_holds(expect(2, finish(SITE("plant_b", "b/federated.yaml"))).err, words);
+    assert_holds(expect(2, finish(a)).err, words);
+    assert_string_equal(listing("results"), "");
+}
+
+TEST(sites_that_differ_are_refused_at_the_start) {
+    OrrRti *rti = start_rti();
+    assert_refused("version: 1", "version: 2", "version is");
+    assert_refused("lead_time: 2 h", "lead_time: 3 h", "link plant_a.release is");
+    orr_rti_stop(rti);
+}
+
+TEST(wrong_commands_are_told_why) {
+    save("loop.yaml", LOOP);
+    save("shop.yaml", SHOP);
+    OrrRti *rti = start_rti();
+    assert_holds(expect(2, ORRERY("federation", "run", "shop.yaml")).err, "under `entities`");
+    assert_holds(expect(2, ORRERY("run", "loop.yaml", "--site-only")).err, "add --federate");
+    assert_holds(expect(2, ORRERY("federation", "manage")).err, "which federation?");
+    assert_holds(expect(2, ORRERY("federation", "pause", "--rti", address)).err, "no federation");
+    assert_holds(expect(2, ORRERY("federation", "restore", "loop.yaml")).err, "not a saved");
+    assert_holds(expect(2, ORRERY("federation", "resum")).err, "did you mean 'resume'");
+    orr_rti_stop(rti);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        IN_FOLDER(the_plants_give_the_files_of_one_process),
+        IN_FOLDER(rework_with_a_lookahead_of_one_tick_gives_the_same),
+        IN_FOLDER(two_plain_commands_with_their_own_files_both_give_the_whole),
+        IN_FOLDER(a_manager_needs_no_file),
+        IN_FOLDER(random_runs_end_where_one_process_would),
+        IN_FOLDER(requirements_and_objectives_span_the_sites),
+        IN_FOLDER(a_program_on_the_client_library_stands_in_for_plant_b),
+        IN_FOLDER(it_pauses_resumes_and_stops),
+        IN_FOLDER(a_save_is_restored_by_replay_and_goes_on),
+        IN_FOLDER(a_result_is_replayed_also_where_runs_were_made_twice),
+        IN_FOLDER(each_site_and_the_whole_have_a_page),
+        IN_FOLDER(a_killed_site_that_manages_is_named),
+        IN_FOLDER(a_silent_site_is_named),
+        IN_FOLDER(a_killed_rti_is_named_and_each_site_keeps_its_own),
+        IN_FOLDER(a_site_that_crashes_ends_the_whole),
+        IN_FOLDER(sites_that_differ_are_refused_at_the_start),
+        IN_FOLDER(wrong_commands_are_told_why),
+    };
+    cmocka_set_test_filter(getenv("ORRERY_TEST"));
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
