@@ -56,19 +56,28 @@ static OrrHlaCallback next_of(OrrHlaCallbackKind kind) {
     return callback.kind == kind ? callback : next_of(kind);
 }
 
-/* The partner counts in seconds, and holds the others at the start until it advances. */
-static void join(const char *federation, const char *path) {
+static void enter(const char *path, OrrHlaJoin how) {
     OrrError error;
     fom = orr_fom_load(&path, 1, &error);
     encoder = fom ? orr_encoder_create(fom, &error) : NULL;
     hla = encoder ? orr_hla_connect(&(OrrHlaOptions){orr_rti_address(rti, 0)}, &error) : NULL;
     if (!hla) fail_msg("%s", error.message);
-    MUST(orr_hla_join(hla,
-                      &(OrrHlaJoin){federation, "partner", "test", ORR_HLA_MODULES({path}), true}));
-    MUST(orr_hla_enable_regulation(hla, 0.001));
+    how.modules = ORR_HLA_MODULES({path});
+    how.create = true;
+    MUST(orr_hla_join(hla, &how));
+}
+
+static void manage_time(double lookahead) {
+    MUST(orr_hla_enable_regulation(hla, lookahead));
     next_of(ORR_HLA_REGULATION_ENABLED);
-    MUST(orr_hla_set_constrained(hla, true));
+    MUST(orr_hla_set_constrained(hla, true) && orr_hla_set_asynchronous_delivery(hla, true));
     next_of(ORR_HLA_CONSTRAINT_ENABLED);
+}
+
+/* The partner counts in seconds, and holds the others at the start until it advances. */
+static void join(const char *federation, const char *path) {
+    enter(path, (OrrHlaJoin){federation, "partner"});
+    manage_time(0.001);
 }
 
 /* Until so many other federates wait for a grant. */
@@ -293,7 +302,6 @@ TEST(every_kind_of_attribute_goes_out_as_the_exported_fom_says) {
     next_of(ORR_HLA_GRANT);
 
     MUST(orr_hla_request_update(hla, ship, ORR_HLA_SET(attribute(&kind, "flag")), ORR_HLA_NO_TAG));
-    MUST(orr_hla_set_asynchronous_delivery(hla, true));
     callback = next_of(ORR_HLA_REFLECT);
     assert_string_equal(decoded(&kind, &callback, "flag"), "\"Åland\"");
     MUST(orr_hla_advance(hla, ORR_HLA_TO_TIME, 100));
@@ -422,7 +430,7 @@ TEST(a_mapping_that_does_not_fit_is_refused_with_its_place) {
 /* Values */
 
 static const char chain[] =
-    "until: 2 d\nentities:\n"
+    "name: Chain\nuntil: 2 d\nentities:\n"
     "  works:\n    components:\n"
     "      door: {type: source, every: {exponential: 1 min}, to: line}\n"
     "      line: {type: queue, to: lathe}\n"
@@ -442,6 +450,96 @@ TEST(values_give_the_same_digest_federated_as_in_one_process) {
     assert_close(metric(split, "office.asked.received"), 58, 0);
 }
 
+/* Sends the parameters of a JSON object; in receive order if the time is 0. */
+static void send_json(const char *class_name, json_t *parameters, int64_t time) {
+    OrrHlaHandle class = orr_hla_interaction_class(hla, class_name);
+    OrrHlaValue values[4];
+    uint8_t rooms[COUNT_OF(values)][256];
+    size_t count = 0;
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach(parameters, name, value) {
+        char text[128] = {0};
+        json_dumpb(value, text, sizeof text - 1, JSON_ENCODE_ANY);
+        OrrBytes bytes;
+        assert_true(orr_encode_json(encoder, orr_fom_parameter_type(fom, class_name, name), text,
+                                    &bytes, &(OrrError){0}));
+        values[count] = (OrrHlaValue){orr_hla_parameter(hla, class, name),
+                                      {memcpy(rooms[count], bytes.data, bytes.size), bytes.size}};
+        count++;
+    }
+    json_decref(parameters);
+    MUST(orr_hla_publish_interaction(hla, class));
+    MUST(orr_hla_send(hla, class, &(OrrHlaMessage){{values, count}, .timed = time, .time = time}));
+}
+
+static json_t *parameter(const char *class_name, const OrrHlaCallback *callback, const char *name) {
+    OrrBytes bytes =
+        orr_hla_value(callback->values, orr_hla_parameter(hla, callback->interaction_class, name));
+    const char *type = orr_fom_parameter_type(fom, class_name, name);
+    return json_loads(orr_decode_json(encoder, type, bytes, &(OrrError){0}), JSON_DECODE_ANY, NULL);
+}
+
+#define MANAGEMENT "OrreryManagement."
+#define QUESTION "OrreryEvent.To_works.Question"
+#define VALUE "OrreryEvent.To_office.Value"
+
+static void await_memo(const char *class_name) {
+    OrrHlaHandle class = orr_hla_interaction_class(hla, class_name);
+    while (next_of(ORR_HLA_INTERACTION).interaction_class != class) continue;
+}
+
+/* It supplies 7 after a day, and answers each question with 100 more than its number. */
+static void stand_in_for_works(void) {
+    static const int64_t minute = 60000000000;
+    static const int64_t until = 2880 * minute;
+    await_memo(MANAGEMENT "RollCall");
+    send_json(MANAGEMENT "Hello",
+              json_pack("{ssss}", "Federate", "works", "Content",
+                        "{\"protocol\": 1, \"entities\": [\"works\"]}"),
+              0);
+    await_memo(MANAGEMENT "Run");
+    manage_time(1);
+    send_json(MANAGEMENT "Ready", json_pack("{ss}", "Federate", "works"), 0);
+    await_memo(MANAGEMENT "Go");
+    send_json(VALUE,
+              json_pack("{sssssf}", "Target", "office.told.value", "Sender", "works", "value", 7.0),
+              until / 2);
+    for (OrrHlaCallback callback = {0}; callback.time < until;) {
+        MUST(orr_hla_advance(hla, ORR_HLA_TO_NEXT_MESSAGE, until));
+        while ((callback = next()).kind != ORR_HLA_GRANT) {
+            if (callback.interaction_class != orr_hla_interaction_class(hla, QUESTION)) continue;
+            json_t *number = parameter(QUESTION, &callback, "question");
+            send_json(VALUE,
+                      json_pack("{sosssfso}", "Target", parameter(QUESTION, &callback, "reply_to"),
+                                "Sender", "works", "value", 100 + json_number_value(number),
+                                "question", number),
+                      (int64_t)callback.time + minute);
+        }
+    }
+    MUST(orr_hla_disable_regulation(hla) && orr_hla_set_constrained(hla, false));
+    send_json(MANAGEMENT "Result",
+              json_pack("{sssI}", "Federate", "works", "Time", (json_int_t)until), 0);
+    await_memo(MANAGEMENT "Finish");
+    MUST(orr_hla_resign(hla, ORR_HLA_DELETE));
+}
+
+TEST(another_program_supplies_a_value_and_answers_for_one) {
+    save("chain.yaml", chain);
+    expect(0, ORRERY("fom", "export", "chain.yaml"));
+    enter("fom/FOM.xml", (OrrHlaJoin){"Chain", "works", .integer_time = true});
+    const char *const *heard = WORDS(MANAGEMENT "RollCall", MANAGEMENT "Run", MANAGEMENT "Go",
+                                     MANAGEMENT "Finish", QUESTION);
+    for (; *heard; heard++)
+        MUST(orr_hla_subscribe_interaction(hla, orr_hla_interaction_class(hla, *heard), NULL));
+    Process office = start((Launch){0},
+                           WORDS("run", "chain.yaml", RTI, "--federate", "office", "--json"));
+    stand_in_for_works();
+    office = expect(0, finish(office));
+    assert_close(metric(office, "office.told.mean"), 3.5, 1e-12);
+    assert_close(metric(office, "office.asked.value"), 158, 0);
+}
+
 #define WITH_RTI(test) cmocka_unit_test_setup_teardown(test, begin, end)
 
 int main(void) {
@@ -454,6 +552,7 @@ int main(void) {
         WITH_RTI(attributes_come_out_of_the_fields_of_another_fom),
         WITH_RTI(a_mapping_that_does_not_fit_is_refused_with_its_place),
         WITH_RTI(values_give_the_same_digest_federated_as_in_one_process),
+        WITH_RTI(another_program_supplies_a_value_and_answers_for_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
