@@ -48,7 +48,12 @@ const RprTypes rpr_types[] = {
      "NomenclatureVersionEnum8 RadioInputSourceEnum8 ReferenceSystemEnum8 "
      "StopFreezeReasonEnum8 TransmitterOperationalStatusEnum8",
      "HLAoctet"},
-    {FOM_ENUMERATED, "ForceIdentifierEnum8", "HLAoctet", "Other:0 Friendly:1 Opposing:2 Neutral:3"},
+    {FOM_ENUMERATED, "ForceIdentifierEnum8", "HLAoctet",
+     "Other:0 Friendly:1 Opposing:2 Neutral:3 Friendly_2:4 Opposing_2:5 Neutral_2:6 "
+     "Friendly_3:7 Opposing_3:8 Neutral_3:9 Friendly_4:10 Opposing_4:11 Neutral_4:12 "
+     "Friendly_5:13 Opposing_5:14 Neutral_5:15 Friendly_6:16 Opposing_6:17 Neutral_6:18 "
+     "Friendly_7:19 Opposing_7:20 Neutral_7:21 Friendly_8:22 Opposing_8:23 Neutral_8:24 "
+     "Friendly_9:25 Opposing_9:26 Neutral_9:27 Friendly_10:28 Opposing_10:29 Neutral_10:30"},
     {FOM_ENUMERATED, "DeadReckoningAlgorithmEnum8", "HLAoctet",
      "Other:0 Static:1 DRM_FPW:2 DRM_RPW:3 DRM_RVW:4 DRM_FVW:5 DRM_FPB:6 DRM_RPB:7 DRM_RVB:8 "
      "DRM_FVB:9"},
