@@ -532,8 +532,8 @@ TEST(another_program_supplies_a_value_and_answers_for_one) {
                                      MANAGEMENT "Finish", QUESTION);
     for (; *heard; heard++)
         MUST(orr_hla_subscribe_interaction(hla, orr_hla_interaction_class(hla, *heard), NULL));
-    Process office = start((Launch){0},
-                           WORDS("run", "chain.yaml", RTI, "--federate", "office", "--json"));
+    Process office =
+        start((Launch){0}, WORDS("run", "chain.yaml", RTI, "--federate", "office", "--json"));
     stand_in_for_works();
     office = expect(0, finish(office));
     assert_close(metric(office, "office.told.mean"), 3.5, 1e-12);
