@@ -110,3 +110,7 @@ set_tests_properties(dis_peers dis_tshark dis_namespaces exercise_peers
 if(NOT ORRERY_SANITIZE)
   add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/install.sh ${PROJECT_BINARY_DIR})
 endif()
+
+add_test(NAME federation_namespaces COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/federation/namespaces.sh
+                                            ${PROJECT_BINARY_DIR})
+set_tests_properties(federation_namespaces PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77)
