@@ -23,7 +23,7 @@ typedef struct Decoder {
 
 static bool decode(Decoder *decoder, const Shape *shape, const Trail *trail);
 
-static void put(Decoder *decoder, const char *text) {
+static inline void put(Decoder *decoder, const char *text) {
     wire_append(&decoder->encoder->json, span_of_text(text));
 }
 
@@ -42,7 +42,13 @@ static void put_character(Decoder *decoder, int32_t character) {
 static void put_name(Decoder *decoder, const char *before, const char *name, const char *after) {
     put(decoder, before);
     put(decoder, "\"");
-    for (Span rest = span_of_text(name); rest.size;) put_character(decoder, utf8_next(&rest));
+    Span plain = {(const uint8_t *)name};
+    while (plain.data[plain.size] >= '#' && plain.data[plain.size] < 0x7f &&
+           name[plain.size] != '\\')
+        plain.size++;
+    wire_append(&decoder->encoder->json, plain);
+    for (Span rest = span_of_text(name + plain.size); rest.size;)
+        put_character(decoder, utf8_next(&rest));
     put(decoder, "\"");
     put(decoder, after);
 }
@@ -80,8 +86,10 @@ static void put_integer(Decoder *decoder, const Shape *shape, uint64_t bits) {
     char text[NUMBER_TEXT_SIZE];
     if (shape->kind == SHAPE_SIGNED && bits > shape_mask(shape) >> 1) {
         snprintf(text, sizeof text, "%" PRId64, (int64_t)(bits | ~shape_mask(shape)));
+    } else if (bits <= INT64_MAX) {
+        number_put_digits(text, bits, 1);
     } else {
-        snprintf(text, sizeof text, bits > INT64_MAX ? "\"%" PRIu64 "\"" : "%" PRIu64, bits);
+        snprintf(text, sizeof text, "\"%" PRIu64 "\"", bits);
     }
     put(decoder, text);
 }

@@ -74,7 +74,7 @@ static const char *const statements[STATEMENT_COUNT] = {
         "INSERT INTO instances VALUES (?,?,?,?,?,NULL) ON CONFLICT DO UPDATE SET class = ?3",
     [SET_REMOVED] = "UPDATE instances SET removed = ? WHERE instance = ?",
     [ADD_MESSAGE] = "INSERT INTO messages VALUES (?,?,?,?,?,?,?,?,?,?)",
-    [ADD_CONTENT] = "INSERT OR REPLACE INTO contents VALUES (?,?,?,?)",
+    [ADD_CONTENT] = "INSERT OR IGNORE INTO contents VALUES (?,?,?,?)",
 };
 
 struct Logbook {
