@@ -58,8 +58,14 @@ typedef enum Statement {
     SET_REMOVED,
     ADD_MESSAGE,
     ADD_CONTENT,
+    ADD_CONTENTS,
     STATEMENT_COUNT
 } Statement;
+
+enum { CONTENT_CELLS = 4, BATCH_ROWS = 32 };
+
+#define FOUR(row) row "," row "," row "," row
+#define BATCH_OF(row) FOUR(FOUR(row)) "," FOUR(FOUR(row))
 
 static const char *const statements[STATEMENT_COUNT] = {
     [ADD_RECORDING] = "INSERT INTO recording VALUES (?,?,strftime(?),NULL,NULL,?,NULL)",
@@ -75,6 +81,7 @@ static const char *const statements[STATEMENT_COUNT] = {
     [SET_REMOVED] = "UPDATE instances SET removed = ? WHERE instance = ?",
     [ADD_MESSAGE] = "INSERT INTO messages VALUES (?,?,?,?,?,?,?,?,?,?)",
     [ADD_CONTENT] = "INSERT OR IGNORE INTO contents VALUES (?,?,?,?)",
+    [ADD_CONTENTS] = ("INSERT OR IGNORE INTO contents VALUES " BATCH_OF("(?,?,?,?)")),
 };
 
 struct Logbook {
@@ -86,6 +93,11 @@ struct Logbook {
     int64_t messages;
     OrrRecorderTotals totals;
     bool is_kept;
+
+    /* Rows of `contents` go in several at a time, since starting a statement costs much. */
+    Cell batch[BATCH_ROWS][CONTENT_CELLS];
+    size_t batched;
+    Region copies;
 };
 
 #define RUN(logbook, statement, ...)                                                               \
@@ -179,6 +191,26 @@ static Cell cell_of(const char *json, json_t **parsed) {
     return (Cell)INTEGER(strtoll(json, NULL, 10));
 }
 
+static void flush_batch(Logbook *logbook) {
+    Database *database = &logbook->database;
+    bool is_full = logbook->batched == BATCH_ROWS;
+    if (is_full)
+        database_run(database, logbook->statements[ADD_CONTENTS], (const Cell *)logbook->batch,
+                     (size_t)BATCH_ROWS * CONTENT_CELLS);
+    for (size_t i = 0; !is_full && i < logbook->batched; i++)
+        database_run(database, logbook->statements[ADD_CONTENT], logbook->batch[i], CONTENT_CELLS);
+    logbook->batched = 0;
+    region_free(&logbook->copies);
+}
+
+static Cell kept(Logbook *logbook, Cell cell) {
+    if (!cell.text) return cell;
+    size_t size = cell.type == SQLITE_BLOB ? (size_t)cell.integer : strlen(cell.text) + 1;
+    if (size) cell.text = region_copy(&logbook->copies, cell.text, size);
+    if (!cell.text) database_check(&logbook->database, SQLITE_NOMEM);
+    return cell;
+}
+
 static void add_contents(Logbook *logbook, const FomTree *tree, const Observation *observation) {
     for (size_t i = 0; i < observation->value_count; i++) {
         const ObservedValue *value = &observation->values[i];
@@ -186,8 +218,12 @@ static void add_contents(Logbook *logbook, const FomTree *tree, const Observatio
         const char *json = observer_decode(logbook->observer, type, value->bytes);
         json_t *parsed = NULL;
         logbook->totals.undecoded += !json;
-        RUN(logbook, ADD_CONTENT, INTEGER(logbook->messages), key_of(logbook, tree, value->member),
-            cell_of(json, &parsed), blob_of(value->bytes));
+        Cell *row = logbook->batch[logbook->batched++];
+        row[0] = (Cell)INTEGER(logbook->messages);
+        row[1] = key_of(logbook, tree, value->member);
+        row[2] = kept(logbook, cell_of(json, &parsed));
+        row[3] = kept(logbook, blob_of(value->bytes));
+        if (logbook->batched == BATCH_ROWS) flush_batch(logbook);
         json_decref(parsed);
     }
 }
@@ -268,6 +304,7 @@ void logbook_add(Logbook *logbook, const Observation *observation, double second
 }
 
 bool logbook_commit(Logbook *logbook, OrrRecorderTotals *totals, OrrError *error) {
+    flush_batch(logbook);
     database_execute(&logbook->database, "COMMIT; BEGIN");
     if (logbook->database.failure[0])
         return orr_error_set(error, ORR_ERROR_SYSTEM, (OrrPlace){logbook->name},
@@ -289,6 +326,7 @@ void logbook_close(Logbook *logbook) {
     database_execute(&logbook->database, "ROLLBACK; PRAGMA journal_mode = DELETE");
     sqlite3_close(logbook->database.connection);
     if (!logbook->is_kept) unlink(logbook->path);
+    region_free(&logbook->copies);
     free(logbook->path);
     free(logbook);
 }
