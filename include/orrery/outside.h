@@ -70,7 +70,8 @@ ORR_API OrrObject *orr_edit_outsider(OrrContext *sim, OrrOutsider *outsider);
  * kilometres, or more than 20 km/s. So another program's values can be passed on unchecked. */
 ORR_API bool orr_move_outsider(OrrContext *sim, OrrOutsider *outsider, OrrMotion motion);
 
-/* The same by dead reckoning from now. The acceleration is kept up for 15 s, the speed for ever. */
+/* The same by dead reckoning from now. The acceleration is kept up for 15 s, or until it has
+ * added 5 km/s, and the speed for ever. */
 ORR_API bool orr_reckon_outsider(OrrContext *sim, OrrOutsider *outsider, OrrKinematics state,
                                  OrrVector acceleration);
 

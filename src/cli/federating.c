@@ -12,7 +12,7 @@
 #define RESULTS OPTION_OUT, OPTION_REPLACE, OPTION_JSON
 #define SITES                                                                                      \
     OPTION_WORKERS, OPTION_SYNC, OPTION_MEMORY, OPTION_PROFILE, OPTION_REALTIME, OPTION_SPEED,     \
-        OPTION_LIVE, OPTION_LISTEN, OPTION_PAUSED, OPTION_PATIENCE
+        OPTION_OFFLINE, OPTION_LIVE, OPTION_LISTEN, OPTION_PAUSED, OPTION_PATIENCE
 
 static const Syntax host_syntax = {
     "federation run FILE",

@@ -90,7 +90,7 @@ static const char **pass_on_options(const char **next, const Arguments *argument
     static const Option passed[] = {
         OPTION_SEED,   OPTION_REPLICATIONS, OPTION_UNTIL,    OPTION_WORKERS, OPTION_SYNC,
         OPTION_MEMORY, OPTION_PROFILE,      OPTION_REALTIME, OPTION_SPEED,   OPTION_REPLAY,
-        OPTION_LIVE,   OPTION_PAUSED,       OPTION_PATIENCE};
+        OPTION_LIVE,   OPTION_PAUSED,       OPTION_PATIENCE, OPTION_OFFLINE};
     for (size_t i = 0; i < sizeof passed / sizeof passed[0]; i++) {
         if (arguments->given[passed[i]])
             next = add_option(next, option_name(passed[i]), arguments->texts[passed[i]]);

@@ -237,7 +237,7 @@ static bool interpret(Arguments *arguments, OrrError *error) {
     arguments->scenario.until = texts[OPTION_UNTIL];
     OrrStudyOptions *study = &arguments->study;
     study->profile = arguments->given[OPTION_PROFILE];
-    if (arguments->given[OPTION_REPLACE] && !texts[OPTION_OUT]) {
+    if (arguments->given[OPTION_REPLACE] && !texts[OPTION_OUT] && !texts[OPTION_PDUS_OUT]) {
         return REFUSE(error, "--replace has nothing to replace; name the folder with --out");
     }
     return arguments_whole(arguments, OPTION_WORKERS, 1, ORR_MAX_WORKERS, &study->workers, error) &&

@@ -18,8 +18,8 @@
 typedef struct Timed {
     double time;
     OrrDisPdu pdu;
-    OrrDisEmitter systems[2]; /* of an Emission, with their first beams */
-    OrrDisBeam beams[2];
+    OrrDisEmitter systems[3]; /* of an Emission, with their first beams */
+    OrrDisBeam beams[3];
 } Timed;
 
 typedef struct Drill {

@@ -10,7 +10,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define EXAMPLE SOURCE_DIR "/examples/exercise/exercise.yaml"
 #define CAPTURES SOURCE_DIR "/../shared/data/dis/captures/"
 #define PATIENCE 60.0
 
@@ -21,6 +20,8 @@
            "  car: {components: {m: {type: motion, speed: 20 m/s, route: [O, {place: O, east: 90 " \
            "km}]},\n"                                                                              \
            "                     r: {type: radar, range: 99 km, scan: 10 ms}}}\n"
+
+static const char example[] = SOURCE_DIR "/examples/exercise/exercise.yaml";
 
 /* A run, and the way to it. */
 typedef struct Player {
@@ -222,19 +223,19 @@ TEST(checks_studies_and_offline_runs_send_nothing) {
     OrrDisLink *ear = open_ear();
     const char *to = address_setting(ear);
     const char *deaf = "--set=dis.listen=none";
-    expect(0, ORRERY("check", EXAMPLE, to, deaf));
-    assert_holds(expect(0, ORRERY("run", EXAMPLE, "--json", to, deaf, "--replications=2")).err,
+    expect(0, ORRERY("check", example, to, deaf));
+    assert_holds(expect(0, ORRERY("run", example, "--json", to, deaf, "--replications=2")).err,
                  "stays off the network");
     Process offline =
-        expect(0, ORRERY("run", EXAMPLE, "--json", to, deaf, "--offline", "--dis-out=all.pcap"));
+        expect(0, ORRERY("run", example, "--json", to, deaf, "--offline", "--dis-out=all.pcap"));
     assert_null(orr_dis_receive_packet(ear, 0));
     assert_holds(
-        expect(2, ORRERY("run", EXAMPLE, "--json", to, deaf, "--offline", "--dis-out=all.pcap"))
+        expect(2, ORRERY("run", example, "--json", to, deaf, "--offline", "--dis-out=all.pcap"))
             .err,
         "--replace");
 
     /* What goes on the network is what the capture holds, but for the timestamps. */
-    Process online = expect(0, ORRERY("run", EXAMPLE, "--json", to, deaf, "--speed=max"));
+    Process online = expect(0, ORRERY("run", example, "--json", to, deaf, "--speed=max"));
     assert_string_equal(digest_of(online), digest_of(offline));
     OrrError error;
     OrrDisCapture *capture = orr_dis_capture_open("all.pcap", 0, &error);
@@ -255,14 +256,14 @@ TEST(what_cannot_work_is_refused_before_the_run) {
     char taken[96];
     snprintf(taken, sizeof taken, "--set=dis.listen=%s",
              orr_dis_endpoint_text(orr_dis_listening_on(ear)).text);
-    assert_holds(expect(2, ORRERY("run", EXAMPLE, address_setting(ear), taken)).err,
+    assert_holds(expect(2, ORRERY("run", example, address_setting(ear), taken)).err,
                  "cannot listen");
-    assert_holds(expect(2, ORRERY("run", EXAMPLE, "--set=dis.address=127.0.0.1:99999")).err,
-                 "dis.address");
-    assert_holds(expect(2, ORRERY("run", EXAMPLE, "--dis-in=none.pcap", "--dis-out=out.pcap")).err,
+    assert_holds(expect(2, ORRERY("run", example, "--set=dis.address=127.0.0.1:99999")).err,
+                 "exercise.yaml:12:3: dis.address");
+    assert_holds(expect(2, ORRERY("run", example, "--dis-in=none.pcap", "--dis-out=out.pcap")).err,
                  "none.pcap");
     assert_holds(
-        expect(2, ORRERY("run", EXAMPLE, "--offline", "--set=aircraft.pylon.rounds=66000")).err,
+        expect(2, ORRERY("run", example, "--offline", "--set=aircraft.pylon.rounds=66000")).err,
         "dis.applications");
     save("endless.yaml", CENTRE "dis:\ncomponents: {m: {type: motion, from: O}}\n");
     assert_holds(expect(2, ORRERY("run", "endless.yaml", "--offline")).err, "give `until`");

@@ -156,7 +156,8 @@ DRILL_TEST(a_sensor_has_all_that_is_in_range) {
     uint64_t seed = 11;
     const Timed *latest[ENTITIES] = {0};
     assert_true(ARRAY_RESERVE(&drill->inputs, 2000));
-    for (double time = 0.0137; time < 88; time += uniform(&seed, 0.02, 0.2)) {
+    for (int step = 0; step < 800; step++) {
+        double time = 0.11 * (step + uniform(&seed, 0.1, 0.9));
         int index = (int)uniform(&seed, 0, ENTITIES * uniform(&seed, 0, 1));
         const Timed *last = latest[index];
         OrrVector position =

@@ -1,6 +1,7 @@
 /* What the model tells the exercise, judged as a receiver would. */
 #include "drill.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define GRAVITY 9.80665
@@ -40,7 +41,7 @@ static Errors follow(const Drill *drill, const char *name, int entity) {
                 assert_true(orr_dis_elapsed(latest->pdu.timestamp, sent->pdu.timestamp) > 0);
             latest = sent;
         }
-        if (!latest) fail_msg("%s has not been sent", name);
+        if (!latest) return (Errors){INFINITY};
         double age = truth->time - orr_dis_past_hour(latest->pdu.timestamp);
         OrrDisPose pose = orr_dis_reckon(&latest->pdu.entity_state, age);
         double speed = orr_length(truth->state.velocity);
@@ -243,6 +244,24 @@ DRILL_TEST(a_radar_emits_while_it_is_on) {
     end_drill(drill);
 }
 
+DRILL_TEST(the_fleet_appears_with_one_key) {
+    const char *settings[] = {"dis.platforms.default=1:2", "aircraft=30"};
+    OrrError error;
+    Drill *drill = calloc(1, sizeof *drill);
+    Trial *trial = drill->trial = calloc(1, sizeof *trial);
+    trial->scenario =
+        orr_scenario_load(SOURCE_DIR "/examples/fleet/fleet.yaml",
+                          &(OrrScenarioOptions){settings, COUNT_OF(settings), "59 s"}, &error);
+    assert_non_null(trial->scenario);
+    trial->model = orr_scenario_build(trial->scenario, orr_scenario_base(trial->scenario), &error);
+    compare_modes(drill);
+    for (int entity = 1; entity <= 4 + 30; entity++) {
+        assert_int_equal(sent_count(drill, ORR_DIS_ENTITY_STATE, entity), 12 + 1);
+        assert_int_equal(sent_count(drill, ORR_DIS_EMISSION, entity), 12);
+    }
+    end_drill(drill);
+}
+
 #define BOMBER                                                                                     \
     CENTRE                                                                                         \
     "until: 40 s\n"                                                                                \
@@ -343,6 +362,7 @@ int main(void) {
         cmocka_unit_test(damage_shows_at_once_and_a_wreck_leaves),
         cmocka_unit_test(groups_get_numbers_markings_and_forces),
         cmocka_unit_test(a_radar_emits_while_it_is_on),
+        cmocka_unit_test(the_fleet_appears_with_one_key),
         cmocka_unit_test(a_bomb_flies_as_an_entity_between_its_fire_and_its_detonation),
         cmocka_unit_test(a_round_need_not_be_an_entity_and_may_miss_by_chance),
         cmocka_unit_test(bad_settings_are_refused_at_their_line),

@@ -76,12 +76,27 @@ static bool serve_entity(OrrBuilder *builder, EntityDraft entity) {
     return true;
 }
 
+/* The first entity that will have a component of the type, or NULL. */
+static const char *first_with(const OrrBuilder *builder, const OrrComponentType *wanted) {
+    for (size_t i = 0; i < builder->own_entity_count; i++) {
+        const EntityDraft *entity = &builder->entities.items[i];
+        for (size_t k = 0; k < entity->component_count; k++) {
+            const OrrComponentType *type =
+                builder->components.items[entity->first_component + k].spec.type;
+            for (int depth = 0; type && depth < MAX_VALUE_DEPTH; depth++, type = type->companion)
+                if (type == wanted) return entity->spec.name;
+        }
+    }
+    return NULL;
+}
+
 bool add_services(OrrBuilder *builder) {
     builder->own_entity_count = builder->entities.count;
     for (size_t i = 0; i < builder->services.count; i++) {
         const ServiceDraft *draft = &builder->services.items[i];
         OrrComponentSpec asking = {.type = draft->spec.type, .place = draft->place};
-        if (!add_service(builder, asking.type, asking, NULL)) return false;
+        if (!add_service(builder, asking.type, asking, first_with(builder, draft->spec.host)))
+            return false;
     }
     bool knows_all = true;
     for (size_t i = 0; i < builder->entities.count; i++) {

@@ -1,5 +1,6 @@
 /* When a run uses the network, and what it does in each of the pilot's calls. */
 #include "base/fail.h"
+#include "kernel/model.h"
 #include "link/exercise/exercise.h"
 #include "net/udp.h"
 #include "study/plan.h"
@@ -223,6 +224,13 @@ static bool prepare(Exercise *exercise, const OrrStudy *study, OrrError *error) 
            (replaying || !exercise->wants_network || open_network(exercise, error));
 }
 
+static const Component *service_of(const OrrModel *model, OrrError *error) {
+    OrrPort port;
+    if (!orr_model_find_port(model, ORR_EXERCISE_COMPONENT, ORR_EXERCISE_EVENT, &port, error))
+        return NULL;
+    return model->handlers[port.handler].component;
+}
+
 bool orr_exercise_attach(OrrPilot *pilot, const OrrStudy *study, const OrrExerciseOptions *options,
                          OrrError *error) {
     const OrrModel *model = study->cases->model;
@@ -231,6 +239,9 @@ bool orr_exercise_attach(OrrPilot *pilot, const OrrStudy *study, const OrrExerci
         return !(options->play || options->record) ||
                FAIL_INPUT(error, (OrrPlace){0},
                           "the scenario sends and takes no PDUs; add the key `dis` to it");
+    /* Of a federation's sites, only the one with the platforms takes part. */
+    const Component *service = service_of(model, error);
+    if (!service || service->group->remote) return service != NULL;
     Exercise *exercise = calloc(1, sizeof *exercise);
     if (!exercise) return fail_memory(error);
     exercise->options = *options;
@@ -240,6 +251,8 @@ bool orr_exercise_attach(OrrPilot *pilot, const OrrStudy *study, const OrrExerci
     exercise->capture_start = NAN;
     exercise->answered = -1;
     bool ready = prepare(exercise, study, error);
+    if (!ready && !*error->file)
+        orr_error_set(error, error->kind, service->place, "%s", error->message);
     if (!ready || !(exercise->wants_network || exercise->capture || exercise->records)) {
         close_exercise(exercise);
         return ready;

@@ -323,7 +323,7 @@ static bool read_antennas(OrrSetup *setup, const Member *member, Part *part) {
         size_t count = guise->emitters.count;
         size_t index = orr_find_key(guise->emitters.keys, count, name);
         if (index == count) index = orr_find_key(guise->emitters.keys, count, ORR_DEFAULT_KEY);
-        link.entity = ORR_OWN_ENTITY;
+        link = (OrrLink){ORR_OWN_ENTITY, 1, link.component, link.handler};
         part->antennas[part->antenna_count++] = (Antenna){
             link, index < count ? guise->emitters.items[index] : (Emitter){.function = 2}};
     }

@@ -232,9 +232,10 @@ bool orr_reckon_outsider(OrrContext *sim, OrrOutsider *outsider, OrrKinematics s
     OrrSegment segments[2];
     size_t count = 0;
     if (orr_length(acceleration) != 0) {
-        segments[count++] = orr_accelerated_segment(state, acceleration, now, ACCELERATES_FOR);
+        double span = fmin(ACCELERATES_FOR, GREATEST_SPEED / 4 / orr_length(acceleration));
+        segments[count++] = orr_accelerated_segment(state, acceleration, now, span);
         state.position = orr_segment_at(segments, segments->end).position;
-        state.velocity = orr_plus(state.velocity, orr_times(acceleration, ACCELERATES_FOR));
+        state.velocity = orr_plus(state.velocity, orr_times(acceleration, span));
         now = segments->end;
     }
     segments[count++] = orr_straight_segment(state.position, state.velocity, now, INFINITY);
