@@ -4,6 +4,7 @@
 #include "drill.h"
 
 #include <orrery/dis_tools.h>
+#include <orrery/pilot.h>
 
 #include <signal.h>
 #include <stdio.h>
@@ -219,6 +220,41 @@ TEST(an_interrupted_run_takes_its_entities_away) {
     orr_dis_close(ear);
 }
 
+static void save_when_paused(void *file, OrrPilot *pilot, const OrrVoyage *voyage) {
+    (void)voyage;
+    OrrError error;
+    if (!orr_pilot_status(pilot).paused || ftell(file) > 0) return;
+    assert_true(orr_pilot_save(pilot, file, &error));
+    orr_pilot_stop(pilot);
+}
+
+static void save_run(const char *path, double seconds, FILE *file) {
+    OrrError error;
+    OrrScenario *scenario = orr_scenario_load(path, NULL, &error);
+    OrrStudy *study = orr_study_from_scenario(scenario, &error);
+    OrrPilot *pilot = orr_pilot_create(&(OrrPilotOptions){0}, &error);
+    assert_true(orr_pilot_add_peer(pilot, &(OrrPeer){file, .turn = save_when_paused}, &error));
+    assert_true(orr_pilot_pause_at(pilot, seconds));
+    orr_study_result_destroy(
+        orr_study_run(study, &(OrrStudyOptions){.steering = orr_pilot_steering(pilot)}, &error));
+    orr_pilot_destroy(pilot);
+    orr_study_destroy(study);
+    orr_scenario_destroy(scenario);
+    assert_int_equal(fclose(file), 0);
+}
+
+TEST(a_saved_run_joins_where_it_was_saved) {
+    OrrDisLink *ear = open_ear();
+    save("car.yaml", CAR);
+    save_run("car.yaml", 100, fopen("saved.jsonl", "w"));
+    Player car = JOIN(ear, "car.yaml", "--replay=saved.jsonl");
+    assert_near(distance(hear_state(ear, 0, 0).entity_state.location, around_centre(0, 0, 0)), 2000,
+                1);
+    tell(&car, orr_dis_stop(&(OrrDisSimulation){9, 9}, everybody, ORR_DIS_TERMINATION, 0));
+    assert_holds(leave(&car, 0).err, "Paced at 1 times");
+    orr_dis_close(ear);
+}
+
 TEST(checks_studies_and_offline_runs_send_nothing) {
     OrrDisLink *ear = open_ear();
     const char *to = address_setting(ear);
@@ -331,6 +367,7 @@ int main(void) {
         IN_FOLDER(start_and_stop_are_obeyed_and_acknowledged),
         IN_FOLDER(two_scenarios_see_and_shoot_each_other),
         IN_FOLDER(an_interrupted_run_takes_its_entities_away),
+        IN_FOLDER(a_saved_run_joins_where_it_was_saved),
         IN_FOLDER(checks_studies_and_offline_runs_send_nothing),
         IN_FOLDER(what_cannot_work_is_refused_before_the_run),
         IN_FOLDER(real_captures_are_sensed_by_a_radar),
