@@ -82,7 +82,7 @@ async function perception(page) {
   assert.ok((await titles()).has("Detection of raider"));
   await viewpoint.selectOption("What red sees");
   assert.equal(await countPixels(page, "side-blue"), 0);
-  await viewpoint.selectOption("What red sees, against the truth");
+  await viewpoint.selectOption("Red against the truth");
   assert.equal((await find(page, "frigate")).title, "frigate");
   await viewpoint.selectOption("Truth");
   assert.ok((await countPixels(page, "side-blue")) > 50);

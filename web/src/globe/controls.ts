@@ -126,7 +126,7 @@ export class Controls {
       { title: "Truth", camp: undefined, ghosts: false },
       ...camps.flatMap((camp) => [
         { title: `What ${camp.name} sees`, camp, ghosts: false },
-        { title: `What ${camp.name} sees, against the truth`, camp, ghosts: true },
+        { title: `${capitalised(camp.name)} against the truth`, camp, ghosts: true },
       ]),
     ];
     const viewpoint = choice(

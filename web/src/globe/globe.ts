@@ -260,8 +260,7 @@ export class Globe {
     painter.paintBelow();
     paintSightings(frame);
     painter.paintSymbols();
-    const room = Math.sqrt((width * height) / (count + 1));
-    this.#renderer?.draw(camera, sketch, Math.round(clamp(0.55 * room + 1, 3, 13)));
+    this.#renderer?.draw(camera, sketch);
     [this.#scene, this.#painter] = [scene, painter];
     this.#describe();
   }

@@ -135,7 +135,7 @@ export class Painter {
         nose: motion.facing?.(time) ?? velocityOf(motion, time, position),
         at: camera.point(position),
         status: thing.statusAt(time),
-        opacity: own ? 1 : 0.4,
+        opacity: own ? 1 : 0.55,
         full: !thing.inCrowd || thing === selected || (crowd?.length ?? Infinity) <= MOST_IN_FULL,
       };
     });
@@ -202,7 +202,8 @@ export class Painter {
     const small = thing.group?.silhouette === "munition" || (thing.inCrowd && thing !== selected);
     const speed = length(velocityOf(motion, time, position));
     const usual = small ? ((full ? 2 : 1) * CROWD_TRAIL * camera.scale) / speed : Infinity;
-    const born = thing.path[0]?.time ?? time;
+    const known = thing.path[0]?.time ?? time;
+    const born = Math.min(known, thing.plan[0]?.time ?? known);
     const from = Math.max(born, time - (Number.isNaN(trail) ? usual : trail));
     const to = thing.movesUntil(time);
     const [colour, width] = [colourOf(thing), small ? 1.2 : 2.2];
@@ -213,7 +214,10 @@ export class Painter {
         width,
       };
     };
-    if (to > from) this.#follow(thing.path, from, to, MOST_PIECES / this.figures.length, pen);
+    const most = MOST_PIECES / this.figures.length;
+    // A page that comes late gets only the present motion, but also the waypoints behind.
+    if (known > from) this.#follow(thing.plan, from, Math.min(known, to), most, pen);
+    if (to > from) this.#follow(thing.path, from, to, most, pen);
   }
 
   /** A reckoned motion has no end, and so is no route. */
@@ -242,7 +246,7 @@ export class Painter {
     const { sketch, camera, selected } = this.frame;
     const ink = inkOf(colourOf(thing), opacity);
     const silhouette = thing.group?.silhouette ?? "dart";
-    const framed = silhouette !== "munition" && status !== "destroyed" && !crowded;
+    const framed = silhouette !== "munition" && opacity === 1 && !crowded;
     const up = unit(position);
     const heading = camera.slope(minus(nose, times(up, dot(nose, up))));
     if (thing === selected) sketch.symbol(at, lookOf("selection", 48), inkOf("text"));

@@ -69,8 +69,8 @@ function track(frame: Frame, rows: Sighting<TrackRow>[]): void {
   const truth = camp && ghosts && world.find(last.target)?.motionAt(time)?.at(time);
   if (truth) sketch.line(here, camera.project(truth), { ...pen, ink: inkOf("text", 0.8) });
   disc(frame, position, last.deviation || 0, pen, inkOf(colour, 0.12));
-  sketch.symbol(at, lookOf("track", small ? 14 : camp ? 28 : 44), inkOf(colour));
-  if (camp) sketch.symbol(at, lookOf("dot", 7), inkOf(colour));
+  sketch.symbol(at, lookOf("track", small ? 14 : camp ? 32 : 44), inkOf(colour));
+  if (camp && !ghosts) sketch.symbol(at, lookOf("dot", 9), inkOf(colour));
   const lines = () => [
     `Track ${last.track} of ${last.component}`,
     last.target && `Follows ${last.target}`,

@@ -11,14 +11,24 @@ import { inkOf, lookOf } from "./symbols";
 import type { Camp, Thing, World } from "./world";
 
 /** A slot's numbers. They hold from FROM until UNTIL, and were evaluated at TAKEN. */
-const [POSITION, VELOCITY, NOSE] = [0, 3, 6];
-const [TAKEN, FROM, UNTIL, BEND, LOOK, INK, CAMP, SLOT] = [9, 10, 11, 12, 13, 14, 15, 16];
+const POSITION = 0;
+const VELOCITY = 3;
+const NOSE = 6;
+const TAKEN = 9;
+const FROM = 10;
+const UNTIL = 11;
+const BEND = 12;
+const SPIN = 13;
+const LOOK = 14;
+const INK = 15;
+const CAMP = 16;
+const SLOT = 17;
 
 /** In radians: how far a heading may be off. */
-const TURN = 0.05;
+const TURN = 0.08;
 
-/** LOOK of what is nowhere, and of what the painter draws in full. */
-const [ABSENT, NOTABLE] = [-1, -2];
+/** LOOK of what is nowhere, or in no crowd. */
+const ABSENT = -1;
 
 const [MOVING, STILL, WRECK] = [lookOf("dart", 0), lookOf("dot", 0), lookOf("wreck", 0)];
 
@@ -65,13 +75,12 @@ export class Swarm {
     }
     slots[at + FROM] = from;
     slots[at + UNTIL] = until;
-    slots[at + LOOK] = thing.inCrowd ? ABSENT : NOTABLE;
+    slots[at + LOOK] = ABSENT;
     if (!motion) return;
 
     const moving = time >= motion.time && time < motion.end;
     // Slots differ in how long they last, so that they do not all run out in the same frame.
     const patience = 0.5 + (slot % 64) / 128;
-    const lasts = moving ? (patience * TURN) / motion.spin : Infinity;
     const position = motion.at(time);
     const velocity = moving ? velocityOf(motion, time, position) : ZERO;
     const nose = motion.facing?.(time) ?? velocity;
@@ -85,9 +94,10 @@ export class Swarm {
     slots[at + NOSE + 1] = nose.y;
     slots[at + NOSE + 2] = nose.z;
     slots[at + TAKEN] = time;
-    slots[at + FROM] = Math.max(from, time >= motion.end ? motion.end : time - lasts);
-    slots[at + UNTIL] = Math.min(until, time + lasts, moving ? motion.end : Infinity);
+    slots[at + FROM] = Math.max(from, time >= motion.end ? motion.end : from);
+    slots[at + UNTIL] = Math.min(until, moving ? motion.end : Infinity);
     slots[at + BEND] = moving ? motion.bend / patience : 0;
+    slots[at + SPIN] = moving ? motion.spin / patience : 0;
     if (thing.statusAt(time) === "destroyed") slots[at + LOOK] = WRECK;
     else slots[at + LOOK] = dot(nose, nose) > 0 ? MOVING : STILL;
     slots[at + INK] = inkOf(thing.camp?.colour ?? "muted", 0);
@@ -121,16 +131,20 @@ export class Swarm {
       const pz = (slots[at + POSITION + 2] ?? 0) + age * (slots[at + VELOCITY + 2] ?? 0);
       const x = (px * rightX + py * rightY + pz * rightZ - left) * perMetre;
       const y = (px * downX + py * downY + pz * downZ - top) * perMetre;
-      // What is far outside the picture may be off by a part of that distance.
-      const outside = Math.max(0, -x, x - width, -y, y - height);
-      if ((slots[at + BEND] ?? 0) * age * age * perMetre > 1 + outside && evaluated !== slot) {
+      const depth = px * backX + py * backY + pz * backZ;
+      const hidden = depth < 0 && px * px + py * py + pz * pz - depth * depth < RADIUS * RADIUS;
+      // What is far out of sight may be off by a part of that distance.
+      const away = Math.max(hidden ? -depth * perMetre : 0, -x, x - width, -y, y - height);
+      const strays = (slots[at + BEND] ?? 0) * age * age * perMetre > 1 + away;
+      const veers = away === 0 && (slots[at + SPIN] ?? 0) * Math.abs(age) > TURN;
+      if ((strays || veers) && evaluated !== slot) {
         this.#evaluate(slot, time);
         evaluated = slot--;
         continue;
       }
-      const depth = px * backX + py * backY + pz * backZ;
-      if (outside !== 0) continue;
-      if (depth < 0 && px * px + py * py + pz * pz - depth * depth < RADIUS * RADIUS) continue;
+      if (away !== 0) continue;
+      // A crowd seems densest at the horizon, so it is faintest there.
+      const fading = Math.min(1, 0.3 + (1.4 / RADIUS) * Math.abs(depth));
       const nx = slots[at + NOSE] ?? 0;
       const ny = slots[at + NOSE + 1] ?? 0;
       const nz = slots[at + NOSE + 2] ?? 0;
@@ -141,7 +155,7 @@ export class Swarm {
         nx * rightX + ny * rightY + nz * rightZ,
         nx * downX + ny * downY + nz * downZ,
         look,
-        (slots[at + INK] ?? 0) + (foreign ? 0.3 : 0.99),
+        (slots[at + INK] ?? 0) + (foreign ? 0.3 : 0.99) * fading,
       );
     }
   }

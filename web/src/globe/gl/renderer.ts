@@ -101,18 +101,18 @@ export class Renderer {
     relief: { value: 1 },
     ground: { value: COLOURS.indexOf("wash") },
   };
-  readonly #growth = { value: 0 };
+  readonly #crowdStyle = { growth: { value: 0 }, strength: { value: 1 } };
   readonly #sea = this.#earthly("sea");
   readonly #land = this.#earthly("land");
   readonly #coast = this.#earthly("coast");
   readonly #triangles = new Mesh(undefined, this.#material(shaders.triangles, {}));
   readonly #crowd = new Points(
     new BufferGeometry(),
-    this.#material(shaders.sprites, { growth: this.#growth }),
+    this.#material(shaders.sprites, this.#crowdStyle),
   );
   readonly #symbols = new Points(
     new BufferGeometry(),
-    this.#material(shaders.sprites, { growth: { value: 0 } }),
+    this.#material(shaders.sprites, { growth: { value: 0 }, strength: { value: 1 } }),
   );
 
   constructor(canvas: HTMLCanvasElement, context: WebGL2RenderingContext) {
@@ -204,8 +204,7 @@ export class Renderer {
     });
   }
 
-  /** `crowdSize` is that of the crowd's symbols, in pixels. */
-  draw(camera: Camera, sketch: Sketch, crowdSize: number): void {
+  draw(camera: Camera, sketch: Sketch): void {
     const uniforms = this.#uniforms;
     const { width, height } = camera;
     const size = uniforms.size.value;
@@ -216,7 +215,10 @@ export class Renderer {
     uniforms.scale.value = camera.scale;
     for (const name of ["target", "right", "down", "back"] as const)
       uniforms[name].value.copy(camera[name]);
-    this.#growth.value = crowdSize;
+    // The denser a crowd is, the smaller and fainter are its members.
+    const room = Math.sqrt((width * height) / (sketch.crowd.count + 1));
+    this.#crowdStyle.growth.value = Math.round(clamp(0.5 * room + 1, 3, 13));
+    this.#crowdStyle.strength.value = clamp(room / 9, 0.35, 1);
     this.#showEarth(camera);
     this.#upload(this.#triangles, sketch.triangles);
     this.#upload(this.#crowd, sketch.crowd);

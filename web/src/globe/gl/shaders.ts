@@ -62,7 +62,7 @@ export const triangles = {
 /** A sprite's red says where it has its own colour, and its green where it covers anything. */
 export const sprites = {
   vertexShader: `${common}
-    uniform float growth;
+    uniform float growth, strength;
     in vec3 position, more;
     out vec2 nose;
     out vec3 sprite;
@@ -73,7 +73,7 @@ export const sprites = {
       nose = dot(way, way) > 1e-12 ? normalize(way) : vec2(0, -1);
       gl_PointSize = pixels * density;
       sprite = vec3(mod(more.y, 32.0), log2(${CELL}.0 / gl_PointSize) - 0.6, step(8.5, pixels));
-      colour = inked(more.z);
+      colour = inked(more.z) * vec4(1, 1, 1, strength);
       gl_Position = placed(position.xy);
     }`,
   fragmentShader: `${common}
