@@ -132,9 +132,9 @@ export class Swarm {
       const x = (px * rightX + py * rightY + pz * rightZ - left) * perMetre;
       const y = (px * downX + py * downY + pz * downZ - top) * perMetre;
       const depth = px * backX + py * backY + pz * backZ;
-      const hidden = depth < 0 && px * px + py * py + pz * pz - depth * depth < RADIUS * RADIUS;
+      const hidden = depth <= 0 && px * px + py * py + pz * pz - depth * depth < RADIUS * RADIUS;
       // What is far out of sight may be off by a part of that distance.
-      const away = Math.max(hidden ? -depth * perMetre : 0, -x, x - width, -y, y - height);
+      const away = Math.max(hidden ? (1 - depth) * perMetre : 0, -x, x - width, -y, y - height);
       const strays = (slots[at + BEND] ?? 0) * age * age * perMetre > 1 + away;
       const veers = away === 0 && (slots[at + SPIN] ?? 0) * Math.abs(age) > TURN;
       if ((strays || veers) && evaluated !== slot) {
