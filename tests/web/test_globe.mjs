@@ -165,7 +165,7 @@ async function skirmish(page) {
     ["1:1:2", "friendly", "helicopter", "50 m/s", "90°", "9.40 GHz"],
   );
   assertPlace(placeIn(hawk.Position), [0, (-1000 / EQUATOR / Math.PI) * 180], 1e-5);
-  assert.match(hawk.Position, /at 200 m$/);
+  assert.deepEqual([hawk.Altitude, hawk.Type], ["200 m", "1:2:0:20:0:0:0"]);
   const target = await find(page, "1:1:1");
   assert.deepEqual([target.title, target.Kind, target.Status], [MARKUP, "tank", "intact"]);
   await page.getByRole("heading", { name: MARKUP }).waitFor();

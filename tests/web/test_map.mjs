@@ -106,6 +106,23 @@ await runTests({
       small,
     ),
 
+  "without WebGL the report says so, and has its table": () =>
+    visit(
+      seas,
+      async (page) => {
+        await page.addInitScript(() => {
+          const { getContext } = HTMLCanvasElement.prototype;
+          HTMLCanvasElement.prototype.getContext = function (kind) {
+            return kind === "2d" ? getContext.call(this, kind) : null;
+          };
+        });
+        await page.reload();
+        await page.getByText("The globe needs WebGL 2").waitFor();
+        assert.equal((await rowsOf(page, "map")).length, 4);
+      },
+      small,
+    ),
+
   "a report without a map has neither three.js nor coastlines": () => {
     const plain = readFileSync(run("tests/web/fixtures/rover.yaml").report, "utf8");
     for (const mark of ["WebGLRenderer", '"arcs"']) {

@@ -3,20 +3,18 @@
 import type { Clock } from "../clock";
 import { html } from "../dom";
 import { clamp } from "../numbers";
-import { rowAt } from "../picture";
-import { quantityText } from "../quantities";
 import { colour, font, freshContext } from "../widgets/drawing";
 import { hint } from "../widgets/parts";
 import { nearest, type Point, Scene } from "../widgets/stage";
 import { steer } from "../widgets/steering";
 import { hideTooltip, showTooltip } from "../widgets/tooltip";
 import { Camera } from "./camera";
-import { bearingOf, DEGREE, length, normalUnder, type Place, placeOf, placeText } from "./earth";
+import { type Place, placeOf, placeText } from "./earth";
+import { type Fact, factsOf } from "./facts";
 import { Framing } from "./framing";
 import type { Renderer } from "./gl/renderer";
 import { Grid } from "./grid";
-import { velocityOf } from "./motion";
-import { LAYERS, MOST_IN_FULL, MOST_WITH_TRAILS, Painter, type Settings } from "./painter";
+import { LAYERS, Painter, type Settings } from "./painter";
 import { paintSightings } from "./sightings";
 import { Sketch } from "./sketch";
 import { Swarm } from "./swarm";
@@ -25,6 +23,10 @@ import type { Thing, World } from "./world";
 
 /** In pixels: how near the pointer must be to a symbol, and how far it may move in a click. */
 const [REACH, SLIP] = [14, 4];
+
+/** With so few of a crowd in the picture, they are drawn in full, or with trails. They stay so until
+ * half as many again have come, or the picture would flicker. */
+const [FEW_IN_FULL, FEW_WITH_TRAILS] = [40, 300];
 
 export interface GlobeOptions {
   world: World;
@@ -70,6 +72,8 @@ export class Globe {
   readonly #swarm: Swarm;
   readonly #framing: Framing;
   #renderer?: Renderer | null;
+  #inFull = false;
+  #withTrails = false;
   #theme = "";
   /** What the last frame depended on. */
   #drawn = "";
@@ -146,35 +150,8 @@ export class Globe {
     return clamp(Math.ceil(Math.log10(1.1e5 / this.camera.scale)), 3, 6);
   }
 
-  factsOf(thing: Thing): [label: string, text: string][] {
-    const { time } = this;
-    const { side = "", kind = "", model = "", status = "" } = rowAt(thing.descriptions, time) ?? {};
-    const motion = thing.motionAt(time);
-    const position = motion?.at(time);
-    const velocity = motion && velocityOf(motion, time, position);
-    const nose = motion?.facing?.(time) ?? velocity;
-    const heading = position && nose && length(nose) > 0 && bearingOf(nose, normalUnder(position));
-    const emissions = [...(thing.emitters?.values() ?? [])].flatMap(
-      (rows) => rowAt(rows, time) ?? [],
-    );
-    const frequencies = emissions.flatMap(({ beams, frequency }) =>
-      beams ? `${(frequency / 1e9).toPrecision(3)} GHz` : [],
-    );
-    const facts: [string, string][] = [
-      ["Number", thing.label === thing.name ? "" : thing.name],
-      ["Side", side],
-      ["Kind", kind],
-      ["Type", model],
-      ["Status", status],
-      ["Position", position ? placeText(placeOf(position), this.#digits) : ""],
-      ["Speed", velocity ? quantityText(length(velocity), "m/s", 3) : ""],
-      [
-        "Heading",
-        typeof heading === "number" ? `${Math.round(heading / DEGREE + 360) % 360}°` : "",
-      ],
-      ["Emits on", frequencies.join(", ")],
-    ];
-    return facts.filter(([, text]) => text);
+  factsOf(thing: Thing): Fact[] {
+    return factsOf(thing, this.time, this.#digits);
   }
 
   #describe(): void {
@@ -255,8 +232,10 @@ export class Globe {
     this.#grid.draw(scene);
     this.#swarm.draw(camera, time, settings);
     const { count } = sketch.crowd;
-    const painter = new Painter(frame, count <= MOST_WITH_TRAILS ? this.#swarm.shown() : null);
-    if (count <= MOST_IN_FULL) sketch.crowd.count = 0;
+    this.#inFull = count <= FEW_IN_FULL * (this.#inFull ? 1.5 : 1);
+    this.#withTrails = count <= FEW_WITH_TRAILS * (this.#withTrails ? 1.5 : 1);
+    const painter = new Painter(frame, this.#withTrails ? this.#swarm.shown() : [], this.#inFull);
+    if (this.#inFull) sketch.crowd.count = 0;
     painter.paintBelow();
     paintSightings(frame);
     painter.paintSymbols();

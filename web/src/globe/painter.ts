@@ -51,19 +51,13 @@ export interface Frame extends Settings {
   scene: Scene;
 }
 
-/** With no more of a crowd in the picture, its members are drawn in full, or with trails. */
-export const [MOST_IN_FULL, MOST_WITH_TRAILS] = [30, 300];
-
-const MOST_LABELS = 40;
+const MOST_LABELS = 60;
 
 /** Of all trails together: beyond this, they join the starts of only some motions. */
 const MOST_PIECES = 3000;
 
 /** In pixels. */
 const [CROWD_TRAIL, FRAME_SIZE, BEAM_LENGTH] = [45, 30, 64];
-
-/** In seconds: an emitter of which nothing has been heard for this long is off. */
-const EMISSION_LASTS = 24;
 
 const DAMAGE_INKS = new Map([
   ["slight", inkOf("blocked")],
@@ -112,17 +106,14 @@ interface Figure {
 export class Painter {
   readonly figures: Figure[];
 
-  /** `crowd` are its members in the picture, unless they are too many for trails. */
+  /** `crowd` are the members of crowds that get trails and, with `inFull`, all the rest. */
   constructor(
     private readonly frame: Frame,
-    crowd: Thing[] | null,
+    crowd: Thing[],
+    inFull: boolean,
   ) {
     const { world, time, camera, selected, ghosts } = frame;
-    const things = new Set([
-      ...(crowd ?? []),
-      ...world.notables(),
-      ...(selected ? [selected] : []),
-    ]);
+    const things = new Set([...crowd, ...world.notables(), ...(selected ? [selected] : [])]);
     this.figures = [...things].flatMap((thing) => {
       const motion = thing.motionAt(time);
       const own = isOwn(frame, thing);
@@ -136,7 +127,7 @@ export class Painter {
         at: camera.point(position),
         status: thing.statusAt(time),
         opacity: own ? 1 : 0.55,
-        full: !thing.inCrowd || thing === selected || (crowd?.length ?? Infinity) <= MOST_IN_FULL,
+        full: !thing.inCrowd || thing === selected || inFull,
       };
     });
   }
@@ -155,9 +146,7 @@ export class Painter {
   /** A beam's range is not told, so its sector has a fixed size. */
   #emissions({ thing, position, nose, opacity }: Figure): void {
     const { camera, sketch, time } = this.frame;
-    for (const rows of thing.emitters?.values() ?? []) {
-      const emission = rowAt(rows, time);
-      if (!emission?.beams || time - emission.time > EMISSION_LASTS) continue;
+    for (const emission of thing.emissionsAt(time)) {
       const up = normalUnder(position);
       const right = unit(cross(nose, up));
       const radius = BEAM_LENGTH * camera.scale;

@@ -24,7 +24,7 @@ const glyphs = {
     width: 1.8,
   },
   ship: { fill: "M0-14Q5.5-7 5.5 1L4.5 13H-4.5L-5.5 1Q-5.5-7 0-14z" },
-  vehicle: { fill: "M-7.5-6H-1.4V-14H1.4V-6H7.5V12H-7.5z" },
+  tank: { fill: "M-7.5-6H-1.4V-14H1.4V-6H7.5V12H-7.5z" },
   truck: { fill: "M-6-8L-4-12H4L6-8V-4H-6zM-6.5-2.2H6.5V12H-6.5z" },
   person: { fill: `${circle(4, -6)}M-7 10V4Q-7-1 0-1T7 4V10z` },
   munition: { fill: "M0-14L3-8V6L7 13H-7L-3 6V-8z" },
@@ -50,17 +50,24 @@ export const lookOf = (sprite: Sprite, size: number) =>
 
 /** By the words of an object's kind; the first that fits. */
 const silhouettes: [RegExp, Sprite][] = [
-  [/munition|missile|torpedo|rocket|bomb|shell/i, "munition"],
+  [/munition/i, "munition"],
+  [/ship|boat|vessel|surface|submarine|frigate|destroyer|carrier/i, "ship"],
   [/helicopter|helo|rotor/i, "helicopter"],
-  [/air|plane|jet|fighter|drone|uav/i, "aircraft"],
-  [/ship|boat|vessel|surface|submarine|frigate|tanker/i, "ship"],
-  [/tank|armou?r|artillery/i, "vehicle"],
+  [/air|plane|jet|fighter|bomber|drone|uav/i, "aircraft"],
+  [/missile|torpedo|rocket|bomb|shell/i, "munition"],
+  [/tank(?!er)|armou?r|artillery/i, "tank"],
   [/land|ground|vehicle|truck/i, "truck"],
   [/life form|person|soldier|infantry/i, "person"],
 ];
 
-export function silhouetteOf(kind: string): Sprite {
-  return silhouettes.find(([words]) => words.test(kind))?.[1] ?? "dart";
+/** The name counts where the kind says nothing, or only aircraft or vehicle. */
+export function silhouetteOf(kind: string, name: string): Sprite {
+  const [usual, named] = [kind, name].map(
+    (text) => silhouettes.find(([words]) => words.test(text))?.[1],
+  );
+  if (usual === "aircraft" && named === "helicopter") return named;
+  if (usual === "truck" && named === "tank") return named;
+  return usual ?? named ?? "dart";
 }
 
 export const SERIES = Array.from({ length: 8 }, (_, index) => `series-${index}`);

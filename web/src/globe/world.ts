@@ -10,6 +10,9 @@ const LARGEST_NAMED_GROUP = 12;
 /** What a world that only goes forward remembers. */
 const KEPT = { ofCrowd: 8, ofThing: 2000, ofTrack: 64, detections: 4000, tracks: 2000, shots: 500 };
 
+/** In seconds: an emitter of which nothing has been heard for this long is off. */
+const EMISSION_LASTS = 24;
+
 /** A side, or without sides a kind. Camps differ in their symbols' frames as well as in colour. */
 export interface Camp {
   index: number;
@@ -38,11 +41,12 @@ export interface Description {
   status: string;
   /** What it is called, if not by its name. */
   marking?: string;
-  /** More exactly than `kind`. */
+  /** Of a DIS entity: its seven numbers, and their name. */
+  type?: string;
   model?: string;
 }
 
-const TOLD = ["side", "kind", "status", "marking", "model"] as const;
+const TOLD = ["side", "kind", "status", "marking", "type", "model"] as const;
 
 /** One emitter of a DIS entity, by its strongest beam. Angles are from the entity's nose. */
 export interface Emission {
@@ -85,6 +89,11 @@ export class Thing {
   statusAt(time: number): string {
     if (!this.descriptions.length) return "";
     return rowAt(this.descriptions, time)?.status ?? "unborn";
+  }
+
+  emissionsAt(time: number): Emission[] {
+    const latest = [...(this.emitters?.values() ?? [])].flatMap((rows) => rowAt(rows, time) ?? []);
+    return latest.filter((row) => row.beams > 0 && time - row.time <= EMISSION_LASTS);
   }
 
   /** A wreck stays where a plan had brought it, and what has been removed is nowhere. */
@@ -179,7 +188,11 @@ export class World {
   /** Things are of a group if only the numbers in their names differ. */
   #join(thing: Thing, { side, kind }: Description): void {
     const key = `${thing.name.replace(/\d+/g, "")} ${side} ${kind}`;
-    const group = this.groups.get(key) ?? { size: 0, silhouette: silhouetteOf(kind), few: [] };
+    const group = this.groups.get(key) ?? {
+      size: 0,
+      silhouette: silhouetteOf(kind, thing.name),
+      few: [],
+    };
     if (group === thing.group) return;
     this.#leave(thing);
     this.groups.set(key, group);
@@ -209,8 +222,8 @@ export class World {
 
   describe(name: string, time: number, description: Description): void {
     const thing = this.#thing(name);
-    const { side, kind, status, marking, model } = description;
-    const row = { time, side, kind, status, marking, model };
+    const { side, kind, status, marking, type, model } = description;
+    const row = { time, side, kind, status, marking, type, model };
     const last = thing.descriptions.at(-1);
     if (status === "removed" && !this.recorded) {
       this.remove(name);
