@@ -86,12 +86,13 @@ static void draw_outsider(OrrContext *sim, Outsider *outsider, bool leaves) {
     EntityName buffer;
     OrrObjectRow row = status_row(sim, outsider, &buffer);
     const char *name = row.object;
+    /* No row may follow the one that tells a watcher to forget it. */
+    draw_place(sim, name, motion, orr_now(sim));
     if (leaves) row.status = "removed";
     uint64_t hash = orr_hash_name(row.side) + 3 * orr_hash_name(row.status);
     if (hash != outsider->drawn_status) orr_add_row(sim, &orr_object_table, &row);
     outsider->drawn_status = hash;
     if (!leaves) draw_motion(sim, name, motion.segments);
-    draw_place(sim, name, motion, orr_now(sim));
     OrrTime ahead = ticks_until(sim, now_in_seconds(sim) + DRAWN_AHEAD);
     if (!leaves && motion.segments->speed > 0 && ahead != ORR_NEVER)
         draw_place(sim, name, motion, orr_now(sim) + ahead);

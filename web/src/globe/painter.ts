@@ -18,6 +18,7 @@ import {
   turned,
   unit,
   type Vector,
+  ZERO,
 } from "./earth";
 import { type Motion, velocityOf } from "./motion";
 import type { Curve, Pen, Sketch } from "./sketch";
@@ -90,6 +91,16 @@ export function disc({ sketch, camera }: Frame, centre: Vector, metres: number, 
   });
 }
 
+/** What has stopped keeps the heading that it had. */
+function lastVelocity(path: Motion[], time: number): Vector {
+  const count = countUntil(path, time);
+  const recent = path.slice(Math.max(0, count - 2), count).reverse();
+  const velocities = recent.map((motion, i) =>
+    velocityOf(motion, Math.min(recent[i - 1]?.time ?? time, motion.end - 0.01)),
+  );
+  return velocities.find(length) ?? ZERO;
+}
+
 /** A thing as it is in this frame. */
 interface Figure {
   thing: Thing;
@@ -123,7 +134,7 @@ export class Painter {
         thing,
         motion,
         position,
-        nose: motion.facing?.(time) ?? velocityOf(motion, time, position),
+        nose: motion.facing?.(time) ?? lastVelocity(thing.path, thing.movesUntil(time)),
         at: camera.point(position),
         status: thing.statusAt(time),
         opacity: own ? 1 : 0.55,
