@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { SECONDS = 2, PER_APPLICATION = 50000 };
+enum { SECONDS = 2, BURST = 2048, PER_APPLICATION = 50000 };
 
 static OrrError error;
 
@@ -59,7 +59,7 @@ static bool send_next(Trial *trial, double now) {
     return orr_dis_queue(trial->mouth, &pdu, &error);
 }
 
-static void count(Trial *trial) {
+static void count(Trial *trial, bool rest) {
     long before = trial->counted;
     OrrHlaCallback callback;
     while (trial->hla && orr_hla_next(trial->hla, 0, &callback) && callback.kind)
@@ -67,7 +67,7 @@ static void count(Trial *trial) {
     for (const OrrDisPdu *pdu; (pdu = orr_dis_receive(trial->ears, 0));)
         trial->counted += pdu->type == ORR_DIS_ENTITY_STATE;
     if (trial->counted > before) trial->last = orr_dis_now();
-    usleep(250);
+    if (rest) usleep(250);
 }
 
 static bool run(Trial *trial) {
@@ -75,14 +75,15 @@ static bool run(Trial *trial) {
     bool sound = true;
     while (sound && (double)trial->sent < trial->rate * SECONDS) {
         double now = orr_dis_now();
-        while (sound && (double)trial->sent < fmin(now - start, SECONDS) * trial->rate)
+        double due = fmin(now - start, SECONDS) * trial->rate;
+        for (int i = 0; i < BURST && sound && (double)trial->sent < due; i++)
             sound = send_next(trial, now);
         sound = sound && orr_dis_flush(trial->mouth, &error);
-        count(trial);
+        count(trial, (double)trial->sent >= due);
     }
     double end = orr_dis_now();
     while (trial->counted < trial->sent && orr_dis_now() < fmax(trial->last, end) + 0.5)
-        count(trial);
+        count(trial, true);
     printf("%ld %ld %.0f %.3f\n", trial->sent, trial->counted, (double)trial->sent / (end - start),
            fmax(trial->last - end, 0));
     return sound;

@@ -13,8 +13,7 @@
 
 #define OF_FEDERATIONS                                                                             \
     OPTION_RTI, OPTION_GATEWAY_FEDERATION, OPTION_PASSWORD_FILE, OPTION_TRUST,                     \
-        OPTION_GATEWAY_RECONNECT, OPTION_GATEWAY_HEARTBEAT, OPTION_GATEWAY_TIMEOUT,                \
-        OPTION_GATEWAY_BUNDLE, OPTION_GATEWAY_MEMORY
+        OPTION_GATEWAY_RECONNECT, OPTION_GATEWAY_BUNDLE
 #define OF_RELAYS                                                                                  \
     OPTION_GATEWAY_FAR_LISTEN, OPTION_GATEWAY_FAR_TO, OPTION_GATEWAY_FAR_INTERFACE,                \
         OPTION_GATEWAY_FAR_EXERCISE, OPTION_GATEWAY_FAR_VERSION
@@ -23,11 +22,26 @@ static const Syntax syntax = {
     "gateway [FOM]...",
     "Joins a DIS exercise to an RPR FOM 2.0 federation, or to a second exercise, until Ctrl-C.\n"
     "Without FOM files it uses a small module with the same names.",
-    .options = {OPTION_DIS_LISTEN, OPTION_DIS_TO, OPTION_DIS_INTERFACE, OPTION_DIS_HOPS,
-                OPTION_GATEWAY_EXERCISE, OPTION_GATEWAY_VERSION, OF_FEDERATIONS, OF_RELAYS,
-                OPTION_DIS_TYPE, OPTION_DIS_ENTITY, OPTION_GATEWAY_ENTITY_TYPE,
-                OPTION_GATEWAY_REWRITE, OPTION_GATEWAY_REWRITE_BACK, OPTION_GATEWAY_ONE_WAY,
-                OPTION_DIS_UNTIL, OPTION_GATEWAY_JSON, OPTION_HELP},
+    .options = {OPTION_DIS_LISTEN,
+                OPTION_DIS_TO,
+                OPTION_DIS_INTERFACE,
+                OPTION_DIS_HOPS,
+                OPTION_GATEWAY_EXERCISE,
+                OPTION_GATEWAY_VERSION,
+                OF_FEDERATIONS,
+                OF_RELAYS,
+                OPTION_DIS_TYPE,
+                OPTION_DIS_ENTITY,
+                OPTION_GATEWAY_ENTITY_TYPE,
+                OPTION_GATEWAY_REWRITE,
+                OPTION_GATEWAY_REWRITE_BACK,
+                OPTION_GATEWAY_ONE_WAY,
+                OPTION_GATEWAY_HEARTBEAT,
+                OPTION_GATEWAY_TIMEOUT,
+                OPTION_GATEWAY_MEMORY,
+                OPTION_DIS_UNTIL,
+                OPTION_GATEWAY_JSON,
+                OPTION_HELP},
     .takes_many = true};
 
 static const char *const ways[] = {"out", "in", NULL};
@@ -42,7 +56,7 @@ static bool check_far_side(const Arguments *arguments, OrrError *error) {
     if (arguments->operand_count || has_any(arguments, (Option[]){OF_FEDERATIONS, 0})) {
         return REFUSE(error,
                       "the far side is either DIS or a federation; leave out the --far "
-                      "options, or else the FOM files and the options from --rti to --memory");
+                      "options, or else the FOM files and the options from --rti to --bundle");
     }
     return arguments->given[OPTION_GATEWAY_FAR_TO] || arguments->given[OPTION_GATEWAY_FAR_LISTEN] ||
            REFUSE(error, "the far side has no address; give it with --far-to and --far-listen");

@@ -1,6 +1,8 @@
 /* Gateways that hear themselves or each other, and relays from DIS to DIS. */
 #include "world.h"
 
+#include <stdlib.h>
+
 #define OUT ORR_GATEWAY_OUTWARD
 #define IN ORR_GATEWAY_INWARD
 
@@ -176,6 +178,52 @@ TEST(a_relay_changes_the_version) {
     }
 }
 
+TEST(a_relay_makes_the_heartbeats_that_an_older_version_expects) {
+    Station *near = NULL;
+    Station *far = NULL;
+    open_relay(&near, &far, (OrrGatewayOptions){.far.version = 6, .heartbeat = 0.02});
+    OrrDisPdu pdu = tank(3);
+    pdu.entity_state.parameters = &(OrrDisParameter){.articulation = {.type = 4107, .value = 1}};
+    pdu.entity_state.parameter_count = 1;
+    say(near, &pdu);
+    pdu.version = 6;
+    assert_same_pdu(hear(far), &pdu);
+    const OrrDisPdu *again = hear(far);
+    assert_true(orr_dis_elapsed(pdu.timestamp, again->timestamp) > 0.019);
+    pdu.timestamp = again->timestamp;
+    assert_same_pdu(again, &pdu);
+
+    pdu.version = 7;
+    pdu.entity_state.appearance = ORR_DIS_DEACTIVATED;
+    say(near, &pdu);
+    while (!hear(far)->entity_state.appearance) continue;
+    double end = orr_dis_now() + 0.1;
+    UNTIL(orr_dis_now() > end);
+    assert_int_equal(far->heard.count, far->taken);
+}
+
+/* The station plays the neighbour, whose PDU comes before its greeting. */
+TEST(what_came_from_a_neighbour_before_it_was_known_is_withdrawn) {
+    Station *station = connected_station(quiet);
+    Watcher *watcher = new_watcher(NULL);
+    OrrHla *neighbour = orr_hla_connect(&(OrrHlaOptions){rti_address()}, &error);
+    assert_true(orr_hla_join(neighbour, &(OrrHlaJoin){"RPR", "gateway-0000000000000007"}));
+    OrrDisPdu pdu = tank(3);
+    say(station, &pdu);
+    UNTIL(object_named(watcher, "1:2:3"));
+    Bytes *greeting = calloc(1, sizeof *greeting);
+    add_bytes(greeting, "Orrery gateway 1", 16);
+    add_hex(greeting, "00000000 00000007 00000000 00000001");
+    add_number(greeting, (uint64_t)orr_dis_sending_port(station->mouth), 2);
+    add_hex(greeting, "0001");
+    OrrDisDatum datum = {0, 8 * (uint32_t)greeting->size, greeting->at};
+    say(station, &(OrrDisPdu){7, 1, ORR_DIS_COMMENT, .comment.datums = {0, 1, NULL, &datum}});
+    free(greeting);
+    say(station, &pdu);
+    UNTIL(watcher->removed && counted(station->gateway, OUT, 1, ORR_GATEWAY_ECHO));
+    assert_true(orr_hla_disconnect(neighbour, &error));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         IN_WORLD(a_gateway_that_hears_itself_sends_nothing_back),
@@ -186,6 +234,8 @@ int main(void) {
         IN_WORLD(two_relays_between_two_networks_make_no_storm),
         IN_WORLD(a_relay_changes_only_the_exercise_of_any_pdu),
         IN_WORLD(a_relay_changes_the_version),
+        IN_WORLD(a_relay_makes_the_heartbeats_that_an_older_version_expects),
+        IN_WORLD(what_came_from_a_neighbour_before_it_was_known_is_withdrawn),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

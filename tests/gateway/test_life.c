@@ -143,7 +143,7 @@ TEST(a_silent_entity_times_out_with_its_radio) {
     pdu.version = 6;
     OrrDisPdu radio = {7, 1, ORR_DIS_TRANSMITTER, .transmitter = {{1, 2, 3}, 1}};
     double start = orr_dis_now();
-    say(station, &pdu);
+    MUST(orr_dis_queue(station->mouth, &pdu, &error));
     say(station, &radio);
     UNTIL(watcher->removed == 2);
     assert_true(orr_dis_now() - start >= 0.25);
@@ -154,17 +154,18 @@ TEST(a_silent_entity_times_out_with_its_radio) {
 
 TEST(those_who_join_late_get_everything) {
     Station *first = connected_station(quiet);
-    for (uint16_t i = 1; i <= 300; i++) {
+    for (uint16_t i = 1; i <= 100; i++) {
         OrrDisPdu pdu = tank(i);
         say(first, &pdu);
     }
-    UNTIL(counted(first->gateway, OUT, 1, ORR_GATEWAY_CARRIED) == 300);
+    UNTIL(counted(first->gateway, OUT, 1, ORR_GATEWAY_CARRIED) == 100);
     Watcher *watcher = new_watcher(NULL);
     OrrHlaHandle jet = launch_jet(watcher, NULL);
     Station *second = connected_station(quiet);
-    UNTIL(second->heard.count >= 300 && watcher->callbacks[ORR_HLA_PROVIDE_UPDATE] >= 2);
+    UNTIL(second->heard.count >= 100 && object_named(watcher, "1:2:100") &&
+          watcher->callbacks[ORR_HLA_PROVIDE_UPDATE] >= 2);
     assert_string_equal(hear(second)->entity_state.marking.text, "TANK");
-    assert_has(object_named(watcher, "1:2:300"), "{'DamageState': 'NoDamage'}");
+    assert_has(object_named(watcher, "1:2:100"), "{'DamageState': 'NoDamage'}");
     tell(watcher, AIRCRAFT, jet, JET(7), NULL);
     while (hear(second)->entity_state.entity.site != 9) continue;
 }

@@ -85,7 +85,7 @@ static void leave(OrrGateway *gateway, bool tell) {
     RprObjects *objects = &gateway->objects;
     for (size_t i = 0; i < objects->slots.count; i++) {
         RprObject *object = objects->slots.items[i].object;
-        if (!object->from_dis) inward_withdraw(gateway, object, tell);
+        if (!object->from_dis && !gateway->is_relay) inward_withdraw(gateway, object, tell);
         rpr_objects_set_handle(objects, object, 0);
     }
     inward_send_emissions(gateway);
@@ -151,7 +151,14 @@ static bool keep_membership(OrrGateway *gateway, OrrError *error) {
 }
 
 static void visit(void *user, RprObject *object) {
-    (object->from_dis ? outward_visit : inward_visit)(user, object);
+    OrrGateway *gateway = user;
+    if (gateway->is_relay) {
+        relay_visit(gateway, object);
+    } else if (object->from_dis) {
+        outward_visit(gateway, object);
+    } else {
+        inward_visit(gateway, object);
+    }
 }
 
 static void sweep(OrrGateway *gateway) {

@@ -15,6 +15,7 @@ typedef struct Side {
     uint8_t version;
     uint16_t port;      /* that it sends from */
     OrrDisEndpoint own; /* as its own greeting came back; a port of 0 until then */
+    uint64_t source;    /* of the datagram in hand */
     double heard_until; /* all that came before this has been dealt with */
     bool warned_of_exercise;
     bool warned_of_sending;
@@ -117,12 +118,22 @@ bool side_open(Side *side, const OrrGatewaySide *options, OrrError *error);
 /* Deals with a batch of what has come; false if nothing has. */
 bool side_pump(OrrGateway *gateway, OrrGatewayWay way);
 
+/* Makes a PDU fit for the side that it goes to; false if it cannot be. */
+bool side_adapt(OrrGateway *gateway, OrrGatewayWay to, OrrDisPdu *pdu);
+OrrGatewayFate side_queue(OrrGateway *gateway, Side *side, const OrrDisPdu *pdu);
+
 /* Applies the rules to a PDU from the federation, and queues it. */
 OrrGatewayFate side_send(OrrGateway *gateway, OrrDisPdu *pdu);
 void side_flush(OrrGateway *gateway, Side *side);
 
 /* Whether DIS has just had this event, which some other gateway must have brought over. */
 bool side_has_heard(const OrrGateway *gateway, const OrrDisPdu *pdu);
+
+/* relay.c: from DIS to DIS */
+
+/* Adds the PDU to the datagram in the gateway's `bytes`. */
+OrrGatewayFate relay_carry(OrrGateway *gateway, OrrGatewayWay way, OrrDisPdu *pdu);
+void relay_visit(OrrGateway *gateway, RprObject *object);
 
 /* neighbours.c: other gateways */
 
@@ -182,6 +193,9 @@ void sending_settle(OrrGateway *gateway);
 
 OrrGatewayFate outward_carry(OrrGateway *gateway, const OrrDisPdu *pdu);
 void outward_visit(OrrGateway *gateway, RprObject *object);
+
+/* Withdraws what came from a sender that has turned out to be a neighbour. */
+void outward_disown(OrrGateway *gateway, uint64_t source);
 void outward_provide(OrrGateway *gateway, RprObject *object, OrrHlaSet attributes);
 
 void inward_take(OrrGateway *gateway, const OrrHlaCallback *callback);
@@ -192,6 +206,9 @@ void inward_send_emissions(OrrGateway *gateway);
 void inward_withdraw(OrrGateway *gateway, RprObject *object, bool tell);
 
 /* ageing.c: states as they are by now */
+
+/* How many time-outs an entity of version 7 may be silent for while it is at rest. */
+enum { PATIENCE_AT_REST = 12 };
 
 /* The timestamp that the object's own sender would give now. */
 uint32_t object_stamp_at(const RprObject *object, double now);

@@ -130,9 +130,12 @@ bool neighbours_hear(OrrGateway *gateway, OrrGatewayWay way, const OrrDisPacket 
     other->carrying = bytes[CARRYING_AT];
     other->heard = gateway->now;
     other->on_side[way] = true;
-    /* From another port, it has come through a reflector, which others send through too. */
-    if (packet->from.port == load_number(bytes + PORT_AT, 2)) other->from[way] = packet->from;
     other->parallel = other->federate || (other->on_side[0] && other->on_side[1]);
+    /* From another port, it has come through a reflector, which others send through too. */
+    if (packet->from.port == load_number(bytes + PORT_AT, 2) && !other->from[way].port) {
+        other->from[way] = packet->from;
+        if (other->federate) outward_disown(gateway, gateway->sides->source);
+    }
     if (other->parallel && !gateway->next_greeting) gateway->next_greeting = gateway->now;
     return true;
 }

@@ -58,6 +58,7 @@ typedef struct RprObject {
     double expiry;
     double retry; /* when its name may next be asked for */
     Naming naming;
+    uint64_t source; /* who last sent it */
 
     /* From the federation. */
     bool echo;    /* a neighbour has brought it from DIS */

@@ -13,7 +13,7 @@ static double patience_for(const RprObject *object, const OrrDisPdu *pdu) {
         [RPR_IFF] = 2,    [RPR_EMITTER] = 2,      [RPR_BEAM] = 2};
     bool rests = object->key.kind == RPR_ENTITY && pdu->version >= 7 &&
                  dis_is_stationary(&pdu->entity_state);
-    return rests ? 12 : usual[object->key.kind];
+    return rests ? PATIENCE_AT_REST : usual[object->key.kind];
 }
 
 static void schedule(OrrGateway *gateway, RprObject *object) {
@@ -84,6 +84,7 @@ static OrrGatewayFate publish(OrrGateway *gateway, RprObject *object, const RprR
         object->state = pdu->entity_state;
         if (!state_is_still(&object->state)) values.present |= field_bit(RPR_SPATIAL_INDEX);
     }
+    object->source = gateway->sides->source;
     object->stamp = pdu->timestamp;
     object->stamped = gateway->sides->heard_until;
     OrrGatewayFate fate =
@@ -238,6 +239,14 @@ void outward_visit(OrrGateway *gateway, RprObject *object) {
         sending_update(gateway, object, 0, false);
     }
     schedule(gateway, object);
+}
+
+void outward_disown(OrrGateway *gateway, uint64_t source) {
+    for (size_t i = 0; i < gateway->objects.slots.count; i++) {
+        RprObject *object = gateway->objects.slots.items[i].object;
+        if (object->from_dis && !object->gone && object->source == source)
+            withdraw(gateway, object);
+    }
 }
 
 void outward_provide(OrrGateway *gateway, RprObject *object, OrrHlaSet attributes) {

@@ -1,10 +1,10 @@
-/* The DIS networks: what is heard on them and sent to them, and the relay from one to the other. */
+/* The DIS networks: what is heard on them and sent to them. */
 #include "link/gateway/gateway.h"
 
 #include "base/fail.h"
 #include "base/hash.h"
 
-enum { BATCH = 1024, MOST_HELD = 16 << 20, LARGEST_PAYLOAD = 65507 };
+enum { BATCH = 1024, MOST_HELD = 16 << 20 };
 
 bool side_open(Side *side, const OrrGatewaySide *options, OrrError *error) {
     if (options->exercise < 1 || options->exercise > UINT8_MAX) {
@@ -73,31 +73,24 @@ void side_flush(OrrGateway *gateway, Side *side) {
     if (side->link && !orr_dis_flush(side->link, &error)) fail_to_send(gateway, side, &error);
 }
 
-/* Makes a PDU fit for the side that it goes to; false if it cannot be. */
-static bool adapt(OrrGateway *gateway, OrrGatewayWay to, OrrDisPdu *pdu) {
+bool side_adapt(OrrGateway *gateway, OrrGatewayWay to, OrrDisPdu *pdu) {
     pdu->exercise = gateway->sides[to].exercise;
     if (!gateway_change_version(pdu, gateway->sides[to].version)) return false;
     if (is_traced(gateway, pdu)) leave_trace(gateway, trace_on(to, pdu, gateway));
     return true;
 }
 
+OrrGatewayFate side_queue(OrrGateway *gateway, Side *side, const OrrDisPdu *pdu) {
+    OrrError error;
+    if (orr_dis_queue(side->link, pdu, &error)) return ORR_GATEWAY_CARRIED;
+    return fail_to_send(gateway, side, &error);
+}
+
 OrrGatewayFate side_send(OrrGateway *gateway, OrrDisPdu *pdu) {
     pdu->version = 7;
     if (!gateway_rules_apply(&gateway->rules, ORR_GATEWAY_INWARD, pdu)) return ORR_GATEWAY_FILTERED;
-    if (!adapt(gateway, ORR_GATEWAY_OUTWARD, pdu)) return ORR_GATEWAY_UNMAPPED;
-    OrrError error;
-    if (orr_dis_queue(gateway->sides->link, pdu, &error)) return ORR_GATEWAY_CARRIED;
-    return fail_to_send(gateway, gateway->sides, &error);
-}
-
-/* The PDUs of one datagram stay together, as an Attribute PDU must with the one that it extends. */
-static OrrGatewayFate relay(OrrGateway *gateway, OrrGatewayWay way, OrrDisPdu *pdu) {
-    if (!gateway->carrying) return ORR_GATEWAY_UNSENT;
-    if (!adapt(gateway, !way, pdu)) return ORR_GATEWAY_UNMAPPED;
-    OrrError error;
-    return orr_dis_bundle(pdu, gateway->bytes, LARGEST_PAYLOAD, &gateway->relayed, &error)
-               ? ORR_GATEWAY_CARRIED
-               : ORR_GATEWAY_NO_ROOM;
+    if (!side_adapt(gateway, ORR_GATEWAY_OUTWARD, pdu)) return ORR_GATEWAY_UNMAPPED;
+    return side_queue(gateway, gateway->sides, pdu);
 }
 
 static OrrGatewayFate pass_over(OrrGateway *gateway, Side *side, const OrrDisPdu *pdu) {
@@ -116,7 +109,7 @@ static OrrGatewayFate take_pdu(OrrGateway *gateway, OrrGatewayWay way, OrrDisPdu
     bool traced = is_traced(gateway, pdu);
     if (traced && has_trace(gateway, trace_on(way, pdu, gateway))) return ORR_GATEWAY_ECHO;
     if (!gateway_rules_apply(&gateway->rules, way, pdu)) return ORR_GATEWAY_FILTERED;
-    if (gateway->is_relay) return relay(gateway, way, pdu);
+    if (gateway->is_relay) return relay_carry(gateway, way, pdu);
     if (!gateway->membership.bound) return ORR_GATEWAY_UNSENT;
     OrrGatewayFate fate = outward_carry(gateway, pdu);
     if (traced && fate == ORR_GATEWAY_CARRIED) leave_trace(gateway, trace_of_event(pdu));
@@ -140,6 +133,7 @@ static void take_packet(OrrGateway *gateway, OrrGatewayWay way, const OrrDisPack
     if (!orr_dis_decode(datagram, packet->bytes, packet->size)) count_damage(gateway, way);
     bool is_echo = neighbours_sent(gateway, &packet->from);
     gateway->relayed = 0;
+    gateway->sides[way].source = hash_bytes(&packet->from, sizeof packet->from);
     for (size_t i = 0; i < datagram->count; i++) {
         OrrDisPdu *pdu = (OrrDisPdu *)&datagram->pdus[i];
         if (pdu->type == ORR_DIS_COMMENT && neighbours_hear(gateway, way, packet, pdu)) continue;
