@@ -14,6 +14,7 @@
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
 #define FOMS SOURCE_DIR "/../shared/data/foms/"
+#define LACKS(name) (print_error("RPR has no %s there\n", name), fail(), abort())
 
 static OrrError error;
 
@@ -62,7 +63,7 @@ static void assert_tree_agrees(const FomTree *own, const FomTree *real) {
     for (size_t i = 1; i < own->classes.count; i++) {
         const FomClass *class = &own->classes.items[i];
         const FomClass *other = fom_class(real, fom_find_class(real, class->name));
-        if (!other) fail_msg("RPR has no class %s", class->name);
+        if (!other) LACKS(class->name);
         assert_same(class->stated.transportation, other->stated.transportation);
         assert_same(class->stated.order, other->stated.order);
     }
@@ -70,7 +71,7 @@ static void assert_tree_agrees(const FomTree *own, const FomTree *real) {
         const FomMember *member = &own->members.items[i];
         uint32_t owner = fom_find_class(real, fom_class(own, member->owner)->name);
         const FomMember *other = fom_member(real, fom_find_member(real, owner, member->name));
-        if (!other || other->owner != owner) fail_msg("RPR has no %s there", member->name);
+        if (!other || other->owner != owner) LACKS(member->name);
         assert_same(member->type, other->type);
         assert_same(member->stated.transportation, other->stated.transportation);
         assert_same(member->stated.order, other->stated.order);
@@ -78,7 +79,7 @@ static void assert_tree_agrees(const FomTree *own, const FomTree *real) {
 }
 
 static void assert_type_agrees(const FomType *own, const FomType *real) {
-    if (!real) fail_msg("RPR has no data type %s", own->name);
+    if (!real) LACKS(own->name);
     assert_int_equal(own->kind, real->kind);
     assert_same(own->base, real->base);
     assert_same(own->size, real->size);

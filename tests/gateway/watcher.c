@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #define ASK(call)                                                                                  \
-    ((call) ? (void)0 : (print_error("%s\n", orr_hla_error(watcher.hla)->message), fail()))
+    ((call) ? (void)0 : (print_error("%s\n", orr_hla_error(only.hla)->message), fail()))
 
 enum { MOST_VALUES = 80 };
 
@@ -19,7 +19,7 @@ static OrrEncoder *encoder;
 static Fom *own; /* the small module, which says what to subscribe to */
 static char *own_text;
 
-static Watcher watcher;
+static Watcher only;
 static Numbered known[2];   /* the RTI's handles of classes, to the model's; objects second */
 static Numbered members[2]; /* the same for their members */
 static Numbered objects;    /* to their JSON */
@@ -29,8 +29,9 @@ static const FomTree *tree_of(const Fom *fom, bool is_object) {
 }
 
 static void load_models(void) {
-    MUST(own_text = rpr_module(&error));
-    MUST(own = orr_fom_parse("own", (OrrBytes){own_text, strlen(own_text)}, &error));
+    own_text = rpr_module(&error);
+    size_t size = own_text ? strlen(own_text) : 0;
+    MUST(own = orr_fom_parse("own", (OrrBytes){own_text, size}, &error));
     model = own;
     if (access(REAL_FOM, R_OK) == 0) {
         MUST(model = orr_fom_load((const char *[]){REAL_FOM}, 1, &error));
@@ -41,7 +42,7 @@ static void load_models(void) {
 }
 
 static void declare(bool is_object, const FomClass *class, OrrHlaHandle *handles) {
-    OrrHla *hla = watcher.hla;
+    OrrHla *hla = only.hla;
     const FomTree *tree = tree_of(model, is_object);
     OrrHlaHandle handle =
         (is_object ? orr_hla_object_class : orr_hla_interaction_class)(hla, class->name);
@@ -65,10 +66,10 @@ static void declare(bool is_object, const FomClass *class, OrrHlaHandle *handles
 Watcher *new_watcher(const char *fom) {
     if (!model) load_models();
     OrrHlaOptions options = {rti_address(), .resume_limit = -1};
-    watcher = (Watcher){orr_hla_connect(&options, &error), json_object(), json_array()};
-    MUST(watcher.hla);
+    only = (Watcher){orr_hla_connect(&options, &error), json_object(), json_array()};
+    MUST(only.hla);
     OrrHlaModule module = {fom ? fom : "own", fom ? NULL : own_text};
-    ASK(orr_hla_join(watcher.hla, &(OrrHlaJoin){"RPR", .modules = {&module, 1}, .create = true}));
+    ASK(orr_hla_join(only.hla, &(OrrHlaJoin){"RPR", .modules = {&module, 1}, .create = true}));
     for (int is_object = 0; is_object < 2; is_object++) {
         const FomTree *tree = tree_of(own, is_object);
         OrrHlaHandle handles[1000] = {0};
@@ -77,14 +78,14 @@ Watcher *new_watcher(const char *fom) {
             if (!class->stated.standard) declare(is_object, class, handles);
         }
     }
-    return &watcher;
+    return &only;
 }
 
 void end_watcher(void) {
-    orr_hla_disconnect(watcher.hla, NULL);
-    json_decref(watcher.objects);
-    json_decref(watcher.events);
-    watcher = (Watcher){0};
+    orr_hla_disconnect(only.hla, NULL);
+    json_decref(only.objects);
+    json_decref(only.events);
+    only = (Watcher){0};
     Numbered *maps[] = {&known[0], &known[1], &members[0], &members[1], &objects};
     for (size_t i = 0; i < COUNT_OF(maps); i++) {
         free(maps[i]->entries);
@@ -105,7 +106,7 @@ static void take_values(bool is_object, const OrrHlaCallback *callback, json_t *
         const FomMember *member = fom_member(tree_of(model, is_object), (uint32_t)index);
         const char *text = orr_decode_json(encoder, member->type, value.bytes, &error);
         if (!text) print_error("%s: %s\n", member->name, error.message);
-        watcher.undecoded += !text;
+        only.undecoded += !text;
         size_t flags = JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL;
         if (text) json_object_set_new(item, member->name, json_loads(text, flags, NULL));
         json_array_append_new(last, json_string(member->name));
@@ -118,42 +119,42 @@ static void take_values(bool is_object, const OrrHlaCallback *callback, json_t *
 
 static void take(const OrrHlaCallback *callback) {
     json_t *item = numbered_pointer(&objects, callback->object);
-    watcher.callbacks[callback->kind]++;
-    visitor_oblige(watcher.hla, callback);
+    only.callbacks[callback->kind]++;
+    visitor_oblige(only.hla, callback);
     if (callback->kind == ORR_HLA_DISCOVER) {
         item = new_item(true, callback->object_class);
         json_object_set_new(item, "name", json_string(callback->text));
-        json_object_set_new(watcher.objects, callback->text, item);
+        json_object_set_new(only.objects, callback->text, item);
         numbered_insert(&objects, callback->object)->pointer = item;
     } else if (callback->kind == ORR_HLA_REFLECT) {
         take_values(true, callback, item);
     } else if (callback->kind == ORR_HLA_REMOVE) {
-        json_object_del(watcher.objects, json_string_value(json_object_get(item, "name")));
-        watcher.removed++;
+        json_object_del(only.objects, json_string_value(json_object_get(item, "name")));
+        only.removed++;
     } else if (callback->kind == ORR_HLA_INTERACTION) {
         item = new_item(false, callback->interaction_class);
         take_values(false, callback, item);
-        json_array_append_new(watcher.events, item);
+        json_array_append_new(only.events, item);
     }
 }
 
 bool watch(void) {
     bool any = false;
     OrrHlaCallback callback;
-    for (; watcher.hla; any = true) {
-        ASK(orr_hla_next(watcher.hla, 0, &callback));
+    for (; only.hla; any = true) {
+        ASK(orr_hla_next(only.hla, 0, &callback));
         if (!callback.kind) break;
         take(&callback);
     }
     return any;
 }
 
-json_int_t updates_of(const Watcher *self, const char *name) {
-    return json_integer_value(json_object_get(json_object_get(self->objects, name), "updates"));
+json_int_t updates_of(const Watcher *watcher, const char *name) {
+    return json_integer_value(json_object_get(json_object_get(watcher->objects, name), "updates"));
 }
 
-const json_t *object_named(const Watcher *self, const char *name) {
-    return updates_of(self, name) ? json_object_get(self->objects, name) : NULL;
+const json_t *object_named(const Watcher *watcher, const char *name) {
+    return updates_of(watcher, name) ? json_object_get(watcher->objects, name) : NULL;
 }
 
 static json_t *parse(const char *text, size_t flags) {
@@ -190,17 +191,17 @@ void assert_has(const json_t *found, const char *expected) {
     fail_msg("\nlacks some of %s", expected);
 }
 
-OrrHlaHandle create_object(Watcher *self, const char *class, const char *name) {
-    OrrHlaHandle handle = orr_hla_object_class(self->hla, class);
+OrrHlaHandle create_object(Watcher *watcher, const char *class, const char *name) {
+    OrrHlaHandle handle = orr_hla_object_class(watcher->hla, class);
     const FomClass *defined = fom_class(&own->objects, fom_find_class(&own->objects, class));
     OrrHlaHandle items[MOST_VALUES];
     for (uint32_t i = 0; i < defined->members.count; i++) {
         const FomMember *member = fom_member(&own->objects, defined->members.items[i]);
-        items[i] = orr_hla_attribute(self->hla, handle, member->name);
+        items[i] = orr_hla_attribute(watcher->hla, handle, member->name);
     }
-    ASK(orr_hla_publish(self->hla, handle, (OrrHlaSet){items, defined->members.count}));
-    ASK(orr_hla_reserve_name(self->hla, name));
-    OrrHlaHandle object = orr_hla_register(self->hla, handle, name);
+    ASK(orr_hla_publish(watcher->hla, handle, (OrrHlaSet){items, defined->members.count}));
+    ASK(orr_hla_reserve_name(watcher->hla, name));
+    OrrHlaHandle object = orr_hla_register(watcher->hla, handle, name);
     ASK(object);
     return object;
 }
@@ -219,9 +220,9 @@ static OrrBytes encode(const char *type, const json_t *value, Region *region) {
     return (OrrBytes){bytes.size ? region_copy(region, bytes.data, bytes.size) : "", bytes.size};
 }
 
-void tell(Watcher *self, const char *class, OrrHlaHandle object, const char *values,
+void tell(Watcher *watcher, const char *class, OrrHlaHandle object, const char *values,
           const char *tag) {
-    OrrHla *hla = self->hla;
+    OrrHla *hla = watcher->hla;
     OrrHlaHandle handle = (object ? orr_hla_object_class : orr_hla_interaction_class)(hla, class);
     OrrHlaValue items[MOST_VALUES];
     OrrHlaMessage message = {{items, 0}, {tag, tag ? strlen(tag) + 1 : 0}};

@@ -117,11 +117,12 @@ static bool listen_at(Station *station) {
     for (const OrrDisPdu *pdu; (pdu = orr_dis_receive(station->ears, 0)); any = true) {
         size_t size = orr_dis_encode(pdu, bytes, sizeof bytes, &error);
         if (memmem(bytes, size, "Orrery gateway", strlen("Orrery gateway"))) continue;
+        assert_true(ARRAY_RESERVE(&station->heard, 1));
         Heard *copy = malloc(sizeof *copy + size);
         assert_non_null(copy);
         copy->size = size;
         memcpy(copy->bytes, bytes, size);
-        assert_true(ARRAY_PUSH(&station->heard, copy));
+        station->heard.items[station->heard.count++] = copy;
     }
     return any;
 }
