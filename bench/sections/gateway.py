@@ -65,13 +65,13 @@ def gateway(bench: Bench) -> None:
     loads = [
         ("to a federate", Load(TARGET)),
         ("the same, 100,000 entities", Load(TARGET, entities=100_000)),
-        ("to a federate, faster", Load(4 * TARGET)),
+        ("to a federate, faster", Load(3 * TARGET)),
         ("the same, 8 in a datagram", Load(10 * TARGET, bundle=1408)),
         ("to DIS again", Load(TARGET, back_to_dis=True)),
         ("the same, 8 in a datagram", Load(6 * TARGET, bundle=1408, back_to_dis=True)),
     ]
     for name, load in loads:
-        for _ in range(min(bench.runs, 2)):
+        for _ in range(min(bench.runs, 3) if load == Load(TARGET) else 1):
             print(f"{name:28}{load.run(driver)}", flush=True)
 
 

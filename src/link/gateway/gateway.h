@@ -90,6 +90,7 @@ struct OrrGateway {
     bool standing_by;
     size_t neighbour_count;
     Neighbour neighbours[MOST_NEIGHBOURS];
+    OrrHlaHandle fallen; /* the last to fall silent, whose objects may outlast it */
     uint64_t recent[RECENT_SIZE];
 
     Membership membership;

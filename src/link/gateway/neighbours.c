@@ -36,6 +36,7 @@ static bool greet(OrrGateway *gateway, uint64_t rules, OrrError *error) {
 
 bool neighbours_begin(OrrGateway *gateway, OrrError *error) {
     gateway->neighbour_count = 0;
+    gateway->fallen = 0;
     gateway->ready = net_now() + wait_for_answers;
     return greet(gateway, gateway->rules.digest, error);
 }
@@ -63,7 +64,7 @@ bool neighbours_include(const OrrGateway *gateway, OrrHlaHandle federate) {
     for (size_t i = 0; federate && i < gateway->neighbour_count; i++) {
         if (gateway->neighbours[i].federate == federate) return true;
     }
-    return false;
+    return federate && federate == gateway->fallen;
 }
 
 static bool is_twin(const OrrGateway *gateway, const Neighbour *other) {
@@ -145,6 +146,7 @@ bool neighbours_hear(OrrGateway *gateway, OrrGatewayWay way, const OrrDisPacket 
 void neighbours_watch(OrrGateway *gateway) {
     for (size_t i = gateway->neighbour_count; i--;) {
         if (gateway->neighbours[i].heard + longest_silence > gateway->sides->heard_until) continue;
+        if (gateway->neighbours[i].federate) gateway->fallen = gateway->neighbours[i].federate;
         gateway->neighbours[i] = gateway->neighbours[--gateway->neighbour_count];
     }
     if (!gateway->next_greeting || gateway->now < gateway->next_greeting) return;
