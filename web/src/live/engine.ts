@@ -9,7 +9,6 @@ import { hint, meter, tile } from "../widgets/parts";
 import { liveTable } from "../widgets/table";
 import { Latest, Strands, whenChanged } from "./rows";
 import type { Session } from "./session";
-import { clockText, speedText } from "./times";
 import type { ViewType } from "./view";
 
 interface Counts {
@@ -130,10 +129,10 @@ function create(session: Session) {
     const row = engine.get();
     table.show(workers.all);
     if (!row) return;
-    const speed = pace > 0 ? speedText(Number(pace.toPrecision(2))) : "Standing still";
+    const speed = pace > 0 ? `${quantityText(pace, "s", 2)} a second` : "Standing still";
     setChildren(
       tiles,
-      tile("GVT", clockText(session, Math.max(row.time, 0)), speed),
+      tile("GVT", clock.instant(Math.max(row.time, 0)), speed),
       tile(
         "Events a second",
         numberText(Math.round(row.event_rate)),
@@ -161,9 +160,11 @@ function create(session: Session) {
       viewport.span,
     );
     timeline.paint();
+    timeline.fill(element);
   }
 
-  return { element: html("div", { class: "sheet" }, tiles, table.element, timeline.element), draw };
+  const element = html("div", { class: "sheet" }, tiles, table.element, timeline.element);
+  return { element, draw };
 }
 
 export const engineView: ViewType<Session> = {

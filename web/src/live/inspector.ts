@@ -115,11 +115,12 @@ function finder(session: Session) {
   function matches(): Fact[] {
     const text = search.value.trim().toLowerCase();
     const index = text.match(/\[(\d+)\]/)?.[1] ?? "0";
+    const few = session.model.components.all.length < MOST_LISTED;
     const found = [...session.model.entities].flatMap(([entity, components]): Fact[] => {
       const member = (components[0]?.members ?? 1) > 1 ? `${entity}[${index}]` : entity;
       const own = components.map(({ name, type }): Fact => [name.replace(entity, member), type]);
       if (!entity) return own;
-      return [[member, member === entity ? "entity" : "group"], ...(text ? own : [])];
+      return [[member, member === entity ? "entity" : "group"], ...(text || few ? own : [])];
     });
     return found
       .filter((one) => groupName(one.join(" ")).toLowerCase().includes(groupName(text)))

@@ -123,9 +123,11 @@ function create(session: Session) {
     const from = following.checked ? time - span * (stored ? 0.5 : 1) : viewport.range[0];
     viewport.reach([first, Math.max(picture.end, first + span)], from, span);
     timeline.paint(time, stored);
+    timeline.fill(element);
   }
 
-  return { element: html("div", { class: "sheet" }, timeline.element, choices), draw };
+  const element = html("div", { class: "sheet" }, timeline.element, choices);
+  return { element, draw };
 }
 
 export const signalsView: ViewType<Session> = {

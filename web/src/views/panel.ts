@@ -10,6 +10,8 @@ export interface Frame {
   ticks: Tick[];
   /** In a run, nothing is drawn beyond this time. */
   known: number;
+  /** Of a chart of signals. */
+  height: number;
 }
 
 export interface Panel {

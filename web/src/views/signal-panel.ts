@@ -8,8 +8,6 @@ import { colour } from "../widgets/drawing";
 import { type LegendEntry, legend } from "../widgets/parts";
 import { beginPanel, type Frame, type Panel, panelElements } from "./panel";
 
-const HEIGHT = 150;
-
 /** Differences smaller than this share of the values are rounding errors. */
 const NOISE = 1e-11;
 
@@ -101,13 +99,13 @@ export function signalPanel(traces: Trace[], entries: LegendEntry[], clock: Cloc
     const lines = traces.map((trace) => cornersIn(trace, frame.range));
     const range = valueRange(lines);
     const display = displayFor(unit, range);
-    const ticks = valueTicks(range, display, HEIGHT * 2.6);
+    const ticks = valueTicks(range, display, frame.height * 2.6);
     const x = linearScale(frame.range, [0, frame.width]);
-    const y = linearScale(range, [HEIGHT, 0]);
+    const y = linearScale(range, [frame.height, 0]);
     const context = beginPanel(
       canvas,
       frame,
-      HEIGHT,
+      frame.height,
       Math.max(...traces.map(({ strand }) => strand.end)),
     );
     for (const { value } of ticks) {

@@ -1,7 +1,7 @@
 // Panels on one time axis, with the ruler above them and the pointer's read-out.
 import { type Clock, fineInstant, fineTicks } from "../clock";
 import { type Child, html, setChildren } from "../dom";
-import { extent, type Range } from "../numbers";
+import { clamp, extent, type Range } from "../numbers";
 import { drawing, font, textWidth } from "../widgets/drawing";
 import { button } from "../widgets/parts";
 import { steer, zoomButtons } from "../widgets/steering";
@@ -12,6 +12,9 @@ import type { Panel } from "./panel";
 /** The shortest period on show: in seconds, and as a share of the run, so that doubles resolve it. */
 const SHORTEST = 1e-7;
 const DEEPEST_ZOOM = 1e-11;
+
+const LEAST_HEIGHT = 150;
+const MOST_HEIGHT = 320;
 
 export interface TimelineEvents {
   /** The user has moved the period, or changed its length. */
@@ -41,6 +44,7 @@ export class Timeline {
   readonly #trouble = button("Next trouble", () => this.#showNextTrouble());
   #panels: Panel[] = [];
   #clockTime: [time: number, marked: boolean] = [Infinity, false];
+  #height = LEAST_HEIGHT;
   #painted: Range = [0, 0];
 
   constructor(
@@ -87,12 +91,23 @@ export class Timeline {
     this.#repaint();
   }
 
+  /** Lets the charts of signals take up what a scrolling box has to spare. */
+  fill(box: HTMLElement): void {
+    const last = box.lastElementChild as HTMLElement;
+    const spare = box.clientHeight - last.offsetTop - last.offsetHeight - 20;
+    const charts = this.#body.querySelectorAll(".scale").length;
+    const height = clamp(this.#height + Math.floor(spare / charts), LEAST_HEIGHT, MOST_HEIGHT);
+    if (!charts || height === this.#height) return;
+    this.#height = height;
+    this.#repaint();
+  }
+
   #repaint(): void {
     const { range, span } = this.viewport;
     const [time, marked] = this.#clockTime;
     const width = this.#axis.clientWidth;
     const ticks = width ? ticksFor(this.clock, range, width) : [];
-    const frame = { range, width, ticks, known: marked ? Infinity : time };
+    const frame = { range, width, ticks, height: this.#height, known: marked ? Infinity : time };
     for (const panel of width ? this.#panels : []) panel.paint(frame);
     this.#trouble.hidden = !this.#panels.some((panel) => panel.troubles().length);
     if (!width) return;

@@ -10,6 +10,8 @@ import type { Station } from "./works";
 export interface Stop {
   name: string;
   station?: Station;
+  /** It is drawn as vehicles on a road. */
+  fleet?: boolean;
   way?: "from" | "to";
 }
 
@@ -27,17 +29,21 @@ export interface Layout {
   centres: (Point | undefined)[];
   paths: { link: Link; path: string; backward: boolean }[];
   areas: { label: string; x: number; y: number; width: number; height: number }[];
-  /** On a floor. */
+  /** These two are those of a floor. */
+  aisles?: string;
   pixelsPerMetre?: number;
 }
 
 export const NODE_WIDTH = 108;
 
 const MARGIN = 22;
+const LANE = NODE_HEIGHT / 2 + 24;
+const CLEARANCE = 40;
+const MOST_AISLES = 2000;
 const BESIDE = NODE_WIDTH + 22;
 
 /** Pixels: a floor is at least so wide, and stations that stand close do not make it wider than that. */
-const LEAST_FLOOR = 760;
+const LEAST_FLOOR = 900;
 const MOST_FLOOR = 2400;
 
 export function flowLayout({ stops, links }: Plant, room: number): Layout {
@@ -80,8 +86,8 @@ function placeTheRest({ stops, links }: Plant, centres: (Point | undefined)[]): 
   ];
   for (let placed = true; placed; ) {
     placed = false;
-    stops.forEach(({ station }, i) => {
-      if (centres[i] || station?.role === "carrier") return;
+    stops.forEach(({ station, fleet }, i) => {
+      if (centres[i] || fleet || station?.role === "carrier") return;
       const around = (side: 0 | 1) =>
         links.flatMap((link) =>
           link[1 - side] === i && centres[link[side]] ? [centres[link[side]] as Point] : [],
@@ -107,6 +113,29 @@ function straightPath([x, y]: Point, [u, v]: Point): string {
   return `M${at(inside)}L${at(1 - inside)}`;
 }
 
+/** A vehicle's way between two stations: along lanes below their boxes, joined beside the second. */
+export function aisleBetween([x, y]: Point, [u, v]: Point): Point[] {
+  const across = y === v ? u : u - NODE_WIDTH / 2 - CLEARANCE;
+  return [
+    [x, y + LANE],
+    [across, y + LANE],
+    [across, v + LANE],
+    [u, v + LANE],
+  ];
+}
+
+/** From each station that feeds a carrier to each that it delivers to. */
+function aislesOf({ stops, links }: Plant, centres: (Point | undefined)[]): string {
+  const carried = links.filter(([, to]) => stops[to]?.station?.role === "carrier");
+  const ways = carried.flatMap(([first, carrier]) =>
+    links.flatMap(([from, last]) => {
+      const [here, there] = [centres[first], centres[last]];
+      return from === carrier && here && there ? `M${aisleBetween(here, there).join("L")}` : [];
+    }),
+  );
+  return ways.slice(0, MOST_AISLES).join("");
+}
+
 export function floorLayout(plant: Plant): Layout {
   const places = plant.stops.map(placeOf);
   const corners = plant.areas.flatMap(({ x, y, x2, y2 }): Point[] => [
@@ -121,7 +150,7 @@ export function floorLayout(plant: Plant): Layout {
   for (const place of places) centres.push(place && freePlace(project(place), centres));
   placeTheRest(plant, centres);
 
-  const [xs, ys] = [NODE_WIDTH / 2, NODE_HEIGHT / 2 + 20].map((half, axis) => {
+  const [xs, ys] = [NODE_WIDTH / 2, LANE + 4].map((half, axis) => {
     const boxes = centres.flatMap((centre) =>
       centre ? [-half, half].map((side) => (centre[axis] ?? 0) + side) : [],
     );
@@ -148,6 +177,7 @@ export function floorLayout(plant: Plant): Layout {
     centres: moved,
     paths,
     areas,
+    aisles: aislesOf(plant, moved),
     pixelsPerMetre: scale,
   };
 }

@@ -118,6 +118,7 @@ export function stationBox(session: Session, works: Works, stop: Stop, [x, y]: P
       gauge.replaceChildren(...slots(units.map((unit) => unit.state)));
     } else if (level === undefined) {
       say(type, "station");
+      gauge.replaceChildren();
     } else {
       const { places } = station;
       const limited = station.role === "store" && places > 0;
@@ -131,7 +132,7 @@ export function stationBox(session: Session, works: Works, stop: Stop, [x, y]: P
         limited && level >= places ? "station filled" : "station",
       );
       peak = Math.max(peak, level);
-      if (word === "inside" || word === "in stock")
+      if (works.gaugeOf(station)?.fills)
         gauge.replaceChildren(...filling(level, limited ? places : 0, peak));
     }
   });

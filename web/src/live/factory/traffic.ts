@@ -1,14 +1,13 @@
 // What moves: parts between stations, forklifts on the floor, and trucks on their roads.
 import { setText, svg } from "../../dom";
-import { clamp } from "../../numbers";
+import { clamp, sum } from "../../numbers";
 import { numberText } from "../../quantities";
-import { NODE_HEIGHT } from "../../views/flow-layout";
 import { stateWords } from "../../views/states";
 import { font, seriesColour, shortened } from "../../widgets/drawing";
 import type { Point } from "../../widgets/stage";
 import { entityOf, inEntity, ownName } from "../model";
 import type { Session } from "../session";
-import type { Layout, Plant } from "./layout";
+import { aisleBetween, type Layout, type Plant } from "./layout";
 import { factsOf, makePressable, type Piece } from "./station";
 import type { Station, Trip, UnitState, Works } from "./works";
 
@@ -18,9 +17,6 @@ const LEAST_HEADWAY = 90;
 const MOST_AT_ONCE = 300;
 
 const MOST_VEHICLES = 24;
-
-/** Vehicles keep to a lane below the stations' boxes. */
-const LANE = NODE_HEIGHT / 2 + 17;
 
 export const ROAD_HEIGHT = 66;
 
@@ -124,7 +120,21 @@ function vehicles(session: Session, works: Works, station: Station, locate: Wher
   return { element, draw };
 }
 
-/** Along the lane and then across, as the aisles run. */
+/** At that share of a way of straight pieces. */
+function along(corners: Point[], share: number): [Point, boolean] {
+  const pieces = corners.slice(1).map(([u, v], i) => {
+    const [x, y] = corners[i] ?? [u, v];
+    return { x, y, u, v, length: Math.hypot(u - x, v - y) };
+  });
+  let left = share * sum(pieces.map(({ length }) => length));
+  for (const { x, y, u, v, length } of pieces) {
+    if (left < length)
+      return [[x + ((u - x) * left) / length, y + ((v - y) * left) / length], u < x];
+    left -= length;
+  }
+  return [corners.at(-1) ?? [0, 0], false];
+}
+
 export function forklifts(
   session: Session,
   works: Works,
@@ -133,19 +143,16 @@ export function forklifts(
   layout: Layout,
 ): Piece {
   const centres = new Map(plant.stops.map(({ name }, i) => [name, layout.centres[i]]));
-  const home = layout.centres.find(Boolean) ?? [0, 0];
+  const feeder = plant.links.find(([, to]) => plant.stops[to]?.station === station)?.[0];
+  const home = layout.centres[feeder ?? 0] ?? [0, 0];
   const at = (name?: string) => centres.get(inEntity(entityOf(station.component), name ?? ""));
   return vehicles(session, works, station, ({ unit }, trip, time) => {
-    const [u, v] = at(trip?.destination) ?? home;
-    const [x, y] = at(trip?.origin) ?? [u, v];
-    const [along, across] = [Math.abs(u - x), Math.abs(v - y)];
-    const gone = (trip ? progressOf(trip, time) : 0) * (along + across);
-    const parking = ((unit % 3) - 1) * 36;
-    const place: Point = [
-      x + Math.sign(u - x) * Math.min(gone, along) + parking,
-      y + Math.sign(v - y) * Math.max(0, gone - along) + LANE,
-    ];
-    return [place, u < x];
+    const there = at(trip?.destination) ?? home;
+    const way = aisleBetween(at(trip?.origin) ?? there, there);
+    const share = trip ? progressOf(trip, time) : 1;
+    const [[x, y], left] = along(way, share);
+    const parking = (Math.max(0, Math.abs(2 * share - 1) - 0.8) / 0.2) * 36 * (unit % 3);
+    return [[x + parking, y + 2], left];
   });
 }
 

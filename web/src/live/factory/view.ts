@@ -8,8 +8,8 @@ import { states, stateWords } from "../../views/states";
 import { seriesColour } from "../../widgets/drawing";
 import { choice, hint, type LegendEntry, labelled, legend } from "../../widgets/parts";
 import { zoomButtons } from "../../widgets/steering";
-import { entityOf, groupName, inEntity, ownName } from "../model";
-import { Latest, whenChanged } from "../rows";
+import { type Edge, entityOf, groupName, inEntity, ownName } from "../model";
+import { whenChanged } from "../rows";
 import type { Session } from "../session";
 import { instantText } from "../times";
 import type { ViewType } from "../view";
@@ -24,16 +24,23 @@ const MOST_SAMPLED = 500;
 const MOST_IN_KEY = 8;
 
 /** How far a small plant is enlarged to fill the window, and a large one reduced before it scrolls. */
-const SCALES = [1.9, 1.6, 1.35, 1.15, 1, 0.85];
-const LEAST_SCALE = 0.7;
+const SCALES = [1.9, 1.7, 1.5, 1.35, 1.2, 1.1, 1, 0.92, 0.85];
+const LEAST_SCALE = 0.6;
 
 /** Pixels that a plant's frame and title take. */
-const FRAME = 50;
+const FRAME = 46;
+
+function edgesOf({ model }: Session, works: Works): Edge[] {
+  const all = [...model.edges.all.filter(({ flow }) => flow), ...works.deliveries.values()];
+  return [...new Map(all.map((edge) => [`${edge.from} ${edge.to}`, edge])).values()];
+}
 
 function plantOf(session: Session, works: Works, name: string, stations: Station[]): Plant {
+  const isFleet = ({ component }: Station) =>
+    session.model.components.get(groupName(component))?.type === "fleet";
   const stops: Stop[] = stations
     .slice(0, MOST_STATIONS)
-    .map((station) => ({ name: station.component, station }));
+    .map((station) => ({ name: station.component, station, fleet: isFleet(station) }));
   const places = new Map(stops.map((stop, i) => [stop.name, i]));
   const inside = (component: string) => entityOf(component) === groupName(name);
   const placeOf = (component: string, way: "from" | "to") => {
@@ -42,8 +49,8 @@ function plantOf(session: Session, works: Works, name: string, stations: Station
     if (!places.has(key)) places.set(key, stops.push({ name: component, way }) - 1);
     return places.get(key);
   };
-  const links = session.model.edges.all.flatMap(({ from, to, flow }): Link[] => {
-    if (!flow || from === to || !(inside(from) || inside(to))) return [];
+  const links = edgesOf(session, works).flatMap(({ from, to }): Link[] => {
+    if (from === to || !(inside(from) || inside(to))) return [];
     const [first, last] = [placeOf(from, "from"), placeOf(to, "to")];
     return first === undefined || last === undefined ? [] : [[first, last]];
   });
@@ -53,12 +60,11 @@ function plantOf(session: Session, works: Works, name: string, stations: Station
   return { name, stops, links, areas };
 }
 
-function fleetsOf(session: Session, { stops }: Plant): number[] {
-  const typeOf = ({ name }: Stop) => session.model.components.get(groupName(name))?.type;
-  return stops.flatMap((stop, i) => (stop.station && typeOf(stop) === "fleet" ? i : []));
+function fleetsOf({ stops }: Plant): number[] {
+  return stops.flatMap(({ fleet }, i) => (fleet ? i : []));
 }
 
-function floorMarks({ areas, pixelsPerMetre, width, height }: Layout) {
+function floorMarks({ areas, aisles, pixelsPerMetre, width, height }: Layout) {
   if (!pixelsPerMetre) return null;
   const metres = roundStep(50 / pixelsPerMetre);
   const left = width - 22 - metres * pixelsPerMetre;
@@ -69,6 +75,7 @@ function floorMarks({ areas, pixelsPerMetre, width, height }: Layout) {
       svg("rect", { ...box, rx: 4 }),
       svg("text", { x: box.x + 9, y: box.y + 17 }, label),
     ]),
+    svg("path", { class: "aisles", d: aisles }),
     svg("path", { d: `M${left} ${height - 12}v5H${width - 22}v-5` }),
     svg("text", { class: "measure", x: left - 6, y: height - 5 }, quantityText(metres, "m")),
   );
@@ -77,7 +84,7 @@ function floorMarks({ areas, pixelsPerMetre, width, height }: Layout) {
 function plantPicture(session: Session, works: Works, plant: Plant, layout: Layout, scale: number) {
   const { stops, links } = plant;
   const onFloor = (station?: Station) => layout.pixelsPerMetre && station?.role === "carrier";
-  const roads = fleetsOf(session, plant).map((fleet, i) => {
+  const roads = fleetsOf(plant).map((fleet, i) => {
     const named = (stop?: Stop) => (stop?.station ? ownName(stop.name) : (stop?.name ?? ""));
     const ends = [1, 0].map((side) =>
       named(stops[links.find((link) => link[side] === fleet)?.[1 - side] ?? -1]),
@@ -100,7 +107,7 @@ function plantPicture(session: Session, works: Works, plant: Plant, layout: Layo
     ),
     ...roads,
   ];
-  const height = heightOf(session, plant, layout);
+  const height = heightOf(plant, layout);
   const picture = svg(
     "svg",
     {
@@ -121,12 +128,12 @@ function plantPicture(session: Session, works: Works, plant: Plant, layout: Layo
   };
 }
 
-function heightOf(session: Session, plant: Plant, layout: Layout): number {
-  return layout.height + 4 + fleetsOf(session, plant).length * (ROAD_HEIGHT + 6);
+function heightOf(plant: Plant, layout: Layout): number {
+  return layout.height + 4 + fleetsOf(plant).length * (ROAD_HEIGHT + 6);
 }
 
 /** At the largest scale at which all the plants fit the window, if any does. */
-function arranged(session: Session, plants: Plant[], floors: boolean, box: HTMLElement) {
+function arranged(plants: Plant[], floors: boolean, box: HTMLElement) {
   const [width, height] = [box.clientWidth - 16, box.clientHeight];
   const fixed = plants.map((plant) => floors && hasFloor(plant) && floorLayout(plant));
   const tries = plants.every(({ stops }) => stops.length < 40) ? SCALES : [1];
@@ -137,7 +144,7 @@ function arranged(session: Session, plants: Plant[], floors: boolean, box: HTMLE
       return { plant, layout, scale: Math.max(LEAST_SCALE, Math.min(most, width / layout.width)) };
     });
     const heights = shown.map(
-      ({ plant, layout, scale }) => heightOf(session, plant, layout) * scale + FRAME,
+      ({ plant, layout, scale }) => heightOf(plant, layout) * scale + (plant.name ? FRAME : 0),
     );
     if (sum(heights) <= height) break;
   }
@@ -146,8 +153,6 @@ function arranged(session: Session, plants: Plant[], floors: boolean, box: HTMLE
 
 function create(session: Session) {
   const works = new Works(session);
-  const coverage = new Latest<{ table: string; until: number | null }>(({ table }) => table);
-  session.follow("coverage", coverage);
   const controls = html("span", { class: "controls" });
   const box = html("div", { class: "plants" });
   const key = html("div", { class: "toolbar" });
@@ -184,7 +189,7 @@ function create(session: Session) {
     const all = groups();
     const chosen = all.length > MOST_TOGETHER ? all.slice(shown.plant, shown.plant + 1) : all;
     const plants = chosen.map(([name, stations]) => plantOf(session, works, name, stations));
-    const pictures = arranged(session, plants, shown.floors, box).map(({ plant, layout, scale }) =>
+    const pictures = arranged(plants, shown.floors, box).map(({ plant, layout, scale }) =>
       plantPicture(session, works, plant, layout, scale * shown.zoom),
     );
     pieces = pictures.flatMap((picture) => picture.pieces);
@@ -205,13 +210,11 @@ function create(session: Session) {
     ];
   });
 
-  const keptUntil = () =>
-    Math.min(...["states", "history"].map((table) => coverage.get(table)?.until ?? Infinity));
   const showKey = whenChanged(() => {
     const products = works.products.slice(0, MOST_IN_KEY);
     const cut =
-      keptUntil() < Infinity &&
-      `States and parts are kept until ${instantText(session, keptUntil())}.`;
+      works.keptUntil < Infinity &&
+      `States and parts are kept until ${instantText(session, works.keptUntil)}.`;
     setChildren(
       key,
       legend(states.map((state) => [stateWords[state], state])),
@@ -220,13 +223,19 @@ function create(session: Session) {
     );
   });
 
+  let edges = 0;
+  const countEdges = whenChanged(() => {
+    edges = edgesOf(session, works).length;
+  });
+
   function draw(time: number) {
+    countEdges(session.model.edges.version, works.deliveries.size);
     const count = works.stations.all.length;
-    const model = [count, works.areas.all.length, session.model.edges.all.length];
+    const model = [count, works.areas.all.length, edges];
     offerChoices(...model);
-    showKey(works.products.length, keptUntil(), ...remarks);
+    showKey(works.products.length, works.keptUntil, ...remarks);
     if (count) build(...model, box.offsetWidth, innerHeight, ...Object.values(shown));
-    box.classList.toggle("stale", time > keptUntil());
+    box.classList.toggle("stale", time > works.keptUntil);
     for (const piece of pieces) piece.draw(time);
   }
 

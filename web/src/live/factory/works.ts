@@ -2,7 +2,7 @@
 import type { State } from "../../data";
 import { firstWhere } from "../../numbers";
 import type { SceneryRow, Timed } from "../../picture";
-import { entityOf, groupName, inEntity } from "../model";
+import { type Edge, entityOf, groupName, inEntity, ownName } from "../model";
 import { ALL_ROWS, Latest, Strands } from "../rows";
 import type { Session } from "../session";
 
@@ -53,13 +53,24 @@ const MOST_PARTS = 50_000;
 
 const MOST_UNITS = 200;
 
-/** The metrics that count a station's parts, and the words for them. */
-const gauges = [
-  ["length", "inside"],
-  ["level", "in stock"],
-  ["count", "done"],
-  ["created", "made"],
-] as const;
+interface Gauge {
+  metric: string;
+  word: string;
+  /** It rises and falls, so it gets a bar. */
+  fills?: boolean;
+  /** In a result it is counted along the history, which takes a lot for one; then it has this word. */
+  counted?: string;
+}
+
+const gauges: Gauge[] = [
+  { metric: "length", word: "inside", fills: true, counted: "inside" },
+  { metric: "parts", word: "on the belt", fills: true, counted: "on the belt" },
+  { metric: "level", word: "in stock", fills: true },
+  { metric: "used", word: "cards in use", fills: true },
+  { metric: "count", word: "done", counted: "arrived" },
+  { metric: "created", word: "made", counted: "released" },
+  { metric: "placed", word: "orders", counted: "released" },
+];
 
 const arrivals = /^(created|entered|split from|unpacked from)/;
 const departures = /^(finished|shipped|consumed|scrapped|lost|stocked|merged into|packed into)/;
@@ -67,13 +78,15 @@ const departures = /^(finished|shipped|consumed|scrapped|lost|stocked|merged int
 export class Works {
   readonly stations = new Latest<Station>(({ component }) => component);
   readonly areas = new Latest<SceneryRow>(({ component, label }) => `${component} ${label}`);
+  /** Where carriers have been seen to go. The model does not know all of that in advance. */
+  readonly deliveries = new Map<string, Edge>();
   readonly #states: Strands<UnitState>;
   readonly #trips: Strands<Trip>;
   readonly #samples: Strands<Sample>;
 
   /** A result has few samples, so its parts are counted along their history. */
   readonly #counts = new Strands<Sample>(({ name }) => name, ALL_ROWS);
-  #countedUntil = 0;
+  readonly #coverage = new Latest<{ table: string; until: number | null }>(({ table }) => table);
 
   readonly #whereabouts = new Map<string, string>();
   #passages: Passage[] = [];
@@ -89,11 +102,17 @@ export class Works {
     session.follow("scenery", this.areas);
     session.follow("states", this.#states);
     session.follow("trips", this.#trips);
+    session.follow("coverage", this.#coverage);
     session.follow("samples", this.#samples);
     session.follow<HistoryRow>("history", {
       add: (rows) => this.#trace(rows),
       reset: () => this.#forget(),
     });
+  }
+
+  /** A result's states and history may end early. */
+  get keptUntil(): number {
+    return this.#coverage.get("history")?.until ?? Infinity;
   }
 
   /** In the order in which they were first seen. */
@@ -122,18 +141,20 @@ export class Works {
     return this.#trips.at(`${component} ${unit}`, time);
   }
 
-  gaugeOf({ component }: Station) {
-    const named = gauges.map(([name, word]) => ({
-      metric: `${groupName(component)}.${name}`,
-      word,
-    }));
-    return named.find(({ metric }) => this.session.model.metrics.get(metric));
+  /** With the metric's full name. */
+  gaugeOf({ component }: Station): Gauge | undefined {
+    const { model, stored } = this.session;
+    const named = ({ metric }: Gauge) => `${groupName(component)}.${metric}`;
+    const gauge = gauges.find((one) => model.metrics.get(named(one)));
+    return (
+      gauge && { ...gauge, metric: named(gauge), word: (stored && gauge.counted) || gauge.word }
+    );
   }
 
   levelAt(station: Station, time: number): number | undefined {
     const gauge = this.gaugeOf(station);
     if (!gauge) return undefined;
-    if (this.session.stored && time <= this.#countedUntil && gauge.word !== "in stock")
+    if (this.session.stored && gauge.counted && time <= this.keptUntil)
       return this.#counts.at(station.component, time)?.value ?? 0;
     const { metric } = gauge;
     return (this.#samples.at(metric, time) ?? this.#samples.rowsOf(metric)[0])?.value ?? undefined;
@@ -159,13 +180,18 @@ export class Works {
       if (!part || !(arrives || departures.test(event))) continue;
       const key = `${entityOf(component)} ${part}`;
       const from = this.#whereabouts.get(key);
-      const to = inEntity(entityOf(component), station);
-      this.#countedUntil = time;
+      const to = inEntity(entityOf(component), ownName(station));
       this.#whereabouts.delete(key);
       if (from) this.#count(from, time, -1);
       if (!arrives) continue;
       this.#whereabouts.set(key, to);
       this.#count(to, time, 1);
+      if (from && this.stations.get(from)?.role === "carrier")
+        this.deliveries.set(`${from} ${to}`, {
+          from: groupName(from),
+          to: groupName(to),
+          flow: true,
+        });
       if (from !== to) this.#passages.push({ time, from: from ?? "", to, product: product ?? "" });
     }
     if (this.session.stored) return;
