@@ -111,8 +111,8 @@ static void copy_tables(Archive *archive) {
          "SELECT time, machine AS component, unit, state, product, part, duration FROM states "
          "WHERE variant = ?1 ORDER BY time, rowid"},
         {"history", "history",
-         "SELECT time, station AS component, part, order_name AS \"order\", product, station, "
-         "event "
+         "SELECT time, iif(instr(station, '.'), '', ifnull(entity || '.', '')) || station AS "
+         "component, part, order_name AS \"order\", product, station, event "
          "FROM history WHERE variant = ?1 ORDER BY time, rowid"},
         {"answers", "answers",
          "SELECT time, component, query, name, value, unit, text FROM answers "

@@ -55,7 +55,7 @@ static const char schema[] =
     "CREATE TABLE states (variant INTEGER, machine TEXT, unit INTEGER, time REAL, duration REAL,\n"
     "  date TEXT, state TEXT, product TEXT, part TEXT);\n"
     "CREATE TABLE history (variant INTEGER, time REAL, date TEXT, part TEXT, order_name TEXT,\n"
-    "  product TEXT, station TEXT, event TEXT);\n"
+    "  product TEXT, station TEXT, event TEXT, entity TEXT);\n"
     "CREATE TABLE levels (variant INTEGER, name TEXT, time REAL, date TEXT, value REAL);\n"
     "CREATE TABLE distributions (variant INTEGER, name TEXT, low REAL, high REAL,\n"
     "  count INTEGER);\n"
@@ -89,7 +89,7 @@ static const char *const inserts[INSERT_COUNT] = {
     [INSERT_MOVE] = "INSERT INTO moves VALUES (?,?,?,?,?,?,?)",
     [INSERT_FINDING] = "INSERT INTO findings VALUES (?,?,?,?,?,?,?,?,?,?,?)",
     [INSERT_STATE] = "INSERT INTO states VALUES (?,?,?,?,?,?,?,?,?)",
-    [INSERT_HISTORY] = "INSERT INTO history VALUES (?,?,?,?,?,?,?,?)",
+    [INSERT_HISTORY] = "INSERT INTO history VALUES (?,?,?,?,?,?,?,?,?)",
     [INSERT_LEVEL] = "INSERT INTO levels VALUES (?,?,?,?,?)",
     [INSERT_BIN] = "INSERT INTO distributions VALUES (?,?,?,?,?)",
     [INSERT_CELL] = "INSERT INTO cells VALUES (?,?,?,?,?,?,?,?)",
@@ -158,10 +158,13 @@ static void add_replication(Database *database, const OrrEntry *entry) {
 static void add_history(Database *database, const OrrEntry *entry) {
     const OrrCell *cells = entry->cells;
     OrrText date = date_text(&entry->epoch, entry->time);
+    char entity[256] = "";
+    const char *dot = strchr(entry->name, '.');
+    if (dot) snprintf(entity, sizeof entity, "%.*s", (int)(dot - entry->name), entry->name);
     INSERT(database, INSERT_HISTORY, INTEGER(entry->variant), REAL(entry->time),
            optional(date.text), optional(cells[0].text), optional(cells[1].text),
            optional(cells[2].text), TEXT(*cells[3].text ? cells[3].text : entry->name),
-           optional(cells[4].text));
+           optional(cells[4].text), optional(entity));
 }
 
 static void add_answer(Database *database, const OrrEntry *entry) {

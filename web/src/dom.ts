@@ -19,6 +19,13 @@ export function setText(element: Element, text: string): void {
   if (element.textContent !== text) element.textContent = text;
 }
 
+/** Leaves those that are so already, which saves the browser from styling the element again. */
+export function setAttributes(element: Element, values: Record<string, string | number>): void {
+  for (const [name, value] of Object.entries(values)) {
+    if (element.getAttribute(name) !== String(value)) element.setAttribute(name, String(value));
+  }
+}
+
 function fill<E extends HTMLElement | SVGElement>(
   element: E,
   attributes: Attributes,

@@ -78,6 +78,8 @@ export type ShotRow = Placed & { shot: number; event: string; target: string };
 export interface Strand<Row> {
   /** In the order of time; a schedule's lane by lane. */
   rows: [Row, ...Row[]];
+  /** A live page lacks the rows before this time. */
+  begin?: number;
   /** Rows from this time on were left out. */
   end: number;
   /** From `thinned_from` on, only the outline of each `grain` seconds is kept, if that is not 0. */

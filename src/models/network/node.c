@@ -112,8 +112,10 @@ static void connection(const OrrContext *sim, const Port *port, OrrAnswer *answe
     const char *unpowered = port->switched_off ? "off" : "no energy";
     orr_answer_text(answer, "power", port->on ? "on" : unpowered);
     orr_answer(answer, "address", port->address, NULL);
-    orr_answer(answer, "sent", (double)port->node.sent.total, NULL);
-    orr_answer(answer, "received", (double)port->node.received.total, NULL);
+    const OrrNode *router = port->router ? port->router : &(OrrNode){0};
+    orr_answer(answer, "sent", (double)(port->node.sent.total + router->sent.total), NULL);
+    orr_answer(answer, "received", (double)(port->node.received.total + router->received.total),
+               NULL);
 }
 
 static bool check_radio_fields(OrrSetup *setup, const Port *port) {

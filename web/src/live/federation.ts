@@ -168,7 +168,7 @@ function create(session: Session) {
       numeric: true,
       cell: (one) => (one.regulating ? timeText(one.lookahead) : NONE),
     },
-    { title: "Ahead of the slowest", cell: (one) => timeBar(one, members.all) },
+    { title: "Time and lookahead", cell: (one) => timeBar(one, members.all) },
     { title: "Queued", numeric: true, cell: ({ waiting }) => numberText(waiting) },
     { title: "State", cell: standing },
   ]);

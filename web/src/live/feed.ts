@@ -1,4 +1,5 @@
 // The connection to the server, as docs/feed.md describes it. It comes back by itself.
+import { unique } from "../numbers";
 import type { Follower } from "./view";
 
 export type Kind = "run" | "result" | "federation" | "exercise";
@@ -14,10 +15,12 @@ type Message =
   | { type: "changes"; changes: Change[]; snapshot?: boolean; time?: number };
 
 export interface FeedEvents {
+  /** All the tables are about to be told again. */
+  began(): void;
   /** The link or the greeting has changed. */
   linked(): void;
   /** `time` is the committed one, unless more of the same changes follow at once. */
-  changed(time: number | undefined): void;
+  changed(time: number | undefined, tables: string[]): void;
 }
 
 /** In milliseconds. */
@@ -108,8 +111,9 @@ export class Feed {
       this.#waiting.delete(message.id);
     } else if (message.type === "changes") {
       if (message.snapshot) for (const one of [...this.#followers.values()].flat()) one.reset();
+      if (message.snapshot) this.events.began();
       this.#apply(message.changes);
-      this.events.changed(message.time);
+      this.events.changed(message.time, unique(message.changes.map((change) => change[1])));
     }
   }
 

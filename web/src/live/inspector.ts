@@ -1,5 +1,6 @@
 // The side panel: finds an entity or component, shows its answers and takes its commands.
 import { type Child, html, setChildren } from "../dom";
+import type { Timed } from "../picture";
 import { NONE, quantityText } from "../quantities";
 import { button, capitalised, hint, wordsOf } from "../widgets/parts";
 import { collator } from "../widgets/table";
@@ -12,7 +13,7 @@ import { instantText } from "./times";
 const MOST_LISTED = 40;
 const MOST_ASKED = 12;
 const MOST_ANSWERS = 60;
-const MOST_INPUTS = 200;
+const MOST_LOGGED = 100;
 
 /** Milliseconds between the questions to what is selected. */
 const ASKING_PERIOD = 500;
@@ -26,10 +27,12 @@ interface Answer {
   text: string | null;
 }
 
+type Line = Timed & { text: string };
+
 interface Input {
   time: number;
   name: string;
-  with: Record<string, unknown> | string | null;
+  with: Record<string, unknown> | null;
 }
 
 /** A list of facts that is touched only when they change. */
@@ -151,41 +154,50 @@ function finder(session: Session) {
   return { element: [search, list], update };
 }
 
-function inputLog(session: Session) {
-  const inputs = logOf<Input>(MOST_INPUTS);
-  session.follow("inputs", inputs);
-  const list = html("ol");
-  const element = html("section", { class: "inputs" }, html("h3", {}, "Commands given"), list);
-  const valuesText = (given: Input["with"]) =>
-    typeof given === "string"
-      ? given.replace(/^\{\}$/, "")
-      : Object.entries(given ?? {})
-          .map(
-            ([name, value]) =>
-              `${name}: ${typeof value === "object" ? JSON.stringify(value) : value}`,
-          )
-          .join(", ");
-  const item = (input: Input) =>
-    html(
-      "li",
-      {},
-      html("small", {}, instantText(session, input.time)),
-      html("strong", {}, input.name),
-      ` ${valuesText(input.with)}`,
-    );
+function valuesText(given: Input["with"]): string {
+  const text = (value: unknown) => (typeof value === "object" ? JSON.stringify(value) : value);
+  const pairs = Object.entries(given ?? {}).map(([name, value]) => `${name}: ${text(value)}`);
+  return pairs.join(", ");
+}
+
+/** A table's last rows, the newest first. */
+function logList<Row extends { time: number }>(
+  session: Session,
+  table: string,
+  title: string,
+  words: (row: Row) => [subject: string, text: string],
+) {
+  const rows = logOf<Row>(MOST_LOGGED);
+  session.follow(table, rows);
+  const list = html("ol", { "aria-label": title });
+  const element = html("section", { class: "log" }, html("h3", {}, title), list);
+  const item = (row: Row) => {
+    const [subject, text] = words(row);
+    const time = html("small", {}, instantText(session, row.time));
+    return html("li", {}, time, html("strong", {}, subject), ` ${text}`);
+  };
   const build = whenChanged(() => {
-    element.hidden = !inputs.all.length;
-    setChildren(list, inputs.all.reverse().map(item));
+    element.hidden = !rows.all.length;
+    setChildren(list, rows.all.reverse().map(item));
   });
-  return { element, update: () => build(inputs.version) };
+  return { element, update: () => build(rows.version) };
 }
 
 export function inspector(session: Session) {
   const find = finder(session);
-  const log = inputLog(session);
+  const logs = [
+    logList<Input>(session, "inputs", "Commands given", (row) => [row.name, valuesText(row.with)]),
+    logList<Line>(session, "output", "Output", ({ component, text }) => [component, text]),
+  ];
   const facts = factList();
   const body = html("div", { class: "selected" });
-  const element = html("aside", { "aria-label": "Inspector" }, find.element, body, log.element);
+  const element = html(
+    "aside",
+    { "aria-label": "Inspector" },
+    find.element,
+    body,
+    logs.map((log) => log.element),
+  );
   let questions: ReturnType<typeof answerList>[] = [];
   const ask = () => {
     for (const question of questions) question.ask();
@@ -222,7 +234,7 @@ export function inspector(session: Session) {
     find.update();
     build(session.selection, session.steerable);
     facts.show(session.facts?.() ?? []);
-    log.update();
+    for (const log of logs) log.update();
   }
 
   return { element, update };

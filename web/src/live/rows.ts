@@ -118,6 +118,7 @@ export class Strands<Row extends Timed> implements Follower<Row>, Layer<Row> {
 
   #shorten(strand: Strand<Row>, count: number): void {
     const first = strand.rows.length - count;
+    strand.begin = Math.max(strand.begin ?? 0, strand.rows[Math.floor(first)]?.time ?? 0);
     strand.rows = strand.rows.filter((row, i) => i >= first || this.lasts(row)) as [Row];
   }
 }

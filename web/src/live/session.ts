@@ -51,12 +51,17 @@ export class Session implements Watch {
   #clock: [start: string, clock: Clock] = ["", clockFor(null)];
   #sampled: string[] = [];
   #whole = false;
+  #lastStatus = "";
   #frame = 0;
+  #restsUntil = 0;
 
   constructor(address: string) {
     this.feed = new Feed(address, {
+      began: () => {
+        this.#whole = false;
+      },
       linked: () => this.#linked(),
-      changed: (time) => this.#changed(time),
+      changed: (time, tables) => this.#changed(time, tables),
     });
     this.model = new Model(this.feed);
     this.follow("run", this.run);
@@ -90,11 +95,15 @@ export class Session implements Watch {
     return this.model.types;
   }
 
+  /** A frame is followed by a rest as long as itself, which leaves time for the feed and the user. */
   redraw(): void {
     this.#frame ||= requestAnimationFrame(() => {
+      const began = performance.now();
       this.#frame = 0;
+      if (began < this.#restsUntil) return this.redraw();
       this.playhead.advance();
       if (this.#whole || this.feed.link !== "open") this.onFrame();
+      this.#restsUntil = 2 * performance.now() - began;
       if (this.playhead.moving) this.redraw();
     });
   }
@@ -148,9 +157,14 @@ export class Session implements Watch {
     this.redraw();
   }
 
-  #changed(time: number | undefined): void {
-    this.#whole = time !== undefined;
-    if (time === undefined) return;
+  /** A run that is held repeats its status, which is no reason to draw. */
+  #changed(time: number | undefined, tables: string[]): void {
+    const status = JSON.stringify([time, this.status.get()]);
+    const repeated = this.#whole && status === this.#lastStatus && String(tables) === "status";
+    this.#lastStatus = status;
+    if (repeated) return;
+    if (time === undefined) return this.redraw();
+    this.#whole = true;
     const glides = this.streaming && this.committed > 0;
     this.committed = Math.max(time, 0);
     if (!this.stored) this.playhead[glides ? "glideTo" : "jumpTo"](this.committed);

@@ -45,8 +45,9 @@ class Schedules extends Strands<ScheduleRow> {
   }
 
   /** Where changes were not sent, nothing is known. */
-  close(): void {
+  close(time: number): void {
     for (const row of this.#open.values()) row.duration = 0;
+    for (const strand of this.strands) strand.begin = time;
     this.#open.clear();
   }
 
@@ -72,7 +73,11 @@ function create(session: Session) {
   const { signals, schedule, marks } = picture;
   session.follow("signals", signals);
   session.follow<ScheduleRow>("schedule", {
-    add: (rows) => (session.streaming ? schedule.add(rows) : schedule.close()),
+    add(rows) {
+      if (!session.streaming) return schedule.close(rows[0]?.time ?? 0);
+      schedule.add(rows);
+      for (const strand of stored ? [] : schedule.strands) strand.begin ??= strand.rows[0].time;
+    },
     reset: () => schedule.reset(),
   });
   session.follow("marks", marks);
@@ -111,6 +116,7 @@ function create(session: Session) {
   }
 
   function draw(time: number) {
+    if (!session.streaming) schedule.close(time);
     picture.end = stored ? lengthOf(session) : time;
     const active = schedule.strands.filter(({ rows }) =>
       rows.some(({ state }) => state !== "idle"),

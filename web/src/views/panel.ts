@@ -1,8 +1,10 @@
 // What the charts that share the timeline's axis have in common.
 import { type Child, html } from "../dom";
-import { linearScale, type Range } from "../numbers";
+import { clamp, linearScale, type Range } from "../numbers";
 import type { Tick } from "../quantities";
 import { colour, freshContext } from "../widgets/drawing";
+
+const LABEL_ROOM = 56;
 
 export interface Frame {
   range: Range;
@@ -34,23 +36,25 @@ export function panelElements(label: string, heading: Child, gutter: HTMLElement
   return { element: html("div", { class: "panel" }, head, gutter, canvas), canvas, head };
 }
 
-/** Clears the canvas, and draws the time grid. What was not kept from `end` on is shaded. */
-export function beginPanel(canvas: HTMLCanvasElement, frame: Frame, height: number, end: number) {
+/** Clears the canvas, and draws the time grid. What lies outside `kept` is shaded. */
+export function beginPanel(canvas: HTMLCanvasElement, frame: Frame, height: number, kept: Range) {
   const { range, width, ticks, known } = frame;
   const context = freshContext(canvas, width, height);
   const x = linearScale(range, [0, width]);
+  const [left = 0, right = width, edge = width] = [...kept, known].map((time) =>
+    clamp(x(time), 0, width),
+  );
+  const shade = (from: number, to: number) => {
+    context.fillStyle = colour("wash");
+    context.fillRect(from, 0, to - from, height);
+    context.fillStyle = colour("muted");
+    if (to - from > LABEL_ROOM) context.fillText("not kept", from + 8, 17);
+  };
   context.fillStyle = colour("line");
   for (const { value } of ticks) context.fillRect(Math.floor(x(value)), 0, 1, height);
-  if (end < range[1]) {
-    const left = Math.max(0, x(end));
-    context.fillStyle = colour("wash");
-    context.fillRect(left, 0, width - left, height);
-    context.fillStyle = colour("muted");
-    context.fillText("not kept", left + 8, 17);
-  }
-  if (known < range[1]) {
-    context.rect(0, 0, x(known), height);
-    context.clip();
-  }
+  shade(0, left);
+  shade(right, width);
+  context.rect(left, 0, edge - left, height);
+  context.clip();
   return context;
 }

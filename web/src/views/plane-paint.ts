@@ -229,7 +229,7 @@ function paintLinks(scene: Scene, camera: PlaneCamera, truths: (PositionRow | un
       scene.context.lineTo(...camera.project(other));
     }
   });
-  scene.stroke({ colour: "accent", alpha: 0.35, dashes: [4, 3] });
+  scene.stroke({ colour: "accent", alpha: 0.6, dashes: [4, 3] });
 }
 
 export function paintPlane(scene: Scene, camera: PlaneCamera, frame: PlaneFrame): void {

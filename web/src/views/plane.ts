@@ -123,14 +123,18 @@ export function plane(watching?: Watching) {
   const [key, figures] = [html("div"), html("div")];
   const showKey = whenUnlike((entries: LegendEntry[]) => setChildren(key, legend(entries)));
 
+  const showFigures = whenUnlike(() => {
+    figures.hidden = !accuracies.length;
+    setChildren(figures, accuracyTable(accuracies, frame.time));
+  });
+
   function update(change: Partial<PlaneFrame>) {
     Object.assign(frame, change);
     const { nodes, time } = frame;
     frame.hops = hopsAt(routes, time).filter((hop) => hop.destination === destination);
     camera.cover(nodes.flatMap(({ truth }) => positionAt(truth, time) ?? []));
     showKey(keyOf(nodes, routes.length > 0, frame.links));
-    figures.hidden = !accuracies.length;
-    setChildren(figures, accuracyTable(accuracies, time));
+    showFigures([time, ...accuracies.map(({ rms }) => rms)]);
     repaint();
   }
 

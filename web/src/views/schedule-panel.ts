@@ -175,7 +175,10 @@ export function schedulePanel(
 
   function paint(frame: Frame) {
     catchUp();
-    const context = beginPanel(canvas, frame, lanes.length * LANE_HEIGHT, end);
+    const context = beginPanel(canvas, frame, lanes.length * LANE_HEIGHT, [
+      schedule.begin ?? -Infinity,
+      end,
+    ]);
     const fills = styles.map((style) => colour(style.colour));
     const labelFont = font(11);
     const heights = styles.map(({ height }) => height);
@@ -210,6 +213,7 @@ export function schedulePanel(
   function describe(time: number, y: number, pixel: number) {
     const lane = lanes[Math.floor(y / LANE_HEIGHT)];
     if (!lane || time >= end) return [];
+    if (time < (schedule.begin ?? 0)) return [lane.name, "Not kept"];
     const exactly = (instant: number) => fineInstant(clock, instant, NANOSECOND);
     const row = lane.rows[firstAfter(lane.intervals, time - pixel / 2)];
     const isNear = (mark: MarkRow) => Math.abs(mark.time - time) <= NEAR * pixel;

@@ -102,12 +102,10 @@ export function signalPanel(traces: Trace[], entries: LegendEntry[], clock: Cloc
     const ticks = valueTicks(range, display, frame.height * 2.6);
     const x = linearScale(frame.range, [0, frame.width]);
     const y = linearScale(range, [frame.height, 0]);
-    const context = beginPanel(
-      canvas,
-      frame,
-      frame.height,
+    const context = beginPanel(canvas, frame, frame.height, [
+      Math.max(...traces.map(({ strand }) => strand.begin ?? -Infinity)),
       Math.max(...traces.map(({ strand }) => strand.end)),
-    );
+    ]);
     for (const { value } of ticks) {
       context.fillStyle = colour(value ? "line" : "starved");
       context.fillRect(0, Math.floor(y(value)), frame.width, 1);

@@ -38,6 +38,7 @@ export const NODE_WIDTH = 108;
 
 const MARGIN = 22;
 const LANE = NODE_HEIGHT / 2 + 24;
+const BAY = 30;
 const CLEARANCE = 40;
 const MOST_AISLES = 2000;
 const BESIDE = NODE_WIDTH + 22;
@@ -130,7 +131,9 @@ function aislesOf({ stops, links }: Plant, centres: (Point | undefined)[]): stri
   const ways = carried.flatMap(([first, carrier]) =>
     links.flatMap(([from, last]) => {
       const [here, there] = [centres[first], centres[last]];
-      return from === carrier && here && there ? `M${aisleBetween(here, there).join("L")}` : [];
+      if (from !== carrier || !here || !there) return [];
+      const bays = [here, there].map(([x, y]) => `M${x - BAY} ${y + LANE}h${2 * BAY}`);
+      return `M${aisleBetween(here, there).join("L")}${bays.join("")}`;
     }),
   );
   return ways.slice(0, MOST_AISLES).join("");

@@ -1,7 +1,7 @@
 // One station's box: the states of its units, or how full it is.
 import type { State } from "../../data";
-import { setText, svg } from "../../dom";
-import { groupBy } from "../../numbers";
+import { setAttributes, setText, svg } from "../../dom";
+import { clamp, groupBy } from "../../numbers";
 import { numberText } from "../../quantities";
 import { NODE_HEIGHT } from "../../views/flow-layout";
 import { stateWords } from "../../views/states";
@@ -38,22 +38,35 @@ function unitsCaption(units: UnitState[], state: State): string {
   return [shortWords[state], product].filter(Boolean).join(": ");
 }
 
-function slots(kinds: string[]): SVGElement[] {
+type Slot = [kind: string, x: number, width: number];
+
+function slots(kinds: string[]): Slot[] {
   const gap = kinds.length > MOST_SLOTS ? 0 : 2;
   const pitch = (ROOM + gap) / kinds.length;
-  return kinds.map((kind, i) =>
-    svg("rect", { class: kind, x: PADDING + i * pitch, width: pitch - gap, height: 6, rx: gap }),
-  );
+  return kinds.map((kind, i) => [kind, i * pitch, pitch - gap]);
+}
+
+/** Only what differs is touched: a large plant changes hundreds of slots a second. */
+function showSlots(gauge: SVGElement, wanted: Slot[]): void {
+  if (gauge.childElementCount !== wanted.length) {
+    const rx = wanted.length > MOST_SLOTS ? 0 : 1.5;
+    gauge.replaceChildren(...wanted.map(([, x]) => svg("rect", { x: PADDING + x, height: 6, rx })));
+  }
+  wanted.forEach(([kind, , width], i) => {
+    setAttributes(gauge.children[i] as Element, { class: kind, width });
+  });
 }
 
 /** A slot for each place of a small queue. Others fill a bar, against the most that they have held. */
-function filling(level: number, places: number, peak: number): SVGElement[] {
+function filling(level: number, places: number, peak: number): Slot[] {
   if (places > 0 && places <= MOST_SLOTS)
     return slots(Array.from({ length: places }, (_, i) => (i < level ? "full" : "free")));
   const whole = places > 0 ? places : Math.max(peak, 10);
-  const bar = (kind: string, width: number) =>
-    svg("rect", { class: kind, x: PADDING, width, height: 6, rx: 2 });
-  return [bar("free", ROOM), bar("full", ROOM * Math.min(1, Math.max(0, level) / whole))];
+  const full = ROOM * clamp(level / whole, 0, 1);
+  return [
+    ["free", 0, ROOM],
+    ["full", 0, full],
+  ];
 }
 
 export function factsOf(session: Session, works: Works, station: Station) {
@@ -96,10 +109,11 @@ export function stationBox(session: Session, works: Works, stop: Stop, [x, y]: P
     caption,
     gauge,
   );
+  const captionFont = font(11);
   const say = (text: string, kind: string) => {
-    setText(caption, shortened(text, font(11), ROOM + PADDING));
-    element.setAttribute("aria-label", `${name}: ${text}`);
-    element.setAttribute("class", `node ${kind}${session.selection === name ? " picked" : ""}`);
+    setText(caption, shortened(text, captionFont, ROOM + PADDING));
+    const picked = session.selection === name ? " picked" : "";
+    setAttributes(element, { "aria-label": `${name}: ${text}`, class: `node ${kind}${picked}` });
   };
   if (!station) {
     say(ownName(name), "signpost");
@@ -114,8 +128,10 @@ export function stationBox(session: Session, works: Works, stop: Stop, [x, y]: P
     const state = chiefState(units);
     const word = works.gaugeOf(station)?.word;
     if (state) {
-      say(unitsCaption(units, state), `machine ${state}`);
-      gauge.replaceChildren(...slots(units.map((unit) => unit.state)));
+      const text =
+        level === undefined ? unitsCaption(units, state) : `${numberText(level, 2)} ${word}`;
+      say(text, `machine ${state}`);
+      showSlots(gauge, slots(units.map((unit) => unit.state)));
     } else if (level === undefined) {
       say(type, "station");
       gauge.replaceChildren();
@@ -128,12 +144,12 @@ export function stationBox(session: Session, works: Works, stop: Stop, [x, y]: P
           ? "waiting"
           : word;
       say(
-        `${numberText(level)} ${words}`,
+        `${numberText(level, 2)} ${words}`,
         limited && level >= places ? "station filled" : "station",
       );
       peak = Math.max(peak, level);
       if (works.gaugeOf(station)?.fills)
-        gauge.replaceChildren(...filling(level, limited ? places : 0, peak));
+        showSlots(gauge, filling(level, limited ? places : 0, peak));
     }
   });
 
@@ -141,7 +157,11 @@ export function stationBox(session: Session, works: Works, stop: Stop, [x, y]: P
     if (!station) return;
     units = works.statesAt(station, time);
     level = works.levelAt(station, time);
-    paint(session.selection === name, level, ...units);
+    paint(
+      session.selection === name,
+      level,
+      ...units.flatMap(({ state, product }) => [state, product]),
+    );
   }
 
   return { element, draw };

@@ -1,5 +1,5 @@
 // What moves: parts between stations, forklifts on the floor, and trucks on their roads.
-import { setText, svg } from "../../dom";
+import { setAttributes, setText, svg } from "../../dom";
 import { clamp, sum } from "../../numbers";
 import { numberText } from "../../quantities";
 import { stateWords } from "../../views/states";
@@ -13,8 +13,8 @@ import type { Station, Trip, UnitState, Works } from "./works";
 
 /** A part moves in no time, so it is shown on its way for so many milliseconds. */
 const CROSSING = 600;
-const LEAST_HEADWAY = 90;
-const MOST_AT_ONCE = 300;
+const LEAST_HEADWAY = 180;
+const MOST_AT_ONCE = 80;
 
 const MOST_VEHICLES = 24;
 
@@ -105,14 +105,13 @@ function vehicles(session: Session, works: Works, station: Station, locate: Wher
         const [[x, y], left] = locate(unit, trip, time);
         const pieces = unit.state === "busy" || unit.state === "blocked" ? (trip?.pieces ?? 0) : 0;
         const cargo = pieces ? `, with ${numberText(pieces)}` : "";
-        whole.setAttribute("transform", `translate(${x.toFixed(1)} ${y.toFixed(1)})`);
-        whole.setAttribute("class", `vehicle ${unit.state}${pieces ? " loaded" : ""}`);
-        whole.setAttribute(
-          "aria-label",
-          `${station.component} ${i + 1}: ${stateWords[unit.state]}${cargo}`,
-        );
-        body.setAttribute("transform", left ? "scale(-1 1)" : "");
-        load.setAttribute("x", left ? "7.5" : "-7.5");
+        setAttributes(whole, {
+          transform: `translate(${x.toFixed(1)} ${y.toFixed(1)})`,
+          class: `vehicle ${unit.state}${pieces ? " loaded" : ""}`,
+          "aria-label": `${station.component} ${i + 1}: ${stateWords[unit.state]}${cargo}`,
+        });
+        setAttributes(body, { transform: left ? "scale(-1 1)" : "" });
+        setAttributes(load, { x: left ? 7.5 : -7.5 });
         setText(load, pieces ? numberText(pieces) : "");
       });
   }
@@ -151,7 +150,7 @@ export function forklifts(
     const way = aisleBetween(at(trip?.origin) ?? there, there);
     const share = trip ? progressOf(trip, time) : 1;
     const [[x, y], left] = along(way, share);
-    const parking = (Math.max(0, Math.abs(2 * share - 1) - 0.8) / 0.2) * 36 * (unit % 3);
+    const parking = (Math.max(0, Math.abs(2 * share - 1) - 0.8) / 0.2) * (18 - 36 * (unit % 3));
     return [[x + parking, y + 2], left];
   });
 }

@@ -1,6 +1,6 @@
 // The factory: a flow diagram or a floor plan for each plant.
 import { html, setChildren, svg } from "../../dom";
-import { groupBy, roundStep, sum } from "../../numbers";
+import { groupBy, roundStep, sum, unique } from "../../numbers";
 import { countText, quantityText } from "../../quantities";
 import { arrowMarker, edgeElement } from "../../views/flow";
 import type { Link } from "../../views/flow-links";
@@ -30,17 +30,37 @@ const LEAST_SCALE = 0.6;
 /** Pixels that a plant's frame and title take. */
 const FRAME = 46;
 
+/** In milliseconds. */
+const REST_A_PIECE = 0.5;
+
 function edgesOf({ model }: Session, works: Works): Edge[] {
   const all = [...model.edges.all.filter(({ flow }) => flow), ...works.deliveries.values()];
   return [...new Map(all.map((edge) => [`${edge.from} ${edge.to}`, edge])).values()];
 }
 
+/** Of a plant that is too large, those nearest to its sources. */
+function firstStations({ model }: Session, stations: Station[]): Station[] {
+  if (stations.length <= MOST_STATIONS) return stations;
+  const named = new Map(stations.map((station) => [groupName(station.component), station]));
+  const ways = groupBy(model.edges.all, ({ from }) => from);
+  const reached = new Set(
+    stations.filter(({ role }) => role === "source").slice(0, MOST_STATIONS / 4),
+  );
+  for (const { component } of reached) {
+    const next = (ways.get(groupName(component)) ?? []).flatMap(({ to }) => named.get(to) ?? []);
+    for (const station of next) reached.add(station);
+  }
+  return unique([...reached, ...stations]).slice(0, MOST_STATIONS);
+}
+
 function plantOf(session: Session, works: Works, name: string, stations: Station[]): Plant {
   const isFleet = ({ component }: Station) =>
     session.model.components.get(groupName(component))?.type === "fleet";
-  const stops: Stop[] = stations
-    .slice(0, MOST_STATIONS)
-    .map((station) => ({ name: station.component, station, fleet: isFleet(station) }));
+  const stops: Stop[] = firstStations(session, stations).map((station) => ({
+    name: station.component,
+    station,
+    fleet: isFleet(station),
+  }));
   const places = new Map(stops.map((stop, i) => [stop.name, i]));
   const inside = (component: string) => entityOf(component) === groupName(name);
   const placeOf = (component: string, way: "from" | "to") => {
@@ -205,7 +225,7 @@ function create(session: Session) {
     remarks = [
       omitted > 0 ? `${countText(omitted, "more station")} can be found by name.` : "",
       !session.stored && plants.some(({ name }) => name !== groupName(name))
-        ? "Counts are those of the whole group."
+        ? "Counts are pooled over the group, as its metrics are."
         : "",
     ];
   });
@@ -223,6 +243,7 @@ function create(session: Session) {
     );
   });
 
+  let drawnAt = -Infinity;
   let edges = 0;
   const countEdges = whenChanged(() => {
     edges = edgesOf(session, works).length;
@@ -234,8 +255,11 @@ function create(session: Session) {
     const model = [count, works.areas.all.length, edges];
     offerChoices(...model);
     showKey(works.products.length, works.keptUntil, ...remarks);
-    if (count) build(...model, box.offsetWidth, innerHeight, ...Object.values(shown));
+    if (count) build(...model, box.offsetWidth, box.offsetHeight, ...Object.values(shown));
     box.classList.toggle("stale", time > works.keptUntil);
+    // The browser's own work grows with the stations, so a large plant is drawn less often.
+    if (performance.now() < drawnAt + pieces.length * REST_A_PIECE) return session.redraw();
+    drawnAt = performance.now();
     for (const piece of pieces) piece.draw(time);
   }
 

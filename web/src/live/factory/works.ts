@@ -44,6 +44,7 @@ interface HistoryRow extends Timed {
   event: string;
 }
 
+type Count = Timed & { inside: number; entered: number };
 type Sample = Timed & { name: string; value: number | null };
 
 /** Of a run: enough for the time on show, which is a moment behind. */
@@ -85,9 +86,10 @@ export class Works {
   readonly #samples: Strands<Sample>;
 
   /** A result has few samples, so its parts are counted along their history. */
-  readonly #counts = new Strands<Sample>(({ name }) => name, ALL_ROWS);
+  readonly #counts = new Strands<Count>(({ component }) => component, ALL_ROWS);
   readonly #coverage = new Latest<{ table: string; until: number | null }>(({ table }) => table);
 
+  readonly #gauges = new WeakMap<Station, Gauge | undefined>();
   readonly #whereabouts = new Map<string, string>();
   #passages: Passage[] = [];
   readonly #products = new Map<string, number>();
@@ -142,7 +144,12 @@ export class Works {
   }
 
   /** With the metric's full name. */
-  gaugeOf({ component }: Station): Gauge | undefined {
+  gaugeOf(station: Station): Gauge | undefined {
+    if (!this.#gauges.has(station)) this.#gauges.set(station, this.#findGauge(station));
+    return this.#gauges.get(station);
+  }
+
+  #findGauge({ component }: Station): Gauge | undefined {
     const { model, stored } = this.session;
     const named = ({ metric }: Gauge) => `${groupName(component)}.${metric}`;
     const gauge = gauges.find((one) => model.metrics.get(named(one)));
@@ -155,7 +162,7 @@ export class Works {
     const gauge = this.gaugeOf(station);
     if (!gauge) return undefined;
     if (this.session.stored && gauge.counted && time <= this.keptUntil)
-      return this.#counts.at(station.component, time)?.value ?? 0;
+      return this.#counts.at(station.component, time)?.[gauge.fills ? "inside" : "entered"] ?? 0;
     const { metric } = gauge;
     return (this.#samples.at(metric, time) ?? this.#samples.rowsOf(metric)[0])?.value ?? undefined;
   }
@@ -166,12 +173,12 @@ export class Works {
     return this.#passages.slice(Math.max(after(from), after(to) - most), after(to));
   }
 
-  /** Sources and exits count all that they have had. */
   #count(name: string, time: number, change: number): void {
-    const role = this.stations.get(name)?.role;
-    if (!this.session.stored || (change < 0 && (role === "source" || role === "exit"))) return;
-    const value = (this.#counts.rowsOf(name).at(-1)?.value ?? 0) + change;
-    this.#counts.add([{ time, component: name, name, value }]);
+    if (!this.session.stored) return;
+    const { inside = 0, entered = 0 } = this.#counts.rowsOf(name).at(-1) ?? {};
+    this.#counts.add([
+      { time, component: name, inside: inside + change, entered: entered + Math.max(change, 0) },
+    ]);
   }
 
   #trace(rows: HistoryRow[]): void {
@@ -186,7 +193,7 @@ export class Works {
       if (!arrives) continue;
       this.#whereabouts.set(key, to);
       this.#count(to, time, 1);
-      if (from && this.stations.get(from)?.role === "carrier")
+      if (from && this.session.model.components.get(groupName(from))?.type === "carrier")
         this.deliveries.set(`${from} ${to}`, {
           from: groupName(from),
           to: groupName(to),

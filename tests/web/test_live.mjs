@@ -1,0 +1,292 @@
+// The live page's views and commands, against runs whose course can be worked out on paper.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import {
+  assertFits,
+  HOSTILE,
+  program,
+  root,
+  run,
+  runTests,
+  scratch,
+  tooltipAt,
+} from "./support.mjs";
+import { answers, give, press, restsAt, runTo, serve, shows, start, steer } from "./watch.mjs";
+
+const fixture = (name) => join(root, "tests/web/fixtures", name);
+const cell = join(scratch, "cell.yaml");
+const ramp = fixture("ramp.yaml");
+const named = `name: ${JSON.stringify(HOSTILE)}`;
+writeFileSync(
+  cell,
+  readFileSync(fixture("cell.yaml"), "utf8").replace("name: Cell", () => named),
+);
+
+const station = (page, name) => page.getByRole("button", { name, exact: true });
+const mean = ({ metrics }, name) => metrics[name].mean;
+
+const slideTo = (page, seconds) => page.getByLabel("Time", { exact: true }).fill(String(seconds));
+
+function assertReplays(scenario, { json, out }, ...options) {
+  assert.equal(run(scenario, "--replay", out, ...options).json.digest, json.digest);
+}
+
+/** How far along its road the truck is. */
+async function wayOfTruck(page) {
+  const road = await page.locator(".road > rect").getAttribute("width");
+  const [, x] = (await page.locator(".road .vehicle").getAttribute("transform")).split(/[( ]/);
+  return (x - 34) / (road - 60);
+}
+
+/** What the chart says at that share of its width. */
+async function readOff(canvas, share, y = 10) {
+  const { width } = await canvas.boundingBox();
+  return tooltipAt(canvas, { x: share * width, y });
+}
+
+const tableOf = (page, name) =>
+  page
+    .getByRole("group", { name })
+    .evaluate((box) =>
+      [...box.querySelectorAll("tbody tr")].map((row) =>
+        [...row.cells].map((one) => one.textContent),
+      ),
+    );
+
+let broken;
+
+await runTests({
+  async "the bar steps, paces and pauses, and leaves the digest alone"() {
+    const { json } = await steer(cell, [], async (page) => {
+      assert.equal(await page.locator("h1").textContent(), HOSTILE);
+      await shows(page, ".floor text", "<img src=x onerror=alert(1)>");
+      await page.getByLabel("Length of a step").selectOption("10 min");
+      await press(page, "Step");
+      await restsAt(page, "06:10");
+      await station(page, "mill: Busy: bolt").waitFor();
+      await page.getByLabel("Length of a step").selectOption("next event");
+      await page.locator("h1").click();
+      await page.keyboard.press(".");
+      await restsAt(page, "06:14");
+      await station(page, "forklift 1: Busy, with 1").waitFor();
+
+      await page.getByLabel("Pause at", { exact: true }).fill("05 kg");
+      await press(page, "Set");
+      await shows(page, ".notice.fails", /time/);
+      await page.getByLabel("Pause at", { exact: true }).fill("2027-03-01 06:20");
+      await press(page, "Set");
+      await press(page, "Cancel the pause at Mon 1 Mar 2027, 06:20");
+      await page.locator(".pauses li").waitFor({ state: "detached" });
+
+      // The third part is at the dock at 06:38.
+      await runTo(page, "06:43", "06:43");
+      await station(page, "truck 1: Busy, with 3").waitFor();
+      await page.waitForFunction(() => !document.querySelector(".moving circle"));
+      assert.ok(Math.abs((await wayOfTruck(page)) - 0.5) < 0.01);
+
+      await page.getByLabel("Speed").selectOption("5 min a second");
+      await page.locator("h1").click();
+      await page.keyboard.press("Space");
+      await page.locator(".moving circle").first().waitFor({ state: "attached" });
+      await press(page, "Pause");
+      await shows(page, ".state", "Paused");
+      await page.getByLabel("Speed").selectOption("Full speed");
+    });
+    assert.equal(json.digest, run(cell).json.digest);
+  },
+
+  async "a machine is broken and repaired, and the log repeats it"() {
+    broken = await steer(cell, [], async (page) => {
+      await runTo(page, "07:07", "07:07");
+      await station(page, "mill: Idle").press("Enter");
+      await answers(page, "finished", "6");
+      assert.match(await give(page, "mill.break", { for: "soon" }), /soon/);
+      await page.keyboard.press("Escape");
+      await station(page, "mill: Idle").click();
+      assert.equal(await give(page, "mill.break"), "Given for Mon 1 Mar 2027, 07:07.");
+      await runTo(page, "07:57", "07:57");
+      await answers(page, "down", "1");
+      await station(page, "line: 5 of 8").waitFor();
+
+      await page.evaluate(() => window.sockets.at(-1).close());
+      await page.waitForFunction(() => window.sockets.length > 1);
+      await restsAt(page, "07:57");
+      await page.reload();
+      await station(page, "line: 5 of 8").click();
+      await answers(page, "length", "5");
+      await page.getByRole("combobox", { name: "Show" }).selectOption("Flow diagram");
+      await station(page, "done: 6 done").waitFor();
+
+      await station(page, "mill: Down").click();
+      await give(page, "mill.repair");
+      await page.getByLabel("When").fill("12:05");
+      await give(page, "mill.break", { for: "10 min" });
+      await shows(page, ".log li", /12:05mill.break for: 10 min/);
+      assert.equal(await page.locator(".log li").count(), 3);
+      for (const width of [1024, 1920, 1366]) {
+        await page.setViewportSize({ width, height: 768 });
+        await assertFits(page);
+      }
+    });
+    assert.ok(Math.abs(mean(broken.json, "mill.down") - 0.1) < 1e-9);
+    assert.equal(mean(broken.json, "mill.failed"), 2);
+    assertReplays(cell, broken);
+  },
+
+  async "the slider takes a result's factory back and forth, and the report is a click away"() {
+    await serve(["view", broken.out], async (page) => {
+      await station(page, "line: 0 of 8").waitFor();
+      await slideTo(page, 115 * 60);
+      await station(page, "line: 5 of 8").waitFor();
+      await station(page, "mill: Down").click();
+      await answers(page, "down", "1");
+      await slideTo(page, 40.5 * 60);
+      await station(page, "truck 1: Busy, with 3").waitFor();
+      assert.ok(Math.abs((await wayOfTruck(page)) - 0.25) < 0.01);
+      await press(page, "Play");
+      await station(page, "door: 5 released").waitFor();
+      await page.getByRole("link", { name: "Report" }).click();
+      await shows(page, "#run", broken.json.digest);
+    });
+  },
+
+  async "signals and the schedule scroll, and a processor obeys"() {
+    const steered = await steer(ramp, ["--speed", "0.01"], async (page) => {
+      await runTo(page, "5 ms", "0.005 s");
+      await page.getByLabel("Length of a step").selectOption("1 s");
+      await press(page, "Step");
+      await restsAt(page, "1.005 s");
+      await shows(page, ".ruler output", "925 ms to 1.005 s");
+      const [, held] = await readOff(page.getByRole("img", { name: /^cpu.u/ }), 0.5);
+      assert.equal(held, "cpu.u: 1.92");
+      const schedule = page.getByRole("img", { name: /^Schedule of cpu/ });
+      assert.deepEqual((await readOff(schedule, 26 / 80)).slice(0, 2), [
+        "beat",
+        "Running for 2 ms",
+      ]);
+
+      await press(page, "cpu");
+      await answers(page, "beat · jobs", "101");
+      assert.match(await give(page, "cpu.create_job", { task: "extar" }), /extra/);
+      await page.keyboard.press("Escape");
+      await press(page, "cpu");
+      await give(page, "cpu.create_job", { task: "extra" });
+      for (const [command, time] of Object.entries({
+        switch_off: "3.005 s",
+        switch_on: "4.005 s",
+      })) {
+        await page.getByLabel("When").fill(time);
+        await give(page, `cpu.${command}`);
+      }
+
+      // More intervals than the page keeps: the oldest go.
+      await page.getByLabel("Length of a step").selectOption("1 min");
+      await press(page, "Step");
+      await restsAt(page, "61.005 s");
+      await shows(page, ".ruler output", "60.925 s to 61.005 s");
+      await press(page, "Show all");
+      await shows(page, ".ruler output", "0 s to 61");
+      assert.deepEqual(await readOff(schedule, 0.02), ["beat", "Not kept"]);
+      await page.getByLabel("Speed").selectOption("Full speed");
+    });
+    assert.equal(mean(steered.json, "cpu.extra.jobs"), 1);
+    assert.equal(mean(steered.json, "cpu.beat.jobs"), 9900);
+    assertReplays(ramp, steered);
+    await serve(["view", steered.out], async (page) => {
+      await page.locator(".panel").first().waitFor();
+      await slideTo(page, 25);
+      await shows(page, ".clock", "25.000 s");
+      const [now, chart] = await Promise.all(
+        [".now", ".panel canvas"].map((one) => page.locator(one).first().boundingBox()),
+      );
+      assert.ok(Math.abs((now.x - chart.x) / chart.width - 0.25) < 0.01);
+    });
+  },
+
+  async "a node on the plane is picked and switched off"() {
+    const scenario = join(root, "examples/aodv/aodv.yaml");
+    const steered = await steer(scenario, ["--replications", "1"], async (page) => {
+      // It has left (5, 5) at 3 s, at 2 m/s, and the plane reaches from (-15, -10) to (15, 10).
+      await runTo(page, "5 s", "5.000 s");
+      const canvas = page.locator(".plane canvas");
+      const { width, height } = await canvas.boundingBox();
+      const scale = Math.min((width - 88) / 31.5, (height - 88) / 21.5);
+      const position = { x: width / 2 + 5 * scale, y: height / 2 - 9 * scale };
+      assert.deepEqual((await tooltipAt(canvas, position)).slice(0, 2), ["radio5", "At 5 m, 9 m"]);
+      await canvas.click({ position });
+      await answers(page, "power", "on");
+      await give(page, "radio5.switch_off");
+      await runTo(page, "5.2 s", "5.200 s");
+      await answers(page, "power", "off");
+      await shows(page, ".plane .legend", "Off");
+      await give(page, "radio5.set_power", { power: "1 W" });
+      await page.getByLabel("When").fill("20 s");
+      await give(page, "radio5.switch_on");
+    });
+    // Of the messages that go every half second from 0, those up to 5 s at most.
+    assert.ok([10, 11].includes(mean(steered.json, "router5.forwarded")));
+    assertReplays(scenario, steered, "--replications", "1");
+    await serve(["view", steered.out], async (page) => {
+      await page.locator(".plane canvas").waitFor();
+      await slideTo(page, 0);
+      await shows(page, ".plane .legend", "Next hop");
+    });
+  },
+
+  async "the engine's counts are the result's, by worker, and a run can be ended"() {
+    const scenario = join(root, "examples/phold/phold.yaml");
+    const options = ["--workers", "2", "--sync", "time-warp", "--set", "entities=16"];
+    let rows;
+    const body = async (page) => {
+      await runTo(page, "10 s", "10");
+      await shows(page, ".tiles > div", /^GVT10 s/);
+      await shows(page, ".tiles > div", "time-warp2 workers");
+      await shows(page, ".tiles > div", /^Events a second0/);
+      rows = await tableOf(page, "workers");
+    };
+    const { json } = await steer(scenario, options, body, (page) => press(page, "End run"));
+    const committed = rows.map((row) => Number(row[3].replaceAll(",", "")));
+    assert.equal(committed[0] + committed[1], json.events);
+    assert.equal(json.events, run(scenario, ...options, "--until", "10 s").json.events);
+  },
+
+  async "a federation shows who holds time back, and its objects' values"() {
+    const ferry = join(scratch, "ferry");
+    const libraries = dirname(program);
+    execFileSync("cc", [
+      fixture("ferry.c"),
+      `-I${root}/include`,
+      `-L${libraries}`,
+      `-Wl,-rpath,${libraries}`,
+      "-lorrery-hla",
+      "-o",
+      ferry,
+    ]);
+    const rti = start(program, ["rti", "--listen", "127.0.0.1:0"], /127.0.0.1:\d+(?=\D)/);
+    const address = await rti.address;
+    const ferries = [];
+    await serve(["view", "--rti", address], async (page) => {
+      await shows(page, ".sheet", "not there yet");
+      for (const name of ["north", "south"]) {
+        ferries.push(start(ferry, [name, address, fixture("harbour.xml")]));
+        await shows(page, "tr", new RegExp(`^${name}ferryregulating, constrained`));
+      }
+      ferries[0].child.stdin.write(`9 ${HOSTILE}\n`);
+      ferries[1].child.stdin.write("4 Borealis\n");
+      await shows(page, "tr", /^southferryregulating, constrained420Holds time back$/);
+      await shows(page, "tr", /^north.*Waits for a grant$/);
+      await shows(page, "tr", /^Ferry(publishessubscribes){2}$/);
+      await shows(page, "tr", /^Hailsouth.*Words Borealis$/);
+      await page.locator("tr", { hasText: "Ferrynorth" }).getByRole("button").click();
+      await answers(page, "Position.X", "9");
+      assert.equal(await page.locator('dt:text-is("Name") + dd').textContent(), HOSTILE);
+      for (const { child } of ferries) child.stdin.end();
+      await shows(page, ".sheet", "All federates have left");
+      assert.deepEqual(await tableOf(page, "members"), []);
+    }).finally(() => {
+      for (const { child } of [...ferries, rti]) child.kill();
+    });
+  },
+});
