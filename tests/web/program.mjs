@@ -14,7 +14,7 @@ process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
 /** Starts a program, and calls `body` once all that it has printed matches `ready`. The program
  * does not outlive that call. `ended` gives its exit status and output. */
 export async function withProgram([command, ...words], ready, body) {
-  const child = spawn(command, words, { cwd: root, stdio: ["ignore", "pipe", "pipe"] });
+  const child = spawn(command, words, { cwd: root });
   const printed = { stdout: "", stderr: "" };
   const ended = once(child, "close").then(([status]) => ({ status, ...printed }));
   const begun = new Promise((resolve, reject) => {

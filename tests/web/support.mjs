@@ -12,7 +12,7 @@ export { program, root, scratch };
 
 const { chromium } = createRequire(join(root, "web/"))("playwright-core");
 const executablePath = execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
-export const browser = await chromium.launch({
+const browser = await chromium.launch({
   executablePath,
   args: ["--disable-gpu", "--disable-quic"],
 });

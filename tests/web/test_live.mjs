@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { withProgram } from "./program.mjs";
 import {
   assertFits,
   HOSTILE,
@@ -13,7 +14,7 @@ import {
   scratch,
   tooltipAt,
 } from "./support.mjs";
-import { answers, give, press, restsAt, runTo, serve, shows, start, steer } from "./watch.mjs";
+import { answers, give, press, restsAt, runTo, shows, steer, watch } from "./watch.mjs";
 
 const fixture = (name) => join(root, "tests/web/fixtures", name);
 const cell = join(scratch, "cell.yaml");
@@ -54,6 +55,33 @@ const tableOf = (page, name) =>
         [...row.cells].map((one) => one.textContent),
       ),
     );
+
+/** Radio 5 leaves (5, 5) at 3 s, at 2 m/s. What is known of the plane is from (-15, -10) to (15, top). */
+async function findRadio(page, y, top) {
+  const canvas = page.locator(".plane canvas");
+  const { width, height } = await canvas.boundingBox();
+  const scale = Math.min((width - 88) / 31.5, (height - 88) / (top + 11.5));
+  const position = { x: width / 2 + 5 * scale, y: height / 2 - (y - (top - 10) / 2) * scale };
+  const [name, place] = await tooltipAt(canvas, position);
+  assert.deepEqual([name, place], ["radio5", `At 5 m, ${y} m`]);
+  return position;
+}
+
+/** North asks for 9 and south for 4, so with a lookahead of 2 only south gets there. */
+async function checkHarbour(page, north, south) {
+  await shows(page, "tr", /^Ferry(publishessubscribes){2}$/);
+  north.write(`9 ${HOSTILE}\n`);
+  south.write("4 Borealis\n");
+  await shows(page, "tr", /^southferryregulating, constrained420Holds time back$/);
+  await shows(page, "tr", /^north.*Waits for a grant$/);
+  await shows(page, "tr", /^Hailsouth.*Words Borealis$/);
+  await page.locator("tr", { hasText: "Ferrynorth" }).getByRole("button").click();
+  await answers(page, "Position.X", "9");
+  assert.equal(await page.locator('dt:text-is("Name") + dd').textContent(), HOSTILE);
+  for (const input of [north, south]) input.end();
+  await shows(page, ".sheet", "All federates have left");
+  assert.deepEqual(await tableOf(page, "members"), []);
+}
 
 let broken;
 
@@ -110,9 +138,17 @@ await runTests({
       await answers(page, "down", "1");
       await station(page, "line: 5 of 8").waitFor();
 
-      await page.evaluate(() => window.sockets.at(-1).close());
-      await page.waitForFunction(() => window.sockets.length > 1);
-      await restsAt(page, "07:57");
+      const again = page.waitForEvent("websocket");
+      await page.evaluate(() => {
+        const { send } = WebSocket.prototype;
+        WebSocket.prototype.send = function () {
+          WebSocket.prototype.send = send;
+          this.close();
+        };
+      });
+      await station(page, "line: 5 of 8").click();
+      await again;
+      await answers(page, "length", "5");
       await page.reload();
       await station(page, "line: 5 of 8").click();
       await answers(page, "length", "5");
@@ -135,8 +171,20 @@ await runTests({
     assertReplays(cell, broken);
   },
 
+  async "a run that is too fast says so, and is shown exactly once it is paused"() {
+    await watch(["run", cell, "--live", "--json", "--until", "100000 d"], async (page) => {
+      await shows(page, ".tabs .hint:visible", "Too fast");
+      await page.getByRole("button", { name: /^door: [\d,]{5,} made$/ }).waitFor();
+      await press(page, "Pause");
+      await shows(page, ".state", "Paused");
+      const [, date] = (await page.locator(".clock").textContent()).split(/^\w+ /);
+      const made = Math.floor((Date.parse(`${date} UTC`) - Date.UTC(2027, 2, 1, 6)) / 600000);
+      await station(page, `door: ${made.toLocaleString("en")} made`).waitFor();
+    });
+  },
+
   async "the slider takes a result's factory back and forth, and the report is a click away"() {
-    await serve(["view", broken.out], async (page) => {
+    await watch(["view", broken.out], async (page, { address, faults }) => {
       await station(page, "line: 0 of 8").waitFor();
       await slideTo(page, 115 * 60);
       await station(page, "line: 5 of 8").waitFor();
@@ -145,10 +193,12 @@ await runTests({
       await slideTo(page, 40.5 * 60);
       await station(page, "truck 1: Busy, with 3").waitFor();
       assert.ok(Math.abs((await wayOfTruck(page)) - 0.25) < 0.01);
+      await page.getByLabel("Speed").selectOption("15 min a second");
       await press(page, "Play");
-      await station(page, "door: 5 released").waitFor();
+      await page.getByRole("button", { name: /^door: ([5-9]|\d\d) released$/ }).waitFor();
       await page.getByRole("link", { name: "Report" }).click();
       await shows(page, "#run", broken.json.digest);
+      assert.deepEqual(faults.splice(0), [`${address}report`]);
     });
   },
 
@@ -194,7 +244,7 @@ await runTests({
     assert.equal(mean(steered.json, "cpu.extra.jobs"), 1);
     assert.equal(mean(steered.json, "cpu.beat.jobs"), 9900);
     assertReplays(ramp, steered);
-    await serve(["view", steered.out], async (page) => {
+    await watch(["view", steered.out], async (page) => {
       await page.locator(".panel").first().waitFor();
       await slideTo(page, 25);
       await shows(page, ".clock", "25.000 s");
@@ -208,14 +258,8 @@ await runTests({
   async "a node on the plane is picked and switched off"() {
     const scenario = join(root, "examples/aodv/aodv.yaml");
     const steered = await steer(scenario, ["--replications", "1"], async (page) => {
-      // It has left (5, 5) at 3 s, at 2 m/s, and the plane reaches from (-15, -10) to (15, 10).
       await runTo(page, "5 s", "5.000 s");
-      const canvas = page.locator(".plane canvas");
-      const { width, height } = await canvas.boundingBox();
-      const scale = Math.min((width - 88) / 31.5, (height - 88) / 21.5);
-      const position = { x: width / 2 + 5 * scale, y: height / 2 - 9 * scale };
-      assert.deepEqual((await tooltipAt(canvas, position)).slice(0, 2), ["radio5", "At 5 m, 9 m"]);
-      await canvas.click({ position });
+      await page.locator(".plane canvas").click({ position: await findRadio(page, 9, 10) });
       await answers(page, "power", "on");
       await give(page, "radio5.switch_off");
       await runTo(page, "5.2 s", "5.200 s");
@@ -228,10 +272,11 @@ await runTests({
     // Of the messages that go every half second from 0, those up to 5 s at most.
     assert.ok([10, 11].includes(mean(steered.json, "router5.forwarded")));
     assertReplays(scenario, steered, "--replications", "1");
-    await serve(["view", steered.out], async (page) => {
+    await watch(["view", steered.out], async (page) => {
       await page.locator(".plane canvas").waitFor();
-      await slideTo(page, 0);
-      await shows(page, ".plane .legend", "Next hop");
+      await slideTo(page, 4);
+      await shows(page, ".clock", "4.000 s");
+      await findRadio(page, 7, 16);
     });
   },
 
@@ -246,7 +291,10 @@ await runTests({
       await shows(page, ".tiles > div", /^Events a second0/);
       rows = await tableOf(page, "workers");
     };
-    const { json } = await steer(scenario, options, body, (page) => press(page, "End run"));
+    const { json } = await steer(scenario, options, body, async (page) => {
+      await press(page, "End run");
+      await press(page, "End it now");
+    });
     const committed = rows.map((row) => Number(row[3].replaceAll(",", "")));
     assert.equal(committed[0] + committed[1], json.events);
     assert.equal(json.events, run(scenario, ...options, "--until", "10 s").json.events);
@@ -264,29 +312,20 @@ await runTests({
       "-o",
       ferry,
     ]);
-    const rti = start(program, ["rti", "--listen", "127.0.0.1:0"], /127.0.0.1:\d+(?=\D)/);
-    const address = await rti.address;
-    const ferries = [];
-    await serve(["view", "--rti", address], async (page) => {
-      await shows(page, ".sheet", "not there yet");
-      for (const name of ["north", "south"]) {
-        ferries.push(start(ferry, [name, address, fixture("harbour.xml")]));
-        await shows(page, "tr", new RegExp(`^${name}ferryregulating, constrained`));
-      }
-      ferries[0].child.stdin.write(`9 ${HOSTILE}\n`);
-      ferries[1].child.stdin.write("4 Borealis\n");
-      await shows(page, "tr", /^southferryregulating, constrained420Holds time back$/);
-      await shows(page, "tr", /^north.*Waits for a grant$/);
-      await shows(page, "tr", /^Ferry(publishessubscribes){2}$/);
-      await shows(page, "tr", /^Hailsouth.*Words Borealis$/);
-      await page.locator("tr", { hasText: "Ferrynorth" }).getByRole("button").click();
-      await answers(page, "Position.X", "9");
-      assert.equal(await page.locator('dt:text-is("Name") + dd').textContent(), HOSTILE);
-      for (const { child } of ferries) child.stdin.end();
-      await shows(page, ".sheet", "All federates have left");
-      assert.deepEqual(await tableOf(page, "members"), []);
-    }).finally(() => {
-      for (const { child } of [...ferries, rti]) child.kill();
-    });
+    await withProgram(
+      [program, "rti", "--listen", "127.0.0.1:0"],
+      /(127.0.0.1:\d+)\D/,
+      ({ match: [, address] }) =>
+        watch(["view", "--rti", address], async (page) => {
+          const sail = (name, body) =>
+            withProgram([ferry, name, address, fixture("harbour.xml")], /joined/, ({ child }) =>
+              body(child.stdin),
+            );
+          await shows(page, ".sheet", "not there yet");
+          await sail("north", (north) =>
+            sail("south", (south) => checkHarbour(page, north, south)),
+          );
+        }),
+    );
   },
 });

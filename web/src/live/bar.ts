@@ -65,6 +65,18 @@ function pauseForm(session: Session): HTMLElement {
   return form;
 }
 
+/** It asks to be pressed twice, since an end cannot be taken back. */
+function endButton(session: Session): HTMLElement {
+  const [first, second] = ["End run", "End it now"];
+  const element = button(first, () => {
+    if (element.textContent === second) session.send("stop");
+    element.textContent = element.textContent === first ? second : first;
+  });
+  element.title = "Ends the run at this time, with complete results";
+  element.onblur = () => setText(element, first);
+  return element;
+}
+
 function runControls(session: Session): Controls {
   const paused = () => session.status.get()?.state === "paused";
   let stride = 0;
@@ -81,9 +93,6 @@ function runControls(session: Session): Controls {
   );
   strides.select.ariaLabel = "Length of a step";
   const speeds = numberChoice(speedText, (factor) => session.send("speed", { factor }));
-  const stop = button("End run", () => {
-    if (confirm("End the run at this time, and write its results?")) session.send("stop");
-  });
   const pauses = html("ul", { class: "pauses", "aria-label": "Pauses" });
   const [done, marks] = [html("span", { class: "done" }), html("span")];
   const times = () => session.status.get()?.pauses ?? [];
@@ -106,7 +115,7 @@ function runControls(session: Session): Controls {
     labelled("Speed", speeds.select),
     pauseForm(session),
     pauses,
-    stop,
+    endButton(session),
   );
 
   function update() {

@@ -1,10 +1,11 @@
 // A federation: its members and their times, who subscribes to what, its objects and interactions.
+import { clockFor } from "../clock";
 import { type Child, html, percent, setChildren } from "../dom";
 import { extent, unique } from "../numbers";
 import { countText, NONE, numberText } from "../quantities";
-import { badge, button, figure, hint, tile } from "../widgets/parts";
+import { badge, button, choice, figure, hint, labelled, tile } from "../widgets/parts";
 import { collator, liveTable, scrollerOf } from "../widgets/table";
-import { Latest, logOf, whenChanged } from "./rows";
+import { Latest, whenChanged } from "./rows";
 import type { Session } from "./session";
 import type { ViewType } from "./view";
 
@@ -48,7 +49,6 @@ interface Totals {
 }
 
 const MOST_LISTED = 100;
-const MOST_INTERACTIONS = 12;
 const LONGEST_SUMMARY = 140;
 
 /** Milliseconds between two drawings: faster tables cannot be read. */
@@ -60,12 +60,44 @@ const remarks = {
   ended: "All federates have left.",
 };
 
+const sortOf = (row: Interaction) => `${row.class} ${row.federate}`;
 const leafOf = (name: string) => name.slice(name.lastIndexOf(".") + 1);
-const timeText = (time: number | null) => (time === null ? NONE : numberText(time, 9));
+
+/** HLA leaves the unit of logical time to the federation. In seconds, or 0 for the bare number. */
+const units = new Map([
+  ["unknown", 0],
+  ["1 ns", 1e-9],
+  ["1 µs", 1e-6],
+  ["1 ms", 1e-3],
+  ["1 s", 1],
+]);
+
+const elapsed = clockFor(null);
+
+function timeChoice(changed: () => void) {
+  let chosen = false;
+  const select = choice([...units.keys()], () => {
+    chosen = true;
+    changed();
+  });
+  function text(time: number | null): string {
+    const unit = units.get(select.value);
+    if (time === null) return NONE;
+    return unit
+      ? elapsed.instant(time * unit)
+      : time.toLocaleString("en", { maximumFractionDigits: 9 });
+  }
+  /** Orrery's own sites count ticks. */
+  function guess(members: Member[]) {
+    if (!chosen && members.some(({ type }) => type === "Orrery site")) select.value = "1 ns";
+  }
+  return { select, text, guess };
+}
 
 /** A record's fields and an array's items each get a line, such as "Position.X". */
 function flattened(value: unknown, path = ""): [string, string][] {
-  if (typeof value === "number") return [[path, numberText(value, 7)]];
+  if (typeof value === "number")
+    return [[path, Number.isInteger(value) ? String(value) : numberText(value, 7)]];
   if (value === null || typeof value !== "object") return [[path, String(value ?? NONE)]];
   if (Array.isArray(value) && value.every((item) => typeof item !== "object"))
     return [[path, value.flatMap((item) => flattened(item)[0]?.[1] ?? []).join(", ")]];
@@ -128,7 +160,7 @@ function declarations(members: Member[]): Child {
     html(
       "tr",
       {},
-      html("td", { title: name }, leafOf(name)),
+      html("td", {}, name.slice(name.indexOf(".") + 1)),
       members.map((member) => cell(member, name)),
     ),
   );
@@ -139,7 +171,7 @@ function create(session: Session) {
   const totals = new Latest<Totals>();
   const members = new Latest<Member>(({ name }) => name);
   const instances = new Latest<Instance>(({ name }) => name);
-  const interactions = logOf<Interaction>(MOST_INTERACTIONS);
+  const interactions = new Latest<Interaction>(sortOf, MOST_LISTED);
   for (const [name, rows] of Object.entries({
     federation: totals,
     members,
@@ -154,6 +186,7 @@ function create(session: Session) {
       ? [["class", object.class], ["federate", object.federate], ...flattened(object.values)]
       : [["object", "removed"]];
   };
+  const times = timeChoice(() => update());
   const memberTable = liveTable<Member>("members", ({ name }) => name, [
     { title: "Federate", cell: ({ name }) => html("strong", {}, name) },
     { title: "Type", cell: ({ type }) => type },
@@ -161,12 +194,12 @@ function create(session: Session) {
     {
       title: "Time",
       numeric: true,
-      cell: (one) => (timeRole(one) === NONE ? NONE : timeText(one.logical_time)),
+      cell: (one) => (timeRole(one) === NONE ? NONE : times.text(one.logical_time)),
     },
     {
       title: "Lookahead",
       numeric: true,
-      cell: (one) => (one.regulating ? timeText(one.lookahead) : NONE),
+      cell: (one) => (one.regulating ? times.text(one.lookahead) : NONE),
     },
     { title: "Time and lookahead", cell: (one) => timeBar(one, members.all) },
     { title: "Queued", numeric: true, cell: ({ waiting }) => numberText(waiting) },
@@ -187,10 +220,10 @@ function create(session: Session) {
     { title: "Updates", numeric: true, cell: ({ updates }) => numberText(updates) },
     { title: "Values", cell: ({ values }) => summary(values) },
   ]);
-  const interactionTable = liveTable<Interaction>("interactions", (row) => row, [
+  const interactionTable = liveTable<Interaction>("interactions", sortOf, [
     { title: "Interaction", cell: (row) => leafOf(row.class) },
     { title: "Federate", cell: ({ federate }) => federate },
-    { title: "Time", numeric: true, cell: (row) => timeText(row.logical_time) },
+    { title: "Time", numeric: true, cell: (row) => times.text(row.logical_time) },
     { title: "Values", cell: ({ values }) => summary(values) },
   ]);
   const search = html("input", {
@@ -200,6 +233,7 @@ function create(session: Session) {
   });
   const remark = html("p", { role: "status" });
   const [tiles, matrix, more] = [html("dl", { class: "tiles" }), html("div"), hint()];
+  const objectsFigure = figure("Objects", search, objectTable.element, more);
   const declare = whenChanged(() => setChildren(matrix, declarations(sorted(members.all))));
   const sorted = <Row extends { name: string }>(rows: Row[]) =>
     rows.sort((a, b) => collator.compare(a.name, b.name));
@@ -225,19 +259,25 @@ function create(session: Session) {
     );
     remark.textContent = remarks[totals.get()?.state ?? "joined"];
     remark.hidden = !remark.textContent;
+    times.guess(all);
     memberTable.show(all);
     declare(...all.flatMap((one) => [one.name, ...one.publishes, "", ...one.subscribes]));
     const words = search.value.toLowerCase();
     const found = instances.all.filter((one) =>
       `${one.name} ${one.class} ${one.federate}`.toLowerCase().includes(words),
     );
+    objectsFigure.hidden = !objects;
     objectTable.show(found.slice(0, MOST_LISTED));
     more.textContent =
       found.length > MOST_LISTED ? `${MOST_LISTED} of ${numberText(found.length)}` : "";
-    interactionTable.show(interactions.all.reverse());
+    interactionTable.show(interactions.all.sort((a, b) => collator.compare(sortOf(a), sortOf(b))));
   });
   const update = () =>
-    show(search.value, ...[totals, members, instances, interactions].map(({ version }) => version));
+    show(
+      search.value,
+      times.select.value,
+      ...[totals, members, instances, interactions].map(({ version }) => version),
+    );
   let timer = 0;
   const draw = () => {
     if (timer) return;
@@ -253,10 +293,14 @@ function create(session: Session) {
     { class: "sheet" },
     remark,
     tiles,
-    figure("Members", memberTable.element),
+    figure(
+      "Members",
+      memberTable.element,
+      html("div", { class: "toolbar" }, labelled("A unit of time is", times.select)),
+    ),
+    objectsFigure,
+    figure("Interactions, the latest of each class and sender", interactionTable.element),
     figure("Publications and subscriptions", matrix),
-    figure("Objects", search, objectTable.element, more),
-    figure("Latest interactions", interactionTable.element),
   );
   return { element, draw };
 }

@@ -147,7 +147,10 @@ export class Session implements Watch {
   /** The metrics whose signals should go into the table `samples`. */
   sample(metrics: string[]): void {
     this.#sampled = metrics;
-    if (this.steerable && metrics.length) this.send("sample", { metrics });
+    if (!this.steerable || !metrics.length) return;
+    this.feed.request("sample", { metrics }).catch((error: Error) => {
+      if (this.steerable) this.complain(error.message);
+    });
   }
 
   /** A server that has given its result has no more to say. */
@@ -157,17 +160,20 @@ export class Session implements Watch {
     this.redraw();
   }
 
+  #commit(time: number): void {
+    const glides = this.streaming && this.committed > 0;
+    this.#whole = true;
+    this.committed = Math.max(time, 0);
+    if (!this.stored) this.playhead[glides ? "glideTo" : "jumpTo"](this.committed);
+  }
+
   /** A run that is held repeats its status, which is no reason to draw. */
   #changed(time: number | undefined, tables: string[]): void {
     const status = JSON.stringify([time, this.status.get()]);
     const repeated = this.#whole && status === this.#lastStatus && String(tables) === "status";
     this.#lastStatus = status;
     if (repeated) return;
-    if (time === undefined) return this.redraw();
-    this.#whole = true;
-    const glides = this.streaming && this.committed > 0;
-    this.committed = Math.max(time, 0);
-    if (!this.stored) this.playhead[glides ? "glideTo" : "jumpTo"](this.committed);
+    if (time !== undefined) this.#commit(time);
     this.redraw();
   }
 }

@@ -61,7 +61,7 @@ function showSlots(gauge: SVGElement, wanted: Slot[]): void {
 function filling(level: number, places: number, peak: number): Slot[] {
   if (places > 0 && places <= MOST_SLOTS)
     return slots(Array.from({ length: places }, (_, i) => (i < level ? "full" : "free")));
-  const whole = places > 0 ? places : Math.max(peak, 10);
+  const whole = places > 0 ? places : Math.max(1.25 * peak, 10);
   const full = ROOM * clamp(level / whole, 0, 1);
   return [
     ["free", 0, ROOM],
