@@ -172,7 +172,9 @@ await runTests({
   },
 
   async "a run that is too fast says so, and is shown exactly once it is paused"() {
-    await watch(["run", cell, "--live", "--json", "--until", "100000 d"], async (page) => {
+    const endless = join(scratch, "endless.yaml");
+    writeFileSync(endless, `resolution: 1 s\n${readFileSync(cell, "utf8")}`);
+    await watch(["run", endless, "--live", "--json", "--until", "7000 yr"], async (page) => {
       await shows(page, ".tabs .hint:visible", "Too fast");
       await page.getByRole("button", { name: /^door: [\d,]{5,} made$/ }).waitFor();
       await press(page, "Pause");
