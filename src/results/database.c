@@ -7,6 +7,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <time.h>
 
 /* "ORRY", in the file's header. */
 enum { APPLICATION_ID = 0x4f525259 };
@@ -69,34 +70,34 @@ static const char schema[] =
     "CREATE TABLE coverage (variant INTEGER, table_name TEXT, subject TEXT, until REAL,\n"
     "  thinned_from REAL, grain REAL, sample INTEGER, omitted INTEGER);\n";
 
-static const char *const inserts[INSERT_COUNT] = {
-    [INSERT_STUDY] = "INSERT INTO study VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,strftime(?))",
-    [INSERT_SCENARIO] = "INSERT INTO scenario VALUES (?)",
-    [INSERT_OVERRIDE] = "INSERT INTO overrides VALUES (?,?)",
-    [INSERT_VARIANT] = "INSERT INTO variants VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
-    [INSERT_PARAMETER] = "INSERT INTO parameters VALUES (?,?,?)",
-    [INSERT_METRIC] = "INSERT INTO metrics VALUES (?,?,?,?,?,?,?,?)",
-    [INSERT_REQUIREMENT] = "INSERT INTO requirements VALUES (?,?,?,?)",
-    [INSERT_REPLICATION] = "INSERT INTO replications VALUES (?,?,?,?,?,?,?,?)",
-    [INSERT_OBSERVATION] = "INSERT INTO observations VALUES (?,?,?,?)",
-    [INSERT_POINT] = "INSERT INTO series VALUES (?,?,?,?,?)",
-    [INSERT_LINE] = "INSERT INTO output VALUES (?,?,?,?,?)",
-    [INSERT_WARNING] = "INSERT INTO warnings VALUES (?,?,?)",
-    [INSERT_DIFFERENCE] = "INSERT INTO differences VALUES (?,?,?,?,?,?,?)",
-    [INSERT_BOTTLENECK] = "INSERT INTO bottlenecks VALUES (?,?,?,?,?,?)",
-    [INSERT_FIGURE] = "INSERT INTO figures VALUES (?,?,?,?,?,?,?,?)",
-    [INSERT_ORDER] = "INSERT INTO orders VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
-    [INSERT_MOVE] = "INSERT INTO moves VALUES (?,?,?,?,?,?,?)",
-    [INSERT_FINDING] = "INSERT INTO findings VALUES (?,?,?,?,?,?,?,?,?,?,?)",
-    [INSERT_STATE] = "INSERT INTO states VALUES (?,?,?,?,?,?,?,?,?)",
-    [INSERT_HISTORY] = "INSERT INTO history VALUES (?,?,?,?,?,?,?,?,?)",
-    [INSERT_LEVEL] = "INSERT INTO levels VALUES (?,?,?,?,?)",
-    [INSERT_BIN] = "INSERT INTO distributions VALUES (?,?,?,?,?)",
-    [INSERT_CELL] = "INSERT INTO cells VALUES (?,?,?,?,?,?,?,?)",
-    [INSERT_ANSWER] = "INSERT INTO answers VALUES (?,?,?,?,?,?,?,?,?)",
-    [INSERT_COMPONENT] = "INSERT INTO components VALUES (?,?,?,?,?)",
-    [INSERT_EDGE] = "INSERT INTO edges VALUES (?,?,?,?)",
-    [INSERT_COVERAGE] = "INSERT INTO coverage VALUES (?,?,?,?,?,?,?,?)",
+static const char *const table_names[INSERT_COUNT] = {
+    [INSERT_STUDY] = "study",
+    [INSERT_SCENARIO] = "scenario",
+    [INSERT_OVERRIDE] = "overrides",
+    [INSERT_VARIANT] = "variants",
+    [INSERT_PARAMETER] = "parameters",
+    [INSERT_METRIC] = "metrics",
+    [INSERT_REQUIREMENT] = "requirements",
+    [INSERT_REPLICATION] = "replications",
+    [INSERT_OBSERVATION] = "observations",
+    [INSERT_POINT] = "series",
+    [INSERT_LINE] = "output",
+    [INSERT_WARNING] = "warnings",
+    [INSERT_DIFFERENCE] = "differences",
+    [INSERT_BOTTLENECK] = "bottlenecks",
+    [INSERT_FIGURE] = "figures",
+    [INSERT_ORDER] = "orders",
+    [INSERT_MOVE] = "moves",
+    [INSERT_FINDING] = "findings",
+    [INSERT_STATE] = "states",
+    [INSERT_HISTORY] = "history",
+    [INSERT_LEVEL] = "levels",
+    [INSERT_BIN] = "distributions",
+    [INSERT_CELL] = "cells",
+    [INSERT_ANSWER] = "answers",
+    [INSERT_COMPONENT] = "components",
+    [INSERT_EDGE] = "edges",
+    [INSERT_COVERAGE] = "coverage",
 };
 
 bool database_holds_results(const char *path) {
@@ -124,6 +125,11 @@ static void add_overrides(Database *database, const OrrScenarioOptions *override
     add_override(database, "--until", overrides->until);
 }
 
+static void write_out(Database *database, const char *ending) {
+    for (int i = 0; i < INSERT_COUNT; i++) batch_finish(database, &database->batches[i]);
+    database_execute(database, ending);
+}
+
 void database_begin(Database *database, const char *path, const OrrResultsOptions *options) {
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
     database_check(database, sqlite3_open_v2(path, &database->connection, flags, NULL));
@@ -132,15 +138,12 @@ void database_begin(Database *database, const char *path, const OrrResultsOption
     snprintf(header, sizeof header, "PRAGMA application_id = %d; PRAGMA user_version = %d",
              APPLICATION_ID, ORR_RESULTS_VERSION);
     database_execute(database, header);
-    for (int i = 0; i < INSERT_COUNT && !database->failure[0]; i++) {
-        database_check(database, sqlite3_prepare_v2(database->connection, inserts[i], -1,
-                                                    &database->inserts[i], NULL));
-    }
+    for (int i = 0; i < INSERT_COUNT; i++) database->batches[i].table = table_names[i];
     if (options->source) INSERT(database, INSERT_SCENARIO, TEXT(options->source));
     if (options->overrides) add_overrides(database, options->overrides);
 
     /* Writing now shows a full disk before the study runs. */
-    database_execute(database, "COMMIT; BEGIN");
+    write_out(database, "COMMIT; BEGIN");
 }
 
 static void add_replication(Database *database, const OrrEntry *entry) {
@@ -384,25 +387,25 @@ void database_commit(Database *database, const OrrStudyResult *study) {
     Answer answer = answer_of(study);
     const OrrCaseResult *best = study->recommended;
     Cell recommended = best ? (Cell)INTEGER(best - study->cases) : optional("");
+    char written[32];
+    strftime(written, sizeof written, "%Y-%m-%dT%H:%M:%SZ",
+             gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
     INSERT(database, INSERT_STUDY, TEXT(study->name), TEXT(digest.text), INTEGER(study->partial),
            INTEGER(study->series_cut), TEXT(orr_sync_name(study->sync)), INTEGER(study->workers),
            INTEGER(study->events), INTEGER(study->rolled_back), REAL(study->seconds),
            TEXT(ORRERY_VERSION), optional(answer.headline.text), TEXT(study->objective),
-           recommended, INTEGER(study->decided), TEXT("%Y-%m-%dT%H:%M:%SZ"));
+           recommended, INTEGER(study->decided), TEXT(written));
     for (size_t i = 0; i < study->warnings.count; i++) {
         const OrrStudyWarning *warning = &study->warnings.items[i];
         INSERT(database, INSERT_WARNING, INTEGER(warning->variant), optional(warning->place),
                TEXT(warning->message));
     }
     for (size_t i = 0; i < study->case_count; i++) add_variant(database, i, &study->cases[i]);
-    database_execute(database, "COMMIT");
+    write_out(database, "COMMIT");
 }
 
 void database_close(Database *database) {
-    for (int i = 0; i < INSERT_COUNT; i++) {
-        sqlite3_finalize(database->inserts[i]);
-        database->inserts[i] = NULL;
-    }
+    for (int i = 0; i < INSERT_COUNT; i++) batch_free(&database->batches[i]);
     database_check(database, sqlite3_close(database->connection));
     database->connection = NULL;
 }

@@ -2,6 +2,8 @@
 #ifndef RESULTS_DATABASE_H
 #define RESULTS_DATABASE_H
 
+#include "results/batch.h"
+
 #include <orrery/results.h>
 
 typedef enum Insert {
@@ -36,12 +38,12 @@ typedef enum Insert {
 } Insert;
 
 /* Starts zeroed. After the first failure the calls do nothing. */
-typedef struct Database {
+struct Database {
     struct sqlite3 *connection;
-    struct sqlite3_stmt *inserts[INSERT_COUNT];
+    Batch batches[INSERT_COUNT];
     int64_t rows;      /* of the models' own tables, so far */
     char failure[160]; /* empty while all is well */
-} Database;
+};
 
 /* Paths are absolute, so that SQLite never takes one for a URI. */
 bool database_holds_results(const char *path);

@@ -6,17 +6,8 @@
 
 #include <math.h>
 
-/* One statement for many rows takes about half the time of one for each. */
-enum { ROWS_AT_ONCE = 32 };
-
 static const char *const type_names[] = {
     [ORR_COLUMN_TEXT] = "TEXT", [ORR_COLUMN_INTEGER] = "INTEGER", [ORR_COLUMN_NUMBER] = "REAL"};
-
-/* The caller frees it with sqlite3_free. NULL if there is no memory. */
-static char *finish_text(Database *database, sqlite3_str *text) {
-    database_check(database, sqlite3_str_errcode(text));
-    return sqlite3_str_finish(text);
-}
 
 /* The names are those of picture.h, never a model's. */
 static void create_table(Database *database, const OrrLayer *layer) {
@@ -25,28 +16,9 @@ static void create_table(Database *database, const OrrLayer *layer) {
     for (const OrrColumn *column = layer->columns; column < layer->columns + layer->width; column++)
         sqlite3_str_appendf(text, ", %s %s", column->name, type_names[column->kind]);
     sqlite3_str_appendall(text, ")");
-    char *statement = finish_text(database, text);
+    char *statement = database_finish_text(database, text);
     database_execute(database, statement);
     sqlite3_free(statement);
-}
-
-static sqlite3_stmt *prepare_insert(Database *database, size_t variant, const OrrLayer *layer,
-                                    size_t rows) {
-    sqlite3_str *text = sqlite3_str_new(database->connection);
-    sqlite3_str_appendf(text, "INSERT INTO %s VALUES", layer->name);
-    for (size_t row = 0; row < rows; row++) {
-        sqlite3_str_appendf(text, "%s(%d", row ? "," : "", (int)variant);
-        for (size_t i = 0; i < layer->width; i++) sqlite3_str_appendall(text, ",?");
-        sqlite3_str_appendall(text, ")");
-    }
-    char *statement = finish_text(database, text);
-    sqlite3_stmt *prepared = NULL;
-    if (!database->failure[0]) {
-        database_check(database,
-                       sqlite3_prepare_v2(database->connection, statement, -1, &prepared, NULL));
-    }
-    sqlite3_free(statement);
-    return prepared;
 }
 
 /* SQLite stores a whole number in an INTEGER column as an integer. */
@@ -57,21 +29,16 @@ static Cell cell_of(const OrrPicture *picture, OrrColumnKind kind, double value)
 
 static void add_rows(Database *database, size_t variant, const OrrPicture *picture,
                      const OrrLayer *layer) {
-    Cell cells[ROWS_AT_ONCE * ORR_MAX_LAYER_COLUMNS];
+    Batch batch = {layer->name};
+    Cell cells[1 + ORR_MAX_LAYER_COLUMNS] = {INTEGER(variant)};
     const double *next = layer->cells;
-    for (size_t left = layer->count; left > 0;) {
-        size_t rows = left < ROWS_AT_ONCE ? left : ROWS_AT_ONCE;
-        sqlite3_stmt *statement = prepare_insert(database, variant, layer, rows);
-        for (; left >= rows; left -= rows) {
-            Cell *cell = cells;
-            for (size_t row = 0; row < rows; row++) {
-                for (size_t i = 0; i < layer->width; i++)
-                    *cell++ = cell_of(picture, layer->columns[i].kind, *next++);
-            }
-            database_run(database, statement, cells, rows * layer->width);
-        }
-        sqlite3_finalize(statement);
+    for (size_t row = 0; row < layer->count; row++) {
+        for (size_t i = 0; i < layer->width; i++)
+            cells[1 + i] = cell_of(picture, layer->columns[i].kind, *next++);
+        batch_add(database, &batch, cells, 1 + layer->width);
     }
+    batch_finish(database, &batch);
+    batch_free(&batch);
 }
 
 static void add_omission(Database *database, size_t variant, const char *table, const char *subject,

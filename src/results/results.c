@@ -25,7 +25,8 @@ static bool check_database(const OrrResults *results, OrrError *error) {
 }
 
 static bool check_stream(const OrrResults *results, FILE *stream, OrrError *error) {
-    return (stream && !ferror(stream)) || folder_fail(&results->folder, strerror(errno), error);
+    return (stream && !ferror_unlocked(stream)) ||
+           folder_fail(&results->folder, strerror(errno), error);
 }
 
 static FILE *stream_of(OrrResults *results, ResultFile file) {

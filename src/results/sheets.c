@@ -1,6 +1,8 @@
+/* A sheet may have millions of rows, so its cells go without printf and the stream's lock. */
 #include "results/sheets.h"
 
 #include "base/array.h"
+#include "base/number.h"
 #include "results/words.h"
 
 #include <csv.h>
@@ -21,7 +23,7 @@ static void write_quoted(FILE *stream, const char *text) {
     if (text[strcspn(text, ",\";\t\r\n")]) {
         csv_fwrite(stream, text, strlen(text));
     } else {
-        fputs(text, stream);
+        fputs_unlocked(text, stream);
     }
 }
 
@@ -39,12 +41,13 @@ static void write_text(FILE *stream, const char *text) {
 }
 
 static void write_next_number(FILE *stream, double value) {
-    fputc(',', stream);
-    if (isfinite(value)) fputs(number_text(value + 0.0, 0).text, stream);
+    char text[1 + NUMBER_TEXT_SIZE] = ",";
+    if (isfinite(value)) number_format(text + 1, NUMBER_TEXT_SIZE, value + 0.0, 0);
+    fputs_unlocked(text, stream);
 }
 
 static void write_next_text(FILE *stream, const char *text) {
-    fputc(',', stream);
+    putc_unlocked(',', stream);
     write_text(stream, text);
 }
 
@@ -82,11 +85,13 @@ static void write_case(FILE *stream, const OrrStudyResult *study, size_t index,
         write_next_number(stream, estimate->min);
         write_next_number(stream, estimate->max);
         write_next_text(stream, result->metrics[i].unit);
-        fprintf(stream, ",%u,%d,%zu", estimate->count, partial, index);
+        write_next_number(stream, estimate->count);
+        write_next_number(stream, partial);
+        write_next_number(stream, (double)index);
         for (size_t name = 0; name < swept->count; name++) {
             write_next_text(stream, setting_of(result->variant, swept->names[name]));
         }
-        fputc('\n', stream);
+        putc_unlocked('\n', stream);
     }
 }
 
@@ -94,25 +99,28 @@ void sheet_write_metrics(FILE *stream, const OrrStudyResult *study) {
     Settings swept = settings_of(study);
     fputs("metric,mean,half_width,min,max,unit,replications,partial,variant", stream);
     for (size_t i = 0; i < swept.count; i++) write_next_text(stream, swept.names[i]);
-    fputc('\n', stream);
+    putc_unlocked('\n', stream);
     for (size_t i = 0; i < study->case_count; i++) write_case(stream, study, i, &swept);
 }
 
 static void write_compared(FILE *stream, const OrrStudyResult *study, size_t variant,
-                           const OrrMetricInfo *metric, const OrrEstimate *estimate,
-                           OrrEstimate difference) {
+                           const char *name, const OrrMetricInfo *metric,
+                           const OrrEstimate *estimate, OrrEstimate difference) {
     const OrrCaseResult *result = &study->cases[variant];
-    fprintf(stream, "%zu", variant);
-    write_next_text(stream, orr_variant_text(result->variant).text);
+    char number[NUMBER_TEXT_SIZE];
+    number_put_digits(number, variant, 1);
+    fputs_unlocked(number, stream);
+    write_next_text(stream, name);
     write_next_text(stream, result->requirement_count ? orr_verdict_name(result->verdict) : "");
-    fprintf(stream, ",%d", result == study->recommended);
+    write_next_number(stream, result == study->recommended);
     write_next_text(stream, metric->name);
     write_next_number(stream, estimate->mean);
     write_next_number(stream, estimate->half_width);
     write_next_number(stream, difference.count ? difference.mean : NAN);
     write_next_number(stream, difference.count ? difference.half_width : NAN);
     write_next_text(stream, metric->unit);
-    fprintf(stream, ",%u\n", difference.count);
+    write_next_number(stream, difference.count);
+    putc_unlocked('\n', stream);
 }
 
 void sheet_write_comparison(FILE *stream, const OrrStudyResult *study) {
@@ -122,13 +130,15 @@ void sheet_write_comparison(FILE *stream, const OrrStudyResult *study) {
     OrrMetricInfo objective = {study->objective, study->objective_unit};
     for (size_t variant = 0; study->objective && variant < study->case_count; variant++) {
         const OrrCaseResult *result = &study->cases[variant];
-        write_compared(stream, study, variant, &objective, &result->objective,
-                       result->objective_difference);
+        write_compared(stream, study, variant, orr_variant_text(result->variant).text, &objective,
+                       &result->objective, result->objective_difference);
     }
     for (size_t variant = 0; variant < study->case_count; variant++) {
         const OrrCaseResult *result = &study->cases[variant];
+        OrrText name = orr_variant_text(result->variant);
         for (size_t i = 0; i < result->metric_count; i++) {
-            write_compared(stream, study, variant, &result->metrics[i], &result->estimates[i],
+            write_compared(stream, study, variant, name.text, &result->metrics[i],
+                           &result->estimates[i],
                            result->differences ? result->differences[i] : (OrrEstimate){0});
         }
     }
@@ -149,7 +159,7 @@ static void write_order(FILE *stream, const OrrEpoch *epoch, const OrrOrderForec
     }
     write_next_number(stream, order->finished);
     write_next_number(stream, order->late);
-    fprintf(stream, ",%u", order->replications);
+    write_next_number(stream, order->replications);
     write_next_text(stream, order->component);
 }
 
@@ -162,9 +172,9 @@ void sheet_write_orders(FILE *stream, const OrrStudyResult *study) {
         OrrText name = orr_variant_text(study->cases[variant].variant);
         for (size_t i = 0; i < account->orders.count; i++) {
             write_order(stream, &account->epoch, &account->orders.items[i]);
-            fprintf(stream, ",%zu", variant);
+            write_next_number(stream, (double)variant);
             write_next_text(stream, name.text);
-            fputc('\n', stream);
+            putc_unlocked('\n', stream);
         }
     }
 }
@@ -178,7 +188,8 @@ void sheet_write_point(FILE *stream, const OrrEntry *point, bool dated) {
     write_next_number(stream, point->time);
     write_next_number(stream, point->value);
     write_next_text(stream, point->unit);
-    fprintf(stream, ",%u,%zu", point->replication, point->variant);
+    write_next_number(stream, point->replication);
+    write_next_number(stream, (double)point->variant);
     if (dated) write_next_text(stream, date_text(&point->epoch, point->time).text);
-    fputc('\n', stream);
+    putc_unlocked('\n', stream);
 }

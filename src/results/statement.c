@@ -10,6 +10,11 @@ void database_check(Database *database, int status) {
              by_system ? strerror(errno) : sqlite3_errstr(status));
 }
 
+char *database_finish_text(Database *database, sqlite3_str *text) {
+    database_check(database, sqlite3_str_errcode(text));
+    return sqlite3_str_finish(text);
+}
+
 void database_execute(Database *database, const char *statements) {
     if (database->failure[0]) return;
     database_check(database, sqlite3_exec(database->connection, statements, NULL, NULL, NULL));

@@ -7,14 +7,6 @@
 
 #include <sqlite3.h>
 
-/* A NULL text and a NaN are both stored as NULL. A blob is `integer` bytes at `text`. */
-typedef struct Cell {
-    int type;
-    const char *text;
-    int64_t integer;
-    double real;
-} Cell;
-
 #define TEXT(value)                                                                                \
     { SQLITE_TEXT, .text = (value) }
 #define INTEGER(value)                                                                             \
@@ -22,14 +14,17 @@ typedef struct Cell {
 #define REAL(value)                                                                                \
     { SQLITE_FLOAT, .real = (value) }
 #define INSERT(database, table, ...)                                                               \
-    database_run(database, (database)->inserts[table], (const Cell[]){__VA_ARGS__},                \
-                 COUNT_OF(((Cell[]){__VA_ARGS__})))
+    batch_add(database, &(database)->batches[table], (const Cell[]){__VA_ARGS__},                  \
+              COUNT_OF(((Cell[]){__VA_ARGS__})))
 
 /* An empty cell of a table. */
 static inline Cell optional(const char *text) { return (Cell)TEXT(*text ? text : NULL); }
 
 /* Notes what one of SQLite's calls has returned. */
 void database_check(Database *database, int status);
+
+/* The caller frees it with sqlite3_free. NULL if there is no memory. */
+char *database_finish_text(Database *database, sqlite3_str *text);
 
 void database_execute(Database *database, const char *statements);
 
