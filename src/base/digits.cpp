@@ -17,6 +17,10 @@ void digits_write(char *buffer, size_t size, double value, int digits) {
     buffer[length] = '\0';
 }
 
+void digits_write_shortest(char *buffer, size_t size, double value) {
+    *std::to_chars(buffer, buffer + size - 1, value, std::chars_format::fixed).ptr = '\0';
+}
+
 double digits_read(const char *text) {
     double value = 0;
     std::from_chars(text, text + std::strlen(text), value);

@@ -8,7 +8,7 @@
 
 /* Beyond these, more digits or a larger exponent change nothing. */
 enum { MOST_DIGITS = 40, LARGEST_EXPONENT = 100000 };
-enum { INTEGER_DIGITS = 19 };
+enum { INTEGER_DIGITS = 19, LONGEST_PLAIN = sizeof "-0.00012345678901234567" };
 
 Wide wide_power(Wide base, int exponent) {
     Wide power = 1;
@@ -123,6 +123,10 @@ const char *number_format(char *buffer, size_t size, double value, int digits) {
     /* Most results are counts, which need none of the work below. */
     if (!signbit(value) && value < 1e15 && value == floor(value) && size > INTEGER_DIGITS) {
         number_put_digits(buffer, (uint64_t)value, 1);
+        return buffer;
+    }
+    if (!digits && fabs(value) >= 1e-4 && fabs(value) < 1e15 && size > LONGEST_PLAIN) {
+        digits_write_shortest(buffer, size, value);
         return buffer;
     }
     format_digits(buffer, size, value, digits ? digits : 15);
