@@ -20,7 +20,12 @@ static bool grow(Map *map) {
     if (!larger.entries) return false;
     for (size_t i = 0; i < map->capacity; i++) {
         const MapEntry *entry = &map->entries[i];
-        if (entry->key) *probe(&larger, entry->key, strlen(entry->key), entry->hash) = *entry;
+        if (!entry->key) continue;
+
+        /* The keys differ, and looking at one would be a cache miss. */
+        size_t position = entry->hash & (larger.capacity - 1);
+        while (larger.entries[position].key) position = (position + 1) & (larger.capacity - 1);
+        larger.entries[position] = *entry;
     }
     free(map->entries);
     *map = larger;

@@ -1,5 +1,7 @@
 /* A row travels as its cells, one after another: the kind, the name and the value. It holds no
  * pointer, so another rank can read it. */
+#include "kernel/row.h"
+
 #include "kernel/effect.h"
 
 #include <orrery/picture.h>
@@ -100,20 +102,43 @@ void orr_add_row(OrrContext *sim, const OrrTable *table, const void *row) {
     effect_post(worker_of(sim), effect);
 }
 
+/* Returns the value's end. */
+static const char *read_value(const char *value, OrrCell *cell) {
+    if (cell->kind != ORR_COLUMN_TEXT) {
+        memcpy(&cell->integer, value, VALUE_SIZE);
+        return value + VALUE_SIZE;
+    }
+    cell->text = value;
+    return value + (*value ? strlen(value) : 0) + 1;
+}
+
 size_t orr_read_row(const void *data, size_t size, OrrCell cells[ORR_MAX_COLUMNS]) {
-    const char *next = data;
     OrrCell *cell = cells;
-    for (; next < (const char *)data + size; cell++) {
-        cell->kind = (OrrColumnKind)*next++;
-        cell->name = next;
-        next += strlen(next) + 1;
-        if (cell->kind == ORR_COLUMN_TEXT) {
-            cell->text = next;
-            next += strlen(next) + 1;
-        } else {
-            memcpy(&cell->integer, next, VALUE_SIZE);
-            next += VALUE_SIZE;
-        }
+    for (const char *next = data; next < (const char *)data + size; cell++) {
+        *cell = (OrrCell){next + 1, (OrrColumnKind)*next};
+        next = read_value(cell->name + strlen(cell->name) + 1, cell);
     }
     return (size_t)(cell - cells);
+}
+
+/* Passes the name and its end, or returns NULL. Names are too short for strcmp to pay. */
+static const char *skip_name(const char *text, const char *name) {
+    for (; *text == *name; name++, text++) {
+        if (!*name) return text + 1;
+    }
+    return NULL;
+}
+
+bool row_read_columns(const void *data, size_t size, const OrrTable *table,
+                      OrrCell cells[ORR_MAX_COLUMNS]) {
+    const char *next = data;
+    const char *end = next + size;
+    for (const OrrColumn *column = table->columns; column->name; column++, cells++) {
+        if (next >= end || (OrrColumnKind)*next != column->kind) return false;
+        *cells = (OrrCell){next + 1, column->kind};
+        next = skip_name(next + 1, column->name);
+        if (!next) return false;
+        next = read_value(next, cells);
+    }
+    return next == end;
 }

@@ -1,8 +1,10 @@
 #include "kernel/world.h"
 
+#include "base/array.h"
 #include "base/hash.h"
+#include "base/number.h"
 
-#include <stdio.h>
+#include <string.h>
 
 const Group *world_group(const OrrModel *model, uint32_t number) {
     size_t low = 0;
@@ -87,14 +89,19 @@ bool world_entity_is_random(const World *world, const Group *group, const Entity
     return entity->has_stream;
 }
 
+/* Every effect gets a name, and they are too many for printf. */
 const char *world_name(const Group *group, uint32_t number, const Component *component,
                        char *buffer, size_t size) {
-    const char *dot = component && group->name[0] ? "." : "";
-    const char *tail = component ? component->name : "";
-    if (group->counted) {
-        snprintf(buffer, size, "%s[%u]%s%s", group->name, number - group->first, dot, tail);
-    } else {
-        snprintf(buffer, size, "%s%s%s", group->name, dot, tail);
+    char index[NUMBER_TEXT_SIZE] = "[";
+    if (group->counted) memcpy(number_put_digits(index + 1, number - group->first, 1), "]", 2);
+    const char *parts[] = {group->name, group->counted ? index : "",
+                           component && group->name[0] ? "." : "",
+                           component ? component->name : ""};
+    size_t length = 0;
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        for (const char *next = parts[i]; *next && length + 1 < size; next++)
+            buffer[length++] = *next;
     }
+    buffer[length] = '\0';
     return buffer;
 }

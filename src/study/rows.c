@@ -5,17 +5,6 @@ Row row_of(const Record *record) {
     return (Row){record->body, table, table + strlen(table) + 1, record->row_size};
 }
 
-bool row_read_as(Row row, const OrrTable *table, OrrCell cells[ORR_MAX_COLUMNS]) {
-    if (strcmp(row.table, table->name) != 0) return false;
-    size_t count = orr_read_row(row.data, row.size, cells);
-    for (size_t i = 0; i < count; i++) {
-        const OrrColumn *column = &table->columns[i];
-        if (!column->name || column->kind != cells[i].kind) return false;
-        if (strcmp(column->name, cells[i].name) != 0) return false;
-    }
-    return !table->columns[count].name;
-}
-
 bool row_unpack(Row row, const OrrTable *table, void *into) {
     OrrCell cells[ORR_MAX_COLUMNS];
     if (!row_read_as(row, table, cells)) return false;
