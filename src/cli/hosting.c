@@ -88,9 +88,10 @@ static const char **add_option(const char **next, const char *name, const char *
 
 static const char **pass_on_options(const char **next, const Arguments *arguments) {
     static const Option passed[] = {
-        OPTION_SEED,   OPTION_REPLICATIONS, OPTION_UNTIL,    OPTION_WORKERS, OPTION_SYNC,
-        OPTION_MEMORY, OPTION_PROFILE,      OPTION_REALTIME, OPTION_SPEED,   OPTION_REPLAY,
-        OPTION_LIVE,   OPTION_PAUSED,       OPTION_PATIENCE, OPTION_OFFLINE};
+        OPTION_SEED,     OPTION_REPLICATIONS, OPTION_UNTIL,   OPTION_WORKERS,
+        OPTION_SYNC,     OPTION_MEMORY,       OPTION_PROFILE, OPTION_REALTIME,
+        OPTION_SPEED,    OPTION_REPLAY,       OPTION_LIVE,    OPTION_PAUSED,
+        OPTION_PATIENCE, OPTION_OFFLINE,      OPTION_PDUS_IN, OPTION_PDUS_OUT};
     for (size_t i = 0; i < sizeof passed / sizeof passed[0]; i++) {
         if (arguments->given[passed[i]])
             next = add_option(next, option_name(passed[i]), arguments->texts[passed[i]]);

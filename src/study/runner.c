@@ -210,7 +210,8 @@ static OrrTime look(Runner *runner, OrrRun *run, OrrTime time) {
 }
 
 static bool advance(Runner *runner, OrrRun *run, OrrTime time) {
-    if (runner->flight) return runner->options.steering->advance(runner->flight, time);
+    const OrrSteering *steering = runner->options.steering;
+    if (steering && runner->flight) return steering->advance(runner->flight, time);
     return orr_run_advance(run, time);
 }
 
@@ -224,7 +225,7 @@ static OrrResult *run_in_steps(Runner *runner, OrrRun *run, OrrError *error) {
         if (time == look_at) look_at = look(runner, run, time);
         if (step % STEPS_BETWEEN_POLLS == 0 && !may_go_on(runner, time)) break;
     }
-    if (runner->flight) runner->options.steering->land(runner->flight);
+    if (runner->flight && runner->options.steering) runner->options.steering->land(runner->flight);
     if (runner->detailed) {
         take_levels(runner, run);
         take_shapes(runner, run);

@@ -1,6 +1,8 @@
 /* Federations as a user runs them. The reference is always the same scenario in one process. */
 #include "../cli/support.h"
 
+#include "link/federation/liaison.h"
+
 #include <orrery/rti.h>
 
 #include <signal.h>
@@ -191,6 +193,23 @@ TEST(random_runs_end_where_one_process_would) {
     }
 }
 
+TEST(sites_run_in_parallel_inside) {
+    save("troupes.yaml", JUGGLER
+         "until: 5 min\nentities:\n"
+         "  x: {count: 40, components: {hand: {type: juggler, to: [x.hand, y.hand], least: 9 s}}}\n"
+         "  y: {count: 30, components: {hand: {type: juggler, to: [x.hand, y.hand], least: 4 "
+         "s}}}\n");
+    Process alone = expect(0, ORRERY("run", "troupes.yaml", "--json"));
+    static const char *const modes[] = {"buckets", "breathing-warp", NULL};
+    for (const char *const *sync = modes; *sync; sync++) {
+        Process federated = ORRERY("federation", "run", "troupes.yaml", "--json", "--workers", "2",
+                                   "--sync", *sync);
+        assert_same_result(federated, alone);
+        assert_string_equal(json_string_value(AT(json_of(federated), "sync")), *sync);
+        assert_int_equal(json_integer_value(AT(json_of(federated), "workers")), 4);
+    }
+}
+
 TEST(requirements_and_objectives_span_the_sites) {
     save("loop.yaml", LOOP "parameters: {most: 2 * $half, half: 10 s}\nreplications: auto\n"
                            "require: [b.dock.wait <= $most]\nsweep: {half: [1 s, 20 s]}\n"
@@ -221,6 +240,57 @@ TEST(a_program_on_the_client_library_stands_in_for_plant_b) {
     assert_true(MEAN("plant_b.housings.written_off") > 0);
     assert_true(MEAN("plant_b.housings.written_off") <= MEAN("plant_a.plant.scrapped"));
     assert_true(MEAN("plant_b.housings.lead_time") > (2 + 5 + 4) * 3600);
+    orr_rti_stop(rti);
+}
+
+/* A federate of the manager's protocol alone, which says what it is told to. */
+static void impersonate_b(const char *description, const Memo *memos, size_t count) {
+    OrrFederationOptions options = {address, .name = "Loop"};
+    Liaison liaison = {0};
+    assert_true(liaison_connect(&liaison, &options) && liaison_enter(&liaison, "b", "mock") &&
+                liaison_declare(&liaison, SITE_SENDS, SITE_HEARS));
+    for (Memo heard = {MEMO_ROLL_CALL}; heard.kind != MEMO_FINISH;) {
+        if (heard.kind == MEMO_ROLL_CALL)
+            liaison_send(&liaison, &(Memo){MEMO_HELLO, "b", .content = description});
+        if (heard.kind == MEMO_RUN) liaison_send(&liaison, &(Memo){MEMO_READY, "b"});
+        for (size_t i = 0; heard.kind == MEMO_GO && i < count; i++)
+            liaison_send(&liaison, &memos[i]);
+        OrrHlaCallback callback;
+        assert_true(liaison_next(&liaison, 60, &callback, &heard) && callback.kind);
+    }
+    liaison_close(&liaison);
+}
+
+static Process meet_b(const char *more, const Memo *memos, size_t count) {
+    char description[300];
+    snprintf(description, sizeof description, "{\"entities\": [\"b\"], \"protocol\": 1%s}", more);
+    Process a = SITE("a", "loop.yaml", "--until", "1 min", "--json");
+    impersonate_b(description, memos, count);
+    return finish(a);
+}
+
+TEST(what_a_foreign_federate_gets_wrong_is_named) {
+    save("loop.yaml", LOOP);
+    OrrRti *rti = start_rti();
+    Memo result = {MEMO_RESULT, "b", .time = 60000000000};
+    Process a = expect(0, meet_b(", \"agreement\": \"version 1\\nmaths library: #0\"", &result, 1));
+    assert_holds(a.err, "the maths libraries of a and b give different results");
+    assert_holds(json_string_value(AT(json_of(a), "warnings", "0", "text")), "maths libraries");
+    assert_holds(expect(2, meet_b(", \"protocol\": 2", NULL, 0)).err, "b speaks version 2");
+    assert_holds(expect(2, meet_b(",", NULL, 0)).err, "the Hello of 'b' cannot be read");
+    assert_holds(expect(2, meet_b(", \"entities\": [\"a\"]", NULL, 0)).err, "run the entity a");
+    assert_holds(expect(2, meet_b(", \"metrics\": [{\"name\": \"a.x.y\"}]", NULL, 0)).err,
+                 "b cannot report the metric 'a.x.y'");
+    assert_holds(meet_b(", \"metrics\": [{\"name\": \"b.x.y\"}]", &result, 1).err,
+                 "b has sent a wrong Result");
+    Memo progress = {MEMO_PROGRESS, "b", .records = {"no journal", 10}};
+    assert_holds(meet_b("", &progress, 1).err, "b has sent damaged Records");
+
+    /* It stops the run, and cannot make it again. */
+    OrrKey key = {0, .sender = 1};
+    result = (Memo){MEMO_RESULT, "b", .ending = ORR_ENDED_BY_STOP};
+    a = expect(0, meet_b("", (Memo[]){{MEMO_HALT, "b", .key = key}, result}, 2));
+    assert_holds(a.err, "had gone on when b ended a run");
     orr_rti_stop(rti);
 }
 
@@ -275,6 +345,53 @@ TEST(a_result_is_replayed_also_where_runs_were_made_twice) {
         ORRERY("federation", "run", "jugglers.yaml", "--json", "--seed", "5", "--out", "kept");
     assert_same_result(ORRERY("federation", "run", "jugglers.yaml", "--json", "--replay", "kept"),
                        expect(0, first));
+}
+
+/* As a page would, it breaks the lathe whenever another ten minutes have committed. */
+static void meddle(void *due, OrrPilot *pilot, const OrrVoyage *voyage) {
+    OrrError error;
+    if (orr_run_time(voyage->run) < *(OrrTime *)due) return;
+    *(OrrTime *)due += 600000000000;
+    orr_pilot_command(pilot, "b.lathe.break", "{for: 1 min}", ORR_NEXT_TICK, &error);
+}
+
+TEST(commands_at_a_site_are_logged_and_replayed) {
+    save("loop.yaml", LOOP);
+    OrrRti *rti = start_rti();
+    Process a = SITE("a", "loop.yaml", "--until", "1 h", "--json", "--out", "kept");
+    OrrError error;
+    OrrScenarioOptions overrides = {.until = "1 h", .federate = "b"};
+    OrrPilot *pilot = orr_pilot_create(&(OrrPilotOptions){.overrides = &overrides}, &error);
+    assert_true(orr_pilot_add_peer(pilot, &(OrrPeer){&(OrrTime){0}, .turn = meddle}, &error));
+    OrrScenario *scenario = orr_scenario_load("loop.yaml", &overrides, &error);
+    OrrStudy *study = orr_study_from_scenario(scenario, &error);
+    OrrFederation *federation = orr_federation_join(
+        &(OrrFederationOptions){address, .scenario = scenario, study, pilot}, &error);
+    assert_true(orr_federation_serve(federation, NULL, &error));
+    orr_pilot_destroy(pilot);
+    orr_federation_destroy(federation);
+    orr_study_destroy(study);
+    orr_scenario_destroy(scenario);
+    a = expect(0, finish(a));
+    orr_rti_stop(rti);
+    assert_true(number_of(AT(json_of(a), "metrics", "b.lathe.down", "mean")) > 0.05);
+    assert_same_result(ORRERY("federation", "run", "loop.yaml", "--json", "--replay", "kept"), a);
+}
+
+TEST(the_next_site_manages_if_the_first_leaves_before_the_start) {
+    save("loop.yaml", LOOP "  c: {components: {idle: {type: sink}}}\n");
+    OrrRti *rti = start_rti();
+#define MINUTE "loop.yaml", "--until", "1 min", "--json"
+    Process a = SITE("a", MINUTE);
+    await(&a, "Waiting for b, c");
+    Process b = SITE("b", MINUTE);
+    await(&a, "Waiting for c");
+    kill(a.id, SIGINT);
+    assert_string_equal(expect(128 + SIGINT, finish(a)).out, "");
+    await(&b, "Waiting for a, c");
+    assert_same_result(finish(SITE("c,a", MINUTE)), ORRERY("run", MINUTE));
+    expect(0, finish(b));
+    orr_rti_stop(rti);
 }
 
 TEST(each_site_and_the_whole_have_a_page) {
@@ -351,7 +468,7 @@ TEST(a_site_that_crashes_ends_the_whole) {
 static void assert_refused(const char *old, const char *new, const char *words) {
     copy_plants();
     char *text = (char *)contents("b/federated.yaml");
-    memcpy(strstr(text, old), new, strlen(new));
+    for (char *next = strstr(text, old); *new;) *next++ = *new++;
     save("b/federated.yaml", text);
     Process a = SITE("plant_a", "a/federated.yaml");
     assert_holds(expect(2, finish(SITE("plant_b", "b/federated.yaml"))).err, words);
@@ -386,11 +503,15 @@ int main(void) {
         IN_FOLDER(two_plain_commands_with_their_own_files_both_give_the_whole),
         IN_FOLDER(a_manager_needs_no_file),
         IN_FOLDER(random_runs_end_where_one_process_would),
+        IN_FOLDER(sites_run_in_parallel_inside),
         IN_FOLDER(requirements_and_objectives_span_the_sites),
         IN_FOLDER(a_program_on_the_client_library_stands_in_for_plant_b),
+        IN_FOLDER(what_a_foreign_federate_gets_wrong_is_named),
         IN_FOLDER(it_pauses_resumes_and_stops),
         IN_FOLDER(a_save_is_restored_by_replay_and_goes_on),
         IN_FOLDER(a_result_is_replayed_also_where_runs_were_made_twice),
+        IN_FOLDER(commands_at_a_site_are_logged_and_replayed),
+        IN_FOLDER(the_next_site_manages_if_the_first_leaves_before_the_start),
         IN_FOLDER(each_site_and_the_whole_have_a_page),
         IN_FOLDER(a_killed_site_that_manages_is_named),
         IN_FOLDER(a_silent_site_is_named),

@@ -217,6 +217,14 @@ char *describe_site(const OrrStudy *study, bool wants_detail, OrrError *error) {
     return text;
 }
 
+const char *managing_federate(const json_t *descriptions) {
+    for (size_t i = 0; i < json_array_size(descriptions); i++) {
+        const json_t *description = json_array_get(descriptions, i);
+        if (flag_in(description, "manages")) return text_in(description, "federate");
+    }
+    return ORR_MANAGER_NAME;
+}
+
 const json_t *model_in(const json_t *description, size_t variant) {
     if (is_foreign(description)) return description;
     const json_t *index = json_array_get(json_object_get(description, "case_models"), variant);

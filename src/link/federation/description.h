@@ -33,6 +33,9 @@ static inline bool is_foreign(const json_t *description) {
     return !json_object_get(description, "orrery");
 }
 
+/* Whom to name if the manager is lost: the site in whose program it runs, if any. */
+const char *managing_federate(const json_t *descriptions);
+
 /* The part that lists the metrics of that case. */
 const json_t *model_in(const json_t *description, size_t variant);
 

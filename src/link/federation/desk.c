@@ -93,7 +93,6 @@ bool desk_start(Desk *desk, json_t *descriptions, bool detail) {
                                      : fail_memory(&desk->failure);
     if (!desk->started) return false;
     desk->phase = BETWEEN;
-    if (desk->merger.joint.caution) desk_notify(desk, "Warning: %s.", desk->merger.joint.caution);
     return true;
 }
 
@@ -120,7 +119,7 @@ static void lose(Desk *desk, size_t site) {
 
 static void lose_manager(Desk *desk) {
     OrrError error;
-    fail_lost(&error, ORR_MANAGER_NAME);
+    fail_lost(&error, managing_federate(desk->merger.joint.descriptions));
     desk->orphaned = desk->phase != GATHERING;
     if (desk->orphaned) note_stop(desk, &error, false);
     if (!desk->orphaned && !(liaison_resign(&desk->liaison) && enter(desk))) lose_rti(desk);
@@ -258,6 +257,9 @@ void desk_work(Desk *desk) {
         merger_settle(&desk->merger);
         if (!desk->merger.open) desk->phase = BETWEEN;
     }
+    const char **caution = &desk->merger.joint.caution;
+    if (*caution) desk_notify(desk, "warning: %s", *caution);
+    *caution = NULL;
     if (desk->phase != FINISHED) poll_caller(desk);
     if (desk->phase == GATHERING) gather_on(desk);
     if (desk->manages) manager_conduct(desk);

@@ -63,7 +63,7 @@ bool federate_listen(Federate *federate, double seconds);
 
 /* These four are the peer's callbacks. */
 void federate_effect(Federate *federate, const OrrEffect *effect);
-void federate_turn(void *federate, OrrPilot *pilot, const OrrVoyage *voyage);
+void federate_turn(void *state, OrrPilot *pilot, const OrrVoyage *voyage);
 OrrTime federate_permit(Federate *federate, OrrTime wanted);
 void federate_ending(Federate *federate);
 

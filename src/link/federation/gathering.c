@@ -25,7 +25,7 @@ void gather_forget_absent(Desk *desk, const OrrHlaCallback *report) {
     }
 }
 
-static json_t *read_hello(const Memo *memo, OrrError *error) {
+static json_t *read_hello(const OrrFederationOptions *options, const Memo *memo, OrrError *error) {
     json_error_t fault;
     json_t *description = json_loads(memo->content, 0, &fault);
     if (!json_is_object(description) || !*memo->federate) {
@@ -37,7 +37,10 @@ static json_t *read_hello(const Memo *memo, OrrError *error) {
         json_decref(description);
         return NULL;
     }
+    bool own = options->study &&
+               strcmp(memo->federate, orr_scenario_sites(options->scenario)->own.name) == 0;
     description = put(description, "federate", text_json(memo->federate));
+    description = put(description, "manages", json_boolean(own));
     if (!description) fail_memory(error);
     return description;
 }
@@ -56,7 +59,7 @@ void gather_hello(Desk *desk, const Memo *memo) {
     }
     OrrError error;
     forget(desk, memo->federate);
-    json_t *description = read_hello(memo, &error);
+    json_t *description = read_hello(desk->options, memo, &error);
     bool welcome = description && descriptions_agree(desk->hellos, description, &error) &&
                    (json_array_append(desk->hellos, description) == 0 || fail_memory(&error));
     json_decref(description);

@@ -1,8 +1,8 @@
 /* Another module's share in a federate: its connection and its time management.
  *
  * All calls are on the thread of the run, while nothing runs. To end the study for a reason, a
- * guest calls orr_pilot_fail. A site of a managed federation joins anew for each run, since HLA time
- * cannot go back, so nothing that a guest has declared or registered outlasts a run. */
+ * guest calls orr_pilot_fail. A site of a managed federation joins anew for each run, since HLA
+ * time cannot go back, so nothing that a guest has declared or registered outlasts a run. */
 #ifndef LINK_FEDERATION_GUEST_H
 #define LINK_FEDERATION_GUEST_H
 
@@ -29,9 +29,8 @@ typedef struct Guest {
     /* Before each run, and before time management is enabled: the time to publish and subscribe. */
     bool (*joined)(void *state, const Host *host, OrrError *error);
 
-    /* Each callback that the federate has no use for itself. From the entities' start on, it may
-     * give the pilot input, at host_arrival. Those that come before are passed on too, and their
-     * input is taken as well. */
+    /* Each callback that the federate has no use for itself. It may give the pilot input, at
+     * host_arrival. */
     void (*callback)(void *state, const Host *host, const OrrHlaCallback *callback);
 
     /* Each committed effect of orr_emit. Only here may it send with a time. */

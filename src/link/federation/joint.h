@@ -13,7 +13,8 @@ typedef struct Joint {
     OrrStudy *study;
     Store store;
     ARRAY(OrrModel *) models;
-    const char *caution; /* a warning about the federation itself, or NULL */
+    const char *caution; /* a warning about the federation itself that is yet to be told, or NULL */
+    bool overshot;       /* a site has passed a halt for good */
 } Joint;
 
 /* Keeps a reference to the descriptions. The joint is to be freed even if it fails. */

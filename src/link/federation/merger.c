@@ -249,12 +249,15 @@ static void add_up(Merger *merger) {
 }
 
 static void warn_of_overshoot(Merger *merger, const Share *share) {
-    OrrError warning;
-    orr_error_set(&warning, ORR_ERROR_INPUT, (OrrPlace){0},
-                  "%s had gone on when %s ended a run, and the run could not be made again, so its "
-                  "figures reach further than those of one process would",
-                  share->name, merger->halter->name);
-    joint_warn(&merger->joint, "", warning.message, merger->combiner.current);
+    Joint *joint = &merger->joint;
+    if (joint->overshot) return;
+    joint->overshot = true;
+    joint->caution = region_format(
+        &joint->store.region,
+        "%s had gone on when %s ended a run, and the run could not be made again, so its "
+        "figures reach further than those of one process would",
+        share->name, merger->halter->name);
+    if (joint->caution) joint_warn(joint, "", joint->caution, merger->combiner.current);
 }
 
 void merger_settle(Merger *merger) {

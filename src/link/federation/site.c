@@ -38,7 +38,7 @@ static const char *find_absentee(const Site *site, const OrrHlaCallback *report)
         const char *name = text_in(json_array_get(site->members, i), "federate");
         if (!is_member(report, name)) return name;
     }
-    return is_member(report, ORR_MANAGER_NAME) ? NULL : ORR_MANAGER_NAME;
+    return is_member(report, ORR_MANAGER_NAME) ? NULL : managing_federate(site->members);
 }
 
 static void take_members(Site *site, const OrrHlaCallback *report) {

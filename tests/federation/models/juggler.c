@@ -22,7 +22,10 @@ static void toss(OrrContext *sim, Juggler *juggler, int64_t throws) {
     OrrTime delay = juggler->least + orr_seconds(sim, (int)(orr_uniform(&juggler->dice) * 20));
     OrrPort to = orr_port(sim, CATCH);
     size_t choice = (size_t)(chance * 2 * (double)juggler->to.count);
-    if (choice < juggler->to.count) to = orr_link_port(sim, &juggler->to.links[choice], 0);
+    if (choice < juggler->to.count) {
+        const OrrLink *link = &juggler->to.links[choice];
+        to = orr_link_port(sim, link, (uint32_t)(chance * 10000) % link->count);
+    }
     orr_send(sim, to, delay, &throws, sizeof throws);
 }
 
