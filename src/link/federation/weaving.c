@@ -1,5 +1,7 @@
 #include "link/federation/merger.h"
 
+#include "kernel/model.h"
+
 #include <math.h>
 
 static const Record *next_of(const Share *share) {
@@ -87,12 +89,27 @@ static bool is_final(const Record *record) {
            record->kind == RECORD_FAILURE;
 }
 
+/* The totals of `finish` come entity by entity. */
+static size_t rank_of(const Merger *merger, const Record *record) {
+    const OrrModel *model = merger->runner.plan->model;
+    const MapEntry *entity =
+        record->kind == RECORD_ROW
+            ? map_find_part(&model->group_names, record->body, strcspn(record->body, ".["))
+            : NULL;
+    return entity ? (size_t)((const Group *)entity->pointer - model->groups) + 1 : 0;
+}
+
+static bool comes_before(const Merger *merger, const Record *one, const Record *other) {
+    if (one->time != other->time) return one->time < other->time;
+    return rank_of(merger, one) < rank_of(merger, other);
+}
+
 static Share *earliest_share(const Merger *merger, bool at_end) {
     Share *earliest = NULL;
     for (Share *share = merger->shares; share < merger->shares + merger->count; share++) {
         const Record *next = next_of(share);
         if (!next || (is_final(next) && !at_end)) continue;
-        if (!earliest || next->time < next_of(earliest)->time) earliest = share;
+        if (!earliest || comes_before(merger, next, next_of(earliest))) earliest = share;
     }
     return earliest;
 }
