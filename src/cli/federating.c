@@ -20,7 +20,7 @@ static const Syntax host_syntax = {
     "manager, and a process for each entity. The result is that of `orrery run`.",
     true,
     {OPTION_SET, OPTION_SEED, OPTION_REPLICATIONS, OPTION_UNTIL, RESULTS, SITES, OPTION_REPLAY,
-     OPTION_OFFLINE, OPTION_PDUS_IN, OPTION_PDUS_OUT, OPTION_HELP}};
+     OPTION_PDUS_IN, OPTION_PDUS_OUT, OPTION_HELP}};
 
 static const Syntax restore_syntax = {
     "federation restore SAVE",

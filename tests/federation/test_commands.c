@@ -468,7 +468,7 @@ TEST(a_site_that_crashes_ends_the_whole) {
 static void assert_refused(const char *old, const char *new, const char *words) {
     copy_plants();
     char *text = (char *)contents("b/federated.yaml");
-    for (char *next = strstr(text, old); *new;) *next++ = *new++;
+    for (char *next = strstr(text, old); *new;) *next++ = *new ++;
     save("b/federated.yaml", text);
     Process a = SITE("plant_a", "a/federated.yaml");
     assert_holds(expect(2, finish(SITE("plant_b", "b/federated.yaml"))).err, words);

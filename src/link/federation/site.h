@@ -67,7 +67,8 @@ typedef struct Site {
 /* The site starts zeroed, and is to be freed even if this fails. */
 bool site_prepare(Site *site, const OrrFederationOptions *options, OrrError *error);
 
-/* A thread's function, of the site. Before it, `description` and the runner's options are to be set. */
+/* A thread's function, of the site. Before it, `description` and the runner's options are to be
+ * set. */
 void *site_serve(void *argument);
 void site_free(Site *site);
 
