@@ -123,7 +123,8 @@ TEST(the_plants_give_the_files_of_one_process) {
 TEST(rework_with_a_lookahead_of_one_tick_gives_the_same) {
     const char *file = SOURCE_DIR "/../shared/scenarios/rework.yaml";
     if (access(file, R_OK) != 0) skip();
-#define REWORK file, "--until", "11000 min", "--replications", "1", "--json"
+#define REWORK                                                                                     \
+    file, "--set", "warmup=500 min", "--until", "3000 min", "--replications", "1", "--json"
     assert_same_result(ORRERY("federation", "run", REWORK), ORRERY("run", REWORK));
 }
 

@@ -111,12 +111,17 @@ static void salvage(OrrFederation *federation) {
     merger_settle(merger);
 }
 
+/* The site has left without having been admitted. */
+static bool is_left_out(OrrFederation *federation) {
+    return federation->options.study && await_site(federation, 0) && !federation->site.members;
+}
+
 static void follow(OrrFederation *federation) {
     Desk *desk = &federation->desk;
     bool has_site = federation->options.study;
     while (desk->phase != FINISHED) {
         desk_work(desk);
-        if (desk->phase == GATHERING && has_site && await_site(federation, 0)) return;
+        if (is_left_out(federation)) return;
     }
     bool orderly = desk->started && desk->failure.kind == ORR_ERROR_NONE && !desk->broken;
     if (!has_site) return;
@@ -142,7 +147,7 @@ OrrStudyResult *orr_federation_run(OrrFederation *federation, const OrrStudyOpti
     if (!desk->started) return NULL;
     salvage(federation);
     OrrStudyResult *result = merger_finish(&desk->merger, error);
-    if (desk->went) return result;
+    if (desk->went && !is_left_out(federation)) return result;
     orr_study_result_destroy(result);
     return NULL;
 }
