@@ -30,27 +30,8 @@ static void add_block(Pool *pool) {
     size_t size = FIRST_BLOCK;
     while (size < HUGE_PAGE && size < pool->reserved && size < pool->budget->limit / 128) size *= 2;
     pool->reserved += size;
-    pool->recent_blocks += size == HUGE_PAGE;
-    if (pool->stock) {
-        pool->next = (unsigned char *)pool->stock;
-        pool->stock = pool->stock->next;
-        pool->stock_count--;
-    } else {
-        pool->next = reserve(pool, size - BUDGET_OVERHEAD);
-    }
+    pool->next = reserve(pool, size - BUDGET_OVERHEAD);
     pool->left = size - BUDGET_OVERHEAD;
-}
-
-void pool_stock_up(Pool *pool) {
-    size_t wanted = pool->recent_blocks > 1 ? pool->recent_blocks : 0;
-    pool->recent_blocks = 0;
-    while (pool->stock_count < wanted && budget_used(pool->budget) < pool->budget->limit / 2) {
-        PoolPiece *block = budget_allocate(pool->budget, HUGE_PAGE - BUDGET_OVERHEAD);
-        if (!block) return;
-        block->next = pool->stock;
-        pool->stock = block;
-        pool->stock_count++;
-    }
 }
 
 void *pool_allocate_slowly(Pool *pool, size_t size) {

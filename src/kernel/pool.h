@@ -32,9 +32,6 @@ typedef struct Pool {
     unsigned char *next;     /* the unused rest of the latest block */
     size_t left;
     size_t reserved;
-    PoolPiece *stock; /* blocks of a huge page each, taken ahead of need */
-    size_t stock_count;
-    size_t recent_blocks;
     Budget *budget;
     jmp_buf *exhausted;
 } Pool;
@@ -42,10 +39,6 @@ typedef struct Pool {
 void *pool_allocate_slowly(Pool *pool, size_t size);
 void pool_free_slowly(Pool *pool, void *memory, size_t size);
 _Noreturn void pool_give_up(Pool *pool);
-
-/* Takes as many huge pages as the pool has needed since the last call, if memory is plentiful. When
- * workers do this together, none has to wait later while the system clears a page for another. */
-void pool_stock_up(Pool *pool);
 
 /* Aligned to a cache line and not zeroed. `size` is not 0. */
 ALWAYS_INLINE void *pool_allocate(Pool *pool, size_t size) {

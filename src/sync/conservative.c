@@ -154,7 +154,6 @@ void run_in_windows(Lane *lane) {
     int64_t round_time = LONG_WINDOW / 2;
     bool pausing = false;
     worker_set_route(&lane->worker, route_at_once);
-    pool_stock_up(&lane->worker.pool);
     for (;;) {
         OrrVote vote = vote_on_window(lane, time_after(end + 1, window - 1), round_time);
         OrrTime start = vote_key(&vote, VOTE_LEAST).time;
