@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Beyond these, more digits or a larger exponent change nothing. */
 enum { MOST_DIGITS = 40, LARGEST_EXPONENT = 100000 };
@@ -88,17 +89,25 @@ const char *wide_scan(const char *text, Wide *value) {
     return text;
 }
 
-/* Veltkamp's splitting, which keeps 100 of the 113 bits. */
+/* Keeps 100 of the 113 bits, as an integer, since wide arithmetic is done in software. */
 Wide wide_settle(Wide value) {
-    if ((double)value == value) return value;
-    Wide spread = value * (0x1p13 + 1);
-    return isfinite((double)spread) ? spread - (spread - value) : value;
+    const unsigned __int128 last_kept = 1 << 13;
+    unsigned __int128 bits;
+    memcpy(&bits, &value, sizeof bits);
+    bits = (bits + last_kept / 2) & -last_kept;
+    memcpy(&value, &bits, sizeof value);
+    return value;
 }
 
 /* Adding 0 turns -0 into 0. */
 double wide_to_double(Wide value) { return (double)wide_settle(value) + 0.0; }
 
 bool wide_to_integer(Wide value, int64_t *integer) {
+    double near = (double)value;
+    if (fabs(near) < 0x1p62 && near == value) {
+        *integer = llround(near);
+        return true;
+    }
     Wide moved = wide_settle(value) + (value < 0 ? -0.5 : 0.5);
     if (!(moved < (Wide)INT64_MAX && moved > -(Wide)INT64_MAX)) return false;
     *integer = (int64_t)moved;
