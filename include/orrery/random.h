@@ -47,6 +47,16 @@ static inline size_t orr_pick(OrrStream *stream, const double *probabilities, si
     return picked;
 }
 
+/* The same for many choices, given the running totals of their weights. The last is above 0. */
+static inline size_t orr_pick_by_totals(OrrStream *stream, const double *totals, size_t count) {
+    double drawn = orr_uniform(stream) * totals[count - 1];
+    size_t first = 0;
+    for (; count > 1; count -= count / 2) {
+        if (totals[first + count / 2 - 1] <= drawn) first += count / 2;
+    }
+    return first;
+}
+
 /* A ziggurat covers a density with layers of equal area. A draw picks a layer and a step along it;
  * most steps lie wholly under the density, and the rest take the slow path. */
 enum { ORR_ZIGGURAT_LAYERS = 256 };

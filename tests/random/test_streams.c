@@ -67,6 +67,17 @@ TEST(a_pick_follows_its_probabilities) {
     assert_int_equal(orr_pick(&(OrrStream){{0, UINT64_MAX}}, probabilities, 6), 4);
 }
 
+TEST(a_pick_by_totals_is_the_same_pick) {
+    static const double probabilities[] = {0, 0.5, 0, 0.25, 0.125, 0.125, 0};
+    static const double totals[] = {0, 4, 4, 6, 7, 8, 8};
+    OrrStream stream = SEEDED;
+    OrrStream twin = SEEDED;
+    for (int i = 0; i < 1000; i++) {
+        assert_int_equal(orr_pick_by_totals(&stream, totals, 7), orr_pick(&twin, probabilities, 7));
+    }
+    assert_int_equal(orr_pick_by_totals(&(OrrStream){{0, UINT64_MAX}}, totals, 7), 5);
+}
+
 static double exponential_cumulative(double value) { return -expm1(-value); }
 
 /* Narrow bins see a wrong wedge; the outer ones, beyond the lowest layer, a wrong tail. */
@@ -120,6 +131,7 @@ int main(void) {
         cmocka_unit_test(pairs_of_uniform_draws_fill_the_square_evenly),
         cmocka_unit_test(integers_are_unbiased_even_below_a_huge_bound),
         cmocka_unit_test(a_pick_follows_its_probabilities),
+        cmocka_unit_test(a_pick_by_totals_is_the_same_pick),
         cmocka_unit_test(the_exponential_ziggurat_fits),
         cmocka_unit_test(the_normal_ziggurat_fits),
         cmocka_unit_test(the_tails_fit),

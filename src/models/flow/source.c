@@ -20,7 +20,7 @@ typedef struct Source {
     OrrDistribution work;
     bool has_first;
     const OrrProduct **products; /* those of the mix, or the one */
-    double *shares;
+    double *totals;              /* of the products' shares, up to each */
 
     int64_t made;
 
@@ -44,7 +44,8 @@ enum { CREATE, DROP_FRONT };
 
 static const OrrProduct *pick_product(const Source *source, OrrStream *stream) {
     return source
-        ->products[source->mix.count ? orr_pick(stream, source->shares, source->mix.count) : 0];
+        ->products[source->mix.count ? orr_pick_by_totals(stream, source->totals, source->mix.count)
+                                     : 0];
 }
 
 static void admit(OrrContext *sim, Source *source, OrrPart *part, OrrTime created) {
@@ -157,34 +158,34 @@ static OrrTraits describe(const Source *source) {
 }
 
 /* Only arrivals that keep coming, and wait, can pile up. */
-static bool add_product(OrrSetup *setup, Source *source, size_t at, const char *name,
+static bool add_product(OrrSetup *setup, Source *source, size_t at, double share, const char *name,
                         OrrSpot spot) {
     const OrrProduct *product = name ? orr_add_product(setup, spot, name) : NULL;
     if (name && !product) return false;
     source->products[at] = product;
+    source->totals[at] = share + (at ? source->totals[at - 1] : 0);
     if (!orr_check_route(setup, &source->station, product, spot)) return false;
-    bool comes = source->shares[at] > 0 && source->limit > 0;
+    bool comes = share > 0 && source->limit > 0;
     if (comes && !add_origin(setup, (Origin){&source->station, product, spot})) return false;
     bool steady = source->every.law && source->limit == ORR_UNLIMITED && source->when_full == WAIT;
     double lot = (double)source->lot;
-    double rate = steady ? source->shares[at] * lot / orr_mean(&source->every) : 0;
+    double rate = steady ? share * lot / orr_mean(&source->every) : 0;
     return orr_declare_supply(setup, &source->station, product, rate, lot);
 }
 
 static bool add_products(OrrSetup *setup, Source *source) {
     size_t count = source->mix.count;
     source->products = orr_keep(setup, (count + 1) * sizeof *source->products);
-    source->shares = orr_keep(setup, (count + 1) * sizeof *source->shares);
-    if (!source->products || !source->shares) return false;
-    if (count == 0) {
-        source->shares[0] = 1;
-        return add_product(setup, source, 0, source->product, ORR_AT(source->product));
-    }
+    source->totals = orr_keep(setup, (count + 1) * sizeof *source->totals);
+    if (!source->products || !source->totals) return false;
+    if (count == 0)
+        return add_product(setup, source, 0, 1, source->product, ORR_AT(source->product));
     double total = weigh_mix(setup, &source->mix, source->product);
     if (total == 0) return false;
     for (size_t i = 0; i < count; i++) {
-        source->shares[i] = source->mix.items[i] / total;
-        if (!add_product(setup, source, i, source->mix.keys[i], ORR_AT(source->mix.items[i])))
+        double share = source->mix.items[i] / total;
+        if (!add_product(setup, source, i, share, source->mix.keys[i],
+                         ORR_AT(source->mix.items[i])))
             return false;
     }
     return true;

@@ -22,14 +22,19 @@ static bool list_wares(OrrSetup *setup, Orders *orders) {
     if (!names) return false;
     for (size_t i = 0; i < orders->mix.count; i++) names[count++] = orders->mix.keys[i];
     if (orders->every.law && count == 0) names[count++] = name_or_none(orders->product);
-    for (size_t i = 0; i < orders->list.count; i++) {
-        names[count++] = name_or_none(product_of(orders, &orders->list.items[i]));
+
+    /* A long list names few products, so most of its names are found among those sorted so far. */
+    for (size_t i = 0, sorted = 0; i < orders->list.count; i++) {
+        const char *name = name_or_none(product_of(orders, &orders->list.items[i]));
+        if (orr_find_key(names, sorted, name) < sorted) continue;
+        names[count++] = name;
+        if (count > 2 * sorted) count = sorted = sort_names(names, count);
     }
     orders->names = names;
     orders->ware_count = sort_names(names, count);
     orders->wares = orr_keep(setup, (count + 1) * sizeof *orders->wares);
-    orders->shares = orr_keep(setup, (count + 1) * sizeof *orders->shares);
-    return orders->wares && orders->shares;
+    orders->totals = orr_keep(setup, (count + 1) * sizeof *orders->totals);
+    return orders->wares && orders->totals;
 }
 
 static bool find_in_stock(OrrSetup *setup, const Orders *orders, Ware *ware, OrrSpot spot) {
@@ -56,18 +61,26 @@ static bool add_ware(OrrSetup *setup, Orders *orders, const char *name, OrrSpot 
 static bool read_mix(OrrSetup *setup, Orders *orders) {
     if (!orders->every.law) return true;
     if (orders->mix.count == 0) {
-        orders->shares[find_ware(orders, orders->product)] = 1;
+        orders->wares[find_ware(orders, orders->product)].share = 1;
         return add_ware(setup, orders, orders->product, ORR_AT(orders->product), orders->limit > 0);
     }
     double total = weigh_mix(setup, &orders->mix, orders->product);
     if (total == 0) return false;
     for (size_t i = 0; i < orders->mix.count; i++) {
         const char *name = orders->mix.keys[i];
-        orders->shares[find_ware(orders, name)] = orders->mix.items[i] / total;
+        orders->wares[find_ware(orders, name)].share = orders->mix.items[i] / total;
         bool comes = orders->mix.items[i] > 0 && orders->limit > 0;
         if (!add_ware(setup, orders, name, ORR_AT(orders->mix.items[i]), comes)) return false;
     }
     return true;
+}
+
+static void add_up_shares(Orders *orders) {
+    double total = 0;
+    for (size_t i = 0; i < orders->ware_count; i++) {
+        total += orders->wares[i].share;
+        orders->totals[i] = total;
+    }
 }
 
 static int compare_orders(const void *left, const void *right) {
@@ -100,10 +113,15 @@ static bool scale_list(OrrSetup *setup, Orders *orders) {
 static bool read_list(OrrSetup *setup, Orders *orders) {
     orders->listed = orr_keep(setup, (orders->list.count + 1) * sizeof *orders->listed);
     if (!orders->listed) return false;
+    bool in_order = true;
     for (size_t i = 0; i < orders->list.count; i++) {
         const OrderRow *row = &orders->list.items[i];
         const char *product = product_of(orders, row);
-        if (!add_ware(setup, orders, product, ORR_AT(row->product), true)) return false;
+        size_t ware = find_ware(orders, product);
+        if (!orders->wares[ware].in_list &&
+            !add_ware(setup, orders, product, ORR_AT(row->product), true))
+            return false;
+        orders->wares[ware].in_list = true;
         bool has_due = orr_is_given_at(setup, ORR_AT(row->due));
         if (has_due && row->due < row->release && orr_is_given_at(setup, ORR_AT(row->release))) {
             orr_warn(setup, ORR_AT(row->due),
@@ -112,14 +130,16 @@ static bool read_list(OrrSetup *setup, Orders *orders) {
         bool has_priority = orr_is_given_at(setup, ORR_AT(row->priority));
         orders->listed[i] = (Order){row->name,
                                     (int64_t)i + 1,
-                                    find_ware(orders, product),
+                                    ware,
                                     row->quantity,
                                     .priority = has_priority ? row->priority : orders->priority,
                                     .released = row->release,
                                     .due = has_due ? row->due : ORR_NEVER,
                                     .listed = true};
+        in_order = in_order && (i == 0 || row[-1].release <= row->release);
     }
-    qsort(orders->listed, orders->list.count, sizeof *orders->listed, compare_orders);
+    if (!in_order)
+        qsort(orders->listed, orders->list.count, sizeof *orders->listed, compare_orders);
     return scale_list(setup, orders);
 }
 
@@ -191,6 +211,7 @@ bool prepare_orders(OrrSetup *setup, Orders *orders) {
         !read_mix(setup, orders) || !read_list(setup, orders)) {
         return false;
     }
+    add_up_shares(orders);
     for (size_t i = 0; i < orders->ware_count; i++) {
         if (!add_metrics(setup, orders, i)) return false;
     }
@@ -206,7 +227,7 @@ bool forecast_orders(OrrSetup *setup, Orders *orders) {
     double open = orr_mean_on_duty(setup, &orders->calendar, 1);
     for (size_t i = 0; i < orders->ware_count; i++) {
         const Ware *ware = &orders->wares[i];
-        double rate = orders->shares[i] * lot * open * orders->factor / orr_mean(&orders->every);
+        double rate = ware->share * lot * open * orders->factor / orr_mean(&orders->every);
         bool declared = orders->from.count
                             ? expect_demand(setup, &orders->from, ware->item, rate)
                             : orr_declare_supply(setup, &orders->station, ware->product, rate, lot);

@@ -186,7 +186,7 @@ static void await_order(OrrContext *sim, Orders *orders) {
 static void draw_order(OrrContext *sim, Orders *orders, const void *nothing) {
     (void)nothing;
     Order order = {.number = ++orders->drawn,
-                   .ware = orr_pick(&orders->mixing, orders->shares, orders->ware_count),
+                   .ware = orr_pick_by_totals(&orders->mixing, orders->totals, orders->ware_count),
                    .priority = orders->priority,
                    .released = orr_now(sim),
                    .due = draw_due_date(sim, &orders->due, orr_now(sim))};

@@ -20,6 +20,8 @@ typedef struct Ware {
     const OrrProduct *product;
     size_t item;   /* in the stock */
     double listed; /* the pieces in `list` so far, before the factor */
+    double share;  /* of the orders that are drawn */
+    bool in_list;
 } Ware;
 
 typedef struct Order {
@@ -65,7 +67,7 @@ typedef struct Orders {
     size_t ware_count;
     const char **names;
     Ware *wares;
-    double *shares; /* of the orders that are drawn */
+    double *totals; /* of the wares' shares, up to each */
     Order *listed;  /* in the order of their release */
     size_t listed_count;
 
