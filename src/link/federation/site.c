@@ -26,9 +26,13 @@ static bool check(Site *site, bool done) {
     return done || liaison_fail(&site->liaison) || federate_break(&site->federate);
 }
 
-void site_doubt(Site *site) {
-    site->doubts += check(site, orr_hla_list_members(site->liaison.hla, site->liaison.federation));
-    site->federate.doubting = site->doubts > 0;
+/* Asks who is still there, and commits nothing until it knows. When many leave at once, one further
+ * question covers all that the answer under way may miss. */
+static void doubt(Site *site) {
+    site->doubts_again = site->federate.doubting;
+    if (site->federate.doubting) return;
+    site->federate.doubting =
+        check(site, orr_hla_list_members(site->liaison.hla, site->liaison.federation));
 }
 
 /* Between two runs the others leave and join again. */
@@ -42,7 +46,8 @@ static const char *find_absentee(const Site *site, const OrrHlaCallback *report)
 }
 
 static void take_members(Site *site, const OrrHlaCallback *report) {
-    site->federate.doubting = --site->doubts > 0;
+    site->federate.doubting = false;
+    if (site->doubts_again) doubt(site);
     const char *absentee = find_absentee(site, report);
     if (!absentee) return;
     OrrError error;
@@ -60,7 +65,7 @@ static bool take_news_of_member(Site *site, const OrrHlaCallback *callback) {
         if (site->member_objects.items[i] != callback->object) continue;
         if (callback->kind != ORR_HLA_REMOVE) return true;
         site->member_objects.items[i] = site->member_objects.items[--site->member_objects.count];
-        site_doubt(site);
+        doubt(site);
         return true;
     }
     return false;
@@ -153,7 +158,7 @@ static void take_memo(Site *site, const Memo *memo) {
     if (memo->kind == MEMO_GO) {
         errand->going = errand->went = true;
         set_paused(site, memo->paused);
-        site_doubt(site);
+        doubt(site);
     }
     if (memo->kind == MEMO_IDLE) {
         errand->idle_peers++;
@@ -200,7 +205,7 @@ static bool join_again(Site *site) {
     OrrHlaModules modules = site->runs++ == 0 ? site->modules : (OrrHlaModules){0};
     if (!liaison_resign(liaison) || !liaison_join(liaison, site->name, SITE_TYPE, modules))
         return federate_break(&site->federate);
-    if (declare(site)) site_doubt(site);
+    if (declare(site)) doubt(site);
     return !site->federate.broken;
 }
 

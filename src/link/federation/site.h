@@ -54,7 +54,7 @@ typedef struct Site {
     OrrHlaHandle member_class;
     OrrHlaHandle member_name;
     ARRAY(OrrHlaHandle) member_objects;
-    int doubts;
+    bool doubts_again;
 
     /* The last report, for a merger in this process that has lost the RTI. */
     uint64_t reported_job;
@@ -74,9 +74,6 @@ void site_free(Site *site);
 
 /* Sends a memo in the site's name. */
 bool site_send(Site *site, Memo memo);
-
-/* Asks who is still there, and commits nothing until it knows. */
-void site_doubt(Site *site);
 
 /* errand.c: the site as the pilot's peer. */
 
