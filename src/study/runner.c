@@ -291,6 +291,7 @@ static OrrResult *run_job(Runner *runner, OrrError *error) {
                         (size_t)(runner->plan - study->cases),
                         options.replication,
                         options.seed};
+    runner->flight = NULL;
     if (steering)
         steering->begin(steering->pilot, &voyage, (Poll){on_hold, runner}, &runner->flight);
     OrrResult *result = run_in_steps(runner, run, error);

@@ -65,7 +65,12 @@ function tabs(session: Session) {
   const list = html("div", { role: "tablist", "aria-label": "Views" });
   const remark = hint("Too fast to show every change: choose a speed, or pause.");
   const report = html("a", { href: "report" }, "Report");
-  const stage = html("div", { class: "view", role: "tabpanel" });
+  const nothing = html(
+    "p",
+    { class: "sheet" },
+    "This result has nothing that moves. The report has its figures.",
+  );
+  const stage = html("div", { class: "view", role: "tabpanel" }, nothing);
   const offered = () => viewTypes.filter((type) => made.has(type));
   const current = () =>
     offered().find(({ title }) => `#${title.toLowerCase()}` === location.hash) ?? offered()[0];
@@ -95,6 +100,7 @@ function tabs(session: Session) {
     for (const type of viewTypes) if (!made.has(type) && type.suits(session)) add(type);
     const shown = current();
     remark.hidden = session.streaming;
+    nothing.hidden = !session.stored;
     report.hidden = !session.stored || !session.result.get()?.report;
     for (const [type, { view, tab }] of made) {
       tab.ariaSelected = String(type === shown);

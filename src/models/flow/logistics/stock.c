@@ -168,7 +168,7 @@ static void shelve(OrrContext *sim, Stock *stock, OrrPart *part) {
         if (part->quantity > stock->bins[item].on_order) {
             orr_fail(sim,
                      "%" PRId64 " pieces of '%s' came as its own, but are not on order; give no "
-                                "`owner` to what it did not order",
+                     "`owner` to what it did not order",
                      part->quantity, stock->names[item]);
         }
         part->order = 0;
