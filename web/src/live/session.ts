@@ -10,6 +10,7 @@ export interface RunRow {
   name: string;
   start: string;
   until: number | null;
+  warmup: number;
   runs: number;
 }
 

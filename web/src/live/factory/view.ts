@@ -223,6 +223,7 @@ function create(session: Session) {
     );
     const omitted = sum(chosen.map(([, own]) => own.length)) - stations.length;
     remarks = [
+      !session.stored && session.run.get()?.warmup ? "Totals leave out the warm-up." : "",
       omitted > 0 ? `${countText(omitted, "more station")} can be found by name.` : "",
       !session.stored && plants.some(({ name }) => name !== groupName(name))
         ? "Counts are pooled over the group, as its metrics are."
