@@ -157,8 +157,10 @@ static void step_through(System *system) {
         for (int core = 0; core < system->cores; core++)
             if (system->running[core] != NOBODY) system->tasks[system->running[core]].left--;
     }
-    for (Model *task = system->tasks; task < system->tasks + system->count; task++)
+    for (Model *task = system->tasks; task < system->tasks + system->count; task++) {
+        if (HORIZON - arrival_of(task) > task->worst) task->worst = HORIZON - arrival_of(task);
         for (; arrival_of(task) + task->deadline <= HORIZON; task->done++) task->missed++;
+    }
 }
 
 static int between(OrrStream *stream, int low, int high) {

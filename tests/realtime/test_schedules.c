@@ -397,8 +397,10 @@ CASE(a_task_that_starves_after_a_good_start_is_a_finding) {
         CPU("100 min") "    tasks:\n"
                        "      hog: {period: 1 min, offset: 20 min, execution: 1 min, priority: 1}\n"
                        "      low: {period: 10 min, execution: 1 min, priority: 2}\n");
-    assert_exact(minutes(trial, "cpu.low.response_max"), 1);
-    assert_row(trial, "starvation|1|low||A job of the task 'low' is still unfinished after 4800 s");
+    assert_exact(minutes(trial, "cpu.low.response_mean"), 1);
+    assert_exact(minutes(trial, "cpu.low.response_max"), 80);
+    assert_exact(minutes(trial, "cpu.low.latency_max"), 80);
+    assert_row(trial, "starvation|1|low||A job of the task 'low' is still unfinished after 80 min");
     assert_null(strstr(trial->rows, "'hog'"));
     discard(trial);
 }

@@ -74,6 +74,10 @@ static bool check_arrivals(OrrSetup *setup, const TaskPlan *task) {
     if ((task->period > 0) + (task->every.law != NULL) + (task->at.count > 0) > 1)
         return REJECT(*task,
                       "jobs can arrive in one planned way; keep one of 'period', 'every' and 'at'");
+    if ((task->period > 0 || task->every.law) && orr_setup_until(setup) == ORR_NEVER)
+        orr_warn(
+            setup, ORR_AT(*task),
+            "its jobs come for ever, so the run goes on until something stops it; set `until`");
     if (task->offset.law && task->at.count)
         return REJECT(task->offset, "'at' lists all arrivals; add this one there");
     if (task->every.law && orr_mean(&task->every) * orr_setup_ticks_per_second(setup) < 1)

@@ -3,6 +3,7 @@
 
 #include <orrery/inquiry.h>
 #include <orrery/life.h>
+#include <orrery/text.h>
 
 #include <math.h>
 #include <stdio.h>
@@ -61,8 +62,8 @@ static void mark_overdue_jobs(OrrKernel *kernel, const Task *task) {
     }
 }
 
-/* Responses are those of finished jobs, so they can look well while a task never gets to finish.
- * A first job that is merely under way is not starved. */
+/* The mean response is that of finished jobs, so it can look well while a task never gets to
+ * finish. A first job that is merely under way is not starved. */
 static void report_starvation(OrrKernel *kernel, const Task *task) {
     if (task->state == TASK_IDLE) return;
     const OrrTally *responses = &task->records.response.tally;
@@ -74,8 +75,9 @@ static void report_starvation(OrrKernel *kernel, const Task *task) {
     char text[512];
     snprintf(
         text, sizeof text,
-        "A job of the task %s is still unfinished after %g s, which its response times leave out.",
-        orr_quote(task->plan->name).text, orr_to_seconds(kernel->sim, age));
+        "A job of the task %s is still unfinished after %s, which its mean response leaves out.",
+        orr_quote(task->plan->name).text,
+        orr_quantity_text(orr_to_seconds(kernel->sim, age), "s").text);
     add_row(kernel, &orr_finding_table,
             &(OrrFindingRow){"starvation", 1, task->plan->name, NULL, text});
 }
@@ -171,6 +173,29 @@ static double missed(const OrrContext *sim, const Cpu *cpu, size_t index) {
     return (double)(task->records.missed.total + cpu_overdue_jobs(&then, cpu, task));
 }
 
+/* A job that is still open will take at least its age, so a task that starves cannot look well.
+ * Before any time has been taken, that is worth telling only once the job is overdue. */
+static double longest(const OrrContext *sim, const Cpu *cpu, const Task *task,
+                      const OrrTally *taken, bool open) {
+    OrrContext then = as_of_end(sim, cpu);
+    double age = open ? (double)(then.now - task->job.arrived) : NAN;
+    if (taken->count) return fmax(taken->max, age);
+    return task->job.deadline <= clock_read(cpu->clock, then.now) ? age : NAN;
+}
+
+static double response_max(const OrrContext *sim, const Cpu *cpu, size_t index) {
+    if (!cpu->tasks) return NAN;
+    const Task *task = &cpu->tasks[index];
+    return longest(sim, cpu, task, &task->records.response.tally, task->state != TASK_IDLE);
+}
+
+static double latency_max(const OrrContext *sim, const Cpu *cpu, size_t index) {
+    if (!cpu->tasks) return NAN;
+    const Task *task = &cpu->tasks[index];
+    return longest(sim, cpu, task, &task->records.latency,
+                   task->state != TASK_IDLE && !task->job.started);
+}
+
 static double spread(const OrrTally *tally) { return tally->count ? tally->max - tally->min : NAN; }
 
 static double response_jitter(const OrrContext *sim, const Cpu *cpu, size_t index) {
@@ -192,7 +217,7 @@ static double io_latency_jitter(const OrrContext *sim, const Cpu *cpu, size_t in
     ORR_METRIC_OF(name, TaskRecords, member), .locate = ORR_LOCATOR(records_of)
 #define TIME(name, member, which) RECORDED(name, member), .statistic = (which), .unit = ORR_TICKS
 #define COMPUTED(function) .name = #function, .compute_at = ORR_INDEXED_READER(function)
-#define JITTER(function) COMPUTED(function), .unit = ORR_TICKS, .pooling = ORR_POOL_MAX
+#define WORST(function) COMPUTED(function), .unit = ORR_TICKS, .pooling = ORR_POOL_MAX
 
 static const OrrMetric task_metrics[] = {
     {RECORDED("jobs", response), .statistic = ORR_COUNT, .help = "jobs that finished"},
@@ -206,13 +231,14 @@ static const OrrMetric task_metrics[] = {
      .help = "its share of one core's time"},
     {TIME("response_mean", response, ORR_USUAL), .help = "mean time from arrival to end"},
     {TIME("response_min", response, ORR_MIN), .help = "shortest time from arrival to end"},
-    {TIME("response_max", response, ORR_MAX), .help = "longest time from arrival to end"},
+    {WORST(response_max), .help = "longest time from arrival to end, or the age of an open job"},
     {TIME("response_p99", response, ORR_QUANTILE), .quantile = 0.99,
      .help = "99% of jobs end within this time of their arrival"},
-    {JITTER(response_jitter), .help = "longest less shortest response"},
+    {WORST(response_jitter), .help = "longest less shortest response"},
     {TIME("latency_mean", latency, ORR_USUAL), .help = "mean time from arrival to start"},
-    {TIME("latency_max", latency, ORR_MAX), .help = "longest time from arrival to start"},
-    {JITTER(latency_jitter), .help = "longest less shortest time from arrival to start"},
+    {WORST(latency_max),
+     .help = "longest time from arrival to start, or that a job has waited so far"},
+    {WORST(latency_jitter), .help = "longest less shortest time from arrival to start"},
     {TIME("release_latency_mean", release_latency, ORR_USUAL),
      .help = "mean wait behind the task's earlier jobs"},
     {TIME("release_latency_max", release_latency, ORR_MAX),
@@ -225,7 +251,7 @@ static const OrrMetric task_metrics[] = {
 static const OrrMetric loop_metrics[] = {
     {TIME("io_latency_mean", io_latency, ORR_USUAL), .help = "mean time from input to output"},
     {TIME("io_latency_max", io_latency, ORR_MAX), .help = "longest time from input to output"},
-    {JITTER(io_latency_jitter), .help = "longest less shortest time from input to output"},
+    {WORST(io_latency_jitter), .help = "longest less shortest time from input to output"},
     {0},
 };
 
