@@ -39,7 +39,7 @@ typedef struct OrrMessage {
     OrrAddress to; /* ORR_BROADCAST: all others */
     OrrMessageStream stream;
     int64_t length;   /* in bits, on the medium; 0: 8 for each byte of data */
-    int64_t priority; /* the lower goes first; 0: the node's own */
+    int64_t priority; /* the lower goes first; 0: the node's own; -1: a scenario's 0 */
     const void *data; /* any bytes but pointers; copied when sent, and aligned to 8 on arrival */
     size_t size;
 
@@ -49,6 +49,11 @@ typedef struct OrrMessage {
     OrrTime sent;
     double power; /* at which a radio received it, in W */
 } OrrMessage;
+
+/* The priority for a message from a field that may be left out, or be 0 as a CAN identifier may. */
+static inline int64_t orr_message_priority(const OrrSetup *setup, const int64_t *field) {
+    return *field == 0 && orr_is_given_at(setup, ORR_AT(*field)) ? -1 : *field;
+}
 
 static inline OrrMessage orr_with_data(OrrMessage message, const void *data, size_t size) {
     message.data = data;

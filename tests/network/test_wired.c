@@ -295,6 +295,17 @@ static void delay_load_and_loss_agree_with_theory(void **state) {
     discard(trial);
 }
 
+static void the_identifier_0_goes_before_all_others(void **state) {
+    (void)state;
+    Trial *trial = simulate(
+        "until: 9 ms\ncomponents:\n  net: {type: can, rate: 100 kbit/s}\n" ABC
+        "  one: {type: traffic, node: a, to: c, limit: 1, length: 100 bit, priority: 1}\n"
+        "  zero: {type: traffic, node: b, to: c, limit: 1, length: 100 bit, priority: 0}\n");
+    assert_exact(mean(trial, "net.zero.delay_max"), 0.001);
+    assert_exact(mean(trial, "net.one.delay_max"), 0.002);
+    discard(trial);
+}
+
 /* From 0.1 s on, a never lets go of the bus. b has got nine frames through by then. */
 static void a_starved_stream_does_not_pass_for_a_quick_one(void **state) {
     (void)state;
@@ -404,6 +415,7 @@ int main(void) {
         cmocka_unit_test(profinet_sends_the_latest_message_in_every_cycle),
         cmocka_unit_test(delays_padding_and_broadcasts),
         cmocka_unit_test(delay_load_and_loss_agree_with_theory),
+        cmocka_unit_test(the_identifier_0_goes_before_all_others),
         cmocka_unit_test(a_starved_stream_does_not_pass_for_a_quick_one),
         cmocka_unit_test(frames_in_a_switch_still_wait),
         cmocka_unit_test(a_dropped_broadcast_is_lost_to_all_who_would_have_got_it),

@@ -2,6 +2,7 @@
 #include "models/network/state.h"
 
 #include <orrery/table.h>
+#include <orrery/text.h>
 
 #include <math.h>
 #include <stdio.h>
@@ -115,11 +116,10 @@ static void report_backlog(OrrContext *sim, const OrrNetwork *network, size_t me
         return;
     Label sender = member_label(network->plan->members[member]);
     char text[1024];
-    snprintf(
-        text, sizeof text,
-        "%s does not keep up with %s: %lld messages still wait at the end, the oldest for %.3g s.",
-        network->plan->name, sender.text, (long long)account->waiting,
-        orr_to_seconds(sim, account->longest_wait));
+    snprintf(text, sizeof text,
+             "%s does not keep up with %s: %lld messages still wait at the end, the oldest for %s.",
+             network->plan->name, sender.text, (long long)account->waiting,
+             orr_quantity_text(orr_to_seconds(sim, account->longest_wait), "s").text);
     orr_add_row(sim, &orr_finding_table, &(OrrFindingRow){"backlog", 1, sender.text, NULL, text});
 }
 

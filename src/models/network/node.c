@@ -130,6 +130,7 @@ static bool check_radio_fields(OrrSetup *setup, const Port *port) {
 static bool prepare(OrrSetup *setup, Port *port) {
     port->node.interface = &interface;
     port->switched_off = !port->on;
+    port->priority = orr_message_priority(setup, &port->priority);
     OrrLink own = orr_own_link(setup);
     return find_port(setup, ORR_AT(*port), &own) &&
            orr_bind_link(setup, &port->node.below, orr_network_events[SUBMIT].name) &&
@@ -154,7 +155,7 @@ const OrrComponentType orr_node_type = {
          .help = "The network, in any entity"},
         {ORR_FIELD(Port, number), .min = "1",
          .help = "Its address, or a group's first; by default the next free one"},
-        {ORR_FIELD(Port, priority), .min = "1",
+        {ORR_FIELD(Port, priority), .min = "0",
          .help = "That of messages without their own, the lower first; by default its number"},
         {ORR_FIELD(Port, pre_delay), .unit = ORR_TICKS, .min = "0", .max = "1 d",
          .help = "The time from sending to its queue; by default the network's"},

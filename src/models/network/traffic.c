@@ -116,6 +116,11 @@ static bool check_timing(OrrSetup *setup, Traffic *traffic, const Port *port) {
     traffic->saturates = !traffic->every.law && !traffic->when.text && traffic->limit > 1;
     if (traffic->saturates && port->plan->protocol->kind == ORR_SPACE)
         return orr_reject(setup, NULL, "it would ping without pause; add `every` or `when`");
+    if (!traffic->when.text && traffic->limit == INT64_MAX && traffic->until == ORR_NEVER &&
+        orr_setup_until(setup) == ORR_NEVER)
+        orr_warn(setup, ORR_AT(*traffic),
+                 "it sends for ever, so the run goes on until something stops it; set `until`, or "
+                 "give it a `limit`");
     if (traffic->saturates) return check_saturation(setup, traffic);
     if (traffic->every.law && orr_mean(&traffic->every) * orr_setup_ticks_per_second(setup) < 0.5 &&
         (traffic->limit == INT64_MAX || traffic->probability == 0))
@@ -149,7 +154,7 @@ static bool prepare_traffic(OrrSetup *setup, Traffic *traffic) {
         !orr_find_stream(setup, ORR_AT(traffic->stream), &traffic->node, stream,
                          &traffic->message.stream))
         return false;
-    traffic->message.priority = traffic->priority;
+    traffic->message.priority = orr_message_priority(setup, &traffic->priority);
     OrrMessage longest = traffic->message;
     const OrrDistribution *length = &traffic->length;
     longest.length =
@@ -179,7 +184,7 @@ const OrrComponentType orr_traffic_type = {
         {ORR_FIELD_AS(Traffic, until, ORR_FIELD_INSTANT), .help = "It sends none after this"},
         {ORR_FIELD(Traffic, length), .unit = "bit", .min = "0",
          .help = "The length on the medium; by default 64 bit for each value"},
-        {ORR_FIELD(Traffic, priority), .min = "1",
+        {ORR_FIELD(Traffic, priority), .min = "0",
          .help = "The lower first; by default the node's"},
         {ORR_LIST_FIELD(Traffic, data, ORR_ITEM(OrrFormula)),
          .help = "Formulas of signals, whose values the message carries"}),

@@ -114,7 +114,7 @@ static void compile_send(Compiler *compiler, SendPlan *send) {
     OrrMessage *message = keep(compiler, sizeof *message);
     if (!message) return;
     *message = (OrrMessage){.length = send->length,
-                            .priority = send->priority,
+                            .priority = orr_message_priority(compiler->setup, &send->priority),
                             .size = send->data.count * sizeof(double)};
     check(compiler, cpu_choose_node(compiler->setup, compiler->cpu, ORR_AT(*send), &send->node) &&
                         orr_plan_message(compiler->setup, ORR_AT(*send), &send->node, send->to,

@@ -39,7 +39,8 @@ static const OrrField send_fields[] = {
     {FORMULAS(SendPlan, data), .help = "the numbers that it carries"},
     {ORR_FIELD(SendPlan, length), .unit = "bit", .min = "0",
      .help = "on the medium; by default 64 bit a number"},
-    {ORR_FIELD(SendPlan, priority), .help = "the lower goes first; by default the node's"},
+    {ORR_FIELD(SendPlan, priority), .min = "0",
+     .help = "the lower goes first; by default the node's"},
     {0},
 };
 

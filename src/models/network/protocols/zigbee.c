@@ -13,6 +13,7 @@ typedef struct Zigbee {
 typedef struct Mote {
     Transceiver transceiver;
     int64_t refusals; /* how often the medium was busy in this attempt */
+    OrrTime may_drop; /* from when on it may next give up a frame at once */
 } Mote;
 
 static void assess(OrrContext *sim, Zigbee *zigbee, Mote *mote);
@@ -29,13 +30,22 @@ static void back_off(OrrContext *sim, Zigbee *zigbee, Mote *mote) {
     orr_act_after(sim, (OrrTime)units * zigbee->unit, ORR_ACTION(assess), mote);
 }
 
+static void give_up(OrrContext *sim, Zigbee *zigbee, Mote *mote) {
+    mote->may_drop = orr_now(sim) + 1;
+    abandon_frame(sim, &zigbee->radio, &mote->transceiver);
+}
+
 static void assess(OrrContext *sim, Zigbee *zigbee, Mote *mote) {
     const OrrBusySpan *spans;
     if (!orr_sense_carrier(sim, &zigbee->radio.network, &mote->transceiver.adapter,
                            orr_now(sim) - zigbee->clear, &spans)) {
         begin_exchange(sim, &zigbee->radio, &mote->transceiver);
+    } else if (zigbee->backoffs == 0 && zigbee->min_exponent == 0 &&
+               orr_now(sim) < mote->may_drop) {
+        /* Nothing else would take time, and a sender without pause would drop frames for ever. */
+        orr_act_after(sim, zigbee->unit, ORR_ACTION(give_up), mote);
     } else if (mote->refusals++ == zigbee->backoffs) {
-        abandon_frame(sim, &zigbee->radio, &mote->transceiver);
+        give_up(sim, zigbee, mote);
     } else {
         back_off(sim, zigbee, mote);
     }
