@@ -12,8 +12,6 @@ enum { DRAW, RELEASE, END };
 
 /* In a run that nothing else would end, an order is taken to be hopeless once this many pieces
  * have been scrapped for each of its own, and the allowance besides. */
-enum { MAX_SCRAP_RATIO = 100, SCRAP_ALLOWANCE = 100000 };
-
 size_t ending_handler(const Plan *station) { return (size_t)station->link.component + 1 + END; }
 
 typedef struct Name {
@@ -95,13 +93,7 @@ static void make(OrrContext *sim, Orders *orders, int64_t key, int64_t quantity)
 static void make_again(OrrContext *sim, Orders *orders, const OrrOrderEnding *ending) {
     Order *order = &orders->slots[ending->order - 1];
     order->scrapped += ending->quantity;
-    if (orders->station.plan->open_ended &&
-        order->scrapped > MAX_SCRAP_RATIO * order->quantity + SCRAP_ALLOWANCE) {
-        orr_fail(sim,
-                 "%" PRId64 " pieces have been scrapped for an order of %" PRId64
-                 ", so the run seems to have no end; lower `scrap` on its way, or set `until`",
-                 order->scrapped, order->quantity);
-    }
+    check_scrap(sim, &orders->station, order->scrapped, order->quantity);
     make(sim, orders, ending->order, ending->quantity);
 }
 

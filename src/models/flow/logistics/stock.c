@@ -1,6 +1,8 @@
 /* A stock while it runs. Its position is on hand + on order - owed. */
 #include "models/flow/logistics/stock.h"
 
+#include "models/flow/plan.h"
+
 #include <orrery/inquiry.h>
 #include <orrery/table.h>
 
@@ -21,6 +23,7 @@ typedef struct Watcher {
 } Watcher;
 
 enum { OPEN, REVIEW, WRITE_OFF };
+enum { MAX_SCRAP_RATIO = 100, SCRAP_ALLOWANCE = 100000 };
 
 /* A review sees the deliveries and the demand of its instant. */
 enum { REVIEW_PRIORITY = ORR_PRIORITY_DEFAULT + 1 };
@@ -172,6 +175,7 @@ static void shelve(OrrContext *sim, Stock *stock, OrrPart *part) {
                      part->quantity, stock->names[item]);
         }
         part->order = 0;
+        stock->bins[item].written_off = 0;
         stock->bins[item].on_order -= part->quantity;
     }
     receive(sim, stock, item, part->quantity);
@@ -193,6 +197,15 @@ static void enter(OrrContext *sim, Stock *stock, OrrPart *part) {
     }
 }
 
+void check_scrap(OrrContext *sim, const OrrStation *station, int64_t scrapped, int64_t ordered) {
+    if (!station->plan->open_ended || scrapped <= MAX_SCRAP_RATIO * ordered + SCRAP_ALLOWANCE)
+        return;
+    orr_fail(sim,
+             "%" PRId64 " pieces have been scrapped for an order of %" PRId64
+             ", so the run seems to have no end; lower `scrap` on its way, or set `until`",
+             scrapped, ordered);
+}
+
 static void write_off(OrrContext *sim, Stock *stock, const OrrOrderEnding *ending) {
     if (ending->fate != ORR_SCRAPPED && ending->fate != ORR_LOST) {
         orr_fail(sim, "parts that were made for it have ended at a sink, in a kit or in another "
@@ -206,7 +219,10 @@ static void write_off(OrrContext *sim, Stock *stock, const OrrOrderEnding *endin
                  "requisition, plus 1",
                  ending->quantity, ending->order);
     }
-    stock->bins[item].on_order -= ending->quantity;
+    Bin *bin = &stock->bins[item];
+    bin->written_off += ending->quantity;
+    check_scrap(sim, &stock->station, bin->written_off, bin->on_order);
+    bin->on_order -= ending->quantity;
     consider(sim, stock, item);
 }
 

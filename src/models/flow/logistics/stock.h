@@ -28,6 +28,7 @@ typedef struct Bin {
     int64_t owed; /* to the backlog, and to orders that wait at assemblers */
     int64_t received;
     int64_t issued;
+    int64_t written_off; /* since the last of its own pieces came */
     List backlog;
     bool review_due;
 
@@ -119,5 +120,8 @@ void watch_stock(OrrContext *sim, Stock *stock, OrrPort port);
 /* Tells `self`, a production, of a stock in another entity, and returns how long its orders take.
  */
 OrrTime serve_other_entity(void *self);
+
+/* Fails a run without `until` in which so many pieces were lost that it seems to have no end. */
+void check_scrap(OrrContext *sim, const OrrStation *station, int64_t scrapped, int64_t ordered);
 
 #endif
