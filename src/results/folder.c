@@ -1,17 +1,22 @@
 #include "results/folder.h"
 
 #include "base/fail.h"
+#include "base/hash.h"
 #include "base/letters.h"
+#include "base/phrase.h"
 #include "results/database.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #define STAGING_PREFIX ".orrery-incomplete-"
+#define COMPLETE_NAME ".orrery-complete"
 
 enum { LONGEST_NAME = 48, ROOM_FOR_NAMES = 128, MOST_ATTEMPTS = 100000 };
 
@@ -114,21 +119,91 @@ static bool make_parents(const char *path, char parent[PATH_MAX]) {
     return true;
 }
 
+static int open_folder(int parent, const char *name, int flags) {
+    return openat(parent, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC | flags);
+}
+
+/* A lock on a folder is not seen from another machine, so each looks only after its own. */
+static Phrase own_staging_prefix(void) {
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, HOST_NAME_MAX);
+    return phrase_format(STAGING_PREFIX "%08x-", (unsigned)hash_text(host));
+}
+
+/* A log of input from outside cannot be made again, and a folder without files may be one that its
+ * run is about to lock. */
+static void remove_if_orphaned(int parent, const char *name) {
+    int staging = open_folder(parent, name, O_NOFOLLOW);
+    if (staging < 0) return;
+    bool used = faccessat(staging, file_names[FILE_DATABASE], F_OK, 0) == 0;
+    if (used && flock(staging, LOCK_EX | LOCK_NB) == 0 &&
+        faccessat(staging, file_names[FILE_INPUTS], F_OK, 0) != 0) {
+        /* Its run may have ended well since it was opened, so each path starts from the name. */
+        for (int file = 0; file < FILE_COUNT; file++) {
+            char path[PATH_MAX];
+            if (join(path, name, file_names[file]) && unlinkat(parent, path, 0) != 0)
+                unlinkat(parent, path, AT_REMOVEDIR);
+        }
+        unlinkat(parent, name, AT_REMOVEDIR);
+    }
+    close(staging);
+}
+
+static void remove_orphans(const char *parent, const char *prefix) {
+    DIR *entries = opendir(parent);
+    if (!entries) return;
+    for (const struct dirent *entry; (entry = readdir(entries));)
+        if (strncmp(entry->d_name, prefix, strlen(prefix)) == 0)
+            remove_if_orphaned(dirfd(entries), entry->d_name);
+    closedir(entries);
+}
+
+static bool move_file_up(int complete, int target, const char *name) {
+    struct stat status;
+    if (fstatat(complete, name, &status, AT_SYMLINK_NOFOLLOW) != 0) return errno == ENOENT;
+    if (!S_ISDIR(status.st_mode)) return renameat(complete, name, target, name) == 0;
+    return (unlinkat(target, name, 0) == 0 || errno == ENOENT) &&
+           unlinkat(complete, name, AT_REMOVEDIR) == 0;
+}
+
+/* Takes up where a killed run left off, if one did. The caller has locked `target`. */
+static bool move_files_up(int target) {
+    int complete = open_folder(target, COMPLETE_NAME, O_NOFOLLOW);
+    if (complete < 0) return errno == ENOENT;
+    bool moved = true;
+    for (int file = 0; moved && file < FILE_COUNT; file++)
+        moved = move_file_up(complete, target, file_names[file]);
+    close(complete);
+    return moved && unlinkat(target, COMPLETE_NAME, AT_REMOVEDIR) == 0;
+}
+
+static bool finish_earlier_move(const Folder *folder) {
+    int target = open_folder(AT_FDCWD, folder->path, 0);
+    if (target < 0) return false;
+    flock(target, LOCK_EX);
+    bool moved = move_files_up(target);
+    close(target);
+    return moved;
+}
+
 /* Not mkdtemp: the folder keeps its permissions, which must be those of any new one. */
 static bool make_staging(Folder *folder, const char *parent) {
     char absolute[PATH_MAX];
     char staging[PATH_MAX];
     if (!realpath(parent, absolute)) return false;
+    Phrase prefix = own_staging_prefix();
+    remove_orphans(absolute, prefix.text);
     for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-        char name[64];
-        snprintf(name, sizeof name, STAGING_PREFIX "%d-%d", getpid(), attempt);
-        if (!join(staging, absolute, name)) return false;
+        Phrase name = phrase_format("%s%d-%d", prefix.text, getpid(), attempt);
+        if (!join(staging, absolute, name.text)) return false;
         for (int file = 0; file < FILE_COUNT; file++) {
             if (!join(folder->files[file], staging, file_names[file])) return false;
         }
         if (mkdir(staging, 0777) == 0) {
             memcpy(folder->staging, staging, PATH_MAX);
-            return true;
+            folder->lock = open_folder(AT_FDCWD, staging, 0);
+            flock(folder->lock, LOCK_SH);
+            return folder->lock >= 0;
         }
         if (errno != EEXIST) return false;
     }
@@ -143,6 +218,7 @@ bool folder_begin(Folder *folder, const OrrResultsOptions *options, OrrError *er
         return false;
     }
     if (folder->existed) {
+        if (!finish_earlier_move(folder)) return fail_by_errno(folder, error);
         if (!may_fill_existing(folder, error)) return false;
         return make_staging(folder, folder->path) || fail_by_errno(folder, error);
     }
@@ -165,18 +241,30 @@ static bool flush_files(const Folder *folder) {
     return true;
 }
 
-static bool move_files_up(const Folder *folder) {
+/* Where only the earlier results have a file, an empty folder of its name says that it goes. */
+static bool mark_removals(const Folder *folder, int target) {
     for (int file = 0; file < FILE_COUNT; file++) {
-        char target[PATH_MAX];
-        if (!join(target, folder->path, file_names[file])) return false;
-        if (rename(folder->files[file], target) == 0) continue;
-        if (errno != ENOENT || file == FILE_DATABASE) return false;
-
-        /* These results have no such file, so that of the earlier ones goes. */
-        if (unlink(target) != 0 && errno != ENOENT) return false;
+        if (faccessat(target, file_names[file], F_OK, AT_SYMLINK_NOFOLLOW) != 0) continue;
+        if (mkdir(folder->files[file], 0777) != 0 && errno != EEXIST) return false;
     }
-    rmdir(folder->staging);
     return true;
+}
+
+/* The renaming decides: before it the earlier results stand, and after it the new ones will. */
+static bool move_into_existing(Folder *folder, OrrError *error) {
+    int target = open_folder(AT_FDCWD, folder->path, 0);
+    if (target < 0) return fail_by_errno(folder, error);
+    flock(target, LOCK_EX);
+
+    /* Another run may have filled the folder since this one began. */
+    bool moved = (move_files_up(target) || fail_by_errno(folder, error)) &&
+                 may_fill_existing(folder, error) &&
+                 ((mark_removals(folder, target) &&
+                   renameat(AT_FDCWD, folder->staging, target, COMPLETE_NAME) == 0 &&
+                   move_files_up(target)) ||
+                  fail_by_errno(folder, error));
+    close(target);
+    return moved;
 }
 
 /* rename refuses a folder that has anything in it, so a run that came first is safe. */
@@ -192,17 +280,22 @@ static bool rename_staging(Folder *folder) {
 
 bool folder_commit(Folder *folder, OrrError *error) {
     if (!flush_files(folder)) return fail_by_errno(folder, error);
-
-    /* Another run may have filled the folder since this one began. */
-    if (folder->existed && !may_fill_existing(folder, error)) return false;
-    bool moved = folder->existed ? move_files_up(folder) : rename_staging(folder);
-    if (!moved) return fail_by_errno(folder, error);
+    bool moved = folder->existed ? move_into_existing(folder, error)
+                                 : rename_staging(folder) || fail_by_errno(folder, error);
+    if (!moved) return false;
+    close(folder->lock);
     folder->staging[0] = '\0';
     return true;
 }
 
 void folder_abandon(const Folder *folder) {
     if (!folder->staging[0]) return;
-    for (int file = 0; file < FILE_COUNT; file++) unlink(folder->files[file]);
+    for (int file = 0; file < FILE_COUNT; file++)
+        if (unlink(folder->files[file]) != 0) rmdir(folder->files[file]);
     rmdir(folder->staging);
+}
+
+void folder_end(Folder *folder) {
+    folder_abandon(folder);
+    if (folder->staging[0]) close(folder->lock);
 }

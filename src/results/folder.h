@@ -1,7 +1,9 @@
 /* A results folder that appears whole or not at all. Its files are written in a hidden staging
  * folder, which then takes the folder's name. A folder that already exists stays in place, because
  * it may be a mount point or someone's working directory: the staging folder is made inside it and
- * the files move up, the database last. */
+ * the files move up, the database last. If a kill comes between two of them, the next run in that
+ * folder moves the rest. A run also removes the staging folders that killed ones left beside its
+ * own. */
 #ifndef RESULTS_FOLDER_H
 #define RESULTS_FOLDER_H
 
@@ -27,6 +29,7 @@ typedef struct Folder {
     char path[PATH_MAX];
     char staging[PATH_MAX];           /* absolute; empty if there is none */
     char files[FILE_COUNT][PATH_MAX]; /* in the staging folder */
+    int lock;                         /* on that, while there is one */
     bool existed;
     bool replace;
     bool named_here; /* so it may take another name if this one is taken */
@@ -40,6 +43,9 @@ bool folder_commit(Folder *folder, OrrError *error);
 
 /* Safe in a signal handler. */
 void folder_abandon(const Folder *folder);
+
+/* Abandons it unless it was committed. */
+void folder_end(Folder *folder);
 
 /* Reports that the folder cannot be written, and returns false. */
 bool folder_fail(const Folder *folder, const char *reason, OrrError *error);

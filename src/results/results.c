@@ -175,6 +175,6 @@ void orr_results_abandon(const OrrResults *results) { folder_abandon(&results->f
 void orr_results_destroy(OrrResults *results) {
     if (!results) return;
     close_files(results);
-    folder_abandon(&results->folder);
+    folder_end(&results->folder);
     free(results);
 }

@@ -15,7 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_WORDS = 32, PATIENCE_SECONDS = 120 };
+enum { MOST_WORDS = 32, PATIENCE_SECONDS = 120, CAPPED_SECONDS = 5, CAPPED_BYTES = 1 << 30 };
 
 static Region texts;
 static json_t *trees;
@@ -95,6 +95,17 @@ const char *query(const char *folder, const char *statement) {
     return text;
 }
 
+/* A sanitizer reserves far more address space than any cap, and is several times as slow. */
+static void cap_resources(void) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    rlim_t seconds = 10 * (rlim_t)CAPPED_SECONDS;
+#else
+    rlim_t seconds = CAPPED_SECONDS;
+    setrlimit(RLIMIT_AS, &(struct rlimit){CAPPED_BYTES, CAPPED_BYTES});
+#endif
+    setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds});
+}
+
 static _Noreturn void become(Launch launch, const char *const *arguments, const Process *process) {
     const char *words[MOST_WORDS] = {"mpiexec", "-n", launch.ranks};
     size_t count = launch.ranks ? 3 : 0;
@@ -108,6 +119,7 @@ static _Noreturn void become(Launch launch, const char *const *arguments, const 
         STDERR_FILENO);
     rlim_t size = (rlim_t)launch.file_size;
     if (size) setrlimit(RLIMIT_FSIZE, &(struct rlimit){size, size});
+    if (launch.capped) cap_resources();
 
     /* MPI's hardware probes leak memory, which the sanitizer would hold against the program. */
     setenv("HWLOC_PLUGINS_PATH", "", 1);
@@ -166,6 +178,13 @@ Process finish(Process process) {
     if (!WIFEXITED(status)) fail_msg("killed by signal %d: %s", WTERMSIG(status), process.err);
     process.status = WEXITSTATUS(status);
     return process;
+}
+
+void kill_outright(Process process) {
+    int status = 0;
+    assert_int_equal(kill(process.id, SIGKILL), 0);
+    assert_int_equal(waitpid(process.id, &status, 0), process.id);
+    assert_true(WIFSIGNALED(status));
 }
 
 Process expect(int status, Process process) {

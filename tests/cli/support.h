@@ -51,6 +51,7 @@ typedef struct Launch {
     const char *ranks;   /* starts it under mpiexec */
     const char *output;  /* a file for stdout */
     long file_size;      /* a limit in bytes */
+    bool capped;         /* in memory and in processor time, which ends it by a signal */
     bool terminal;       /* stderr is one */
     const char *program; /* in place of orrery */
     const char *label;   /* keeps its output apart from that of others that run beside it */
@@ -70,6 +71,9 @@ typedef struct Process {
 
 Process start(Launch launch, const char *const *arguments);
 Process finish(Process process);
+
+/* As kill -9 does; it must still be running. */
+void kill_outright(Process process);
 
 /* Waits until a started process has written this on stdout, stderr or its terminal. */
 void await(Process *process, const char *words);

@@ -21,12 +21,40 @@ static bool is_the_input(const OrrDisJob *job, const struct stat *output) {
     return !failure && input.st_dev == output->st_dev && input.st_ino == output->st_ino;
 }
 
-/* SQLite would take the logs of an old database, crashed or still open, for the new one's. */
-static void remove_logs(const OrrDisJob *job) {
+/* SQLite would take the logs of an old database, crashed or still open, for the new one's. They go
+ * to the database `to`, or without one are removed. */
+static void move_logs(const OrrDisJob *job, const char *from, const char *to) {
     static const char *const logs[] = {"-wal", "-shm", "-journal"};
     for (size_t i = 0; job->format == ORR_DIS_SQLITE && i < COUNT_OF(logs); i++) {
-        char path[PATH_MAX];
-        if (snprintf(path, sizeof path, "%s%s", job->path, logs[i]) < PATH_MAX) unlink(path);
+        char old[PATH_MAX];
+        char new[PATH_MAX];
+        if (snprintf(old, sizeof old, "%s%s", from, logs[i]) >= PATH_MAX) continue;
+        if (!to) unlink(old);
+        if (to && snprintf(new, sizeof new, "%s%s", to, logs[i]) < PATH_MAX) rename(old, new);
+    }
+}
+
+static bool set_aside(DisSink *sink, OrrError *error) {
+    const char *path = sink->job->path;
+    char *earlier;
+    if (asprintf(&earlier, "%s.%d.old", path, getpid()) < 0) return fail_memory(error);
+    if (rename(path, earlier) != 0) {
+        free(earlier);
+        return dis_sink_fail(sink, error);
+    }
+    move_logs(sink->job, path, earlier);
+    sink->earlier = earlier;
+    return true;
+}
+
+/* The earlier file goes once the new one has ended well, and comes back if there is no new one. */
+static void settle_earlier(const DisSink *sink, bool sound) {
+    const char *path = sink->job->path;
+    if (access(path, F_OK) != 0) {
+        if (rename(sink->earlier, path) == 0) move_logs(sink->job, sink->earlier, path);
+    } else if (sound) {
+        unlink(sink->earlier);
+        move_logs(sink->job, sink->earlier, NULL);
     }
 }
 
@@ -56,12 +84,12 @@ static bool create_file(DisSink *sink, bool live, OrrError *error) {
                               "it exists already; name another file, or add --replace");
         }
         if (!live) return create_draft(sink, error);
-        if (unlink(job->path) != 0) return dis_sink_fail(sink, error);
+        if (!set_aside(sink, error)) return false;
     }
     sink->stream = fopen(job->path, special ? "we" : "wxe");
     if (sink->stream && !special) {
         sink->created = job->path;
-        remove_logs(job);
+        move_logs(job, job->path, NULL);
     }
     return sink->stream || dis_sink_fail(sink, error);
 }
@@ -85,6 +113,8 @@ bool dis_sink_close(DisSink *sink, bool sound, bool repeatable, const OrrDisTota
     if (sink->stream) {
         fflush(sink->stream);
         sound = sound && dis_sink_is_sound(sink, error);
+        if (sound && (sink->draft || sink->earlier) && fdatasync(fileno(sink->stream)) != 0)
+            sound = dis_sink_fail(sink, error);
         if (path && fclose(sink->stream) != 0) sound = sound && dis_sink_fail(sink, error);
     }
     bool useless = totals->damaged && !totals->pdus && sink->draft;
@@ -93,8 +123,10 @@ bool dis_sink_close(DisSink *sink, bool sound, bool repeatable, const OrrDisTota
         unlink(sink->created);
     } else if (sound && sink->draft) {
         sound = rename(sink->draft, path) == 0 || dis_sink_fail(sink, error);
-        if (sound) remove_logs(sink->job);
+        if (sound) move_logs(sink->job, path, NULL);
     }
+    if (sink->earlier) settle_earlier(sink, sound);
+    free(sink->earlier);
     free(sink->draft);
     orr_dis_scribe_destroy(sink->scribe);
     return sound;

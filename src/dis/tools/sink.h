@@ -9,6 +9,7 @@ typedef struct DisSink {
     FILE *stream;        /* the job's, or its new file */
     const char *created; /* the path of that file, unless it is a device or a pipe */
     char *draft;         /* a path for it until it is whole and takes an old file's place */
+    char *earlier;       /* where the file that a live recording replaces is kept meanwhile */
     OrrDisScribe *scribe;
     void *state; /* the format's own */
 } DisSink;
