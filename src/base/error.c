@@ -1,5 +1,7 @@
 #include <orrery/error.h>
 
+#include "base/format.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -9,7 +11,7 @@ bool orr_error_set(OrrError *error, OrrErrorKind kind, OrrPlace place, const cha
     snprintf(fresh.file, sizeof fresh.file, "%s", place.file ? place.file : "");
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(fresh.message, sizeof fresh.message, format, arguments);
+    format_list(fresh.message, sizeof fresh.message, format, arguments);
     va_end(arguments);
     *error = fresh;
     return false;

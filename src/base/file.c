@@ -4,11 +4,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-enum { READ_SIZE = 32 * 1024 };
+enum { READ_SIZE = 32 * 1024, PIPE_PATIENCE_MILLISECONDS = 500 };
 
 static char *read_to_end(int file, size_t limit, size_t *size) {
     ARRAY(char) bytes = {0};
@@ -30,14 +32,32 @@ static char *read_to_end(int file, size_t limit, size_t *size) {
     return NULL;
 }
 
+/* A named pipe is not waited for beyond a moment, unless something has it open for writing. */
+static char *read_opened(int file, size_t limit, size_t *size) {
+    struct stat status;
+    if (fstat(file, &status) != 0) return NULL;
+    if ((size_t)status.st_size > limit) {
+        errno = EFBIG;
+        return NULL;
+    }
+    bool silent = S_ISFIFO(status.st_mode) &&
+                  poll(&(struct pollfd){file, POLLIN}, 1, PIPE_PATIENCE_MILLISECONDS) == 0;
+    if (!S_ISREG(status.st_mode)) fcntl(file, F_SETFL, 0);
+    char *bytes = read_to_end(file, limit, size);
+    if (!bytes || !silent || *size) return bytes;
+    free(bytes);
+    errno = ENODATA;
+    return NULL;
+}
+
 char *file_read(const char *path, size_t *size) {
     return file_read_up_to(path, MAX_FILE_SIZE, size);
 }
 
 char *file_read_up_to(const char *path, size_t limit, size_t *size) {
-    int file = open(path, O_RDONLY | O_CLOEXEC);
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0) return NULL;
-    char *bytes = read_to_end(file, limit, size);
+    char *bytes = read_opened(file, limit, size);
     int cause = errno;
     close(file);
     errno = cause;

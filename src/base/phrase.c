@@ -1,5 +1,7 @@
 #include "base/phrase.h"
 
+#include "base/format.h"
+
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -11,7 +13,7 @@ Phrase phrase_format(const char *format, ...) {
     Phrase phrase;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(phrase.text, sizeof phrase.text, format, arguments);
+    format_list(phrase.text, sizeof phrase.text, format, arguments);
     va_end(arguments);
     return phrase;
 }

@@ -1,5 +1,7 @@
 #include "base/region.h"
 
+#include "base/format.h"
+
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -53,13 +55,13 @@ char *region_format(Region *region, const char *format, ...) {
     char start[256];
     va_list arguments;
     va_start(arguments, format);
-    int length = vsnprintf(start, sizeof start, format, arguments);
+    int length = format_list(start, sizeof start, format, arguments);
     va_end(arguments);
     size_t size = (size_t)length + 1;
     char *text = length < 0 ? NULL : region_allocate(region, size);
     if (!text || size <= sizeof start) return text ? memcpy(text, start, size) : NULL;
     va_start(arguments, format);
-    vsnprintf(text, size, format, arguments);
+    format_list(text, size, format, arguments);
     va_end(arguments);
     return text;
 }

@@ -5,14 +5,14 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/letters.h"
+#include "base/paths.h"
 #include "base/suggest.h"
 
 #include <csv.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { HEADER_WITHIN_ROWS = 50 };
+enum { HEADER_WITHIN_ROWS = 50, SAMPLED_ROWS = 1000 };
 
 typedef struct Parser {
     Table *table;
@@ -65,10 +65,13 @@ static bool parse(Table *table, const char *text, size_t most_rows, OrrError *er
     csv_set_blk_size(&csv, 1 << 16);
     Parser parser = {table};
     table->rows.count = 0;
+    bool too_long = false;
     for (int line = 1; *text && table->rows.count < most_rows && !parser.out_of_memory; line++) {
         size_t length = strcspn(text, "\r\n");
         length += strncmp(text + length, "\r\n", 2) == 0 ? 2 : text[length] != 0;
         if (!parser.within_row) parser.line = line;
+        too_long = length > MAX_TABLE_LINE;
+        if (too_long) break;
         parser.within_row = true;
         if (csv_parse(&csv, text, length, take_cell, take_row, &parser) != length)
             parser.out_of_memory = true;
@@ -80,6 +83,10 @@ static bool parse(Table *table, const char *text, size_t most_rows, OrrError *er
     csv_free(&csv);
     free(parser.cells.items);
     if (parser.out_of_memory) return fail_memory(error);
+    if (too_long)
+        return FAIL_INPUT(error, ((OrrPlace){table->path, parser.line, 1}),
+                          "the line is longer than %d MiB; give each row a line of its own",
+                          MAX_TABLE_LINE >> 20);
     if (closed || most_rows != SIZE_MAX) return true;
     return FAIL_INPUT(error, ((OrrPlace){table->path, parser.line, 1}),
                       "a quote is opened in this row and never closed; close it");
@@ -216,10 +223,22 @@ static bool check_widths(const Table *table, OrrError *error) {
     return true;
 }
 
+static bool check_lines(const Table *table, const char *text, OrrError *error) {
+    int lines = 0;
+    while (lines <= MAX_TABLE_LINES && (text = strchr(text, '\n'))) {
+        text++;
+        lines++;
+    }
+    return lines <= MAX_TABLE_LINES ||
+           FAIL_INPUT(error, ((OrrPlace){table->path, lines, 1}),
+                      "the file has more than %d lines; keep the rows that the run needs",
+                      MAX_TABLE_LINES);
+}
+
 static bool read_rows(Table *table, const char *text, const char *const *columns, OrrPlace place,
                       OrrError *error) {
     if (strncmp(text, "\ufeff", 3) == 0) text += 3;
-    if (!choose_separator(table, text, columns, place, error) ||
+    if (!check_lines(table, text, error) || !choose_separator(table, text, columns, place, error) ||
         !parse(table, text, SIZE_MAX, error))
         return false;
     size_t score;
@@ -237,7 +256,7 @@ bool table_read(Table *table, const char *path, const char *const *columns, OrrP
     char *text = file_read_up_to(path, MAX_TABLE_SIZE, &size);
     if (!text)
         return FAIL_INPUT(error, place, "cannot read '%s': %s; name a CSV file of at most %d MiB",
-                          path, strerrordesc_np(errno), MAX_TABLE_SIZE >> 20);
+                          path, path_problem(path), MAX_TABLE_SIZE >> 20);
     table->hash = hash_bytes(text, size);
     bool valid = strlen(text) == size
                      ? read_rows(table, text, columns, place, error)
@@ -324,6 +343,27 @@ const char *table_find_lookalike(const Table *table, const char *const *columns,
             return *cell;
     }
     return NULL;
+}
+
+const char *table_find_unread(const Table *table, const char *const *columns,
+                              bool (*fits)(const char *cell)) {
+    for (size_t i = 0; i < table->header.count; i++) {
+        if (names_any(table->header.cells[i], columns)) continue;
+        const char *cell = "";
+        for (size_t row = 0; !*cell && row < table->rows.count && row < SAMPLED_ROWS; row++)
+            cell = table_cell(&table->rows.items[row], &(TableColumn){i});
+        if (*cell && *table->header.cells[i] && fits(cell)) return table->header.cells[i];
+    }
+    return NULL;
+}
+
+const TableRow *table_find_footer(const Table *table) {
+    const TableRow *rows = table->rows.items;
+    size_t data = 0;
+    while (data < table->rows.count && rows[data].count > 2) data++;
+    for (size_t i = data; i < table->rows.count; i++)
+        if (rows[i].count > 1) return NULL;
+    return data && data < table->rows.count ? &rows[data] : NULL;
 }
 
 const char *table_cell(const TableRow *row, const TableColumn *column) {

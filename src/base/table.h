@@ -9,7 +9,7 @@
 
 #include <orrery/value.h>
 
-enum { MAX_TABLE_SIZE = 256 << 20 };
+enum { MAX_TABLE_SIZE = 256 << 20, MAX_TABLE_LINE = 1 << 20, MAX_TABLE_LINES = 10000000 };
 
 typedef struct TableRow {
     int line;
@@ -51,6 +51,14 @@ bool table_has_column(const Table *table, const char *name);
  * short for it, or whose first cell `fits`, which may be NULL. NULL if there is none. */
 const char *table_find_lookalike(const Table *table, const char *const *columns, const char *name,
                                  bool (*fits)(const char *cell));
+
+/* The header of a column that is none of `columns`, and whose first filled cell `fits`; or NULL. */
+const char *table_find_unread(const Table *table, const char *const *columns,
+                              bool (*fits)(const char *cell));
+
+/* The first of the closing rows with a first cell alone, below rows that all have three or more,
+ * such as "Page 1 of 1"; or NULL. */
+const TableRow *table_find_footer(const Table *table);
 
 /* The cell's text without the space around it; "" where the row is too short. */
 const char *table_cell(const TableRow *row, const TableColumn *column);

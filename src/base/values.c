@@ -2,6 +2,7 @@
 
 #include "base/fail.h"
 #include "base/letters.h"
+#include "base/paths.h"
 #include "base/phrase.h"
 #include "base/suggest.h"
 
@@ -93,6 +94,7 @@ const OrrPair **value_sort_pairs(const OrrValue *map, Region *region, OrrError *
 const char *value_path(const OrrValue *name, Region *region) {
     const char *beside = name->place.file;
     const char *slash = beside && name->text[0] != '/' ? strrchr(beside, '/') : NULL;
-    return region_format(region, "%.*s%s", slash ? (int)(slash + 1 - beside) : 0,
-                         slash ? beside : "", name->text);
+    return path_on_disk(region,
+                        region_format(region, "%.*s%s", slash ? (int)(slash + 1 - beside) : 0,
+                                      slash ? beside : "", name->text));
 }

@@ -1,4 +1,5 @@
 /* What a handler can ask about itself, and how it ends the run. */
+#include "base/format.h"
 #include "base/hash.h"
 #include "kernel/worker.h"
 
@@ -80,7 +81,7 @@ void orr_fail(OrrContext *sim, const char *format, ...) {
     char what[sizeof((OrrError *)0)->message];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(what, sizeof what, format, arguments);
+    format_list(what, sizeof what, format, arguments);
     va_end(arguments);
     char name[256];
     orr_error_set(&add_halt(worker)->error, ORR_ERROR_MODEL, running_component(sim)->place,

@@ -1,5 +1,6 @@
 #include "kernel/effect.h"
 
+#include "base/format.h"
 #include "kernel/send.h"
 
 #include <stdarg.h>
@@ -53,12 +54,12 @@ void worker_keep_only_effects(Worker *worker, Event *event) {
 void orr_print(OrrContext *sim, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    int length = vsnprintf(NULL, 0, format, arguments);
+    int length = format_list(NULL, 0, format, arguments);
     va_end(arguments);
     if (length < 0) orr_fail(sim, "orr_print cannot format \"%s\"", format);
     Event *effect = effect_create(worker_of(sim), ORR_EFFECT_TEXT, "", (size_t)length + 1);
     va_start(arguments, format);
-    vsnprintf((char *)effect_data(effect), (size_t)length + 1, format, arguments);
+    format_list((char *)effect_data(effect), (size_t)length + 1, format, arguments);
     va_end(arguments);
     effect_post(worker_of(sim), effect);
 }

@@ -3,6 +3,7 @@
 
 #include "base/fail.h"
 #include "base/letters.h"
+#include "base/paths.h"
 #include "base/suggest.h"
 #include "base/values.h"
 #include "scenario/assembly.h"
@@ -10,7 +11,6 @@
 #include "scenario/rename.h"
 #include "scenario/tree.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -57,7 +57,7 @@ static bool open_included(Joiner *joiner, const OrrValue *file, const OrrValue *
     if (!realpath(path, real))
         return FAIL_INPUT(error, file->place,
                           "cannot include '%s': %s; give its path from this file's folder", path,
-                          strerrordesc_np(errno));
+                          path_problem(path));
     const MapEntry *known = map_find(&joiner->joined, real);
     *root = known ? known->pointer : NULL;
     if (known)

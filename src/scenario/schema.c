@@ -99,7 +99,7 @@ static json_t *describe_shape(const OrrField *field) {
 
 static json_t *describe_value(const OrrField *field) {
     json_t *schema = describe_shape(field);
-    if (field->kind == ORR_FIELD_LIST && field->item->kind == ORR_FIELD_RECORD)
+    if (field->item && field->item->kind == ORR_FIELD_RECORD)
         schema = either(schema, refer("table"));
     if (field->shorthand && (field->item || field->fields))
         schema = either(schema, describe_value(field->item ? field->item : field->fields));
@@ -154,9 +154,10 @@ static json_t *describe_distribution(void) {
 static json_t *describe_table(void) {
     json_t *order = describe_choice((const char *[]){"day-first", "month-first", NULL});
     json_t *mark = describe_choice((const char *[]){"point", "comma", NULL});
-    return record(json_pack("{s:o,s:o,s:o,s:o}", "file", refer("text"), "columns",
+    return record(json_pack("{s:o,s:o,s:o,s:o,s:o}", "file", refer("text"), "columns",
                             or_parameter(map_of(refer("text"))), "dates", or_parameter(order),
-                            "decimal", or_parameter(mark)),
+                            "decimal", or_parameter(mark), "ignore",
+                            either(refer("text"), json_pack("{s:s}", "type", "array"))),
                   json_pack("[s]", "file"));
 }
 

@@ -1,6 +1,7 @@
 #include "scenario/source.h"
 
 #include "base/fail.h"
+#include "base/paths.h"
 
 #include <errno.h>
 #include <iconv.h>
@@ -35,7 +36,7 @@ static bool fail_to_read(const char *path, OrrError *error) {
                           "the file is larger than %d MiB; repeat entities with 'count'",
                           MAX_FILE_SIZE >> 20);
     default:
-        return FAIL_INPUT(error, place, "cannot read the file: %s", strerror(errno));
+        return FAIL_INPUT(error, place, "cannot read the file: %s", path_problem(path));
     }
 }
 

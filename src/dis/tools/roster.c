@@ -1,5 +1,6 @@
 /* The table of entities: kept up to date on a terminal, and written in full at the end. */
 #include "base/fail.h"
+#include "base/format.h"
 #include "dis/exercise/state.h"
 #include "dis/tools/sink.h"
 
@@ -53,13 +54,13 @@ static void put_entity(const Screen *screen, const DisSink *sink, const OrrDisEn
     const char *force = orr_dis_force_name(state->force);
     OrrDisText name;
     char line[LINE_SIZE];
-    snprintf(line, sizeof line,
-             "%3d %-15s %-11s %-10s %9.5f %10.5f %6.0f %5.1f %4.0f %4.0f  %-20s %s",
-             entity->exercise, orr_dis_id_text(state->entity).text,
-             orr_dis_marking_text(&state->marking).text, force ? force : "?", where.latitude,
-             where.longitude, where.height, where.speed, where.heading, now - entity->heard,
-             orr_dis_entity_type_text(state->entity_type).text,
-             orr_dis_entity_type_name(sink->job->names, state->entity_type, &name));
+    format_text(line, sizeof line,
+                "%3d %-15s %-11s %-10s %9.5f %10.5f %6.0f %5.1f %4.0f %4.0f  %-20s %s",
+                entity->exercise, orr_dis_id_text(state->entity).text,
+                orr_dis_marking_text(&state->marking).text, force ? force : "?", where.latitude,
+                where.longitude, where.height, where.speed, where.heading, now - entity->heard,
+                orr_dis_entity_type_text(state->entity_type).text,
+                orr_dis_entity_type_name(sink->job->names, state->entity_type, &name));
     put_line(screen, line);
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/fail.h"
 #include "base/file.h"
+#include "base/paths.h"
 
 #include <errno.h>
 #include <iconv.h>
@@ -149,7 +150,7 @@ char *fom_file_bytes(const char *path, size_t *size, OrrError *error) {
                       "a URL is never fetched; download the module and name the file");
     } else {
         orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){path}, "cannot read it: %s",
-                      strerror(errno));
+                      path_problem(path));
     }
     return NULL;
 }

@@ -91,7 +91,7 @@ static const OrrValue *spell_law(const Cell *cell, const char *text, const char 
     return law.pairs ? copy_piece(cell, &law, sizeof law) : NULL;
 }
 
-static bool is_measured(const OrrField *field) {
+bool is_measured(const OrrField *field) {
     return field->kind == ORR_FIELD_NUMBER || field->kind == ORR_FIELD_INTEGER ||
            field->kind == ORR_FIELD_DISTRIBUTION;
 }

@@ -111,6 +111,9 @@ static bool read_entries(const Reading *map, const OrrPair *const *pairs, size_t
 
 bool read_map(const Reading *map) {
     const OrrValue *value = map->value;
+    /* An entry that is named `file` is a map of its own. */
+    if (names_a_file(map) && value_find(value, "file")->kind == ORR_VALUE_TEXT)
+        return read_rows(map);
     if (is_bare(map->field, value)) {
         const OrrPair *only = &(OrrPair){ORR_DEFAULT_KEY, value};
         return read_entries(map, &only, 1, true);

@@ -1,4 +1,5 @@
-/* A list of records from a CSV file: matching columns to fields, and reading them one by one. */
+/* A list or map of records from a CSV file: matching columns to fields, and reading them one by
+ * one. */
 #include "kernel/build/cells.h"
 
 #include "base/fail.h"
@@ -7,20 +8,28 @@
 #include "base/values.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 typedef struct Import {
     const Reading *list;
     const OrrField *fields;
     size_t field_count;
     const OrrValue *file;
-    const OrrValue *renames; /* these three may be NULL */
+    const OrrValue *renames; /* these four may be NULL */
+    const OrrValue *ignored;
     const OrrValue *dates;
     const OrrValue *decimal;
     Table *table;
     Sheet *sheet;
     unsigned char *items;
+    TableColumn names; /* of a map's entries */
     uint64_t *streams; /* of each row, once a column needs them */
 } Import;
+
+/* The column that names the entries of a map. */
+#define NAME_COLUMN "name"
+
+static bool is_map(const Import *import) { return import->list->field->kind == ORR_FIELD_MAP; }
 
 static bool read_option(const Reading *list, const OrrValue *map, const char *key,
                         OrrValueKind kind, const OrrValue **value) {
@@ -33,7 +42,7 @@ static bool read_option(const Reading *list, const OrrValue *map, const char *ke
 }
 
 static bool read_options(Import *import) {
-    static const char *const keys[] = {"file", "columns", "dates", "decimal", NULL};
+    static const char *const keys[] = {"file", "columns", "dates", "decimal", "ignore", NULL};
     const Reading *list = import->list;
     const OrrValue *map = list->value;
     if (!value_check_keys(map, keys, sizeof *keys, list->error) ||
@@ -42,6 +51,7 @@ static bool read_options(Import *import) {
         !read_option(list, map, "dates", ORR_VALUE_TEXT, &import->dates) ||
         !read_option(list, map, "decimal", ORR_VALUE_TEXT, &import->decimal))
         return false;
+    import->ignored = value_find(map, "ignore");
     const OrrValue *dates = import->dates;
     if (dates && strcmp(dates->text, "day-first") != 0 && strcmp(dates->text, "month-first") != 0)
         return FAIL_INPUT(list->error, dates->place,
@@ -51,11 +61,11 @@ static bool read_options(Import *import) {
            value_check_keys(import->renames, &import->fields->name, sizeof(OrrField), list->error);
 }
 
-/* The name of each field's column, and then NULL. */
+/* The name of each field's column, then that of a map's names, and then NULL. */
 static const char **name_columns(const Import *import) {
     const Reading *list = import->list;
     const char **names =
-        region_allocate(&list->setup->builder->scratch, (import->field_count + 1) * sizeof *names);
+        region_allocate(&list->setup->builder->scratch, (import->field_count + 2) * sizeof *names);
     if (!names) fail_memory(list->error);
     for (size_t i = 0; names && i < import->field_count; i++) {
         const OrrValue *rename;
@@ -63,6 +73,7 @@ static const char **name_columns(const Import *import) {
             return NULL;
         names[i] = rename ? rename->text : import->fields[i].name;
     }
+    if (names && is_map(import)) names[import->field_count] = NAME_COLUMN;
     return names;
 }
 
@@ -75,20 +86,6 @@ static DateOrder find_date_order(const Import *import, const TableColumn *column
     return order;
 }
 
-/* A misspelt header must not quietly leave a field to its default. */
-static void warn_of_near_name(const Import *import, const char *const *names,
-                              const OrrField *field) {
-    const char *name = field->name;
-    const char *near = table_find_lookalike(
-        import->table, names, name, field->kind == ORR_FIELD_INSTANT ? date_is_meant : NULL);
-    if (near)
-        add_warning(import->list->setup, import->list->path,
-                    (OrrPlace){import->table->path, import->table->header.line, 1},
-                    "the column %s is ignored, and there is none named '%s'; if that is the one, "
-                    "rename it or give `columns: {%s: %s}`",
-                    phrase_quote(near).text, name, name, phrase_quote(near).text);
-}
-
 static bool match_column(const Import *import, const char *const *names, size_t index) {
     const OrrField *field = &import->fields[index];
     OrrError *error = import->list->error;
@@ -96,10 +93,7 @@ static bool match_column(const Import *import, const char *const *names, size_t 
     bool renamed = value_find(import->renames, field->name) != NULL;
     column->field = field;
     column->present = table_has_column(import->table, names[index]);
-    if (!column->present && !field->required && !renamed) {
-        warn_of_near_name(import, names, field);
-        return error->kind == ORR_ERROR_NONE;
-    }
+    if (!column->present && !field->required && !renamed) return true;
     if (table_find_column(import->table, names[index], &column->column, error)) return true;
     if (column->present || renamed) return false;
     return FAIL_INPUT(error, ((OrrPlace){error->file, error->line, error->column}),
@@ -120,6 +114,51 @@ static bool open_sheet(Import *import) {
     *import->sheet = (Sheet){import->table, list->field->item->size, columns};
     for (size_t i = 0; i < import->field_count; i++)
         if (!match_column(import, names, i)) return false;
+    return (!is_map(import) ||
+            table_find_column(import->table, NAME_COLUMN, &import->names, list->error)) &&
+           doubt_columns(list, import->sheet, names, import->ignored);
+}
+
+static int compare_rows(const void *first, const void *second, void *names) {
+    return strcmp(table_cell(first, names), table_cell(second, names));
+}
+
+static bool check_entry(const Import *import, Map *seen, const TableRow *row) {
+    OrrError *error = import->list->error;
+    const char *name = table_cell(row, &import->names);
+    OrrPlace place = table_place(import->table, row, &import->names);
+    if (!*name || !is_utf8(name))
+        return FAIL_INPUT(error, place, "the row has no name in UTF-8; give it one");
+    bool added;
+    if (!map_insert(seen, name, &added)) return fail_memory(error);
+    return added || FAIL_INPUT(error, place, "two rows are named %s; rename or delete one",
+                               phrase_quote(name).text);
+}
+
+/* A map's entries are sorted by name, so they are read from a sorted copy of the table. */
+static bool name_entries(Import *import) {
+    const Reading *map = import->list;
+    Region *scratch = &map->setup->builder->scratch;
+    size_t count = import->table->rows.count;
+    Map seen = {0};
+    bool valid = true;
+    for (size_t i = 0; valid && i < count; i++)
+        valid = check_entry(import, &seen, &import->table->rows.items[i]);
+    map_free(&seen);
+    if (!valid) return blame_field(map->setup, map->path);
+    Table *table = region_copy(scratch, import->table, sizeof *table);
+    TableRow *rows = region_copy(scratch, import->table->rows.items, count * sizeof *rows);
+    const char **keys = orr_keep(map->setup, count * sizeof *keys);
+    import->streams = region_allocate(scratch, count * sizeof(uint64_t));
+    if (!table || !rows || !keys || !import->streams) return fail_memory(map->error);
+    if (!map->field->in_order) qsort_r(rows, count, sizeof *rows, compare_rows, &import->names);
+    table->rows.items = rows;
+    import->sheet->table = import->table = table;
+    for (size_t i = 0; i < count; i++) {
+        keys[i] = table_cell(&rows[i], &import->names);
+        import->streams[i] = hash_pair(map->stream, hash_text(keys[i]));
+    }
+    memcpy(map->target + offsetof(Collection, keys), &keys, sizeof keys);
     return true;
 }
 
@@ -129,34 +168,6 @@ static const SheetColumn *key_column(const Import *import) {
     const SheetColumn *key = import->sheet->columns;
     while (key->field && (!name || strcmp(key->field->name, name) != 0)) key++;
     return key;
-}
-
-/* Rows with one key belong together, and a slip in one must not quietly part it from the others. */
-static bool warn_of_near_keys(const Import *import) {
-    const Reading *list = import->list;
-    const Table *table = import->table;
-    const SheetColumn *key = key_column(import);
-    Map seen = {0};
-    bool valid = true;
-    for (size_t i = 0; valid && key->present && i < table->rows.count; i++) {
-        const TableRow *row = &table->rows.items[i];
-        const char *cell = table_cell(row, &key->column);
-        const char *folded = copy_folded(&list->setup->builder->scratch, cell);
-        bool added = false;
-        MapEntry *entry = folded ? map_insert(&seen, folded, &added) : NULL;
-        valid = entry || fail_memory(list->error);
-        if (!entry) break;
-        if (added) entry->index = i;
-        const TableRow *first = &table->rows.items[entry->index];
-        if (strcmp(cell, table_cell(first, &key->column)) == 0) continue;
-        add_warning(list->setup, list->path, table_place(table, row, &key->column),
-                    "%s and %s on line %d count as two names; if they are one, write both alike",
-                    phrase_quote(cell).text, phrase_quote(table_cell(first, &key->column)).text,
-                    first->line);
-        break;
-    }
-    map_free(&seen);
-    return valid;
 }
 
 static bool name_rows(Import *import) {
@@ -268,8 +279,9 @@ static bool read_column(Import *import, SheetColumn *column) {
     const OrrField *field = column->field;
     size_t stride = import->sheet->item_size;
     unsigned char *first = import->items + field->offset;
-    /* A default text, and a default that uses a parameter, belong to one model. */
-    if (!column->present || !is_plain(field) || field->kind == ORR_FIELD_TEXT ||
+    /* A default text, and a default that uses a parameter, belong to one model, as does a map's
+     * copy of the table. */
+    if (is_map(import) || !column->present || !is_plain(field) || field->kind == ORR_FIELD_TEXT ||
         field->kind == ORR_FIELD_FORMULA || (field->fallback && strchr(field->fallback, '$')))
         return read_cells(import, column, first, stride);
     const unsigned char *values = shelve_column(import, column);
@@ -284,13 +296,13 @@ static bool import_rows(Import *import) {
     if (!open_sheet(import)) return blame_field(list->setup, list->path);
     size_t count = import->table->rows.count;
     import->items = allocate_items(list, count);
-    if (!import->items ||
+    if (!import->items || (is_map(import) && !name_entries(import)) ||
         !add_spot(list->setup, (Spot){import->items, count * import->sheet->item_size, list->path,
                                       &import->file->place, import->sheet, true}))
         return false;
     for (size_t i = 0; i < import->field_count; i++)
         if (!read_column(import, &import->sheet->columns[i])) return false;
-    return warn_of_near_keys(import);
+    return doubt_rows(list, import->table, key_column(import));
 }
 
 bool read_rows(const Reading *list) {

@@ -1,6 +1,7 @@
 #include "kernel/build/builder.h"
 
 #include "base/fail.h"
+#include "base/format.h"
 #include "kernel/build/paths.h"
 
 #include <stdarg.h>
@@ -36,7 +37,7 @@ bool orr_reject(OrrSetup *setup, const char *field, const char *format, ...) {
     char reason[sizeof error->message];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(reason, sizeof reason, format, arguments);
+    format_list(reason, sizeof reason, format, arguments);
     va_end(arguments);
     OrrPlace place = setup->component->place;
     if (field) locate_field(setup, field, &place);

@@ -2,6 +2,7 @@
 #include "kernel/build/reading.h"
 
 #include "base/fail.h"
+#include "base/format.h"
 #include "base/hash.h"
 #include "base/phrase.h"
 #include "base/suggest.h"
@@ -90,7 +91,7 @@ bool orr_reject_at(OrrSetup *setup, OrrSpot spot, const char *format, ...) {
     char reason[sizeof error->message];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(reason, sizeof reason, format, arguments);
+    format_list(reason, sizeof reason, format, arguments);
     va_end(arguments);
     Origin origin = find_origin(setup, spot, true);
     orr_error_set(error, ORR_ERROR_INPUT, origin.place, "%s", reason);
@@ -118,7 +119,7 @@ void add_warning(const OrrSetup *setup, const char *path, OrrPlace place, const 
     char reason[sizeof builder->error.message];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(reason, sizeof reason, format, arguments);
+    format_list(reason, sizeof reason, format, arguments);
     va_end(arguments);
     OrrWarning warning = {place, region_format(&builder->model->region, "%s%s%s: %s",
                                                path_full_name(setup->component).text,
@@ -131,7 +132,7 @@ void orr_warn(OrrSetup *setup, OrrSpot spot, const char *format, ...) {
     char reason[sizeof setup->builder->error.message];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(reason, sizeof reason, format, arguments);
+    format_list(reason, sizeof reason, format, arguments);
     va_end(arguments);
     Origin origin = find_origin(setup, spot, true);
     add_warning(&origin.owner, origin.path.text, origin.place, "%s", reason);

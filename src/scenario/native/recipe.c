@@ -1,9 +1,9 @@
 #include "base/fail.h"
+#include "base/paths.h"
 #include "base/values.h"
 #include "scenario/native/native.h"
 #include "scenario/tree.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,7 +31,7 @@ static bool make_absolute(const Reading *reading, OrrLine *line, bool folder) {
     if (!realpath(path, absolute) || stat(absolute, &status) != 0) {
         return FAIL_INPUT(reading->error, line->place,
                           "cannot open '%s': %s; give its path from the scenario's folder", path,
-                          strerror(errno));
+                          path_problem(path));
     }
     if (folder ? !S_ISDIR(status.st_mode) : !S_ISREG(status.st_mode)) {
         return FAIL_INPUT(reading->error, line->place, "'%s' is not a %s; name one", path,

@@ -1,0 +1,125 @@
+/* Files and paths as people save and type them. */
+#include "support.h"
+
+#include "base/phrase.h"
+
+#include <orrery/error.h>
+
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#define ORDERS "order,quantity,due\nA,4,2 h\nB,7,3 h\n"
+
+static Process run_with_list(const char *list) {
+    char text[512];
+    snprintf(text, sizeof text,
+             "until: 1 d\n"
+             "components:\n"
+             "  book: {type: orders, list: {%s}, to: line}\n"
+             "  line: {type: queue, to: lathe}\n"
+             "  lathe: {type: machine, time: 7 min, to: done}\n"
+             "  done: {type: sink}\n",
+             list);
+    save("s.yaml", text);
+    return ORRERY("run", "s.yaml", "--json");
+}
+
+static const char *clean_digest(void) {
+    save("clean.csv", ORDERS);
+    return digest_of(run_with_list("file: clean.csv"));
+}
+
+static void assert_clean(const char *list, const char *digest) {
+    Process run = expect(0, run_with_list(list));
+    assert_string_equal(run.err, "");
+    assert_string_equal(digest_of(run), digest);
+}
+
+TEST(paths_from_other_systems_are_found) {
+    const char *digest = clean_digest();
+    assert_int_equal(mkdir("Donne\u0301es d'hier", 0777), 0);
+    save("Donne\u0301es d'hier/Auftra\u0308ge.CSV", ORDERS);
+    assert_clean("file: Donn\u00e9es d'hier/Auftr\u00e4ge.CSV", digest);
+    assert_clean("file: Donne\u0301es d'hier/Auftra\u0308ge.CSV", digest);
+    assert_clean("file: .\\donn\u00e9es d'hier\\AUFTR\u00c4GE.csv", digest);
+}
+
+TEST(paths_that_cannot_be_found_say_why) {
+    save("twin.csv", ORDERS);
+    save("Twin.csv", ORDERS);
+    assert_holds(expect(2, run_with_list("file: TWIN.csv")).err, "No such file");
+    assert_holds(expect(2, run_with_list("file: 'C:\\data\\twin.csv'")).err, "of Windows");
+    assert_holds(expect(2, run_with_list("file: \".\\twin.csv\"")).err, "begins an escape");
+    assert_holds(expect(2, run_with_list("file: ~/twin.csv")).err, "only a shell");
+}
+
+TEST(numbers_under_an_unrelated_name_are_not_passed_over) {
+    const char *digest = clean_digest();
+    save("t.csv", "order,Menge,due,Preis\nA,4,2 h,9.5\nB,7,3 h,8\n");
+    assert_holds(run_with_list("file: t.csv").err, "the numbers in the column 'Menge' are ignored");
+    assert_holds(run_with_list("file: t.csv, columns: {quantity: Menge}").err, "'Preis'");
+    assert_clean("file: t.csv, columns: {quantity: Menge}, ignore: [preis]", digest);
+}
+
+TEST(a_note_below_the_table_is_not_quietly_an_order) {
+    save("t.csv", ORDERS "\nPage 1 of 1,,\n");
+    assert_holds(run_with_list("file: t.csv").err, "t.csv:5:1: warning: book.list: 'Page 1 of 1'");
+}
+
+#define FERRY                                                                                      \
+    "until: 3 h\n"                                                                                 \
+    "components: {helm: {type: motion, speed: 20 kn, route: [Dover, Calais, Boulogne]}}\n"
+
+TEST(places_come_from_a_table) {
+    save("s.yaml", FERRY "places:\n"
+                         "  Dover: {latitude: 51.12, longitude: 1.33}\n"
+                         "  Boulogne: {latitude: 50.73, longitude: 1.6}\n"
+                         "  Calais: {latitude: 50.97, longitude: 1.85}\n");
+    const char *digest = digest_of(ORRERY("run", "s.yaml", "--json"));
+    save("s.yaml", FERRY "places: {file: ports.csv}\n");
+    save("ports.csv",
+         "Name;Latitude;Longitude\nDover;51,12;1,33\nBoulogne;50,73;1,6\nCalais;50,97;1,85\n");
+    assert_string_equal(digest_of(ORRERY("run", "s.yaml", "--json")), digest);
+    save("ports.csv", "name,latitude,longitude\nDover,51,1\nDover,50,2\n");
+    assert_holds(expect(2, ORRERY("run", "s.yaml")).err, "ports.csv:3:1: places: two rows");
+    save("ports.csv", "name,latitude,longitude\nDover,51,1\nCalais,95,2\nBoulogne,50,1\n");
+    assert_holds(expect(2, ORRERY("run", "s.yaml")).err, "ports.csv:3:2");
+}
+
+TEST(a_result_is_shown_in_the_unit_of_its_requirement) {
+    save("s.yaml", "until: 1 h\n"
+                   "components: {helm: {type: motion, speed: 20 kn, route: [0N 0E, 0N 9E]}}\n"
+                   "require: [helm.distance >= 15 nmi]\n");
+    assert_holds(expect(0, ORRERY("run", "s.yaml")).out, " 20 nmi");
+}
+
+TEST(a_host_programs_locale_does_not_reach_our_texts) {
+    save("source", "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \".\"\ngrouping 3\n"
+                   "END LC_NUMERIC\n");
+    finish(start((Launch){.program = "localedef"}, WORDS("-c", "-i", "source", "./comma")));
+    setenv("LOCPATH", ".", 1);
+    if (!setlocale(LC_NUMERIC, "comma")) skip();
+    char own[16];
+    snprintf(own, sizeof own, "%g", 1.5);
+    OrrError error;
+    orr_error_set(&error, ORR_ERROR_INPUT, (OrrPlace){0}, "%g %s", 1.5,
+                  phrase_format("%g", 2.5).text);
+    setlocale(LC_NUMERIC, "C");
+    assert_string_equal(own, "1,5");
+    assert_string_equal(error.message, "1.5 2.5");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        IN_FOLDER(paths_from_other_systems_are_found),
+        IN_FOLDER(paths_that_cannot_be_found_say_why),
+        IN_FOLDER(numbers_under_an_unrelated_name_are_not_passed_over),
+        IN_FOLDER(a_note_below_the_table_is_not_quietly_an_order),
+        IN_FOLDER(places_come_from_a_table),
+        IN_FOLDER(a_result_is_shown_in_the_unit_of_its_requirement),
+        IN_FOLDER(a_host_programs_locale_does_not_reach_our_texts),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
