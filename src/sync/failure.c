@@ -18,8 +18,10 @@ static void describe_lack_of_memory(OrrRun *run) {
     }
     orr_error_set(&run->error, ORR_ERROR_SYSTEM, (OrrPlace){0},
                   "the model needs more than the %.4g MB of memory that this run may use%s; "
-                  "raise the limit with --memory, or look for a queue that grows without bound",
-                  (double)run->options.memory / 1e6, where);
+                  "raise the limit with --memory, or look for %s",
+                  (double)run->options.memory / 1e6, where,
+                  *where ? "a queue that grows without bound"
+                         : "a `count` that is too large, or a queue that grows without bound");
 }
 
 static void describe_failure(OrrRun *run, Failure failure) {

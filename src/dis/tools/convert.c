@@ -85,12 +85,13 @@ bool orr_dis_convert(const OrrDisJob *job, OrrDisTotals *totals, OrrError *error
     return dis_sink_close(&sink, done, repeatable, totals, error);
 }
 
+enum { MAX_OBJECT_SIZE = 16 << 20 };
+
 typedef struct Lines {
     FILE *file;
     OrrPlace place; /* of the object's first line */
     int count;
-    char *line;
-    size_t capacity;
+    ARRAY(char) line;
     ARRAY(char) object;
 } Lines;
 
@@ -98,19 +99,36 @@ static bool is_alone(const char *line, char bracket) {
     return *line == bracket && !*skip_spaces(line + 1);
 }
 
+/* The line has its end, and a zero after that. At the end of the file it is empty. */
+static bool read_line(Lines *lines, OrrError *error) {
+    lines->line.count = 0;
+    for (int byte = 0; byte != '\n' && (byte = getc_unlocked(lines->file)) != EOF;) {
+        if (lines->object.count + lines->line.count == MAX_OBJECT_SIZE)
+            return FAIL_INPUT(error, ((OrrPlace){lines->place.file, lines->count + 1, 1}),
+                              "the object is longer than %d MiB; write one PDU a line",
+                              MAX_OBJECT_SIZE >> 20);
+        if (!ARRAY_PUSH(&lines->line, (char)byte)) return fail_memory(error);
+    }
+    if (!ARRAY_RESERVE(&lines->line, 1)) return fail_memory(error);
+    lines->line.items[lines->line.count] = 0;
+    return true;
+}
+
 /* An object is a line or, as jq prints it, all from a lone "{" to a lone "}". At the end of the
  * file it is empty. */
 static bool read_object(Lines *lines, OrrError *error) {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     lines->object.count = 0;
-    for (ssize_t length; (length = getline(&lines->line, &lines->capacity, lines->file)) > 0;) {
-        const char *line = lines->line;
+    for (;;) {
+        if (!read_line(lines, error)) return false;
+        if (!lines->line.count) break;
+        const char *line = lines->line.items;
         if (!lines->count++ && (*line == '\xff' || *line == '\xfe')) {
             return FAIL_INPUT(error, lines->place, "it is UTF-16; save it as UTF-8");
         }
         bool first = !lines->object.count;
         if (first && strncmp(line, byte_order_mark, 3) == 0) line += 3;
-        size_t size = (size_t)(lines->line + length - line);
+        size_t size = (size_t)(lines->line.items + lines->line.count - line);
         if (first && skip_spaces(line) == line + size) continue;
         if (first) lines->place = (OrrPlace){lines->place.file, lines->count, 1};
         if (first && *line == '[') {
@@ -166,7 +184,7 @@ bool orr_dis_encode_lines(const OrrDisJob *job, OrrDisTotals *totals, OrrError *
     if (pcap) dis_recording_writing.release(&sink);
     bool repeatable = dis_is_stored(lines.file) || !totals->pdus;
     fclose(lines.file);
-    free(lines.line);
+    free(lines.line.items);
     free(lines.object.items);
     return dis_sink_close(&sink, done, repeatable, totals, error);
 }

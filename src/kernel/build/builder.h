@@ -79,6 +79,7 @@ struct OrrBuilder {
     ARRAY(OrrPair) fields;        /* for the services */
     ARRAY(ServiceDraft) services; /* those that no type asks for */
     ARRAY(EntityDraft) entities;
+    size_t scheduled;                 /* commands and queries, counted for each member */
     size_t own_entity_count;          /* without the services */
     ARRAY(ComponentDraft) components; /* in the order added */
     ComponentDraft **sorted;          /* the same, each entity's in the order of their names */

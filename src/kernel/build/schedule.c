@@ -9,6 +9,8 @@
 #include <stdlib.h>
 
 /* The name of a type's command or query `index`: "" for another event, NULL past the last. */
+enum { MAX_SCHEDULED = 50000000 };
+
 static const char *name_at(const OrrComponentType *type, bool query, size_t index) {
     if (query) return type->queries ? type->queries[index].name : NULL;
     const OrrEventType *event = type->events ? &type->events[index] : NULL;
@@ -123,7 +125,14 @@ bool read_command_payload(OrrBuilder *builder, const OrrValue *given, OrrPlace p
 static bool add_at_times(OrrBuilder *builder, const OrrValue *times, Inquiry inquiry,
                          Inquiries *list) {
     bool several = times->kind == ORR_VALUE_LIST;
-    for (size_t i = 0; i < (several ? times->count : 1); i++) {
+    size_t count = several ? times->count : 1;
+    builder->scheduled += count * inquiry.count;
+    if (builder->scheduled > MAX_SCHEDULED)
+        return FAIL_INPUT(&builder->error, times->place,
+                          "counted for each member, the schedule has more than %d commands and "
+                          "queries; list fewer times, or name single members",
+                          MAX_SCHEDULED);
+    for (size_t i = 0; i < count; i++) {
         if (!read_moment(builder->model, several ? times->items[i] : times, &inquiry.time,
                          &builder->error))
             return false;

@@ -1,0 +1,161 @@
+/* Past each limit of docs/limits.md comes a refusal, within a cap on memory and time. */
+#include "support.h"
+
+#include "base/phrase.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define HOUR "until: 1 h\n"
+#define TEN "[1, 2, 3, 4, 5, 6, 7, 8, 9, 10]"
+#define MEASURED(path)                                                                             \
+    HOUR "components:\n"                                                                           \
+         "  door: {type: source, every: {empirical: {file: " path ", column: t}}, to: done}\n"     \
+         "  done: {type: sink}\n"
+
+static Process capped(const char *const *words) {
+    return finish(start((Launch){.capped = true}, words));
+}
+
+static Process run_saved(void) {
+    return capped(WORDS("run", "s.yaml", "--json", "--workers", "1"));
+}
+
+static void refuse_saved(const char *words) { assert_holds(expect(2, run_saved()).err, words); }
+
+static void refuse(const char *scenario, const char *words) {
+    save("s.yaml", scenario);
+    refuse_saved(words);
+}
+
+static void save_repeated(const char *path, const char *head, const char *piece, int count,
+                          const char *tail) {
+    FILE *file = fopen(path, "w");
+    fputs(head, file);
+    while (count--) fputs_unlocked(piece, file);
+    fputs(tail, file);
+    assert_int_equal(fclose(file), 0);
+}
+
+static void save_sparse(const char *path, off_t size) {
+    save(path, "");
+    assert_int_equal(truncate(path, size), 0);
+}
+
+TEST(huge_files_are_refused) {
+    save_sparse("s.yaml", (off_t)1 << 36);
+    refuse_saved("larger than 32 MiB");
+    save_sparse("t.csv", (off_t)1 << 36);
+    refuse(MEASURED("t.csv"), "at most 256 MiB");
+    assert_holds(expect(2, capped(WORDS("fom", "check", "t.csv"))).err, "16 MiB");
+    save_repeated("t.csv", "t (s)\n", "\n\n\n\n\n\n\n\n\n\n", 1000000, "1\n");
+    refuse_saved("more than 10000000 lines");
+    save_repeated("t.csv", "t (s)\n", ",,,,,,,,", 200000, "\n");
+    refuse_saved("t.csv:2:1: door.every: the line is longer than 1 MiB");
+}
+
+TEST(endless_files_are_refused) {
+    refuse(HOUR "include: {a: /dev/zero}\n", "larger than 32 MiB");
+    assert_holds(expect(2, capped(WORDS("dis", "encode", "/dev/zero"))).err, "longer than 16 MiB");
+    assert_int_equal(mkfifo("pipe", 0600), 0);
+    refuse(MEASURED("pipe"), "a pipe that nothing writes to");
+}
+
+TEST(deep_nesting_is_refused) {
+    save_repeated("s.yaml", "name: ", "[", 100000, "");
+    refuse_saved("nested more than 64 deep");
+    save_repeated("s.yaml", SHOP "seed: ", "(", 100000, "1\n");
+    refuse_saved("64");
+}
+
+TEST(aliases_cannot_multiply) {
+    FILE *file = fopen("s.yaml", "w");
+    fputs("parameters:\n  a0: &a0 " TEN "\n", file);
+    for (int i = 1; i < 40; i++) fprintf(file, "  a%d: &a%d [*a%d, *a%d]\n", i, i, i - 1, i - 1);
+    fclose(file);
+    refuse_saved("4000000");
+}
+
+TEST(includes_are_bounded) {
+    refuse(HOUR "include: {a: s.yaml}\n", "includes this file");
+    for (int i = 0; i < 20; i++)
+        save(phrase_format("%d.yaml", i).text, phrase_format("include: [%d.yaml]\n", i + 1).text);
+    refuse(HOUR "include: [0.yaml]\n", "more than 16 deep");
+    save("shop.yaml", SHOP);
+    refuse(HOUR "include: {a: {file: shop.yaml, repeat: 100001}}\n", "from 1 to 100000");
+}
+
+TEST(counts_are_bounded) {
+    refuse(HOUR "entities: {e: {count: 2e9, components: {d: {type: sink}}}}\n", "1000000000");
+    refuse(HOUR "components: {c: {type: cpu, cores: 1e9}}\n", "at most 1024");
+    refuse(SHOP "replications: 1e9\n", "10000000");
+    refuse(SHOP "record: {signals: [done.throughput], every: 1 ns}\n", "the limit is 50000000");
+    refuse(SHOP "sweep: {seed: " TEN ", work: " TEN ", until: " TEN ", warmup: " TEN
+                ", lathe.count: " TEN ", lathe.setup: " TEN "}\n",
+           "more than 100000 variants");
+    save_repeated("s.yaml",
+                  HOUR
+                  "entities: {e: {count: 10000, components: {m: {type: motion, from: 1N 2E}}}}\n"
+                  "schedule: {query: e.position, at: [",
+                  "1 s, ", 5000, "1 s]}\n");
+    refuse_saved("more than 50000000 commands and queries");
+}
+
+TEST(a_model_too_large_for_memory_is_refused) {
+    save("s.yaml", HOUR "entities: {e: {count: 1e7, components: {d: {type: sink}}}}\n");
+    Process run = capped(WORDS("run", "s.yaml", "--json", "--workers", "1", "--memory", "100MB"));
+    assert_holds(expect(2, run).err, "a `count` that is too large");
+}
+
+TEST(a_stock_whose_pieces_are_all_scrapped_ends_the_run) {
+    save("s.yaml", "components:\n"
+                   "  store: {type: stock, up_to: 5, opening: 0, supplier: make}\n"
+                   "  make: {type: production, to: {left: 0.5, right: 0.5}}\n"
+                   "  left: {type: queue, to: a}\n"
+                   "  right: {type: delay, time: 1 s, to: left}\n"
+                   "  a: {type: machine, time: 1 s, scrap: 1, to: store}\n");
+    Process run = run_saved();
+    assert_int_not_equal(run.status, 0);
+    assert_holds(run.status == 1 ? run.out : run.err, "the run seems to have no end");
+}
+
+TEST(a_radio_that_never_backs_off_still_takes_time) {
+    save("s.yaml", "until: 1 s\n"
+                   "components:\n"
+                   "  air: {type: zigbee, backoffs: 0, min_exponent: 0}\n"
+                   "  a: {type: node, network: air}\n"
+                   "  b: {type: node, network: air}\n"
+                   "  first: {type: traffic, node: a, to: b, length: 1000 bit}\n"
+                   "  second: {type: traffic, node: b, to: a, length: 1000 bit, first: 1 ms}\n");
+    expect(0, run_saved());
+}
+
+TEST(work_without_end_gets_a_warning) {
+    save("s.yaml", "components:\n"
+                   "  cpu: {type: cpu, tasks: {poll: {period: 1 s, execution: 1 ms}}}\n"
+                   "  bus: {type: can}\n"
+                   "  a: {type: node, network: bus}\n"
+                   "  b: {type: node, network: bus}\n"
+                   "  load: {type: traffic, node: a, to: b, every: 1 s, length: 100 bit}\n");
+    Process run = start((Launch){0}, WORDS("run", "s.yaml", "--json", "--workers", "1"));
+    await(&run, "its jobs come for ever");
+    await(&run, "it sends for ever");
+    kill_outright(run);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        IN_FOLDER(huge_files_are_refused),
+        IN_FOLDER(endless_files_are_refused),
+        IN_FOLDER(deep_nesting_is_refused),
+        IN_FOLDER(aliases_cannot_multiply),
+        IN_FOLDER(includes_are_bounded),
+        IN_FOLDER(counts_are_bounded),
+        IN_FOLDER(a_model_too_large_for_memory_is_refused),
+        IN_FOLDER(a_stock_whose_pieces_are_all_scrapped_ends_the_run),
+        IN_FOLDER(a_radio_that_never_backs_off_still_takes_time),
+        IN_FOLDER(work_without_end_gets_a_warning),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
