@@ -19,16 +19,17 @@ typedef struct Checker {
     OrrStudyOptions options;
     uint64_t most_events; /* a run is interrupted beyond these */
     int64_t deadline;     /* or 0 */
+    bool late;            /* the latest run was left at the deadline */
     OrrError *error;
 } Checker;
 
 static bool on_progress(void *user, const OrrProgress *progress) {
-    const Checker *checker = user;
+    Checker *checker = user;
     if (progress->time < 0) return true;
 
     /* However slow the machine, a check of fewer events would show too little. */
-    bool late = checker->deadline > 0 && wall_clock() > checker->deadline;
-    if (late && progress->events >= FEWEST_EVENTS) return false;
+    checker->late = checker->deadline > 0 && wall_clock() > checker->deadline &&
+                    progress->events >= FEWEST_EVENTS;
     return progress->events <= checker->most_events;
 }
 
@@ -50,7 +51,10 @@ static OrrResult *run_up_to(Checker *checker, OrrTime limit, OrrSync sync) {
                              .on_thread = on_thread};
     OrrRun *run = orr_run_create(checker->plan->model, &options, checker->error);
     if (!run) return NULL;
-    orr_run_advance(run, limit);
+    checker->late = false;
+    for (bool more = true; more;) {
+        more = orr_run_step(run, limit) && orr_run_time(run) < limit && !checker->late;
+    }
     return orr_run_finish(run, checker->error);
 }
 
@@ -101,22 +105,19 @@ static bool agree(const OrrResult *first, const OrrResult *second) {
     return first->digest == second->digest && first->ending == second->ending;
 }
 
-/* An arena's size is not known beforehand. If a large one makes the rollbacks too slow, both runs
- * are made again, as far as this one got. */
+/* An arena's size is not known beforehand. If a large one makes the rollbacks too slow, the
+ * reference is made again, as far as the trial got. */
 static bool run_trial(Checker *checker, OrrTime *limit, OrrCheck *check) {
     checker->deadline = wall_clock() + LONGEST_TRIAL;
     check->trial = run_up_to(checker, *limit, ORR_SYNC_TIME_WARP);
-    bool late = wall_clock() > checker->deadline;
     checker->deadline = 0;
-    if (!check->trial || !late || check->trial->ending != ORR_ENDED_INTERRUPTED)
+    if (!check->trial || !checker->late || check->trial->ending != ORR_ENDED_INTERRUPTED)
         return check->trial != NULL;
     *limit = check->trial->time;
-    orr_result_destroy(check->trial);
     orr_result_destroy(check->reference);
     check->reference = run_up_to(checker, *limit, ORR_SYNC_SEQUENTIAL);
-    check->trial = check->reference ? run_up_to(checker, *limit, ORR_SYNC_TIME_WARP) : NULL;
     check->time = (double)*limit / checker->plan->ticks_per_second;
-    return check->trial != NULL;
+    return check->reference != NULL;
 }
 
 static bool compare_runs(Checker *checker, OrrTime limit, OrrCheck *check) {
