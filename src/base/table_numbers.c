@@ -107,16 +107,16 @@ static bool read_quantity(const char *cell, OrrPlace place, const TableColumn *c
     Wide number;
     Wide other;
     const char *end = scan_number(cell, column->decimal == DECIMAL_COMMA ? ',' : '.', &number);
-    if (!end || is_digit(*skip_spaces(end)) || !unit_parse(end, quantity) ||
-        !isfinite((double)(number * quantity->value)))
+    *quantity = column->scale;
+    if (!end || (*end && (is_digit(*skip_spaces(end)) || !unit_parse(end, quantity))))
         return refuse_cell(cell, column, place, error);
+    quantity->value *= number;
+    if (!isfinite((double)quantity->value)) return refuse_cell(cell, column, place, error);
     if (column->decimal == DECIMAL_UNKNOWN && scan_number(cell, ',', &other) && other != number)
         return FAIL_INPUT(error, place,
                           "%s may have decimals or thousands; give `decimal: point` or "
                           "`decimal: comma` beside the file's name",
                           phrase_quote(cell).text);
-    if (!*end) *quantity = column->scale;
-    quantity->value *= number;
     return true;
 }
 
