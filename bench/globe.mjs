@@ -9,6 +9,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const MEASURED_MILLISECONDS = 2500;
+const LEAST_FRAMES = 5;
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const [program, aircraft, speed, runs] = process.argv.slice(2);
@@ -62,6 +63,8 @@ async function reading() {
 async function measure(view) {
   const first = await reading();
   await page.waitForTimeout(MEASURED_MILLISECONDS);
+  const enough = (least) => window.frames_drawn >= least;
+  await page.waitForFunction(enough, first.frames + LEAST_FRAMES, { polling: 200 });
   const { script, frames, symbols } = await reading();
   const drawn = frames - first.frames;
   const milliseconds = (1000 * (script - first.script)) / drawn;

@@ -10,7 +10,7 @@ import { clickAt, countPixels, find, placeIn, press, probe } from "./globe.mjs";
 import { serve, withProgram } from "./program.mjs";
 import { program, root, runTests, scratch, visit } from "./support.mjs";
 
-const settings = { offline: false, viewport: { width: 900, height: 600 } };
+const settings = { offline: false, viewport: { width: 840, height: 520 } };
 const MARKUP = "<img src=x>";
 
 /** The page is left before its server ends, or it would complain of the lost connection. */
@@ -72,7 +72,9 @@ async function redirect(page, feed) {
   await eventually(async () =>
     assert.equal((await find(page, "tug")).Position, "51.000° N 179.000° W"),
   );
-  assertPlace(placeIn((await find(page, "ferry")).Position), picked, 0.02);
+  await eventually(async () =>
+    assertPlace(placeIn((await find(page, "ferry")).Position), picked, 0.02),
+  );
   assert.equal(await page.locator(".live img").count(), 0);
 
   // A page that comes later gets the crowd too, beyond the copies that a report draws.

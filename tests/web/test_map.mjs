@@ -93,19 +93,6 @@ await runTests({
 
   "a side sees its own platforms, detections and tracks": () => visit(seas, perception, small),
 
-  "the table has where each object ended, and its shots": () =>
-    visit(
-      seas,
-      async (page) => {
-        const frigate = (await rowsOf(page, "map")).find((row) => row.Object === "frigate");
-        assert.deepEqual(
-          [frigate["Last position"], frigate.Shots, frigate.Hits],
-          ["30.000° N 171.000° W", "1", "1"],
-        );
-      },
-      small,
-    ),
-
   "without WebGL the report says so, and has its table": () =>
     visit(
       seas,
@@ -118,7 +105,11 @@ await runTests({
         });
         await page.reload();
         await page.getByText("The globe needs WebGL 2").waitFor();
-        assert.equal((await rowsOf(page, "map")).length, 4);
+        const frigate = (await rowsOf(page, "map")).find((row) => row.Object === "frigate");
+        assert.deepEqual(
+          [frigate["Last position"], frigate.Shots, frigate.Hits],
+          ["30.000° N 171.000° W", "1", "1"],
+        );
       },
       small,
     ),

@@ -40,6 +40,27 @@ function follow(watch: Watch, globe: Globe): void {
   }
 }
 
+/** In milliseconds. */
+const [SLOW_FRAME, LONGEST_REST] = [40, 1000];
+
+/** Without a GPU a frame holds the page up. As time passes, a slow one is therefore followed by a
+ * rest as long, in which the page keeps up with the feed. */
+function pacer(globe: Globe, watch: Watch): (time: number) => void {
+  let restsUntil = 0;
+  return (time) => {
+    const begun = performance.now();
+    const passes = !watch.stored && time !== globe.time;
+    if (passes && begun < restsUntil) return watch.redraw();
+    globe.draw(time);
+    if (!passes) return;
+    restsUntil = begun + LONGEST_REST;
+    setTimeout(() => {
+      const took = performance.now() - begun;
+      restsUntil = took > SLOW_FRAME ? begun + took + Math.min(took, LONGEST_REST) : 0;
+    });
+  };
+}
+
 function create(watch: Watch): View {
   const world = new World(watch.stored);
   const select = (thing: Thing | undefined) =>
@@ -57,6 +78,7 @@ function create(watch: Watch): View {
   });
   const controls = new Controls(globe);
   const orders = redirection(globe, watch);
+  const drawGlobe = pacer(globe, watch);
   follow(watch, globe);
   globe.element.append(orders.element);
 
@@ -74,7 +96,7 @@ function create(watch: Watch): View {
     element: html("div", { class: "globe-view" }, controls.toolbar, globe.element, controls.key),
     draw(time) {
       adoptSelection();
-      globe.draw(time);
+      drawGlobe(time);
       controls.update();
       orders.update();
     },
