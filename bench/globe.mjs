@@ -8,8 +8,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const MEASURED_MILLISECONDS = 2500;
-const LEAST_FRAMES = 5;
+const MEASURED_MILLISECONDS = 2000;
+const LEAST_FRAMES = 20;
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const [program, aircraft, speed, runs] = process.argv.slice(2);
@@ -26,19 +26,21 @@ process.on("exit", () => {
 });
 const [address] = String(await once(run.stdout, "data")).match(/http\S+/);
 
-/** Counts the frames, and the symbols of the largest draw in the last of them. */
+/**
+ * Counts the frames, and the symbols of the largest draw in the last of them. The GPU's own work is
+ * left out: done in software it allows a frame or two a second, each with that much of the feed.
+ * All that leads up to it, with the upload of the vertices, is still done and timed.
+ */
 function count() {
-  const { clear, drawArrays } = WebGL2RenderingContext.prototype;
   Object.assign(window, { frames_drawn: 0, symbols: 0 });
   Object.assign(WebGL2RenderingContext.prototype, {
-    clear(mask) {
+    clear() {
       Object.assign(window, { frames_drawn: window.frames_drawn + 1, symbols: 0 });
-      clear.call(this, mask);
     },
-    drawArrays(mode, first, vertices) {
+    drawArrays(mode, _, vertices) {
       if (mode === this.POINTS) window.symbols = Math.max(window.symbols, vertices);
-      drawArrays.call(this, mode, first, vertices);
     },
+    drawElements() {},
   });
 }
 
@@ -51,7 +53,7 @@ await page.addInitScript(count);
 await page.goto(address);
 // The near half of the earth has about half of them.
 await page.waitForFunction((least) => window.symbols > least, 0.45 * aircraft, { timeout: 120e3 });
-// Without a GPU other threads draw, so the page's thread is timed by its own processor time.
+// The page's thread is timed by its own processor time, which other programs hardly change.
 await inspector.send("Performance.enable", { timeDomain: "threadTicks" });
 
 async function reading() {

@@ -10,7 +10,7 @@ import { clickAt, countPixels, find, placeIn, press, probe } from "./globe.mjs";
 import { serve, withProgram } from "./program.mjs";
 import { program, root, runTests, scratch, visit } from "./support.mjs";
 
-const settings = { offline: false, viewport: { width: 840, height: 520 } };
+const settings = { offline: false, viewport: { width: 900, height: 600 } };
 const MARKUP = "<img src=x>";
 
 /** The page is left before its server ends, or it would complain of the lost connection. */

@@ -181,6 +181,8 @@ export class Globe {
   centre(thing: Thing): void {
     const position = thing.motionAt(this.time)?.at(this.time);
     if (!position) return;
+    // What has only just come has not been framed yet, and the scale should suit it.
+    this.#framing.step(this.time);
     this.#framing.active = false;
     this.camera.centre(position);
   }
