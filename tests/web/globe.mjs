@@ -3,8 +3,25 @@ import assert from "node:assert/strict";
 
 const stageOf = (page) => page.locator(".globe .stage");
 
-const nextFrame = (page) =>
-  page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
+/** Until the page asks for no more frames or, as time passes, has drawn two. It may skip some. */
+function settle(page) {
+  return stageOf(page).evaluate(async (stage) => {
+    const request = requestAnimationFrame;
+    let [asked, drawn] = [true, 0];
+    const observer = new MutationObserver(() => drawn++);
+    observer.observe(stage, { attributeFilter: ["width"] });
+    window.requestAnimationFrame = (callback) => {
+      asked = true;
+      return request(callback);
+    };
+    while (asked && drawn < 2) {
+      asked = false;
+      await new Promise((done) => request(() => setTimeout(done)));
+    }
+    window.requestAnimationFrame = request;
+    observer.disconnect();
+  });
+}
 
 /** "30.000° N 171.000° W" as [latitude, longitude]. */
 export function placeIn(text) {
@@ -17,7 +34,7 @@ export function placeIn(text) {
 /** For each pixel, counted from the middle: the place and the tooltip that the pointer shows there,
  * and which of the style sheet's `colours` is nearest to what WebGL drew. */
 export async function probe(page, offsets, colours = []) {
-  await nextFrame(page);
+  await settle(page);
   return stageOf(page).evaluate(
     (stage, [offsets, colours]) => {
       const { left, top, width, height } = stage.getBoundingClientRect();
@@ -51,7 +68,7 @@ export async function probe(page, offsets, colours = []) {
 
 /** Finds a thing, which brings it to the middle, and returns what the pointer tells of it there. */
 export async function find(page, name) {
-  await nextFrame(page);
+  await settle(page);
   const field = page.getByLabel("Find on the globe");
   await field.evaluate((input, text) => {
     input.value = text;
@@ -64,7 +81,7 @@ export async function find(page, name) {
 
 /** How many of the pixels that WebGL drew have a colour of the style sheet. */
 export async function countPixels(page, colour) {
-  await nextFrame(page);
+  await settle(page);
   return page.locator(".globe .earth").evaluate((canvas, name) => {
     const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
     copy.drawImage(canvas, 0, 0);
@@ -79,6 +96,7 @@ export async function countPixels(page, colour) {
 }
 
 export async function clickAt(page, [right, down]) {
+  await settle(page);
   const { width, height } = await stageOf(page).boundingBox();
   await stageOf(page).click({ position: { x: width / 2 + right, y: height / 2 + down } });
 }
