@@ -1,5 +1,6 @@
 #include "results/document.h"
 
+#include "results/printer.h"
 #include "results/roster.h"
 #include "results/words.h"
 
@@ -160,6 +161,17 @@ static json_t *conclusion_json(const OrrStudyResult *study) {
     return put(json, "objective", objective);
 }
 
+static char *compact_text(json_t *json) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&text, &size);
+    if (!stream) return NULL;
+    bool written = print_tree(stream, json, &(PrintStyle){",", ":", DIGITS}) && !ferror(stream);
+    if (fclose(stream) == 0 && written) return text;
+    free(text);
+    return NULL;
+}
+
 char *document_text(const OrrStudyResult *study) {
     json_t *run = put(json_object(), "runs", count_json(study->runs));
     run = put(run, "events", count_json(study->events));
@@ -179,7 +191,7 @@ char *document_text(const OrrStudyResult *study) {
     json = put(json, "warnings", warnings_json(study, MOST_WARNINGS));
     json = put(json, "cases", cases_json(study));
     json = put(json, "omitted", omitted);
-    char *text = json_dumps(json, JSON_COMPACT | JSON_REAL_PRECISION(DIGITS));
+    char *text = json ? compact_text(json) : NULL;
     json_decref(json);
     return text;
 }

@@ -1,7 +1,7 @@
 /* The object that `--json` prints. Variants are written one at a time and metrics without a tree,
  * because a tree of a sweep or a large model would take many times the memory of its results. */
 #include "base/fail.h"
-#include "base/number.h"
+#include "results/printer.h"
 #include "results/profile.h"
 #include "results/values.h"
 #include "results/words.h"
@@ -10,7 +10,6 @@
 
 #include <float.h>
 #include <math.h>
-#include <string.h>
 
 static json_t *scalar_json(const char *text) {
     double number = 0;
@@ -136,83 +135,17 @@ static json_t *study_json(const OrrStudyResult *study) {
     return study->profiled ? put(json, "profile", profile_json(study)) : json;
 }
 
-/* Most texts need no escapes, and are then written several times as fast. */
-static bool write_text(FILE *stream, const char *text) {
-    const char *end = text;
-    while (*end >= ' ' && *end <= '~' && *end != '"' && *end != '\\') end++;
-    if (*end) {
-        json_t *json = text_json(text);
-        bool written = json && (json_dumpf(json, stream, JSON_ENCODE_ANY) == 0 || ferror(stream));
-        json_decref(json);
-        return written;
-    }
-    putc_unlocked('"', stream);
-    fputs_unlocked(text, stream);
-    putc_unlocked('"', stream);
-    return true;
-}
-
-typedef struct Digits {
-    char text[NUMBER_TEXT_SIZE + 2];
-} Digits;
-
-/* A whole number gets a point too, so that readers see one type. */
-static Digits digits_of(double value) {
-    Digits digits;
-    if (!isfinite(value)) return (Digits){"null"};
-    number_format(digits.text, NUMBER_TEXT_SIZE, value, DBL_DECIMAL_DIG);
-    if (!strpbrk(digits.text, ".e")) memcpy(strchr(digits.text, '\0'), ".0", sizeof ".0");
-    return digits;
-}
+static const PrintStyle exact = {", ", ": ", DBL_DECIMAL_DIG};
 
 static void write_after(FILE *stream, const char *before, const char *text) {
     fputs_unlocked(before, stream);
     fputs_unlocked(text, stream);
 }
 
-static bool write_members(FILE *stream, json_t *object);
-
-/* Jansson's own writer takes longer over a variant than its run does. */
-static bool write_tree(FILE *stream, json_t *json) {
-    bool written = true;
-    if (json_is_string(json)) return write_text(stream, json_string_value(json));
-    if (json_is_real(json)) {
-        fputs_unlocked(digits_of(json_real_value(json)).text, stream);
-    } else if (json_is_integer(json)) {
-        fprintf(stream, "%" JSON_INTEGER_FORMAT, json_integer_value(json));
-    } else if (json_is_object(json)) {
-        written = write_members(stream, json);
-        putc_unlocked('}', stream);
-    } else if (json_is_array(json)) {
-        putc_unlocked('[', stream);
-        for (size_t i = 0; written && i < json_array_size(json); i++) {
-            if (i > 0) fputs_unlocked(", ", stream);
-            written = write_tree(stream, json_array_get(json, i));
-        }
-        putc_unlocked(']', stream);
-    } else {
-        fputs_unlocked(json_is_null(json) ? "null" : json_is_true(json) ? "true" : "false", stream);
-    }
-    return written;
-}
-
-/* Leaves the object open. */
-static bool write_members(FILE *stream, json_t *object) {
-    void *first = json_object_iter(object);
-    putc_unlocked('{', stream);
-    for (void *member = first; member; member = json_object_iter_next(object, member)) {
-        if (member != first) fputs_unlocked(", ", stream);
-        if (!write_text(stream, json_object_iter_key(member))) return false;
-        fputs_unlocked(": ", stream);
-        if (!write_tree(stream, json_object_iter_value(member))) return false;
-    }
-    return true;
-}
-
 static Digits write_estimate(FILE *stream, const OrrEstimate *estimate) {
-    Digits mean = digits_of(estimate->mean);
+    Digits mean = print_digits(estimate->mean, &exact);
     write_after(stream, "{\"mean\": ", mean.text);
-    write_after(stream, ", \"half_width\": ", digits_of(estimate->half_width).text);
+    write_after(stream, ", \"half_width\": ", print_digits(estimate->half_width, &exact).text);
     return mean;
 }
 
@@ -224,22 +157,24 @@ static void write_difference(FILE *stream, const OrrEstimate *difference) {
 
 static bool write_metric(FILE *stream, const OrrCaseResult *result, size_t metric) {
     const OrrEstimate *estimate = &result->estimates[metric];
-    if (!write_text(stream, result->metrics[metric].name)) return false;
+    if (!print_text(stream, result->metrics[metric].name)) return false;
     fputs_unlocked(": ", stream);
     Digits mean = write_estimate(stream, estimate);
     bool constant = estimate->min == estimate->mean && estimate->max == estimate->mean;
     if (result->differences) write_difference(stream, &result->differences[metric]);
-    write_after(stream, ", \"min\": ", constant ? mean.text : digits_of(estimate->min).text);
-    write_after(stream, ", \"max\": ", constant ? mean.text : digits_of(estimate->max).text);
+    write_after(stream,
+                ", \"min\": ", constant ? mean.text : print_digits(estimate->min, &exact).text);
+    write_after(stream,
+                ", \"max\": ", constant ? mean.text : print_digits(estimate->max, &exact).text);
     fputs_unlocked(", \"unit\": ", stream);
-    if (!write_text(stream, result->metrics[metric].unit)) return false;
+    if (!print_text(stream, result->metrics[metric].unit)) return false;
     putc_unlocked('}', stream);
     return true;
 }
 
 /* Writes the tree's members, which it takes over, and the metrics, and leaves the object open. */
 static bool open_case(FILE *stream, json_t *members, const OrrCaseResult *result) {
-    bool written = members && write_members(stream, members);
+    bool written = members && print_members(stream, members, &exact);
     json_decref(members);
     if (!written) return false;
     fputs_unlocked(", \"metrics\": {", stream);
