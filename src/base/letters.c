@@ -73,6 +73,19 @@ bool is_utf8(const char *text) {
     return true;
 }
 
+/* Soft hyphens, spaces of no width and byte order marks come with pasted text, and cannot be seen.
+ */
+static size_t remove_invisible(char *text) {
+    char *end = text;
+    for (const char *next = text; *next;) {
+        const char *start = next;
+        int code = next_character(&next);
+        if (code == 0xad || code == 0x200b || code == 0x2060 || code == 0xfeff) continue;
+        while (start < next) *end++ = *start++;
+    }
+    return (size_t)(end - text);
+}
+
 static char *copy_mapped(Region *region, const char *text, size_t length, unsigned options) {
     size_t ascii = 0;
     while (ascii < length && !(text[ascii] & 0x80)) ascii++;
@@ -81,7 +94,7 @@ static char *copy_mapped(Region *region, const char *text, size_t length, unsign
         utf8proc_ssize_t size = utf8proc_map((const utf8proc_uint8_t *)text, (ssize_t)length,
                                              &mapped, UTF8PROC_STABLE | UTF8PROC_COMPOSE | options);
         if (size == UTF8PROC_ERROR_NOMEM) return NULL;
-        if (mapped) length = (size_t)size;
+        if (mapped) length = remove_invisible((char *)mapped);
     }
     char *copy = region_allocate(region, length + 1);
     if (copy) memcpy(copy, mapped ? (const char *)mapped : text, length);

@@ -30,8 +30,9 @@ int next_in_lower_case(const char **text);
 
 bool is_utf8(const char *text);
 
-/* A copy in which accents are joined to their letters (NFC), so that names which look the same are
- * the same. What is not UTF-8 is copied as it is. NULL if there is no memory. */
+/* A copy in which accents are joined to their letters (NFC) and invisible spaces are gone, so that
+ * names which look the same are the same. What is not UTF-8 is copied as it is. NULL if there is no
+ * memory. */
 char *copy_composed(Region *region, const char *text, size_t length);
 
 /* The same without case, letters' widths or closing punctuation, to tell if two names are alike. */

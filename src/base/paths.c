@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -44,7 +45,7 @@ static bool find_alike(char found[PATH_MAX], size_t end, const char *name) {
     return alone;
 }
 
-const char *path_on_disk(Region *region, const char *path) {
+static const char *path_on_disk(Region *region, const char *path) {
     if (!path || exists(path)) return path;
     char *rest = region_format(region, "%s", path);
     if (!rest) return NULL;
@@ -59,6 +60,20 @@ const char *path_on_disk(Region *region, const char *path) {
         if (rest) memcpy(found + end++, "/", 2);
     }
     return region_format(region, "%s", found);
+}
+
+static const char *find_in_folder_of(Region *region, const char *file, const char *name) {
+    const char *slash = file && *name != '/' ? strrchr(file, '/') : NULL;
+    return path_on_disk(region, region_format(region, "%.*s%s", slash ? (int)(slash + 1 - file) : 0,
+                                              slash ? file : "", name));
+}
+
+const char *path_beside(Region *region, const char *file, const char *name) {
+    const char *path = find_in_folder_of(region, file, name);
+    char real[PATH_MAX];
+    if (!path || !file || exists(path) || !realpath(file, real)) return path;
+    const char *other = find_in_folder_of(region, real, name);
+    return !other || exists(other) ? other : path;
 }
 
 const char *path_problem(const char *path) {

@@ -4,10 +4,10 @@
 
 #include "base/region.h"
 
-/* The path itself if it exists. Else the one that does once backslashes are slashes, and each part
- * is the only name in its folder that differs from it just in case or in how accents are encoded.
- * Else again the path itself. NULL if there is no memory. */
-const char *path_on_disk(Region *region, const char *path);
+/* The path of what `file`, which may be NULL, names. If nothing is there, backslashes may be
+ * slashes, a part may be the only name in its folder that differs from it just in case or in how
+ * accents are encoded, and `file` may be a link to where it is. NULL if there is no memory. */
+const char *path_beside(Region *region, const char *file, const char *name);
 
 /* Why the file could not be read, from errno and the look of its path. */
 const char *path_problem(const char *path);

@@ -9,6 +9,7 @@
 #include "base/suggest.h"
 
 #include <csv.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -255,8 +256,13 @@ bool table_read(Table *table, const char *path, const char *const *columns, OrrP
     size_t size;
     char *text = file_read_up_to(path, MAX_TABLE_SIZE, &size);
     if (!text)
-        return FAIL_INPUT(error, place, "cannot read '%s': %s; name a CSV file of at most %d MiB",
-                          path, path_problem(path), MAX_TABLE_SIZE >> 20);
+        return errno == ENOENT
+                   ? FAIL_INPUT(error, place,
+                                "cannot read '%s': %s; give its path from this file's folder", path,
+                                path_problem(path))
+                   : FAIL_INPUT(error, place,
+                                "cannot read '%s': %s; name a CSV file of at most %d MiB", path,
+                                path_problem(path), MAX_TABLE_SIZE >> 20);
     table->hash = hash_bytes(text, size);
     bool valid = strlen(text) == size
                      ? read_rows(table, text, columns, place, error)

@@ -92,9 +92,5 @@ const OrrPair **value_sort_pairs(const OrrValue *map, Region *region, OrrError *
 }
 
 const char *value_path(const OrrValue *name, Region *region) {
-    const char *beside = name->place.file;
-    const char *slash = beside && name->text[0] != '/' ? strrchr(beside, '/') : NULL;
-    return path_on_disk(region,
-                        region_format(region, "%.*s%s", slash ? (int)(slash + 1 - beside) : 0,
-                                      slash ? beside : "", name->text));
+    return path_beside(region, name->place.file, name->text);
 }

@@ -27,6 +27,10 @@ bool read_password_file(const char *path, Password *password, OrrError *error) {
     if (strncmp(text, byte_order_mark, 3) == 0) memmove(text, text + 3, strlen(text) - 2);
     size_t length = strcspn(text, "\r\n");
     text[length] = 0;
+    if (length && strchr(" \t", text[length - 1]))
+        return orr_error_set(
+            error, ORR_ERROR_INPUT, (OrrPlace){path, 1, (int)length},
+            "the password ends in a space, which is easily there by mistake; remove it");
     bool is_utf16 = (unsigned char)*text >= 0xfe;
     return (length && length < sizeof password->text / 2 && !is_utf16) ||
            orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){path, 1, 1},

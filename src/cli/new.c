@@ -82,13 +82,13 @@ static bool check_free(const Project *project, OrrError *error) {
     return true;
 }
 
-/* A folder that cannot be made shows when the file is opened. */
-static void make_folders(FilePath path) {
+static bool make_folders(FilePath path) {
     for (char *slash = path.text; (slash = strchr(slash + 1, '/'));) {
         *slash = 0;
-        mkdir(path.text, 0777);
+        if (mkdir(path.text, 0777) != 0 && errno != EEXIST) return false;
         *slash = '/';
     }
+    return true;
 }
 
 static bool write_contents(FILE *stream, const Project *project, size_t index, OrrError *error) {
@@ -103,8 +103,7 @@ static bool write_contents(FILE *stream, const Project *project, size_t index, O
 
 static bool write_file(const Project *project, size_t index, OrrError *error) {
     FilePath path = path_of(project, index);
-    make_folders(path);
-    FILE *stream = fopen(path.text, "wxe");
+    FILE *stream = make_folders(path) ? fopen(path.text, "wxe") : NULL;
     if (stream) {
         bool written = write_contents(stream, project, index, error) && !ferror(stream);
         if (fclose(stream) == 0 && written) return true;
@@ -123,6 +122,17 @@ static bool write_project(const Project *project, OrrError *error) {
     return false;
 }
 
+/* As a shell takes it. */
+static void print_command(const char *path) {
+    const char *quote = strpbrk(path, " \t'\"\\$`&;|<>()[]{}*?!#~") ? "'" : "";
+    printf("\nRun it with: orrery run %s", quote);
+    for (; *path; path++) {
+        if (*path == '\'') fputs("'\\'", stdout);
+        putchar(*path);
+    }
+    printf("%s\n", quote);
+}
+
 static int make_project(const Arguments *arguments) {
     OrrError error;
     if (!arguments->operand) {
@@ -138,8 +148,7 @@ static int make_project(const Arguments *arguments) {
         !write_project(&project, &error))
         return report_error(&error);
     for (size_t i = 0; i <= project.count; i++) printf("Wrote %s\n", path_of(&project, i).text);
-    const char *quote = strchr(folder, ' ') ? "'" : "";
-    printf("\nRun it with: orrery run %s%s%s\n", quote, path_of(&project, 0).text, quote);
+    print_command(path_of(&project, 0).text);
     return STATUS_DONE;
 }
 

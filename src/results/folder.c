@@ -18,7 +18,7 @@
 #define STAGING_PREFIX ".orrery-incomplete-"
 #define COMPLETE_NAME ".orrery-complete"
 
-enum { LONGEST_NAME = 48, ROOM_FOR_NAMES = 128, MOST_ATTEMPTS = 100000 };
+enum { LONGEST_NAME = 48, ROOM_FOR_NAMES = 128, MOST_ATTEMPTS = 100000, SECONDS_TO_LOCK = 600 };
 
 static const char *const file_names[FILE_COUNT] = {
     "metrics.csv",  "comparison.csv", "orders.csv",     "series.csv",  "output.txt",
@@ -130,12 +130,14 @@ static Phrase own_staging_prefix(void) {
     return phrase_format(STAGING_PREFIX "%08x-", (unsigned)hash_text(host));
 }
 
-/* A log of input from outside cannot be made again, and a folder without files may be one that its
- * run is about to lock. */
+/* A log of input from outside cannot be made again, and a new folder without files may be one that
+ * its run is about to lock. */
 static void remove_if_orphaned(int parent, const char *name) {
     int staging = open_folder(parent, name, O_NOFOLLOW);
     if (staging < 0) return;
-    bool used = faccessat(staging, file_names[FILE_DATABASE], F_OK, 0) == 0;
+    struct stat status;
+    bool used = faccessat(staging, file_names[FILE_DATABASE], F_OK, 0) == 0 ||
+                (fstat(staging, &status) == 0 && status.st_mtime < time(NULL) - SECONDS_TO_LOCK);
     if (used && flock(staging, LOCK_EX | LOCK_NB) == 0 &&
         faccessat(staging, file_names[FILE_INPUTS], F_OK, 0) != 0) {
         /* Its run may have ended well since it was opened, so each path starts from the name. */

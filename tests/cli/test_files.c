@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define ORDERS "order,quantity,due\nA,4,2 h\nB,7,3 h\n"
 
@@ -44,6 +45,27 @@ TEST(paths_from_other_systems_are_found) {
     assert_clean("file: Donn\u00e9es d'hier/Auftr\u00e4ge.CSV", digest);
     assert_clean("file: Donne\u0301es d'hier/Auftra\u0308ge.CSV", digest);
     assert_clean("file: .\\donn\u00e9es d'hier\\AUFTR\u00c4GE.csv", digest);
+}
+
+TEST(a_linked_scenario_finds_the_files_beside_its_target) {
+    const char *digest = clean_digest();
+    assert_int_equal(mkdir("elsewhere", 0777), 0);
+    assert_int_equal(symlink("../s.yaml", "elsewhere/s.yaml"), 0);
+    assert_string_equal(digest_of(ORRERY("run", "elsewhere/s.yaml", "--json")), digest);
+}
+
+TEST(what_cannot_be_seen_does_not_count) {
+    const char *digest = clean_digest();
+    save("t.csv", "order,quan\u00adtity,due\nA,4\u200b,2 h\nB,7,3 h\n");
+    assert_clean("fi\u200ble: t.csv", digest);
+    save("secret", "word \n");
+    assert_holds(
+        expect(2, ORRERY("rti", "--listen", "127.0.0.1:0", "--password-file", "secret")).err,
+        "secret:1:5: the password ends in a space");
+}
+
+TEST(the_command_that_new_prints_is_quoted) {
+    assert_holds(expect(0, ORRERY("new", "Joe's")).out, "run 'Joe'\\''s/Joe'\\''s.yaml'\n");
 }
 
 TEST(paths_that_cannot_be_found_say_why) {
@@ -114,6 +136,9 @@ TEST(a_host_programs_locale_does_not_reach_our_texts) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         IN_FOLDER(paths_from_other_systems_are_found),
+        IN_FOLDER(a_linked_scenario_finds_the_files_beside_its_target),
+        IN_FOLDER(what_cannot_be_seen_does_not_count),
+        IN_FOLDER(the_command_that_new_prints_is_quoted),
         IN_FOLDER(paths_that_cannot_be_found_say_why),
         IN_FOLDER(numbers_under_an_unrelated_name_are_not_passed_over),
         IN_FOLDER(a_note_below_the_table_is_not_quietly_an_order),

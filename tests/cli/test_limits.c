@@ -102,6 +102,14 @@ TEST(counts_are_bounded) {
     refuse_saved("more than 50000000 commands and queries");
 }
 
+TEST(classes_are_bounded) {
+    FILE *file = fopen("s.yaml", "w");
+    fputs(HOUR "components: {m: {type: motion, from: 1N 2E}}\nclasses:\n", file);
+    for (int i = 0; i <= 10000; i++) fprintf(file, "  c%d: {}\n", i);
+    fclose(file);
+    refuse_saved("more than 10000");
+}
+
 TEST(a_model_too_large_for_memory_is_refused) {
     save("s.yaml", HOUR "entities: {e: {count: 1e7, components: {d: {type: sink}}}}\n");
     Process run = capped(WORDS("run", "s.yaml", "--json", "--workers", "1", "--memory", "100MB"));
@@ -152,6 +160,7 @@ int main(void) {
         IN_FOLDER(aliases_cannot_multiply),
         IN_FOLDER(includes_are_bounded),
         IN_FOLDER(counts_are_bounded),
+        IN_FOLDER(classes_are_bounded),
         IN_FOLDER(a_model_too_large_for_memory_is_refused),
         IN_FOLDER(a_stock_whose_pieces_are_all_scrapped_ends_the_run),
         IN_FOLDER(a_radio_that_never_backs_off_still_takes_time),

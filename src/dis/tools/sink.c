@@ -125,7 +125,7 @@ bool dis_sink_close(DisSink *sink, bool sound, bool repeatable, const OrrDisTota
         sound = rename(sink->draft, path) == 0 || dis_sink_fail(sink, error);
         if (sound) move_logs(sink->job, path, NULL);
     }
-    if (sink->earlier) settle_earlier(sink, sound);
+    if (path && sink->earlier) settle_earlier(sink, sound);
     free(sink->earlier);
     free(sink->draft);
     orr_dis_scribe_destroy(sink->scribe);

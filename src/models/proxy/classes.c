@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MAX_GENERATIONS = 64 };
+enum { MAX_GENERATIONS = 64, MAX_CLASSES = 10000 };
 
 const char *const attribute_kind_names[] = {
     "logical", "integer", "number", "text", "position", "list", "dynamic-number", "motion", NULL};
@@ -158,6 +158,10 @@ static bool add_attributes(OrrSetup *setup, const Settings *settings, const OrrC
 
 static bool read_classes(OrrSetup *setup, const Settings *settings) {
     Directory *directory = settings->directory;
+    if (settings->classes.count > MAX_CLASSES)
+        return orr_reject_at(setup, ORR_AT(settings->classes),
+                             "there are more than %d; tell objects apart by their attributes",
+                             MAX_CLASSES);
     size_t most = settings->classes.count + 1;
     directory->classes = orr_keep(setup, most * sizeof *directory->classes);
     directory->class_names = orr_keep(setup, most * sizeof *directory->class_names);
