@@ -324,6 +324,8 @@ TEST(a_save_is_restored_by_replay_and_goes_on) {
     assert_holds(ORDER("save", "saved").out, "The study is saved at");
     assert_holds(ORDER("status").out, "The study is running");
     assert_holds(expect(2, ORRERY("federation", "save", "saved", "--rti", address)).err, "already");
+    expect(2, finish(start((Launch){.file_size = 200},
+                           WORDS("federation", "save", "cut", "--rti", address))));
     kill(host.id, SIGINT);
     expect(128 + SIGINT, finish(host));
     assert_string_equal(listing("."), "loop.yaml saved ");

@@ -4,8 +4,10 @@
 #include "base/file.h"
 
 #include <glob.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 enum { PEERS = 4 };
 
@@ -261,6 +263,28 @@ static void a_damaged_save_is_refused_with_its_reason(void **state) {
     rig_destroy(rig);
 }
 
+static void a_full_disk_leaves_the_earlier_save(void **state) {
+    (void)state;
+    Rig *rig = start("[main]");
+    save(rig);
+    char path[200];
+    size_t sizes[2];
+    char *before = only_file(rig, path, &sizes[0]);
+    struct rlimit usual;
+    getrlimit(RLIMIT_FSIZE, &usual);
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){sizes[0] / 2, usual.rlim_max});
+    save(rig);
+    setrlimit(RLIMIT_FSIZE, &usual);
+    assert_int_equal(rig->callbacks.items->number, CALLBACK_FEDERATION_NOT_SAVED);
+    char *after = only_file(rig, path, &sizes[1]);
+    assert_int_equal(sizes[1], sizes[0]);
+    assert_memory_equal(after, before, sizes[0]);
+    free(before);
+    free(after);
+    rig_destroy(rig);
+}
+
 static void service_reports_can_go_to_a_file(void **state) {
     (void)state;
     Rig *rig = start("[main]");
@@ -305,6 +329,7 @@ int main(void) {
         cmocka_unit_test(a_restored_federation_goes_on_as_if_it_had_never_stopped),
         cmocka_unit_test(one_call_unpacks_no_more_than_a_model_holds),
         cmocka_unit_test(a_damaged_request_is_answered_and_harms_nobody),
+        cmocka_unit_test(a_full_disk_leaves_the_earlier_save),
         cmocka_unit_test(a_damaged_save_is_refused_with_its_reason),
         cmocka_unit_test(service_reports_can_go_to_a_file),
     };
