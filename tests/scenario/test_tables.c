@@ -195,6 +195,22 @@ TEST(a_study_reads_a_file_once_but_each_variant_has_its_own_start) {
     close_book(built);
 }
 
+TEST(variants_share_a_measured_law_only_if_they_read_it_alike) {
+    save("t.csv", "time\n2\n3\n");
+    Built built = open_book(BOOK("times: {x: {empirical: {file: t.csv, column: time, unit: "
+                                 "$unit}}}") "parameters: {unit: s}\n"
+                                             "variants: {same: {seed: 2}, slow: {unit: min}, "
+                                             "coarse: {resolution: 1 ms}}\n");
+    const OrrTime least[] = {2000000000, 120000000000, 2000};
+    for (size_t i = 0; i < 3; i++) {
+        OrrModel *model = build(built.scenario, orr_scenario_variant(built.scenario, i));
+        const Ledger *ledger = (const void *)probe_of(model, 0, "a");
+        assert_int_equal(ledger->times.items[0].law->least_ticks, least[i]);
+        orr_model_destroy(model);
+    }
+    close_book(built);
+}
+
 TEST(a_path_reaches_into_a_list) {
     OrrScenario *scenario = load(BOOK("orders: [{product: x}, {product: y}]"),
                                  SETTINGS("a.orders[1].quantity=7", "a.orders[0]=~"));
@@ -214,6 +230,7 @@ int main(void) {
         cmocka_unit_test(a_bad_row_is_reported_with_its_cell_and_a_remedy),
         cmocka_unit_test(options_rename_columns_and_order_dates_and_doubts_are_warnings),
         cmocka_unit_test(a_study_reads_a_file_once_but_each_variant_has_its_own_start),
+        cmocka_unit_test(variants_share_a_measured_law_only_if_they_read_it_alike),
         cmocka_unit_test(a_path_reaches_into_a_list),
     };
     return cmocka_run_group_tests(tests, enter_folder, leave_folder);

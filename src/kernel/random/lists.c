@@ -45,7 +45,7 @@ static bool make_list(const LawReader *reader, LawKind kind, Outcome *outcomes, 
     if (!law_check_negative_share(reader, wide_to_double(negative / (weight + negative)), place))
         return false;
     head.mean = wide_to_double(sum / weight);
-    for (size_t i = 0; i < kept; i++)
+    for (size_t i = 0; kind == LAW_CHOICE && i < kept; i++)
         outcomes[i].share = wide_to_double(outcomes[i].share * (Wide)kept / weight);
     *law = (Law){head, kind, .list = {outcomes, kept}};
     return true;
@@ -217,6 +217,30 @@ static bool read_column(const LawReader *reader, const Source *source, Table *ta
     return make_list(reader, LAW_EMPIRICAL, outcomes, count, source->column->place, law);
 }
 
+/* The law as this or an earlier model of the study read it. Its outcomes lie on the shelf. */
+static bool shelve_column(const LawReader *reader, const Source *source, Table *table, Law *law) {
+    Shelf *shelf = reader->shelf;
+    const char *key = region_format(reader->region, "law %p %a %d %s\n%s\n%s\n%s", (void *)table,
+                                    (double)reader->ticks_per_second, reader->never_negative,
+                                    dimension_example(reader->dimension).text, source->column->text,
+                                    source->unit ? source->unit->text : "",
+                                    source->decimal ? source->decimal->text : "");
+    if (!key) return fail_memory(reader->error);
+    const MapEntry *known = map_find(&shelf->columns, key);
+    if (known) {
+        *law = *(const Law *)known->pointer;
+        return true;
+    }
+    LawReader shelver = *reader;
+    shelver.region = &shelf->region;
+    if (!read_column(&shelver, source, table, law)) return false;
+    key = region_copy(&shelf->region, key, strlen(key) + 1);
+    Law *kept = region_copy(&shelf->region, law, sizeof *law);
+    MapEntry *entry = key && kept ? map_insert(&shelf->columns, key, &(bool){false}) : NULL;
+    if (entry) entry->pointer = kept;
+    return entry || fail_memory(reader->error);
+}
+
 Table *law_open_table(const LawReader *reader, const OrrValue *file, const char *const *columns) {
     const char *path = value_path(file, reader->region);
     if (!path) fail_memory(reader->error);
@@ -232,7 +256,7 @@ static bool read_file(LawReader *reader, const OrrValue *value, Law *law) {
     if (!read_source(reader, value, &source)) return false;
     pthread_mutex_lock(&reader->shelf->lock);
     Table *table = law_open_table(reader, source.file, (const char *[]){source.column->text, NULL});
-    bool valid = table && read_column(reader, &source, table, law);
+    bool valid = table && shelve_column(reader, &source, table, law);
     pthread_mutex_unlock(&reader->shelf->lock);
     return valid;
 }
