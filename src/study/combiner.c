@@ -124,28 +124,28 @@ static void take_samples(Combiner *combiner, OrrEntry *entry, const Record *reco
     }
 }
 
-static void take_row(Combiner *combiner, OrrEntry *entry, const Record *record) {
+static void take_row(Combiner *combiner, OrrEntry entry, const Record *record) {
     Row row = row_of(record);
     OrrStateRow state;
     if (row_unpack(row, &orr_state_table, &state)) {
-        timeline_add_state(&combiner->reduction.timeline, row.source, entry->time, &state);
+        timeline_add_state(&combiner->reduction.timeline, row.source, entry.time, &state);
         return;
     }
-    if (ledger_take(&combiner->reduction.ledger, record, entry->replication)) return;
+    if (ledger_take(&combiner->reduction.ledger, record, entry.replication)) return;
     OrrCell cells[ORR_MAX_COLUMNS];
     bool history = row_unpack(row, &orr_history_table, &(OrrHistoryRow){0});
-    entry->kind = history ? ORR_ENTRY_HISTORY : ORR_ENTRY_ROW;
+    entry.kind = history ? ORR_ENTRY_HISTORY : ORR_ENTRY_ROW;
     OrrAnswerRow answer;
     if (row_unpack(row, &orr_answer_table, &answer)) {
-        entry->kind = ORR_ENTRY_ANSWER;
-        if (entry->replication == 0)
-            reduction_add_answer(&combiner->reduction, row.source, entry->time, &answer);
+        entry.kind = ORR_ENTRY_ANSWER;
+        if (entry.replication == 0)
+            reduction_add_answer(&combiner->reduction, row.source, entry.time, &answer);
     }
-    entry->name = row.source;
-    entry->text = row.table;
-    entry->cells = cells;
-    entry->cell_count = orr_read_row(row.data, row.size, cells);
-    announce(combiner, entry);
+    entry.name = row.source;
+    entry.text = row.table;
+    entry.cells = cells;
+    entry.cell_count = orr_read_row(row.data, row.size, cells);
+    announce(combiner, &entry);
 }
 
 static void take_record(Combiner *combiner, const Record *record) {
@@ -176,7 +176,7 @@ static void take_record(Combiner *combiner, const Record *record) {
         combiner->outcome->result.series_cut = true;
         return;
     case RECORD_ROW:
-        take_row(combiner, &entry, record);
+        take_row(combiner, entry, record);
         return;
     case RECORD_LEVELS:
         timeline_add_levels(timeline, entry.time, record->body);
