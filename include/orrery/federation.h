@@ -75,6 +75,10 @@ ORR_API void orr_federation_destroy(OrrFederation *federation);
  */
 ORR_API bool orr_federation_visit(const OrrFederationOptions *options, OrrError *error);
 
+/* Holds the mappings under the scenario's key `hla` against its FOM, as joining would. */
+ORR_API bool orr_check_shared_objects(const OrrScenario *scenario, const OrrStudy *study,
+                                      OrrError *error);
+
 /* Steering a managed federation from outside. These need only its name and the RTI's address. */
 
 typedef enum OrrFederationOrder {

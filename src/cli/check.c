@@ -4,6 +4,8 @@
 #include "cli/signals.h"
 #include "cli/terminal.h"
 
+#include <orrery/federation.h>
+
 static const Syntax syntax = {
     "check FILE",
     "Validates a scenario and all its variants. Then runs its start sequentially, and again\n"
@@ -28,7 +30,8 @@ static int check_scenario(const Arguments *arguments) {
     OrrScenario *scenario = orr_scenario_load(arguments->operand, &arguments->scenario, &error);
     OrrStudy *study = scenario ? orr_study_from_scenario(scenario, &error) : NULL;
     if (study) orr_write_warnings(stderr, orr_study_warnings(study));
-    OrrCheck *check = study ? orr_study_check(study, &options, &error) : NULL;
+    bool fits = study && orr_check_shared_objects(scenario, study, &error);
+    OrrCheck *check = fits ? orr_study_check(study, &options, &error) : NULL;
     int status = check ? report(check) : report_error(&error);
     orr_check_destroy(check);
     orr_study_destroy(study);

@@ -261,6 +261,80 @@ TEST(the_example_s_two_scenarios_meet_without_any_fom_file) {
     assert_close(metric(run, "hla.hla.rejected"), 0, 0);
 }
 
+#define DUEL(side, east, rounds)                                                                   \
+    "name: " side "\nfederation: {name: Duel}\n"                                                   \
+    "until: 1 min\nclasses: {Ship: ENTITY, Round: ENTITY}\n"                                       \
+    "places: {O: {latitude: 0 deg, longitude: 0 deg}}\n"                                           \
+    "hla:\n  detonations: [{type: '2:6:225', radius: 0, damage: 0.5}]\n  objects:\n"               \
+    "    Ship: {as: SurfaceVessel, attributes: {side: {is: ForceIdentifier, values: {blue: "       \
+    "Friendly, red: Opposing}}}}\n"                                                                \
+    "    Round: {as: Munition, share: publish, constants: {EntityType: 2.6.225.1}}\n"              \
+    "entities:\n  " side ":\n    components:\n"                                                    \
+    "      hull: {type: platform, class: Ship, side: " side ", wreck: 1 h}\n"                      \
+    "      helm: {type: motion, from: {place: O, east: " east "}}\n"                               \
+    "      radar: {type: radar, range: 20 km, scan: 1 s, sees: Ship}\n"                            \
+    "      tracker: {type: tracker}\n"                                                             \
+    "      gun: {type: weapon, fires: round.fly, rounds: " rounds ", range: 9 km}\n"               \
+    "      crew: {type: commander, rules: [{sees: hostile, do: fire}]}\n"                          \
+    "  round:\n    template: true\n    components:\n"                                              \
+    "      body: {type: platform, class: Round}\n"                                                 \
+    "      fly: {type: munition, speed: 800 m/s, seeker: 5 km, seeks: Ship}\n"
+
+static const char *parameter_text(const char *class_name, const OrrHlaCallback *callback,
+                                  const char *name) {
+    OrrBytes bytes =
+        orr_hla_value(callback->values, orr_hla_parameter(hla, callback->interaction_class, name));
+    const char *type = orr_fom_parameter_type(fom, class_name, name);
+    const char *text = orr_decode_json(encoder, type, bytes, &(OrrError){0});
+    assert_non_null(text);
+    return text;
+}
+
+static OrrHlaCallback assert_shot(const char *class_name) {
+    OrrHlaCallback shot = next_of(ORR_HLA_INTERACTION);
+    assert_int_equal(shot.interaction_class, orr_hla_interaction_class(hla, class_name));
+    assert_string_equal(parameter_text(class_name, &shot, "FiringObjectIdentifier"), "\"blue\"");
+    assert_string_equal(parameter_text(class_name, &shot, "TargetObjectIdentifier"), "\"red\"");
+    assert_holds(parameter_text(class_name, &shot, "MunitionObjectIdentifier"), "round[");
+    assert_holds(parameter_text(class_name, &shot, "EventIdentifier"), "\"blue\"");
+    assert_holds(parameter_text(class_name, &shot, "MunitionType"), "6,\"CountryCode\":225,");
+    return shot;
+}
+
+/* Each hit takes half, and the shooter goes on until the owner reports a wreck. */
+TEST(shots_cross_as_interactions_and_the_owner_takes_the_damage) {
+    save("blue.yaml", DUEL("blue", "0", "5"));
+    save("red.yaml", DUEL("red", "4 km", "0"));
+    expect(0, ORRERY("fom", "export", "blue.yaml"));
+    join("Duel", access(RPR_FILE, R_OK) == 0 ? RPR_FILE : "fom/FOM.xml");
+    OrrHlaHandle detonation = orr_hla_interaction_class(hla, "MunitionDetonation");
+    MUST(orr_hla_subscribe_interaction(hla, orr_hla_interaction_class(hla, "WeaponFire"), NULL) &&
+         orr_hla_subscribe_interaction(hla, detonation, NULL) &&
+         orr_hla_publish_interaction(hla, detonation));
+    save("blue.json", "");
+    Process blue = start((Launch){.output = "blue.json"}, WORDS("run", "blue.yaml", RTI, "--json"));
+    await_others("Duel", 1);
+    Process red = start((Launch){0}, WORDS("run", "red.yaml", RTI, "--json", "--out", "red"));
+    await_others("Duel", 2);
+    OrrHlaValue junk = {orr_hla_parameter(hla, detonation, "DetonationLocation"), {"junk", 4}};
+    MUST(orr_hla_send(hla, detonation, &(OrrHlaMessage){{&junk, 1}}));
+    MUST(orr_hla_advance(hla, ORR_HLA_TO_TIME, 100));
+    double fired = (double)assert_shot("WeaponFire").time;
+    OrrHlaCallback burst = assert_shot("MunitionDetonation");
+    assert_close((double)burst.time - fired, 4000.0 / 800, 0.1);
+    assert_string_equal(parameter_text("MunitionDetonation", &burst, "DetonationResultCode"),
+                        "\"EntityImpact\"");
+    expect(0, finish(blue));
+    red = expect(0, finish(red));
+    assert_close(metric(red, "hla.hla.fires"), 2, 0);
+    assert_close(metric(red, "hla.hla.hits"), 2, 0);
+    assert_close(metric(red, "hla.hla.rejected"), 1, 0);
+    assert_close(metric(red, "red.hull.destroyed"), 1, 0);
+    Process replay = ORRERY("run", "red.yaml", "--json", "--replay", "red", "--workers", "2",
+                            "--sync", "time-warp");
+    assert_string_equal(digest_of(expect(0, replay)), digest_of(red));
+}
+
 /* The scenario's own classes */
 
 #define HARBOUR(type)                                                                              \
@@ -408,6 +482,7 @@ static void assert_refused(const char *text, const char *words) {
     const char *message = expect(2, ORRERY("run", "wrong.yaml", RTI)).err;
     assert_holds(message, words);
     assert_holds(message, "wrong.yaml:14:");
+    assert_holds(expect(2, ORRERY("check", "wrong.yaml")).err, words);
 }
 
 #define REFUSED(entry, words) assert_refused(HARBOUR("ship") MAPPED(entry), words)
@@ -474,10 +549,7 @@ static void send_json(const char *class_name, json_t *parameters, int64_t time) 
 }
 
 static json_t *parameter(const char *class_name, const OrrHlaCallback *callback, const char *name) {
-    OrrBytes bytes =
-        orr_hla_value(callback->values, orr_hla_parameter(hla, callback->interaction_class, name));
-    const char *type = orr_fom_parameter_type(fom, class_name, name);
-    return json_loads(orr_decode_json(encoder, type, bytes, &(OrrError){0}), JSON_DECODE_ANY, NULL);
+    return json_loads(parameter_text(class_name, callback, name), JSON_DECODE_ANY, NULL);
 }
 
 #define MANAGEMENT "OrreryManagement."
@@ -546,6 +618,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         WITH_RTI(a_radar_tracks_an_aircraft_of_the_rpr_fom_and_a_replay_repeats_it),
         WITH_RTI(the_example_s_two_scenarios_meet_without_any_fom_file),
+        WITH_RTI(shots_cross_as_interactions_and_the_owner_takes_the_damage),
         WITH_RTI(every_kind_of_attribute_goes_out_as_the_exported_fom_says),
         WITH_RTI(every_kind_of_attribute_comes_in),
         WITH_RTI(attributes_go_into_the_fields_of_another_fom),

@@ -8,6 +8,9 @@
 #include "kernel/model.h"
 #include "link/gateway/rpr.h"
 #include "link/objects/objects.h"
+#include "study/plan.h"
+
+#include <orrery/federation.h>
 
 #include <stdlib.h>
 
@@ -343,4 +346,16 @@ void mappings_free(Mappings *mappings) {
     orr_encoder_free(mappings->encoder);
     fom_free(mappings->fom);
     region_free(&mappings->region);
+}
+
+bool orr_check_shared_objects(const OrrScenario *scenario, const OrrStudy *study, OrrError *error) {
+    bool fits = true;
+    for (size_t i = 0; fits && i < study->case_count; i++) {
+        const OrrModel *model = study->cases[i].model;
+        if (!orr_model_service(model, &orr_hla_type)) continue;
+        Mappings mappings = {0};
+        fits = mappings_make(&mappings, scenario, model, error);
+        mappings_free(&mappings);
+    }
+    return fits;
 }

@@ -1,54 +1,14 @@
 /* The guest of the federate: notices out as updates, and reflections in as notices. */
-#include "link/objects/mapping.h"
-#include "link/objects/objects.h"
+#include "link/objects/traffic.h"
 
 #include "base/fail.h"
 #include "link/gateway/rpr.h"
+#include "link/objects/objects.h"
 
 #include <stdlib.h>
 
 /* The entity numbers above this have special meanings in DIS. */
 enum { MOST_SERIALS = 65533 };
-
-/* The RTI's handles for a mapping. */
-typedef struct Declared {
-    OrrHlaHandle class;
-    OrrHlaHandle *columns; /* and after them the privilege to delete */
-} Declared;
-
-typedef struct Own {
-    Portrait portrait;
-    OrrHlaHandle handle;
-    size_t class;
-    OrrTime moment; /* for which its dynamic values hold */
-    char name[];
-} Own;
-
-typedef struct Foreign {
-    uint64_t key;
-    size_t class;
-    OrrTime latest; /* of its input so far */
-    bool is_known;  /* to the model */
-    char name[];
-} Foreign;
-
-typedef struct Traffic {
-    const OrrScenario *scenario;
-
-    /* Of the run at hand. */
-    const Bridge *bridge;
-    Mappings mappings;
-    Declared *declared;
-    Map class_numbers;
-    Numbered own;     /* by their ids plus one */
-    Numbered handles; /* the same, by the RTI's handles */
-    Numbered foreign; /* by the RTI's handles */
-    uint64_t serials;
-    uint64_t keys;
-    bool *chosen; /* the columns to send */
-    OrrHlaValue *values;
-    WireBuffer bytes;
-} Traffic;
 
 static OrrTime lookahead(void *state, const OrrModel *model) {
     (void)state;
@@ -67,6 +27,8 @@ static void forget_run(Traffic *traffic) {
     free(traffic->own.entries);
     free(traffic->handles.entries);
     free(traffic->foreign.entries);
+    free(traffic->keyed.entries);
+    free(traffic->shots);
     free(traffic->bytes.items);
     map_free(&traffic->class_numbers);
     mappings_free(&traffic->mappings);
@@ -165,14 +127,11 @@ static bool joined(void *state, const Host *host, OrrError *error) {
             (mapping->shared->publishes && !publish(host, mapping, &traffic->declared[i])))
             return visitor_fail(host->hla, error);
     }
-    return subscribe(traffic, host->hla, deepest) || visitor_fail(host->hla, error);
+    return (subscribe(traffic, host->hla, deepest) || visitor_fail(host->hla, error)) &&
+           shots_declare(traffic, host->hla, error);
 }
 
 /* Going out */
-
-static double seconds_of(const Host *host, OrrTime ticks) {
-    return (double)ticks / orr_model_ticks_per_second(host->voyage->model);
-}
 
 /* Sends the chosen columns as they are at that tick. */
 static bool send_columns(Traffic *traffic, const Host *host, Own *own, OrrTime tick, bool timed,
@@ -213,6 +172,7 @@ static Own *add_own(Traffic *traffic, const Host *host, const Notice *notice, Or
         return NULL;
     }
     entry->pointer = own;
+    own->id = notice->key;
     own->portrait =
         (Portrait){memcpy(own->name, notice->name, size), 1 + traffic->serials++ % MOST_SERIALS};
     own->class = map_find(&traffic->class_numbers, notice->object_class)->index;
@@ -273,6 +233,9 @@ static void take_effect(void *state, const Host *host, const OrrEffect *effect) 
     if (strcmp(effect->channel, BRIDGE_CHANNEL) == 0 &&
         strcmp(effect->source, BRIDGE_COMPONENT) == 0 && !send_notice(state, host, effect, &error))
         orr_pilot_fail(host->pilot, &error);
+    if (strcmp(effect->channel, BRIDGE_SHOT_CHANNEL) == 0 &&
+        !shots_send(state, host, effect, &error))
+        orr_pilot_fail(host->pilot, &error);
 }
 
 /* Those who come late ask for what they have missed. */
@@ -304,6 +267,9 @@ static bool discover(Traffic *traffic, const OrrHlaCallback *callback) {
         if (!foreign) return false;
         *foreign = (Foreign){++traffic->keys, i, ORR_NEXT_TICK};
         memcpy(foreign->name, callback->text, size);
+        entry->pointer = foreign;
+        entry = numbered_insert(&traffic->keyed, foreign->key);
+        if (!entry) return false;
         entry->pointer = foreign;
     }
     return true;
@@ -339,6 +305,7 @@ static bool give_notice(Traffic *traffic, const Host *host, const OrrHlaCallback
     if (arrival > latest) foreign->latest = arrival;
     if (callback->kind == ORR_HLA_REMOVE) {
         numbered_remove(&traffic->foreign, callback->object);
+        numbered_remove(&traffic->keyed, foreign->key);
         free(foreign);
     }
     if (notice->failed) return fail_memory(error);
@@ -357,6 +324,7 @@ static void take_callback(void *state, const Host *host, const OrrHlaCallback *c
     if (kind == ORR_HLA_DISCOVER) done = discover(state, callback) || fail_memory(&error);
     if (kind == ORR_HLA_REFLECT || kind == ORR_HLA_REMOVE)
         done = give_notice(state, host, callback, &error);
+    if (kind == ORR_HLA_INTERACTION) done = shots_receive(state, host, callback, &error);
     if (kind == ORR_HLA_PROVIDE_UPDATE) done = provide(state, host, callback, &error);
     if (!done) orr_pilot_fail(host->pilot, &error);
 }

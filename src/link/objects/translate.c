@@ -58,7 +58,7 @@ static void put_whole(const Column *column, const Binding *binding, const Latest
     }
     for (size_t i = 0; i < count; i++) {
         uint8_t bytes[sizeof(double)];
-        store_number(bytes, numbers[i]);
+        store_double(bytes, numbers[i]);
         wire_append(out, (Span){bytes, sizeof bytes});
     }
 }
@@ -159,7 +159,7 @@ static void add_integer(WireBuffer *notice, uint64_t integer, size_t size) {
 static void add_numbers(WireBuffer *notice, const double *numbers, size_t count) {
     uint8_t *at = wire_reserve(notice, count * sizeof *numbers);
     if (!at) return;
-    for (size_t i = 0; i < count; i++) at = store_number(at, numbers[i]);
+    for (size_t i = 0; i < count; i++) at = store_double(at, numbers[i]);
     wire_commit(notice, at);
 }
 

@@ -1,5 +1,5 @@
 /* Others' shots. In DIS it is the target's owner who decides what a detonation does. */
-#include "models/dis/service.h"
+#include "models/dis/settings.h"
 
 #include <orrery/picture.h>
 
@@ -12,6 +12,23 @@ enum { FIRST_HARMLESS_WARHEAD = 2000, FIRST_KINETIC_WARHEAD = 5000, FIRST_MINE =
 static const uint64_t hitting_results =
     RESULT(1) | RESULT(2) | (RESULT(11) - RESULT(7)) | RESULT(17) | (RESULT(31) - RESULT(26));
 static const uint64_t harmless_results = RESULT(6) | (RESULT(34) - RESULT(31));
+
+/* One of the model's platforms, with a place that it has been at, to rule most of them out fast. */
+typedef struct OrrVictim {
+    OrrVector anchor;
+    double since;
+    double speed;
+    OrrProxy *proxy;
+} Victim;
+
+const OrrField orr_lethality_fields[] = {
+    {ORR_FIELD(OrrLethality, type), .required = true, .help = "The munition types, such as 2:9"},
+    {ORR_FIELD(OrrLethality, radius), .unit = "m", .fallback = "50 m", .min = "0", .max = "1000 km",
+     .help = "Within which it hits, besides the target that it is said to have hit"},
+    {ORR_FIELD(OrrLethality, damage), .fallback = "1", .min = "0",
+     .help = "What a hit takes of a platform's endurance"},
+    {0},
+};
 
 static bool is_among(uint64_t results, uint8_t result) {
     return result < 64 && results >> result & 1;
@@ -29,31 +46,51 @@ static void drop_anchor(const OrrContext *sim, Victim *victim) {
         victim->speed = fmax(victim->speed, 1.001 * motion.segments[i].speed);
 }
 
-void add_victim(OrrContext *sim, Service *service, OrrProxy *proxy) {
+static void add_victim(OrrContext *sim, OrrImpacts *impacts, OrrProxy *proxy) {
     if (orr_is_outside(orr_proxy_id(proxy)) || !proxy->owner.handler) return;
-    if (service->victim_count == service->victim_room) {
-        service->victim_room = 2 * service->victim_room + 8;
-        service->victims =
-            orr_reallocate(sim, service->victims, service->victim_room * sizeof(Victim));
-        for (size_t i = 0; i < service->victim_count; i++)
-            service->victims[i].proxy->user = &service->victims[i];
+    if (impacts->victim_count == impacts->victim_room) {
+        impacts->victim_room = 2 * impacts->victim_room + 8;
+        impacts->victims =
+            orr_reallocate(sim, impacts->victims, impacts->victim_room * sizeof(Victim));
+        for (size_t i = 0; i < impacts->victim_count; i++)
+            impacts->victims[i].proxy->user = &impacts->victims[i];
     }
-    Victim *victim = proxy->user = &service->victims[service->victim_count++];
+    Victim *victim = proxy->user = &impacts->victims[impacts->victim_count++];
     victim->proxy = proxy;
     drop_anchor(sim, victim);
 }
 
-void move_victim(OrrContext *sim, Service *service, OrrProxy *proxy) {
-    (void)service;
+static void move_victim(OrrContext *sim, OrrImpacts *impacts, OrrProxy *proxy) {
+    (void)impacts;
     if (proxy->user) drop_anchor(sim, proxy->user);
 }
 
-void remove_victim(OrrContext *sim, Service *service, OrrProxy *proxy) {
+static void remove_victim(OrrContext *sim, OrrImpacts *impacts, OrrProxy *proxy) {
     (void)sim;
     Victim *victim = proxy->user;
     if (!victim) return;
-    *victim = service->victims[--service->victim_count];
+    *victim = impacts->victims[--impacts->victim_count];
     victim->proxy->user = victim;
+}
+
+bool orr_prepare_impacts(OrrSetup *setup, OrrImpacts *impacts, OrrLethalities rules) {
+    for (size_t i = 0; i < rules.count; i++) {
+        OrrLethality *rule = (OrrLethality *)&rules.items[i];
+        if (!read_type_pattern(setup, &rule->type, &rule->pattern)) return false;
+    }
+    impacts->rules = rules;
+    impacts->delay = orr_proxy_delay(setup);
+    impacts->own =
+        (OrrSubscription){orr_find_class(setup, ORR_AT(*impacts), ORR_ROOT_CLASS), INFINITY,
+                          ORR_PROXY_HANDLER(add_victim), ORR_PROXY_HANDLER(move_victim),
+                          ORR_PROXY_HANDLER(remove_victim)};
+    return orr_prepare_subscription(setup, &impacts->own);
+}
+
+void orr_start_impacts(OrrContext *sim, OrrImpacts *impacts, const OrrOutside *outside,
+                       const OrrLink *proxies) {
+    impacts->attributes = orr_outside_attributes(outside);
+    orr_subscribe(sim, orr_link_component(sim, proxies), &impacts->own, impacts);
 }
 
 static bool is_within(const OrrContext *sim, Victim *victim, OrrVector point, double radius) {
@@ -66,58 +103,57 @@ static bool is_within(const OrrContext *sim, Victim *victim, OrrVector point, do
 
 /* Shots */
 
-static void draw_shot(OrrContext *sim, const OrrDisFire *shot, OrrVector position,
-                      const char *event, uint64_t target) {
+static void draw_shot(OrrContext *sim, OrrShotRow row, uint64_t shooter, uint64_t target,
+                      OrrVector position) {
     if (!orr_wants_picture(sim) || !isfinite(orr_length(position))) return;
-    char shooter[32];
-    char victim[112];
+    char shooter_name[32];
+    char target_name[112];
     OrrGeodetic place = orr_geodetic(position);
-    orr_object_name(sim, orr_outside_id(OUTSIDE_PREFIX, key_of(shot->entity)), shooter,
-                    sizeof shooter);
     orr_add_row(
         sim, &orr_shot_table,
-        &(OrrShotRow){shooter, shot->event.event, event,
-                      target == ORR_NO_TARGET ? NULL
-                                              : orr_object_name(sim, target, victim, sizeof victim),
-                      place.latitude / ORR_DEGREE, place.longitude / ORR_DEGREE, place.height});
+        &(OrrShotRow){
+            orr_object_name(sim, shooter, shooter_name, sizeof shooter_name), row.shot, row.event,
+            target == ORR_NO_TARGET ? NULL
+                                    : orr_object_name(sim, target, target_name, sizeof target_name),
+            place.latitude / ORR_DEGREE, place.longitude / ORR_DEGREE, place.height});
 }
 
-void hear_of_fire(OrrContext *sim, Service *service, const OrrDisPdu *pdu) {
-    orr_count(sim, &service->fires, 1);
-    draw_shot(sim, &pdu->fire, pdu->fire.location, "fired", ORR_NO_TARGET);
+void orr_take_fire(OrrContext *sim, const OrrDisPdu *pdu, uint64_t shooter) {
+    draw_shot(sim, (OrrShotRow){NULL, pdu->fire.event.event, "fired"}, shooter, ORR_NO_TARGET,
+              pdu->fire.location);
 }
 
 /* Without an entry, smoke, flares and practice rounds do nothing, and a solid shot must hit. */
-static Lethality lethality_of(const Settings *settings, const OrrDisPdu *pdu) {
+static OrrLethality lethality_of(OrrLethalities rules, const OrrDisPdu *pdu) {
     const OrrDisDetonation *blast = &pdu->detonation;
-    if (is_among(harmless_results, blast->result)) return (Lethality){0};
-    for (size_t i = 0; i < settings->detonations.count; i++) {
-        const Lethality *rule = &settings->detonations.items[i];
+    if (is_among(harmless_results, blast->result)) return (OrrLethality){0};
+    for (size_t i = 0; i < rules.count; i++) {
+        const OrrLethality *rule = &rules.items[i];
         if (orr_dis_fits(rule->pattern, blast->munition_type)) return *rule;
     }
     int descriptor = pdu->version >= 7 ? pdu->status >> 4 & 3 : ORR_DIS_MUNITION;
     int warhead = descriptor == ORR_DIS_MUNITION ? blast->burst.warhead : 0;
     if (descriptor == ORR_DIS_EXPENDABLE ||
         (warhead >= FIRST_HARMLESS_WARHEAD && warhead < FIRST_KINETIC_WARHEAD))
-        return (Lethality){0};
+        return (OrrLethality){0};
     bool is_solid = warhead >= FIRST_KINETIC_WARHEAD && warhead < FIRST_MINE;
-    return (Lethality){.radius = is_solid ? 0 : 50, .damage = 1};
+    return (OrrLethality){.radius = is_solid ? 0 : 50, .damage = 1};
 }
 
-static bool can_be_hit(OrrContext *sim, const Service *service, const OrrProxy *proxy) {
-    const OrrPlatformAttributes *attributes = orr_outside_attributes(service->outside);
+static bool can_be_hit(OrrContext *sim, const OrrImpacts *impacts, const OrrProxy *proxy) {
+    const OrrPlatformAttributes *attributes = impacts->attributes;
     return orr_get_number(sim, &proxy->object, attributes->endurance) > 0 &&
            orr_get_integer(sim, &proxy->object, attributes->damage) != ORR_DESTROYED;
 }
 
-void hear_of_detonation(OrrContext *sim, Service *service, const OrrDisPdu *pdu) {
+int64_t orr_take_detonation(OrrContext *sim, OrrImpacts *impacts, const OrrDisPdu *pdu,
+                            uint64_t shooter, uint64_t target) {
     const OrrDisDetonation *news = &pdu->detonation;
-    Lethality lethality = lethality_of(&service->settings, pdu);
+    OrrLethality lethality = lethality_of(impacts->rules, pdu);
     bool has_hit = is_among(hitting_results, news->result);
-    const OrrProxy *named =
-        orr_find_proxy(&service->own, entity_with_id(&service->settings, news->target));
+    const OrrProxy *named = impacts->victim_count ? orr_find_proxy(&impacts->own, target) : NULL;
     size_t struck = has_hit && named && named->user
-                        ? (size_t)((Victim *)named->user - service->victims)
+                        ? (size_t)((Victim *)named->user - impacts->victims)
                         : SIZE_MAX;
     OrrDetonation blast = {sim->entity,
                            sim->entity,
@@ -125,17 +161,16 @@ void hear_of_detonation(OrrContext *sim, Service *service, const OrrDisPdu *pdu)
                            .position = news->location,
                            .damage = lethality.damage,
                            .target = ORR_NO_TARGET};
-    for (size_t i = 0; lethality.damage > 0 && i < service->victim_count; i++) {
-        Victim *victim = &service->victims[i];
+    for (size_t i = 0; lethality.damage > 0 && i < impacts->victim_count; i++) {
+        Victim *victim = &impacts->victims[i];
         if ((i != struck && !is_within(sim, victim, news->location, lethality.radius)) ||
-            !can_be_hit(sim, service, victim->proxy))
+            !can_be_hit(sim, impacts, victim->proxy))
             continue;
         blast.exposed = ++blast.hits;
         blast.target = orr_proxy_id(victim->proxy);
-        orr_send(sim, victim->proxy->owner, service->delay, &blast, sizeof blast);
+        orr_send(sim, victim->proxy->owner, impacts->delay, &blast, sizeof blast);
     }
-    orr_count(sim, &service->detonations, 1);
-    orr_count(sim, &service->hits, blast.hits);
-    draw_shot(sim, &(OrrDisFire){news->entity, .event = news->event}, news->location,
-              has_hit || blast.hits ? "hit" : "missed", blast.target);
+    draw_shot(sim, (OrrShotRow){NULL, news->event.event, has_hit || blast.hits ? "hit" : "missed"},
+              shooter, blast.target, news->location);
+    return blast.hits;
 }

@@ -11,13 +11,26 @@ static void take_order(OrrContext *sim, Service *service, const OrrDisPdu *order
         emit_pdu(sim, &answer);
 }
 
+static void take_shot(OrrContext *sim, Service *service, const OrrDisPdu *pdu) {
+    uint64_t shooter = orr_outside_id(OUTSIDE_PREFIX, key_of(pdu->fire.entity));
+    if (pdu->type == ORR_DIS_FIRE) {
+        orr_count(sim, &service->fires, 1);
+        orr_take_fire(sim, pdu, shooter);
+        return;
+    }
+    uint64_t target = entity_with_id(&service->settings, pdu->detonation.target);
+    orr_count(sim, &service->detonations, 1);
+    orr_count(sim, &service->hits,
+              orr_take_detonation(sim, &service->impacts, pdu, shooter, target));
+}
+
 static void take_pdu(OrrContext *sim, Service *service, const OrrDisPdu *pdu) {
     switch (orr_exercise_news(&service->settings.head, pdu)) {
     case ORR_NEWS_STATE:
         hear_of_state(sim, service, pdu);
         break;
     case ORR_NEWS_SHOT:
-        (pdu->type == ORR_DIS_FIRE ? hear_of_fire : hear_of_detonation)(sim, service, pdu);
+        take_shot(sim, service, pdu);
         break;
     case ORR_NEWS_ORDER:
         take_order(sim, service, pdu);
@@ -40,7 +53,7 @@ static void receive(OrrContext *sim, Service *service, const uint8_t *bytes) {
 
 static void start(OrrContext *sim, Service *service) {
     service->outside = orr_outside(sim, &service->outside_link, service);
-    orr_subscribe(sim, orr_link_component(sim, &service->proxies_link), &service->own, service);
+    orr_start_impacts(sim, &service->impacts, service->outside, &service->proxies_link);
 }
 
 static const OrrClassAttribute *add_text(OrrSetup *setup, const Service *service,
@@ -52,16 +65,12 @@ static bool prepare(OrrSetup *setup, Service *service) {
     OrrOutsideSpec spec = {OUTSIDE_PREFIX, service->settings.head.limit, sizeof(Known)};
     service->root = orr_find_class(setup, ORR_AT(*service), ORR_ROOT_CLASS);
     service->proxies_link = orr_sibling_of_type(setup, &orr_proxies_type);
-    service->delay = orr_proxy_delay(setup);
-    service->own =
-        (OrrSubscription){service->root, INFINITY, ORR_PROXY_HANDLER(add_victim),
-                          ORR_PROXY_HANDLER(move_victim), ORR_PROXY_HANDLER(remove_victim)};
     service->marking = add_text(setup, service, "marking");
     service->entity_type = add_text(setup, service, "entity_type");
     return service->marking && service->entity_type &&
            prepare_exercise(setup, &service->settings) &&
            orr_prepare_outside(setup, &spec, &service->outside_link) &&
-           orr_prepare_subscription(setup, &service->own);
+           orr_prepare_impacts(setup, &service->impacts, service->settings.detonations);
 }
 
 /* Other entities read the settings during the run, so they get a copy that is the model's. */
@@ -74,7 +83,7 @@ static bool review(OrrSetup *setup, Service *service) {
     return valid;
 }
 
-static OrrTime lookahead(const Service *service) { return service->delay; }
+static OrrTime lookahead(const Service *service) { return service->impacts.delay; }
 
 const OrrComponentType orr_dis_type = {
     .name = "dis",

@@ -4,14 +4,6 @@
 
 #include "models/dis/settings.h"
 
-/* One of the model's platforms, with a place that it has been at, to rule most of them out fast. */
-typedef struct Victim {
-    OrrVector anchor;
-    double since;
-    double speed;
-    OrrProxy *proxy;
-} Victim;
-
 /* An entity that has left, so that a PDU that was overtaken does not bring it back. */
 typedef struct Departure {
     uint64_t key;
@@ -29,11 +21,7 @@ typedef struct Service {
     const OrrClass *root;
     const OrrClassAttribute *marking;
     const OrrClassAttribute *entity_type;
-    OrrTime delay;
-    OrrSubscription own;
-    Victim *victims;
-    size_t victim_count;
-    size_t victim_room;
+    OrrImpacts impacts;
     size_t departure_count;
     Departure departures[KEPT_DEPARTURES];
     OrrCounter states;
@@ -53,12 +41,5 @@ typedef struct Known {
 } Known;
 
 void hear_of_state(OrrContext *sim, Service *service, const OrrDisPdu *pdu);
-
-/* impacts.c */
-void add_victim(OrrContext *sim, Service *service, OrrProxy *proxy);
-void move_victim(OrrContext *sim, Service *service, OrrProxy *proxy);
-void remove_victim(OrrContext *sim, Service *service, OrrProxy *proxy);
-void hear_of_fire(OrrContext *sim, Service *service, const OrrDisPdu *pdu);
-void hear_of_detonation(OrrContext *sim, Service *service, const OrrDisPdu *pdu);
 
 #endif

@@ -53,15 +53,6 @@ static const OrrField sort_fields[] = {
     {0},
 };
 
-static const OrrField lethality_fields[] = {
-    {ORR_FIELD(Lethality, type), .required = true, .help = "The munition types, such as 2:9"},
-    {ORR_FIELD(Lethality, radius), .unit = "m", .fallback = "50 m", .min = "0", .max = "1000 km",
-     .help = "Within which it hits, besides the target that it is said to have hit"},
-    {ORR_FIELD(Lethality, damage), .fallback = "1", .min = "0",
-     .help = "What a hit takes of a platform's endurance"},
-    {0},
-};
-
 static const OrrField threshold_fields[] = {
     {ORR_FIELD(Thresholds, position), .unit = "m", .fallback = "1 m", .min = "1 cm",
      .max = "1000 km", .help = "How far off others' dead reckoning may be"},
@@ -109,7 +100,7 @@ static const OrrField exercise_fields[] = {
      .help = "How the model's entities appear, by name; `default` stands for all the others"},
     {ORR_LIST_FIELD(Settings, outside, ORR_RECORD_ITEM(Sort, sort_fields)),
      .help = "What outside entities become; the first entry that fits counts"},
-    {ORR_LIST_FIELD(Settings, detonations, ORR_RECORD_ITEM(Lethality, lethality_fields)),
+    {ORR_LIST_FIELD(Settings, detonations, ORR_RECORD_ITEM(OrrLethality, orr_lethality_fields)),
      .help = "What others' munitions do to the model's platforms; likewise"},
     {0},
 };
@@ -132,10 +123,6 @@ static bool prepare_rules(OrrSetup *setup, const Settings *settings) {
         sort->object_class = orr_find_class(setup, ORR_AT(sort->class_name), sort->class_name);
         if (!sort->object_class || !read_type_pattern(setup, &sort->type, &sort->pattern))
             return false;
-    }
-    for (size_t i = 0; i < settings->detonations.count; i++) {
-        Lethality *rule = (Lethality *)&settings->detonations.items[i];
-        if (!read_type_pattern(setup, &rule->type, &rule->pattern)) return false;
     }
     return true;
 }

@@ -3,7 +3,7 @@
 #define MODELS_DIS_SETTINGS_H
 
 #include <orrery/exercise.h>
-#include <orrery/outside.h>
+#include <orrery/shots.h>
 
 /* Each application has the entities from 1 to this; the rest of the numbers are reserved. */
 enum { LAST_ENTITY = 65533, LAST_FORCE = 30 };
@@ -39,14 +39,6 @@ typedef struct Sort {
     const OrrClass *object_class;
 } Sort;
 
-/* An entry of `detonations`. */
-typedef struct Lethality {
-    const char *type;
-    double radius;
-    double damage;
-    OrrDisPattern pattern;
-} Lethality;
-
 typedef struct Thresholds {
     double position;
     double orientation;
@@ -71,7 +63,7 @@ typedef struct Settings {
     OrrTime stationary_timeout;
     ORR_MAP_OF(Guise) platforms;
     ORR_LIST_OF(Sort) outside;
-    ORR_LIST_OF(Lethality) detonations;
+    OrrLethalities detonations;
 
     OrrDisSimulation simulation;
     size_t block_count;

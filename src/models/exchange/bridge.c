@@ -60,13 +60,20 @@ static bool prepare(OrrSetup *setup, Bridge *bridge) {
         return orr_reject_at(setup, ORR_AT(settings->lookahead), "it must be at least one tick");
     for (size_t i = 0; i < bridge->class_count; i++) {
         const SharedClass *shared = &bridge->classes[i];
+        bridge->is_exposed |= shared->publishes && shared->written->as;
         if (heads_a_subscription(bridge, shared) &&
             !orr_prepare_subscription(setup, &(OrrSubscription){shared->object_class, INFINITY}))
             return false;
     }
     bridge->proxies_link = orr_sibling_of_type(setup, &orr_proxies_type);
-    return orr_prepare_outside(setup, &(OrrOutsideSpec){"hla", settings->limit},
-                               &bridge->outside_link);
+    return orr_prepare_outside(setup, &(OrrOutsideSpec){BRIDGE_PREFIX, settings->limit},
+                               &bridge->outside_link) &&
+           (!bridge->is_exposed ||
+            orr_prepare_impacts(setup, &bridge->impacts, settings->detonations));
+}
+
+static OrrTime lookahead(const Bridge *bridge) {
+    return bridge->is_exposed ? bridge->impacts.delay : orr_sends_nothing(bridge);
 }
 
 static bool read_default(OrrSetup *setup, const char *const *text, Default *read) {
@@ -209,6 +216,9 @@ static const OrrField settings_fields[] = {
      .help = "How far others' dead reckoning of our objects may be off"},
     {ORR_FIELD(BridgeSettings, limit), .fallback = "100000", .min = "0", .max = "1000000",
      .help = "On how many objects of others there are at once"},
+    {ORR_LIST_FIELD(BridgeSettings, detonations,
+                    ORR_RECORD_ITEM(OrrLethality, orr_lethality_fields)),
+     .help = "What others' munitions do to our platforms; the first entry that fits counts"},
     {0},
 };
 
@@ -222,13 +232,16 @@ const OrrComponentType orr_hla_type = {
                                             ORR_ANY_SIZE},
                          [BRIDGE_REFRESH] = {"refresh", ORR_AS(OrrHandler, bridge_refresh),
                                              sizeof(OrrProxy *)}),
-    .metrics =
-        ORR_METRICS({ORR_METRIC(Bridge, sent), .help = "Updates and removals of our objects"},
-                    {ORR_METRIC(Bridge, received), .help = "Those of others' objects"},
-                    {ORR_METRIC(Bridge, rejected), .help = "Values that came and made no sense"}),
+    .metrics = ORR_METRICS(
+        {ORR_METRIC(Bridge, sent), .help = "Updates and removals of our objects"},
+        {ORR_METRIC(Bridge, received), .help = "Those of others' objects"},
+        {ORR_METRIC(Bridge, rejected), .help = "Values that came and made no sense"},
+        {ORR_METRIC(Bridge, fires), .help = "Others' WeaponFire interactions"},
+        {ORR_METRIC(Bridge, detonations), .help = "Others' MunitionDetonation interactions"},
+        {ORR_METRIC(Bridge, hits), .help = "Hits by those on our platforms"}),
     .prepare = ORR_PREPARE(prepare),
     .review = ORR_PREPARE(review),
     .companion = &orr_outside_type,
-    .lookahead = orr_sends_nothing,
+    .lookahead = ORR_LOOKAHEAD(lookahead),
     .start = ORR_START(bridge_start),
 };

@@ -7,11 +7,13 @@
 #include "models/exchange/notice.h"
 
 #include <orrery/exchange.h>
-#include <orrery/outside.h>
+#include <orrery/shots.h>
 
 #define BRIDGE_COMPONENT "hla.hla"
 #define BRIDGE_EVENT "notice"
 #define BRIDGE_CHANNEL "hla"
+#define BRIDGE_SHOT_CHANNEL "hla.shot"
+#define BRIDGE_PREFIX "hla"
 
 typedef ORR_MAP_OF(const char *) Texts;
 
@@ -59,6 +61,7 @@ typedef struct BridgeSettings {
     OrrTime lookahead;
     double tolerance;
     int64_t limit;
+    OrrLethalities detonations;
 } BridgeSettings;
 
 typedef struct Bridge {
@@ -67,14 +70,19 @@ typedef struct Bridge {
     SharedClass *classes; /* by their numbers */
     OrrLink outside_link;
     OrrLink proxies_link;
+    bool is_exposed; /* others can see our objects in their own FOM, and so shoot at them */
 
     OrrOutside *outside;
+    OrrImpacts impacts;
     unsigned char *notice; /* that is being written */
     size_t notice_size;
     size_t notice_capacity;
     OrrCounter sent;
     OrrCounter received;
     OrrCounter rejected;
+    OrrCounter fires;
+    OrrCounter detonations;
+    OrrCounter hits;
 } Bridge;
 
 enum { BRIDGE_NOTICE, BRIDGE_REFRESH };
@@ -93,5 +101,6 @@ const OrrClassAttribute *next_attribute(const OrrClass *owner, const OrrClassAtt
 void bridge_start(OrrContext *sim, Bridge *bridge);
 void bridge_refresh(OrrContext *sim, Bridge *bridge, OrrProxy *const *proxy);
 void bridge_take_notice(OrrContext *sim, Bridge *bridge, const void *bytes);
+void bridge_take_shot(OrrContext *sim, Bridge *bridge, Reader *reader);
 
 #endif

@@ -116,6 +116,10 @@ void bridge_take_notice(OrrContext *sim, Bridge *bridge, const void *bytes) {
     Reader reader = reader_of((OrrBytes){bytes, orr_payload_size(sim)});
     Notice notice = notice_read_head(&reader);
     if (reader.failed) orr_fail(sim, "was given a notice that is cut short");
+    if (notice.kind == NOTICE_SHOT) {
+        bridge_take_shot(sim, bridge, &reader);
+        return;
+    }
     orr_count(sim, &bridge->received, 1);
     OrrOutsider *outsider = orr_find_outsider(bridge->outside, notice.key);
     if (notice.kind == NOTICE_REMOVAL) {

@@ -6,10 +6,14 @@
  *     for each attribute:  its name and a zero, 4 bytes of length, and its value
  *
  * Numbers have their high byte first. Values are encoded as in the FOM that is exported; see
- * docs/exchange.md. Those that change with time hold for the time at which the notice arrives. */
+ * docs/exchange.md. Those that change with time hold for the time at which the notice arrives.
+ *
+ * The object of a NOTICE_SHOT is the munition, if that is ours. In place of attributes it has the
+ * ids of the shooter and the target, of 8 bytes each, and a Fire or Detonation PDU. */
 #ifndef MODELS_EXCHANGE_NOTICE_H
 #define MODELS_EXCHANGE_NOTICE_H
 
+#include <orrery/dis.h>
 #include <orrery/fom.h>
 #include <orrery/geo.h>
 
@@ -17,7 +21,7 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { NOTICE_UPDATE = 1, NOTICE_REMOVAL = 2 };
+enum { NOTICE_UPDATE = 1, NOTICE_REMOVAL = 2, NOTICE_SHOT = 3 };
 
 /* In doubles. Both are a value, its rate and its acceleration. */
 enum { TREND_NUMBERS = 3, MOTION_NUMBERS = 9 };
@@ -73,14 +77,14 @@ static inline unsigned char *store_integer(unsigned char *at, uint64_t integer, 
     return at + size;
 }
 
-static inline unsigned char *store_number(unsigned char *at, double number) {
+static inline unsigned char *store_double(unsigned char *at, double number) {
     uint64_t bits;
     memcpy(&bits, &number, sizeof bits);
     return store_integer(at, bits, sizeof bits);
 }
 
 static inline unsigned char *store_vector(unsigned char *at, OrrVector vector) {
-    return store_number(store_number(store_number(at, vector.x), vector.y), vector.z);
+    return store_double(store_double(store_double(at, vector.x), vector.y), vector.z);
 }
 
 typedef struct Notice {
@@ -106,6 +110,34 @@ static inline Notice notice_read_head(Reader *reader) {
     notice.object_class = reader_text(reader);
     notice.name = reader_text(reader);
     return notice;
+}
+
+typedef struct ShotNotice {
+    uint64_t shooter;
+    uint64_t target;
+    OrrDisPdu pdu; /* without variable parameters */
+} ShotNotice;
+
+/* Without the head. */
+enum { SHOT_NOTICE_MOST = 128 };
+
+/* Returns the place after it. */
+static inline unsigned char *notice_store_shot(unsigned char *at, const ShotNotice *shot) {
+    unsigned char *pdu = store_integer(store_integer(at, shot->shooter, 8), shot->target, 8);
+    size_t room = SHOT_NOTICE_MOST - (size_t)(pdu - at);
+    return pdu + orr_dis_encode(&shot->pdu, pdu, room, &(OrrError){0});
+}
+
+static inline bool notice_read_shot(Reader *reader, ShotNotice *shot) {
+    OrrDisSingle single;
+    shot->shooter = reader_integer(reader, 8);
+    shot->target = reader_integer(reader, 8);
+    if (reader->failed ||
+        !orr_dis_decode_first(&single, reader->start + reader->at, reader->size - reader->at))
+        return false;
+    shot->pdu = single.pdu;
+    return shot->pdu.type == ORR_DIS_FIRE ||
+           (shot->pdu.type == ORR_DIS_DETONATION && !shot->pdu.detonation.parameter_count);
 }
 
 /* False after the last. */

@@ -44,13 +44,13 @@ static void write_trend(Writing *writing, const OrrPiece *pieces, size_t count) 
     while (piece > pieces && piece->start > writing->time) piece--;
     double elapsed = writing->time - piece->start;
     if (elapsed < 0) {
-        store_number(at, piece->value);
+        store_double(at, piece->value);
         writing->due = fmin(writing->due, piece->start);
         return;
     }
-    at = store_number(at,
+    at = store_double(at,
                       piece->value + elapsed * (piece->rate + elapsed * piece->acceleration / 2));
-    store_number(store_number(at, piece->rate + elapsed * piece->acceleration),
+    store_double(store_double(at, piece->rate + elapsed * piece->acceleration),
                  piece->acceleration);
     if (piece < pieces + count - 1) writing->due = fmin(writing->due, piece[1].start);
 }
@@ -94,7 +94,7 @@ static void write_value(Writing *writing, const OrrObject *object, const OrrClas
         store_integer(aligned(writing, 8, 8), (uint64_t)orr_get_integer(sim, object, which), 8);
         break;
     case ORR_ATTRIBUTE_NUMBER:
-        store_number(aligned(writing, 8, 8), orr_get_number(sim, object, which));
+        store_double(aligned(writing, 8, 8), orr_get_number(sim, object, which));
         break;
     case ORR_ATTRIBUTE_TEXT:
         write_text(writing, orr_get_text(sim, object, which));
@@ -207,6 +207,8 @@ void bridge_refresh(OrrContext *sim, Bridge *bridge, OrrProxy *const *proxy) {
 
 void bridge_start(OrrContext *sim, Bridge *bridge) {
     bridge->outside = orr_outside(sim, &bridge->outside_link, bridge);
+    if (bridge->is_exposed)
+        orr_start_impacts(sim, &bridge->impacts, bridge->outside, &bridge->proxies_link);
     for (size_t i = 0; i < bridge->class_count; i++) {
         if (!heads_a_subscription(bridge, &bridge->classes[i])) continue;
         OrrSubscription *subscription = orr_allocate(sim, sizeof *subscription);
