@@ -351,6 +351,30 @@ TEST(a_save_holds_nothing_up_and_loses_nothing) {
     assert_has(object_named(watcher, "1:2:3"), "{'DamageState': 'Destroyed'}");
 }
 
+/* DIS is not restored, so the federation gets its present, and DIS gets the federation's past. */
+TEST(a_restore_brings_the_two_sides_together_again) {
+    Station *station = connected_station(quiet);
+    Watcher *watcher = new_watcher(NULL);
+    OrrDisPdu pdu = tank(3);
+    say(station, &pdu);
+    catch_up(station, watcher);
+    assert_true(orr_hla_request_save(watcher->hla, "before"));
+    UNTIL(watcher->callbacks[ORR_HLA_SAVED]);
+    pdu.entity_state.appearance = ORR_DIS_DAMAGE;
+    OrrDisPdu other = tank(4);
+    say(station, &pdu);
+    say(station, &other);
+    launch_jet(watcher, NULL);
+    hear(station);
+    catch_up(station, watcher);
+    assert_true(orr_hla_request_restore(watcher->hla, "before"));
+    UNTIL(watcher->callbacks[ORR_HLA_RESTORED]);
+    json_object_del(watcher->objects, "1:2:4");
+    assert_true(hear(station)->entity_state.appearance & ORR_DIS_DEACTIVATED);
+    UNTIL(watcher->removed && object_named(watcher, "1:2:3") && object_named(watcher, "1:2:4"));
+    assert_has(object_named(watcher, "1:2:3"), "{'DamageState': 'Destroyed'}");
+}
+
 TEST(it_reconnects_and_publishes_again) {
     Watcher *watcher = new_watcher(NULL);
     Station *station = connected_station((OrrGatewayOptions){.heartbeat = 3600, .reconnect = true});
@@ -402,6 +426,7 @@ int main(void) {
         IN_WORLD(what_is_malformed_is_counted_and_harms_nothing_else),
         IN_WORLD(objects_are_refused_past_the_limit_of_memory),
         IN_WORLD(a_save_holds_nothing_up_and_loses_nothing),
+        IN_WORLD(a_restore_brings_the_two_sides_together_again),
         IN_WORLD(it_reconnects_and_publishes_again),
         IN_WORLD(it_takes_some_of_the_modules_or_netn),
     };

@@ -146,7 +146,7 @@ static bool keep_membership(OrrGateway *gateway, OrrError *error) {
         gateway_log(gateway, "%s; waiting for the RTI", error->message);
         membership->waiting = true;
     }
-    if (membership->spent) leave(gateway, false);
+    if (membership->spent) leave(gateway, membership->restored);
     return membership->hla || gateway->now < membership->retry || enter(gateway, error);
 }
 

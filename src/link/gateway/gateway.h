@@ -63,8 +63,9 @@ typedef struct Membership {
     bool waiting;     /* the log has said so */
     bool catching_up; /* with the objects that were there when it subscribed */
     bool saving;
-    bool refused; /* something has been, so the federation may be out of step */
-    bool spent;   /* it must join anew */
+    bool refused;  /* something has been, so the federation may be out of step */
+    bool restored; /* so its objects have gone back in time, or never were */
+    bool spent;    /* it must join anew */
     OrrError loss;
 
     ARRAY(RprObject *) wanted; /* their names have been asked for */

@@ -175,7 +175,7 @@ void membership_leave(OrrGateway *gateway) {
     free(membership->interaction_classes.entries);
     membership->object_classes = membership->interaction_classes = (Numbered){0};
     membership->hla = NULL;
-    membership->saving = membership->refused = membership->spent = false;
+    membership->saving = membership->refused = membership->restored = membership->spent = false;
     membership->loss.kind = ORR_ERROR_NONE;
 }
 
@@ -207,11 +207,11 @@ bool membership_stumble(OrrGateway *gateway) {
 static void follow_save(OrrGateway *gateway, OrrHlaCallbackKind kind) {
     Membership *membership = &gateway->membership;
     if (kind == ORR_HLA_INITIATE_SAVE || kind == ORR_HLA_RESTORE_BEGUN) membership->saving = true;
-    if (kind == ORR_HLA_RESTORED) membership->refused = true;
+    if (kind == ORR_HLA_RESTORED) membership->restored = true;
     if (kind == ORR_HLA_SAVED || kind == ORR_HLA_NOT_SAVED || kind == ORR_HLA_RESTORED ||
         kind == ORR_HLA_NOT_RESTORED) {
         membership->saving = false;
-        membership->spent = membership->refused;
+        membership->spent = membership->refused || membership->restored;
     }
 }
 
