@@ -15,7 +15,7 @@ dis:
   application: 42
   address: 127.0.0.1:3000
   platforms:
-    tank:       {type: "1:1:222:1:2:1", marking: T72-1, force: opposing}
+    tank:       {type: "1:1:222:1:2:1", marking: T72-1, force: opposing, turret: true}
     helicopter: {type: "1:2:225:20:1:1", marking: APACHE-1, force: friendly}
     aircraft:   {type: "1:2:225:1:3:3", marking: VIPER-1, force: friendly}
     bomb:       {type: "2:9:225:2:73", marking: BOMB}

@@ -18,6 +18,9 @@ ORR_API extern const OrrComponentType orr_dis_entity_type;
 #define ORR_EXERCISE_COMPONENT "dis.dis"
 #define ORR_EXERCISE_EVENT "receive"
 
+/* The same for one state or shot that the network has not had: it also comes out, unchanged. */
+#define ORR_EXERCISE_RELAY "relay"
+
 /* The service's struct begins with it; see orr_model_service. */
 typedef struct OrrExercise {
     int64_t version;
@@ -53,6 +56,11 @@ typedef enum OrrExerciseNews {
 } OrrExerciseNews;
 
 ORR_API OrrExerciseNews orr_exercise_news(const OrrExercise *own, const OrrDisPdu *pdu);
+
+static inline bool orr_exercise_senses(const OrrExercise *own, const OrrDisPdu *pdu) {
+    OrrExerciseNews news = orr_exercise_news(own, pdu);
+    return news == ORR_NEWS_STATE || news == ORR_NEWS_SHOT;
+}
 
 /* The model starts and stops only as a whole, so it declines an order to one of its entities. */
 static inline bool orr_exercise_obeys(const OrrDisPdu *order) {

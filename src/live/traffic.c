@@ -40,7 +40,8 @@ static void put_bytes(Watcher *watcher, double time, const char *direction, cons
     orr_dis_decode(&traffic->datagram, bytes, size);
     for (size_t i = 0; i < traffic->datagram.count && thrift_takes_row(&watcher->thrift); i++) {
         const OrrDisPdu *pdu = &traffic->datagram.pdus[i];
-        bool echo = *direction == 'i' && orr_exercise_news(traffic->settings, pdu) == ORR_NEWS_OWN;
+        bool echo = *direction == 'i' ? orr_exercise_news(traffic->settings, pdu) == ORR_NEWS_OWN
+                                      : orr_exercise_senses(traffic->settings, pdu);
         if (!echo) pdus_put(watcher->live, traffic->scribe, time, direction, pdu);
     }
 }
@@ -80,7 +81,7 @@ bool traffic_give(Watcher *watcher, const LiveRequest *request, OrrError *error)
     uint8_t bytes[ORR_DIS_LARGEST];
     if (!pdus_read(traffic->scribe, request, &pdu, bytes, error) ||
         !is_for_the_model(traffic->settings, &pdu, error) ||
-        !orr_pilot_input(watcher->pilot, ORR_EXERCISE_COMPONENT, ORR_EXERCISE_EVENT, bytes,
+        !orr_pilot_input(watcher->pilot, ORR_EXERCISE_COMPONENT, ORR_EXERCISE_RELAY, bytes,
                          pdu.length, ORR_NEXT_TICK, error))
         return false;
     put_bytes(watcher, watcher->status.seconds, "in", bytes, pdu.length);

@@ -32,6 +32,9 @@ static void keep_pdu(Drill *drill, const OrrEffect *effect) {
         sent.systems[i] = emission->systems[i];
         if (emission->systems[i].beam_count) sent.beams[i] = emission->systems[i].beams[0];
     }
+    const OrrDisEntityState *state = &single.pdu.entity_state;
+    for (size_t i = 0; sent.pdu.type == ORR_DIS_ENTITY_STATE && i < state->parameter_count; i++)
+        sent.parts[i] = state->parameters[i].articulation;
     assert_true(ARRAY_PUSH(&drill->sent, sent));
     for (size_t i = 0; i < effect->size; i++)
         drill->bytes_hash = hash_pair(drill->bytes_hash, ((const uint8_t *)effect->data)[i]);

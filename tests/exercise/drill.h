@@ -20,6 +20,7 @@ typedef struct Timed {
     OrrDisPdu pdu;
     OrrDisEmitter systems[3]; /* of an Emission, with their first beams */
     OrrDisBeam beams[3];
+    OrrDisArticulation parts[3]; /* of an Entity State */
 } Timed;
 
 typedef struct Drill {

@@ -16,7 +16,7 @@
 
 #define CAR                                                                                        \
     CENTRE "until: 1 h\n"                                                                          \
-           "dis: {heartbeat: 50 ms, platforms: {car: '1:1'}}\n"                                    \
+           "dis: {heartbeat: 50 ms, platforms: {car: {type: '1:1', turret: true}}}\n"              \
            "entities:\n"                                                                           \
            "  car: {components: {m: {type: motion, speed: 20 m/s, route: [O, {place: O, east: 90 " \
            "km}]},\n"                                                                              \
@@ -118,6 +118,8 @@ TEST(start_and_stop_are_obeyed_and_acknowledged) {
     save("car.yaml", CAR);
     Player car = JOIN(ear, "car.yaml", "--set=dis.wait_for_start=true", "--out=first");
     OrrDisPdu waiting = hear_state(ear, ORR_DIS_FROZEN, ORR_DIS_FROZEN);
+    assert_int_equal(waiting.entity_state.parameter_count, 2);
+    assert_int_equal(waiting.entity_state.parameters[1].articulation.type, 4429);
     assert_true(distance(waiting.entity_state.location, around_centre(0, 0, 0)) < 0.01);
 
     OrrDisPdu order = orr_dis_start(&manager, (OrrDisId){1, 1, 1}, 0, orr_dis_now());

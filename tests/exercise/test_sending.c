@@ -326,6 +326,39 @@ DRILL_TEST(a_round_need_not_be_an_entity_and_may_miss_by_chance) {
            "1 km}}}}\n"                                                                            \
            "until: 1 s\n"
 
+/* It faces east, and the balloon is due north and as high as it is far. */
+DRILL_TEST(a_turret_turns_to_its_shot) {
+    Drill *drill = plan_drill(
+        CENTRE
+        "until: 20 s\n"
+        "dis: {platforms: {default: '1:2', shell: '2:2', tank: {type: '1:1', number: 7,\n"
+        "  heading: 90 deg, turret: true, parts: [{type: 4431, value: 0.5, on: 2}]}}}\n"
+        "entities:\n"
+        "  balloon: {components: {h: {type: platform, side: red},\n"
+        "    m: {type: motion, from: {place: O, north: 1 km, altitude: 1 km}}}}\n"
+        "  tank: {components: {h: {type: platform, side: blue}, m: {type: motion, from: O},\n"
+        "    r: {type: radar, range: 9 km, scan: 1 s, errors: {range: 1 m, angle: 0.01 deg}},\n"
+        "    t: {type: tracker}, w: {type: weapon, fires: shell.f, rounds: 1, range: 9 km},\n"
+        "    c: {type: commander, rules: [{sees: hostile, do: fire}]}}}\n"
+        "  shell: {template: true, components: {f: {type: munition, speed: 1 km/s}}}\n");
+    run_drill(drill, NULL);
+    const Timed *first = sent_pdu(drill, ORR_DIS_ENTITY_STATE, 7, 0);
+    assert_int_equal(first->pdu.entity_state.parameter_count, 3);
+    assert_true(first->parts[0].type == 4107 && first->parts[0].value == 0);
+    assert_true(first->parts[1].type == 4429 && first->parts[1].attached_to == 1);
+    assert_true(first->parts[2].value == 0.5 && first->parts[2].attached_to == 2);
+    const Timed *laid = first;
+    for (size_t i = 1; !laid->parts[0].change; i++) {
+        laid = sent_pdu(drill, ORR_DIS_ENTITY_STATE, 7, i);
+        assert_non_null(laid);
+    }
+    assert_true(laid->time <= sent_pdu(drill, ORR_DIS_FIRE, 0, 0)->time);
+    assert_true(fabs(laid->parts[0].value + ORR_PI / 2) < 0.02);
+    assert_true(fabs(laid->parts[1].value - ORR_PI / 4) < 0.02);
+    compare_modes(drill);
+    end_drill(drill);
+}
+
 DRILL_TEST(bad_settings_are_refused_at_their_line) {
     check_refusal(ONE_TANK "dis: {platforms: {tnak: '1:1'}}", 5, "did you mean 'tank'");
     check_refusal(ONE_TANK "dis: {platforms: {tank: '1:1:70000'}}", 5, "not an entity type");
@@ -340,6 +373,9 @@ DRILL_TEST(bad_settings_are_refused_at_their_line) {
     check_refusal(ONE_TANK "dis: {platforms: {post: {emitters: {eyes: 1}}}}", 5,
                   "did you mean 'eye'");
     check_refusal(ONE_TANK "dis: {outside: [{type: 1, class: Tank}]}", 5, "no class 'Tank'");
+    check_refusal(ONE_TANK "dis: {platforms: {tank: {parts: [{type: 4096}]}}}", 5, "add a metric");
+    check_refusal(ONE_TANK "dis: {platforms: {tank: {parts: [{type: 4107, on: 1}]}}}", 5,
+                  "at most 0");
     check_refusal(ONE_TANK "dis: {version: 4}", 5, "at least 5");
     check_refusal(ONE_TANK "dis: {excercise: 4}", 5, "did you mean 'exercise'");
     check_refusal(CENTRE "components: {m: {type: motion, from: O}, d: {type: dis_entity}}", 2,
@@ -365,6 +401,7 @@ int main(void) {
         cmocka_unit_test(the_fleet_appears_with_one_key),
         cmocka_unit_test(a_bomb_flies_as_an_entity_between_its_fire_and_its_detonation),
         cmocka_unit_test(a_round_need_not_be_an_entity_and_may_miss_by_chance),
+        cmocka_unit_test(a_turret_turns_to_its_shot),
         cmocka_unit_test(bad_settings_are_refused_at_their_line),
         cmocka_unit_test(numbers_run_on_into_the_next_application),
     };

@@ -1,6 +1,7 @@
 // The protocol of docs/feed.md, and what watching and steering do to a run.
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
+import { createSocket } from "node:dgram";
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { afterEach, test } from "node:test";
@@ -227,6 +228,22 @@ test("a run's PDUs pass both ways, and a client's entity is sensed", async () =>
   const detections = (result) => result.metrics["helicopter.radar.detections"].mean;
   assert.ok(detections(steered) > detections(plain(...words)));
   assert.equal(plain(...words, "--replay", "joined").digest, steered.digest);
+});
+
+test("a client's shot goes on to the network, and its echo does no second harm", async () => {
+  const socket = createSocket("udp4");
+  await new Promise((resolve) => socket.bind(0, "127.0.0.1", resolve));
+  const address = `127.0.0.1:${socket.address().port}`;
+  await new Promise((resolve) => socket.close(resolve));
+  const loop = ["--set", `dis.address=${address}`, "--set", `dis.listen=${address}`];
+  const words = [example("exercise"), "--until", "30 s", "--speed", "100", ...loop];
+  const run = await watch([...words, "--dis-out", "relayed.pcap"], ["pdus"]);
+  await run.step(1);
+  const entity = { site: 9, application: 1, entity: 1 };
+  await run.feed.request("pdu", { pdu: { type: "detonation", timestamp: 1234, entity } });
+  assert.equal((await run.finish()).metrics["dis.dis.detonations"].mean, 1);
+  const sent = orrery("dis", "decode", "relayed.pcap", "--entity", "9:1:1").stdout;
+  assert.equal(JSON.parse(sent).timestamp, 1234);
 });
 
 test("orrery view serves the newest result, whole, with its report", async () => {

@@ -3,13 +3,15 @@
 #define LINK_EXERCISE_EXERCISE_H
 
 #include "base/array.h"
+#include "base/numbered.h"
 #include "dis/tools/sink.h"
 
 #include <orrery/exercise_link.h>
 
 /* The latest that was sent of one of the model's entities. */
 typedef struct Sent {
-    OrrDisEntityState state; /* its algorithm is 0 while the entity is not there */
+    OrrDisEntityState
+        state; /* its algorithm is 0 while the entity is not there; it owns its parts */
     double time;
 } Sent;
 
@@ -44,6 +46,7 @@ typedef struct Exercise {
     bool falls_silent;   /* while it is frozen */
     bool is_ending;
     ARRAY(Sent) sent; /* by application and entity */
+    Numbered relayed; /* the senders, by sender_of, whose PDUs the model has passed on */
     uint64_t sent_count;
     uint64_t burst; /* PDUs since the last rest */
     bool could_not_send;
@@ -67,6 +70,12 @@ typedef struct Exercise {
     bool has_clashed;
     OrrDisDatagram datagram;
 } Exercise;
+
+/* The site and application of a state or a shot, as a number above 0. */
+static inline uint64_t sender_of(const OrrDisPdu *pdu) {
+    OrrDisId id = pdu->entity_state.entity;
+    return 1 + ((uint64_t)id.site << 16 | id.application);
+}
 
 /* peer.c */
 void exercise_notify(const Exercise *exercise, const char *format, ...) ORR_PRINTF(2, 3);

@@ -97,11 +97,18 @@ void exercise_obey(Exercise *exercise, const OrrPilotStatus *status) {
 
 /* Datagrams */
 
-/* Its own PDUs come back from a broadcast or multicast address, but only from its own port. */
+/* What it sends comes back from a broadcast or multicast address, but only from its own port. */
+static bool is_from_own_port(const Exercise *exercise, const OrrDisPacket *packet) {
+    return exercise->link && packet->from.port == orr_dis_sending_port(exercise->link);
+}
+
+static bool was_relayed(const Exercise *exercise, const OrrDisPacket *packet,
+                        const OrrDisPdu *pdu) {
+    return numbered_find(&exercise->relayed, sender_of(pdu)) && is_from_own_port(exercise, packet);
+}
+
 static void note_own(Exercise *exercise, const OrrDisPacket *packet) {
-    if (exercise->has_clashed ||
-        (exercise->link && packet->from.port == orr_dis_sending_port(exercise->link)))
-        return;
+    if (exercise->has_clashed || is_from_own_port(exercise, packet)) return;
     exercise->has_clashed = true;
     exercise_notify(
         exercise,
@@ -130,7 +137,8 @@ static void take_packet(Exercise *exercise, const OrrDisPacket *packet) {
             exercise->foreign_exercise = pdu->exercise;
         }
         if (news == ORR_NEWS_OWN) note_own(exercise, packet);
-        if (news == ORR_NEWS_NONE || news == ORR_NEWS_OWN) continue;
+        if (news == ORR_NEWS_NONE || news == ORR_NEWS_OWN || was_relayed(exercise, packet, pdu))
+            continue;
         exercise->taken++;
         if (news == ORR_NEWS_ORDER) {
             if (exercise->link) take_order(exercise, pdu);

@@ -173,7 +173,10 @@ static void close_exercise(void *state) {
     orr_dis_close(exercise->link);
     orr_dis_capture_close(exercise->capture);
     orr_dis_table_destroy(exercise->held);
+    for (size_t i = 0; i < exercise->sent.count; i++)
+        free((void *)exercise->sent.items[i].state.parameters);
     free(exercise->sent.items);
+    free(exercise->relayed.entries);
     free(exercise);
 }
 

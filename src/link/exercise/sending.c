@@ -4,6 +4,7 @@
 #include "link/exercise/exercise.h"
 #include "net/udp.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -43,15 +44,19 @@ static void record(Exercise *exercise, const OrrDisPdu *pdu, double time) {
         orr_pilot_fail(exercise->pilot, &error);
 }
 
-/* Relative timestamps follow the wall clock too, or a second run's states would seem stale. */
-static void send_pdu(Exercise *exercise, OrrDisPdu *pdu, double seconds) {
-    double stood = time_stood(exercise);
-    pdu->timestamp += orr_dis_timestamp(exercise->origin + stood, exercise->settings->absolute);
+static void send_as_it_is(Exercise *exercise, const OrrDisPdu *pdu, double date) {
     exercise->sent_count++;
-    if (exercise->records) record(exercise, pdu, exercise->origin + stood + seconds);
+    if (exercise->records) record(exercise, pdu, date);
     OrrError error;
     if (exercise->link && !orr_dis_queue(exercise->link, pdu, &error))
         note_failure(exercise, &error);
+}
+
+/* Relative timestamps follow the wall clock too, or a second run's states would seem stale. */
+static void send_pdu(Exercise *exercise, OrrDisPdu *pdu, double seconds) {
+    double start = exercise->origin + time_stood(exercise);
+    pdu->timestamp += orr_dis_timestamp(start, exercise->settings->absolute);
+    send_as_it_is(exercise, pdu, start + seconds);
 }
 
 /* Others' buffers hold a few hundred datagrams. */
@@ -63,21 +68,29 @@ static void spread_burst(Exercise *exercise) {
     usleep(REST_MICROSECONDS);
 }
 
-static void remember(Exercise *exercise, const OrrDisEntityState *state, double seconds) {
+static bool remember(Exercise *exercise, const OrrDisEntityState *state, double seconds) {
     size_t application = (size_t)(state->entity.application - exercise->settings->application);
     size_t index = application * ENTITIES_PER_APPLICATION + state->entity.entity;
     size_t lacking = index < exercise->sent.count ? 0 : index + 1 - exercise->sent.count;
-    if (!ARRAY_RESERVE(&exercise->sent, lacking)) {
-        OrrError error;
-        fail_memory(&error);
-        orr_pilot_fail(exercise->pilot, &error);
-        return;
-    }
+    if (!ARRAY_RESERVE(&exercise->sent, lacking)) return false;
     memset(exercise->sent.items + exercise->sent.count, 0, lacking * sizeof(Sent));
     exercise->sent.count += lacking;
-    exercise->sent.items[index] =
-        state->appearance & ORR_DIS_DEACTIVATED ? (Sent){0} : (Sent){*state, seconds};
-    exercise->sent.items[index].state.parameter_count = 0;
+    Sent *sent = &exercise->sent.items[index];
+    free((void *)sent->state.parameters);
+    *sent = (Sent){0};
+    if (state->appearance & ORR_DIS_DEACTIVATED) return true;
+    size_t size = state->parameter_count * sizeof *state->parameters;
+    void *parts = size ? malloc(size) : NULL;
+    if (size && !parts) return false;
+    *sent = (Sent){*state, seconds};
+    sent->state.parameters = size ? memcpy(parts, state->parameters, size) : NULL;
+    return true;
+}
+
+/* Another's PDU keeps its timestamp. */
+static bool relay(Exercise *exercise, const OrrDisPdu *pdu, double seconds) {
+    send_as_it_is(exercise, pdu, exercise->origin + time_stood(exercise) + seconds);
+    return numbered_insert(&exercise->relayed, sender_of(pdu));
 }
 
 void exercise_send(Exercise *exercise, const OrrEffect *effect) {
@@ -85,11 +98,20 @@ void exercise_send(Exercise *exercise, const OrrEffect *effect) {
     if (!orr_dis_decode_first(&single, effect->data, effect->size)) return;
     OrrDisPdu *pdu = &single.pdu;
     double seconds = (double)effect->time / exercise->ticks_per_second;
-    if (exercise->wants_network && pdu->type == ORR_DIS_ENTITY_STATE &&
-        orr_exercise_owns(exercise->settings, pdu->entity_state.entity))
-        remember(exercise, &pdu->entity_state, seconds);
-    send_pdu(exercise, pdu, seconds);
+    bool has_room = true;
+    if (orr_exercise_senses(exercise->settings, pdu)) {
+        has_room = relay(exercise, pdu, seconds);
+    } else {
+        if (exercise->wants_network && pdu->type == ORR_DIS_ENTITY_STATE &&
+            orr_exercise_owns(exercise->settings, pdu->entity_state.entity))
+            has_room = remember(exercise, &pdu->entity_state, seconds);
+        send_pdu(exercise, pdu, seconds);
+    }
     if (exercise->link && exercise->is_ending) spread_burst(exercise);
+    if (has_room) return;
+    OrrError error;
+    fail_memory(&error);
+    orr_pilot_fail(exercise->pilot, &error);
 }
 
 static void repeat_states(Exercise *exercise, uint32_t frozen) {

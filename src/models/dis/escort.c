@@ -67,7 +67,10 @@ static void send_state(OrrContext *sim, Escort *escort, OrrMotion motion, uint32
     /* Of two states with one timestamp, a receiver may drop the second. */
     if (escort->is_known && orr_dis_elapsed(escort->timestamp, pdu.timestamp) <= 0)
         pdu.timestamp = escort->timestamp + 2;
+    OrrDisParameter joints[MOST_JOINTS];
     pdu.entity_state = escort->sent;
+    pdu.entity_state.parameter_count = list_joints(escort, joints);
+    pdu.entity_state.parameters = joints;
     emit_pdu(sim, &pdu);
     escort->timestamp = pdu.timestamp;
     escort->sent_at = now;
@@ -89,6 +92,12 @@ static void wake(OrrContext *sim, Escort *escort, const bool *is_due) {
     escort->is_due |= *is_due;
     ask_for_review(sim, escort, NULL);
     if (!escort->is_known && escort->part->antenna_count) ask_for_emission(sim, escort, NULL);
+}
+
+static void show_aim(OrrContext *sim, Escort *escort, const OrrFire *fire) {
+    if (!escort->is_known) return;
+    lay_gun(sim, escort, fire);
+    wake(sim, escort, &(bool){true});
 }
 
 /* How long the last state will do, or the present segment lasts if that is less. */
@@ -143,6 +152,7 @@ static void start(OrrContext *sim, Escort *escort) {
     if (!part->guise->sent) return;
     orr_listen(sim, &platform->moves, ORR_LISTENER(ask_for_review), escort);
     orr_listen(sim, &platform->damages, ORR_LISTENER(ask_for_review), escort);
+    if (part->guise->turret) orr_listen(sim, &platform->fires, ORR_LISTENER(show_aim), escort);
     if (part->antenna_count)
         orr_listen(sim, &platform->emissions, ORR_LISTENER(ask_for_emission), escort);
     OrrTime delay = orr_seconds(sim, part->first + part->interval * orr_entity_index(sim));

@@ -5,7 +5,10 @@
 #include "models/dis/settings.h"
 
 /* So many fit into a PDU of the usual size. */
-enum { MOST_RADARS = 16 };
+enum { MOST_RADARS = 16, MOST_JOINTS = 64 };
+
+/* The articulated parts with which a platform that has a `turret` begins. */
+enum { TURRET, GUN, TURRET_JOINTS };
 
 typedef struct Antenna {
     OrrLink radar;
@@ -39,7 +42,8 @@ typedef struct Escort {
     OrrHandle emission;
     double sent_at;
     uint32_t timestamp;
-    OrrDisEntityState sent;
+    OrrDisEntityState sent; /* without its parts */
+    OrrDisArticulation aim[TURRET_JOINTS];
     OrrCounter states;
     OrrCounter emissions;
 } Escort;
@@ -57,6 +61,15 @@ void describe_motion(const Settings *settings, OrrMotion motion, double time,
  * thresholds. The motion's segment must last that long. */
 double time_within_thresholds(const Thresholds *thresholds, OrrMotion motion, double time,
                               double most, const OrrDisEntityState *state, double sent_at);
+
+/* joints.c */
+bool check_joints(OrrSetup *setup, const Guise *guise);
+
+/* Returns how many there are. */
+uint8_t list_joints(const Escort *escort, OrrDisParameter joints[MOST_JOINTS]);
+
+/* Turns the turret and the gun to where a shot is aimed. */
+void lay_gun(const OrrContext *sim, Escort *escort, const OrrFire *fire);
 
 /* warfare.c */
 void tell_of_fire(OrrContext *sim, const Escort *escort, const OrrFire *fire);

@@ -357,7 +357,7 @@ static bool hand_out_parts(OrrSetup *setup, const Roster *roster) {
         settings->head.announced += part->interval * member->copies.count;
         member->escort->part = part;
         if (!read_type(setup, member, part) || !read_marking(setup, member, part) ||
-            !read_antennas(setup, member, part))
+            !read_antennas(setup, member, part) || !check_joints(setup, member->guise))
             return false;
     }
     return true;

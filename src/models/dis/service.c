@@ -1,6 +1,8 @@
 #include "models/dis/service.h"
 
-enum { RECEIVE };
+#include <orrery/effect.h>
+
+enum { RECEIVE, RELAY };
 
 /* It is the link that starts and stops the run; the model only answers. */
 static void take_order(OrrContext *sim, Service *service, const OrrDisPdu *order) {
@@ -51,6 +53,11 @@ static void receive(OrrContext *sim, Service *service, const uint8_t *bytes) {
     }
 }
 
+static void relay(OrrContext *sim, Service *service, const uint8_t *bytes) {
+    receive(sim, service, bytes);
+    orr_emit(sim, ORR_EXERCISE_CHANNEL, bytes, orr_payload_size(sim));
+}
+
 static void start(OrrContext *sim, Service *service) {
     service->outside = orr_outside(sim, &service->outside_link, service);
     orr_start_impacts(sim, &service->impacts, service->outside, &service->proxies_link);
@@ -89,7 +96,8 @@ const OrrComponentType orr_dis_type = {
     .name = "dis",
     .size = sizeof(Service),
     .fields = exercise_key_fields,
-    .events = ORR_EVENTS([RECEIVE] = ORR_EVENT(receive, ORR_ANY_SIZE)),
+    .events = ORR_EVENTS([RECEIVE] = ORR_EVENT(receive, ORR_ANY_SIZE), [RELAY] = ORR_EVENT(
+                                                                           relay, ORR_ANY_SIZE)),
     .metrics = ORR_METRICS(
         {ORR_METRIC(Service, states), .help = "States of outside entities that came"},
         {ORR_METRIC(Service, stale), .help = "Those that a newer one had overtaken"},

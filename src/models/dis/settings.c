@@ -18,6 +18,16 @@ static const OrrField emitter_fields[] = {
     {0},
 };
 
+static const OrrField joint_fields[] = {
+    {ORR_FIELD(Joint, type), .required = true, .min = "1024", .max = "4294967295",
+     .help = "Its class plus its metric, such as 3073 for the position of the landing gear"},
+    {ORR_FIELD(Joint, value), .fallback = "0", .min = "-1e30", .max = "1e30",
+     .help = "As it is sent: an angle in radians, a length in metres"},
+    {ORR_FIELD(Joint, on), .fallback = "0", .min = "0",
+     .help = "The part that carries it, counted from 1; default: the entity"},
+    {0},
+};
+
 static const OrrField guise_fields[] = {
     {ORR_FIELD(Guise, type), .help = "Its entity type, such as 1:1:225:1:1:3"},
     {ORR_FIELD(Guise, marking),
@@ -38,6 +48,10 @@ static const OrrField guise_fields[] = {
      .help = "Likewise; 1000 is contact"},
     {ORR_MAP_FIELD(Guise, emitters, ORR_RECORD_ITEM(Emitter, emitter_fields), .shorthand = true),
      .help = "What Emission PDUs say of its radars, by their names"},
+    {ORR_FIELD(Guise, turret), .fallback = "false",
+     .help = "Whether it has a turret and a gun, its first two parts, which turn to each shot"},
+    {ORR_LIST_FIELD(Guise, parts, ORR_RECORD_ITEM(Joint, joint_fields)),
+     .help = "Articulated parts that stay as they are"},
     {0},
 };
 

@@ -15,6 +15,13 @@ typedef struct Emitter {
     double power;
 } Emitter;
 
+/* An entry of a platform's `parts`. */
+typedef struct Joint {
+    int64_t type;
+    double value;
+    int64_t on;
+} Joint;
+
 /* An entry of `platforms`. */
 typedef struct Guise {
     const char *type;
@@ -26,6 +33,8 @@ typedef struct Guise {
     int64_t warhead;
     int64_t fuse;
     ORR_MAP_OF(Emitter) emitters;
+    bool turret;
+    ORR_LIST_OF(Joint) parts;
 } Guise;
 
 /* An entry of `outside`. */
