@@ -7,7 +7,10 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME orrery)
 file(RELATIVE_PATH libraries_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 file(RELATIVE_PATH includes_from_pkgconfig ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
      ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-set_target_properties(orrery_cli PROPERTIES INSTALL_RPATH $ORIGIN/${libraries_from_program})
+
+# One path serves the build too. CMake would pad another with colons, which mean the working folder.
+set_target_properties(orrery_cli PROPERTIES BUILD_WITH_INSTALL_RPATH ON
+                      INSTALL_RPATH "$ORIGIN;$ORIGIN/${libraries_from_program}")
 
 install(TARGETS orrery_cli ${public_libraries} EXPORT orrery
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
