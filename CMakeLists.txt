@@ -26,6 +26,8 @@ if(ORRERY_WERROR)
   add_compile_options(-Werror)
 endif()
 if(ORRERY_SANITIZE)
+  # Their reports need only the lines, which compile much sooner than all of -g.
+  set(CMAKE_C_FLAGS_RELEASE "-O2 -g1")
   add_compile_options(-fsanitize=${ORRERY_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${ORRERY_SANITIZE})
 endif()

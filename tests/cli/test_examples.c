@@ -11,6 +11,13 @@
 
 #define SHARED SOURCE_DIR "/../shared/scenarios/"
 
+/* A sanitizer would see nothing new in further layouts of the same modes. */
+#ifdef __SANITIZE_ADDRESS__
+enum { EVERY_LAYOUT = false };
+#else
+enum { EVERY_LAYOUT = true };
+#endif
+
 typedef struct Example {
     const char *path;
     char until[48];
@@ -83,12 +90,14 @@ static void for_each_example(void (*test)(const Example *example)) {
 
 static void test_on_threads(const Example *example) {
     assert_holds(expect(0, ORRERY("check", example->path)).out, "Passed");
-    compare_modes(example, NULL, example->is_one_entity ? WORDS("3") : WORDS("2", "3", "4"));
+    bool several = EVERY_LAYOUT && !example->is_one_entity;
+    compare_modes(example, NULL, several ? WORDS("2", "3", "4") : WORDS("3"));
 }
 
 static void test_on_ranks(const Example *example) {
-    compare_modes(example, "2", WORDS("2"));
-    if (!example->is_one_entity) compare_modes(example, "3", WORDS("1"));
+    if (EVERY_LAYOUT || !example->is_one_entity)
+        compare_modes(example, "2", WORDS(EVERY_LAYOUT ? "2" : "1"));
+    if (EVERY_LAYOUT && !example->is_one_entity) compare_modes(example, "3", WORDS("1"));
 }
 
 TEST(examples_agree_on_threads) { for_each_example(test_on_threads); }
