@@ -165,6 +165,7 @@ struct OrrTask {
     void *locals;
     OrrInbox inbox;
     TaskRecords records;
+    OrrTime opened; /* when its gate last turned true */
 };
 
 struct OrrCpu {
@@ -252,6 +253,7 @@ static inline void note_output(const OrrKernel *kernel) {
 
 /* Does nothing the second time, so that other components may use the cpu in their own `start`. */
 void cpu_start(OrrContext *sim, Cpu *cpu);
+void cpu_on_gate(OrrContext *sim, Cpu *cpu, const OrrSignalNotice *notice);
 void cpu_on_trigger(OrrContext *sim, Cpu *cpu, const OrrSignalNotice *notice);
 void cpu_update_power(OrrKernel *kernel);
 

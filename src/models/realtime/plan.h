@@ -133,6 +133,7 @@ typedef struct TaskPlan {
     OrrDistribution offset;
     OrrDistribution every;
     ORR_LIST_OF(OrrTime) at;
+    OrrFormula condition;
     Listens on;
     Listens listen;
     OrrTime deadline;
@@ -152,6 +153,7 @@ typedef struct TaskPlan {
 
     const char *name;
     const struct Operation *operations;
+    const OrrSignal *gate; /* that condition, or NULL */
     uint32_t server_index; /* these three may be NO_INDEX */
     uint32_t deadline_handler;
     uint32_t overrun_handler;
@@ -275,7 +277,7 @@ typedef struct CpuPlan {
 extern const OrrField cpu_step_fields[];
 
 /* The entries of the type's table of events. */
-enum { CPU_WAKE, CPU_ATTEND, CPU_TRIGGER };
+enum { CPU_WAKE, CPU_ATTEND, CPU_TRIGGER, CPU_GATE };
 
 bool cpu_prepare(OrrSetup *setup, CpuPlan *plan);
 bool cpu_compile_steps(OrrSetup *setup, CpuPlan *plan);

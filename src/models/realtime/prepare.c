@@ -181,7 +181,18 @@ static bool prepare_timer(OrrSetup *setup, const CpuPlan *plan, TimerPlan *timer
            cpu_resolve(setup, plan, KIND_TASK, &timer->starts, &timer->task);
 }
 
+static bool prepare_gate(OrrSetup *setup, TaskPlan *task, size_t index) {
+    if (!task->condition.text) return true;
+    if (!task->period && !task->every.law)
+        return REJECT(task->condition, "no jobs recur that this could hold back; give the task a "
+                                       "'period' or 'every', or start it by a trigger");
+    task->gate = orr_want_signal(setup, &task->condition);
+    return task->gate && orr_watch_signal(setup, &task->condition, ORR_ON_RISING, CPU_GATE, index);
+}
+
 static bool prepare_sources(OrrSetup *setup, const CpuPlan *plan) {
+    for (size_t i = 0; i < plan->directories[KIND_TASK].count; i++)
+        if (!prepare_gate(setup, plan->task_plans[i], i)) return false;
     for (size_t i = 0; i < plan->timers.count; i++)
         if (!prepare_timer(setup, plan, (TimerPlan *)&plan->timers.items[i])) return false;
     for (size_t i = 0; i < plan->triggers.count; i++) {

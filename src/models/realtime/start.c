@@ -82,39 +82,60 @@ __attribute__((flatten)) static void arrive_as_planned(OrrKernel *kernel, Alarm 
     cpu_arrive(kernel, alarm->task, time, "");
 }
 
-static OrrTime first_arrival(OrrKernel *kernel, Task *task) {
+/* Rounding may leave the condition false at the very tick of its crossing. */
+static void arrive_through_gate(OrrKernel *kernel, Alarm *alarm) {
+    const Task *task = alarm->task;
+    if (task->opened == orr_now(kernel->sim) ||
+        orr_read_signal(kernel->sim, task->plan->gate) > 0) {
+        arrive_as_planned(kernel, alarm);
+    } else {
+        set_alarm(kernel, alarm, ORR_NEVER);
+    }
+}
+
+static OrrTime first_arrival(OrrKernel *kernel, Task *task, OrrTime start) {
     const OrrDistribution *offset = &task->plan->offset;
-    OrrTime start = kernel->cpu->first_reading;
     if (offset->law)
         return time_after(start, orr_draw_time(kernel->sim, orr_own(kernel->sim, offset)));
     return task->period ? start : arrival_after(kernel, task, start);
+}
+
+void cpu_on_gate(OrrContext *sim, Cpu *cpu, const OrrSignalNotice *notice) {
+    Task *task = &cpu->tasks[notice->tag];
+    task->opened = orr_now(sim);
+    if (task->arrival.node.heap) return;
+    OrrKernel kernel = enter_cpu(sim, cpu);
+    set_alarm(&kernel, &task->arrival, first_arrival(&kernel, task, local_now(&kernel)));
+    cpu_notice(&kernel);
 }
 
 static void start_task(OrrKernel *kernel, uint32_t index) {
     Cpu *cpu = kernel->cpu;
     const TaskPlan *plan = cpu->plan.task_plans[index];
     Task *task = &cpu->tasks[index];
-    *task = (Task){.node.order = index,
-                   .plan = plan,
-                   .preemptible = plan->preemptible,
-                   .has_deadline = plan->has_deadline,
-                   .job = {.source = "", .deadline = ORR_NEVER, .allowance = INFINITY},
-                   .cluster = &cpu->clusters[plan->core - 1],
-                   .period = plan->period,
-                   .deadline = plan->deadline,
-                   .wcet = plan->wcet,
-                   .sampled = ORR_NEVER,
-                   .priority = plan->priority,
-                   .arrival = {.ring = arrive_as_planned, .task = task},
-                   .deadline_alarm.task = task,
-                   .sleep_alarm.task = task};
+    *task = (Task){
+        .node.order = index,
+        .plan = plan,
+        .preemptible = plan->preemptible,
+        .has_deadline = plan->has_deadline,
+        .job = {.source = "", .deadline = ORR_NEVER, .allowance = INFINITY},
+        .cluster = &cpu->clusters[plan->core - 1],
+        .period = plan->period,
+        .deadline = plan->deadline,
+        .wcet = plan->wcet,
+        .sampled = ORR_NEVER,
+        .priority = plan->priority,
+        .arrival = {.ring = plan->gate ? arrive_through_gate : arrive_as_planned, .task = task},
+        .opened = ORR_NEVER,
+        .deadline_alarm.task = task,
+        .sleep_alarm.task = task};
     if (plan->code.code) task->locals = orr_allocate(kernel->sim, plan->code.code->size);
     if (plan->server && cpu->servers[plan->server_index].plan->share == 0) {
         task->server = &cpu->servers[plan->server_index];
         task->next_member = task->server->members;
         task->server->members = task;
     }
-    set_alarm(kernel, &task->arrival, first_arrival(kernel, task));
+    set_alarm(kernel, &task->arrival, first_arrival(kernel, task, cpu->first_reading));
     start_listening(kernel, task, &plan->listen);
     start_listening(kernel, task, &plan->on);
     cpu_draw_state(kernel, task, NULL);

@@ -147,6 +147,8 @@ static const OrrField task_fields[] = {
     {ORR_FIELD(TaskPlan, every), .unit = "s", .help = "jobs arrive at these intervals"},
     {ORR_LIST_FIELD(TaskPlan, at, ORR_ITEM(OrrTime), .unit = ORR_TICKS, .min = "0"),
      .help = "jobs arrive at these times"},
+    {RENAMED("while", TaskPlan, condition, ORR_FIELD_FORMULA),
+     .help = "a condition on signals; `period` or `every` rests while it does not hold"},
     {LISTENS(on), .help = "each of these messages is kept for the task, and asks for a job"},
     {LISTENS(listen), .help = "each of these messages is kept for the task"},
     {DURATION(TaskPlan, deadline), .help = "counted from a job's arrival; by default the period"},
@@ -302,6 +304,7 @@ const OrrComponentType orr_cpu_type = {
     .events =
         ORR_EVENTS([CPU_WAKE] = ORR_EVENT(cpu_wake, 0), [CPU_ATTEND] = ORR_EVENT(cpu_attend, 0),
                    [CPU_TRIGGER] = ORR_EVENT(cpu_on_trigger, sizeof(OrrSignalNotice)),
+                   [CPU_GATE] = ORR_EVENT(cpu_on_gate, sizeof(OrrSignalNotice)),
                    {ORR_COMMAND(create_job, Order, order_fields), .check = ORR_CHECK(check_order),
                     .help = "Asks for a job"},
                    {ORR_BARE_COMMAND(switch_on), .help = "Switches it on"},
