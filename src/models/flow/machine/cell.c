@@ -81,10 +81,16 @@ static void decide(OrrContext *sim, Machine *machine, Cell *cell) {
     cell->working =
         engage(sim, &cell->work_help, ready ? helpers_for_phase(machine, cell) : (Helpers){0}) &&
         ready;
+    if (machine->control.done) show_work(sim, &machine->control, cell);
+}
+
+static bool is_phase_over(OrrContext *sim, Machine *machine, const Cell *cell) {
+    if (!cell->working || cell->left > 0) return false;
+    return !machine->control.done || cell->phase != RUN || end_cycle(sim, machine, cell);
 }
 
 static bool end_what_is_over(OrrContext *sim, Machine *machine, Cell *cell) {
-    if (cell->working && cell->left == 0) {
+    if (is_phase_over(sim, machine, cell)) {
         end_phase(sim, machine, cell);
         return true;
     }
@@ -116,7 +122,8 @@ static void show_state(OrrContext *sim, Machine *machine, Cell *cell) {
 }
 
 static void set_timer(OrrContext *sim, const Machine *machine, Cell *cell) {
-    OrrTime delay = cell->working ? cell->left : cell->mending ? cell->repair_left : ORR_NEVER;
+    OrrTime delay = cell->mending ? cell->repair_left : ORR_NEVER;
+    if (cell->working && cell->left > 0) delay = cell->left;
     for (size_t i = 0; i < stoppage_count(machine); i++) {
         OrrTime life = cell->lives[i];
         if (life > 0 && life < delay && clock_runs(machine, cell, i)) delay = life;
@@ -143,6 +150,12 @@ static void update(OrrContext *sim, Machine *machine, Cell *cell) {
 void wake(OrrContext *sim, Machine *machine, Cell *const *cell) {
     (*cell)->alarm = ORR_NEVER;
     update(sim, machine, *cell);
+}
+
+void take_signal(OrrContext *sim, Machine *machine, const OrrSignalNotice *notice) {
+    (void)notice;
+    machine->control.told = orr_now(sim);
+    update(sim, machine, machine->cells);
 }
 
 static Cell *find_set_up(const Machine *machine, const OrrProduct *product) {
@@ -250,7 +263,8 @@ static void start_cell(OrrContext *sim, Machine *machine, Cell *cell) {
 void start_cells(OrrContext *sim, Machine *machine) {
     machine->hours = orr_calendar(sim, &machine->calendar);
     orr_watch_calendar(sim, machine->hours, ORR_NOTIFY(change_shift), machine);
-    machine->quality = orr_stream(sim, "quality");
+    /* A model that opens a stream counts as random, and needs replications for a verdict. */
+    if (machine->scrap + machine->rework.share > 0) machine->quality = orr_stream(sim, "quality");
     machine->stoppages = orr_allocate(sim, stoppage_count(machine) * sizeof(StoppageBooks));
     machine->cells = orr_allocate(sim, (size_t)machine->count * sizeof(Cell));
     for (int64_t i = 0; i < machine->count; i++) start_cell(sim, machine, &machine->cells[i]);

@@ -15,9 +15,9 @@ typedef struct Cell {
     int64_t offered; /* parts that wait to leave it; their note is this cell */
     Phase phase;
     OrrTime length; /* of the phase */
-    OrrTime left;
-    int64_t batch; /* the pieces that this run is for */
-    int64_t done;  /* finished pieces that are still in the lot */
+    OrrTime left;   /* below 0 while a run goes on until `done_when` holds */
+    int64_t batch;  /* the pieces that this run is for */
+    int64_t done;   /* finished pieces that are still in the lot */
     const OrrProduct *set_up_for;
 
     OrrTime *lives; /* what each stoppage's clock has left */
@@ -42,6 +42,16 @@ typedef struct Cell {
 void begin_lot(OrrContext *sim, Machine *machine, Cell *cell, OrrPart *part);
 void end_phase(OrrContext *sim, Machine *machine, Cell *cell);
 void interrupt_run(OrrContext *sim, Machine *machine, Cell *cell, PartRule rule);
+
+/* Whether the part's run has a time, which only a machine with `done_when` can do without. */
+static inline bool is_timed(const Machine *machine, const OrrPart *part) {
+    const Option *option = item_of(part)->option;
+    return !machine->control.done || machine->time.count > 0 || (option && option->time);
+}
+
+/* The signals of a machine with `done_when`, in control.c. end_cycle is false until that holds. */
+void show_work(OrrContext *sim, Control *control, const Cell *cell);
+bool end_cycle(OrrContext *sim, Machine *machine, const Cell *cell);
 
 /* Whom the present phase needs; the link is left out if it is nobody. */
 Helpers helpers_for_phase(const Machine *machine, const Cell *cell);

@@ -14,7 +14,7 @@ static bool check_helpers(OrrSetup *setup, const Helpers *helpers) {
 
 static bool check_time(OrrSetup *setup, const Machine *machine) {
     const Plan *plan = machine->station.plan;
-    if (machine->time.count > 0) return true;
+    if (machine->time.count > 0 || machine->done_when.text) return true;
     const char *source = orr_source_without(&machine->station, ORR_WORK);
     if (source && plan->untimed.address) {
         return orr_reject_at(setup, plan->untimed,
@@ -131,7 +131,7 @@ static bool declare_capacity(OrrSetup *setup, Machine *machine) {
     const Tending *tending = &machine->tending;
     OrrCapacity capacity = {
         machine->count,
-        &machine->time,
+        machine->done_when.text && machine->time.count == 0 ? NULL : &machine->time,
         .per_lot = machine->per == PER_LOT,
         .loss = machine->scrap,
         .repeat = machine->rework.share,
@@ -161,7 +161,8 @@ static bool has_only_time_and_failures(const Machine *machine) {
            machine->failures.count <= 1 && machine->maintenance.count == 0 &&
            machine->disruptions.count == 0 && !has_setups(machine) &&
            machine->tending.helpers.crew.count == 0 && machine->scrap == 0 &&
-           machine->rework.share == 0 && machine->calendar.count == 0 && machine->cost.busy == 0;
+           machine->rework.share == 0 && machine->calendar.count == 0 && machine->cost.busy == 0 &&
+           !machine->done_when.text;
 }
 
 static double unattended(const OrrContext *sim, const Machine *machine) {
@@ -200,6 +201,8 @@ bool prepare_machine(OrrSetup *setup, Machine *machine) {
         !add_own_metrics(setup, machine)) {
         return false;
     }
+    if (machine->done_when.text && !prepare_control(setup, machine)) return false;
+    machine->by_piece |= machine->done_when.text != NULL;
     machine->by_piece &= machine->per == PER_PIECE;
     if (machine->at_shift_end == FIT)
         machine->longest_duty = longest_duty(setup, &machine->calendar);

@@ -38,7 +38,9 @@ static void begin_run(OrrContext *sim, Machine *machine, Cell *cell) {
     cell->batch = (machine->transfer < pieces ? machine->transfer : pieces) - cell->done;
     if (machine->by_piece) cell->batch = 1;
     int64_t draws = machine->per == PER_LOT ? 1 : cell->batch;
-    begin_phase(cell, RUN, draw_work(sim, &machine->time, cell->part, draws));
+    bool timed = is_timed(machine, cell->part);
+    begin_phase(cell, RUN, timed ? draw_work(sim, &machine->time, cell->part, draws) : 0);
+    machine->control.is_new = true;
 }
 
 /* After a run, or the loss of its pieces. */
@@ -126,7 +128,10 @@ void end_phase(OrrContext *sim, Machine *machine, Cell *cell) {
 
 void interrupt_run(OrrContext *sim, Machine *machine, Cell *cell, PartRule rule) {
     if (cell->phase != RUN || cell->left == cell->length) return;
-    if (rule == RESTART) cell->left = cell->length;
+    if (rule == RESTART) {
+        cell->left = cell->length;
+        machine->control.is_new = true;
+    }
     if (rule != SCRAP) return;
     scrap(sim, machine, cell, cell->batch);
     carry_on(sim, machine, cell);

@@ -8,6 +8,8 @@
 #include "models/flow/shop/duty.h"
 #include "models/flow/shop/halt.h"
 
+#include <orrery/signal.h>
+
 typedef enum Clock { BUSY_TIME, CALENDAR } Clock;
 typedef enum PartRule { RESUME, RESTART, SCRAP } PartRule;
 typedef enum ShiftRule { PAUSE, START_AGAIN, FINISH, FIT } ShiftRule;
@@ -54,6 +56,17 @@ typedef struct StoppageBooks {
     double ticks;
 } StoppageBooks;
 
+/* Of a machine with `done_when`. A cycle is one run: of a piece, or with `per: lot` of a lot. */
+typedef struct Control {
+    const OrrSignal *done; /* NULL for any other machine */
+    const OrrOutput *cycle;
+    const OrrOutput *working;
+    bool is_new;   /* the cycle in hand is not counted yet, for no work has been done on it */
+    OrrTime begun; /* that cycle */
+    OrrTime told;  /* when the condition last turned true */
+    OrrTally times;
+} Control;
+
 typedef struct Machine {
     OrrStation station;
     int64_t count;
@@ -83,6 +96,7 @@ typedef struct Machine {
     OrrLink calendar;
     ShiftRule at_shift_end;
     Rates cost;
+    OrrFormula done_when;
 
     bool plain;
     bool by_piece; /* an interruption may cost the piece in hand, so each is timed alone */
@@ -99,9 +113,10 @@ typedef struct Machine {
     double overtime; /* ticks */
     double unattended;
     double unrepaired; /* down on duty, and waiting for repairers */
+    Control control;
 } Machine;
 
-enum { END_WORK, END_SOLE_WORK, FAIL, REPAIR, WAKE, DISRUPT, HALT };
+enum { END_WORK, END_SOLE_WORK, FAIL, REPAIR, WAKE, DISRUPT, HALT, SIGNAL };
 
 /* Work that ends in the tick of a failure or disruption is finished first. */
 enum { FAILURE_PRIORITY = ORR_PRIORITY_DEFAULT + 1 };
@@ -142,10 +157,13 @@ void enter_cell(OrrContext *sim, Machine *machine, OrrPart *part);
 void leave_cell(OrrContext *sim, Machine *machine, OrrPart *part);
 void wake(OrrContext *sim, Machine *machine, struct Cell *const *cell);
 void disrupt(OrrContext *sim, Machine *machine, const DisruptionChange *disruption);
+void take_signal(OrrContext *sim, Machine *machine, const OrrSignalNotice *notice);
 extern const HaltRules cell_halt_rules;
 void close_cells(OrrContext *sim, Machine *machine);
 bool are_cells_stuck(const Machine *machine);
 bool has_cell_set_up(const Machine *machine, const OrrProduct *product);
+
+bool prepare_control(OrrSetup *setup, Machine *machine);
 
 /* The type's `prepare` and `review`. */
 bool prepare_machine(OrrSetup *setup, Machine *machine);

@@ -2,7 +2,8 @@
 #include "models/flow/machine/machine.h"
 
 static OrrTraits describe(const Machine *machine) {
-    return (OrrTraits){ORR_ROLE_SERVER, machine->count, .instant = takes_no_time(&machine->time),
+    bool instant = !machine->done_when.text && takes_no_time(&machine->time);
+    return (OrrTraits){ORR_ROLE_SERVER, machine->count, .instant = instant,
                        .aside = machine->rework.to.count ? &machine->rework.to : NULL};
 }
 
@@ -122,6 +123,9 @@ const OrrComponentType orr_machine_type = {
          .help = "How many identical units work side by side"},
         {ORR_TIMES_FIELD(Machine, time), .help = "The time for a piece, also by product, where its "
                                                  "route gives none; without it, the part's `work`"},
+        {ORR_FIELD(Machine, done_when),
+         .help = "A condition on signals that ends the work, after any `time`. The machine then "
+                 "gives the signals `cycle` and `working`"},
         {ORR_CHOICE(Machine, per, "piece", "lot"), .fallback = "piece",
          .help = "Whether a time is for each piece of a lot, or for the whole lot"},
         {ORR_FIELD(Machine, transfer), .fallback = "unlimited", .min = "1",
@@ -154,7 +158,8 @@ const OrrComponentType orr_machine_type = {
                    [REPAIR] = ORR_EVENT(end_repair, sizeof(struct Unit *)),
                    [WAKE] = ORR_EVENT(wake, sizeof(struct Cell *)),
                    [DISRUPT] = ORR_EVENT(disrupt, sizeof(DisruptionChange)), [HALT] = HALT_EVENT,
-                   HALT_COMMANDS, ORR_STATION_EVENTS),
+                   [SIGNAL] = ORR_EVENT(take_signal, sizeof(OrrSignalNotice)), HALT_COMMANDS,
+                   ORR_STATION_EVENTS),
     .queries = ORR_QUERIES({ORR_QUERY(status), .help = UNITS_HELP}),
     .metrics = ORR_METRICS(
         {ORR_METRIC(Machine, finished), .help = "Good pieces finished"}, ORR_SHARE_METRICS,
