@@ -149,6 +149,7 @@ typedef struct OrrTraits {
     bool gathers;  /* it fetches several parts at once, so they must wait in queues */
     bool consumes; /* parts may go into others here, so a route may end at it */
     bool carries;  /* it fetches a part only when there is room where that is bound for */
+    bool visits;   /* it comes and goes, and takes parts only from fleets: see OrrVisit */
     const OrrLink *aside; /* a station of the entity for orr_offer_aside, or NULL */
 } OrrTraits;
 
@@ -307,6 +308,25 @@ ORR_API OrrStation *orr_bound_for(OrrContext *sim, OrrStation *station, OrrPart 
 
 /* Has the port called, as by orr_settle in ORR_PHASE_FETCH, when the station next gets room. */
 ORR_API void orr_await_room(OrrContext *sim, OrrStation *station, OrrPort port);
+
+/* Stations that come and go, as a ship's hold does. Such a station has unlimited places, and sends
+ * this to the event `visit` of a fleet in another entity whenever it comes or its plan changes. The
+ * fleet then delivers no more than there is room for, and nothing that would come too late. */
+typedef struct OrrVisit {
+    OrrPort station; /* its orr_arrival_port */
+    OrrTime until;   /* when it will leave, or has left */
+    int64_t room;    /* in pieces; a container counts as one */
+    OrrTime counted; /* when it had that room */
+} OrrVisit;
+
+ORR_API extern const OrrPayload orr_visit_payload;
+
+/* In `prepare`, with a field's link to each such fleet, which it points at that event. It refuses
+ * a fleet that delivers elsewhere. */
+ORR_API bool orr_prepare_visit(OrrSetup *setup, OrrLink *fleet);
+
+/* The station's event `arrive`. */
+ORR_API OrrPort orr_arrival_port(const OrrContext *sim, const OrrStation *station);
 
 ORR_API void orr_wake_claimant(OrrContext *sim, OrrStation *station);
 ORR_API void orr_wake_waiters(OrrContext *sim, OrrStation *station);

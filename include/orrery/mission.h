@@ -23,6 +23,7 @@ ORR_API extern const OrrComponentType orr_fusion_type;
 ORR_API extern const OrrComponentType orr_weapon_type;
 ORR_API extern const OrrComponentType orr_munition_type;
 ORR_API extern const OrrComponentType orr_commander_type;
+ORR_API extern const OrrComponentType orr_hold_type;
 
 /* News within an entity */
 

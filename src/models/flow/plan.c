@@ -3,6 +3,7 @@
 #include "models/flow/plant.h"
 
 #include <orrery/builtin.h>
+#include <orrery/logistics.h>
 
 const OrrStationInterface *station_interface(const OrrSetup *setup, const OrrLink *link) {
     const OrrComponentType *type = orr_linked_type(setup, link);
@@ -69,6 +70,7 @@ static bool plan_entity(OrrSetup *setup) {
         if (!interface) continue;
         OrrStation *station = orr_linked_struct(setup, &link);
         station->plan = &plans[count];
+        orr_bind_link(setup, &link, "arrive");
         plans[count] = (Plan){interface->describe(station),
                               interface,
                               orr_linked_name(setup, &link),
@@ -172,6 +174,14 @@ static bool check_link(OrrSetup *setup, const OrrStation *station, const OrrLink
                           "'%s' is a %s, which takes no parts; name a queue, a machine, a delay "
                           "or a sink",
                           name, orr_linked_type(setup, link)->name);
+    }
+    if (target.visits) {
+        bool is_fleet = orr_linked_type(setup, &station->plan->link) == &orr_fleet_type;
+        return (is_fleet && link->entity != ORR_OWN_ENTITY) ||
+               orr_reject(setup, "to",
+                          "'%s' is not always there, so only a fleet of another entity can load "
+                          "it; send the parts to a queue before such a fleet",
+                          name);
     }
     if (link->entity != ORR_OWN_ENTITY) return check_crossing(setup, station, link, &target);
     if (orr_linked_struct(setup, link) == station && target.role == ORR_ROLE_SERVER &&

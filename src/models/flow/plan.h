@@ -27,7 +27,7 @@ struct OrrStationPlan {
     OrrTraits traits;
     const OrrStationInterface *interface;
     const char *name;
-    OrrLink link;
+    OrrLink link;        /* to its event `arrive` */
     OrrLink leader;      /* the event `move` of the entity's first station, which holds the floor */
     OrrStation *station; /* as every run starts with it */
     struct PlantPlan *plant;

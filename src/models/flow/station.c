@@ -176,6 +176,10 @@ bool orr_ship(OrrContext *sim, OrrStation *station, OrrPart *part, OrrTime delay
     return true;
 }
 
+OrrPort orr_arrival_port(const OrrContext *sim, const OrrStation *station) {
+    return (OrrPort){sim->entity, station->plan->link.handler};
+}
+
 const char *orr_station_name(const OrrStation *station) { return station->plan->name; }
 
 void orr_ignore_part(OrrContext *sim, void *self, OrrPart *part) {

@@ -190,6 +190,22 @@ bool check_helm_speed(OrrSetup *setup, const OrrHelm *helm, const double *speed)
     return check_plan_speed(setup, &helm->plan, speed);
 }
 
+bool only_passes(const OrrHelm *helm, OrrVector place, double within) {
+    const Plan *plan = &helm->plan;
+    bool passes = false;
+    for (size_t i = 0; i < plan->route.count; i++) {
+        const Waypoint *waypoint = &plan->route.items[i];
+        OrrGeodetic found = waypoint->location.found;
+        if (isnan(found.height)) found.height = 0;
+        if (distance_between(orr_geocentric(found), place) > within) continue;
+        bool is_first = i == 0 && orr_greatest(&plan->start) > 0;
+        bool is_last = i + 1 == plan->route.count && !plan->wanders;
+        if (waypoint->wait > 0 || (!plan->repeat && (is_first || is_last))) return false;
+        passes = true;
+    }
+    return passes;
+}
+
 static bool check_redirect(OrrSetup *setup, const OrrHelm *helm, Waypoint *to) {
     return find_location(setup, &to->location) && check_helm_speed(setup, helm, &to->speed);
 }

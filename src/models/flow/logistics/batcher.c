@@ -49,21 +49,21 @@ Line *find_load(OrrContext *sim, Batcher *batcher) {
     return best;
 }
 
-Unit *take_load(OrrContext *sim, Batcher *batcher, Line *line, bool splits) {
+Unit *take_load(OrrContext *sim, Batcher *batcher, Line *line, int64_t most, bool splits) {
     Bench *bench = &batcher->bench;
     Unit *unit = engage_unit(sim, bench, NULL);
-    int64_t room = batcher->size;
+    int64_t room = most;
     while (room > 0 && line->turns) {
         int64_t size = next_ticket(line)->size;
-        if (size > room && size <= batcher->size && !splits) break;
+        if (size > room && size <= most && !splits) break;
         OrrPart *part = take_part(sim, &bench->station, &bench->lobby, line, room);
         room -= pieces_to_work(part);
         load_part(unit, part);
     }
-    orr_tally(sim, &batcher->load_size, (double)(batcher->size - room));
+    orr_tally(sim, &batcher->load_size, (double)(most - room));
     /* A load that leaves parts behind is as full as their lots allow. */
     if (!line->turns && orr_now(sim) >= sim->counts_from) {
-        bench->spare += (double)room / (double)batcher->size;
+        bench->spare += (double)room / (double)most;
     }
     return unit;
 }

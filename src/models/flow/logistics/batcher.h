@@ -27,8 +27,7 @@ enum { WAKE = BENCH_EVENT_COUNT };
      .help = "It starts with fewer once a part has waited so long; without it, never"},            \
     {ORR_FIELD(Batcher, mix), .help = "Whether products may share a load; without it, " mix_default}
 #define BATCHER_EVENTS                                                                             \
-    ORR_EVENTS(BENCH_EVENTS(end_load), [WAKE] = ORR_EVENT(wake_batcher, 0), HALT_COMMANDS,          \
-               ORR_STATION_EVENTS)
+    BENCH_EVENTS(end_load), [WAKE] = ORR_EVENT(wake_batcher, 0), HALT_COMMANDS, ORR_STATION_EVENTS
 #define BATCHER_METRICS(loads_name, what)                                                          \
     {ORR_METRIC_OF(loads_name, Bench, loads), .help = "How many " what " it began"},               \
     {ORR_METRIC(Batcher, load_size), .help = "The mean number of pieces in one of them"},          \
@@ -48,7 +47,7 @@ void wake_at(OrrContext *sim, Batcher *batcher, OrrTime time);
  * enough. */
 Line *find_load(OrrContext *sim, Batcher *batcher);
 
-/* Loads an idle unit. Lots stay whole, unless `splits` or one is larger than any load. */
-Unit *take_load(OrrContext *sim, Batcher *batcher, Line *line, bool splits);
+/* Loads an idle unit with up to `most`. Lots stay whole, unless `splits` or one is larger. */
+Unit *take_load(OrrContext *sim, Batcher *batcher, Line *line, int64_t most, bool splits);
 
 #endif

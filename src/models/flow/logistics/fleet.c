@@ -1,6 +1,8 @@
 /* Vehicles on one round trip. All times of a trip are drawn as loading begins, so that a load for
  * another entity can be sent then, with the whole way there as its lookahead. */
 #include "models/flow/logistics/batcher.h"
+#include "models/flow/logistics/visits.h"
+#include "models/flow/plant.h"
 
 #include <orrery/logistics.h>
 #include <orrery/table.h>
@@ -19,6 +21,7 @@ typedef struct Fleet {
 
     OrrTime day;
     OrrTime first_time_of_day;
+    Visits visits;
 } Fleet;
 
 static OrrTime until_next(OrrTime now, OrrTime phase, OrrTime period) {
@@ -39,12 +42,24 @@ static OrrTime wait_for_departure(const OrrContext *sim, const Fleet *fleet) {
     return wait;
 }
 
-static void ship_load(OrrContext *sim, Bench *bench, Unit *unit, OrrTime way_there) {
+static bool ship(OrrContext *sim, Bench *bench, Visitor *visitor, OrrPart *part,
+                 OrrTime way_there) {
+    if (!visitor) return orr_ship(sim, &bench->station, part, way_there);
+    OrrTime delay = way_there ? way_there : 1;
+    send_copy(sim, &bench->station, part, visitor->visit.station, delay);
+    visitor->visit.room -= pieces_to_work(part);
+    OrrTime arrival = orr_now(sim) + delay;
+    if (arrival > visitor->last_arrival) visitor->last_arrival = arrival;
+    return true;
+}
+
+static void ship_load(OrrContext *sim, Bench *bench, Unit *unit, Visitor *visitor,
+                      OrrTime way_there) {
     OrrPart *part = unit->first;
     unit->first = NULL;
     for (OrrPart *next; part; part = next) {
         next = part->next;
-        if (orr_ship(sim, &bench->station, part, way_there)) {
+        if (ship(sim, bench, visitor, part, way_there)) {
             part->next = unit->shipped;
             unit->shipped = part;
         } else {
@@ -64,23 +79,48 @@ static void draw_departure(OrrContext *sim, const Bench *bench, Unit *unit, OrrT
 
 static bool depart(OrrContext *sim, Fleet *fleet) {
     Batcher *batcher = &fleet->batcher;
-    Line *line = find_load(sim, batcher);
+    Visitor *visitor = find_visitor(sim, &fleet->visits);
+    Line *line = visitor || !fleet->visits.awaited ? find_load(sim, batcher) : NULL;
     if (!line) return false;
     OrrTime wait = wait_for_departure(sim, fleet);
     if (wait > 0) {
         wake_at(sim, batcher, add_times(orr_now(sim), wait));
         return false;
     }
-    Unit *unit = take_load(sim, batcher, line, false);
-    OrrTime way_there = orr_draw_time(sim, &fleet->drive);
-    unit->way_back = fleet->back.law ? orr_draw_time(sim, &fleet->back) : way_there;
+    OrrTime drive = orr_draw_time(sim, &fleet->drive);
     OrrTime loading = orr_draw_time(sim, &fleet->load);
-    draw_departure(sim, &batcher->bench, unit, loading, way_there);
-    way_there = add_times(way_there, loading);
-    way_there = add_times(way_there, orr_draw_time(sim, &fleet->unload));
-    ship_load(sim, &batcher->bench, unit, way_there);
+    OrrTime way_there = add_times(add_times(drive, loading), orr_draw_time(sim, &fleet->unload));
+    if (visitor && way_there > visitor->visit.until - orr_now(sim)) {
+        /* To draw again for this visit would favour short trips. Another visitor may stay longer.
+         */
+        visitor->visit.until = orr_now(sim);
+        return true;
+    }
+    int64_t most =
+        visitor && visitor->visit.room < batcher->size ? visitor->visit.room : batcher->size;
+    Unit *unit = take_load(sim, batcher, line, most, false);
+    unit->way_back = fleet->back.law ? orr_draw_time(sim, &fleet->back) : drive;
+    draw_departure(sim, &batcher->bench, unit, loading, drive);
+    ship_load(sim, &batcher->bench, unit, visitor, way_there);
     begin_work(sim, &batcher->bench, unit, unit->shipped && way_there == 0 ? 1 : way_there);
     return true;
+}
+
+static void visit(OrrContext *sim, Fleet *fleet, const OrrVisit *news) {
+    note_visit(sim, &fleet->visits, &fleet->batcher.bench.station, news);
+    wake_batcher(sim, &fleet->batcher, NULL);
+}
+
+bool orr_prepare_visit(OrrSetup *setup, OrrLink *fleet) {
+    if (orr_linked_type(setup, fleet) != &orr_fleet_type || fleet->count > 1) {
+        return orr_reject_at(setup, ORR_AT(*fleet),
+                             "this is not one fleet; name one, as in plant.trucks or "
+                             "plants[0].trucks");
+    }
+    orr_bind_link(setup, fleet, "visit");
+    Fleet *loader = orr_linked_struct(setup, fleet);
+    return is_behind_link(setup, fleet) ||
+           expect_visitor(setup, &loader->visits, &loader->batcher.bench.station, ORR_AT(*fleet));
 }
 
 static OrrTraits describe(const Fleet *fleet) {
@@ -151,12 +191,17 @@ static bool prepare(OrrSetup *setup, Fleet *fleet) {
     Bench *bench = &fleet->batcher.bench;
     if (!prepare_bench(setup, bench, DISPATCH(depart), ORR_COST_TRANSPORT)) return false;
     if (!check_timetable(setup, fleet)) return false;
+    if (!prepare_visits(setup, &fleet->visits, &bench->station)) return false;
     bench->at_shift_end = FINISH;
     const OrrRoute *to = &bench->station.to;
     bench->destination = to->count == 1 ? orr_linked_name(setup, to->links) : "its destinations";
     bool by_clock = fleet->every || fleet->timetable.count;
     if (!declare_trips(setup, fleet)) return false;
     return prepare_batcher(setup, &fleet->batcher, by_clock ? 1 : fleet->batcher.size, true);
+}
+
+static bool review(OrrSetup *setup, const Fleet *fleet) {
+    return review_visits(setup, &fleet->visits, &fleet->batcher.bench.station);
 }
 
 static double distance(const OrrContext *sim, const Fleet *fleet) {
@@ -192,12 +237,15 @@ const OrrComponentType orr_fleet_type = {
         {ORR_FIELD(Fleet, distance), .unit = "m", .min = "0",
          .help = "The length of the way there, for the results"},
         BENCH_FIELDS("vehicles")),
-    .events = BATCHER_EVENTS,
+    .events =
+        ORR_EVENTS(BATCHER_EVENTS, {ORR_DESCRIBED(visit, OrrVisit, orr_visit_payload),
+                                    .help = "A hold that it loads comes, or changes its plan"}),
     .queries = BENCH_QUERIES,
     .metrics = ORR_METRICS(BATCHER_METRICS("trips", "trips"),
                            {"distance", .compute = ORR_READER(distance), .unit = "m",
                             .pooling = ORR_POOL_SUM, .help = "Of those trips, there and back"}),
     .prepare = ORR_PREPARE(prepare),
+    .review = ORR_PREPARE(review),
     .lookahead = ORR_LOOKAHEAD(lookahead),
     .start = ORR_START(start_bench),
     .finish = ORR_FINISH(finish),

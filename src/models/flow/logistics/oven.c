@@ -35,7 +35,7 @@ static OrrTime draw_time(OrrContext *sim, Oven *oven, const Unit *unit) {
 static bool bake(OrrContext *sim, Oven *oven) {
     Line *line = find_load(sim, &oven->batcher);
     if (!line) return false;
-    Unit *unit = take_load(sim, &oven->batcher, line, false);
+    Unit *unit = take_load(sim, &oven->batcher, line, oven->batcher.size, false);
     begin_work(sim, &oven->batcher.bench, unit, draw_time(sim, oven, unit));
     return true;
 }
@@ -56,7 +56,7 @@ static bool pack(OrrContext *sim, Packer *packer) {
     Batcher *batcher = &packer->oven.batcher;
     Line *line = find_load(sim, batcher);
     if (!line) return false;
-    Unit *unit = take_load(sim, batcher, line, true);
+    Unit *unit = take_load(sim, batcher, line, batcher->size, true);
     OrrTime time = draw_time(sim, &packer->oven, unit);
     fill_container(sim, packer, unit);
     begin_work(sim, &batcher->bench, unit, time);
@@ -122,7 +122,7 @@ const OrrComponentType orr_oven_type = {
         {ORR_TIMES_FIELD(Oven, time),
          .help = "The time of a load, or a map from products to it; of a mixed load, the longest"},
         BENCH_FIELDS("ovens"), WORKPLACE_FIELDS("finish")),
-    .events = BATCHER_EVENTS,
+    .events = ORR_EVENTS(BATCHER_EVENTS),
     .queries = BENCH_QUERIES,
     .metrics = ORR_METRICS(BATCHER_METRICS("loads", "loads")),
     .prepare = ORR_PREPARE(prepare_oven),
@@ -143,7 +143,7 @@ const OrrComponentType orr_packer_type = {
          .help = "The time to pack a container, or a map from the products in it to that time"},
         {ORR_FIELD(Packer, container), .help = "A product name for the containers"},
         BENCH_FIELDS("packers"), WORKPLACE_FIELDS("pause")),
-    .events = BATCHER_EVENTS,
+    .events = ORR_EVENTS(BATCHER_EVENTS),
     .queries = BENCH_QUERIES,
     .metrics = ORR_METRICS(BATCHER_METRICS("containers", "containers")),
     .prepare = ORR_PREPARE(prepare_packer),

@@ -120,7 +120,7 @@ static void push_on(Check *check, const Plan *from, const Step *step, Flow flow)
     for (size_t i = 0; i < from->target_count; i++) {
         const Target *target = &from->targets[i];
         if (!target->plan) {
-            double share = from->splits ? target->bound - (i ? target[-1].bound : 0) : 1;
+            double share = from->splits ? target->bound - (i ? target[-1].bound : 0) : 1 / total;
             push_across(check, from, &target->link, scale(flow, share));
         } else if (from->splits) {
             push(check, target->plan, step,
