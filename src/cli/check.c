@@ -11,7 +11,7 @@ static const Syntax syntax = {
     "Validates a scenario and all its variants. Then runs its start sequentially, and again\n"
     "under forced rollbacks, and compares the digests. Requirements are read but not judged.\n"
     "Exit status: 0 passed, 1 the digests differ or the model fails, 2 bad input.",
-    true,
+    SCENARIO_FILE,
     {OPTION_SET, OPTION_SEED, OPTION_REPLICATIONS, OPTION_UNTIL, OPTION_WORKERS, OPTION_MEMORY,
      OPTION_HELP}};
 
@@ -39,6 +39,6 @@ static int check_scenario(const Arguments *arguments) {
     return status;
 }
 
-int command_check(int argc, const char **argv) {
-    return run_with_arguments(&syntax, argc, argv, check_scenario);
-}
+const Command command_check = {"check",
+                               "validate a scenario, and test that its model survives rollback",
+                               &syntax, check_scenario};

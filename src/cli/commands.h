@@ -1,6 +1,9 @@
-/* The subcommands. Each takes the arguments from its own name on, and returns the exit status. */
+/* The commands, as a tree: `orrery` is a group of them, and so are `dis`, `fom` and `federation`.
+ */
 #ifndef CLI_COMMANDS_H
 #define CLI_COMMANDS_H
+
+#include "cli/options.h"
 
 enum {
     STATUS_DONE = 0,
@@ -9,23 +12,25 @@ enum {
     STATUS_SIGNAL = 128,  /* plus the number of the signal that interrupted the study */
 };
 
-int command_run(int argc, const char **argv);
-int command_check(int argc, const char **argv);
-int command_new(int argc, const char **argv);
-int command_schema(int argc, const char **argv);
-int command_view(int argc, const char **argv);
-int command_trace(int argc, const char **argv);
-int command_dis(int argc, const char **argv);
-int command_components(int argc, const char **argv);
-int command_rti(int argc, const char **argv);
-int command_gateway(int argc, const char **argv);
-int command_fom(int argc, const char **argv);
-int command_federation_run(int argc, const char **argv);
-int command_federation_manage(int argc, const char **argv);
-int command_federation_restore(int argc, const char **argv);
-int command_federation_order(int argc, const char **argv);
-int command_federation(int argc, const char **argv);
-int command_federation_record(int argc, const char **argv);
-int command_federation_replay(int argc, const char **argv);
+enum { MOST_VERBS = 16 };
+
+/* It has one of `run`, `start` and `verbs`. The functions return the exit status. */
+typedef struct Command {
+    const char *name;
+    const char *summary; /* for its group's --help */
+    const Syntax *syntax;
+    int (*run)(const Arguments *arguments);
+
+    /* For one that reads its words itself, from its own name on. */
+    int (*start)(const Syntax *syntax, int argc, const char **argv);
+    const struct Command *verbs[MOST_VERBS]; /* NULL ends them */
+} Command;
+
+extern const Command command_run, command_view, command_check, command_new, command_schema,
+    command_trace, command_components, command_dis, command_rti, command_fom, command_gateway,
+    command_federation;
+
+extern const Command federation_run, federation_manage, federation_restore, federation_pause,
+    federation_resume, federation_stop, federation_save, federation_record, federation_replay;
 
 #endif

@@ -8,7 +8,7 @@
 
 static const Syntax syntax = {"components [TYPE]",
                               "Lists the component types, or gives one type's fields and metrics.",
-                              false,
+                              NULL,
                               {OPTION_SCENARIO, OPTION_MARKDOWN, OPTION_HELP}};
 
 static bool describe(const Arguments *arguments, const OrrComponentType *const *types,
@@ -32,6 +32,5 @@ static int describe_types(const Arguments *arguments) {
     return described ? STATUS_DONE : report_error(&error);
 }
 
-int command_components(int argc, const char **argv) {
-    return run_with_arguments(&syntax, argc, argv, describe_types);
-}
+const Command command_components = {"components", "list the component types, or describe one",
+                                    &syntax, describe_types};

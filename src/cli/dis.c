@@ -12,8 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define REFUSE(error, ...) orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0}, __VA_ARGS__)
-
 #define FILTERS OPTION_DIS_EXERCISE, OPTION_DIS_TYPE, OPTION_DIS_ENTITY
 #define INPUT FILTERS, OPTION_DIS_COUNT, OPTION_DIS_UNTIL, OPTION_DIS_STRICT
 #define OUTPUT OPTION_DIS_FORMAT, OPTION_DIS_NAMES, OPTION_DIS_REPLACE
@@ -24,28 +22,26 @@ enum { MOST_REMARKS = 20 };
 
 typedef enum Tool { DECODE, ENCODE, LISTEN, RECORD, REPLAY, TOOL_COUNT } Tool;
 
-static const char *const tool_names[] = {"decode", "encode", "listen", "record", "replay", NULL};
-
 static const Syntax syntaxes[TOOL_COUNT] = {
     {"dis decode FILE",
      "Prints a file of pcap, pcapng or PDUs as one JSON object a PDU.",
-     false,
+     "the file",
      {OPTION_DIS_PORT, INPUT, OPTION_DIS_OUT, OUTPUT, OPTION_HELP}},
     {"dis encode [FILE]",
      "Turns those lines back into the bytes of the PDUs.",
-     false,
+     NULL,
      {FILTERS, OPTION_DIS_OUT, OPTION_DIS_REPLACE, OPTION_HELP}},
     {"dis listen [HOST:PORT]",
      "Shows an exercise: a table of entities on a terminal, else JSON lines.",
-     false,
+     NULL,
      {NETWORK, INPUT, OPTION_DIS_OUT, OUTPUT, OPTION_HELP}},
     {"dis record FILE",
      "Records an exercise until Ctrl-C, as pcap or as the file's name says.",
-     false,
+     "the file",
      {NETWORK, INPUT, OUTPUT, OPTION_HELP}},
     {"dis replay FILE",
      "Sends a capture again, at its own pace and with fresh timestamps.",
-     false,
+     "the file",
      {OPTION_DIS_TO, OPTION_DIS_INTERFACE, OPTION_DIS_HOPS, OPTION_DIS_SPEED,
       OPTION_DIS_KEEP_TIMESTAMPS, OPTION_DIS_SCALE_MOTION, OPTION_DIS_PORT, INPUT, OPTION_HELP}},
 };
@@ -82,11 +78,6 @@ static void on_fault(void *user, const OrrError *fault, bool warning) {
     }
 }
 
-static bool is_interrupted(void *user) {
-    (void)user;
-    return interruption();
-}
-
 static OrrDisFormat format_by_name(const char *path, OrrDisFormat usual) {
     static const struct {
         const char *extension;
@@ -120,23 +111,12 @@ static bool read_format(Session *session, const char *text, OrrError *error) {
            REFUSE(error, "the output is binary; send it to a pipe, or to a file with --out");
 }
 
-static bool read_times(OrrDisJob *job, const Arguments *arguments, OrrError *error) {
-    if (!arguments_duration(arguments, OPTION_DIS_UNTIL, &job->duration, error)) return false;
-    if (arguments->given[OPTION_DIS_UNTIL] && job->duration == 0) {
-        return REFUSE(error, "--until cannot be 0; leave it out to go on without end");
-    }
-    return arguments_speed(arguments, OPTION_DIS_SPEED, &job->speed, error);
-}
-
 static bool read_operand(Session *session, const char *operand, OrrError *error) {
     OrrDisJob *job = &session->job;
     if (session->tool == LISTEN) {
         if (operand && job->link.listen) return REFUSE(error, "there are two addresses; give one");
         if (operand) job->link.listen = operand;
         return true;
-    }
-    if (!operand && session->tool != ENCODE) {
-        return REFUSE(error, "the file is missing; write orrery %s", syntaxes[session->tool].usage);
     }
     *(session->tool == RECORD ? &job->path : &job->capture) = operand;
     return true;
@@ -167,7 +147,8 @@ static bool read_job(Session *session, const Arguments *arguments, OrrError *err
            arguments_whole(arguments, OPTION_DIS_HOPS, 1, UINT8_MAX, &job->link.hops, error) &&
            orr_dis_filter_read(&job->filter, texts[OPTION_DIS_EXERCISE], texts[OPTION_DIS_TYPE],
                                texts[OPTION_DIS_ENTITY], error) &&
-           read_times(job, arguments, error) &&
+           arguments_period(arguments, OPTION_DIS_UNTIL, &job->duration, error) &&
+           arguments_speed(arguments, OPTION_DIS_SPEED, &job->speed, error) &&
            read_format(session, texts[OPTION_DIS_FORMAT], error);
 }
 
@@ -226,12 +207,10 @@ static int run_tool(Tool tool, const Arguments *arguments) {
 
 int view_exercise(const Arguments *arguments, const OrrLiveOptions *options) {
     Arguments own = *arguments;
-    OrrError error;
     own.texts[OPTION_DIS_LISTEN] = own.texts[OPTION_VIEW_DIS];
     if (!own.operand) return run_session((Session){LISTEN, .page = options}, &own);
     if (!own.texts[OPTION_VIEW_DIS]) return run_session((Session){DECODE, .page = options}, &own);
-    REFUSE(&error, "it shows one thing at a time; give a file or --dis");
-    return report_error(&error);
+    return refuse("it shows one thing at a time; give a file or --dis");
 }
 
 static int decode(const Arguments *arguments) { return run_tool(DECODE, arguments); }
@@ -240,22 +219,16 @@ static int listen_to(const Arguments *arguments) { return run_tool(LISTEN, argum
 static int record(const Arguments *arguments) { return run_tool(RECORD, arguments); }
 static int replay(const Arguments *arguments) { return run_tool(REPLAY, arguments); }
 
-int command_dis(int argc, const char **argv) {
-    static int (*const tools[])(const Arguments *) = {decode, encode, listen_to, record, replay};
-    for (int i = 0; argc > 1 && i < TOOL_COUNT; i++) {
-        if (strcmp(argv[1], tool_names[i]) != 0) continue;
-        return run_with_arguments(&syntaxes[i], argc - 1, argv + 1, tools[i]);
-    }
-    bool asked = argc > 1 && (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0);
-    if (argc > 1 && !asked) {
-        fprintf(stderr, "orrery: unknown command 'dis %s'; %s\n", argv[1],
-                orr_suggestion_text(argv[1], tool_names).text);
-        return STATUS_BAD_INPUT;
-    }
-    FILE *stream = asked ? stdout : stderr;
-    fputs("Usage: orrery dis COMMAND [OPTION]...\nReads, writes and sends DIS.\n\n", stream);
-    for (int i = 0; i < TOOL_COUNT; i++) {
-        fprintf(stream, "  %-20s%s\n", syntaxes[i].usage + strlen("dis "), syntaxes[i].purpose);
-    }
-    return asked ? STATUS_DONE : STATUS_BAD_INPUT;
-}
+static const Command tools[TOOL_COUNT] = {
+    {"decode", "print a capture as JSON, XML or SQLite", &syntaxes[DECODE], decode},
+    {"encode", "turn JSON lines back into PDUs", &syntaxes[ENCODE], encode},
+    {"listen", "show an exercise", &syntaxes[LISTEN], listen_to},
+    {"record", "record an exercise", &syntaxes[RECORD], record},
+    {"replay", "send a capture again", &syntaxes[REPLAY], replay},
+};
+
+static const Syntax group_syntax = {"dis COMMAND", "Reads, writes and sends DIS."};
+
+const Command command_dis = {
+    "dis", "decode, encode, listen to, record and replay DIS", &group_syntax,
+    .verbs = {&tools[DECODE], &tools[ENCODE], &tools[LISTEN], &tools[RECORD], &tools[REPLAY]}};

@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define REFUSE(error, ...) orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0}, __VA_ARGS__)
-
 #define RESULTS OPTION_OUT, OPTION_REPLACE, OPTION_JSON
 #define SITES                                                                                      \
     OPTION_WORKERS, OPTION_SYNC, OPTION_MEMORY, OPTION_PROFILE, OPTION_REALTIME, OPTION_SPEED,     \
@@ -18,7 +16,7 @@ static const Syntax host_syntax = {
     "federation run FILE",
     "Runs a scenario as a federation on this machine: an RTI on a free port, the simulation\n"
     "manager, and a process for each entity. The result is that of `orrery run`.",
-    true,
+    SCENARIO_FILE,
     {OPTION_SET, OPTION_SEED, OPTION_REPLICATIONS, OPTION_UNTIL, RESULTS, SITES, OPTION_REPLAY,
      OPTION_PDUS_IN, OPTION_PDUS_OUT, OPTION_HELP}};
 
@@ -26,7 +24,7 @@ static const Syntax restore_syntax = {
     "federation restore SAVE",
     "Runs a saved federation on this machine. It replays the study up to the save, checks each\n"
     "site's digest there, and goes on. Sites that run apart take `--replay SAVE` instead.",
-    false,
+    "the save",
     {RESULTS, SITES, OPTION_HELP}};
 
 static const Syntax manager_syntax = {
@@ -34,7 +32,7 @@ static const Syntax manager_syntax = {
     "Is the simulation manager alone: waits for the federates, steps them through the study, and\n"
     "writes the merged result. It needs only the federation's name, or the file that the sites\n"
     "share. Start it before them, or them with --site-only.",
-    false,
+    NULL,
     {OPTION_FEDERATION, OPTION_AWAIT, OPTION_RTI, OPTION_PASSWORD_FILE, OPTION_TRUST,
      OPTION_PATIENCE, RESULTS, OPTION_HELP}};
 
@@ -116,12 +114,12 @@ void federating_free(Federating *federating) {
     hosting_free(federating->hosting);
 }
 
-int command_federation_run(int argc, const char **argv) {
-    return run_in_role(&host_syntax, ROLE_HOST, argc, argv);
+static int host(const Syntax *syntax, int argc, const char **argv) {
+    return run_in_role(syntax, ROLE_HOST, argc, argv);
 }
 
-int command_federation_manage(int argc, const char **argv) {
-    return run_in_role(&manager_syntax, ROLE_MANAGER, argc, argv);
+static int manage(const Syntax *syntax, int argc, const char **argv) {
+    return run_in_role(syntax, ROLE_MANAGER, argc, argv);
 }
 
 /* The same words, with the scenario in the save's place and the save as the log to replay. */
@@ -134,24 +132,30 @@ static int run_restored(const char *save, int argc, const char **argv) {
     int place = argc - 1;
     while (strcmp(argv[place], save) != 0) place--;
     for (int i = 1; i <= argc; i++) words[i + 2] = i == place ? scenario : argv[i];
-    int status = command_federation_run(argc + 2, words);
+    int status = host(&host_syntax, argc + 2, words);
     free(scenario);
     return status;
 }
 
-int command_federation_restore(int argc, const char **argv) {
+static int restore(const Syntax *syntax, int argc, const char **argv) {
     Arguments arguments = {0};
     OrrError error;
     int status = STATUS_DONE;
-    bool read = arguments_read(&arguments, &restore_syntax, argc, argv, &error);
-    if (read && arguments.given[OPTION_HELP]) {
-        write_usage(&restore_syntax);
-    } else if (read && arguments.operand) {
-        status = run_restored(arguments.operand, argc, argv);
-    } else {
-        if (read) REFUSE(&error, "the save is missing; write orrery %s", restore_syntax.usage);
+    if (!arguments_read(&arguments, syntax, argc, argv, &error)) {
         status = report_error(&error);
+    } else if (arguments.given[OPTION_HELP]) {
+        write_usage(syntax);
+    } else {
+        status = run_restored(arguments.operand, argc, argv);
     }
     arguments_free(&arguments);
     return status;
 }
+
+const Command federation_run = {"run", "run a scenario as a federation on this machine",
+                                &host_syntax, .start = host};
+const Command federation_manage = {"manage",
+                                   "be the simulation manager of sites that run elsewhere",
+                                   &manager_syntax, .start = manage};
+const Command federation_restore = {"restore", "replay a save, and go on from there",
+                                    &restore_syntax, .start = restore};

@@ -9,44 +9,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The first two are this file's own. */
-static const struct {
-    const char *name;
-    int (*run)(int argc, const char **argv);
-    const char *help;
-} verbs[] = {
-    {"list"},
-    {"status"},
-    {"run", command_federation_run, "run a scenario as a federation on this machine"},
-    {"manage", command_federation_manage, "be the simulation manager of sites that run elsewhere"},
-    {"pause", command_federation_order, "hold a managed federation"},
-    {"resume", command_federation_order, "let it go on"},
-    {"stop", command_federation_order, "end it, and keep the results so far"},
-    {"save", command_federation_order, "save it in a file"},
-    {"restore", command_federation_restore, "replay a save, and go on from there"},
-    {"record", command_federation_record, "record any federation in SQLite"},
-    {"replay", command_federation_replay, "play a recording back"},
-};
+static const Syntax list_syntax = {
+    "federation list [NAME]",
+    "Shows an RTI's federations, or the one named, and their federates.",
+    NULL,
+    {OPTION_FEDERATION, CONNECTION, OPTION_JSON, OPTION_HELP}};
 
-enum { VERB_COUNT = sizeof verbs / sizeof verbs[0] };
+static const Syntax status_syntax = {
+    "federation status [NAME]",
+    "Shows the federates' times, and who is holding time back, in one federation or in all.",
+    NULL,
+    {OPTION_FEDERATION, CONNECTION, OPTION_JSON, OPTION_HELP}};
 
-static void write_verbs(void) {
-    puts("\nThe other subcommands, each with its own --help:");
-    for (size_t i = 0; i < VERB_COUNT; i++) {
-        if (verbs[i].run) printf("  %-9s%s\n", verbs[i].name, verbs[i].help);
-    }
-}
-
-static const Syntax syntax = {
-    "federation list | status [NAME]",
-    "list shows an RTI's federations and their federates. status shows the federates' times, and\n"
-    "who is holding time back; without a name, for every federation.",
-    false,
-    {OPTION_RTI, OPTION_PASSWORD_FILE, OPTION_TRUST, OPTION_JSON, OPTION_HELP},
-    .takes_many = true,
-    .write_more = write_verbs};
-
-enum { LIST, STATUS, ANSWER_SECONDS = 10 };
+enum { LIST, STATUS };
 
 static bool await_report(OrrHla *hla, OrrHlaCallback *report) {
     while (orr_hla_next(hla, ANSWER_SECONDS, report)) {
@@ -84,10 +59,6 @@ static json_t *members_with_times(OrrHla *hla, const char *federation) {
                       (json_int_t)member->waiting, "holds_time_back", member->holds_time_back));
     }
     return list;
-}
-
-static const char *text_at(const json_t *object, const char *key) {
-    return json_string_value(json_object_get(object, key));
 }
 
 /* NULL on failure. */
@@ -220,16 +191,12 @@ static void add_studies(const Arguments *arguments, json_t *federations) {
     }
 }
 
-static int show(const Arguments *arguments, OrrHla *hla, int verb) {
-    const char *only = arguments->operand_count > 1 ? arguments->operands[1] : NULL;
+static int show(const Arguments *arguments, OrrHla *hla, int verb, const char *only) {
     json_t *federations = gather(hla, verb, only);
     if (!federations) return report_error(orr_hla_error(hla));
     if (only && !json_array_size(federations)) {
-        OrrError error;
-        orr_error_set(&error, ORR_ERROR_INPUT, (OrrPlace){0},
-                      "there is no federation '%.200s'; `orrery federation list` shows them", only);
         json_decref(federations);
-        return report_error(&error);
+        return refuse("there is no federation '%.200s'; `orrery federation list` shows them", only);
     }
     if (verb == STATUS) add_studies(arguments, federations);
     if (arguments->given[OPTION_JSON])
@@ -239,37 +206,35 @@ static int show(const Arguments *arguments, OrrHla *hla, int verb) {
     return STATUS_DONE;
 }
 
-static int inspect(const Arguments *arguments) {
+static int inspect(const Arguments *arguments, int verb) {
     OrrError error;
     Password password;
-    const char *names[VERB_COUNT + 1] = {0};
-    for (size_t i = 0; i < VERB_COUNT; i++) names[i] = verbs[i].name;
-    int verb = read_verb(arguments, names, &error);
-    if (verb > STATUS) {
-        orr_error_set(&error, ORR_ERROR_INPUT, (OrrPlace){0}, "write `%s` before its options",
-                      names[verb]);
+    OrrHlaOptions options;
+    const char *only = NULL;
+    if (!read_federation_name(arguments, &only, &error) ||
+        !read_connection(arguments, &password, &options, &error))
         return report_error(&error);
-    }
-    if (verb < 0 || !read_password(arguments, &password, &error)) return report_error(&error);
-    if (arguments->operand_count > 2)
-        return report_error(&(OrrError){
-            ORR_ERROR_INPUT,
-            .message = "name one federation; put quotes around a name with a space in it"});
-    OrrHlaOptions options = {.address = arguments->texts[OPTION_RTI],
-                             .password = *password.text ? password.text : NULL,
-                             .trusted = arguments->texts[OPTION_TRUST],
-                             .timeout = ANSWER_SECONDS};
+    options.timeout = ANSWER_SECONDS;
     OrrHla *hla = orr_hla_connect(&options, &error);
     if (!hla) return report_error(&error);
-    int status = show(arguments, hla, verb);
+    int status = show(arguments, hla, verb, only);
     orr_hla_disconnect(hla, NULL);
     return status;
 }
 
-int command_federation(int argc, const char **argv) {
-    for (size_t i = 0; argc > 1 && i < VERB_COUNT; i++) {
-        if (strcmp(argv[1], verbs[i].name) == 0 && verbs[i].run)
-            return verbs[i].run(argc - 1, argv + 1);
-    }
-    return run_with_arguments(&syntax, argc, argv, inspect);
-}
+static int show_list(const Arguments *arguments) { return inspect(arguments, LIST); }
+static int show_status(const Arguments *arguments) { return inspect(arguments, STATUS); }
+
+static const Command federation_list = {"list", "show an RTI's federations and their federates",
+                                        &list_syntax, show_list};
+static const Command federation_status = {
+    "status", "show their times, and who is holding time back", &status_syntax, show_status};
+
+static const Syntax group_syntax = {"federation COMMAND",
+                                    "Runs, steers, records and inspects HLA federations."};
+
+const Command command_federation = {
+    "federation", "run, manage, steer, save, record or inspect federations", &group_syntax,
+    .verbs = {&federation_run, &federation_manage, &federation_list, &federation_status,
+              &federation_pause, &federation_resume, &federation_stop, &federation_save,
+              &federation_restore, &federation_record, &federation_replay}};

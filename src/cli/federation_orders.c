@@ -9,28 +9,32 @@
 #include <string.h>
 #include <unistd.h>
 
-#define CONNECTION OPTION_RTI, OPTION_PASSWORD_FILE, OPTION_TRUST
+#define ORDER_OPTIONS OPTION_FEDERATION, CONNECTION, OPTION_JSON, OPTION_HELP
+#define TO_THE_MANAGER                                                                             \
+    "\nIt tells the simulation manager of the RTI's only federation, or of the one named, and "    \
+    "waits\n"                                                                                      \
+    "until that is done."
 
-static const Syntax order_syntax = {
-    "federation pause | resume | stop [NAME]",
-    "Tells the simulation manager of the RTI's only federation, or of the one named, and waits\n"
-    "until it is done. After stop, the results so far are kept and marked as partial.",
-    false,
-    {CONNECTION, OPTION_JSON, OPTION_HELP}};
+static const Syntax pause_syntax = {
+    "federation pause [NAME]", "Holds a managed federation." TO_THE_MANAGER, NULL, {ORDER_OPTIONS}};
+
+static const Syntax resume_syntax = {"federation resume [NAME]",
+                                     "Lets a paused federation go on." TO_THE_MANAGER,
+                                     NULL,
+                                     {ORDER_OPTIONS}};
+
+static const Syntax stop_syntax = {
+    "federation stop [NAME]",
+    "Ends a managed federation. The results so far are kept, and marked as partial." TO_THE_MANAGER,
+    NULL,
+    {ORDER_OPTIONS}};
 
 static const Syntax save_syntax = {"federation save FILE",
                                    "Saves a running federation in a new file, and lets it go on. "
                                    "`orrery federation restore FILE`\n"
                                    "replays it to that point.",
-                                   false,
-                                   {OPTION_FEDERATION, CONNECTION, OPTION_JSON, OPTION_HELP}};
-
-enum { ANSWER_SECONDS = 10 };
-
-static const char *text_at(const json_t *object, const char *key) {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
+                                   "the file",
+                                   {ORDER_OPTIONS}};
 
 static long long number_at(const json_t *object, const char *key) {
     return json_integer_value(json_object_get(object, key));
@@ -93,8 +97,8 @@ static int tell_manager(const Arguments *arguments, OrrFederationOrder order, co
     OrrError error;
     char *found = NULL;
     char *answer = NULL;
-    bool ready = federating_connection(&federating, arguments, NULL, &error);
-    if (!path) options->name = arguments->operand;
+    bool ready = federating_connection(&federating, arguments, NULL, &error) &&
+                 (path || read_federation_name(arguments, &options->name, &error));
     if (ready && choose_federation(options, &found, &error)) {
         answer = path ? orr_federation_save(options, path, &error)
                       : orr_federation_order(options, order, &error);
@@ -126,18 +130,15 @@ static int stop_it(const Arguments *arguments) {
 
 static int save_it(const Arguments *arguments) {
     const char *path = arguments->operand;
-    if (path && access(path, F_OK) != 0) return tell_manager(arguments, ORR_FEDERATION_PAUSE, path);
+    if (access(path, F_OK) != 0) return tell_manager(arguments, ORR_FEDERATION_PAUSE, path);
     OrrError error;
-    orr_error_set(&error, ORR_ERROR_INPUT, (OrrPlace){path}, "%s",
-                  path ? "this file is there already; name a new one"
-                       : "the file is missing; write orrery federation save FILE");
+    orr_error_set(&error, ORR_ERROR_INPUT, (OrrPlace){path},
+                  "this file is there already; name a new one");
     return report_error(&error);
 }
 
-int command_federation_order(int argc, const char **argv) {
-    if (strcmp(argv[0], "save") == 0) return run_with_arguments(&save_syntax, argc, argv, save_it);
-    bool pauses = strcmp(argv[0], "pause") == 0;
-    bool stops = strcmp(argv[0], "stop") == 0;
-    int (*other)(const Arguments *) = stops ? stop_it : resume_it;
-    return run_with_arguments(&order_syntax, argc, argv, pauses ? pause_it : other);
-}
+const Command federation_pause = {"pause", "hold a managed federation", &pause_syntax, pause_it};
+const Command federation_resume = {"resume", "let it go on", &resume_syntax, resume_it};
+const Command federation_stop = {"stop", "end it, and keep the results so far", &stop_syntax,
+                                 stop_it};
+const Command federation_save = {"save", "save it in a file", &save_syntax, save_it};

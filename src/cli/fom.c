@@ -6,14 +6,12 @@
 #include <orrery/export.h>
 #include <orrery/fom.h>
 
-#include <string.h>
-
-static const Syntax syntax = {
+static const Syntax check_syntax = {
     "fom check FILE...",
     "Merges HLA object models in the 1.3, 2000, 2010 and 2025 formats, counts what they define,\n"
-    "and warns of names that none of them defines. See also orrery fom export --help.\n"
+    "and warns of names that none of them defines.\n"
     "Exit status: 0 they merge, 1 the SOM does not fit, 2 a file is wrong or two conflict.",
-    false,
+    NULL,
     {OPTION_SOM, OPTION_JSON, OPTION_HELP},
     .takes_many = true};
 
@@ -21,7 +19,7 @@ static const Syntax export_syntax = {
     "fom export FILE",
     "Writes the scenario's FOM and each federate's SOM, so that another simulator can take a\n"
     "federate's place.",
-    true,
+    SCENARIO_FILE,
     {OPTION_FOM_OUT, OPTION_FOM_REPLACE, OPTION_FOM_FEDERATE, OPTION_LINKS_ONLY, OPTION_SET,
      OPTION_HELP}};
 
@@ -80,18 +78,11 @@ static int report(const Arguments *arguments, const OrrFom *fom, const OrrFom *s
 
 static int check(const Arguments *arguments) {
     OrrError error;
-    int verb = read_verb(arguments, (const char *[]){"check", "export", NULL}, &error);
-    if (verb < 0) return report_error(&error);
-    if (verb > 0)
-        return report_error(
-            &(OrrError){ORR_ERROR_INPUT,
-                        .message = "the options follow the file; write orrery fom export FILE"});
-    if (arguments->operand_count == 1)
-        return report_error(&(OrrError){
-            ORR_ERROR_INPUT, .message = "the files are missing; write orrery fom check FILE..."});
+    if (!arguments->operand_count)
+        return refuse("the files are missing; write orrery %s", check_syntax.usage);
     const char *som_path = arguments->texts[OPTION_SOM];
-    OrrFom *fom = orr_fom_load((const char *const *)arguments->operands + 1,
-                               arguments->operand_count - 1, &error);
+    OrrFom *fom =
+        orr_fom_load((const char *const *)arguments->operands, arguments->operand_count, &error);
     OrrFom *som = fom && som_path ? orr_fom_load(&som_path, 1, &error) : NULL;
     int status = fom && (som || !som_path) ? report(arguments, fom, som) : report_error(&error);
     orr_fom_free(som);
@@ -117,8 +108,11 @@ static int export(const Arguments *arguments) {
     return written ? STATUS_DONE : report_error(&error);
 }
 
-int command_fom(int argc, const char **argv) {
-    if (argc > 1 && strcmp(argv[1], "export") == 0)
-        return run_with_arguments(&export_syntax, argc - 1, argv + 1, export);
-    return run_with_arguments(&syntax, argc, argv, check);
-}
+static const Command fom_check = {"check", "merge and check object models", &check_syntax, check};
+static const Command fom_export = {"export", "write a scenario's FOM and SOMs", &export_syntax,
+                                   export};
+
+static const Syntax group_syntax = {"fom COMMAND", "Reads and writes HLA object models."};
+
+const Command command_fom = {"fom", "check HLA object models, or export a scenario's",
+                             &group_syntax, .verbs = {&fom_check, &fom_export}};

@@ -9,8 +9,6 @@
 
 #include <string.h>
 
-#define REFUSE(error, ...) orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0}, __VA_ARGS__)
-
 #define OF_FEDERATIONS                                                                             \
     OPTION_RTI, OPTION_GATEWAY_FEDERATION, OPTION_PASSWORD_FILE, OPTION_TRUST,                     \
         OPTION_GATEWAY_RECONNECT, OPTION_GATEWAY_BUNDLE
@@ -71,12 +69,6 @@ static bool read_way(const char *text, OrrGatewayOptions *options, OrrError *err
                   orr_suggestion_text(text, ways).text);
 }
 
-static bool read_time(const Arguments *arguments, Option option, double *seconds, OrrError *error) {
-    return arguments_duration(arguments, option, seconds, error) &&
-           (!arguments->given[option] || *seconds > 0 ||
-            REFUSE(error, "a time cannot be 0 here; leave the option out for its default"));
-}
-
 static bool read_options(const Arguments *arguments, OrrGatewayOptions *options, Password *password,
                          OrrError *error) {
     char *const *texts = arguments->texts;
@@ -84,8 +76,6 @@ static bool read_options(const Arguments *arguments, OrrGatewayOptions *options,
         .dis.link = {texts[OPTION_DIS_LISTEN], texts[OPTION_DIS_TO], texts[OPTION_DIS_INTERFACE]},
         .far.link = {texts[OPTION_GATEWAY_FAR_LISTEN], texts[OPTION_GATEWAY_FAR_TO],
                      texts[OPTION_GATEWAY_FAR_INTERFACE]},
-        .rti = {texts[OPTION_RTI], texts[OPTION_PASSWORD_FILE] ? password->text : NULL,
-                texts[OPTION_TRUST]},
         .federation = texts[OPTION_GATEWAY_FEDERATION],
         .fom_files = {(const char *const *)arguments->operands, arguments->operand_count},
         .reconnect = arguments->given[OPTION_GATEWAY_RECONNECT],
@@ -96,7 +86,8 @@ static bool read_options(const Arguments *arguments, OrrGatewayOptions *options,
         .log = write_log_line};
     OrrGatewaySide *near = &options->dis;
     OrrGatewaySide *far = &options->far;
-    return check_far_side(arguments, error) && read_password(arguments, password, error) &&
+    return check_far_side(arguments, error) &&
+           read_connection(arguments, password, &options->rti, error) &&
            read_way(texts[OPTION_GATEWAY_ONE_WAY], options, error) &&
            arguments_whole(arguments, OPTION_DIS_HOPS, 1, UINT8_MAX, &near->link.hops, error) &&
            arguments_whole(arguments, OPTION_DIS_HOPS, 1, UINT8_MAX, &far->link.hops, error) &&
@@ -108,8 +99,8 @@ static bool read_options(const Arguments *arguments, OrrGatewayOptions *options,
            arguments_whole(arguments, OPTION_GATEWAY_FAR_VERSION, 5, 7, &far->version, error) &&
            arguments_size(arguments, OPTION_GATEWAY_BUNDLE, &near->link.bundle, error) &&
            arguments_size(arguments, OPTION_GATEWAY_MEMORY, &options->memory, error) &&
-           read_time(arguments, OPTION_GATEWAY_HEARTBEAT, &options->heartbeat, error) &&
-           read_time(arguments, OPTION_GATEWAY_TIMEOUT, &options->timeout, error);
+           arguments_period(arguments, OPTION_GATEWAY_HEARTBEAT, &options->heartbeat, error) &&
+           arguments_period(arguments, OPTION_GATEWAY_TIMEOUT, &options->timeout, error);
 }
 
 static bool is_empty(const uint64_t *fates) {
@@ -172,7 +163,7 @@ static int serve(const Arguments *arguments) {
     OrrError error;
     double duration = INFINITY;
     if (!read_options(arguments, &options, &password, &error) ||
-        !read_time(arguments, OPTION_DIS_UNTIL, &duration, &error))
+        !arguments_period(arguments, OPTION_DIS_UNTIL, &duration, &error))
         return report_error(&error);
     catch_interruptions();
     OrrGateway *gateway = orr_gateway_open(&options, &error);
@@ -187,6 +178,5 @@ static int serve(const Arguments *arguments) {
     return sound ? status : report_error(&error);
 }
 
-int command_gateway(int argc, const char **argv) {
-    return run_with_arguments(&syntax, argc, argv, serve);
-}
+const Command command_gateway = {
+    "gateway", "join a DIS exercise to an RPR FOM federation, or to another", &syntax, serve};

@@ -3,14 +3,23 @@
 #include "cli/commands.h"
 #include "cli/terminal.h"
 
-#include <orrery/text.h>
-
 #include <errno.h>
 #include <string.h>
 #include <time.h>
 
-bool read_password(const Arguments *arguments, Password *password, OrrError *error) {
-    return read_password_file(arguments->texts[OPTION_PASSWORD_FILE], password, error);
+bool read_connection(const Arguments *arguments, Password *password, OrrHlaOptions *connection,
+                     OrrError *error) {
+    char *const *texts = arguments->texts;
+    *connection = (OrrHlaOptions){.address = texts[OPTION_RTI],
+                                  .password = texts[OPTION_PASSWORD_FILE] ? password->text : NULL,
+                                  .trusted = texts[OPTION_TRUST]};
+    return read_password_file(texts[OPTION_PASSWORD_FILE], password, error);
+}
+
+bool read_federation_name(const Arguments *arguments, const char **name, OrrError *error) {
+    const char *option = arguments->texts[OPTION_FEDERATION];
+    *name = option ? option : arguments->operand;
+    return !option || !arguments->operand || REFUSE(error, "there are two federations; name one");
 }
 
 bool read_password_file(const char *path, Password *password, OrrError *error) {
@@ -55,6 +64,11 @@ void write_log_line(void *user, const char *line) {
     fputc('\n', stderr);
 }
 
+const char *text_at(const json_t *object, const char *key) {
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
 int print_json(json_t *json) {
     if (!json)
         return report_error(&(OrrError){
@@ -64,15 +78,4 @@ int print_json(json_t *json) {
     putchar('\n');
     json_decref(json);
     return STATUS_DONE;
-}
-
-int read_verb(const Arguments *arguments, const char *const *verbs, OrrError *error) {
-    const char *word = arguments->operand_count ? arguments->operands[0] : "";
-    for (int i = 0; verbs[i]; i++) {
-        if (strcmp(word, verbs[i]) == 0) return i;
-    }
-    orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0},
-                  *word ? "unknown subcommand '%.100s'; %s" : "%sthe subcommand is missing; %s",
-                  word, orr_suggestion_text(word, verbs).text);
-    return -1;
 }

@@ -4,6 +4,8 @@
 
 #include "cli/options.h"
 
+#include <orrery/hla.h>
+
 #include <jansson.h>
 #include <stdio.h>
 
@@ -11,8 +13,19 @@ typedef struct Password {
     char text[1024];
 } Password;
 
-/* From --password-file; the text is empty if that was not given. */
-bool read_password(const Arguments *arguments, Password *password, OrrError *error);
+#define CONNECTION OPTION_RTI, OPTION_PASSWORD_FILE, OPTION_TRUST
+
+/* How long a command waits for the RTI's answer. */
+enum { ANSWER_SECONDS = 10 };
+
+/* From those three options. The connection points into `password`. */
+bool read_connection(const Arguments *arguments, Password *password, OrrHlaOptions *connection,
+                     OrrError *error);
+
+/* From the operand or --federation; NULL if there is neither. */
+bool read_federation_name(const Arguments *arguments, const char **name, OrrError *error);
+
+/* Without a path the text is empty. */
 bool read_password_file(const char *path, Password *password, OrrError *error);
 
 /* Writes a text that others chose, with its control characters as question marks. */
@@ -21,11 +34,10 @@ void write_foreign(FILE *stream, const char *text);
 /* Writes such a text to stderr, as a line that starts with the time of day. */
 void write_log_line(void *user, const char *line);
 
+/* A member's text; "" if it has none. */
+const char *text_at(const json_t *object, const char *key);
+
 /* Prints it, frees it and returns the exit status; NULL stands for a lack of memory. */
 int print_json(json_t *json);
-
-/* The index of the first operand among `verbs`, which NULL ends; -1, with an error, if it is none.
- */
-int read_verb(const Arguments *arguments, const char *const *verbs, OrrError *error);
 
 #endif

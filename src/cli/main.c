@@ -1,5 +1,7 @@
+/* Finds the command that the words name, and runs it. */
 #include "cli/commands.h"
 #include "cli/signals.h"
+#include "cli/terminal.h"
 
 #include <orrery/text.h>
 
@@ -7,81 +9,100 @@
 #include <signal.h>
 #include <string.h>
 
-typedef struct Command {
-    const char *name;
-    int (*run)(int argc, const char **argv);
-    const char *help;
-} Command;
+static const Syntax syntax = {
+    "COMMAND",
+    "Simulates a scenario on one core, on threads or on a cluster, with the same result."};
 
-static const Command commands[] = {
-    {"run", command_run, "run a scenario, print a summary and write the results"},
-    {"view", command_view, "watch a result, a federation or a DIS exercise in a browser"},
-    {"check", command_check, "validate a scenario, and test that its model survives rollback"},
-    {"new", command_new, "start a scenario, from nothing or from an example"},
-    {"dis", command_dis, "decode, encode, listen to, record and replay DIS"},
-    {"schema", command_schema, "print a JSON Schema of scenarios, for editors"},
-    {"trace", command_trace, "print the history of one order or part"},
-    {"components", command_components, "list the component types, or describe one"},
-    {"rti", command_rti, "serve HLA federations"},
-    {"federation", command_federation, "run, manage, steer, save, record or inspect federations"},
-    {"fom", command_fom, "check HLA object models, or export a scenario's"},
-    {"gateway", command_gateway, "join a DIS exercise to an RPR FOM federation, or to another"},
-};
+static const Command orrery = {.syntax = &syntax,
+                               .verbs = {&command_run, &command_view, &command_check, &command_new,
+                                         &command_dis, &command_schema, &command_trace,
+                                         &command_components, &command_rti, &command_federation,
+                                         &command_fom, &command_gateway}};
 
-enum { COMMAND_COUNT = sizeof commands / sizeof commands[0] };
-
-static void write_help(FILE *stream) {
-    fputs("Usage: orrery COMMAND [OPTION]...\n"
-          "Simulates a scenario on one core, on threads or on a cluster, with the same result.\n\n",
-          stream);
-    for (int i = 0; i < COMMAND_COUNT; i++) {
-        fprintf(stream, "  %-12s%s\n", commands[i].name, commands[i].help);
+/* The man page and the shell's completion are made from this format. */
+static void write_verbs(FILE *stream, const Command *group) {
+    fprintf(stream, "Usage: orrery %s [OPTION]...\n%s\n\n", group->syntax->usage,
+            group->syntax->purpose);
+    for (const Command *const *verb = group->verbs; *verb; verb++) {
+        fprintf(stream, "  %-12s%s\n", (*verb)->name, (*verb)->summary);
     }
-    fputs("\n  -h, --help  show this text; after a command, its options\n"
-          "  --version   show the version\n",
-          stream);
+    fputs("\n  -h, --help  show this text; after a command, its options\n", stream);
+    if (group == &orrery) fputs("  --version   show the version\n", stream);
 }
 
-static int refuse(const char *word) {
+static const Command *find_verb(const Command *group, const char *word) {
+    const Command *const *verb = group->verbs;
+    while (*verb && strcmp(word, (*verb)->name) != 0) verb++;
+    return *verb;
+}
+
+static int refuse_verb(const Command *group, const char *word) {
     const char *extension = strrchr(word, '.');
-    if (extension && (strcmp(extension, ".yaml") == 0 || strcmp(extension, ".yml") == 0)) {
-        fprintf(stderr, "orrery: the command is missing; did you mean 'orrery run %s'?\n", word);
+    bool is_scenario =
+        extension && (strcmp(extension, ".yaml") == 0 || strcmp(extension, ".yml") == 0);
+    if (is_scenario && group == &orrery)
+        return refuse("the command is missing; did you mean 'orrery run %s'?", word);
+    if (*word == '-' && group != &orrery)
+        return refuse("the command comes before its options; write orrery %s [OPTION]...",
+                      group->syntax->usage);
+    const char *names[MOST_VERBS + 2] = {0};
+    size_t count = 0;
+    for (; group->verbs[count]; count++) names[count] = group->verbs[count]->name;
+    if (group == &orrery) {
+        names[count] = "--help";
+        names[count + 1] = "--version";
+    }
+    return refuse("unknown %s '%.100s'; %s", *word == '-' ? "option" : "command", word,
+                  orr_suggestion_text(word, names).text);
+}
+
+static int read_and_run(const Command *command, int argc, const char **argv) {
+    Arguments arguments = {0};
+    OrrError error;
+    int status = STATUS_DONE;
+    if (!arguments_read(&arguments, command->syntax, argc, argv, &error)) {
+        status = report_error(&error);
+    } else if (arguments.given[OPTION_HELP]) {
+        write_usage(command->syntax);
+    } else {
+        status = command->run(&arguments);
+    }
+    arguments_free(&arguments);
+    return status;
+}
+
+/* The words begin with the command's own name. */
+static int dispatch(const Command *command, int argc, const char **argv) {
+    if (command->run) return read_and_run(command, argc, argv);
+    if (command->start) return command->start(command->syntax, argc, argv);
+    if (argc < 2) {
+        write_verbs(stderr, command);
         return STATUS_BAD_INPUT;
     }
-    const char *names[COMMAND_COUNT + 3] = {[COMMAND_COUNT] = "--help", "--version"};
-    for (int i = 0; i < COMMAND_COUNT; i++) names[i] = commands[i].name;
-    fprintf(stderr, "orrery: unknown %s '%s'; %s\n", *word == '-' ? "option" : "command", word,
-            orr_suggestion_text(word, names).text);
-    return STATUS_BAD_INPUT;
-}
-
-static int dispatch(int argc, const char **argv) {
-    const char *word = argv[0];
-    for (int i = 0; i < COMMAND_COUNT; i++) {
-        if (strcmp(word, commands[i].name) == 0) return commands[i].run(argc, argv);
-    }
-    if (strcmp(word, "--version") == 0) {
+    const char *word = argv[1];
+    const Command *verb = find_verb(command, word);
+    if (verb) return dispatch(verb, argc - 1, argv + 1);
+    if (command == &orrery && strcmp(word, "--version") == 0) {
         puts("orrery " ORRERY_VERSION);
         return STATUS_DONE;
     }
-    if (strcmp(word, "help") == 0 && argc > 1) {
-        return dispatch(2, (const char *[]){argv[1], "--help", NULL});
+    if (strcmp(word, "help") == 0 && argc > 2) {
+        /* `help dis replay` is `dis replay --help`. */
+        bool has_two = argc > 3;
+        const char *words[] = {argv[0], argv[2], has_two ? argv[3] : "--help", "--help", NULL};
+        return dispatch(command, has_two ? 4 : 3, words);
     }
     if (strcmp(word, "help") != 0 && strcmp(word, "--help") != 0 && strcmp(word, "-h") != 0) {
-        return refuse(word);
+        return refuse_verb(command, word);
     }
-    write_help(stdout);
+    write_verbs(stdout, command);
     return STATUS_DONE;
 }
 
 int main(int argc, char **argv) {
-    if (argc < 2) {
-        write_help(stderr);
-        return STATUS_BAD_INPUT;
-    }
     /* A file that may grow no further is then an error of the write, like a full disk. */
     signal(SIGXFSZ, SIG_IGN);
-    int status = dispatch(argc - 1, (const char **)argv + 1);
+    int status = dispatch(&orrery, argc, (const char **)argv);
 
     /* A reader that has seen enough and left, like `head`, is no failure. */
     bool written = fflush(stdout) == 0 && !ferror(stdout);

@@ -29,7 +29,7 @@ static void write_examples(void) {
 static const Syntax syntax = {
     "new NAME",
     "Writes the scenario NAME/NAME.yaml: a commented starter, or a copy of an example.",
-    false,
+    "the name",
     {OPTION_FROM, OPTION_HELP},
     .write_more = write_examples};
 
@@ -66,9 +66,8 @@ static FilePath path_of(const Project *project, size_t index) {
 static bool check_free(const Project *project, OrrError *error) {
     const char *name = basename(project->folder);
     if (!*name || *name == '.' || strlen(project->folder) > 1000)
-        return orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0},
-                             "'%.200s' cannot name a scenario; give a name such as my-plant",
-                             project->folder);
+        return REFUSE(error, "'%.200s' cannot name a scenario; give a name such as my-plant",
+                      project->folder);
     for (size_t i = 0; i <= project->count; i++) {
         FilePath path = path_of(project, i);
         struct stat status;
@@ -135,11 +134,6 @@ static void print_command(const char *path) {
 
 static int make_project(const Arguments *arguments) {
     OrrError error;
-    if (!arguments->operand) {
-        orr_error_set(&error, ORR_ERROR_INPUT, (OrrPlace){0},
-                      "the name is missing; write orrery new NAME");
-        return report_error(&error);
-    }
     char *folder = arguments->operand;
     for (size_t end = strlen(folder); end > 1 && folder[end - 1] == '/';) folder[--end] = 0;
     Project project = {folder};
@@ -152,6 +146,5 @@ static int make_project(const Arguments *arguments) {
     return STATUS_DONE;
 }
 
-int command_new(int argc, const char **argv) {
-    return run_with_arguments(&syntax, argc, argv, make_project);
-}
+const Command command_new = {"new", "start a scenario, from nothing or from an example", &syntax,
+                             make_project};

@@ -1,6 +1,5 @@
 #include "cli/options.h"
 
-#include "cli/commands.h"
 #include "cli/terminal.h"
 
 #include <orrery/text.h>
@@ -9,8 +8,6 @@
 #include <popt.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#define REFUSE(error, ...) orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0}, __VA_ARGS__)
 
 enum { HELP_COLUMN = 23, LEAST_MEMORY = 1024 };
 
@@ -219,6 +216,13 @@ bool arguments_duration(const Arguments *arguments, Option option, double *secon
                   options[option].name, text);
 }
 
+bool arguments_period(const Arguments *arguments, Option option, double *seconds, OrrError *error) {
+    return arguments_duration(arguments, option, seconds, error) &&
+           (!arguments->given[option] || *seconds > 0 ||
+            REFUSE(error, "%s cannot be 0; give a longer time, or leave it out",
+                   options[option].name));
+}
+
 bool arguments_speed(const Arguments *arguments, Option option, double *speed, OrrError *error) {
     const char *text = arguments->texts[option];
     if (text && strcmp(text, "max") == 0) {
@@ -319,8 +323,8 @@ static bool read_operand(Arguments *arguments, const Syntax *syntax, poptContext
                       second ? second : operand, extra, syntax->usage);
     }
     if (!operand) {
-        return !syntax->needs_file ||
-               REFUSE(error, "the scenario file is missing; write orrery %s", syntax->usage);
+        return !syntax->first ||
+               REFUSE(error, "%s is missing; write orrery %s", syntax->first, syntax->usage);
     }
     if (syntax->second && !second) {
         return REFUSE(error, "%s is missing; write orrery %s", syntax->second, syntax->usage);
@@ -372,20 +376,4 @@ void arguments_free(Arguments *arguments) {
     free(arguments->settings);
     free(arguments->operand);
     free(arguments->second);
-}
-
-int run_with_arguments(const Syntax *syntax, int argc, const char **argv,
-                       int (*command)(const Arguments *arguments)) {
-    Arguments arguments = {0};
-    OrrError error;
-    int status = STATUS_DONE;
-    if (!arguments_read(&arguments, syntax, argc, argv, &error)) {
-        status = report_error(&error);
-    } else if (arguments.given[OPTION_HELP]) {
-        write_usage(syntax);
-    } else {
-        status = command(&arguments);
-    }
-    arguments_free(&arguments);
-    return status;
 }

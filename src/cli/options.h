@@ -95,10 +95,12 @@ typedef enum Option {
     OPTION_END,
 } Option;
 
+#define SCENARIO_FILE "the scenario file"
+
 typedef struct Syntax {
-    const char *usage;   /* "run FILE" */
-    const char *purpose; /* for --help */
-    bool needs_file;
+    const char *usage;          /* "run FILE" */
+    const char *purpose;        /* for --help */
+    const char *first;          /* what its operand is, if it needs one */
     Option options[OPTION_END]; /* 0 ends them */
     const char *second;         /* what a second operand is, if the command needs one */
     bool takes_many;            /* of operands, which are then in `operands` */
@@ -128,6 +130,8 @@ void arguments_free(Arguments *arguments);
 bool arguments_size(const Arguments *arguments, Option option, size_t *size, OrrError *error);
 bool arguments_duration(const Arguments *arguments, Option option, double *seconds,
                         OrrError *error);
+/* A duration above 0. */
+bool arguments_period(const Arguments *arguments, Option option, double *seconds, OrrError *error);
 /* A factor; "max" is INFINITY. */
 bool arguments_speed(const Arguments *arguments, Option option, double *speed, OrrError *error);
 bool arguments_whole(const Arguments *arguments, Option option, int least, int most, int *number,
@@ -137,9 +141,5 @@ bool arguments_whole(const Arguments *arguments, Option option, int least, int m
 const char *option_name(Option option);
 
 void write_usage(const Syntax *syntax);
-
-/* All of the above, around a command that returns its exit status. */
-int run_with_arguments(const Syntax *syntax, int argc, const char **argv,
-                       int (*command)(const Arguments *arguments));
 
 #endif

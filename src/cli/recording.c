@@ -7,20 +7,18 @@
 #include <orrery/recorder.h>
 #include <orrery/text.h>
 
-#define CONNECTION OPTION_RTI, OPTION_PASSWORD_FILE, OPTION_TRUST
-
 static const Syntax record_syntax = {
     "federation record FILE",
     "Records a federation in a new SQLite file, with its values decoded by its FOM. It waits for\n"
     "the federation, and ends when all its federates have left, or on Ctrl-C.",
-    false,
+    "the file",
     {OPTION_FEDERATION, OPTION_DIS_UNTIL, OPTION_STAY, CONNECTION, OPTION_HELP}};
 
 static const Syntax replay_syntax = {
     "federation replay FILE",
     "Plays a recording back as one federate, at its own pace. It creates the federation if that\n"
     "is not there.",
-    false,
+    "the file",
     {OPTION_FEDERATION, OPTION_DIS_SPEED, OPTION_DELAY, OPTION_DIS_UNTIL, CONNECTION, OPTION_HELP}};
 
 static void on_waiting(void *user, const OrrError *why) {
@@ -36,34 +34,19 @@ static void on_joined(void *verb, const char *federation) {
     fputs("; Ctrl-C stops.\n", stderr);
 }
 
-static bool is_interrupted(void *user) {
-    (void)user;
-    return interruption();
-}
-
-static bool read_job(const Arguments *arguments, const Syntax *syntax, Password *password,
-                     OrrRecorderJob *job, OrrError *error) {
+static bool read_job(const Arguments *arguments, Password *password, OrrRecorderJob *job,
+                     OrrError *error) {
     char *const *texts = arguments->texts;
-    if (!arguments->operand)
-        return orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0},
-                             "the file is missing; write orrery %s", syntax->usage);
     *job = (OrrRecorderJob){.path = arguments->operand,
-                            .connection = {texts[OPTION_RTI],
-                                           texts[OPTION_PASSWORD_FILE] ? password->text : NULL,
-                                           texts[OPTION_TRUST]},
                             .federation = texts[OPTION_FEDERATION],
                             .stays = arguments->given[OPTION_STAY],
                             .on_waiting = on_waiting,
                             .on_joined = on_joined,
                             .interrupted = is_interrupted};
-    if (!read_password(arguments, password, error) ||
-        !arguments_speed(arguments, OPTION_DIS_SPEED, &job->speed, error) ||
-        !arguments_duration(arguments, OPTION_DELAY, &job->delay, error) ||
-        !arguments_duration(arguments, OPTION_DIS_UNTIL, &job->duration, error))
-        return false;
-    return !texts[OPTION_DIS_UNTIL] || job->duration > 0 ||
-           orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0},
-                         "--until cannot be 0; leave it out to go on to the end");
+    return read_connection(arguments, password, &job->connection, error) &&
+           arguments_speed(arguments, OPTION_DIS_SPEED, &job->speed, error) &&
+           arguments_duration(arguments, OPTION_DELAY, &job->delay, error) &&
+           arguments_period(arguments, OPTION_DIS_UNTIL, &job->duration, error);
 }
 
 static void write_count(const char *before, uint64_t count, const char *noun) {
@@ -84,8 +67,7 @@ static int work(const Arguments *arguments, bool records) {
     OrrError error;
     Password password;
     OrrRecorderJob job;
-    if (!read_job(arguments, records ? &record_syntax : &replay_syntax, &password, &job, &error))
-        return report_error(&error);
+    if (!read_job(arguments, &password, &job, &error)) return report_error(&error);
     job.user = records ? "Recording" : "Playing into";
     catch_interruptions();
     OrrRecorderTotals totals;
@@ -99,10 +81,7 @@ static int work(const Arguments *arguments, bool records) {
 static int record(const Arguments *arguments) { return work(arguments, true); }
 static int replay(const Arguments *arguments) { return work(arguments, false); }
 
-int command_federation_record(int argc, const char **argv) {
-    return run_with_arguments(&record_syntax, argc, argv, record);
-}
+const Command federation_record = {"record", "record any federation in SQLite", &record_syntax,
+                                   record};
 
-int command_federation_replay(int argc, const char **argv) {
-    return run_with_arguments(&replay_syntax, argc, argv, replay);
-}
+const Command federation_replay = {"replay", "play a recording back", &replay_syntax, replay};

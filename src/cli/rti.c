@@ -13,16 +13,15 @@ static const Syntax syntax = {
     "Serves HLA federations over the HLA 4 Federate Protocol, until it is interrupted.\n"
     "It listens on 127.0.0.1:15164 unless told otherwise. --listen takes several addresses with\n"
     "commas between them, each perhaps after tls://, ws:// or wss://.",
-    false,
+    NULL,
     {OPTION_LISTEN, OPTION_PASSWORD_FILE, OPTION_OPEN, OPTION_CERTIFICATE, OPTION_KEY, OPTION_SAVES,
      OPTION_RESUME_GRACE, OPTION_STALL_LIMIT, OPTION_MAX_FRAME, OPTION_MAX_WAITING, OPTION_HELP}};
 
 static bool read_options(const Arguments *arguments, OrrRtiOptions *options, Password *password,
                          OrrError *error) {
     if (arguments->operand) {
-        return orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0},
-                             "'%.100s' is left over; an address goes after --listen",
-                             arguments->operand);
+        return REFUSE(error, "'%.100s' is left over; an address goes after --listen",
+                      arguments->operand);
     }
     *options =
         (OrrRtiOptions){.listen = arguments->texts[OPTION_LISTEN],
@@ -32,16 +31,13 @@ static bool read_options(const Arguments *arguments, OrrRtiOptions *options, Pas
                         .open_to_anyone = arguments->given[OPTION_OPEN],
                         .save_folder = arguments->texts[OPTION_SAVES],
                         .log = write_log_line};
-    bool read = read_password(arguments, password, error) &&
+    bool read = read_password_file(arguments->texts[OPTION_PASSWORD_FILE], password, error) &&
                 arguments_duration(arguments, OPTION_RESUME_GRACE, &options->resume_grace, error) &&
-                arguments_duration(arguments, OPTION_STALL_LIMIT, &options->stall_limit, error) &&
+                arguments_period(arguments, OPTION_STALL_LIMIT, &options->stall_limit, error) &&
                 arguments_size(arguments, OPTION_MAX_FRAME, &options->max_frame, error) &&
                 arguments_size(arguments, OPTION_MAX_WAITING, &options->max_waiting, error);
     if (arguments->given[OPTION_RESUME_GRACE] && options->resume_grace == 0)
         options->resume_grace = -1;
-    if (read && arguments->given[OPTION_STALL_LIMIT] && options->stall_limit == 0)
-        return orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0},
-                             "--stall-limit must be more than 0");
     return read;
 }
 
@@ -75,6 +71,4 @@ static int serve(const Arguments *arguments) {
     return STATUS_DONE;
 }
 
-int command_rti(int argc, const char **argv) {
-    return run_with_arguments(&syntax, argc, argv, serve);
-}
+const Command command_rti = {"rti", "serve HLA federations", &syntax, serve};

@@ -17,7 +17,7 @@ static const Syntax run_syntax = {
     "Under mpiexec the ranks share the work. With --rti it is an HLA federate.\n"
     "Ctrl-C keeps the results so far.\n"
     "Exit status: 0 done, 1 a requirement or the model fails, 2 bad input.",
-    true,
+    SCENARIO_FILE,
     {OPTION_SET,          OPTION_SEED,          OPTION_REPLICATIONS, OPTION_UNTIL,
      OPTION_WORKERS,      OPTION_SYNC,          OPTION_MEMORY,       OPTION_OUT,
      OPTION_REPLACE,      OPTION_JSON,          OPTION_PROFILE,      OPTION_REALTIME,
@@ -315,6 +315,9 @@ int run_in_role(const Syntax *syntax, Role role, int argc, const char **argv) {
     return status;
 }
 
-int command_run(int argc, const char **argv) {
-    return run_in_role(&run_syntax, ROLE_ALONE, argc, argv);
+static int run_alone(const Syntax *syntax, int argc, const char **argv) {
+    return run_in_role(syntax, ROLE_ALONE, argc, argv);
 }
+
+const Command command_run = {"run", "run a scenario, print a summary and write the results",
+                             &run_syntax, .start = run_alone};

@@ -8,16 +8,14 @@
 static const Syntax syntax = {
     "schema",
     "Prints a JSON Schema, with which editors complete and check scenarios.",
-    false,
+    NULL,
     {OPTION_SCENARIO, OPTION_HELP}};
 
 static int write_schema(const Arguments *arguments) {
     OrrError error;
     if (arguments->operand) {
-        orr_error_set(&error, ORR_ERROR_INPUT, (OrrPlace){0},
-                      "the command takes no file; for a scenario's own types, use --scenario '%s'",
+        return refuse("the command takes no file; for a scenario's own types, use --scenario '%s'",
                       arguments->operand);
-        return report_error(&error);
     }
     const char *path = arguments->texts[OPTION_SCENARIO];
     OrrScenario *scenario = path ? orr_scenario_load(path, NULL, &error) : NULL;
@@ -28,6 +26,5 @@ static int write_schema(const Arguments *arguments) {
     return written ? STATUS_DONE : report_error(&error);
 }
 
-int command_schema(int argc, const char **argv) {
-    return run_with_arguments(&syntax, argc, argv, write_schema);
-}
+const Command command_schema = {"schema", "print a JSON Schema of scenarios, for editors", &syntax,
+                                write_schema};

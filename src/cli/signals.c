@@ -76,6 +76,11 @@ void catch_interruptions(void) {
 
 int interruption(void) { return first_signal; }
 
+bool is_interrupted(void *user) {
+    (void)user;
+    return interruption();
+}
+
 bool output_was_closed(void) { return pipe_closed; }
 
 /* It only formats into its own buffers, which takes no lock and no memory from the heap. */

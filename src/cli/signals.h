@@ -10,6 +10,7 @@ void catch_interruptions(void);
 
 /* The first of those signals, or 0. */
 int interruption(void);
+bool is_interrupted(void *user); /* the same, as a job's callback */
 bool output_was_closed(void);
 
 /* From here on a crash or an `exit` inside a handler names the scenario, the component and the

@@ -4,6 +4,7 @@
 
 #include <orrery/text.h>
 
+#include <stdarg.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <time.h>
@@ -21,6 +22,15 @@ int report_error(const OrrError *error) {
     fprintf(stderr, "%s%s\n",
             error->file[0] ? "" : "orrery: ", orr_error_format(error, text, sizeof text));
     return error->kind == ORR_ERROR_MODEL ? STATUS_FAILED : STATUS_BAD_INPUT;
+}
+
+int refuse(const char *format, ...) {
+    OrrError error = {.kind = ORR_ERROR_INPUT};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error.message, sizeof error.message, format, arguments);
+    va_end(arguments);
+    return report_error(&error);
 }
 
 bool is_terminal(FILE *stream) {

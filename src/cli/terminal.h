@@ -9,6 +9,10 @@
 /* Writes the error to stderr, and returns the exit status for it. */
 int report_error(const OrrError *error);
 
+/* Bad usage. The first sets the error and is false; the second is report_error of the same. */
+#define REFUSE(error, ...) orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0}, __VA_ARGS__)
+int refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 /* One that understands escape codes. */
 bool is_terminal(FILE *stream);
 

@@ -10,7 +10,7 @@ static const Syntax syntax = {
     "SO-1042 or 'raw#17'. Give it the --set, --seed and --until of the run that you want to "
     "explain.\n"
     "Exit status: 0 done, 1 the model fails, 2 bad input or no such name.",
-    true,
+    SCENARIO_FILE,
     {OPTION_VARIANT, OPTION_REPLICATION, OPTION_SET, OPTION_SEED, OPTION_UNTIL, OPTION_MEMORY,
      OPTION_HELP},
     .second = "the name of an order or a part"};
@@ -39,6 +39,5 @@ static int trace_name(const Arguments *arguments) {
     return status;
 }
 
-int command_trace(int argc, const char **argv) {
-    return run_with_arguments(&syntax, argc, argv, trace_name);
-}
+const Command command_trace = {"trace", "print the history of one order or part", &syntax,
+                               trace_name};

@@ -15,7 +15,7 @@ static const Syntax syntax = {
     "Serves a page that plays back a results folder, by default the newest in results/, or a\n"
     "capture of DIS, until Ctrl-C. Open the address that it prints. With --rti or\n"
     "--federation it shows a federation, and with --dis an exercise.",
-    false,
+    NULL,
     {OPTION_VARIANT, OPTION_RTI, OPTION_FEDERATION, OPTION_PASSWORD_FILE, OPTION_TRUST,
      OPTION_VIEW_DIS, OPTION_DIS_TO, OPTION_DIS_INTERFACE, OPTION_DIS_HOPS, OPTION_DIS_PORT,
      OPTION_DIS_EXERCISE, OPTION_DIS_ENTITY, OPTION_DIS_NAMES, OPTION_LISTEN, OPTION_ALLOW_ORIGIN,
@@ -52,8 +52,7 @@ bool attach_live(const Arguments *arguments, OrrPilot *pilot, const char *name, 
         const char *stray = arguments->given[OPTION_LISTEN] ? "--listen" : NULL;
         if (arguments->given[OPTION_PAUSED]) stray = "--paused";
         if (arguments->given[OPTION_ALLOW_ORIGIN]) stray = "--allow-origin";
-        return !stray || orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0},
-                                       "%s is for a run that is watched; add --live", stray);
+        return !stray || REFUSE(error, "%s is for a run that is watched; add --live", stray);
     }
     OrrLiveOptions options = live_options(arguments);
     options.lingers = lingers();
@@ -76,13 +75,11 @@ static bool view_federation(const Arguments *arguments, const OrrLiveOptions *op
                             OrrError *error) {
     char *const *texts = arguments->texts;
     if (arguments->operand || texts[OPTION_VARIANT]) {
-        return orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0},
-                             "a page shows results or a federation; leave out one of them");
+        return REFUSE(error, "a page shows results or a federation; leave out one of them");
     }
     Password password;
-    OrrHlaOptions connection = {
-        texts[OPTION_RTI], texts[OPTION_PASSWORD_FILE] ? password.text : NULL, texts[OPTION_TRUST]};
-    return read_password(arguments, &password, error) &&
+    OrrHlaOptions connection;
+    return read_connection(arguments, &password, &connection, error) &&
            orr_view_federation(&connection, texts[OPTION_FEDERATION], options, error);
 }
 
@@ -111,6 +108,5 @@ static int view(const Arguments *arguments) {
     return served ? STATUS_DONE : report_error(&error);
 }
 
-int command_view(int argc, const char **argv) {
-    return run_with_arguments(&syntax, argc, argv, view);
-}
+const Command command_view = {"view", "watch a result, a federation or a DIS exercise in a browser",
+                              &syntax, view};

@@ -18,6 +18,24 @@ TEST(help_is_everywhere) {
     assert_refused(ORRERY(NULL), "Usage: orrery", "run");
 }
 
+/* The man page and the completion find a group's commands by the word COMMAND. */
+static size_t count_commands(const char *group) {
+    const char *help = expect(0, group ? ORRERY(group, "--help") : ORRERY("--help")).out;
+    size_t count = 0;
+    for (const char *line = help; (line = strstr(line + 1, "\n  ")) && line[3] != '-';) {
+        char verb[32];
+        char usage[96];
+        assert_int_equal(sscanf(line, "%31s", verb), 1);
+        const char *own = expect(0, group ? ORRERY("help", group, verb) : ORRERY(verb, "-h")).out;
+        snprintf(usage, sizeof usage, "orrery %s%s%s ", group ? group : "", group ? " " : "", verb);
+        assert_holds(own, usage);
+        count += strstr(own, " COMMAND ") ? count_commands(verb) : 1;
+    }
+    return count;
+}
+
+TEST(every_command_has_its_own_help) { assert_true(count_commands(NULL) >= 27); }
+
 TEST(bad_usage_is_refused) {
     save("s.yaml", SHOP);
     static const struct {
@@ -27,6 +45,11 @@ TEST(bad_usage_is_refused) {
         {{"rnu", "s.yaml"}, "did you mean 'run'?"},
         {{"s.yaml"}, "did you mean 'orrery run s.yaml'?"},
         {{"--verison"}, "did you mean '--version'?"},
+        {{"dis", "decod"}, "did you mean 'decode'?"},
+        {{"fom", "--json", "check"}, "write orrery fom COMMAND"},
+        {{"federation", "save"}, "the file is missing; write orrery federation save FILE"},
+        {{"federation", "stop", "A", "--federation", "B"}, "two federations"},
+        {{"dis", "decode", "x.pcap", "--until", "0s"}, "--until cannot be 0"},
         {{"run"}, "the scenario file is missing"},
         {{"run", "s.yaml", "--until", "8", "h"}, "put quotes"},
         {{"run", "s.yaml", "--worker=2"}, "did you mean '--workers'?"},
@@ -127,6 +150,7 @@ TEST(a_types_description_fits_a_terminal) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         IN_FOLDER(help_is_everywhere),
+        IN_FOLDER(every_command_has_its_own_help),
         IN_FOLDER(bad_usage_is_refused),
         IN_FOLDER(a_bad_scenario_is_refused_at_its_place),
         IN_FOLDER(options_that_do_not_suit_the_model_leave_no_results),
