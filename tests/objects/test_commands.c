@@ -6,6 +6,7 @@
 #include <orrery/rti.h>
 
 #include <math.h>
+#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -335,6 +336,24 @@ TEST(shots_cross_as_interactions_and_the_owner_takes_the_damage) {
     assert_string_equal(digest_of(expect(0, replay)), digest_of(red));
 }
 
+TEST(a_paced_run_outlasts_a_save_and_then_sends_all_again) {
+    expect(0, ORRERY("fom", "export", airspace));
+    enter("fom/FOM.xml", (OrrHlaJoin){"Airspace", "partner"});
+    Kind kind = declare(AIRCRAFT, WORDS("Spatial", "Marking"));
+    Process run = start((Launch){0}, WORDS("run", airspace, RTI, "--speed=500", "--until=1d"));
+    next_of(ORR_HLA_REFLECT);
+    MUST(orr_hla_request_save(hla, "theirs"));
+    next_of(ORR_HLA_INITIATE_SAVE);
+    usleep(50000); /* for updates to fall due */
+    MUST(orr_hla_begin_save(hla) && orr_hla_end_save(hla, true));
+    next_of(ORR_HLA_NOT_SAVED);
+    OrrHlaCallback callback = next_of(ORR_HLA_REFLECT);
+    while (!decoded(&kind, &callback, "Marking")) callback = next_of(ORR_HLA_REFLECT);
+    assert_non_null(decoded(&kind, &callback, "Spatial"));
+    kill(run.id, SIGINT);
+    assert_null(strstr(finish(run).err, "SaveInProgress"));
+}
+
 /* The scenario's own classes */
 
 #define HARBOUR(type)                                                                              \
@@ -619,6 +638,7 @@ int main(void) {
         WITH_RTI(a_radar_tracks_an_aircraft_of_the_rpr_fom_and_a_replay_repeats_it),
         WITH_RTI(the_example_s_two_scenarios_meet_without_any_fom_file),
         WITH_RTI(shots_cross_as_interactions_and_the_owner_takes_the_damage),
+        WITH_RTI(a_paced_run_outlasts_a_save_and_then_sends_all_again),
         WITH_RTI(every_kind_of_attribute_goes_out_as_the_exported_fom_says),
         WITH_RTI(every_kind_of_attribute_comes_in),
         WITH_RTI(attributes_go_into_the_fields_of_another_fom),

@@ -3,6 +3,7 @@
 #include "base/fail.h"
 #include "base/phrase.h"
 #include "hla/client/client.h"
+#include "link/federation/guest.h"
 
 #include <stdlib.h>
 
@@ -142,7 +143,11 @@ static bool read_memo(Liaison *liaison, const OrrHlaCallback *callback, MemoKind
 
 bool liaison_next(Liaison *liaison, double seconds, OrrHlaCallback *callback, Memo *memo) {
     memo->kind = MEMO_KIND_COUNT;
-    if (!orr_hla_next(liaison->hla, seconds, callback)) return liaison_fail(liaison);
+    if (!orr_hla_next(liaison->hla, seconds, callback)) {
+        *callback = (OrrHlaCallback){ORR_HLA_NOTHING};
+        return (liaison->outlasts_saves && is_refused_for_a_save(liaison->hla)) ||
+               liaison_fail(liaison);
+    }
     if (callback->kind == ORR_HLA_RESIGNED) {
         liaison->joined = false;
         return orr_error_set(&liaison->error, ORR_ERROR_SYSTEM, (OrrPlace){0},

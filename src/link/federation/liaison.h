@@ -16,6 +16,7 @@ typedef struct Liaison {
     const char *federation;
     double patience;
     bool joined;
+    bool outlasts_saves; /* its guest makes up for what the RTI refuses during one */
     OrrHlaHandle classes[MEMO_KIND_COUNT];
     OrrHlaHandle parameters[MEMO_KIND_COUNT][MEMO_FIELD_COUNT]; /* each once it is needed */
     Region incoming;                                            /* what the last memo points to */

@@ -12,7 +12,9 @@ typedef struct Visit {
 } Visit;
 
 static void begin(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
-    federate_begin(state, pilot, voyage, orr_pilot_status(pilot).speed == 0);
+    bool is_paced = orr_pilot_status(pilot).speed > 0;
+    ((Visit *)state)->liaison.outlasts_saves = is_paced;
+    federate_begin(state, pilot, voyage, !is_paced);
 }
 
 static void effect(void *state, const OrrEffect *effect) { federate_effect(state, effect); }

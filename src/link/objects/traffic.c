@@ -27,6 +27,8 @@ static void forget_run(Traffic *traffic) {
     free(traffic->own.entries);
     free(traffic->handles.entries);
     free(traffic->foreign.entries);
+    for (size_t i = 0; i < traffic->held.count; i++) free(traffic->held.items[i]);
+    free((void *)traffic->held.items);
     free(traffic->keyed.entries);
     free(traffic->shots);
     free(traffic->bytes.items);
@@ -183,6 +185,8 @@ static Own *add_own(Traffic *traffic, const Host *host, const Notice *notice, Or
     entry = own->handle ? numbered_insert(&traffic->handles, own->handle) : NULL;
     if (entry) return entry->pointer = own;
     (void)(own->handle ? fail_memory(error) : visitor_fail(host->hla, error));
+    numbered_remove(&traffic->own, notice->key + 1);
+    free(own);
     return NULL;
 }
 
@@ -228,14 +232,35 @@ static bool send_notice(Traffic *traffic, const Host *host, const OrrEffect *eff
            send_columns(traffic, host, own, host->timed ? stamp : effect->time, host->timed, error);
 }
 
+/* During a save the RTI takes nothing. A run that is not timed goes on, and sends afterwards. */
+static bool send_or_hold(Traffic *traffic, const Host *host, const OrrEffect *effect, bool is_shot,
+                         OrrError *error) {
+    if (!traffic->saving) {
+        if ((is_shot ? shots_send : send_notice)(traffic, host, effect, error)) return true;
+        traffic->saving = !host->timed && is_refused_for_a_save(host->hla) &&
+                          strcmp(error->message, orr_hla_error(host->hla)->message) == 0;
+        if (!traffic->saving) return false;
+    }
+    Held *held = ARRAY_RESERVE(&traffic->held, 1) ? malloc(sizeof *held + effect->size) : NULL;
+    if (!held) return fail_memory(error);
+    *held = (Held){effect->time, is_shot, effect->size};
+    memcpy(held->notice, effect->data, effect->size);
+    traffic->held.items[traffic->held.count++] = held;
+    return true;
+}
+
 static void take_effect(void *state, const Host *host, const OrrEffect *effect) {
     OrrError error;
-    if (strcmp(effect->channel, BRIDGE_CHANNEL) == 0 &&
-        strcmp(effect->source, BRIDGE_COMPONENT) == 0 && !send_notice(state, host, effect, &error))
+    bool is_shot = strcmp(effect->channel, BRIDGE_SHOT_CHANNEL) == 0;
+    bool is_notice = strcmp(effect->channel, BRIDGE_CHANNEL) == 0 &&
+                     strcmp(effect->source, BRIDGE_COMPONENT) == 0;
+    if ((is_shot || is_notice) && !send_or_hold(state, host, effect, is_shot, &error))
         orr_pilot_fail(host->pilot, &error);
-    if (strcmp(effect->channel, BRIDGE_SHOT_CHANNEL) == 0 &&
-        !shots_send(state, host, effect, &error))
-        orr_pilot_fail(host->pilot, &error);
+}
+
+static bool send_present(Traffic *traffic, const Host *host, Own *own, OrrError *error) {
+    OrrTime now = orr_pilot_status(host->pilot).time;
+    return send_columns(traffic, host, own, now > 0 ? now : 0, false, error);
 }
 
 /* Those who come late ask for what they have missed. */
@@ -249,8 +274,29 @@ static bool provide(Traffic *traffic, const Host *host, const OrrHlaCallback *re
         for (size_t k = 0; k < request->set.count; k++)
             traffic->chosen[i] |= request->set.items[k] == columns.items[i];
     }
-    OrrTime now = orr_pilot_status(host->pilot).time;
-    return send_columns(traffic, host, own, now > 0 ? now : 0, false, error);
+    return send_present(traffic, host, own, error);
+}
+
+/* Updates that were on their way as the save began have been refused, so all go out again. */
+static bool catch_up(Traffic *traffic, const Host *host, OrrError *error) {
+    Held **held = traffic->held.items;
+    size_t count = traffic->held.count;
+    bool sent = true;
+    memset(&traffic->held, 0, sizeof traffic->held);
+    traffic->saving = false;
+    for (size_t i = 0; i < count; i++) {
+        OrrEffect effect = {.time = held[i]->time, .data = held[i]->notice, .size = held[i]->size};
+        sent = sent && send_or_hold(traffic, host, &effect, held[i]->is_shot, error);
+        free(held[i]);
+    }
+    free((void *)held);
+    for (size_t i = 0; sent && i < traffic->own.capacity; i++) {
+        Own *own = traffic->own.entries[i].pointer;
+        if (!own) continue;
+        memset(traffic->chosen, true, columns_of(traffic, own->class).count);
+        sent = send_present(traffic, host, own, error);
+    }
+    return sent;
 }
 
 /* Coming in */
@@ -326,6 +372,9 @@ static void take_callback(void *state, const Host *host, const OrrHlaCallback *c
         done = give_notice(state, host, callback, &error);
     if (kind == ORR_HLA_INTERACTION) done = shots_receive(state, host, callback, &error);
     if (kind == ORR_HLA_PROVIDE_UPDATE) done = provide(state, host, callback, &error);
+    if (!host->timed && kind == ORR_HLA_INITIATE_SAVE) ((Traffic *)state)->saving = true;
+    if (!host->timed && (kind == ORR_HLA_SAVED || kind == ORR_HLA_NOT_SAVED))
+        done = catch_up(state, host, &error);
     if (!done) orr_pilot_fail(host->pilot, &error);
 }
 

@@ -25,8 +25,8 @@ uint8_t list_joints(const Escort *escort, OrrDisParameter joints[MOST_JOINTS]) {
     const Guise *guise = escort->part->guise;
     uint8_t count = 0;
     if (guise->turret) {
-        for (; count < TURRET_JOINTS; count++)
-            joints[count] = (OrrDisParameter){.articulation = escort->aim[count]};
+        for (int i = 0; i < TURRET_JOINTS; i++)
+            joints[count++] = (OrrDisParameter){.articulation = escort->aim[i]};
         joints[TURRET].articulation.type = TURRET_AZIMUTH;
         joints[GUN].articulation.type = GUN_ELEVATION;
         joints[GUN].articulation.attached_to = TURRET + 1;
