@@ -102,6 +102,6 @@ const char *world_name(const Group *group, uint32_t number, const Component *com
         for (const char *next = parts[i]; *next && length + 1 < size; next++)
             buffer[length++] = *next;
     }
-    buffer[length] = '\0';
+    if (size > 0) buffer[length] = '\0';
     return buffer;
 }
