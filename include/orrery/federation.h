@@ -18,7 +18,10 @@ typedef struct OrrFederation OrrFederation;
 #define ORR_MANAGER_NAME "Orrery manager"
 
 /* Of a study that is federated. */
-enum { ORR_MAX_FEDERATED_CASES = 10000 };
+enum { ORR_MAX_FEDERATED_CASES = 10000, ORR_MAX_RUNS_AT_ONCE = 64 };
+
+/* Runs that begin early have federations of their own, with this in their names. */
+#define ORR_SIDE_FEDERATION " (side runs "
 
 /* Zero means the default. All that it points to outlives whatever is made with it. */
 typedef struct OrrFederationOptions {
@@ -34,6 +37,9 @@ typedef struct OrrFederationOptions {
     const OrrScenario *scenario;
     const OrrStudy *study;
     OrrPilot *pilot;
+
+    /* How many of the study's runs a site may have under way; the least of all sites counts. 1. */
+    int runs_at_once;
 
     /* Federates or entities, with commas between them, that a manager waits for besides those that
      * its scenario or the sites name. */

@@ -10,7 +10,8 @@
 #define RESULTS OPTION_OUT, OPTION_REPLACE, OPTION_JSON
 #define SITES                                                                                      \
     OPTION_WORKERS, OPTION_SYNC, OPTION_MEMORY, OPTION_PROFILE, OPTION_REALTIME, OPTION_SPEED,     \
-        OPTION_OFFLINE, OPTION_LIVE, OPTION_LISTEN, OPTION_PAUSED, OPTION_PATIENCE
+        OPTION_OFFLINE, OPTION_LIVE, OPTION_LISTEN, OPTION_PAUSED, OPTION_PATIENCE,                \
+        OPTION_RUNS_AT_ONCE
 
 static const Syntax host_syntax = {
     "federation run FILE",
@@ -44,6 +45,8 @@ static bool read_role(Federating *federating, const Arguments *arguments, OrrErr
         return REFUSE(error, "--federate is empty; name the entities that run here");
     if (given[OPTION_SITE_ONLY] && !given[OPTION_FEDERATE])
         return REFUSE(error, "--site-only is for a site; add --federate");
+    if (given[OPTION_RUNS_AT_ONCE] && !given[OPTION_FEDERATE])
+        return REFUSE(error, "--runs-at-once is for a site; add --federate, or use --workers");
     if (given[OPTION_SITE_ONLY] && (given[OPTION_OUT] || given[OPTION_JSON]))
         return REFUSE(error, "with --site-only there is no result here; ask the manager for it");
     if (given[OPTION_FEDERATE] || given[OPTION_RTI]) {
@@ -68,7 +71,9 @@ bool federating_read(Federating *federating, Arguments *arguments, bool has_rank
         arguments->scenario.federate =
             federating->role == ROLE_SITE ? arguments->texts[OPTION_FEDERATE] : "";
     double *patience = &federating->options.patience;
-    return arguments_duration(arguments, OPTION_PATIENCE, patience, error) &&
+    return arguments_whole(arguments, OPTION_RUNS_AT_ONCE, 1, ORR_MAX_RUNS_AT_ONCE,
+                           &federating->options.runs_at_once, error) &&
+           arguments_duration(arguments, OPTION_PATIENCE, patience, error) &&
            (!arguments->given[OPTION_PATIENCE] || *patience >= least_patience ||
             REFUSE(error, "--patience is too short for any network; give 0.1s or more"));
 }

@@ -49,6 +49,9 @@ Hosting *hosting_start(const Arguments *arguments, OrrFederationOptions *options
 /* False once a site has been gone for longer than the manager takes to notice. Accepts NULL. */
 bool hosting_is_sound(Hosting *hosting);
 
+/* The first site that a signal has ended, or NULL. Accepts NULL. */
+const char *hosting_killed(const Hosting *hosting);
+
 /* Waits for the sites, or with `abandon` ends them. Returns the worst exit status that they have
  * given a reason for. Accepts NULL. */
 int hosting_wait(Hosting *hosting, bool abandon);

@@ -70,7 +70,8 @@ static json_t *gather(OrrHla *hla, int verb, const char *only) {
     for (size_t i = 0; chosen && i < json_array_size(all); i++) {
         json_t *federation = json_array_get(all, i);
         const char *name = text_at(federation, "name");
-        if (only && strcmp(name, only) != 0) continue;
+        bool aside = verb == STATUS && strstr(name, ORR_SIDE_FEDERATION);
+        if (only ? strcmp(name, only) != 0 : aside) continue;
         json_t *members = verb == STATUS ? members_with_times(hla, name) : NULL;
         if (verb == LIST && orr_hla_list_members(hla, name) && await_report(hla, &report))
             members = rows_as_json(&report, "type");

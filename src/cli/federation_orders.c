@@ -67,14 +67,20 @@ static bool find_only_federation(OrrHla *hla, char **name, OrrError *error) {
         *error = *orr_hla_error(hla);
         return false;
     }
-    if (report.row_count != 1) {
-        return orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0}, "%s",
-                             report.row_count
-                                 ? "the RTI has several federations; name one of those that "
-                                   "`orrery federation list` shows"
-                                 : "the RTI has no federation; start the sites first");
+    size_t count = 0;
+    const char *last = "";
+    for (size_t i = 0; i < report.row_count; i++) {
+        if (strstr(report.rows[i].name, ORR_SIDE_FEDERATION)) continue;
+        last = report.rows[i].name;
+        count++;
     }
-    *name = strdup(report.rows[0].name);
+    if (count != 1) {
+        return orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0}, "%s",
+                             count ? "the RTI has several federations; name one of those that "
+                                     "`orrery federation list` shows"
+                                   : "the RTI has no federation; start the sites first");
+    }
+    *name = strdup(last);
     return *name || orr_error_set(error, ORR_ERROR_SYSTEM, (OrrPlace){0}, "out of memory");
 }
 

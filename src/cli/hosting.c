@@ -18,6 +18,8 @@
 
 enum { MOST_SITES = 256, NAP_MICROSECONDS = 1000 };
 
+static const char usual_at_once[] = "8";
+
 /* Seconds. */
 static const double resume_grace = 1;
 static const double noticed_within = 3;
@@ -27,6 +29,8 @@ struct Hosting {
     const char *federation;
     size_t count;
     pid_t sites[MOST_SITES]; /* 0 once it has ended */
+    const char *names[MOST_SITES];
+    const char *killed; /* the first that a signal has ended */
     int worst;
     double first_gone;
 
@@ -96,6 +100,8 @@ static const char **pass_on_options(const char **next, const Arguments *argument
         if (arguments->given[passed[i]])
             next = add_option(next, option_name(passed[i]), arguments->texts[passed[i]]);
     }
+    const char *at_once = arguments->texts[OPTION_RUNS_AT_ONCE];
+    next = add_option(next, option_name(OPTION_RUNS_AT_ONCE), at_once ? at_once : usual_at_once);
     for (size_t i = 0; i < arguments->scenario.setting_count; i++)
         next = add_option(next, option_name(OPTION_SET), arguments->settings[i]);
     return next;
@@ -134,6 +140,7 @@ static bool start_site(Hosting *hosting, const Arguments *arguments, const char 
     if (*page.text != ':') next = add_option(next, option_name(OPTION_LISTEN), page.text);
     *add_option(pass_on_options(next, arguments), "--", arguments->operand) = NULL;
     int fault = spawn(&hosting->sites[hosting->count], words, arguments->given[OPTION_JSON]);
+    hosting->names[hosting->count] = name;
     hosting->count += fault == 0;
     return fault == 0 || orr_error_set(error, ORR_ERROR_SYSTEM, (OrrPlace){0},
                                        "cannot start the federate %s: %s", name, strerror(fault));
@@ -141,12 +148,11 @@ static bool start_site(Hosting *hosting, const Arguments *arguments, const char 
 
 static bool start_all(Hosting *hosting, const Arguments *arguments, const OrrSites *sites,
                       OrrError *error) {
-    if (sites->federate_count == 0 || sites->federate_count > MOST_SITES) {
+    if (sites->federate_count > MOST_SITES) {
         return orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){arguments->operand},
-                             "this makes %zu federates, and 1 to %d can run; %s",
-                             sites->federate_count, MOST_SITES,
-                             sites->federate_count ? "group the entities in `federation.federates`"
-                                                   : "put the components under `entities`");
+                             "this makes %zu federates, and %d can run; group the entities in "
+                             "`federation.federates`",
+                             sites->federate_count, MOST_SITES);
     }
     hosting->federation = sites->name;
     hosting->rti =
@@ -154,6 +160,7 @@ static bool start_all(Hosting *hosting, const Arguments *arguments, const OrrSit
     if (!hosting->rti || !start_page(hosting, arguments, error)) return false;
     fprintf(stderr, "Steer it with: orrery federation status|pause|resume|stop --rti %s\n",
             orr_rti_address(hosting->rti, 0));
+    if (sites->federate_count == 0) return start_site(hosting, arguments, sites->own.name, error);
     for (size_t i = 0; i < sites->federate_count; i++) {
         if (!start_site(hosting, arguments, sites->federates[i].name, error)) return false;
     }
@@ -177,6 +184,8 @@ static void reap(Hosting *hosting, int flags) {
         if (!*site || waitpid(*site, &status, flags) == 0) continue;
         *site = 0;
         if (hosting->first_gone == 0) hosting->first_gone = clock_seconds();
+        if (WIFSIGNALED(status) && !hosting->killed)
+            hosting->killed = hosting->names[site - hosting->sites];
         int own = WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_FAILED;
         if (own < STATUS_SIGNAL && own > hosting->worst) hosting->worst = own;
     }
@@ -201,18 +210,20 @@ static void signal_sites(const Hosting *hosting, int number) {
     }
 }
 
-/* A site that hangs has nothing to lose by now. */
+/* A site has nothing to lose by now. One that had Ctrl-C would take another signal for a second. */
 int hosting_wait(Hosting *hosting, bool abandon) {
     if (!hosting) return STATUS_DONE;
-    if (abandon) signal_sites(hosting, SIGTERM);
     for (double began = clock_seconds();
-         has_sites(hosting) && clock_seconds() - began < noticed_within; usleep(NAP_MICROSECONDS))
+         !abandon && has_sites(hosting) && clock_seconds() - began < noticed_within;
+         usleep(NAP_MICROSECONDS))
         reap(hosting, WNOHANG);
     int worst = hosting->worst;
     signal_sites(hosting, SIGKILL);
     reap(hosting, 0);
     return worst;
 }
+
+const char *hosting_killed(const Hosting *hosting) { return hosting ? hosting->killed : NULL; }
 
 void hosting_free(Hosting *hosting) {
     if (!hosting) return;

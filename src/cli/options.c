@@ -109,6 +109,8 @@ static const OptionText options[OPTION_END] = {
     [OPTION_AWAIT] = {"--await", "LIST", "federates to wait for, besides the scenario's"},
     [OPTION_PATIENCE] = {"--patience", "TIME",
                          "before a silent RTI or federate counts as lost (default: 8 s)"},
+    [OPTION_RUNS_AT_ONCE] = {"--runs-at-once", "N",
+                             "a federated study's runs that may be under way together"},
     [OPTION_GATEWAY_EXERCISE] = {"--exercise", "N", "the exercise to carry (default: 1)"},
     [OPTION_GATEWAY_VERSION] = {"--dis-version", "N",
                                 "of what is sent to it: 5, 6 or 7 (default: 7, or as it came)"},

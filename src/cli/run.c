@@ -25,7 +25,7 @@ static const Syntax run_syntax = {
      OPTION_PDUS_OUT,     OPTION_LIVE,          OPTION_LISTEN,       OPTION_PAUSED,
      OPTION_ALLOW_ORIGIN, OPTION_RTI,           OPTION_FEDERATE,     OPTION_FEDERATION,
      OPTION_SITE_ONLY,    OPTION_PASSWORD_FILE, OPTION_TRUST,        OPTION_PATIENCE,
-     OPTION_HELP}};
+     OPTION_RUNS_AT_ONCE, OPTION_HELP}};
 
 typedef struct Session {
     OrrCluster *cluster;
@@ -232,9 +232,12 @@ static int status_of(Session *session, const OrrStudyResult *result) {
 
 /* A federation that has not begun may just have been interrupted. */
 static int fail_to_begin(Session *session) {
+    const char *killed = interruption() ? NULL : hosting_killed(session->federating.hosting);
     int worst = hosting_wait(session->federating.hosting, session->error.kind == ORR_ERROR_NONE);
     if (session->error.kind != ORR_ERROR_NONE) return fail(session);
-    return worst ? worst : STATUS_SIGNAL + (interruption() ? interruption() : SIGINT);
+    if (killed) fprintf(stderr, "orrery: the federate '%s' was killed before the start\n", killed);
+    return worst && !interruption() ? worst
+                                    : STATUS_SIGNAL + (interruption() ? interruption() : SIGINT);
 }
 
 static int serve_as_site(Session *session, OrrStudyOptions *options) {

@@ -182,7 +182,9 @@ static MapEntry *find_entity(const Roll *roll, OrrLine name, const OrrValue *oth
         suggestion_offer(&suggestion, others->pairs[i].key);
     for (size_t i = 0; i < roll->count; i++) suggestion_offer(&suggestion, roll->names[i].text);
     const char *advice = suggestion_text(&suggestion);
-    if (!roll->entities) advice = "put the components under 'entities' to give them to federates";
+    Phrase whole = phrase_format("put the components under 'entities', or run them all as %s",
+                                 phrase_quote(roll->scenario->name).text);
+    if (!roll->entities) advice = whole.text;
     if (strchr(name.text, '[')) advice = "the members of a group run together, so name the group";
     if (value_find(roll->entities, name.text))
         advice = "that is a template, which runs with its first creator, so leave it out";
@@ -260,6 +262,15 @@ static bool list_own(const Roll *roll) {
     return true;
 }
 
+/* An entity without a name goes by the scenario's. */
+static void take_unnamed_entity(OrrScenario *scenario) {
+    Sites *sites = &scenario->sites;
+    if (!sites->is_part || strcmp(sites->public.own.name, scenario->name) != 0) return;
+    sites->is_part = false;
+    map_free(&sites->local);
+    sites->local = (Map){0};
+}
+
 bool sites_finish(OrrScenario *scenario, OrrError *error) {
     Sites *sites = &scenario->sites;
     const OrrValue *federates = tree_section(sites->section, "federates");
@@ -274,6 +285,7 @@ bool sites_finish(OrrScenario *scenario, OrrError *error) {
             roll.entities && value_expect(roll.entities, ORR_VALUE_MAP,
                                           "entities by name, as 'plant: {components: ...}'", error);
     }
+    if (good && !roll.entities) take_unnamed_entity(scenario);
     good = good && call_roll(&roll) && list_federates(&roll, federates) &&
            check_entities_of(&roll, &sites->local, federates) &&
            check_entities_of(&roll, &sites->first_links, NULL) && list_own(&roll);

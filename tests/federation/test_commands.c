@@ -51,16 +51,18 @@ static void await_address(Process *process, const char *before) {
 static double number_of(const json_t *json) { return json_number_value(json); }
 
 /* Waits until the study has come so far, and returns where it is. */
-static double await_seconds(double least) {
+static double await_study(const char *key, double least) {
     for (int attempt = 0; attempt < 3000; attempt++, usleep(20000)) {
         const json_t *all = AT(json_of(ORDER("status", "--json")), "federations");
         const json_t *study = json_object_get(json_array_get(all, 0), "study");
-        double seconds = number_of(json_object_get(study, "seconds"));
-        if (seconds >= least) return seconds;
+        const json_t *reached = json_object_get(study, key);
+        if (reached && number_of(reached) >= least) return number_of(reached);
     }
-    fail_msg("the study never came to %g s", least);
+    fail_msg("the study's '%s' never came to %g", key, least);
     return 0;
 }
+
+static double await_seconds(double least) { return await_study("seconds", least); }
 
 static void assert_same_result(Process federated, Process alone) {
     static const char *const varying[] = {"run_seconds", "workers", "sync", "rolled_back"};
@@ -128,6 +130,12 @@ TEST(rework_with_a_lookahead_of_one_tick_gives_the_same) {
     assert_same_result(ORRERY("federation", "run", REWORK), ORRERY("run", REWORK));
 }
 
+TEST(a_scenario_without_entities_is_one_federate) {
+    save("shop.yaml", SHOP);
+    assert_same_result(ORRERY("federation", "run", "shop.yaml", "--json"),
+                       ORRERY("run", "shop.yaml", "--json"));
+}
+
 TEST(two_plain_commands_with_their_own_files_both_give_the_whole) {
     copy_plants();
     OrrRti *rti = start_rti();
@@ -165,7 +173,7 @@ static void save_jugglers(unsigned seed) {
     bool endless = seed % 3 == 0;
     unsigned halts = seed % 4;
     FILE *file = fopen("jugglers.yaml", "we");
-    fprintf(file, JUGGLER "seed: %u\nreplications: 2\n%s", seed, endless ? "" : "until: 400 s\n");
+    fprintf(file, JUGGLER "seed: %u\nreplications: 3\n%s", seed, endless ? "" : "until: 400 s\n");
     fputs("record: {signals: [z.hand.parity, x.hand.catches], every: 7 s}\nentities:\n", file);
     for (int i = 0; i < 3; i++) {
         int at = halts > 0 && rand_r(&seed) % 3 ? 5 + rand_r(&seed) % 6 : 0;
@@ -342,6 +350,29 @@ TEST(a_save_is_restored_by_replay_and_goes_on) {
     assert_holds(expect(2, ORRERY("run", "loop.yaml", "--replay", "saved")).err, "of a federation");
 }
 
+/* With short runs, all but the first are made in side federations. */
+TEST(runs_that_began_early_are_paused_saved_stopped_and_replayed) {
+    save("loop.yaml", LOOP "replications: 100000\n");
+    Process host = BEGIN("host", "federation", "run", "loop.yaml", "--until", "1 min", "--json",
+                         "--out", "kept", "--runs-at-once", "3");
+    await_address(&host, "--rti ");
+    await_study("run", 3);
+    double run = number_of(AT(json_of(ORDER("pause", "--json")), "run"));
+    assert_holds(ORDER("list").out, "Loop (side runs 3)");
+    assert_true(await_study("run", 0) == run);
+    ORDER("save", "saved");
+    ORDER("stop");
+    host = expect(128 + SIGINT, finish(host));
+    assert_true(json_is_true(AT(json_of(host), "partial")));
+    assert_holds(contents("kept/inputs.jsonl"), "\"run\": 2, \"digest\"");
+
+    host = BEGIN("again", "federation", "restore", "saved", "--json");
+    await_address(&host, "--rti ");
+    await_study("run", run + 2);
+    ORDER("stop");
+    expect(128 + SIGINT, finish(host));
+}
+
 TEST(a_result_is_replayed_also_where_runs_were_made_twice) {
     save_jugglers(13);
     Process first =
@@ -441,6 +472,22 @@ static void lose_site(bool manager, int signal) {
 TEST(a_killed_site_that_manages_is_named) { lose_site(true, SIGKILL); }
 TEST(a_silent_site_is_named) { lose_site(false, SIGSTOP); }
 
+/* The new one takes the name as soon as it is free, and sooner than the manager looks. */
+TEST(a_site_that_is_started_again_at_once_waits_for_the_next_study) {
+    save("loop.yaml", LOOP);
+    OrrRti *rti = start_rti();
+    Process a = SITE("a", PACED, "--json");
+    await(&a, "Waiting for b");
+    Process b = SITE("b", PACED, "--json");
+    await_seconds(1);
+    end_by(b, SIGKILL);
+    b = BEGIN("again", "run", "--rti", address, "--federate", "b", MINUTE);
+    assert_holds(expect(1, finish(a)).err, "the federate 'b' is lost");
+    expect(0, finish(SITE("a", MINUTE)));
+    assert_same_result(finish(b), ORRERY("run", MINUTE));
+    orr_rti_stop(rti);
+}
+
 TEST(a_killed_rti_is_named_and_each_site_keeps_its_own) {
     save("loop.yaml", LOOP);
     Process rti = BEGIN("rti", "rti", "--listen", "127.0.0.1:0");
@@ -490,7 +537,7 @@ TEST(wrong_commands_are_told_why) {
     save("loop.yaml", LOOP);
     save("shop.yaml", SHOP);
     OrrRti *rti = start_rti();
-    assert_holds(expect(2, ORRERY("federation", "run", "shop.yaml")).err, "under `entities`");
+    assert_holds(expect(2, ORRERY("run", "shop.yaml", "--federate", "x")).err, "run them all as");
     assert_holds(expect(2, ORRERY("run", "loop.yaml", "--site-only")).err, "add --federate");
     assert_holds(expect(2, ORRERY("federation", "manage")).err, "which federation?");
     assert_holds(expect(2, ORRERY("federation", "pause", "--rti", address)).err, "no federation");
@@ -503,6 +550,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         IN_FOLDER(the_plants_give_the_files_of_one_process),
         IN_FOLDER(rework_with_a_lookahead_of_one_tick_gives_the_same),
+        IN_FOLDER(a_scenario_without_entities_is_one_federate),
         IN_FOLDER(two_plain_commands_with_their_own_files_both_give_the_whole),
         IN_FOLDER(a_manager_needs_no_file),
         IN_FOLDER(random_runs_end_where_one_process_would),
@@ -512,12 +560,14 @@ int main(void) {
         IN_FOLDER(what_a_foreign_federate_gets_wrong_is_named),
         IN_FOLDER(it_pauses_resumes_and_stops),
         IN_FOLDER(a_save_is_restored_by_replay_and_goes_on),
+        IN_FOLDER(runs_that_began_early_are_paused_saved_stopped_and_replayed),
         IN_FOLDER(a_result_is_replayed_also_where_runs_were_made_twice),
         IN_FOLDER(commands_at_a_site_are_logged_and_replayed),
         IN_FOLDER(the_next_site_manages_if_the_first_leaves_before_the_start),
         IN_FOLDER(each_site_and_the_whole_have_a_page),
         IN_FOLDER(a_killed_site_that_manages_is_named),
         IN_FOLDER(a_silent_site_is_named),
+        IN_FOLDER(a_site_that_is_started_again_at_once_waits_for_the_next_study),
         IN_FOLDER(a_killed_rti_is_named_and_each_site_keeps_its_own),
         IN_FOLDER(a_site_that_crashes_ends_the_whole),
         IN_FOLDER(sites_that_differ_are_refused_at_the_start),

@@ -8,7 +8,7 @@
 #include <jansson.h>
 
 /* The caller frees the text. */
-char *describe_site(const OrrStudy *study, bool wants_detail, OrrError *error);
+char *describe_site(const OrrStudy *study, bool wants_detail, int runs_at_once, OrrError *error);
 
 /* Reading one. What is absent or of another type is "", 0 or empty. */
 

@@ -73,7 +73,7 @@ static bool enter(Desk *desk) {
                           phrase_quote(liaison->federation).text);
     }
     json_array_clear(desk->hellos);
-    return (desk->manages || (taken && liaison_enter(liaison, NULL, "Orrery results"))) &&
+    return (desk->manages || (taken && liaison_enter(liaison, NULL, RESULTS_TYPE))) &&
            liaison_declare(liaison, DESK_SENDS, DESK_HEARS) &&
            liaison_send(liaison, &(Memo){MEMO_ROLL_CALL}) &&
            (orr_hla_sync(liaison->hla) || liaison_fail(liaison));
@@ -125,9 +125,21 @@ static void lose_manager(Desk *desk) {
     if (!desk->orphaned && !(liaison_resign(&desk->liaison) && enter(desk))) lose_rti(desk);
 }
 
+static bool is_overheard(const OrrHlaCallback *report) {
+    for (size_t i = 0; i < report->row_count; i++) {
+        const char *name = report->rows[i].name;
+        const char *type = report->rows[i].type;
+        if (strcmp(name, ORR_MANAGER_NAME) != 0 && strcmp(type, SITE_TYPE) != 0 &&
+            strcmp(type, RESULTS_TYPE) != 0 && strcmp(type, CONTROL_TYPE) != 0)
+            return true;
+    }
+    return false;
+}
+
 static void take_members(Desk *desk, const OrrHlaCallback *report) {
     double now = net_now();
     desk->looking = false;
+    desk->overheard = is_overheard(report);
     if (desk->phase == GATHERING) gather_forget_absent(desk, report);
     bool overdue = desk->stopping > 0 && now - desk->stopping > 4 * desk->liaison.patience;
     for (size_t site = 0; desk->started && site < desk->merger.count; site++) {
@@ -158,7 +170,7 @@ static void take_start(Desk *desk, const Memo *memo) {
 }
 
 static void take_finish(Desk *desk, const Memo *memo) {
-    if (*memo->federate) return;
+    if (*memo->federate || (memo->run > 0 && !desk->started)) return;
     OrrError error;
     orr_error_set(&error, desk->went ? ORR_ERROR_SYSTEM : ORR_ERROR_INPUT, (OrrPlace){0}, "%s",
                   memo->reason);
@@ -214,17 +226,27 @@ static void take_report(Desk *desk, Share *share, const Memo *memo) {
     merger_lose(&desk->merger, share);
 }
 
+/* A site says Hello only before it has heard Start, so this is another program under its name. */
+static void take_late_hello(Desk *desk, const Share *share) {
+    size_t site = (size_t)(share - desk->merger.shares);
+    const json_t *description = json_array_get(desk->merger.joint.descriptions, site);
+    if (!(desk->went || desk->attendance[site].ready) || is_foreign(description)) return;
+    lose(desk, site);
+    if (flag_in(description, "manages")) lose_manager(desk);
+}
+
 static void take_memo(Desk *desk, const Memo *memo) {
     if (memo->kind == MEMO_HELLO) gather_hello(desk, memo);
     if (memo->kind == MEMO_START && desk->phase == GATHERING) take_start(desk, memo);
     if (memo->kind == MEMO_FINISH) take_finish(desk, memo);
-    if (memo->kind == MEMO_STOP) take_stop(desk, memo);
+    if (memo->kind == MEMO_STOP && (desk->started || desk->manages)) take_stop(desk, memo);
     if (memo->kind == MEMO_QUERY && desk->manages) manager_answer(desk);
     if (memo->kind == MEMO_PAUSE || memo->kind == MEMO_RESUME)
         set_paused(desk, memo->kind == MEMO_PAUSE);
     if (!desk->started) return;
     if (!desk->manages) take_order(desk, memo);
     Share *share = merger_find(&desk->merger, memo->federate);
+    if (share && memo->kind == MEMO_HELLO) take_late_hello(desk, share);
     if (share) take_report(desk, share, memo);
 }
 

@@ -36,6 +36,7 @@ typedef struct Desk {
     Phase phase;
     double looked; /* at who is there */
     bool looking;
+    bool overheard; /* by a federate that takes no part, such as a recorder */
 
     json_t *hellos;
     char *missing; /* as last told */

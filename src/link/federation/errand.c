@@ -15,9 +15,7 @@ static void begin(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
         orr_pilot_fail(pilot, &error);
         return;
     }
-    site_send(site, (Memo){MEMO_READY});
-    while (!site->errand.went && orr_pilot_poll(pilot))
-        federate_listen(&site->federate, SHORT_WAIT);
+    site_await_go(site);
 }
 
 static void effect(void *state, const OrrEffect *effect) {
@@ -111,7 +109,7 @@ static void ending(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
     }
     if (errand->dry) orr_run_end_at(voyage->run, errand->last_event);
     bool whole = halted || errand->dry || orr_run_time(voyage->run) >= site->federate.until;
-    if (errand->going && (!whole || !orr_pilot_poll(pilot))) site_tell_stop(site);
+    if ((errand->going || site->annex) && (!whole || !orr_pilot_poll(pilot))) site_tell_stop(site);
     errand->going = false;
     federate_ending(&site->federate);
 }

@@ -55,14 +55,19 @@ bool liaison_join_as(Liaison *liaison, const OrrHlaJoin *join) {
 bool liaison_enter(Liaison *liaison, const char *name, const char *type) {
     char *module = memo_module(ALL_MEMOS, ALL_MEMOS);
     if (!module) return fail_memory(&liaison->error);
+    bool entered =
+        liaison_enter_with(liaison, name, type, ORR_HLA_MODULES({MEMO_ROOT ".xml", module}));
+    free(module);
+    return entered;
+}
+
+bool liaison_enter_with(Liaison *liaison, const char *name, const char *type,
+                        OrrHlaModules modules) {
     memset(liaison->classes, 0, sizeof liaison->classes);
     memset(liaison->parameters, 0, sizeof liaison->parameters);
     orr_hla_destroy(liaison->hla, liaison->federation);
-    bool joined =
-        liaison_join_as(liaison, &(OrrHlaJoin){liaison->federation, name, type,
-                                               ORR_HLA_MODULES({MEMO_ROOT ".xml", module}),
-                                               .create = true, .integer_time = true});
-    free(module);
+    bool joined = liaison_join_as(liaison, &(OrrHlaJoin){liaison->federation, name, type, modules,
+                                                         .create = true, .integer_time = true});
     if (!joined || orr_hla_has_integer_time(liaison->hla)) return joined;
     return FAIL_INPUT(&liaison->error, (OrrPlace){0},
                       "the federation %s is there already, with HLAfloat64Time; end it, or give "
@@ -177,6 +182,13 @@ bool is_member(const OrrHlaCallback *report, const char *name) {
 bool fail_lost(OrrError *error, const char *federate) {
     return orr_error_set(error, ORR_ERROR_SYSTEM, (OrrPlace){0}, "the federate '%s'" LOSS_WORDS,
                          federate);
+}
+
+bool fail_name_taken(OrrError *error, const char *federate, const char *federation) {
+    return FAIL_INPUT(
+        error, (OrrPlace){0},
+        "%s is in the federation %s already; end that program, or name another with --federation",
+        federate, phrase_quote(federation).text);
 }
 
 OrrFederationOptions with_name(const OrrFederationOptions *options) {

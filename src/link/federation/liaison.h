@@ -7,6 +7,11 @@
 #include <orrery/federation.h>
 #include <orrery/hla.h>
 
+/* The types of federates, but for the manager's, which is its name. */
+#define SITE_TYPE "Orrery site"
+#define RESULTS_TYPE "Orrery results"
+#define CONTROL_TYPE "Orrery control"
+
 /* Seconds for which a wait goes on before the waiter looks around. */
 #define SHORT_WAIT 0.02
 
@@ -32,6 +37,8 @@ void liaison_close(Liaison *liaison);
 /* Creates the federation if need be, in place of an empty one that may have another object model.
  * `name` may be NULL. */
 bool liaison_enter(Liaison *liaison, const char *name, const char *type);
+bool liaison_enter_with(Liaison *liaison, const char *name, const char *type,
+                        OrrHlaModules modules);
 
 /* Joins a federation that is there, and adds the modules to it. */
 bool liaison_join(Liaison *liaison, const char *name, const char *type, OrrHlaModules modules);
@@ -57,8 +64,9 @@ bool is_member(const OrrHlaCallback *report, const char *name);
 
 #define LOSS_WORDS " is lost: it was killed, cut off, or has left without a word"
 
-/* Returns false. */
+/* Both return false. */
 bool fail_lost(OrrError *error, const char *federate);
+bool fail_name_taken(OrrError *error, const char *federate, const char *federation);
 
 /* The same, but `name` is set. */
 OrrFederationOptions with_name(const OrrFederationOptions *options);

@@ -1,4 +1,5 @@
 /* The orders of the desk that manages. */
+#include "link/federation/annex.h"
 #include "link/federation/description.h"
 #include "link/federation/desk.h"
 #include "results/values.h"
@@ -6,7 +7,8 @@
 void manager_finish(Desk *desk) {
     char text[sizeof(OrrError)] = "";
     if (desk->failure.kind != ORR_ERROR_NONE) orr_error_format(&desk->failure, text, sizeof text);
-    desk_send(desk, (Memo){MEMO_FINISH, .reason = text});
+    int64_t runs = desk->started ? (int64_t)desk->merger.joint.study->job_count : 0;
+    desk_send(desk, (Memo){MEMO_FINISH, .reason = text, .run = runs});
     desk->phase = FINISHED;
 }
 
@@ -24,10 +26,24 @@ static json_t *variant_json(const OrrVariant *variant) {
                settings);
 }
 
+/* Whoever listens to the federation would miss the runs that are made beside it. */
+static int64_t runs_at_once(const Desk *desk) {
+    const json_t *descriptions = desk->merger.joint.descriptions;
+    if (desk->overheard || desk->merger.count > MOST_SITES_WITH_ANNEXES) return 1;
+    int64_t least = ORR_MAX_RUNS_AT_ONCE;
+    for (size_t i = 0; i < desk->merger.count; i++) {
+        int64_t offer = integer_in(json_array_get(descriptions, i), "runs_at_once");
+        if (offer < least) least = offer;
+    }
+    return least;
+}
+
 static void order_run(Desk *desk) {
     const Combiner *combiner = &desk->merger.combiner;
     const Case *plan = case_at_head(desk);
     json_t *variant = variant_json(&plan->variant);
+    int64_t at_once = runs_at_once(desk);
+    if (at_once > 1) variant = put(variant, "runs_at_once", json_integer(at_once));
     char *content = json_dumps(variant, JSON_COMPACT);
     for (size_t i = 0; i < desk->merger.count; i++) desk->attendance[i].ready = false;
     desk->phase = PREPARING;

@@ -29,7 +29,7 @@ typedef struct Caller {
 static bool call_in(Caller *caller, const OrrFederationOptions *options) {
     Liaison *liaison = &caller->liaison;
     if (!liaison_connect(liaison, options)) return false;
-    if (!liaison_join(liaison, NULL, "Orrery control", (OrrHlaModules){0})) {
+    if (!liaison_join(liaison, NULL, CONTROL_TYPE, (OrrHlaModules){0})) {
         return liaison_failed_with(liaison, "FederationExecutionDoesNotExist") &&
                FAIL_INPUT(&liaison->error, (OrrPlace){0},
                           "there is no federation %s; `orrery federation list` shows them",

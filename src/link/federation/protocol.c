@@ -100,7 +100,7 @@ static const struct {
                      ONE(FEDERATE) | ONE(ENDING) | ONE(TIME) | ONE(EVENTS) | ONE(DIGEST) |
                          ONE(RANDOM) | ONE(REPEATABLE) | ONE(HALT_KEY) | ONE(REASON) | ONE(METRICS),
                      "A federate has ended the run, and is no longer regulating or constrained."},
-    [MEMO_FINISH] = {"Finish", ONE(FEDERATE) | ONE(REASON),
+    [MEMO_FINISH] = {"Finish", ONE(FEDERATE) | ONE(REASON) | ONE(RUN),
                      "There are no more runs, for all or for the one named."},
     [MEMO_PAUSE] = {"Pause", 0, "Commit no more until Resume."},
     [MEMO_RESUME] = {"Resume", 0, "Go on."},

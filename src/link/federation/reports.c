@@ -94,23 +94,35 @@ static Memo result_of(Site *site, const OrrResult *result, bool had_input) {
                   .metrics = {site->metrics.items, site->metrics.count}};
 }
 
-static void report_end(Site *site, const Record *last) {
-    const Runner *runner = &site->runner;
-    OrrPilotStatus status = orr_pilot_status(pilot_of(site));
-    bool had_input = status.inputs > site->errand.inputs_before;
-    site->result = (Memo){MEMO_RESULT, .reason = "", .time = status.time < 0 ? 0 : status.time,
-                          .ending = ORR_ENDED_INTERRUPTED};
-    if (last->kind == RECORD_RESULT)
-        site->result = result_of(site, (const OrrResult *)last->body, had_input);
-    site->reported_job = runner->job;
+void site_send_result(Site *site, Memo result, bool had_input) {
+    site->result = result;
+    site->reported_job = site->job;
 
     /* Copying the log after every run would take quadratic time. */
     OrrError error;
-    bool due = had_input || site->log_sent == 0 || runner->job + 1 == runner->study->job_count ||
+    bool due = had_input || site->log_sent == 0 || site->job + 1 == site->runner.study->job_count ||
                site->result.ending == ORR_ENDED_INTERRUPTED || site->errand.stopped_by_hand;
-    if (due && !send_log(site, MEMO_LOG, orr_pilot_write_log, &site->log_sent, &error))
+    if (due && !site->annex &&
+        !send_log(site, MEMO_LOG, orr_pilot_write_log, &site->log_sent, &error))
         orr_pilot_fail(pilot_of(site), &error);
     site_send(site, site->result);
+}
+
+static void report_end(Site *site, const Record *last) {
+    OrrPilotStatus status = orr_pilot_status(pilot_of(site));
+    bool had_input = status.inputs > site->errand.inputs_before;
+    Memo result = {MEMO_RESULT, .reason = "", .time = status.time < 0 ? 0 : status.time,
+                   .ending = ORR_ENDED_INTERRUPTED};
+    if (last->kind == RECORD_RESULT) {
+        result = result_of(site, (const OrrResult *)last->body, had_input);
+        site->reported_digest = ((const OrrResult *)last->body)->digest;
+    }
+    site_send_result(site, result, had_input);
+}
+
+void site_send_progress(Site *site, Memo progress) {
+    if (site_send(site, progress)) return;
+    (void)journal_append(&site->last_records, progress.records.data, progress.records.size);
 }
 
 static const Record *last_of(const Journal *journal) {
@@ -138,8 +150,7 @@ bool site_report(Runner *runner) {
     errand->reported_paused = status.paused;
     Memo progress = {MEMO_PROGRESS, .time = status.time, .events = (int64_t)runner->progress.events,
                      .paused = status.paused, .records = {journal->items, journal->count}};
-    if (!site_send(site, progress))
-        (void)journal_append(&site->last_records, journal->items, journal->count);
+    site_send_progress(site, progress);
     if (ends) report_end(site, last);
     return true;
 }

@@ -2,20 +2,26 @@
 #include "link/federation/site.h"
 
 #include "base/fail.h"
-#include "base/phrase.h"
 #include "link/federation/description.h"
 #include "net/address.h"
 
 #include <unistd.h>
 
-#define SITE_TYPE "Orrery site"
+#define ANNEX_HEARS (ONE(MEMO_READY) | ONE(MEMO_HALT) | ONE(MEMO_IDLE) | ONE(MEMO_STOP))
 
 enum { RETRY_MICROSECONDS = 100000 };
+
+/* Seconds. */
+static const double parting_limit = 1;
 
 static OrrPilot *pilot_of(const Site *site) { return site->options->pilot; }
 
 bool site_send(Site *site, Memo memo) {
+    const unsigned for_manager = ONE(MEMO_PROGRESS) | ONE(MEMO_RESULT);
+    const unsigned for_all = ONE(MEMO_HALT) | ONE(MEMO_STOP);
     memo.federate = site->name;
+    if (site->annex && ONE(memo.kind) & (for_manager | for_all)) annex_keep(site->annex, &memo);
+    if (site->annex && (ONE(memo.kind) & for_manager || !site->liaison.joined)) return true;
     return !site->federate.broken &&
            (liaison_send(&site->liaison, &memo) || federate_break(&site->federate));
 }
@@ -42,7 +48,8 @@ static const char *find_absentee(const Site *site, const OrrHlaCallback *report)
         const char *name = text_in(json_array_get(site->members, i), "federate");
         if (!is_member(report, name)) return name;
     }
-    return is_member(report, ORR_MANAGER_NAME) ? NULL : managing_federate(site->members);
+    bool managed = site->annex || is_member(report, ORR_MANAGER_NAME);
+    return managed ? NULL : managing_federate(site->members);
 }
 
 static void take_members(Site *site, const OrrHlaCallback *report) {
@@ -78,8 +85,8 @@ static bool declare(Site *site) {
         site->member_class = orr_hla_object_class(hla, "HLAobjectRoot.HLAmanager.HLAfederate");
         site->member_name = orr_hla_attribute(hla, site->member_class, "HLAfederateName");
     }
-    if (!liaison_declare(&site->liaison, SITE_SENDS, SITE_HEARS))
-        return federate_break(&site->federate);
+    unsigned heard = site->annex ? ANNEX_HEARS : SITE_HEARS;
+    if (!liaison_declare(&site->liaison, SITE_SENDS, heard)) return federate_break(&site->federate);
     return check(site,
                  orr_hla_subscribe(hla, site->member_class, ORR_HLA_SET(site->member_name), NULL));
 }
@@ -103,13 +110,58 @@ static void take_start(Site *site, const Memo *memo) {
 static void take_order(Site *site, const Memo *memo) {
     if (!site->members || (uint64_t)memo->run >= site->runner.study->job_count) return;
     site->ordered = true;
-    site->errand = (Errand){.repeated = site->runs > 0 && site->job == (uint64_t)memo->run};
+    site->errand = (Errand){.repeated = site->runs > 0 && site->job == (uint64_t)memo->run,
+                            .skips = (uint64_t)memo->run > site->job + 1};
     site->job = (uint64_t)memo->run;
+    json_t *content = json_loads(memo->content, 0, NULL);
+    uint64_t at_once = (uint64_t)integer_in(content, "runs_at_once");
+    site->annexes.at_once = at_once <= ORR_MAX_RUNS_AT_ONCE ? at_once : 1;
+    json_decref(content);
+}
+
+static void go(Site *site) {
+    site->errand.going = site->errand.went = true;
+    doubt(site);
+}
+
+static void go_if_all_are_ready(Site *site) {
+    size_t peers = (size_t)__builtin_popcount(site->errand.ready_peers);
+    if (site->errand.ready && peers + 1 == json_array_size(site->members)) go(site);
+}
+
+/* The other may have joined after this one had spoken. */
+static void take_ready(Site *site, const Memo *memo) {
+    for (size_t i = 0; i < json_array_size(site->members) && i < MOST_SITES_WITH_ANNEXES; i++) {
+        const char *name = text_in(json_array_get(site->members, i), "federate");
+        if (strcmp(name, memo->federate) != 0 || site->errand.ready_peers & ONE(i)) continue;
+        site->errand.ready_peers |= ONE(i);
+        if (site->errand.ready) site_send(site, (Memo){MEMO_READY});
+        go_if_all_are_ready(site);
+    }
+}
+
+static bool awaits_go(const Site *site) {
+    return !site->errand.went && !site->finished && !site->federate.broken;
+}
+
+void site_await_go(Site *site) {
+    site->errand.ready = site_send(site, (Memo){MEMO_READY});
+    if (site->annex) go_if_all_are_ready(site);
+    while (awaits_go(site) && orr_pilot_poll(pilot_of(site)))
+        federate_listen(&site->federate, SHORT_WAIT);
+    if (!awaits_go(site) || site->annex || orr_pilot_failure(pilot_of(site))) return;
+
+    /* Go may be on its way, and then it owes a result. */
+    site_tell_stop(site);
+    for (double deadline = net_now() + parting_limit; awaits_go(site) && net_now() < deadline;)
+        federate_listen(&site->federate, SHORT_WAIT);
 }
 
 /* Whoever watches the site may pause and resume it too, so only a change is passed on. */
 static void set_paused(Site *site, bool paused) {
-    if (paused != site->paused) (paused ? orr_pilot_pause : orr_pilot_resume)(pilot_of(site));
+    if (paused == site->paused) return;
+    (paused ? orr_pilot_pause : orr_pilot_resume)(pilot_of(site));
+    annexes_pause(&site->annexes, paused);
     site->paused = paused;
 }
 
@@ -125,16 +177,20 @@ static void take_halt(Site *site, const Memo *memo) {
 }
 
 static void take_stop(Site *site, const Memo *memo) {
-    if (!site->errand.going) return;
+    if (!site->errand.going && !site->annex) return;
     site->errand.told = true;
     OrrError error;
     orr_error_set(&error, ORR_ERROR_SYSTEM, (OrrPlace){0}, "%s", memo->reason);
     if (*memo->reason) orr_pilot_fail(pilot_of(site), &error);
     orr_pilot_interrupt(pilot_of(site));
+    if (site->annex) annex_keep(site->annex, memo);
 }
 
 static void take_finish(Site *site, const Memo *memo) {
     if (*memo->federate && strcmp(memo->federate, site->name) != 0) return;
+
+    /* One that was started again after a crash waits for the next study. */
+    if (memo->run > 0 && !site->members) return;
     site->finished = site->errand.told = true;
     if (*memo->reason) {
         orr_error_set(&site->refusal, site->members ? ORR_ERROR_SYSTEM : ORR_ERROR_INPUT,
@@ -150,15 +206,15 @@ static void take_memo(Site *site, const Memo *memo) {
     if (memo->kind == MEMO_FINISH) take_finish(site, memo);
     if (!site->members) return;
     if (memo->kind == MEMO_RUN) take_order(site, memo);
+    if (memo->kind == MEMO_READY) take_ready(site, memo);
     if (memo->kind == MEMO_HALT) take_halt(site, memo);
     if (memo->kind == MEMO_STOP) take_stop(site, memo);
     if (memo->kind == MEMO_SAVE) site_save(site);
     if (memo->kind == MEMO_PAUSE || memo->kind == MEMO_RESUME)
         set_paused(site, memo->kind == MEMO_PAUSE);
     if (memo->kind == MEMO_GO) {
-        errand->going = errand->went = true;
         set_paused(site, memo->paused);
-        doubt(site);
+        go(site);
     }
     if (memo->kind == MEMO_IDLE) {
         errand->idle_peers++;
@@ -182,15 +238,13 @@ static bool manage(Federate *federate, const OrrHlaCallback *callback, const Mem
 /* The name of one that has just been killed stays taken for a while. */
 static bool enter(Site *site) {
     double deadline = net_now() + site->liaison.patience;
-    while (!liaison_enter(&site->liaison, site->name, SITE_TYPE)) {
+    while (site->annex ? !liaison_enter_with(&site->liaison, site->name, SITE_TYPE, site->modules)
+                       : !liaison_enter(&site->liaison, site->name, SITE_TYPE)) {
         if (!liaison_failed_with(&site->liaison, "FederateNameAlreadyInUse"))
             return federate_break(&site->federate);
         if (!orr_pilot_poll(pilot_of(site))) return false;
         if (net_now() > deadline) {
-            orr_error_set(&site->liaison.error, ORR_ERROR_INPUT, (OrrPlace){0},
-                          "%s is in the federation %s already; end that program, or name another "
-                          "federation",
-                          site->name, phrase_quote(site->liaison.federation).text);
+            fail_name_taken(&site->liaison.error, site->name, site->liaison.federation);
             return federate_break(&site->federate);
         }
         usleep(RETRY_MICROSECONDS);
@@ -202,16 +256,22 @@ static bool enter(Site *site) {
  * the first run, when the sites are known to agree. */
 static bool join_again(Site *site) {
     Liaison *liaison = &site->liaison;
-    OrrHlaModules modules = site->runs++ == 0 ? site->modules : (OrrHlaModules){0};
-    if (!liaison_resign(liaison) || !liaison_join(liaison, site->name, SITE_TYPE, modules))
+    bool first = site->runs++ == 0;
+    if (first && site->annex) return enter(site);
+    if (!liaison_resign(liaison)) return federate_break(&site->federate);
+    if (site->annex) {
+        /* What is still unread is of the run before. */
+        while (federate_listen(&site->federate, 0)) continue;
+        site->errand = (Errand){0};
+    }
+    if (!liaison_join(liaison, site->name, SITE_TYPE, first ? site->modules : (OrrHlaModules){0}))
         return federate_break(&site->federate);
     if (declare(site)) doubt(site);
     return !site->federate.broken;
 }
 
-static void make_run(Site *site) {
+void site_make_run(Site *site) {
     OrrPilotStatus before = orr_pilot_status(pilot_of(site));
-    site->ordered = false;
     site->errand.inputs_before = before.inputs;
     if (!join_again(site)) return;
     bool hurries = site->errand.repeated && before.speed > 0;
@@ -227,26 +287,37 @@ void *site_serve(void *argument) {
     if (enter(site)) say_hello(site);
     while (!site->finished && orr_pilot_poll(pilot_of(site))) {
         federate_listen(&site->federate, SHORT_WAIT);
-        if (site->ordered) make_run(site);
+        if (!site->ordered) continue;
+        site->ordered = false;
+        if (!annexes_serve(site)) site_make_run(site);
     }
     if (site->members && !site->finished) site_tell_stop(site);
+    annexes_close(&site->annexes);
     liaison_close(&site->liaison);
     return NULL;
 }
 
-bool site_prepare(Site *site, const OrrFederationOptions *options, OrrError *error) {
+void site_begin(Site *site, const OrrFederationOptions *options) {
     site->options = options;
     site->name = orr_scenario_sites(options->scenario)->own.name;
     site->federate = (Federate){{.pilot = options->pilot}, &site->liaison, .manages = manage};
     site->runner = (Runner){options->study, .report = site_report, .owner = site};
     site->result.kind = MEMO_KIND_COUNT;
-    if (!federate_equip(&site->federate, options, &site->modules, error)) return false;
-    if (!liaison_connect(&site->liaison, options)) {
+}
+
+bool site_connect(Site *site, OrrError *error) {
+    if (!liaison_connect(&site->liaison, site->options)) {
         *error = site->liaison.error;
         return false;
     }
     OrrPeer peer = site_as_peer(site);
-    return orr_pilot_add_peer(options->pilot, &peer, error);
+    return orr_pilot_add_peer(pilot_of(site), &peer, error);
+}
+
+bool site_prepare(Site *site, const OrrFederationOptions *options, OrrError *error) {
+    site_begin(site, options);
+    return federate_equip(&site->federate, options, &site->modules, error) &&
+           site_connect(site, error);
 }
 
 void site_free(Site *site) {

@@ -3,6 +3,7 @@
 #ifndef LINK_FEDERATION_SITE_H
 #define LINK_FEDERATION_SITE_H
 
+#include "link/federation/annex.h"
 #include "link/federation/federate.h"
 #include "study/runner.h"
 
@@ -14,7 +15,12 @@ typedef struct Errand {
     bool went;     /* from Go on */
     bool told;     /* the others know that the study ends */
     bool repeated; /* the last run was the same */
+    bool skips;    /* it was neither that nor the one before */
     uint64_t inputs_before;
+
+    /* An annex has no manager, and goes once it has heard that all others are ready. */
+    bool ready;
+    unsigned ready_peers; /* a set of places among the members */
 
     bool halts; /* another site has stopped or failed, here: */
     OrrKey halt;
@@ -32,7 +38,7 @@ typedef struct Errand {
     bool reported_paused;
 } Errand;
 
-typedef struct Site {
+struct Site {
     Federate federate; /* first, so that its callbacks find the rest */
     Liaison liaison;
     const OrrFederationOptions *options;
@@ -49,6 +55,8 @@ typedef struct Site {
     bool finished;
     OrrError refusal; /* the reason in Finish */
     Errand errand;
+    Annexes annexes;
+    Annex *annex; /* NULL unless this site is one */
 
     /* The management object model tells at once when a federate is gone. */
     OrrHlaHandle member_class;
@@ -58,14 +66,19 @@ typedef struct Site {
 
     /* The last report, for a merger in this process that has lost the RTI. */
     uint64_t reported_job;
+    uint64_t reported_digest;
     Memo result;
     ARRAY(double) metrics;
     Journal last_records;
     size_t log_sent;
-} Site;
+};
 
 /* The site starts zeroed, and is to be freed even if this fails. */
 bool site_prepare(Site *site, const OrrFederationOptions *options, OrrError *error);
+
+/* Its first and its last part, which are all that an annex needs. */
+void site_begin(Site *site, const OrrFederationOptions *options);
+bool site_connect(Site *site, OrrError *error);
 
 /* A thread's function, of the site. Before it, `description` and the runner's options are to be
  * set. */
@@ -75,6 +88,11 @@ void site_free(Site *site);
 /* Sends a memo in the site's name. */
 bool site_send(Site *site, Memo memo);
 
+void site_make_run(Site *site);
+
+/* Says that it is ready, and waits until all are or the study ends. */
+void site_await_go(Site *site);
+
 /* errand.c: the site as the pilot's peer. */
 
 OrrPeer site_as_peer(Site *site);
@@ -83,6 +101,8 @@ void site_tell_stop(Site *site);
 /* reports.c */
 
 bool site_report(Runner *runner);
+void site_send_progress(Site *site, Memo progress);
+void site_send_result(Site *site, Memo result, bool had_input);
 void site_save(Site *site);
 
 #endif

@@ -53,6 +53,8 @@ static bool join(Visit *visit, OrrError *error) {
                        .create = true, .integer_time = true};
     if (liaison_connect(liaison, options) && liaison_join_as(liaison, &join)) return true;
     *error = liaison->error;
+    if (liaison->hla && liaison_failed_with(liaison, "FederateNameAlreadyInUse"))
+        fail_name_taken(error, join.name, options->name);
     return false;
 }
 

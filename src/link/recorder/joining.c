@@ -7,6 +7,8 @@
 #include "hla/fom/builder.h"
 #include "net/address.h"
 
+#include <orrery/federation.h>
+
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -132,14 +134,18 @@ static bool choose(Observer *observer, const char *wanted, bool *absent, OrrErro
         if (!await_callback(observer, deadline, &report, "its federations", error)) return false;
     }
     Suggestion suggestion = {.wanted = wanted ? wanted : ""};
+    size_t count = 0;
+    for (size_t i = 0; i < report.row_count; i++)
+        count += !strstr(report.rows[i].name, ORR_SIDE_FEDERATION);
     for (size_t i = 0; i < report.row_count; i++) {
         const char *name = report.rows[i].name;
+        if (strstr(name, ORR_SIDE_FEDERATION)) continue;
         suggestion_offer(&suggestion, name);
-        if (wanted ? strcmp(name, wanted) != 0 : report.row_count > 1) continue;
+        if (wanted ? strcmp(name, wanted) != 0 : count > 1) continue;
         observer->federation = region_format(&observer->region, "%s", name);
         return observer->federation || fail_memory(error);
     }
-    *absent = wanted || !report.row_count;
+    *absent = wanted || !count;
     if (wanted)
         return FAIL_INPUT(error, (OrrPlace){0}, "there is no federation %s; %s",
                           phrase_quote(wanted).text, suggestion_text(&suggestion));
