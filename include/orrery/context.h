@@ -24,6 +24,7 @@ typedef struct OrrContext {
     int outcome;
     bool detail;
     bool watched;
+    bool changes; /* either of those, for the hottest paths */
 } OrrContext;
 
 /* Raises a model error and leaves the handler at once. The run ends at this event, if it commits.

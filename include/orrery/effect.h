@@ -33,7 +33,7 @@ static inline bool orr_wants_detail(const OrrContext *sim) { return sim->detail;
 static inline bool orr_is_watched(const OrrContext *sim) { return sim->watched; }
 
 /* Whether to add rows to tables of ORR_TABLE_CHANGES. */
-static inline bool orr_wants_changes(const OrrContext *sim) { return sim->detail | sim->watched; }
+static inline bool orr_wants_changes(const OrrContext *sim) { return sim->changes; }
 
 /* A line of the run's output. */
 ORR_API void orr_print(OrrContext *sim, const char *format, ...) ORR_PRINTF(2, 3);

@@ -167,6 +167,13 @@ ORR_API const OrrMetricInfo *orr_model_metric(const OrrModel *model, size_t inde
 ORR_API bool orr_model_find_metric(const OrrModel *model, const char *name, OrrPlace place,
                                    size_t *index, OrrError *error);
 
+#define ORR_ALL_MEMBERS UINT32_MAX
+
+/* The same for a name that may have an index, such as "plants[2].line.length". Without one,
+ * `member` is ORR_ALL_MEMBERS. */
+ORR_API bool orr_model_find_member_metric(const OrrModel *model, const char *name, size_t *index,
+                                          uint32_t *member, OrrError *error);
+
 /* The port of an event of a component, such as ("ships[2].helm", "steer"), to inject events at. */
 ORR_API bool orr_model_find_port(const OrrModel *model, const char *component, const char *event,
                                  OrrPort *port, OrrError *error);

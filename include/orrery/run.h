@@ -189,6 +189,9 @@ ORR_API bool orr_run_command(OrrRun *run, const char *command, const OrrValue *w
 /* The signal of a metric at the committed time (see OrrMetric.signal). It changes nothing. */
 ORR_API double orr_run_signal(OrrRun *run, size_t metric);
 
+/* The same of one member of its group, or of ORR_ALL_MEMBERS. */
+ORR_API double orr_run_member_signal(OrrRun *run, size_t metric, uint32_t member);
+
 /* Asks a named query, such as "ships[2].position", at the committed time. Like those of the model's
  * schedule, the answer comes to `on_effect` as rows of orr_answer_table. It changes nothing. */
 ORR_API bool orr_run_ask(OrrRun *run, const char *query, OrrError *error);

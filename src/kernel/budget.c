@@ -7,7 +7,7 @@
 typedef struct BudgetBlock {
     struct BudgetBlock *next;
     struct BudgetBlock **link; /* the pointer to this block */
-    size_t size;
+    size_t size;               /* that is counted */
     _Alignas(BUDGET_OVERHEAD) unsigned char bytes[];
 } BudgetBlock;
 
@@ -33,9 +33,10 @@ static BudgetBlock *reserve(size_t size) {
     return memory;
 }
 
-void *budget_allocate(Budget *budget, size_t size) {
-    if (__builtin_add_overflow(size, BUDGET_OVERHEAD, &size)) return NULL;
-    BudgetBlock *block = size <= budget->limit - budget_used(budget) ? reserve(size) : NULL;
+static void *allocate(Budget *budget, size_t bytes, bool counted) {
+    if (__builtin_add_overflow(bytes, BUDGET_OVERHEAD, &bytes)) return NULL;
+    size_t size = counted ? bytes : 0;
+    BudgetBlock *block = size <= budget->limit - budget_used(budget) ? reserve(bytes) : NULL;
     if (!block) return NULL;
 
     /* The system may take long to supply the page, so it is touched before the lock is taken. */
@@ -54,6 +55,12 @@ void *budget_allocate(Budget *budget, size_t size) {
     if (fits) return block->bytes;
     free(block);
     return NULL;
+}
+
+void *budget_allocate(Budget *budget, size_t size) { return allocate(budget, size, true); }
+
+void *budget_allocate_uncounted(Budget *budget, size_t size) {
+    return allocate(budget, size, false);
 }
 
 void budget_free(Budget *budget, void *memory) {

@@ -23,6 +23,10 @@ void budget_destroy(Budget *budget);
 
 /* Aligned to a cache line and not zeroed; NULL past the limit or if the system has no more. */
 void *budget_allocate(Budget *budget, size_t size);
+
+/* The same for what is spent on a watcher, which the limit leaves out. */
+void *budget_allocate_uncounted(Budget *budget, size_t size);
+
 void budget_free(Budget *budget, void *memory);
 
 static inline size_t budget_used(const Budget *budget) {

@@ -6,6 +6,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+enum { MOST_UNCOUNTED_EFFECTS = 64 << 20 };
+
 /* The payload: this, the data, and the channel's name. */
 typedef struct EffectHead {
     uint32_t kind;
@@ -40,8 +42,28 @@ void effect_post(Worker *worker, Event *effect) {
     (worker->engine_route ? worker->engine_route : worker_commit_effect)(worker, effect);
 }
 
+/* A run must not exceed its limit only because it is watched. A model that never stops emitting
+ * still does. */
+void worker_reserve_effects(Worker *worker, size_t size) {
+    size_t needed = worker->effects.count + size;
+    if (needed <= worker->effects.capacity) return;
+    if (!worker->sim.watched || needed > MOST_UNCOUNTED_EFFECTS) {
+        POOL_RESERVE(&worker->pool, &worker->effects, size);
+        return;
+    }
+    size_t capacity = 2 * needed + POOL_LARGE;
+    unsigned char *items = budget_allocate_uncounted(worker->pool.budget, capacity);
+    if (!items) pool_give_up(&worker->pool);
+    if (worker->effects.items) {
+        memcpy(items, worker->effects.items, worker->effects.count);
+        pool_free(&worker->pool, worker->effects.items, worker->effects.capacity);
+    }
+    worker->effects.items = items;
+    worker->effects.capacity = capacity;
+}
+
 void worker_commit_effect(Worker *worker, Event *effect) {
-    POOL_RESERVE(&worker->pool, &worker->effects, event_span(effect));
+    worker_reserve_effects(worker, event_span(effect));
     event_copy(worker->effects.items + worker->effects.count, effect);
     worker->effects.count += event_span(effect);
     worker_free_event(worker, effect);

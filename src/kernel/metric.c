@@ -163,6 +163,12 @@ void metric_pool(const Reading *reading, Pooled *pooled) {
     uint32_t first = group->first > world->first ? group->first : world->first;
     uint32_t end =
         group->first + group->count < world->end ? group->first + group->count : world->end;
+    if (reading->alone) {
+        uint64_t number = (uint64_t)group->first + reading->member;
+        if (number < first || number >= end) return;
+        first = (uint32_t)number;
+        end = first + 1;
+    }
     bool merging = merges(reading);
 
     /* A reader's context is const, and the calls that accept that use only these three members. */

@@ -13,6 +13,8 @@ typedef struct Reading {
     OrrTime time;
     bool signal; /* its present value, rather than its statistic */
     bool shape;  /* all of its histogram, for metric_shape */
+    bool alone;  /* only `member` of the group is read */
+    uint32_t member;
 } Reading;
 
 /* What the members read so far add up to. It holds no pointer, so it can go from rank to rank. */

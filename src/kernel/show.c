@@ -21,12 +21,11 @@ static bool has_show(const Group *group) {
     return false;
 }
 
-/* An error ends the picture of that group, and nothing else: watching never changes a result. */
-static void show_group(Worker *worker, const Group *group) {
+/* An error leaves a gap in the picture, and nothing else: watching never changes a result. */
+static void show_group(Worker *worker, const Group *group, uint32_t first, uint32_t end) {
     if (setjmp(worker->on_error) != 0) return;
-    const World *world = worker->world;
-    for (uint32_t number = group->first > world->first ? group->first : world->first;
-         number < group->first + group->count && number < world->end; number++) {
+    for (uint32_t number = group->first > first ? group->first : first;
+         number < group->first + group->count && number < end; number++) {
         show_member(worker, group, number);
     }
 }
@@ -39,21 +38,27 @@ static void drop_halts(Worker *worker) {
     }
 }
 
-void worker_show(Worker *worker, OrrTime time) {
-    const OrrModel *model = worker->world->model;
+void worker_show(Worker *worker, OrrTime time, uint32_t first, uint32_t end) {
+    const World *world = worker->world;
+    const OrrModel *model = world->model;
+    if (first < world->first) first = world->first;
+    if (end > world->end) end = world->end;
     Event cause = {.key.time = time};
     Halt *halts = worker->halts;
     worker->halts = NULL;
     worker->route = worker->engine_route = worker_keep_only_effects;
     worker->event = &cause;
     worker->sim.now = time;
-    worker->sim.watched = worker->on_request = true;
+    worker->on_request = true;
+    worker_set_wants(worker, world->detail, true);
     for (size_t i = 0; i < model->group_count; i++) {
-        if (has_show(&model->groups[i])) show_group(worker, &model->groups[i]);
+        const Group *group = &model->groups[i];
+        if (group->first < end && group->first + group->count > first && has_show(group))
+            show_group(worker, group, first, end);
     }
     drop_halts(worker);
     worker->halts = halts;
-    worker->sim.watched = worker->world->watched;
+    worker_set_wants(worker, world->detail, world->watched);
     worker->on_request = false;
     worker->event = NULL;
     worker_set_route(worker, NULL);

@@ -12,8 +12,7 @@ OrrContext context_for(const OrrModel *model) {
 
 void worker_init(Worker *worker, const World *world) {
     worker->sim = context_for(world->model);
-    worker->sim.detail = world->detail;
-    worker->sim.watched = world->watched;
+    worker_set_wants(worker, world->detail, world->watched);
     worker->world = world;
     worker->handlers = world->model->handlers;
     worker->handler_count = world->model->handler_count;

@@ -88,8 +88,17 @@ void worker_call_components(Worker *worker, const Group *group, bool starting);
 /* Adds the answers of this process's entities to the committed effects. Only between stints. */
 void worker_answer(Worker *worker, const Inquiry *query, OrrTime time);
 
-/* The same for the rows of their `show` functions. */
-void worker_show(Worker *worker, OrrTime time);
+/* The same for the rows of the `show` functions of the entities from `first` to before `end`. */
+void worker_show(Worker *worker, OrrTime time, uint32_t first, uint32_t end);
+
+static inline void worker_set_wants(Worker *worker, bool detail, bool watched) {
+    worker->sim.detail = detail;
+    worker->sim.watched = watched;
+    worker->sim.changes = detail || watched;
+}
+
+/* Makes room for that many more bytes of committed effects. */
+void worker_reserve_effects(Worker *worker, size_t size);
 
 /* Adds an effect to the committed ones, and frees it. */
 void worker_commit_effect(Worker *worker, Event *effect);

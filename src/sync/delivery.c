@@ -50,7 +50,7 @@ static bool join_effects(OrrRun *run) {
     for (int i = 1; i < run->lane_count; i++) {
         Worker *worker = &run->lanes[i]->worker;
         if (worker->effects.count == 0) continue;
-        POOL_RESERVE(&first->pool, &first->effects, worker->effects.count);
+        worker_reserve_effects(first, worker->effects.count);
         memcpy(first->effects.items + first->effects.count, worker->effects.items,
                worker->effects.count);
         first->effects.count += worker->effects.count;

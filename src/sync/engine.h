@@ -223,7 +223,7 @@ void injections_free(Injections *injections);
 void deliver_effects(OrrRun *run);
 
 /* Collective over the ranks (result.c). */
-double run_read_signal(OrrRun *run, size_t metric);
+double run_read_signal(OrrRun *run, size_t metric, uint32_t member);
 bool run_read_shape(OrrRun *run, size_t metric, OrrShape *shape);
 bool run_is_free_of_errors(const OrrRun *run, OrrError *error); /* false if it halted with one */
 OrrResult *run_make_result(OrrRun *run);

@@ -143,7 +143,7 @@ static void repeat(OrrRun *run, const Call *call) {
         orr_run_show(run);
         break;
     case CALL_SIGNAL:
-        orr_run_signal(run, call->number);
+        orr_run_member_signal(run, call->number, call->port.entity);
         break;
     case CALL_SHAPE:
         orr_run_shape(run, call->number, &(OrrShape){0});

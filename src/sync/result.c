@@ -38,8 +38,11 @@ static void pool_members(const OrrRun *run, const Reading *reading, bool shared,
     }
 }
 
-static double read_metric(const OrrRun *run, size_t metric, bool signal, bool shared) {
-    Reading reading = {&run->world, &run->model->metrics[metric], reading_time(run), signal};
+static Reading reading_of(const OrrRun *run, size_t metric) {
+    return (Reading){&run->world, &run->model->metrics[metric], reading_time(run)};
+}
+
+static double read_metric(const OrrRun *run, Reading reading, bool shared) {
     if (reading.metric->component->group->remote) return NAN;
     Pooled pooled;
     pool_members(run, &reading, shared, &pooled);
@@ -47,7 +50,8 @@ static double read_metric(const OrrRun *run, size_t metric, bool signal, bool sh
 }
 
 bool run_read_shape(OrrRun *run, size_t metric, OrrShape *shape) {
-    Reading reading = {&run->world, &run->model->metrics[metric], reading_time(run), .shape = true};
+    Reading reading = reading_of(run, metric);
+    reading.shape = true;
     if (reading.metric->metric->source != ORR_FROM_HISTOGRAM) return false;
     if (reading.metric->component->group->remote) return false;
     Pooled pooled;
@@ -55,8 +59,12 @@ bool run_read_shape(OrrRun *run, size_t metric, OrrShape *shape) {
     return metric_shape(&reading, &pooled, shape);
 }
 
-double run_read_signal(OrrRun *run, size_t metric) {
-    return read_metric(run, metric, true, run->options.cluster != NULL);
+double run_read_signal(OrrRun *run, size_t metric, uint32_t member) {
+    Reading reading = reading_of(run, metric);
+    reading.signal = true;
+    reading.alone = member != ORR_ALL_MEMBERS;
+    reading.member = member;
+    return read_metric(run, reading, run->options.cluster != NULL);
 }
 
 /* Each rank reads the metrics of the groups that end in it. Those are consecutive, so one gather
@@ -68,7 +76,7 @@ static void read_metrics(const OrrRun *run, double *values) {
         const Group *group = run->model->metrics[i].component->group;
         bool shared = rank_of(run, group->first) != last_rank_of(run, group);
         bool own = last_rank_of(run, group) == run_rank(run);
-        double value = shared || own ? read_metric(run, i, false, shared) : 0;
+        double value = shared || own ? read_metric(run, reading_of(run, i), shared) : 0;
         if (own) values[count++] = value;
     }
     if (!cluster) return;

@@ -183,10 +183,14 @@ bool orr_run_ask(OrrRun *run, const char *query, OrrError *error) {
 
 OrrTime orr_run_time(const OrrRun *run) { return run->time; }
 
+double orr_run_member_signal(OrrRun *run, size_t metric, uint32_t member) {
+    run_announce(run, (Call){CALL_SIGNAL, .number = metric, .port.entity = member});
+    if (!run_is_sound(run) || metric >= run->model->metric_count) return NAN;
+    return run_read_signal(run, metric, member);
+}
+
 double orr_run_signal(OrrRun *run, size_t metric) {
-    run_announce(run, (Call){CALL_SIGNAL, .number = metric});
-    return run_is_sound(run) && metric < run->model->metric_count ? run_read_signal(run, metric)
-                                                                  : NAN;
+    return orr_run_member_signal(run, metric, ORR_ALL_MEMBERS);
 }
 
 bool orr_run_shape(OrrRun *run, size_t metric, OrrShape *shape) {
@@ -199,7 +203,8 @@ void orr_run_end_detail(OrrRun *run) {
     /* Events that ran with detail might not repeat themselves exactly without it. */
     run_guarded(run, history_forget);
     run->options.detail = run->world.detail = false;
-    for (int i = 0; i < run->lane_count; i++) run->lanes[i]->worker.sim.detail = false;
+    for (int i = 0; i < run->lane_count; i++)
+        worker_set_wants(&run->lanes[i]->worker, false, run->world.watched);
 }
 
 void orr_run_end_table(OrrRun *run, const OrrTable *table) {

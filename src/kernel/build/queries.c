@@ -3,6 +3,8 @@
 #include "base/suggest.h"
 #include "kernel/build/paths.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 double orr_model_ticks_per_second(const OrrModel *model) { return model->ticks_per_second; }
@@ -95,6 +97,27 @@ bool orr_model_find_metric(const OrrModel *model, const char *name, OrrPlace pla
     for (size_t i = first; i < end; i++) suggestion_offer(&suggestion, model->metrics[i].info.name);
     return FAIL_INPUT(error, place, "there is no metric %s; %s", phrase_quote(name).text,
                       suggestion_text(&suggestion));
+}
+
+bool orr_model_find_member_metric(const OrrModel *model, const char *name, size_t *index,
+                                  uint32_t *member, OrrError *error) {
+    *member = ORR_ALL_MEMBERS;
+    int group = (int)strcspn(name, "[.");
+    size_t digits = name[group] == '[' ? strspn(name + group + 1, "0123456789") : 0;
+    if (digits == 0 || name[(size_t)group + 1 + digits] != ']')
+        return orr_model_find_metric(model, name, (OrrPlace){0}, index, error);
+    char *pooled = NULL;
+    if (asprintf(&pooled, "%.*s%s", group, name, name + group + digits + 2) < 0)
+        return fail_memory(error);
+    bool found = orr_model_find_metric(model, pooled, (OrrPlace){0}, index, error);
+    free(pooled);
+    if (!found) return false;
+    uint32_t count = model->metrics[*index].component->group->count;
+    unsigned long long number = strtoull(name + group + 1, NULL, 10);
+    *member = (uint32_t)number;
+    return number < count ||
+           FAIL_INPUT(error, (OrrPlace){0}, "there is no metric %s; the last index is %u",
+                      phrase_quote(name).text, count - 1);
 }
 
 bool orr_model_find_port(const OrrModel *model, const char *component, const char *event,
