@@ -165,6 +165,7 @@ typedef struct OrrPilotStatus {
     double seconds;
     double speed;
     bool paused;    /* and has come to rest */
+    bool waiting;   /* a peer has held it back for a noticeable while */
     bool replaying; /* input comes from a log: peers should neither send nor receive */
     size_t peer_count;
     uint64_t inputs;

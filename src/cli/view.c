@@ -57,9 +57,13 @@ bool attach_live(const Arguments *arguments, OrrPilot *pilot, const char *name, 
     OrrLiveOptions options = live_options(arguments);
     options.lingers = lingers();
 
+    const char *site = arguments->texts[OPTION_FEDERATE];
+    char title[256];
+    snprintf(title, sizeof title, "%s%s%s", site ? site : "", site ? " · " : "", name);
+
     /* The sites of `orrery federation run` share one output, and stdout is written line by line. */
-    if (arguments->given[OPTION_SITE_ONLY]) printf("%s: ", arguments->texts[OPTION_FEDERATE]);
-    *live = orr_live_attach(pilot, name, &options, error);
+    if (arguments->given[OPTION_SITE_ONLY]) printf("%s: ", site);
+    *live = orr_live_attach(pilot, title, &options, error);
     return *live;
 }
 

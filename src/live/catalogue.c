@@ -17,8 +17,8 @@ void put_run(OrrLive *live, const RunFacts *facts) {
 }
 
 void put_status(OrrLive *live, const OrrPilotStatus *status, const char *state, bool streaming) {
-    LiveTableSpec spec = {
-        "status", LIVE_NAMES("time", "state", "speed", "lag", "pauses", "streaming", "replaying")};
+    LiveTableSpec spec = {"status", LIVE_NAMES("time", "state", "speed", "lag", "pauses",
+                                               "streaming", "replaying", "waiting")};
     Draft pauses = {0};
     draft_plain(&pauses, "[");
     for (size_t i = 0; i < status->pause_count; i++) {
@@ -30,7 +30,7 @@ void put_status(OrrLive *live, const OrrPilotStatus *status, const char *state, 
              (LiveCell[]){LIVE_NUMBER(status->seconds), LIVE_TEXT(state),
                           LIVE_NUMBER(status->speed), LIVE_NUMBER(status->lag),
                           LIVE_JSON(draft_end(&pauses)), LIVE_BOOLEAN(streaming),
-                          LIVE_BOOLEAN(status->replaying)});
+                          LIVE_BOOLEAN(status->replaying), LIVE_BOOLEAN(status->waiting)});
     free(pauses.bytes.items);
 }
 

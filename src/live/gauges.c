@@ -64,14 +64,14 @@ static Sampling *find_sampling(Watcher *watcher, uint64_t client) {
 
 bool watcher_choose_samples(Watcher *watcher, uint64_t client, const json_t *names,
                             OrrError *error) {
-    size_t metrics[MOST_SAMPLED];
+    Sampled metrics[MOST_SAMPLED];
     size_t count = json_array_size(names);
     bool listed = json_is_array(names) && count <= MOST_SAMPLED;
     for (size_t i = 0; listed && i < count; i++) {
         const char *name = json_string_value(json_array_get(names, i));
         listed = name;
-        if (name &&
-            !orr_model_find_metric(watcher->voyage.model, name, (OrrPlace){0}, &metrics[i], error))
+        if (name && !orr_model_find_member_metric(watcher->voyage.model, name, &metrics[i].metric,
+                                                  &metrics[i].member, error))
             return false;
     }
     if (!listed) {
@@ -91,31 +91,45 @@ bool watcher_choose_samples(Watcher *watcher, uint64_t client, const json_t *nam
     return true;
 }
 
-static void put_sample(const Watcher *watcher, size_t metric) {
+static void put_sample(const Watcher *watcher, Sampled sampled) {
     LiveTableSpec spec = {"samples", LIVE_NAMES("time", "name", "value"), LIVE_NAMES("name")};
+    const char *name = orr_model_metric(watcher->voyage.model, sampled.metric)->name;
+    char *indexed = NULL;
+    int group = (int)strcspn(name, ".");
+    if (sampled.member != ORR_ALL_MEMBERS &&
+        asprintf(&indexed, "%.*s[%u]%s", group, name, sampled.member, name + group) < 0)
+        return;
+    double value = orr_run_member_signal(watcher->voyage.run, sampled.metric, sampled.member);
     live_put(watcher->live, live_table(watcher->live, &spec),
-             (LiveCell[]){LIVE_NUMBER(watcher->status.seconds),
-                          LIVE_TEXT(orr_model_metric(watcher->voyage.model, metric)->name),
-                          LIVE_NUMBER(orr_run_signal(watcher->voyage.run, metric))});
+             (LiveCell[]){LIVE_NUMBER(watcher->status.seconds), LIVE_TEXT(indexed ? indexed : name),
+                          LIVE_NUMBER(value)});
+    free(indexed);
+}
+
+static int by_metric_and_member(const void *a, const void *b) {
+    const Sampled *first = a;
+    const Sampled *second = b;
+    if (first->metric != second->metric) return first->metric < second->metric ? -1 : 1;
+    return (first->member > second->member) - (first->member < second->member);
 }
 
 void watcher_sample(Watcher *watcher) {
     if (watcher->sampled_at == watcher->status.time) return;
     watcher->sampled_at = watcher->status.time;
     double began = net_now();
-    bool *taken = NULL;
+    ARRAY(Sampled) all = {0};
     forget_those_who_left(watcher);
     for (size_t i = 0; i < MOST_CLIENTS; i++) {
         const Sampling *sampling = &watcher->samplings[i];
-        if (!sampling->client) continue;
-        if (!taken)
-            taken = calloc(orr_model_metric_count(watcher->voyage.model) + 1, sizeof *taken);
-        for (size_t k = 0; taken && k < sampling->metrics.count; k++) {
-            size_t metric = sampling->metrics.items[k];
-            if (!taken[metric]) put_sample(watcher, metric);
-            taken[metric] = true;
+        for (size_t k = 0; sampling->client && k < sampling->metrics.count; k++) {
+            if (!ARRAY_PUSH(&all, sampling->metrics.items[k])) break;
         }
     }
-    free(taken);
+    if (all.count > 0) qsort(all.items, all.count, sizeof *all.items, by_metric_and_member);
+    for (size_t i = 0; i < all.count; i++) {
+        if (i == 0 || by_metric_and_member(&all.items[i - 1], &all.items[i]) != 0)
+            put_sample(watcher, all.items[i]);
+    }
+    free(all.items);
     thrift_spend(&watcher->thrift.samples, began, net_now());
 }

@@ -68,7 +68,7 @@ static Gait gait_of(const Watcher *watcher) {
     if (status->paused) return GAIT_HELD;
     bool keeps_pace =
         status->speed > 0 && status->lag < tolerable_lag + 2 * watcher->thrift.picture.cost;
-    return keeps_pace || watcher->stepping ? GAIT_PACED : GAIT_FLAT_OUT;
+    return keeps_pace || watcher->stepping || status->waiting ? GAIT_PACED : GAIT_FLAT_OUT;
 }
 
 static void describe(Watcher *watcher) {
@@ -96,7 +96,8 @@ static bool has_changed(const Watcher *watcher) {
     const OrrPilotStatus *told = &watcher->told;
     return now->time != told->time || now->paused != told->paused || now->speed != told->speed ||
            now->lag != told->lag || now->pause_count != told->pause_count ||
-           now->replaying != told->replaying || watcher->streaming != watcher->told_streaming;
+           now->replaying != told->replaying || now->waiting != told->waiting ||
+           watcher->streaming != watcher->told_streaming;
 }
 
 static void commit(Watcher *watcher, const char *state, bool only_news) {

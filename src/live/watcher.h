@@ -5,9 +5,14 @@
 #include "live/server.h"
 #include "live/thrift.h"
 
+typedef struct Sampled {
+    size_t metric;
+    uint32_t member;
+} Sampled;
+
 typedef struct Sampling {
     uint64_t client; /* 0 in a free place */
-    ARRAY(size_t) metrics;
+    ARRAY(Sampled) metrics;
 } Sampling;
 
 typedef struct Traffic Traffic;

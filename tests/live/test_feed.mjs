@@ -138,7 +138,7 @@ test("a command has one effect in every mode, and is replayed", async () => {
   const digests = new Set();
   for (const [mode, launcher] of cases) {
     const words = [twins, "--sync", mode, "--workers", "2", "--out", "steered", "--replace"];
-    const run = await watch(words, ["states", "inputs"], launcher);
+    const run = await watch(words, ["states", "inputs", "samples"], launcher);
     await run.step(1000);
     const order = { name: "shop[3].lathe.break", with: { for: "30 min" }, time: 1200 };
     assert.equal((await run.feed.request("command", order)).time, 1200);
@@ -151,6 +151,14 @@ test("a command has one effect in every mode, and is replayed", async () => {
     );
     const { answers } = await run.feed.request("query", { name: "shop[3].lathe.status" });
     assert.ok(answers.length && answers.every((part) => part.component === "shop[3].lathe"));
+
+    // The broken lathe has finished 19 parts, and each of the others 24.
+    const names = ["shop[3].lathe.finished", "shop[0].lathe.finished", "shop.lathe.finished"];
+    await run.feed.request("sample", { metrics: names });
+    const sampled = (name) => run.feed.rows("samples").find((row) => row.name === name).value;
+    assert.deepEqual(names.map(sampled), [19, 24, 91]);
+    const beyond = { metrics: ["shop[4].lathe.finished"] };
+    await assert.rejects(run.feed.request("sample", beyond), /the last index is 3/);
     const result = await run.finish();
     assert.ok(Math.abs(result.metrics["shop.lathe.down"].mean - 1 / 16) < 1e-12, mode);
     digests.add(result.digest);
@@ -188,6 +196,33 @@ test("watching on and off leaves the digest and the stored results alone", async
     assert.equal((await run.finish()).digest, plain(...words, "--out", "unwatched").digest);
     assert.ok(stored("watched") === stored("unwatched"), file);
   }
+});
+
+test("what is shown does not count against --memory", async () => {
+  const words = [example("fleet"), "--until", "4 s", "--workers", "1"];
+  words.push("--set", "aircraft=1900", "--set", "range=1km", "--memory", "19MB");
+  const run = await watch(words, ["objects"]);
+  await run.step(2);
+  assert.equal(run.feed.rows("objects").length, 1904);
+  assert.equal((await run.finish()).digest, plain(...words).digest);
+});
+
+test("each site of a federation has a page, which says when it waits for another", async () => {
+  const words = [twins, "--json"];
+  const run = await serve(["federation", "run", ...words, "--live", "--paused"]);
+  const sites = {};
+  for (const name of ["shop", "depot"]) {
+    const line = await run.printed(new RegExp(`${name}: Watch it at \\S+\\n`));
+    const feed = await connect(line.match(/http\S+/)[0]);
+    assert.match(feed.hello.name, new RegExp(`^${name} · `));
+    await feed.request("subscribe", { tables: ["status"] });
+    await feed.until(() => feed.rows("status")[0]?.state === "paused");
+    sites[name] = feed;
+  }
+  await sites.depot.request("resume");
+  await sites.depot.until(() => sites.depot.rows("status")[0].waiting);
+  await sites.shop.request("resume");
+  assert.equal(JSON.parse((await run.ended).stdout).digest, plain(twins).digest);
 });
 
 test("a run that goes flat out is shown but not streamed, until it is paused", async () => {

@@ -14,7 +14,7 @@ import {
   scratch,
   tooltipAt,
 } from "./support.mjs";
-import { answers, give, press, restsAt, runTo, shows, steer, watch } from "./watch.mjs";
+import { answers, give, look, press, restsAt, runTo, shows, steer, watch } from "./watch.mjs";
 
 const fixture = (name) => join(root, "tests/web/fixtures", name);
 const cell = join(scratch, "cell.yaml");
@@ -204,6 +204,43 @@ await runTests({
     });
   },
 
+  async "on a terminal: a member's own levels, a C type's metrics, and then the report"() {
+    const pair = join(scratch, "pair.yaml");
+    writeFileSync(
+      pair,
+      `until: 1 h
+models: [${join(root, "examples/mm1/mm1.c")}]
+entities:
+  plant:
+    count: 2
+    components:
+      door: {type: source, every: 1 min, to: line}
+      line: {type: queue, to: mill}
+      mill: {type: machine, time: 30 s, to: done}
+      done: {type: sink}
+  office:
+    components:
+      desk: {type: mm1, customers: 7, every: 1 s, service: 1 s}
+schedule: [{at: 270 s, command: "plant[1].mill.break"}]
+`,
+    );
+    const line = `exec '${program}' run '${pair}' --live --paused --out '${scratch}/pair'`;
+    await withProgram(["script", "-qefc", line, "/dev/null"], /(http:\S+)\s/, ({ match }) =>
+      look(match[1], async (page, faults) => {
+        await runTo(page, "615 s", "10:15");
+        await station(page, "plant[0].line: 0 waiting").waitFor();
+        await station(page, "plant[1].line: 6 waiting").waitFor();
+        await press(page, "office.desk");
+        await answers(page, "served", "7");
+        await press(page, "Resume");
+        const digest = await page.locator(".notice code").textContent();
+        await page.getByRole("link", { name: "Open the report" }).click();
+        await shows(page, "#run", digest);
+        assert.deepEqual(faults.splice(0), [`${match[1]}report`]);
+      }),
+    );
+  },
+
   async "signals and the schedule scroll, and a processor obeys"() {
     const steered = await steer(ramp, ["--speed", "0.01"], async (page) => {
       await runTo(page, "5 ms", "0.005 s");
@@ -292,6 +329,8 @@ await runTests({
       await shows(page, ".tiles > div", "time-warp2 workers");
       await shows(page, ".tiles > div", /^Events a second0/);
       rows = await tableOf(page, "workers");
+      const hidden = (box) => box.scrollHeight - box.clientHeight;
+      assert.equal(await page.getByRole("group", { name: "workers" }).evaluate(hidden), 0);
     };
     const { json } = await steer(scenario, options, body, async (page) => {
       await press(page, "End run");

@@ -4,19 +4,24 @@ import { join } from "node:path";
 import { scratch, serve } from "./program.mjs";
 import { visit } from "./support.mjs";
 
-/** Calls `body` with the page that the command serves, and leaves it before the server goes. */
+/** Calls `body` with the page at that address, and leaves it before the server goes. */
+export function look(address, body) {
+  let tab;
+  return visit(
+    address,
+    (page, faults) => {
+      tab = page;
+      return body(page, faults);
+    },
+    { offline: false, viewport: { width: 1366, height: 768 } },
+  ).finally(() => tab?.goto("about:blank"));
+}
+
+/** The same with the page that the command serves. */
 export function watch(words, body) {
-  return serve(words, async (server) => {
-    let tab;
-    await visit(
-      server.address,
-      (page, faults) => {
-        tab = page;
-        return body(page, { ...server, faults });
-      },
-      { offline: false, viewport: { width: 1366, height: 768 } },
-    ).finally(() => tab?.goto("about:blank"));
-  });
+  return serve(words, (server) =>
+    look(server.address, (page, faults) => body(page, { ...server, faults })),
+  );
 }
 
 export const press = (page, name) => page.getByRole("button", { name, exact: true }).click();

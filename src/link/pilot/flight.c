@@ -11,6 +11,7 @@
 #include <stdlib.h>
 
 enum { SHORTEST_REST = 200 * MICROSECOND, LONGEST_REST = 20 * MILLISECOND };
+enum { NOTICEABLE_WAIT = 400 * MILLISECOND };
 
 static OrrTime least_of(OrrTime a, OrrTime b) { return a < b ? a : b; }
 
@@ -125,6 +126,8 @@ static void publish(Flight *flight, const Round *round) {
     status->seconds = fmax(0, (double)flight->time / ticks_of(flight, 1));
     status->paused = flight->pilot->orders.paused && flight->pilot->orders.step < 0 &&
                      flight->goal <= flight->time && !is_being_restored(flight);
+    status->waiting =
+        flight->blocked_since && wall_clock() - flight->blocked_since > NOTICEABLE_WAIT;
     status->lag = fmax(0, lag - 1e-9 / flight->pace.ticks_per_nanosecond);
     status->worst_lag = fmax(status->worst_lag, status->lag);
     pthread_mutex_unlock(&flight->pilot->lock);
@@ -150,6 +153,8 @@ static bool attend_to_round(Flight *flight, OrrTime bound) {
     OrrTime wanted = round.bound;
     if (round.paced) wanted = least_of(wanted, time_on_pace(&flight->pace, wall_clock()));
     OrrTime allowed = ask_peers(flight, wanted);
+    bool blocked = wanted > flight->time && allowed <= flight->time;
+    if (!blocked || !flight->blocked_since) flight->blocked_since = blocked ? wall_clock() : 0;
     bool more = allowed <= flight->time || step_to(flight, allowed);
     if (flight->time >= later_by(0, ticks_of(flight, round.pause))) {
         flight->goal = -1;

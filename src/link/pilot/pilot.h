@@ -60,7 +60,8 @@ struct Flight {
     OrrTime closed; /* see orr_pilot_close_input */
     Pace pace;
     int64_t polled;
-    Script *script; /* NULL if no more comes from one */
+    int64_t blocked_since; /* by a peer, on the wall clock; else 0 */
+    Script *script;        /* NULL if no more comes from one */
     Script own_script;
     LogEntry next; /* the script's */
     EntryKind ending;

@@ -179,6 +179,7 @@ function stateOf({ feed, stored, status, result }: Session): [text: string, tone
   if (result.get() || status.get()?.state === "ended") return ["Ended", "note"];
   if (feed.link !== "open") return [feed.kind ? "Reconnecting" : "Connecting", "fails"];
   if (status.get()?.state === "paused") return ["Paused", "undecided"];
+  if (status.get()?.waiting) return ["Waiting for others", "undecided"];
   if (status.get()?.replaying) return ["Replaying", "holds"];
   return [feed.kind === "run" ? "Running" : "Live", "holds"];
 }

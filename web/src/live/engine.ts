@@ -47,6 +47,11 @@ function wasteOf({ events, rolled_back }: Counts): number {
   return rolled_back / (events + rolled_back || 1);
 }
 
+function memoryText(bytes: number): string {
+  const [size, unit] = bytes < 1e6 ? [1e3, "kB"] : bytes < 1e9 ? [1e6, "MB"] : [1e9, "GB"];
+  return `${numberText(bytes / size, 3)} ${unit}`;
+}
+
 function create(session: Session) {
   const engine = new Latest<EngineRow>();
   const workers = new Latest<WorkerRow>(({ worker }) => worker);
@@ -140,11 +145,7 @@ function create(session: Session) {
       ),
       tile("Rolled back", shareText(wasteOf(row)), `${numberText(row.rolled_back)} events`),
       tile("Mode", row.sync, countText(workers.all.length || 1, "worker")),
-      tile(
-        "Memory",
-        `${numberText(row.memory / 1e6, 3)} MB`,
-        `after ${quantityText(row.wall, "s", 2)}`,
-      ),
+      tile("Memory", memoryText(row.memory), `after ${quantityText(row.wall, "s", 2)}`),
     );
   });
 

@@ -6,7 +6,7 @@ import { button, capitalised, hint, wordsOf } from "../widgets/parts";
 import { collator } from "../widgets/table";
 import { entityOf, groupName, ownName, type Part, type Query } from "./model";
 import { commandsView } from "./orders";
-import { logOf, whenChanged } from "./rows";
+import { Latest, logOf, whenChanged } from "./rows";
 import type { Session } from "./session";
 import { instantText } from "./times";
 
@@ -89,6 +89,37 @@ function answerList(session: Session, part: Part, query: Query, named: boolean) 
   }
 
   return { element: html("section", { class: "answers" }, heading, list.element), ask };
+}
+
+/** The present values of the metrics of those parts that have no query, as most types of one's own. */
+function metricList(session: Session) {
+  const samples = new Latest<{ name: string; value: number | null }>(({ name }) => name);
+  session.follow("samples", samples);
+  const list = factList();
+  let shown: { sample: string; name: string; unit: string }[] = [];
+
+  function choose(parts: Part[], named: boolean) {
+    const silent = parts.filter(({ queries }) => !queries.length);
+    shown = silent
+      .flatMap((part) =>
+        session.model.metricsOf(part).map(({ name, unit }) => ({
+          sample: `${part.name}.${name}`,
+          name: named ? `${ownName(part.name)}.${name}` : name,
+          unit,
+        })),
+      )
+      .slice(0, MOST_ANSWERS);
+    session.sample(
+      "selection",
+      shown.map(({ sample }) => sample),
+    );
+    element.hidden = !shown.length;
+  }
+
+  const fact = ({ sample, name, unit }: (typeof shown)[number]) =>
+    factOf({ name, unit, value: samples.get(sample)?.value ?? null, text: null });
+  const element = html("section", { class: "answers" }, html("h3", {}, "Metrics"), list.element);
+  return { element, choose, update: () => list.show(shown.map(fact)) };
 }
 
 /** A group is looked at one member at a time. */
@@ -190,6 +221,7 @@ export function inspector(session: Session) {
     logList<Line>(session, "output", "Output", ({ component, text }) => [component, text]),
   ];
   const facts = factList();
+  const metrics = metricList(session);
   const body = html("div", { class: "selected" });
   const element = html(
     "aside",
@@ -214,6 +246,7 @@ export function inspector(session: Session) {
       .slice(0, MOST_ASKED)
       .map(({ part, query }) => answerList(session, part, query, whole));
     ask();
+    metrics.choose(usable, whole);
     const heading = html(
       "header",
       {},
@@ -225,6 +258,7 @@ export function inspector(session: Session) {
       body,
       selection && [heading, memberChoice(session), facts.element],
       questions.map((question) => question.element),
+      metrics.element,
       commandsView(session, usable, whole),
     );
   });
@@ -234,6 +268,7 @@ export function inspector(session: Session) {
     find.update();
     build(session.selection, session.steerable);
     facts.show(session.facts?.() ?? []);
+    metrics.update();
     for (const log of logs) log.update();
   }
 

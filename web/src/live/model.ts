@@ -98,6 +98,14 @@ export class Model {
     return this.#index.groups;
   }
 
+  /** By their own names. */
+  metricsOf(part: Part): { name: string; unit: string }[] {
+    const prefix = `${groupName(part.name)}.`;
+    return this.metrics.all
+      .filter(({ name }) => name.startsWith(prefix))
+      .map(({ name, unit }) => ({ name: name.slice(prefix.length), unit }));
+  }
+
   /** The one component of that name, or all those of the entity. */
   partsOf(name: string): Part[] {
     const own = this.components.get(groupName(name));

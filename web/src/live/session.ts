@@ -6,6 +6,8 @@ import { Playhead } from "./playhead";
 import { Latest } from "./rows";
 import type { Facts, Follower, Watch } from "./view";
 
+const MOST_SAMPLED = 500;
+
 export interface RunRow {
   name: string;
   start: string;
@@ -22,6 +24,7 @@ export interface StatusRow {
   pauses: number[];
   streaming: boolean;
   replaying: boolean;
+  waiting: boolean;
 }
 
 export interface ResultRow {
@@ -50,7 +53,7 @@ export class Session implements Watch {
   onFrame = () => {};
 
   #clock: [start: string, clock: Clock] = ["", clockFor(null)];
-  #sampled: string[] = [];
+  readonly #sampled = { selection: [] as string[], view: [] as string[] };
   #whole = false;
   #lastStatus = "";
   #frame = 0;
@@ -146,9 +149,15 @@ export class Session implements Watch {
   }
 
   /** The metrics whose signals should go into the table `samples`. */
-  sample(metrics: string[]): void {
-    this.#sampled = metrics;
-    if (!this.steerable || !metrics.length) return;
+  sample(user: "selection" | "view", metrics: string[]): void {
+    if (String(metrics) === String(this.#sampled[user])) return;
+    this.#sampled[user] = metrics;
+    this.#askForSamples();
+  }
+
+  #askForSamples(): void {
+    const metrics = Object.values(this.#sampled).flat().slice(0, MOST_SAMPLED);
+    if (!this.steerable) return;
     this.feed.request("sample", { metrics }).catch((error: Error) => {
       if (this.steerable) this.complain(error.message);
     });
@@ -156,7 +165,7 @@ export class Session implements Watch {
 
   /** A server that has given its result has no more to say. */
   #linked(): void {
-    if (this.feed.link === "open") this.sample(this.#sampled);
+    if (this.feed.link === "open") this.#askForSamples();
     else if (!this.result.get()) this.feed.reconnect();
     this.redraw();
   }

@@ -20,7 +20,6 @@ import { type Station, Works } from "./works";
 
 const MOST_TOGETHER = 4;
 const MOST_STATIONS = 300;
-const MOST_SAMPLED = 500;
 const MOST_IN_KEY = 8;
 
 /** How far a small plant is enlarged to fill the window, and a large one reduced before it scrolls. */
@@ -219,15 +218,13 @@ function create(session: Session) {
     );
     const stations = plants.flatMap(({ stops }) => stops.flatMap(({ station }) => station ?? []));
     session.sample(
-      stations.flatMap((station) => works.gaugeOf(station)?.metric ?? []).slice(0, MOST_SAMPLED),
+      "view",
+      stations.flatMap((station) => works.gaugeOf(station)?.metric ?? []),
     );
     const omitted = sum(chosen.map(([, own]) => own.length)) - stations.length;
     remarks = [
       !session.stored && session.run.get()?.warmup ? "Totals leave out the warm-up." : "",
       omitted > 0 ? `${countText(omitted, "more station")} can be found by name.` : "",
-      !session.stored && plants.some(({ name }) => name !== groupName(name))
-        ? "Counts are pooled over the group, as its metrics are."
-        : "",
     ];
   });
 

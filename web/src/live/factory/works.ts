@@ -143,7 +143,7 @@ export class Works {
     return this.#trips.at(`${component} ${unit}`, time);
   }
 
-  /** With the metric's full name. */
+  /** With the metric's full name. A result has no samples of one member of a group. */
   gaugeOf(station: Station): Gauge | undefined {
     if (!this.#gauges.has(station)) this.#gauges.set(station, this.#findGauge(station));
     return this.#gauges.get(station);
@@ -151,11 +151,12 @@ export class Works {
 
   #findGauge({ component }: Station): Gauge | undefined {
     const { model, stored } = this.session;
-    const named = ({ metric }: Gauge) => `${groupName(component)}.${metric}`;
-    const gauge = gauges.find((one) => model.metrics.get(named(one)));
-    return (
-      gauge && { ...gauge, metric: named(gauge), word: (stored && gauge.counted) || gauge.word }
+    const gauge = gauges.find(({ metric }) =>
+      model.metrics.get(`${groupName(component)}.${metric}`),
     );
+    if (!gauge) return undefined;
+    const word = (stored && gauge.counted) || gauge.word;
+    return { ...gauge, metric: `${component}.${gauge.metric}`, word };
   }
 
   levelAt(station: Station, time: number): number | undefined {
