@@ -2,6 +2,8 @@
 #include "chaos.h"
 #include "harness.h"
 
+#include <orrery/inquiry.h>
+
 typedef struct {
     OrrLevel total;
 } Part;
@@ -92,6 +94,35 @@ static void much_input_is_there_again_for_a_stop(void **state) {
     assert_string_equal(outcome.output.items, "150001: 149999 end\n");
     outcome.result = orr_run_finish(run, &outcome.error);
     outcome_free(&outcome);
+    orr_model_destroy(model);
+}
+
+typedef struct {
+    OrrDistribution amount;
+} Gift;
+
+static void give(OrrContext *sim, Part *part, Gift *gift) {
+    orr_change_level(sim, &part->total, orr_draw(sim, orr_own(sim, &gift->amount)));
+}
+
+static void a_late_command_reads_no_file_and_draws_nothing(void **state) {
+    (void)state;
+    OrrComponentType type = adder;
+    type.events = ORR_EVENTS({ORR_COMMAND(give, Gift, ORR_FIELDS({ORR_FIELD(Gift, amount)}))});
+    OrrModel *model = build_sketch((Sketch){&type, 2});
+    OrrError error;
+    OrrRun *run = orr_run_create(model, &(OrrRunOptions){.workers = 1}, &error);
+    const OrrValue *file = ORR_MAP({"file", ORR_TEXT("absent.csv")}, {"column", ORR_TEXT("a")});
+    assert_false(orr_run_command(run, "node.give",
+                                 ORR_MAP({"amount", ORR_MAP({"empirical", file})}), 1, &error));
+    assert_contains(error.message, "cannot name a file");
+    assert_false(orr_run_command(
+        run, "node.give", ORR_MAP({"amount", ORR_MAP({"exponential", ORR_TEXT("1")})}), 1, &error));
+    assert_contains(error.message, "cannot draw");
+    assert_true(orr_run_command(run, "node.give", ORR_TEXT("3"), 1, &error));
+    orr_run_advance(run, 1);
+    assert_true(orr_run_signal(run, 0) == 2 * 3);
+    orr_result_destroy(orr_run_finish(run, &error));
     orr_model_destroy(model);
 }
 
@@ -207,6 +238,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_run_is_paused_read_and_given_events),
         cmocka_unit_test(much_input_is_there_again_for_a_stop),
+        cmocka_unit_test(a_late_command_reads_no_file_and_draws_nothing),
         cmocka_unit_test(watching_leaves_the_digest_alone),
         cmocka_unit_test(an_interrupted_run_equals_one_that_ends_there),
         cmocka_unit_test(a_long_window_can_be_interrupted),

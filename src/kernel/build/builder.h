@@ -164,9 +164,6 @@ bool finish_graph(OrrBuilder *builder);
 /* Gives each entity of the component's group a copy of a distribution, unless it is a constant. */
 bool share_distribution(const OrrSetup *setup, OrrDistribution *shared, uint64_t name);
 
-/* For what only a scenario's own commands may hold. Returns false. */
-bool refuse_late(OrrBuilder *builder, const char *what);
-
 bool add_edge(OrrBuilder *builder, OrrEdge edge);
 bool add_spot(const OrrSetup *setup, Spot spot);
 

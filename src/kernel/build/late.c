@@ -6,12 +6,6 @@
 
 #include <stdlib.h>
 
-bool refuse_late(OrrBuilder *builder, const char *what) {
-    return FAIL_INPUT(&builder->error, (OrrPlace){0},
-                      "a command that is given during a run cannot hold %s; give plain values",
-                      what);
-}
-
 /* What a `check` may ask of its setup. */
 static bool restore_drafts(OrrBuilder *builder) {
     const OrrModel *model = builder->model;
@@ -38,10 +32,9 @@ bool read_late_command(const OrrModel *model, Region *region, const char *name,
     copy.region = *region;
     memset(&copy.edges, 0, sizeof copy.edges);
     memset(&copy.warnings, 0, sizeof copy.warnings);
-    memset(&copy.files, 0, sizeof copy.files);
     OrrBuilder builder = {.model = &copy, .late = true, .shelf = shelf_create()};
-    builder.laws = (LawReader){&copy.region,   &copy.parameters, copy.exact_ticks_per_second,
-                               &builder.error, builder.shelf,    &copy.files};
+    builder.laws = (LawReader){&copy.region, &copy.parameters, copy.exact_ticks_per_second,
+                               &builder.error, builder.shelf};
     bool read = (builder.shelf || fail_memory(&builder.error)) && restore_drafts(&builder) &&
                 read_command_payload(&builder, with, (OrrPlace){0}, command);
     if (!read) *error = builder.error;
@@ -54,6 +47,5 @@ bool read_late_command(const OrrModel *model, Region *region, const char *name,
     free(builder.spots.items);
     free(copy.edges.items);
     free(copy.warnings.items);
-    free(copy.files.items);
     return read;
 }

@@ -306,7 +306,6 @@ static bool import_rows(Import *import) {
 }
 
 bool read_rows(const Reading *list) {
-    if (list->setup->builder->late) return refuse_late(list->setup->builder, "a file");
     Import import = {list, list->field->item->fields};
     while (import.fields[import.field_count].name) import.field_count++;
     Shelf *shelf = list->setup->builder->laws.shelf;

@@ -14,7 +14,10 @@ bool share_distribution(const OrrSetup *setup, OrrDistribution *shared, uint64_t
     OrrBuilder *builder = setup->builder;
     *shared = (OrrDistribution){shared->law};
     if (!shared->law || shared->law->path == ORR_LAW_CONSTANT) return true;
-    if (builder->late) return refuse_late(builder, "a distribution");
+    if (builder->late) {
+        return FAIL_INPUT(&builder->error, (OrrPlace){0},
+                          "a command that is given during a run cannot draw; give a plain value");
+    }
     Group *group = (Group *)setup->component->group;
     StreamDraft draft = {group, group->stride, hash_pair(setup->component->name_hash, name),
                          shared->law};

@@ -63,7 +63,7 @@ typedef struct LawReader {
     Wide ticks_per_second;
     OrrError *error;
     Shelf *shelf;
-    Files *files; /* receives those that are read */
+    Files *files; /* receives those that are read; NULL if none may be */
     Map shared;   /* long lists and files, which are read once however many fields use them */
 
     /* Of the field that is being read. */

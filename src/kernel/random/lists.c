@@ -242,6 +242,11 @@ static bool shelve_column(const LawReader *reader, const Source *source, Table *
 }
 
 Table *law_open_table(const LawReader *reader, const OrrValue *file, const char *const *columns) {
+    if (!reader->files) {
+        orr_error_set(reader->error, ORR_ERROR_INPUT, file->place,
+                      "a command that is given during a run cannot name a file; give plain values");
+        return NULL;
+    }
     const char *path = value_path(file, reader->region);
     if (!path) fail_memory(reader->error);
     Table *table =
