@@ -3,7 +3,7 @@
 #
 #   orrery run voyage.yaml                    the plan, three mishaps and a remedy
 #   orrery federation run voyage.yaml         the same, with each plant and the ship as a federate
-#   orrery run voyage.yaml --live --paused    the plants, the servo's signals and the globe
+#   orrery run voyage.yaml --live --speed 2   the plants, the servo's signals and the globe
 name: Voyage
 start: 2027-03-01 06:00
 until: 12 d

@@ -242,6 +242,11 @@ await runTests({
     });
   },
 
+  "a short burst in a long run is what the timeline opens on": () =>
+    visit(run("examples/voyage/voyage.yaml").report, async (page) => {
+      assert.match(await page.locator(".timeline output").innerText(), /^0 s to \d\d s$/);
+    }),
+
   "names stay text, fit a phone, and a crowd is named": async () => {
     const name = JSON.stringify(HOSTILE);
     const reports = [

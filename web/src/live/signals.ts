@@ -109,10 +109,12 @@ function create(session: Session) {
     show();
   });
 
-  function usualSpan(): number {
+  function usualSpan(time: number): number {
     const paced = stored ? 0 : WALL_SPAN * (session.status.get()?.speed ?? 0);
     const whole = (stored ? lengthOf(session) : session.run.get()?.until) || Infinity;
-    return paced ? Math.min(paced, whole) : lengthOf(session) || 1;
+    if (paced) return Math.min(paced, whole);
+    const hardlyBegun = !stored && time > 0 && time < lengthOf(session) / 100;
+    return hardlyBegun ? time : lengthOf(session) || 1;
   }
 
   function draw(time: number) {
@@ -123,7 +125,7 @@ function create(session: Session) {
     );
     build(signals.edition, schedule.edition, marks.edition, active.length);
     const { viewport } = timeline;
-    const span = user.zoomed ? viewport.span : usualSpan();
+    const span = user.zoomed ? viewport.span : usualSpan(time);
     const firsts = [...signals.strands, ...schedule.strands].map(({ rows }) => rows[0].time);
     const first = Math.max(0, Math.min(extent(firsts)[0], picture.end - span));
     const from = following.checked ? time - span * (stored ? 0.5 : 1) : viewport.range[0];

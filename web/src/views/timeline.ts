@@ -102,6 +102,14 @@ export function closeSpan({ schedule, end }: Timings): number {
   return Math.min(end, ...spans);
 }
 
+/** The whole run, unless what is kept of a schedule would shrink to a few pixels. */
+function openingSpan(picture: Timings): number {
+  const kept = Math.min(...picture.schedule.strands.map(({ end }) => end));
+  return kept > 0 && kept < picture.end / 100
+    ? Math.min(kept, 5 * closeSpan(picture))
+    : picture.end;
+}
+
 function comparison(others: OtherVariant[], chosen: (variants: Variant[]) => void): Child {
   if (!others.length) return null;
   const sets = [[], ...others.map((other) => [other])];
@@ -132,10 +140,12 @@ export function timelineView(
     variants = [own, ...chosen];
     build();
   });
-  const timeline: Timeline = new Timeline(clock, [0, end], shown.range ?? [0, end], compare, {
+  const opening = openingSpan(own.picture);
+  const timeline: Timeline = new Timeline(clock, [0, end], shown.range ?? [0, opening], compare, {
     closeSpan: () => closeSpan(own.picture),
     moved() {
-      shown.range = timeline.viewport.span < end ? timeline.viewport.range : undefined;
+      const { span, range } = timeline.viewport;
+      shown.range = span < end || opening < end ? range : undefined;
     },
   });
   build();
