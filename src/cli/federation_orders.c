@@ -81,7 +81,7 @@ static bool find_only_federation(OrrHla *hla, char **name, OrrError *error) {
                                    : "the RTI has no federation; start the sites first");
     }
     *name = strdup(last);
-    return *name || orr_error_set(error, ORR_ERROR_SYSTEM, (OrrPlace){0}, "out of memory");
+    return *name || fail_memory(error);
 }
 
 /* `found` is left for the caller to free. */

@@ -169,7 +169,7 @@ static bool start_all(Hosting *hosting, const Arguments *arguments, const OrrSit
 
 Hosting *hosting_start(const Arguments *arguments, OrrFederationOptions *options, OrrError *error) {
     Hosting *hosting = calloc(1, sizeof *hosting);
-    if (!hosting) orr_error_set(error, ORR_ERROR_SYSTEM, (OrrPlace){0}, "out of memory");
+    if (!hosting) fail_memory(error);
     if (!hosting || !start_all(hosting, arguments, orr_scenario_sites(options->scenario), error)) {
         hosting_free(hosting);
         return NULL;

@@ -268,10 +268,6 @@ static bool refuse_option(const Syntax *syntax, const char *word, int failure, O
     return REFUSE(error, "unknown option '%s'; %s", name, orr_suggestion_text(name, names).text);
 }
 
-static bool fail_memory(OrrError *error) {
-    return orr_error_set(error, ORR_ERROR_SYSTEM, (OrrPlace){0}, "out of memory");
-}
-
 /* A list that is given twice grows. Takes over the text. */
 static bool extend_list(char **list, char *text, OrrError *error) {
     char *joined = NULL;

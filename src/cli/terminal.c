@@ -33,6 +33,10 @@ int refuse(const char *format, ...) {
     return report_error(&error);
 }
 
+bool fail_memory(OrrError *error) {
+    return orr_error_set(error, ORR_ERROR_SYSTEM, (OrrPlace){0}, "out of memory");
+}
+
 bool is_terminal(FILE *stream) {
     const char *kind = getenv("TERM");
     return isatty(fileno(stream)) && !(kind && strcmp(kind, "dumb") == 0);

@@ -13,6 +13,8 @@ int report_error(const OrrError *error);
 #define REFUSE(error, ...) orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0}, __VA_ARGS__)
 int refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+bool fail_memory(OrrError *error);
+
 /* One that understands escape codes. */
 bool is_terminal(FILE *stream);
 

@@ -1,5 +1,6 @@
 /* A federation as a source of the feed. What the observer hears is told a few times a second, so
  * the work does not grow with the rate of updates. */
+#include "base/hex.h"
 #include "link/recorder/observer.h"
 #include "live/source.h"
 #include "net/address.h"
@@ -42,9 +43,8 @@ typedef struct Watcher {
 static void mark_told(ObservedObject *object, bool told) { object->user = told ? object : NULL; }
 
 static json_t *raw_value(OrrBytes bytes) {
-    char text[2 * SHOWN_BYTES + 1] = "";
-    for (size_t i = 0; i < bytes.size && i < SHOWN_BYTES; i++)
-        snprintf(text + 2 * i, 3, "%02x", ((const unsigned char *)bytes.data)[i]);
+    char text[2 * SHOWN_BYTES + 1];
+    hex_write(text, bytes.data, bytes.size < SHOWN_BYTES ? bytes.size : SHOWN_BYTES);
     if (bytes.size <= SHOWN_BYTES) return json_sprintf("0x%s", text);
     return json_sprintf("0x%s... (%zu bytes)", text, bytes.size);
 }

@@ -1,6 +1,7 @@
 #include "live/server.h"
 
 #include "base/fail.h"
+#include "base/hex.h"
 #include "live/rows.h"
 #include "net/thread.h"
 #include "net/web.h"
@@ -184,7 +185,7 @@ static bool fail_start(int fault, OrrError *error) {
 static bool make_token(Access *access, OrrError *error) {
     unsigned char bytes[TOKEN_LENGTH / 2];
     if (getentropy(bytes, sizeof bytes) != 0) return fail_start(errno, error);
-    for (size_t i = 0; i < sizeof bytes; i++) snprintf(access->token + 2 * i, 3, "%02x", bytes[i]);
+    hex_write(access->token, bytes, sizeof bytes);
     return true;
 }
 

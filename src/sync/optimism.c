@@ -5,6 +5,7 @@
  * In each round a lane runs ahead of GVT, and then takes part in two votes. The first drains the
  * messages in transit; the second finds the least key that is pending, held, or was sent in
  * between, which is the new GVT. A lane goes on running events while a vote is open. */
+#include "base/least.h"
 #include "sync/speculate.h"
 
 #include <math.h>
@@ -74,8 +75,6 @@ static bool run_while_voting(Lane *lane) {
     return may_run_more(history, 2 * ROUND_EVENTS) && run_a_little(lane, history->last_due) > 0;
 }
 
-static int64_t least_of(int64_t a, int64_t b) { return a < b ? a : b; }
-
 /* Up to the reach, the event horizon or the round's share of events. */
 static void run_ahead(Lane *lane, Round *round) {
     History *history = &lane->history;
@@ -100,7 +99,6 @@ static OrrVote compute_gvt(Lane *lane, Round *round) {
     history->holding = history->risk != SIZE_MAX;
 
     /* What is sent before the first vote arrives during it, so only later sends can hold GVT. */
-    post_flush(lane);
     lane->post.least_sent = KEY_NEVER;
     post_vote(lane, &(OrrVote){0}, receive_tentatively, run_while_voting);
 

@@ -18,7 +18,8 @@ static bool fail_lost(OrrHla *hla) {
     return false;
 }
 
-bool client_check(OrrHla *hla) {
+/* Fails with a pipelined call's refusal, or the loss of the connection, if there is one. */
+static bool client_check(OrrHla *hla) {
     Failure *refusal = &hla->channel.refusal;
     if (!refusal->exception[0]) return !hla->channel.loss.exception[0] || fail_lost(hla);
     hla->failure = *refusal;

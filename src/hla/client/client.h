@@ -78,9 +78,6 @@ typedef struct Registration {
 /* Registers them all in two round trips, however many they are. */
 void client_register_all(OrrHla *hla, Registration *items, size_t count);
 
-/* Fails with a pipelined call's refusal, or the loss of the connection, if there is one. */
-bool client_check(OrrHla *hla);
-
 /* For faults that are found on this side. Returns false. */
 bool client_refuse(OrrHla *hla, const char *exception, const char *message);
 

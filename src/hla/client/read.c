@@ -1,4 +1,5 @@
 /* Results and callbacks into what the federate is given. */
+#include "base/hex.h"
 #include "hla/client/client.h"
 
 #include <math.h>
@@ -13,7 +14,7 @@ OrrHlaHandle handle_keep(OrrHla *hla, Span bytes) {
     Handles *handles = &hla->handles;
     char *key = malloc(2 * bytes.size + 1);
     if (!key) return had_memory(hla, false);
-    for (size_t i = 0; i < bytes.size; i++) snprintf(key + 2 * i, 3, "%02x", bytes.data[i]);
+    hex_write(key, bytes.data, bytes.size);
     MapEntry *entry = map_find(&handles->indices, key);
     if (!entry) {
         bool added = false;

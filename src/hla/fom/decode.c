@@ -2,6 +2,7 @@
 #include "hla/fom/shape.h"
 
 #include "base/fail.h"
+#include "base/hex.h"
 #include "base/number.h"
 #include "hla/fom/text.h"
 
@@ -143,9 +144,13 @@ static bool decode_string(Decoder *decoder, const Shape *shape, size_t count, co
     put(decoder, "\"");
     while (width == 2 && rest.size) put_character(decoder, utf16_next(&rest));
     for (size_t i = 0; i < rest.size; i++) {
-        static const char digits[] = "0123456789abcdef";
-        if (is_text) put_character(decoder, start[i]);
-        if (!is_text) put(decoder, (char[]){digits[start[i] >> 4], digits[start[i] & 15], 0});
+        if (is_text) {
+            put_character(decoder, start[i]);
+        } else {
+            char digits[3];
+            hex_write(digits, start + i, 1);
+            put(decoder, digits);
+        }
     }
     put(decoder, "\"");
     return true;

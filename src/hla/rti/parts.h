@@ -321,7 +321,6 @@ void retraction_expire(Federate *sender);
 /* time.c and advance.c */
 
 Time time_plus(const Execution *execution, Time time, Time interval);
-const char *time_format(const Execution *execution, Time time, char buffer[NUMBER_TEXT_SIZE]);
 bool need_time(Call *call, Time time);
 bool refuse_time(Call *call, HlaException exception, Time time, Time earliest, const char *what);
 bool need_regulating(Call *call);

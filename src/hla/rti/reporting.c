@@ -1,5 +1,6 @@
 /* Reports of the services that a federate calls or is called with, and of its exceptions. They are
  * noted as they happen, and sent when the call has ended and nothing is half done. */
+#include "base/hex.h"
 #include "hla/rti/mom.h"
 
 #include <jansson.h>
@@ -87,8 +88,7 @@ static const Shape shapes[SHAPE_COUNT] = {
 static json_t *show_bytes(Span bytes) {
     char *digits = malloc(2 * bytes.size + 1);
     if (!digits) return NULL;
-    for (size_t i = 0; i < 2 * bytes.size; i++)
-        digits[i] = "0123456789abcdef"[bytes.data[i / 2] >> (i % 2 ? 0 : 4) & 15];
+    hex_write(digits, bytes.data, bytes.size);
     json_t *shown = json_stringn(digits, 2 * bytes.size);
     free(digits);
     return shown;

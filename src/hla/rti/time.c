@@ -35,7 +35,8 @@ static Time time_minus(const Execution *execution, Time time, Time interval) {
     return difference + (time_plus(execution, difference, interval) < time);
 }
 
-const char *time_format(const Execution *execution, Time time, char buffer[NUMBER_TEXT_SIZE]) {
+static const char *time_format(const Execution *execution, Time time,
+                               char buffer[NUMBER_TEXT_SIZE]) {
     if (!execution->integer_time) return number_format(buffer, NUMBER_TEXT_SIZE, real_of(time), 0);
     snprintf(buffer, NUMBER_TEXT_SIZE, "%" PRIu64, time);
     return buffer;

@@ -15,7 +15,7 @@ bool session_is_congested(const Session *session) {
            (session->connection ? CONGESTED : CONGESTED_WHILE_AWAY);
 }
 
-void session_note_written(Session *session) {
+static void session_note_written(Session *session) {
     if (session->written) return;
     session->written = true;
     session->next_written = session->hub->written;

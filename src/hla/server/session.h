@@ -79,7 +79,6 @@ void session_lose_connection(Session *session, const char *fault);
 /* flow.c */
 
 bool session_is_congested(const Session *session);
-void session_note_written(Session *session);
 void session_release_senders(Session *session);
 
 /* Notes the sessions that the services wrote to; returns one that is congested, if any is. */

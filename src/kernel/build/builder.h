@@ -8,6 +8,8 @@
 
 #include <orrery/setup.h>
 
+#include <stdarg.h>
+
 enum {
     MAX_ENTITIES = 1000000000,
     MAX_ENTITY_SIZE = 1 << 30,
@@ -178,6 +180,10 @@ bool read_route(const OrrSetup *setup, const OrrValue *value, const char *event,
 
 /* Puts "ENTITY.COMPONENT.FIELD: " before the error's message, and returns false. */
 bool blame_field(const OrrSetup *setup, const char *field);
+
+/* Sets the builder's error and blames the field, unless there is an error already. */
+bool reject_field(const OrrSetup *setup, const char *field, OrrPlace place, const char *format,
+                  va_list arguments) __attribute__((format(printf, 4, 0)));
 
 /* The component's struct in its group's image. */
 void *starting_struct(const Component *component);

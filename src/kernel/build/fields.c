@@ -17,7 +17,7 @@ bool blame_field(const OrrSetup *setup, const char *field) {
     return fail_within(error, subject);
 }
 
-bool refuse_missing(const OrrField *field, OrrPlace place, OrrError *error) {
+static bool refuse_missing(const OrrField *field, OrrPlace place, OrrError *error) {
     return FAIL_INPUT(error, place, "'%s' is missing; add it%s%s%s", field->name,
                       field->help ? " (" : "", field->help ? field->help : "",
                       field->help ? ")" : "");

@@ -28,7 +28,6 @@ typedef struct Reading {
 /* fields.c. `place` is that of the nearest thing that was written. */
 bool read_field(Reading reading, OrrPlace place);
 Reading reading_of_member(const Reading *record, const OrrField *field);
-bool refuse_missing(const OrrField *field, OrrPlace place, OrrError *error);
 
 /* Whether a value, written where `field` is expected, is meant for what `field` holds. */
 bool is_bare(const OrrField *field, const OrrValue *value);

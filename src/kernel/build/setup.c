@@ -31,18 +31,24 @@ static bool locate_field(const OrrSetup *setup, const char *path, OrrPlace *plac
     return false;
 }
 
-bool orr_reject(OrrSetup *setup, const char *field, const char *format, ...) {
+bool reject_field(const OrrSetup *setup, const char *field, OrrPlace place, const char *format,
+                  va_list arguments) {
     OrrError *error = &setup->builder->error;
     if (error->kind != ORR_ERROR_NONE) return false;
     char reason[sizeof error->message];
-    va_list arguments;
-    va_start(arguments, format);
     format_list(reason, sizeof reason, format, arguments);
-    va_end(arguments);
-    OrrPlace place = setup->component->place;
-    if (field) locate_field(setup, field, &place);
     orr_error_set(error, ORR_ERROR_INPUT, place, "%s", reason);
     return blame_field(setup, field);
+}
+
+bool orr_reject(OrrSetup *setup, const char *field, const char *format, ...) {
+    OrrPlace place = setup->component->place;
+    if (field) locate_field(setup, field, &place);
+    va_list arguments;
+    va_start(arguments, format);
+    reject_field(setup, field, place, format, arguments);
+    va_end(arguments);
+    return false;
 }
 
 bool orr_is_given(const OrrSetup *setup, const char *field) {

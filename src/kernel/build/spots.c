@@ -71,8 +71,8 @@ static Origin find_origin(const OrrSetup *setup, OrrSpot wanted, bool with_path)
     return origin;
 }
 
-static bool blame_origin(const Origin *origin) {
-    return blame_field(&origin->owner, origin->path.text[0] ? origin->path.text : NULL);
+static const char *field_of(const Origin *origin) {
+    return origin->path.text[0] ? origin->path.text : NULL;
 }
 
 bool orr_is_given_at(const OrrSetup *setup, OrrSpot spot) {
@@ -86,16 +86,12 @@ OrrPlace orr_place_of(OrrSetup *setup, OrrSpot spot) {
 }
 
 bool orr_reject_at(OrrSetup *setup, OrrSpot spot, const char *format, ...) {
-    OrrError *error = &setup->builder->error;
-    if (error->kind != ORR_ERROR_NONE) return false;
-    char reason[sizeof error->message];
+    Origin origin = find_origin(setup, spot, true);
     va_list arguments;
     va_start(arguments, format);
-    format_list(reason, sizeof reason, format, arguments);
+    reject_field(&origin.owner, field_of(&origin), origin.place, format, arguments);
     va_end(arguments);
-    Origin origin = find_origin(setup, spot, true);
-    orr_error_set(error, ORR_ERROR_INPUT, origin.place, "%s", reason);
-    return blame_origin(&origin);
+    return false;
 }
 
 bool orr_reject_name(OrrSetup *setup, OrrSpot spot, const char *what, const char *name,

@@ -1,8 +1,7 @@
 /* One run of a site: how it begins together with the others', and how it ends where one process
  * would end. */
+#include "base/least.h"
 #include "link/federation/site.h"
-
-static OrrTime least_of(OrrTime a, OrrTime b) { return a < b ? a : b; }
 
 static void begin(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
     Site *site = state;

@@ -6,6 +6,7 @@
 #include "link/federation/federate.h"
 
 #include "base/fail.h"
+#include "base/least.h"
 #include "link/objects/objects.h"
 #include "study/plan.h"
 #include "sync/clock.h"
@@ -15,8 +16,6 @@
 
 /* With at least so many windows in a run, no federate gets far ahead of those that it sends to. */
 enum { FEWEST_WINDOWS = 64, POLL_EVERY = MILLISECOND };
-
-static OrrTime least_of(OrrTime a, OrrTime b) { return a < b ? a : b; }
 
 static OrrTime later_by(OrrTime time, OrrTime span) {
     return time < ORR_NEVER - span ? time + span : ORR_NEVER;

@@ -44,12 +44,6 @@ void rpr_class_name(RprClassId id, char *name, size_t size) {
     snprintf(name + length, size - length, "%s%s", length ? "." : "", class->name);
 }
 
-RprClassName rpr_entity_class(OrrDisEntityType type) {
-    RprClassName name;
-    rpr_class_name(rpr_class_of_entity(type), name.text, sizeof name.text);
-    return name;
-}
-
 void rpr_lay_out(RprClassId id, RprLayout *layout) {
     const RprClass *class = &rpr_classes[id];
     *layout = (RprLayout){0};

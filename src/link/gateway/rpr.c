@@ -5,17 +5,6 @@
 
 enum { LOCATION_AT = 8, FROZEN_AT = 32, ANGLES_AT = 36, RATES_AT = 48, RATE_SIZE = 12 };
 
-size_t rpr_put_id(uint8_t *at, OrrDisId id) {
-    swap_words(at, &id, RPR_ID_SIZE, 2);
-    return RPR_ID_SIZE;
-}
-
-bool rpr_get_id(OrrBytes bytes, OrrDisId *id) {
-    if (bytes.size != RPR_ID_SIZE) return false;
-    swap_words(id, bytes.data, RPR_ID_SIZE, 2);
-    return true;
-}
-
 size_t rpr_put_type(uint8_t *at, OrrDisEntityType type) {
     type.country = htobe16(type.country);
     memcpy(at, &type, RPR_TYPE_SIZE);

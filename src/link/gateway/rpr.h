@@ -17,15 +17,10 @@ typedef struct RprClassName {
     char text[96];
 } RprClassName;
 
-RprClassName rpr_entity_class(OrrDisEntityType type);
-
-enum { RPR_ID_SIZE = 6, RPR_TYPE_SIZE = 8, RPR_TAG_SIZE = 9, RPR_SPATIAL_MOST = 84 };
+enum { RPR_TYPE_SIZE = 8, RPR_TAG_SIZE = 9, RPR_SPATIAL_MOST = 84 };
 
 /* Each rpr_put function returns the size that it wrote. Each rpr_get function returns false, and
  * changes nothing, if the bytes are too few or make no sense. */
-
-size_t rpr_put_id(uint8_t *at, OrrDisId id);
-bool rpr_get_id(OrrBytes bytes, OrrDisId *id);
 
 size_t rpr_put_type(uint8_t *at, OrrDisEntityType type);
 bool rpr_get_type(OrrBytes bytes, OrrDisEntityType *type);

@@ -2,6 +2,7 @@
 #include "link/objects/mapping.h"
 
 #include "base/fail.h"
+#include "base/hex.h"
 
 #include <stdlib.h>
 
@@ -17,7 +18,6 @@ bool is_triple(const Shape *shape) {
 
 /* Cut or filled to the lengths that the type allows. */
 static json_t *string_of(const Shape *shape, const char *text) {
-    static const char digits[] = "0123456789abcdef";
     size_t length = strlen(text);
     if (length > shape->most) length = shape->most;
     if (shape->base->kind == SHAPE_CHARACTER) {
@@ -27,11 +27,8 @@ static json_t *string_of(const Shape *shape, const char *text) {
     size_t size = length < shape->least ? shape->least : length;
     char *hexadecimal = malloc(2 * size + 1);
     if (!hexadecimal) return NULL;
-    for (size_t i = 0; i < size; i++) {
-        unsigned char byte = i < length ? (unsigned char)text[i] : 0;
-        hexadecimal[2 * i] = digits[byte >> 4];
-        hexadecimal[2 * i + 1] = digits[byte & 15];
-    }
+    hex_write(hexadecimal, text, length);
+    memset(hexadecimal + 2 * length, '0', 2 * (size - length));
     json_t *string = json_stringn(hexadecimal, 2 * size);
     free(hexadecimal);
     return string;

@@ -1,6 +1,7 @@
 /* Steering one run: in each round, find how far it may go, let it go there, and give the peers
  * their turn. */
 #include "base/fail.h"
+#include "base/least.h"
 #include "link/pilot/pilot.h"
 #include "sync/clock.h"
 #include "sync/leader.h"
@@ -12,8 +13,6 @@
 
 enum { SHORTEST_REST = 200 * MICROSECOND, LONGEST_REST = 20 * MILLISECOND };
 enum { NOTICEABLE_WAIT = 400 * MILLISECOND };
-
-static OrrTime least_of(OrrTime a, OrrTime b) { return a < b ? a : b; }
 
 static OrrTime later_by(OrrTime time, double ticks) {
     time = time < 0 ? 0 : time;

@@ -69,7 +69,6 @@ typedef struct OrrNetworkPlan {
 /* Numbers the nodes of every network of the model, unless that has been done. */
 bool survey_networks(OrrSetup *setup, const OrrNetwork *any);
 
-bool is_network(const OrrSetup *setup, const OrrLink *link);
 size_t find_network_member(const Plan *plan, OrrAddress address);
 
 /* As the network's metrics and schedule name a member, or one of its nodes. */

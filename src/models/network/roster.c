@@ -12,7 +12,7 @@ static bool has_interface(const OrrSetup *setup, const OrrLink *link, const char
     return type && type->interface_name && strcmp(type->interface_name, name) == 0;
 }
 
-bool is_network(const OrrSetup *setup, const OrrLink *link) {
+static bool is_network(const OrrSetup *setup, const OrrLink *link) {
     return has_interface(setup, link, ORR_NETWORK_INTERFACE);
 }
 
