@@ -4,16 +4,8 @@
 
 #include "models/flow/logistics/countdown.h"
 #include "models/flow/logistics/stock.h"
+#include "models/flow/order_row.h"
 #include "models/flow/plant.h"
-
-typedef struct OrderRow {
-    const char *name;
-    const char *product;
-    int64_t quantity;
-    OrrTime release;
-    OrrTime due;
-    int64_t priority;
-} OrderRow;
 
 /* A product that is ordered. */
 typedef struct Ware {

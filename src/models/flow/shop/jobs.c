@@ -1,5 +1,6 @@
 /* A list of jobs, each a lot with its own release, and perhaps already under way. */
 #include "models/flow/metrics.h"
+#include "models/flow/order_row.h"
 #include "models/flow/plant.h"
 
 #include <orrery/table.h>
@@ -8,18 +9,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-typedef struct Row {
-    const char *name;
-    const char *product;
-    int64_t quantity;
-    OrrTime release;
-    OrrTime due;
-    int64_t priority;
-    int64_t step;
-} Row;
-
 typedef struct Entry {
-    const Row *row;
+    const OrderRow *row;
     const OrrProduct *product;
     const Step *step;
     OrrTime due;
@@ -28,7 +19,7 @@ typedef struct Entry {
 
 typedef struct Jobs {
     OrrStation station;
-    ORR_LIST_OF(Row) list;
+    ORR_LIST_OF(OrderRow) list;
 
     Entry *entries; /* by release, then as listed */
     Job *jobs;      /* in the same order */
@@ -40,7 +31,7 @@ typedef struct Jobs {
 enum { RELEASE };
 
 static void release_job(OrrContext *sim, Jobs *jobs, const Entry *entry, Job *job) {
-    const Row *row = entry->row;
+    const OrderRow *row = entry->row;
     OrrPart *part = draft_part(sim, &jobs->station, entry->product, row->quantity);
     part->created = row->release;
     part->due = entry->due;
@@ -148,7 +139,7 @@ static OrrTraits describe(const Jobs *jobs) {
     return (OrrTraits){.role = ORR_ROLE_SOURCE, .instant = true, .gives = {[ORR_DUE] = true}};
 }
 
-static bool find_step(OrrSetup *setup, const Plan *plan, const Row *row, Entry *entry) {
+static bool find_step(OrrSetup *setup, const Plan *plan, const OrderRow *row, Entry *entry) {
     entry->step = route_of(plan->plant, entry->product);
     if (!entry->step && (plan->follows || row->step)) {
         return reject_without_route(setup, plan->plant, ORR_AT(row->product), row->product);
@@ -163,7 +154,7 @@ static bool find_step(OrrSetup *setup, const Plan *plan, const Row *row, Entry *
 }
 
 static bool read_row(OrrSetup *setup, Jobs *jobs, size_t at) {
-    const Row *row = &jobs->list.items[at];
+    const OrderRow *row = &jobs->list.items[at];
     Entry *entry = &jobs->entries[at];
     *entry = (Entry){row, orr_add_product(setup, ORR_AT(row->product), row->product),
                      .due = orr_is_given_at(setup, ORR_AT(row->due)) ? row->due : ORR_NEVER};
@@ -181,8 +172,8 @@ static bool read_row(OrrSetup *setup, Jobs *jobs, size_t at) {
 }
 
 static int compare_entries(const void *left, const void *right) {
-    const Row *one = ((const Entry *)left)->row;
-    const Row *other = ((const Entry *)right)->row;
+    const OrderRow *one = ((const Entry *)left)->row;
+    const OrderRow *other = ((const Entry *)right)->row;
     if (one->release != other->release) return one->release < other->release ? -1 : 1;
     return (one > other) - (one < other);
 }
@@ -199,16 +190,16 @@ static bool prepare(OrrSetup *setup, Jobs *jobs) {
 }
 
 static const OrrField row_fields[] = {
-    {ORR_FIELD(Row, product), .required = true, .help = "What the job makes"},
-    {ORR_FIELD(Row, name), .help = "Its name in the results; without it, its row's number"},
-    {ORR_FIELD(Row, quantity), .fallback = "1", .min = "1", .max = MAX_LOT,
+    {ORR_FIELD(OrderRow, product), .required = true, .help = "What the job makes"},
+    {ORR_FIELD(OrderRow, name), .help = "Its name in the results; without it, its row's number"},
+    {ORR_FIELD(OrderRow, quantity), .fallback = "1", .min = "1", .max = MAX_LOT,
      .help = "Its pieces, which move as one lot"},
-    {ORR_FIELD_AS(Row, release, ORR_FIELD_INSTANT),
+    {ORR_FIELD_AS(OrderRow, release, ORR_FIELD_INSTANT),
      .help = "When it is released; a date before `start` counts towards its lead time. Default: 0"},
-    {ORR_FIELD_AS(Row, due, ORR_FIELD_INSTANT), .end_of_day = true, .help = "When it is due"},
-    {ORR_FIELD(Row, priority), .fallback = "0",
+    {ORR_FIELD_AS(OrderRow, due, ORR_FIELD_INSTANT), .end_of_day = true, .help = "When it is due"},
+    {ORR_FIELD(OrderRow, priority), .fallback = "0",
      .help = "The lower goes first under `order: priority`"},
-    {ORR_FIELD(Row, step), .min = "1",
+    {ORR_FIELD(OrderRow, step), .min = "1",
      .help = "For work in progress: the step of its route that it waits for"},
     {0},
 };
@@ -217,10 +208,10 @@ const OrrComponentType orr_jobs_type = {
     .name = "jobs",
     .help = "Releases a list of jobs, and work that is already in progress at the start",
     .size = sizeof(Jobs),
-    .fields =
-        ORR_FIELDS({ORR_LIST_FIELD(Jobs, list, ORR_RECORD_ITEM(Row, row_fields), .shorthand = true),
-                    .required = true, .help = "A row for each job"},
-                   ORR_STATION_TO, ORR_STATION_POSITION),
+    .fields = ORR_FIELDS(
+        {ORR_LIST_FIELD(Jobs, list, ORR_RECORD_ITEM(OrderRow, row_fields), .shorthand = true),
+         .required = true, .help = "A row for each job"},
+        ORR_STATION_TO, ORR_STATION_POSITION),
     .events = ORR_EVENTS([RELEASE] = ORR_EVENT(release, 0), ORR_STATION_EVENTS),
     .metrics = ORR_METRICS(
         {ORR_METRIC(Jobs, created), .help = "Jobs released"},
