@@ -170,7 +170,10 @@ static void wander(OrrContext *sim, Wanderer *wanderer) {
     OrrPoint velocity = {orr_draw(sim, &wanderer->speed)};
     velocity.y = orr_draw(sim, &wanderer->speed);
     orr_move_node(sim, node, orr_node_position(sim, node), velocity);
-    orr_set_transmit_power(sim, node, orr_from_dbm(orr_draw(sim, &wanderer->dbm)));
+    double dbm = orr_draw(sim, &wanderer->dbm);
+    orr_set_transmit_power(sim, node, orr_from_dbm(dbm));
+    if (!(fabs(orr_to_dbm(orr_transmit_power(node)) - dbm) < 1e-9))
+        orr_fail(sim, "the power is not the %g dBm that was set", dbm);
     orr_send(sim, orr_port(sim, 0), orr_draw_time(sim, &wanderer->every), NULL, 0);
 }
 
