@@ -91,6 +91,13 @@ if(NOT ORRERY_SANITIZE)
   endforeach()
 endif()
 
+# The manual's commands, listings and links.
+if(NOT ORRERY_SANITIZE)
+  add_test(NAME docs_manual COMMAND ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/docs/test_manual.mjs)
+  set_tests_properties(docs_manual PROPERTIES TIMEOUT 600 PROCESSORS 2 ENVIRONMENT
+                       "ORRERY=$<TARGET_FILE:orrery_cli>;XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache")
+endif()
+
 # The live feed, through the clients in examples/feed.
 foreach(name feed access)
   add_test(NAME live_${name} COMMAND ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/live/test_${name}.mjs)

@@ -1,4 +1,4 @@
-/* Mistakes in a shop, each with its line and remedy, and the manual's own examples. */
+/* Mistakes in a shop, each with its line and remedy. */
 #include "trial.h"
 
 #include <stdio.h>
@@ -104,35 +104,11 @@ static void a_part_with_nowhere_to_go_is_a_model_error(void **state) {
     discard(t);
 }
 
-/* Every block of YAML with components is a whole scenario. */
-static void the_examples_of_the_manual_run(void **state) {
-    (void)state;
-    FILE *page = fopen(SOURCE_DIR "/docs/shop.md", "r");
-    assert_non_null(page);
-    int examples = 0;
-    for (char line[400]; fgets(line, sizeof line, page);) {
-        if (strcmp(line, "```yaml\n") != 0) continue;
-        char text[4000] = "";
-        FILE *block = fmemopen(text, sizeof text, "w");
-        while (fgets(line, sizeof line, page) && strcmp(line, "```\n") != 0) fputs(line, block);
-        fclose(block);
-        if (!strstr(text, "components:")) continue;
-        Trial *t = simulate("%s", text);
-        assert_true(mean(t, "plant.finished") > 0);
-        assert_int_equal(orr_model_warning_count(t->model), 0);
-        discard(t);
-        examples++;
-    }
-    fclose(page);
-    assert_true(examples > 0);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_machine_is_checked),
         cmocka_unit_test(routes_jobs_and_calendars_are_checked),
         cmocka_unit_test(a_part_with_nowhere_to_go_is_a_model_error),
-        cmocka_unit_test(the_examples_of_the_manual_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-/* The two-plant study, a long chain of plants, and the listings of the manual. */
+/* The two-plant study, and a long chain of plants. */
 #include "../cli/support.h"
 #include "support.h"
 
@@ -97,59 +97,6 @@ TEST(a_chain_of_forty_plants_gives_one_digest_in_every_mode) {
     discard(t);
 }
 
-/* A command is expected to succeed, unless its comment says that it fails. */
-static void run_command(char *line) {
-    int status = strstr(line, "# fails") ? 1 : 0;
-    const char *words[16] = {0};
-    line[strcspn(line, "#")] = '\0';
-    assert_string_equal(strsep(&line, " "), "orrery");
-    for (size_t count = 0; line && count < COUNT_OF(words) - 1;) {
-        const char *word = strsep(&line, " ");
-        if (*word) words[count++] = word;
-    }
-    expect(status, finish(start((Launch){0}, words)));
-}
-
-/* The last `NAME.yaml` or `NAME.csv` in the text, which it changes; NULL if there is none. */
-static const char *last_file_name(char *text) {
-    const char *name = NULL;
-    for (const char *span; strsep(&text, "`") && (span = strsep(&text, "`"));) {
-        if (strstr(span, ".yaml") || strstr(span, ".csv")) name = span;
-    }
-    return name;
-}
-
-/* Saves each listing under the name that precedes it and runs the commands; a listing without a
- * name is run at once. Returns how many scenarios there were. */
-static int follow(const char *page, bool named) {
-    char *copy = strdup(contents(page));
-    int scenarios = 0;
-    for (char *text = copy, *fence; (fence = strstr(text, "```"));) {
-        char *body = strchr(fence, '\n') + 1;
-        char *end = strstr(body, "```");
-        const char *kind = fence + 3;
-        *fence = body[-1] = *end = '\0';
-        scenarios += strcmp(kind, "yaml") == 0;
-        if (strcmp(kind, "sh") == 0) {
-            while (*body) run_command(strsep(&body, "\n"));
-        } else {
-            save(named ? last_file_name(text) : "listing.yaml", body);
-            if (!named) expect(0, ORRERY("run", "listing.yaml", "--json"));
-        }
-        text = end + 3;
-    }
-    free(copy);
-    return scenarios;
-}
-
-TEST(the_tutorial_can_be_followed) {
-    assert_int_equal(follow(SOURCE_DIR "/docs/tutorial.md", true), 6);
-}
-
-TEST(the_listings_of_the_manual_run) {
-    assert_int_equal(follow(SOURCE_DIR "/docs/logistics.md", false), 3);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         IN_FOLDER(more_stock_is_the_cheapest_remedy_that_works),
@@ -158,8 +105,6 @@ int main(void) {
         IN_FOLDER(each_plant_runs_alone),
         IN_FOLDER(the_study_gives_one_digest_in_every_mode),
         IN_FOLDER(a_chain_of_forty_plants_gives_one_digest_in_every_mode),
-        IN_FOLDER(the_tutorial_can_be_followed),
-        IN_FOLDER(the_listings_of_the_manual_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
