@@ -1,6 +1,6 @@
 // Follows every page of the manual as a reader would: `node test_manual.mjs [PAGE.md]...`
 import assert from "node:assert/strict";
-import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { describe, it } from "node:test";
 import { program, root, scratch } from "../web/program.mjs";
@@ -13,6 +13,11 @@ const docs = readdirSync(join(root, "docs")).map((name) => join(root, "docs", na
 const readme = join(root, "README.md");
 const paths = [readme, join(root, "CHANGELOG.md"), ...docs.filter((path) => path.endsWith(".md"))];
 const pages = new Map(paths.map((path) => [path, readPage(path)]));
+const headers = readdirSync(join(root, "include/orrery")).map((name) =>
+  readFileSync(join(root, "include/orrery", name), "utf8"),
+);
+const API_NAME = /\b(orr_|ORR_|Orr[A-Z])\w+\b(?!\.\.\.)/g;
+const declared = new Set(headers.join().match(API_NAME));
 const chosen = process.argv.slice(2);
 
 function linksOf(path) {
@@ -32,6 +37,8 @@ function checkProse(path) {
   }
   for (const span of codeSpans(pages.get(path).prose)) {
     if (span.startsWith("orrery ")) checkUsage(span);
+    for (const name of span.match(API_NAME) ?? [])
+      assert(declared.has(name), `no header has ${name}`);
     const [file] = span.match(/^(bench|examples|include|scripts|src|tests|web)\/[\w./-]*/) ?? [];
     assert(!file || existsSync(join(root, file)), `there is no ${file}`);
     assert(!/^orrery\/\w+\.h$/.test(span) || existsSync(join(root, "include", span)), span);

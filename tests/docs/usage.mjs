@@ -12,16 +12,11 @@ function help(...words) {
   return texts.get(key);
 }
 
-export const commands = [...help().matchAll(/^ {2}([a-z]+) {2}/gm)].map((line) => line[1]);
-
-/** Each is in a line of usage, or heads a line of its command's list. */
-export function subcommands(command) {
-  const usages = help(command).matchAll(
-    new RegExp(`orrery ${command} ([a-z]+(?: \\| [a-z]+)*)`, "g"),
-  );
-  const listed = help(command).matchAll(/^ {2}([a-z]+)(?: [A-Z[]| {2})/gm);
-  return [...usages, ...listed].flatMap((match) => match[1].split(" | "));
+export function subcommands(...words) {
+  return [...help(...words).matchAll(/^ {2}([a-z]+) {2}/gm)].map((line) => line[1]);
 }
+
+export const commands = subcommands();
 
 export function options(...words) {
   return [...help(...words).matchAll(/^ {2}(?:-\w, )?(--[a-z-]+)/gm)].map((line) => line[1]);
