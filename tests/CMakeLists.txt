@@ -36,7 +36,7 @@ foreach(program ${programs})
                        ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)
 endforeach()
 
-add_library(trial STATIC trial/trial.c)
+add_library(trial STATIC trial/testing.c trial/trial.c)
 target_include_directories(trial PUBLIC trial)
 target_link_libraries(trial PUBLIC test_settings)
 

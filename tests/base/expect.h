@@ -2,23 +2,13 @@
 #ifndef TESTS_BASE_EXPECT_H
 #define TESTS_BASE_EXPECT_H
 
+#include "testing.h"
+
 #include <math.h>
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#include <cmocka.h>
-
-#define TEST(name) static void name(void **state __attribute__((unused)))
-
-static inline void expect_contains(const char *text, const char *part) {
-    if (!strstr(text, part)) fail_msg("\"%s\" lacks \"%s\"", text, part);
-}
 
 static inline void expect_near(const char *what, double found, double expected, double tolerance) {
     if (found != expected && !(fabs(found - expected) <= tolerance))

@@ -31,7 +31,7 @@ static void expect_refusal(const Parameters *parameters, const char *text, const
     if (formula_evaluate(ORR_TEXT(text), parameters, DIMENSION_TIME, &value, &error))
         fail_msg("'%s' was accepted", text);
     assert_int_equal(error.kind, ORR_ERROR_INPUT);
-    expect_contains(error.message, part);
+    assert_holds(error.message, part);
 }
 
 TEST(quantities_come_in_si_units) {
@@ -122,7 +122,7 @@ TEST(decimal_arithmetic_is_exact) {
     assert_int_equal(ticks_of("1.4999 ms", 1e3), 1);
     int64_t ticks;
     assert_false(seconds_to_ticks(1e10, 1e9, (OrrPlace){0}, &ticks, &error));
-    expect_contains(error.message, "resolution");
+    assert_holds(error.message, "resolution");
 }
 
 /* A time of n * 36 us has a short decimal form in each of these units. */
@@ -221,7 +221,7 @@ TEST(any_text_gives_a_value_or_a_message) {
         Quantity result;
         bool valid = formula_evaluate_any(ORR_TEXT(text.text), NULL, &result, &error);
         if (valid) assert_true(isfinite(wide_to_double(result.value)));
-        if (!valid) expect_contains(error.message, "; ");
+        if (!valid) assert_holds(error.message, "; ");
         accepted += valid;
     }
     assert_true(accepted > 1000);
@@ -250,7 +250,7 @@ TEST(a_cycle_is_refused_through_any_shape) {
     assert_true(parameters_set(&parameters, "a", ORR_MAP({"x", ORR_TEXT("$b")}), &error));
     assert_true(parameters_set(&parameters, "b", ORR_TEXT("1 + $a"), &error));
     assert_false(parameters_settle(&parameters, &error));
-    expect_contains(error.message, "$a -> $b -> $a");
+    assert_holds(error.message, "$a -> $b -> $a");
     parameters_free(&parameters);
 }
 
@@ -277,7 +277,7 @@ TEST(chains_of_parameters_are_bounded_in_either_order) {
     for (int backwards = 0; backwards < 2; backwards++) {
         assert_true(settle_doubling_chain(MAX_PARAMETER_DEPTH, backwards));
         assert_false(settle_doubling_chain(MAX_PARAMETER_DEPTH + 1, backwards));
-        expect_contains(error.message, "shorten the chain");
+        assert_holds(error.message, "shorten the chain");
     }
 }
 

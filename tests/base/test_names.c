@@ -44,7 +44,7 @@ TEST(only_a_near_name_is_suggested) {
 TEST(a_long_quote_ends_between_characters) {
     char text[302] = "x";
     for (size_t i = 1; i < 300; i += 2) memcpy(text + i, "\u00e9", 3);
-    expect_contains(phrase_quote(text).text, "\u00e9...'");
+    assert_holds(phrase_quote(text).text, "\u00e9...'");
     assert_string_equal(phrase_quote("a\nb").text, "'a b'");
 }
 

@@ -1,11 +1,9 @@
 /* The map with numbers for keys, against a plain array. */
+#include "testing.h"
+
 #include "base/hash.h"
 #include "base/numbered.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
-
-#include <cmocka.h>
 #include <stdlib.h>
 
 enum { KEYS = 300, STEPS = 100000 };

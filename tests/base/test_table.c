@@ -79,24 +79,24 @@ TEST(what_is_ambiguous_or_broken_is_refused_at_its_line) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         if (add_up(cases[i].file, strlen(cases[i].file), &total))
             fail_msg("%s was accepted", cases[i].file);
-        expect_contains(error.message, cases[i].message);
+        assert_holds(error.message, cases[i].message);
         assert_int_equal(error.line, cases[i].line);
     }
     assert_false(add_up("\xff\xfe"
                         "t\0i\0m\0e\0",
                         10, &total));
-    expect_contains(error.message, "UTF-16");
+    assert_holds(error.message, "UTF-16");
 }
 
 TEST(only_a_file_is_read) {
     Table table;
     assert_false(
         table_read(&table, SOURCE_DIR, (const char *[]){"time", NULL}, (OrrPlace){0}, &error));
-    expect_contains(error.message, "directory");
+    assert_holds(error.message, "directory");
     table_free(&table);
     assert_false(table_read(&table, SOURCE_DIR "/absent.csv", (const char *[]){"time", NULL},
                             (OrrPlace){0}, &error));
-    expect_contains(error.message, "No such file");
+    assert_holds(error.message, "No such file");
     table_free(&table);
 }
 

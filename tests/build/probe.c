@@ -63,7 +63,7 @@ OrrModel *expect_model(OrrBuilder *builder) {
 void expect_refusal(OrrBuilder *builder, const char *part) {
     if (orr_build(builder, &refusal)) fail_msg("no error said \"%s\"", part);
     assert_int_equal(refusal.kind, ORR_ERROR_INPUT);
-    expect_contains(refusal.message, part);
+    assert_holds(refusal.message, part);
 }
 
 const Probe *probe_at(const OrrModel *model, size_t group, size_t component) {

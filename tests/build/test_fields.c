@@ -86,8 +86,8 @@ TEST(an_error_points_at_the_value) {
     OrrValue value = {.text = "5 mim", .place = {"other.yaml", 12, 30}};
     expect_bad_field("failures", ORR_MAP({"after", &value}), "did you mean 'min'?");
     char text[256];
-    expect_contains(orr_error_format(&refusal, text, sizeof text),
-                    "other.yaml:12:30: a.failures.after: ");
+    assert_holds(orr_error_format(&refusal, text, sizeof text),
+                 "other.yaml:12:30: a.failures.after: ");
 }
 
 TEST(a_value_that_holds_itself_is_refused) {

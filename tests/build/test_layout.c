@@ -113,15 +113,15 @@ TEST(metrics_and_ports_are_found_by_name) {
         assert_int_equal(index, i);
     }
     assert_false(orr_model_find_metric(model, "port.dock.wiat", (OrrPlace){0}, &index, &refusal));
-    expect_contains(refusal.message, "did you mean 'port.dock.wait'?");
+    assert_holds(refusal.message, "did you mean 'port.dock.wait'?");
     assert_false(orr_model_find_metric(model, "radar.rate", (OrrPlace){0}, &index, &refusal));
-    expect_contains(refusal.message, "did you mean 'ships.radar.rate'?");
+    assert_holds(refusal.message, "did you mean 'ships.radar.rate'?");
     OrrPort port;
     assert_true(orr_model_find_port(model, "ships[2].radar", "ping", &port, &refusal));
     assert_true(port.entity == 3 && port.handler == RADAR + 1 + PING);
     assert_false(orr_model_find_port(model, "ships.radar", "ping", &port, &refusal));
     assert_false(orr_model_find_port(model, "port.dock", "pign", &port, &refusal));
-    expect_contains(refusal.message, "did you mean 'ping'?");
+    assert_holds(refusal.message, "did you mean 'ping'?");
     orr_model_destroy(model);
 }
 

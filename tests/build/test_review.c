@@ -1,14 +1,8 @@
 /* What `review` functions see of the whole model, and what they add to it. */
+#include "testing.h"
+
 #include <orrery/orrery.h>
 #include <orrery/run.h>
-
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
-#include <cmocka.h>
-
-#define TEST(name) static void name(void **state __attribute__((unused)))
 
 typedef struct Node {
     ORR_MAP_OF(OrrDistribution) sends;

@@ -4,7 +4,6 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <signal.h>
 #include <sqlite3.h>
 #include <stdio.h>
@@ -22,32 +21,18 @@ static json_t *trees;
 
 /* The tests work in `work`, and what a process prints goes beside that. */
 int enter_folder(void **state) {
-    char *folder = strdup(BUILD_DIR "/cli test-XXXXXX");
-    *state = folder;
     trees = json_array();
-    return !folder || !mkdtemp(folder) || chdir(folder) || mkdir("work", 0777) || chdir("work");
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-    (void)status, (void)kind, (void)walk;
-    return remove(path);
+    return enter_new_folder(state, "cli test") || mkdir("work", 0777) || chdir("work");
 }
 
 int leave_folder(void **state) {
-    int result = chdir("/") || nftw(*state, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-    free(*state);
     region_free(&texts);
     texts = (Region){0};
     json_decref(trees);
-    return result;
+    return leave_new_folder(state);
 }
 
-void save(const char *path, const char *text) {
-    FILE *file = fopen(path, "w");
-    assert_non_null(file);
-    fputs(text, file);
-    assert_int_equal(fclose(file), 0);
-}
+void save(const char *path, const char *text) { put_file(path, "%s", text); }
 
 const char *contents(const char *path) {
     struct stat status;
@@ -212,10 +197,6 @@ const json_t *member_at(const json_t *json, const char *const *path) {
 }
 
 const char *digest_of(Process process) { return json_string_value(AT(json_of(process), "digest")); }
-
-void assert_holds(const char *text, const char *words) {
-    if (!strstr(text, words)) fail_msg("'%s' is not in:\n%.4000s", words, text);
-}
 
 void need_mpi(void) {
     if (access(BUILD_DIR "/liborrery-mpi.so", F_OK) == 0) return;

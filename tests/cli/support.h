@@ -2,19 +2,14 @@
 #ifndef TESTS_CLI_SUPPORT_H
 #define TESTS_CLI_SUPPORT_H
 
+#include "testing.h"
+
 #include "base/array.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
 #include <jansson.h>
 #include <string.h>
 #include <sys/types.h>
 
-#define TEST(name) static void name(void **state __attribute__((unused)))
 #define IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, enter_folder, leave_folder)
 
 #define PROGRAM BUILD_DIR "/orrery"
@@ -87,8 +82,6 @@ const json_t *json_of(Process process);
 #define AT(json, ...) member_at(json, WORDS(__VA_ARGS__))
 const json_t *member_at(const json_t *json, const char *const *path);
 const char *digest_of(Process process);
-
-void assert_holds(const char *text, const char *words);
 
 /* Skips the test where Orrery was built without MPI. */
 void need_mpi(void);

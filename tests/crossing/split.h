@@ -6,21 +6,15 @@
 #include "link/crossing/crossing.h"
 #include "trial.h"
 
-#define TEST(name) static void name(void **state __attribute__((unused)))
-#define IN_SCRATCH(test) cmocka_unit_test_setup_teardown(test, enter_scratch, leave_scratch)
+#define IN_SCRATCH(test) cmocka_unit_test_setup_teardown(test, enter_scratch, leave_new_folder)
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define EXAMPLE(path) SOURCE_DIR "/examples/" path
 #define COURIER_FILE "'" SOURCE_DIR "/tests/crossing/models/courier.c'"
 
 /* An empty working folder for each test. */
 int enter_scratch(void **state);
-int leave_scratch(void **state);
 
-/* Makes the file's folder, if its path has one. Returns the path. */
-const char *put_file(const char *path, const char *format, ...) ORR_PRINTF(2, 3);
 void copy_files(const char *from, const char *to, const char *const *names);
-
-void assert_says(const char *text, const char *words);
 
 typedef struct Site {
     OrrScenario *scenario;

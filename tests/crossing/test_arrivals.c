@@ -73,7 +73,7 @@ static const OrrCrossing *decode(Bench *bench) {
 
 static void check_refused(Bench *bench, const char *words) {
     if (decode(bench)) fail_msg("expected a refusal with: %s", words);
-    assert_says(bench->site.error.message, words);
+    assert_holds(bench->site.error.message, words);
 }
 
 static void refuse(Bench *bench, const char *class_name, const char *const *pairs,
@@ -106,7 +106,7 @@ static double metric_after(Bench *bench, const char *metric) {
 
 static void check_failure(Bench *bench, const char *words) {
     OrrResult *result = run_with(bench, decode(bench));
-    assert_says(result->error.message, words);
+    assert_holds(result->error.message, words);
     orr_result_destroy(result);
 }
 
@@ -278,7 +278,7 @@ TEST(damaged_shipments_are_refused_or_keep_the_books_balanced) {
         for (unsigned i = 0; i <= round % 3; i++) damage(&b, &seed);
         const OrrCrossing *crossing = decode(&b);
         if (!crossing) {
-            assert_says(b.site.error.message, "refused the Shipment");
+            assert_holds(b.site.error.message, "refused the Shipment");
             continue;
         }
         OrrResult *result = run_with(&b, crossing);

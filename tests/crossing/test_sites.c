@@ -26,7 +26,7 @@ static void check_site_refused(const char *text, const char *federate, int line,
     Site site =
         try_site(put_file("a.yaml", "%s", text), (OrrScenarioOptions){.federate = federate}, 0);
     if (site.model) fail_msg("expected a refusal with: %s", words);
-    assert_says(site.error.message, words);
+    assert_holds(site.error.message, words);
     assert_int_equal(site.error.line, line);
 }
 
@@ -147,7 +147,7 @@ static void check_pair(const char *one, const char *other, OrrScenarioOptions op
     char *second = statement_of(other, options);
     OrrError error = {0};
     bool agree = agreement_check(first, "mill", second, "shop", &error);
-    assert_says(error.message, words ? words : "");
+    assert_holds(error.message, words ? words : "");
     if (agree != !words) fail_msg("%s", error.message);
     assert_true(agreement_has_same_maths(first, second));
     free(first);
@@ -205,7 +205,7 @@ TEST(a_foreign_federate_is_held_to_what_it_states) {
     assert_true(agreement_check(ours, "mill", "", "it", &error));
     assert_true(agreement_check(ours, "mill", "version: 1\r\ncolour: red\r\n", "it", &error));
     assert_false(agreement_check(ours, "mill", "version: 3", "it", &error));
-    assert_says(error.message, "version is '1' for mill, and '3' for it");
+    assert_holds(error.message, "version is '1' for mill, and '3' for it");
     free(ours);
 }
 
@@ -226,7 +226,7 @@ static void check_table_refused(const OrrPayload *payload, const char *words) {
     OrrError error;
     OrrModel *model = orr_build(builder, &error);
     assert_null(model ? codec_create(model, &error) : NULL);
-    assert_says(error.message, words);
+    assert_holds(error.message, words);
     orr_model_destroy(model);
 }
 

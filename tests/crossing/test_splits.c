@@ -139,14 +139,15 @@ TEST(processes_tell_and_ask_across_sites) {
 TEST(a_payload_without_a_table_needs_the_whole_model) {
     OrrError error =
         split_error((Split){put_couriers("bare_courier", COURIER_LINKS), NAMES("north", "coast")});
-    assert_says(error.message, "cannot cross to north.van: the payload of 'take' is not described");
+    assert_holds(error.message,
+                 "cannot cross to north.van: the payload of 'take' is not described");
 }
 
 TEST(a_send_without_delay_to_another_site_is_an_error) {
     const char *settings[] = {"north.van.delay=0"};
     Split split = {put_couriers("courier", ""), NAMES("north", "south,east"),
                    .scenario = {settings, 1}};
-    assert_says(split_error(split).message, "sent an event with no delay to");
+    assert_holds(split_error(split).message, "sent an event with no delay to");
 }
 
 TEST(a_return_address_must_be_a_link) {
@@ -157,8 +158,9 @@ TEST(a_return_address_must_be_a_link) {
              "  mill: {components: {release: {type: production, to: road},\n"
              "                      road: {type: delay, time: 1 min, to: shop.door}}}\n"
              "federation: {links: {mill.release: {type: production}, shop.door: {type: queue}}}\n");
-    assert_says(split_error((Split){"shop.yaml", NAMES("shop", "mill")}).message,
-                "write_off: other sites do not know 'shop.shelf'; add `shop.shelf: {type: stock}`");
+    assert_holds(
+        split_error((Split){"shop.yaml", NAMES("shop", "mill")}).message,
+        "write_off: other sites do not know 'shop.shelf'; add `shop.shelf: {type: stock}`");
 }
 
 /* Each plant makes its own product, numbers its products differently, packs what it has into crates

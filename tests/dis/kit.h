@@ -2,28 +2,21 @@
 #ifndef TESTS_DIS_KIT_H
 #define TESTS_DIS_KIT_H
 
+#include "testing.h"
+
 #include "base/array.h"
 #include "base/region.h"
 
 #include <orrery/dis_tools.h>
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
-#include <cmocka.h>
 #include <string.h>
 
-#define TEST(name) static void name(void **state __attribute__((unused)))
 #define SAMPLES SOURCE_DIR "/../shared/data/dis/"
 
 #define assert_near(found, expected, tolerance)                                                    \
     (fabs((double)(found) - (expected)) <= (tolerance)                                             \
          ? (void)0                                                                                 \
          : (print_error("%.12g is not %.12g\n", (double)(found), (double)(expected)), fail()))
-
-#define assert_says(text, words)                                                                   \
-    (strstr(text, words) ? (void)0 : (print_error("'%s' lacks '%s'\n", text, words), fail()))
 
 /* Skips the test where the samples are absent. */
 void need_samples(void);

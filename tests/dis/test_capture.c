@@ -38,7 +38,7 @@ static OrrDisPacket expect_payload(OrrDisCapture *capture) {
 static void expect_error(OrrDisCapture *capture, const char *words) {
     assert_null(orr_dis_capture_next(capture, &error));
     assert_int_equal(error.kind, ORR_ERROR_INPUT);
-    assert_says(error.message, words);
+    assert_holds(error.message, words);
 }
 
 static void expect_end(OrrDisCapture *capture) {
@@ -243,7 +243,7 @@ TEST(short_frames_and_cut_files_are_reported) {
 
     film_begin(&film, 105, false);
     assert_null(open_bytes(&film.file, 0));
-    assert_says(error.message, "802.11");
+    assert_holds(error.message, "802.11");
 }
 
 TEST(a_file_of_pdus_may_have_gaps_and_zeros) {

@@ -114,7 +114,7 @@ TEST(a_lying_count_names_its_list) {
     assert_int_equal(datagram->faults[0].offset, 40);
     datagram = decode_hex("09010b05 00000000 001c0000" ID "00000007" ACKNOWLEDGE, false);
     assert_int_equal(datagram->pdus[0].type, ORR_DIS_ACKNOWLEDGE);
-    assert_says(datagram->faults[0].message, "version 9");
+    assert_holds(datagram->faults[0].message, "version 9");
 }
 
 TEST(a_signal_counts_bits) {
@@ -122,7 +122,7 @@ TEST(a_signal_counts_bits) {
         "07011a04 00000000 00240000 00010002 00030001 40000000 00000000 00140000 abcde000", 0);
     assert_int_equal(pdu->signal.bits, 20);
     assert_memory_equal(pdu->signal.data, "\xab\xcd\xe0", 3);
-    assert_says(json_text(pdu), "\"data\":\"abcde0\"");
+    assert_holds(json_text(pdu), "\"data\":\"abcde0\"");
     only_pdu("07011a04 00000000 00230000 00010002 00030001 40000000 00000000 00140000 abcde0",
              ORR_DIS_UNPADDED);
 }
@@ -214,7 +214,7 @@ TEST(a_full_marking_has_no_terminator) {
     const OrrDisPdu *pdu = decode(bytes.at, bytes.size, true)->pdus;
     assert_string_equal(orr_dis_marking_text(&pdu->entity_state.marking).text, "ABCDEFGHIJK");
     assert_int_equal(pdu->entity_state.capabilities, 0x41424344);
-    assert_says(json_text(pdu), "\"text\":\"ABCDEFGHIJK\"}");
+    assert_holds(json_text(pdu), "\"text\":\"ABCDEFGHIJK\"}");
 }
 
 TEST(unknown_types_odd_padding_and_extra_bytes_survive) {
@@ -261,15 +261,15 @@ TEST(encoding_refuses_what_does_not_fit) {
     uint8_t *room = malloc(143);
     assert_int_equal(orr_dis_encode(&pdu, room, 143, &error), 0);
     free(room);
-    assert_says(error.message, "143 bytes");
+    assert_holds(error.message, "143 bytes");
     pdu.entity_state.parameter_count = 1;
     assert_int_equal(orr_dis_encode(&pdu, bytes.at, sizeof bytes.at, &error), 0);
-    assert_says(error.message, "'parameters' is NULL");
+    assert_holds(error.message, "'parameters' is NULL");
     OrrDisEnvironmentRecord record = {.size = 9000, .data = hex("")->at};
     pdu = (OrrDisPdu){.type = ORR_DIS_ENVIRONMENTAL_PROCESS,
                       .environmental_process = {.record_count = 1, .records = &record}};
     assert_int_equal(orr_dis_encode(&pdu, bytes.at, sizeof bytes.at, &error), 0);
-    assert_says(error.message, "16 bits");
+    assert_holds(error.message, "16 bits");
 }
 
 int main(void) {

@@ -17,7 +17,7 @@ static Pair open_pair(size_t bundle) {
     Pair pair = {orr_dis_open(&(OrrDisLinkOptions){.listen = "0"}, &error)};
     assert_non_null(pair.listener);
     pair.address = orr_dis_endpoint_text(orr_dis_listening_on(pair.listener));
-    assert_says(pair.address.text, "127.0.0.1:");
+    assert_holds(pair.address.text, "127.0.0.1:");
     pair.sender =
         orr_dis_open(&(OrrDisLinkOptions){.send_to = pair.address.text, .bundle = bundle}, &error);
     assert_non_null(pair.sender);
@@ -125,7 +125,7 @@ TEST(wrong_addresses_are_named) {
                  {{.hops = 256}, "use 1 to 255"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_null(orr_dis_open(&cases[i].options, &error));
-        assert_says(error.message, cases[i].words);
+        assert_holds(error.message, cases[i].words);
     }
     close_pair(pair);
 }

@@ -134,7 +134,7 @@ TEST(fields_have_the_values_that_their_authors_list) {
         const Bytes *bytes = sample(phrase_format("pdus/%s.bin", facts[i][0]).text);
         const OrrDisDatagram *datagram = decode(bytes->at, bytes->size, false);
         assert_int_equal(datagram->count, 1);
-        assert_says(json_text(datagram->pdus), facts[i][1]);
+        assert_holds(json_text(datagram->pdus), facts[i][1]);
     }
 }
 

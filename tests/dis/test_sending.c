@@ -179,7 +179,7 @@ TEST(requests_find_their_receivers_and_answers) {
         assert_int_equal(answer.type, pairs[i][1]);
         char number[32];
         snprintf(number, sizeof number, "\"request\":%zu,", i + 3);
-        assert_says(json_text(&answer), number);
+        assert_holds(json_text(&answer), number);
         assert_true(orr_dis_answers(&answer, &request));
         assert_false(orr_dis_answers(&answer, &start));
     }

@@ -52,7 +52,7 @@ TEST(mistakes_in_json_are_named) {
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_null(from_json(cases[i][0], &error));
-        assert_says(error.message, cases[i][1]);
+        assert_holds(error.message, cases[i][1]);
         assert_string_equal(error.file, "lines");
         assert_int_equal(error.line, 7);
     }
@@ -65,10 +65,10 @@ TEST(numbers_keep_every_bit) {
                                      .bandwidth = 0.1F,
                                      .power = NAN}};
     const char *text = json_text(&pdu);
-    assert_says(text, "{\"x\":-0.0,\"y\":1.2345678901234568e+20,\"z\":\"-inf\"}");
-    assert_says(text, "\"18446744073709551615\",\"bandwidth\":0.1,\"power\":\"nan:7fc00000\"");
+    assert_holds(text, "{\"x\":-0.0,\"y\":1.2345678901234568e+20,\"z\":\"-inf\"}");
+    assert_holds(text, "\"18446744073709551615\",\"bandwidth\":0.1,\"power\":\"nan:7fc00000\"");
     pdu.transmitter.frequency = (1ULL << 53) + 1;
-    assert_says(json_text(&pdu), "\"frequency\":9007199254740993,");
+    assert_holds(json_text(&pdu), "\"frequency\":9007199254740993,");
     char digits[DIS_MOST_DIGITS + 1];
     *dis_put_float(digits, 7.038531e-26F) = '\0';
     assert_true((float)strtod(digits, NULL) == 7.038531e-26F);
@@ -77,12 +77,12 @@ TEST(numbers_keep_every_bit) {
 TEST(markings_stay_text) {
     OrrDisPdu pdu = {.type = ORR_DIS_ENTITY_STATE,
                      .entity_state.marking = {0, "<\"&\033\xe9\0junk"}};
-    assert_says(json_text(&pdu),
-                "\"text\":\"<\\\"&\\u001b\\u00e9\",\"text_rest\":\"006a756e6b00\"");
+    assert_holds(json_text(&pdu),
+                 "\"text\":\"<\\\"&\\u001b\\u00e9\",\"text_rest\":\"006a756e6b00\"");
     assert_string_equal(orr_dis_marking_text(&pdu.entity_state.marking).text, "<\"&??");
     OrrDisScribe *scribe = orr_dis_scribe_create(NULL, &error);
-    assert_says(orr_dis_to_xml(scribe, &pdu, NULL, NULL),
-                "<text>&#x3c;\"&#x26;&#x241b;&#xe9;</text>");
+    assert_holds(orr_dis_to_xml(scribe, &pdu, NULL, NULL),
+                 "<text>&#x3c;\"&#x26;&#x241b;&#xe9;</text>");
     orr_dis_scribe_destroy(scribe);
     assert_string_equal(orr_dis_marking_text(&(OrrDisMarking){2, "\1\0\2"}).text,
                         "0100020000000000000000");
@@ -151,9 +151,9 @@ TEST(other_files_are_not_taken_for_names) {
     assert_int_equal(error.line, 2);
     assert_null(load(""));
     assert_null(load("<html/>"));
-    assert_says(error.message, "no entity types");
+    assert_holds(error.message, "no entity types");
     assert_null(load("<!DOCTYPE ebv [<!ENTITY a 'b'>]><ebv>&a;</ebv>"));
-    assert_says(error.message, "DOCTYPE");
+    assert_holds(error.message, "DOCTYPE");
 }
 
 static bool passes(const char *exercises, const char *types, const char *entities) {

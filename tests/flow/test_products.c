@@ -3,13 +3,6 @@
 
 #include <stdio.h>
 
-static void write_file(const char *path, const char *text) {
-    FILE *file = fopen(path, "w");
-    assert_non_null(file);
-    fputs(text, file);
-    assert_int_equal(fclose(file), 0);
-}
-
 /* Fisher and Thompson's six jobs, as pairs of machine and minutes. */
 static const int ft06[6][12] = {
     {2, 1, 0, 3, 1, 6, 3, 7, 5, 3, 4, 6}, {1, 8, 2, 5, 4, 10, 5, 10, 0, 10, 3, 4},
@@ -26,7 +19,7 @@ static Trial *run_job_shop(const char *order, bool highest_first) {
         fprintf(file, "J%d,M%d,%d min\n", i % 6 + 1, step[0], step[1]);
     }
     fclose(file);
-    write_file(BUILD_DIR "/ft06-routes.csv", text);
+    put_file(BUILD_DIR "/ft06-routes.csv", "%s", text);
     file = fmemopen(text, sizeof text, "w");
     fputs("name,product,due\n", file);
     for (int i = 0; i < 6; i++) {
@@ -34,7 +27,7 @@ static Trial *run_job_shop(const char *order, bool highest_first) {
         fprintf(file, "%d,J%d,%d min\n", job + 1, job + 1, ft06_due[job]);
     }
     fclose(file);
-    write_file(BUILD_DIR "/ft06-jobs.csv", text);
+    put_file(BUILD_DIR "/ft06-jobs.csv", "%s", text);
     file = fmemopen(text, sizeof text, "w");
     for (int m = 0; m < 6; m++) {
         fprintf(file,

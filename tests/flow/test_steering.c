@@ -4,8 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define TEST(name) static void name(void **state __attribute__((unused)))
-
 /* Prints the minute at which each part leaves `m`: the source's fields, its own, the schedule. */
 #define LINE                                                                                       \
     WITH_TAP "until: 300 min\ncomponents:\n"                                                       \

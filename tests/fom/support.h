@@ -1,21 +1,15 @@
 #ifndef TESTS_FOM_SUPPORT_H
 #define TESTS_FOM_SUPPORT_H
 
+#include "testing.h"
+
 #include "hla/fom/model.h"
 
 #include <orrery/fom.h>
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define TEST(name) static void name(void **state __attribute__((unused)))
 
 /* Pieces of a module in the 2010 format. */
 #define MODULE(body)                                                                               \

@@ -1,18 +1,13 @@
 /* The small RPR module beside the real RPR FOM. */
+#include "testing.h"
+
 #include "link/gateway/mapping.h"
 #include "link/gateway/rpr.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#define TEST(name) static void name(void **state __attribute__((unused)))
 #define FOMS SOURCE_DIR "/../shared/data/foms/"
 #define LACKS(name) (print_error("RPR has no %s there\n", name), fail(), abort())
 

@@ -152,7 +152,7 @@ TEST(what_is_no_place_is_refused) {
     const char *const references[] = {"", "10SFF004495053", "61SFF00", "INVALID", "10SIO00"};
     for (size_t i = 0; i < COUNT_OF(references); i++) {
         assert_false(orr_from_mgrs(references[i], &place, &error));
-        expect_contains(error.message, "not an MGRS reference");
+        assert_holds(error.message, "not an MGRS reference");
     }
     assert_false(orr_to_utm((OrrGeodetic){95 * ORR_DEGREE}, &utm, &error));
     assert_false(orr_to_utm((OrrGeodetic){NAN}, &utm, &error));

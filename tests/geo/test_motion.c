@@ -162,7 +162,7 @@ TEST(straight_and_constant_segments_stand_still_outside_their_time) {
 static void expect_refusal(OrrGeodetic from, OrrGeodetic to, double speed, const char *words) {
     OrrError error;
     assert_false(orr_great_circle_segment(from, to, speed, 0, &(OrrSegment){0}, &error));
-    expect_contains(error.message, words);
+    assert_holds(error.message, words);
 }
 
 TEST(impossible_legs_are_refused) {

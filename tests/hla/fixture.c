@@ -2,7 +2,6 @@
 
 #include "hla/client/client.h"
 
-#include <ftw.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -38,11 +37,6 @@ void stop_rti(void) {
     rti = NULL;
 }
 
-static int remove_file(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-    (void)status, (void)kind, (void)walk;
-    return remove(path);
-}
-
 int stop_all(void **state) {
     (void)state;
     for (size_t i = 0; i < peers.count; i++) {
@@ -55,7 +49,7 @@ int stop_all(void **state) {
     peers.count = 0;
     federates.count = 0;
     stop_rti();
-    if (*folder) nftw(folder, remove_file, 8, FTW_DEPTH | FTW_PHYS);
+    if (*folder) remove_tree(folder);
     return 0;
 }
 
@@ -115,10 +109,6 @@ void cut_connection(const Sailor *sailor) {
     dup2(ends[0], channel->socket.descriptor);
     pthread_mutex_unlock(&channel->lock);
     close(ends[0]);
-}
-
-void assert_contains(const char *text, const char *words) {
-    if (!strstr(text, words)) fail_msg("\"%s\" lacks \"%s\"", text, words);
 }
 
 static Peer *add_peer(NetSocket socket) {

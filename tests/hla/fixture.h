@@ -2,6 +2,8 @@
 #ifndef TESTS_HLA_FIXTURE_H
 #define TESTS_HLA_FIXTURE_H
 
+#include "testing.h"
+
 #include "hla/session/frame.h"
 #include "hla/wire/services.h"
 #include "net/socket.h"
@@ -9,15 +11,8 @@
 #include <orrery/hla.h>
 #include <orrery/rti.h>
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
 #include <stdlib.h>
 
-#define TEST(name) static void name(void **state __attribute__((unused)))
 #define WITH_RTI(test) cmocka_unit_test_teardown(test, stop_all)
 
 enum { PATIENCE = 60 }; /* seconds */
@@ -62,8 +57,6 @@ void must(const OrrHla *hla, bool done, const char *call);
 
 /* Passes over other callbacks until one of that kind comes. */
 OrrHlaCallback expect_callback(const Sailor *sailor, OrrHlaCallbackKind kind);
-
-void assert_contains(const char *text, const char *words);
 
 typedef struct Peer {
     NetSocket socket;

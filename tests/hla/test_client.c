@@ -357,7 +357,7 @@ TEST(a_refused_pipelined_call_is_never_passed_over) {
     ANN(flush);
     assert_refused(&ann, orr_hla_next(ann.hla, PATIENCE, &callback),
                    "InteractionClassNotPublished");
-    assert_contains(orr_hla_error(ann.hla)->message, "sendInteraction: ");
+    assert_holds(orr_hla_error(ann.hla)->message, "sendInteraction: ");
     ANN(next, 0, &callback);
     ANN(advance, ORR_HLA_TO_TIME, -1);
     assert_false(orr_hla_resign(ann.hla, ORR_HLA_NO_ACTION));
@@ -365,7 +365,7 @@ TEST(a_refused_pipelined_call_is_never_passed_over) {
     OrrError error;
     BOB(update, bob.ship, NULL);
     assert_false(orr_hla_disconnect(adopt(&bob), &error));
-    assert_contains(error.message, "updateAttributeValues: ObjectInstanceNotKnown");
+    assert_holds(error.message, "updateAttributeValues: ObjectInstanceNotKnown");
     assert_refused(&ann, orr_hla_federate(ann.hla, "Bob"), "NameNotFound");
 }
 

@@ -93,7 +93,7 @@ TEST(a_reader_that_has_stopped_is_evicted_and_told_why) {
     while (orr_hla_next(reader.hla, PATIENCE, &callback)) received++;
     assert_in_range(received, 1, flood.count - 1);
     assert_string_equal(orr_hla_exception(reader.hla), "NotConnected");
-    assert_contains(orr_hla_error(reader.hla)->message, "it stopped reading");
+    assert_holds(orr_hla_error(reader.hla)->message, "it stopped reading");
 }
 
 TEST(messages_that_wait_for_a_grant_fail_past_their_cap_and_slow_nobody) {
@@ -140,7 +140,7 @@ TEST(a_dead_regulator_is_resigned_after_the_grace_and_time_goes_on) {
     }
     assert_string_equal(text, "dead");
     assert_false(orr_hla_object_class(dead.hla, "Ship"));
-    assert_contains(orr_hla_error(dead.hla)->message, "no longer knows this federate");
+    assert_holds(orr_hla_error(dead.hla)->message, "no longer knows this federate");
 }
 
 TEST(federates_hear_that_the_rti_stops) {
@@ -149,11 +149,11 @@ TEST(federates_hear_that_the_rti_stops) {
     Sailor away = join_sea_with("away", (OrrHlaOptions){.resume_limit = -1});
     cut_connection(&away);
     assert_false(orr_hla_object_class(away.hla, "Ship"));
-    assert_contains(orr_hla_error(away.hla)->message, "is lost");
+    assert_holds(orr_hla_error(away.hla)->message, "is lost");
     stop_rti();
     for (OrrHlaCallback callback; orr_hla_next(told.hla, PATIENCE, &callback);)
         assert_true(callback.kind);
-    assert_contains(orr_hla_error(told.hla)->message, "the RTI has stopped");
+    assert_holds(orr_hla_error(told.hla)->message, "the RTI has stopped");
 }
 
 TEST(two_hundred_federates_advance_together) {

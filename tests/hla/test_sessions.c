@@ -203,7 +203,7 @@ TEST(a_password_is_needed_and_cannot_be_guessed_at_leisure) {
     OrrError error;
     const char *address = start_rti((OrrRtiOptions){.password = "sésame"});
     assert_null(orr_hla_connect(&(OrrHlaOptions){address}, &error));
-    assert_contains(error.message, "Unauthorized");
+    assert_holds(error.message, "Unauthorized");
     assert_null(orr_hla_connect(&(OrrHlaOptions){address, "sesame"}, &error));
     join_sea_with("Ali", (OrrHlaOptions){.password = "sésame"});
 
@@ -226,7 +226,7 @@ TEST(unsafe_and_wrong_addresses_are_refused) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         OrrError error;
         assert_null(orr_rti_start(&(OrrRtiOptions){.listen = cases[i][0]}, &error));
-        assert_contains(error.message, cases[i][1]);
+        assert_holds(error.message, cases[i][1]);
     }
 }
 

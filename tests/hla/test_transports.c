@@ -63,18 +63,18 @@ TEST(tls_checks_the_certificate_and_the_host) {
     const char *address = start_rti((OrrRtiOptions){"tls://:0", identity, identity});
     OrrError error;
     assert_null(orr_hla_connect(&(OrrHlaOptions){address}, &error));
-    assert_contains(error.message, "self-signed certificate");
+    assert_holds(error.message, "self-signed certificate");
 
     char by_name[64];
     snprintf(by_name, sizeof by_name, "tls://localhost%s", strrchr(address, ':'));
     assert_null(orr_hla_connect(&(OrrHlaOptions){by_name, .trusted = identity}, &error));
-    assert_contains(error.message, "hostname mismatch");
+    assert_holds(error.message, "hostname mismatch");
 
     assert_null(orr_hla_connect(&(OrrHlaOptions){address + strlen("tls://")}, &error));
-    assert_contains(error.message, "whether it speaks TLS");
+    assert_holds(error.message, "whether it speaks TLS");
     assert_null(
         orr_rti_start(&(OrrRtiOptions){"wss://:0", identity, SOURCE_DIR "/NOTICE"}, &error));
-    assert_contains(error.message, "the certificate's unencrypted key");
+    assert_holds(error.message, "the certificate's unencrypted key");
 }
 
 /* Returns whether the server switched protocols. */

@@ -262,7 +262,7 @@ static void ten_million_steps_are_a_loop(void **state) {
         const OrrComponentType *type = TYPE(begin, loops[i], say);
         OrrModel *model = build_sketch((Sketch){type});
         Outcome outcome = run_one_way(model, (Way){0});
-        assert_contains(outcome.result->error.message, "at 3 s: ten million steps");
+        assert_holds(outcome.result->error.message, "at 3 s: ten million steps");
         assert_int_equal(outcome.result->events, events[i]);
         outcome_free(&outcome);
         orr_model_destroy(model);

@@ -4,8 +4,6 @@
 #include <math.h>
 #include <stdio.h>
 
-#define TEST(name) static void name(void **state __attribute__((unused)))
-
 /* A cell lives for `span`, ticks every 3, and makes `children` others, one each `gap`. */
 typedef struct Cell {
     OrrLink makes;
@@ -161,7 +159,7 @@ static OrrModel *build(const Kind *kinds, const OrrValue *schedule) {
 static void assert_refused(const Kind *kinds, const OrrValue *schedule, const char *words) {
     OrrError error;
     assert_null(try_build(kinds, schedule, &error));
-    assert_contains(error.message, words);
+    assert_holds(error.message, words);
 }
 
 #define assert_metric(name, value)                                                                 \
@@ -249,8 +247,7 @@ TEST(creating_more_than_was_reserved_is_an_error) {
                                   {"child"}),
                             NULL);
     Outcome outcome = run_every_way(model, (Way){0});
-    assert_contains(outcome.result->error.message,
-                    "at 30 s: has created all 2 entities of 'child'");
+    assert_holds(outcome.result->error.message, "at 30 s: has created all 2 entities of 'child'");
     outcome_free(&outcome);
     orr_model_destroy(model);
 }

@@ -1,14 +1,13 @@
 /* The pending set against a plain binary search tree, on delays of many shapes. */
+#include "testing.h"
+
 #include "base/hash.h"
 #include "kernel/pending.h"
 
 #include <orrery/random.h>
 
 #include <search.h>
-#include <stdarg.h>
 #include <stdlib.h>
-
-#include <cmocka.h>
 
 typedef struct Bench {
     Budget budget;

@@ -1,12 +1,8 @@
 /* The layers of the source tree: a folder includes only folders that come before it. */
+#include "testing.h"
+
 #include "base/array.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
 #include <fts.h>
 #include <stdio.h>
 #include <string.h>

@@ -1,16 +1,10 @@
 /* The feed's tables and readers, against a plain copy that each client keeps. */
+#include "testing.h"
+
 #include "live/audience.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
 #include <math.h>
 #include <stdlib.h>
-
-#define TEST(name) static void name(void **state __attribute__((unused)))
 
 enum { KEYS = 12, KEEP = 3, TABLES = 2, CLIENTS = 3 };
 

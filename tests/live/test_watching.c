@@ -1,19 +1,12 @@
 /* What a run does for a watcher, and when a watcher may have it. */
+#include "testing.h"
+
 #include "live/access.h"
 #include "live/thrift.h"
 
 #include <orrery/orrery.h>
 #include <orrery/picture.h>
 #include <orrery/run.h>
-
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-
-#define TEST(name) static void name(void **state __attribute__((unused)))
 
 enum { WALKERS = ORR_MAX_DRAWN_COPIES + 10, SECONDS = 6 };
 

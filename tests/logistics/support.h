@@ -10,9 +10,6 @@
 /* Checks what the taps printed, and the balance of the only plant; then discards the trial. */
 void expect_output(Trial *trial, const char *output);
 
-/* Writes BUILD_DIR/name, where the scenarios that are given as text find it. */
-void write_file(const char *name, const char *format, ...) ORR_PRINTF(2, 3);
-
 /* Runs the file in every mode, and fails the test unless all give one digest. Returns the
  * sequential trial. */
 Trial *agree_in_every_mode(const char *path, const char *replications);

@@ -14,7 +14,7 @@
 
 static void a_misspelt_order_is_a_bad_row(void **state) {
     (void)state;
-    write_file("misspelt.csv", "order,product\nK1,pump\nK2,pmup\nK3,pmup\n");
+    put_file(BUILD_DIR "/misspelt.csv", "order,product\nK1,pump\nK2,pmup\nK3,pmup\n");
     Trial *t = try_text(
         SHOP "  o: {type: orders, list: {file: misspelt.csv}, to: q}\n  x: " ASSEMBLER, NULL);
     assert_int_equal(t->error.kind, ORR_ERROR_INPUT);

@@ -74,7 +74,7 @@ static void faults_are_refused_before_the_run(void **state) {
 
 static void a_bad_row_is_named_by_file_and_line(void **state) {
     (void)state;
-    write_file("bad-orders.csv", "order,product,quantity\nK1,nut,2\nK2,blot,1\n");
+    put_file(BUILD_DIR "/bad-orders.csv", "order,product,quantity\nK1,nut,2\nK2,blot,1\n");
     Trial *t =
         try_text(SHOP "  x: {type: orders, list: {file: bad-orders.csv}, from: bin}\n", NULL);
     assert_non_null(strstr(t->error.file, "bad-orders.csv"));

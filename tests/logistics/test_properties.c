@@ -155,7 +155,7 @@ static void every_order_is_met_and_every_mode_agrees(void **state) {
         add_plant(&writer, "b", "c.store");
         add_shop(&writer);
         fclose(writer.text);
-        write_file("random-chain.yaml", "%s", text);
+        put_file(BUILD_DIR "/random-chain.yaml", "%s", text);
         free(text);
         Trial *t = agree_in_every_mode(BUILD_DIR "/random-chain.yaml", NULL);
         check_books(t, &writer);

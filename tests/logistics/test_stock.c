@@ -148,12 +148,12 @@ static void overdue_orders_are_late(void **state) {
 
 static void orders_and_opening_stock_come_from_spreadsheets(void **state) {
     (void)state;
-    write_file("book.csv", "\xEF\xBB\xBFOrder;Product;Quantity;Release;Due\r\n"
-                           "K3;bolt;2;2027-03-02;2027-03-02\r\n"
-                           "K1;nut;7;2027-02-28;2027-03-01\r\n"
-                           "K2;bolt;3;2027-03-01 06:00;2027-03-01\r\n"
-                           "K4;bolt;5;2027-03-03;2027-03-09\r\n");
-    write_file("shelf.csv", "product,opening\nbolt,4\nnut,5\n");
+    put_file(BUILD_DIR "/book.csv", "\xEF\xBB\xBFOrder;Product;Quantity;Release;Due\r\n"
+                                    "K3;bolt;2;2027-03-02;2027-03-02\r\n"
+                                    "K1;nut;7;2027-02-28;2027-03-01\r\n"
+                                    "K2;bolt;3;2027-03-01 06:00;2027-03-01\r\n"
+                                    "K4;bolt;5;2027-03-03;2027-03-09\r\n");
+    put_file(BUILD_DIR "/shelf.csv", "product,opening\nbolt,4\nnut,5\n");
     Trial *t = simulate(LISTED, 1.0);
     assert_row(t, "|K1|nut|7|-1440|1440|2160|1|");
     assert_row(t, "|K2|bolt|3|360|1440|360|0|");
@@ -200,7 +200,7 @@ static void scrapped_pieces_of_an_order_are_made_again(void **state) {
 /* The first order lacks a seal until 30, so the second overtakes it. */
 static void assembly_to_order_waits_for_whole_kits(void **state) {
     (void)state;
-    write_file("bills.csv", "product,part,quantity\nP,body,1\nP,seal,2\nQ,body,1\n");
+    put_file(BUILD_DIR "/bills.csv", "product,part,quantity\nP,body,1\nP,seal,2\nQ,body,1\n");
     Trial *t = simulate(
         TAPPED
         "  book: {type: orders, to: q, list: [{product: P, quantity: 2},\n"
@@ -248,7 +248,7 @@ static void assembly_to_stock_takes_from_queues_and_stocks(void **state) {
 
 static void a_stock_is_replenished_from_another_plant(void **state) {
     (void)state;
-    write_file("replenish.yaml", TWO_PLANTS, "1050 min", 0.0);
+    put_file(BUILD_DIR "/replenish.yaml", TWO_PLANTS, "1050 min", 0.0);
     Trial *t = agree_in_every_mode(BUILD_DIR "/replenish.yaml", NULL);
     assert_int_equal(orr_model_lookahead(t->model), 5 * 60000000000);
     assert_exact(minutes(t, "b.book.lead_time"), 5 + 4 * 2 + 20);
@@ -259,7 +259,7 @@ static void a_stock_is_replenished_from_another_plant(void **state) {
     discard(t);
 
     /* What is scrapped is ordered again, so no backlog builds up. */
-    write_file("replenish.yaml", TWO_PLANTS, "100099 min", 0.2);
+    put_file(BUILD_DIR "/replenish.yaml", TWO_PLANTS, "100099 min", 0.2);
     t = agree_in_every_mode(BUILD_DIR "/replenish.yaml", NULL);
     assert_in_range(mean(t, "b.book.finished"), 999, 1000);
     assert_near(mean(t, "a.plant.scrapped"), 1000, 5 * sqrt(4000 * 0.2) / 0.8);

@@ -38,21 +38,21 @@ static void d14_two_plants(void **state) {
         int departures[4];
     } rows[] = {{1, 13, 225, {30, 80, 130, 180}}, {2, 20, 165, {30, 60, 90, 120}}};
     for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
-        write_file("d14.yaml",
-                   WITH_TAP
-                   "entities:\n"
-                   "  a:\n    components:\n"
-                   "      raw: {type: source, limit: 20, every: 0, due: 170 min, to: m}\n"
-                   "      m: {type: machine, time: 6 min, to: dock}\n"
-                   "      dock: {type: queue, to: trucks}\n"
-                   "      trucks: {type: fleet, count: %d, size: 5, drive: 25 min, to: b.in}\n"
-                   "  b:\n    components:\n"
-                   "      in: {type: queue, to: gate}\n"
-                   "      gate: {type: tap, to: line}\n"
-                   "      line: {type: queue, to: m}\n"
-                   "      m: {type: machine, time: 4 min, to: done}\n"
-                   "      done: {type: sink}\n",
-                   rows[i].trucks);
+        put_file(BUILD_DIR "/d14.yaml",
+                 WITH_TAP
+                 "entities:\n"
+                 "  a:\n    components:\n"
+                 "      raw: {type: source, limit: 20, every: 0, due: 170 min, to: m}\n"
+                 "      m: {type: machine, time: 6 min, to: dock}\n"
+                 "      dock: {type: queue, to: trucks}\n"
+                 "      trucks: {type: fleet, count: %d, size: 5, drive: 25 min, to: b.in}\n"
+                 "  b:\n    components:\n"
+                 "      in: {type: queue, to: gate}\n"
+                 "      gate: {type: tap, to: line}\n"
+                 "      line: {type: queue, to: m}\n"
+                 "      m: {type: machine, time: 4 min, to: done}\n"
+                 "      done: {type: sink}\n",
+                 rows[i].trucks);
         Trial *t = agree_in_every_mode(BUILD_DIR "/d14.yaml", NULL);
         assert_exact(minutes(t, "b.done.last"), rows[i].last);
         assert_exact(mean(t, "b.plant.on_time") * 20, rows[i].on_time);

@@ -6,8 +6,6 @@
 
 #include <orrery/geo.h>
 
-#define TEST(name) static void name(void **state __attribute__((unused)))
-
 #define WITH_WITNESS "models: ['" SOURCE_DIR "/tests/mission/models/witness.c']\n"
 
 /* On the equator, a degree is this long. */

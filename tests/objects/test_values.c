@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#define TEST(name) static void name(void **state __attribute__((unused)))
-
 /* A part comes each minute, and the count is there at once. */
 #define WORKS                                                                                      \
     "until: 10.9 min\nentities:\n"                                                                 \

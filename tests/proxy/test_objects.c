@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define TEST(name) static void name(void **state __attribute__((unused)))
-
 #define MODELS "models: ['" SOURCE_DIR "/tests/proxy/models/market.c']\n"
 #define HEAD                                                                                       \
     MODELS "proxy_delay: 1 s\n"                                                                    \

@@ -38,7 +38,7 @@ static OrrDistribution read_field(const OrrValue *value, bool duration) {
 
 static void expect_refusal(const OrrValue *value, const char *part) {
     assert_null(try_read(value, true));
-    expect_contains(error.message, part);
+    assert_holds(error.message, part);
 }
 
 static double uniform(double x, const double *p) { return (x - p[0]) / (p[1] - p[0]); }
@@ -240,14 +240,14 @@ TEST(an_empirical_law_draws_its_rows_alike_however_the_unit_is_given) {
 
 TEST(an_empirical_law_needs_one_unit_and_some_rows) {
     assert_null(read_measured("time\n1\n", NULL, NULL));
-    expect_contains(error.message, "give the unit in the header");
+    assert_holds(error.message, "give the unit in the header");
     assert_int_equal(error.line, 2);
     assert_null(read_measured("time (min)\n1\n", "unit", "s"));
-    expect_contains(error.message, "'s' here but 'min' in the file's header");
+    assert_holds(error.message, "'s' here but 'min' in the file's header");
     assert_null(read_measured("time (km)\n1\n", NULL, NULL));
-    expect_contains(error.message, "is a length");
+    assert_holds(error.message, "is a length");
     assert_null(read_measured("time (min)\n", NULL, NULL));
-    expect_contains(error.message, "nothing to draw");
+    assert_holds(error.message, "nothing to draw");
 }
 
 TEST(impossible_parameters_are_refused) {

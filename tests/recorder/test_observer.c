@@ -151,12 +151,12 @@ TEST(a_wrong_name_is_explained) {
     assert_true(absent);
     Sailor ann = join_sea("ann");
     assert_null(observer_open(&(ObserverOptions){{rti_address(0)}, "See"}, &absent, &error));
-    assert_contains(error.message, "did you mean 'Sea'?");
+    assert_holds(error.message, "did you mean 'Sea'?");
     MUST(ann,
          orr_hla_create(ann.hla, &(OrrHlaFederation){"Lake", ORR_HLA_MODULES({"a", sea_model})}));
     assert_null(observer_open(&(ObserverOptions){{rti_address(0)}}, &absent, &error));
     assert_false(absent);
-    assert_contains(error.message, "several federations; name one of Sea, Lake");
+    assert_holds(error.message, "several federations; name one of Sea, Lake");
 }
 
 int main(void) {

@@ -1,14 +1,12 @@
 /* Random ways over the globe, many of them at the antimeridian and the poles. */
+#include "testing.h"
+
 #include "base/hash.h"
 #include "results/course.h"
 
 #include <orrery/geo.h>
 
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdlib.h>
-
-#include <cmocka.h>
 
 /* Between -limit and limit; often on one of them, or very near. */
 static double angle(uint64_t *draws, double limit) {

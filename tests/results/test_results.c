@@ -1,16 +1,11 @@
 /* The files and texts made from a study's result, which is written out by hand here. */
+#include "testing.h"
+
 #include "base/array.h"
 
 #include <orrery/results.h>
 #include <orrery/text.h>
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-#include <ftw.h>
 #include <glob.h>
 #include <jansson.h>
 #include <math.h>
@@ -19,8 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define TEST(name) static void name(void **state __attribute__((unused)))
-#define IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, enter_folder, leave_folder)
+#define IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, enter_folder, leave_new_folder)
 
 #define ODD_NAME "=1+2\",x'); DROP TABLE metrics; --"
 
@@ -55,21 +49,7 @@ static const OrrStudyResult study = {.name = "Two\033[2J\nlines",
 static OrrError error;
 static char text[1 << 16];
 
-static int enter_folder(void **state) {
-    *state = strdup(BUILD_DIR "/results test-XXXXXX");
-    return !*state || !mkdtemp(*state) || chdir(*state);
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-    (void)status, (void)kind, (void)walk;
-    return remove(path);
-}
-
-static int leave_folder(void **state) {
-    int result = chdir("/") || nftw(*state, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-    free(*state);
-    return result;
-}
+static int enter_folder(void **state) { return enter_new_folder(state, "results test"); }
 
 static const char *contents(const char *path) {
     FILE *file = fopen(path, "r");
@@ -232,10 +212,6 @@ static const char *summary_of(const OrrStudyResult *result) {
     assert_true(orr_write_summary(stream, result, false, &error));
     fclose(stream);
     return text;
-}
-
-static void assert_holds(const char *whole, const char *words) {
-    if (!strstr(whole, words)) fail_msg("'%s' is not in:\n%s", words, whole);
 }
 
 TEST(the_summary_uses_friendly_units) {

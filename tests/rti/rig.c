@@ -2,7 +2,6 @@
 
 #include "base/hash.h"
 
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -47,14 +46,9 @@ void rig_restart(Rig *rig) {
     assert_non_null(rig->rti);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-    (void)status, (void)kind, (void)walk;
-    return remove(path);
-}
-
 void rig_destroy(Rig *rig) {
     stop(rig);
-    nftw(rig->folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    remove_tree(rig->folder);
     fom_free(rig->fom);
     free(rig->symbols.items);
     free(rig->callbacks.items);

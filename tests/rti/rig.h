@@ -12,16 +12,11 @@
 #ifndef TESTS_RTI_RIG_H
 #define TESTS_RTI_RIG_H
 
+#include "testing.h"
+
 #include "hla/fom/model.h"
 #include "hla/rti/rti.h"
 #include "hla/wire/services.h"
-
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
 
 enum { RIG_PEERS = 200 };
 

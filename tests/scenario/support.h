@@ -2,18 +2,11 @@
 #ifndef TESTS_SCENARIO_SUPPORT_H
 #define TESTS_SCENARIO_SUPPORT_H
 
+#include "testing.h"
+
 #include "fixtures/probe.h"
 
 #include <orrery/scenario.h>
-
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-
-#define TEST(name) static void name(void **state __attribute__((unused)))
 
 /* A line for a scenario that uses the type `probe`. */
 #define PROBE "models: ['" SOURCE_DIR "/tests/scenario/fixtures/probe.c']\n"
@@ -24,9 +17,6 @@
                                sizeof((const char *[]){__VA_ARGS__}) / sizeof(char *)})
 
 int enter_folder(void **state);
-int leave_folder(void **state);
-
-void save(const char *path, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Loads the text as s.yaml, or else that file as it is if the text is NULL. */
 OrrScenario *load(const char *text, const OrrScenarioOptions *options);
@@ -41,7 +31,5 @@ const Probe *probe_of(const OrrModel *model, size_t entity, const char *name);
  * place, and holds `words`. */
 void assert_refused(const char *text, const OrrScenarioOptions *options, const char *start,
                     const char *words);
-
-void assert_holds(const char *text, const char *words);
 
 #endif

@@ -159,8 +159,9 @@ TEST(a_wrong_setting_is_named) {
 }
 
 TEST(a_sweep_is_the_cross_product) {
-    save("s.yaml",
-         "%sseed: 10 * $n\nsweep:\n  n: [3, 4, 5]\n  b.range: [{low: 0, high: $n}, $span]\n", pair);
+    put_file("s.yaml",
+             "%sseed: 10 * $n\nsweep:\n  n: [3, 4, 5]\n  b.range: [{low: 0, high: $n}, $span]\n",
+             pair);
     OrrScenario *scenario = load(NULL, SETTINGS("a.range.low=-1"));
     assert_int_equal(orr_scenario_base(scenario)->count, 0);
     assert_int_equal(orr_scenario_base(scenario)->seed, 20);
@@ -230,5 +231,5 @@ int main(void) {
         cmocka_unit_test(a_sweep_is_checked_and_bounded),
         cmocka_unit_test(a_hundred_thousand_components_load),
     };
-    return cmocka_run_group_tests(tests, enter_folder, leave_folder);
+    return cmocka_run_group_tests(tests, enter_folder, leave_new_folder);
 }

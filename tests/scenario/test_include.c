@@ -44,10 +44,10 @@ TEST(a_plant_runs_alone) {
 
 TEST(included_plants_have_their_own_parameters_and_requirements) {
     mkdir("sub", 0777);
-    save("sub/plant.yaml", "%s", PLANT);
-    save("sub/pair.yaml", "parameters: {out: nowhere}\ninclude:\n"
-                          "  a: {file: plant.yaml, parameters: {customer: b.dock, work: 3 h}}\n"
-                          "  b: {file: plant.yaml, parameters: {customer: $out}}\n");
+    put_file("sub/plant.yaml", "%s", PLANT);
+    put_file("sub/pair.yaml", "parameters: {out: nowhere}\ninclude:\n"
+                              "  a: {file: plant.yaml, parameters: {customer: b.dock, work: 3 h}}\n"
+                              "  b: {file: plant.yaml, parameters: {customer: $out}}\n");
     OrrScenario *scenario =
         load("parameters: {out: shop.sold}\ninclude: sub/pair.yaml\n" ENDS(
                  "a.dock") "variants: {slow b: {b.lathe.time: 5 h}, slow a: {a.work: 10 h}}\n",
@@ -64,7 +64,7 @@ TEST(included_plants_have_their_own_parameters_and_requirements) {
 }
 
 TEST(repeat_makes_a_chain) {
-    save("plant.yaml", "%s", PLANT);
+    put_file("plant.yaml", "%s", PLANT);
     OrrScenario *scenario = load("include:\n  p:\n    file: plant.yaml\n    repeat: 40\n"
                                  "    parameters: {customer: $next.dock, work: $index * 1 h}\n"
                                  "    last: {customer: shop.sold}\n" ENDS("p_1.dock"),
@@ -74,7 +74,7 @@ TEST(repeat_makes_a_chain) {
 }
 
 TEST(plants_may_share_a_c_file) {
-    save("one.yaml", PROBE "components: {a: {type: probe}}\n");
+    put_file("one.yaml", PROBE "components: {a: {type: probe}}\n");
     OrrScenario *scenario =
         load(PROBE "include: {x: one.yaml, y: {file: one.yaml, count: 3}}\n", NULL);
     OrrModel *model = build(scenario, NULL);
@@ -85,8 +85,8 @@ TEST(plants_may_share_a_c_file) {
 }
 
 TEST(bad_includes_are_refused_where_they_are_written) {
-    save("plant.yaml", "%s", PLANT);
-    save("loop.yaml", "include: ./s.yaml\n");
+    put_file("plant.yaml", "%s", PLANT);
+    put_file("loop.yaml", "include: ./s.yaml\n");
     assert_refused("include: loop.yaml", NULL, "loop.yaml:1:10", "includes this file");
     assert_refused("include: absent.yaml", NULL, "s.yaml:1:10", "cannot include");
     assert_refused("include: [plant.yaml, plant.yaml]", NULL, "s.yaml:1:23", "name of its own");
@@ -125,9 +125,9 @@ TEST(named_variants_cross_with_the_sweep) {
 #define EGGS "entities: {egg: {template: yes, components: {chick: {type: hen}}}}\n"
 
 TEST(included_files_bring_their_schedules) {
-    save("coop.yaml", HEN "parameters: {eggs: 2}\n"
-                          "components: {hen: {type: hen, lays: egg.chick}}\n"
-                          "schedule: {at: [1 h, 2 h], command: lay, with: $eggs}\n");
+    put_file("coop.yaml", HEN "parameters: {eggs: 2}\n"
+                              "components: {hen: {type: hen, lays: egg.chick}}\n"
+                              "schedule: {at: [1 h, 2 h], command: lay, with: $eggs}\n");
     OrrScenario *scenario =
         load("start: 2027-03-01\n"
              "include: {north: coop.yaml, south: {file: coop.yaml, parameters: {eggs: 10}}}\n"
@@ -155,5 +155,5 @@ int main(void) {
         cmocka_unit_test(bad_includes_are_refused_where_they_are_written),
         cmocka_unit_test(named_variants_cross_with_the_sweep),
     };
-    return cmocka_run_group_tests(tests, enter_folder, leave_folder);
+    return cmocka_run_group_tests(tests, enter_folder, leave_new_folder);
 }

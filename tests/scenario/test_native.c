@@ -19,14 +19,14 @@
 /* `top` stands on line 2 of m.c and `body` on line 4. The body sets *value when the model is built,
  * which a test sees as the probe's number. */
 static void save_model(const char *top, const char *body) {
-    save("m.c",
-         "#include \"m.h\"\n%s\nstatic bool prepare(OrrSetup *setup, double *value) {\n%s\n"
-         "return true; }\nstatic const OrrComponentType type = {.name = \"own\", .size = 64,\n"
-         ".prepare = ORR_PREPARE(prepare)};\nORR_EXPORT_TYPES(&type);\n",
-         top, body);
-    save("m.h", "#include <orrery/orrery.h>\n#include <orrery/rti.h>\n#include "
-                "<assert.h>\n#include <math.h>\n"
-                "#include <stdio.h>\n#include <stdlib.h>\n#include <time.h>\n");
+    put_file("m.c",
+             "#include \"m.h\"\n%s\nstatic bool prepare(OrrSetup *setup, double *value) {\n%s\n"
+             "return true; }\nstatic const OrrComponentType type = {.name = \"own\", .size = 64,\n"
+             ".prepare = ORR_PREPARE(prepare)};\nORR_EXPORT_TYPES(&type);\n",
+             top, body);
+    put_file("m.h", "#include <orrery/orrery.h>\n#include <orrery/rti.h>\n#include "
+                    "<assert.h>\n#include <math.h>\n"
+                    "#include <stdio.h>\n#include <stdlib.h>\n#include <time.h>\n");
 }
 
 /* `reason` is a part of why rollback is forbidden, or NULL if it must be allowed. */
@@ -50,11 +50,11 @@ static void run_tool(char *const *arguments) {
 
 /* A compiler that notes each link in the file `links`, and then runs `afterwards`. */
 static void watch_compiler(const char *afterwards) {
-    save("watched-cc",
-         "#!/bin/sh\ncc \"$@\" || exit\n[ \"$1\" = -shared ] || exit 0\n"
-         "printf x >>links\n%s\n",
-         afterwards);
-    save("links", "%s", "");
+    put_file("watched-cc",
+             "#!/bin/sh\ncc \"$@\" || exit\n[ \"$1\" = -shared ] || exit 0\n"
+             "printf x >>links\n%s\n",
+             afterwards);
+    put_file("links", "%s", "");
     assert_int_equal(chmod("watched-cc", 0700), 0);
     setenv("ORRERY_CC", "./watched-cc", 1);
 }
@@ -75,7 +75,7 @@ TEST(the_cache_follows_sources_and_headers) {
     assert_int_equal(mkdir("first", 0700) || mkdir("second", 0700), 0);
     static const char text[] =
         "models: {sources: m.c, include_folders: [first, second]}\n" COMPONENTS;
-    save("second/value.h", "#define VALUE 1\n");
+    put_file("second/value.h", "#define VALUE 1\n");
     save_model("#include <value.h>", "*value = VALUE;");
     assert_gives(text, 1, NULL);
     save_model("#include <value.h>", "*value = VALUE;");
@@ -84,10 +84,10 @@ TEST(the_cache_follows_sources_and_headers) {
 
     /* The earlier version stays loaded, so its name must not be used again. */
     OrrScenario *earlier = load(text, NULL);
-    save("second/value.h", "#define VALUE 2\n");
+    put_file("second/value.h", "#define VALUE 2\n");
     assert_gives(text, 2, NULL);
     orr_scenario_destroy(earlier);
-    save("first/value.h", "#define VALUE 3\n");
+    put_file("first/value.h", "#define VALUE 3\n");
     assert_gives(text, 3, NULL);
     save_model("#include <value.h>", "*value =-VALUE;");
     assert_gives(text, -3, NULL);
@@ -96,7 +96,7 @@ TEST(the_cache_follows_sources_and_headers) {
 
 TEST(a_header_saved_during_the_compilation_is_not_missed) {
     watch_compiler("grep -q 2 late.h || echo '#define VALUE 2' >late.h");
-    save("late.h", "#define VALUE 1\n");
+    put_file("late.h", "#define VALUE 1\n");
     save_model("#include \"late.h\"", "*value = VALUE;");
     assert_gives(PLAIN, 2, NULL);
 }
@@ -104,7 +104,7 @@ TEST(a_header_saved_during_the_compilation_is_not_missed) {
 TEST(processes_that_start_together_compile_once) {
     watch_compiler("");
     save_model("", "*value = 5;");
-    save("s.yaml", PLAIN);
+    put_file("s.yaml", PLAIN);
     pid_t children[6];
     for (size_t i = 0; i < COUNT_OF(children); i++) {
         children[i] = fork();
@@ -122,7 +122,7 @@ TEST(processes_that_start_together_compile_once) {
 
 TEST(old_entries_and_work_folders_are_removed) {
     static const char old[] = "cache/orrery/models-1/old.so";
-    save(old, "x");
+    put_file(old, "x");
     assert_int_equal(utimensat(AT_FDCWD, old, (struct timespec[]){{1, 0}, {1, 0}}, 0), 0);
     save_model("", "*value = ;");
     assert_refused(PLAIN, NULL, "m.c:4:10:", "expected expression");
@@ -132,15 +132,15 @@ TEST(old_entries_and_work_folders_are_removed) {
 }
 
 TEST(several_files_share_functions_and_each_exports_types) {
-    save("other.c", "#include <orrery/orrery.h>\ndouble send(void) { return 8; }\n"
-                    "static const OrrComponentType type = {.name = \"other\", .size = 8};\n"
-                    "ORR_EXPORT_TYPES(&type);\n");
+    put_file("other.c", "#include <orrery/orrery.h>\ndouble send(void) { return 8; }\n"
+                        "static const OrrComponentType type = {.name = \"other\", .size = 8};\n"
+                        "ORR_EXPORT_TYPES(&type);\n");
     save_model("double send(void);", "*value = send();");
     assert_gives("models: [m.c, other.c]\ncomponents: {p: {type: own}, q: {type: other}}", 8, NULL);
 }
 
 static void make_archive(int value) {
-    save("lib/part.c", "double part(void) { return %d; }\n", value);
+    put_file("lib/part.c", "double part(void) { return %d; }\n", value);
     run_tool((char *[]){"cc", "-fPIC", "-c", "lib/part.c", "-o", "lib/part.o", NULL});
     run_tool((char *[]){"ar", "rcs", "lib/libpart.a", "lib/part.o", NULL});
 }
@@ -167,8 +167,8 @@ TEST(libraries_are_linked_and_followed) {
 
 TEST(nothing_in_a_scenario_becomes_an_option) {
     save_model("", "");
-    save("-E.c", "\n");
-    save("@list.c", "\n");
+    put_file("-E.c", "\n");
+    put_file("@list.c", "\n");
     static const char *const cases[][2] = {
         {"[-O0]", "cannot open '-O0'"},
         {"[-E.c]", "for an option"},
@@ -185,7 +185,7 @@ TEST(nothing_in_a_scenario_becomes_an_option) {
         {"{sources: [m.c], library_folders: [.]}", "without ':' or '$'"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        save("s.yaml", "models: %s\n" COMPONENTS, cases[i][0]);
+        put_file("s.yaml", "models: %s\n" COMPONENTS, cases[i][0]);
         assert_refused(NULL, NULL, "s.yaml:1:", cases[i][1]);
     }
 }
@@ -254,14 +254,14 @@ TEST(constants_and_harmless_calls_allow_rollback) {
 }
 
 TEST(exports_are_checked) {
-    save("m.c", "const int nothing = 0;\n");
+    put_file("m.c", "const int nothing = 0;\n");
     assert_refused(PLAIN, NULL, "s.yaml:1:9:", "ORR_EXPORT_TYPES");
     static const char *const cases[][2] = {{"\"queue\"", "one already"},
                                            {"NULL", "without a name"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        save("m.c",
-             "#include <orrery/orrery.h>\nORR_EXPORT_TYPES(&(const OrrComponentType){%s});\n",
-             cases[i][0]);
+        put_file("m.c",
+                 "#include <orrery/orrery.h>\nORR_EXPORT_TYPES(&(const OrrComponentType){%s});\n",
+                 cases[i][0]);
         assert_refused(PLAIN, NULL, "s.yaml:1:10:", cases[i][1]);
     }
 }
@@ -289,5 +289,5 @@ int main(void) {
         cmocka_unit_test(exports_are_checked),
         cmocka_unit_test_teardown(a_missing_compiler_is_named, forget_compiler),
     };
-    return cmocka_run_group_tests(tests, enter_folder, leave_folder);
+    return cmocka_run_group_tests(tests, enter_folder, leave_new_folder);
 }

@@ -102,7 +102,7 @@ TEST(each_key_has_a_stream_of_its_own) {
     assert_true(measure(BOOK("orders: [{product: new}, {product: x, work: {exponential: 1 s}}]"),
                         "a.work") ==
                 measure(BOOK("orders: [{product: x, work: {exponential: 1 s}}]"), "a.work"));
-    save("o.csv", "product,work (s)\nnew,\nx,exponential(1)\n");
+    put_file("o.csv", "product,work (s)\nnew,\nx,exponential(1)\n");
     assert_true(measure(FROM_FILE, "a.work") ==
                 measure(BOOK("orders: [{product: x, work: {exponential: 1 s}}]"), "a.work"));
 }
@@ -132,7 +132,7 @@ TEST(every_way_of_saving_orders_gives_the_same_rows) {
         "min|3 min)\n",
     };
     for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
-        save("o.csv", "%s", files[i]);
+        put_file("o.csv", "%s", files[i]);
         Built built = open_book(FROM_FILE);
         const Order *orders = built.ledger->orders.items;
         assert_int_equal(built.ledger->orders.count, 2);
@@ -165,13 +165,13 @@ TEST(a_bad_row_is_reported_with_its_cell_and_a_remedy) {
         {"article,quantity\nx,1\n", "o.csv:1:", "`columns: {product: NAME}`"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        save("o.csv", "%s", cases[i][0]);
+        put_file("o.csv", "%s", cases[i][0]);
         assert_refused(FROM_FILE, NULL, cases[i][1], cases[i][2]);
     }
 }
 
 TEST(options_rename_columns_and_order_dates_and_doubts_are_warnings) {
-    save("o.csv", "Article,due,quantiy,price\nx,2/3/27,5,0\n");
+    put_file("o.csv", "Article,due,quantiy,price\nx,2/3/27,5,0\n");
     Built built =
         open_book(BOOK("orders: {file: o.csv, columns: {product: article}, dates: day-first}"));
     assert_int_equal(built.ledger->orders.items[0].due, 42 * HOUR);
@@ -183,7 +183,7 @@ TEST(options_rename_columns_and_order_dates_and_doubts_are_warnings) {
 }
 
 TEST(a_study_reads_a_file_once_but_each_variant_has_its_own_start) {
-    save("o.csv", "product,due\nx,2027-03-01\n");
+    put_file("o.csv", "product,due\nx,2027-03-01\n");
     Built built = open_book(FROM_FILE "variants: {early: {start: 2027-03-01}}\n");
     assert_int_equal(remove("o.csv"), 0);
     OrrModel *early = build(built.scenario, orr_scenario_variant(built.scenario, 0));
@@ -196,7 +196,7 @@ TEST(a_study_reads_a_file_once_but_each_variant_has_its_own_start) {
 }
 
 TEST(variants_share_a_measured_law_only_if_they_read_it_alike) {
-    save("t.csv", "time\n2\n3\n");
+    put_file("t.csv", "time\n2\n3\n");
     Built built = open_book(BOOK("times: {x: {empirical: {file: t.csv, column: time, unit: "
                                  "$unit}}}") "parameters: {unit: s}\n"
                                              "variants: {same: {seed: 2}, slow: {unit: min}, "
@@ -233,5 +233,5 @@ int main(void) {
         cmocka_unit_test(variants_share_a_measured_law_only_if_they_read_it_alike),
         cmocka_unit_test(a_path_reaches_into_a_list),
     };
-    return cmocka_run_group_tests(tests, enter_folder, leave_folder);
+    return cmocka_run_group_tests(tests, enter_folder, leave_new_folder);
 }

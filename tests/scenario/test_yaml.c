@@ -61,7 +61,7 @@ TEST(ways_of_saving_give_the_clean_result) {
         "{\"name\": \"Caf\\u00e9\", \"until\": \"2 min\", " SINK "} # Café",
     };
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        save("s.yaml", "%s", texts[i]);
+        put_file("s.yaml", "%s", texts[i]);
         assert_is_the_clean_file();
     }
     static const uint16_t wide[] = u"\ufeffname: Café\r\nuntil: 2 min\r\n" SINK;
@@ -151,7 +151,7 @@ TEST(random_edits_never_go_unexplained) {
             uint64_t draw = hash_pair(round, edit);
             text[draw % (sizeof clean - 1)] = letters[(draw >> 32) % (sizeof letters - 1)];
         }
-        save("s.yaml", "%s", text);
+        put_file("s.yaml", "%s", text);
         OrrError error = {0};
         OrrScenario *scenario = orr_scenario_load("s.yaml", NULL, &error);
         OrrModel *model = NULL;
@@ -180,5 +180,5 @@ int main(void) {
         cmocka_unit_test(nesting_and_expansion_are_limited),
         cmocka_unit_test(random_edits_never_go_unexplained),
     };
-    return cmocka_run_group_tests(tests, enter_folder, leave_folder);
+    return cmocka_run_group_tests(tests, enter_folder, leave_new_folder);
 }

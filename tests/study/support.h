@@ -6,19 +6,12 @@
 #ifndef TESTS_STUDY_SUPPORT_H
 #define TESTS_STUDY_SUPPORT_H
 
+#include "testing.h"
+
 #include "base/array.h"
 
 #include <orrery/cluster.h>
 #include <orrery/study.h>
-
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-
-#define TEST(name) static void name(void **state __attribute__((unused)))
 
 typedef struct ClockSpec {
     const char *until;      /* NULL for none */

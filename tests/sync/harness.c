@@ -200,10 +200,6 @@ Outcome run_every_way(const OrrModel *model, Way base) {
     return expected;
 }
 
-void assert_contains(const char *text, const char *expected) {
-    if (!strstr(text, expected)) fail_msg("\"%s\" does not contain \"%s\"", text, expected);
-}
-
 void assert_prints(Sketch sketch, const char *expected) {
     OrrModel *model = build_sketch(sketch);
     Outcome outcome = run_every_way(model, (Way){0});
@@ -217,7 +213,7 @@ void assert_fails(Sketch sketch, const char *expected) {
     OrrModel *model = build_sketch(sketch);
     Outcome outcome = run_every_way(model, (Way){0});
     assert_int_equal(outcome.result->ending, ORR_ENDED_BY_ERROR);
-    assert_contains(outcome.result->error.message, expected);
+    assert_holds(outcome.result->error.message, expected);
     outcome_free(&outcome);
     orr_model_destroy(model);
 }

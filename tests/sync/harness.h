@@ -2,15 +2,12 @@
 #ifndef TESTS_HARNESS_H
 #define TESTS_HARNESS_H
 
+#include "testing.h"
+
 #include "base/array.h"
 
 #include <orrery/orrery.h>
 #include <orrery/run.h>
-
-#include <setjmp.h>
-#include <stdarg.h>
-
-#include <cmocka.h>
 
 /* The entities node[0] to node[count - 1], each with one component, `part`. A tick is one second.
  */
@@ -70,8 +67,6 @@ void assert_prints(Sketch sketch, const char *expected);
 
 /* The same, for a model whose error must contain `expected`. */
 void assert_fails(Sketch sketch, const char *expected);
-
-void assert_contains(const char *text, const char *expected);
 
 /* Call these first and last in `main`. They join and leave MPI's ranks, if there are any. */
 void harness_begin(void);

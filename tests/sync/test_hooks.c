@@ -61,10 +61,10 @@ static void steer(OrrRun *run, const OrrModel *model, Outcome *outcome) {
 static void check_steering(const char *until, const char *at_rest) {
     OrrModel *model = build_sketch((Sketch){&adder, 3, .until = until});
     Outcome outcome = run_every_way(model, (Way){.drive = steer});
-    assert_contains(outcome.output.items,
-                    "9: 3\n10: 5\ncannot inject an event at 10 s; it must be later");
-    assert_contains(outcome.output.items, at_rest);
-    assert_contains(outcome.output.items, "\n60: 11\n69: 10 end\n69: 10 end\n");
+    assert_holds(outcome.output.items,
+                 "9: 3\n10: 5\ncannot inject an event at 10 s; it must be later");
+    assert_holds(outcome.output.items, at_rest);
+    assert_holds(outcome.output.items, "\n60: 11\n69: 10 end\n69: 10 end\n");
     assert_int_equal(outcome.result->ending, ORR_ENDED_BY_STOP);
     outcome_free(&outcome);
     orr_model_destroy(model);
@@ -115,10 +115,10 @@ static void a_late_command_reads_no_file_and_draws_nothing(void **state) {
     const OrrValue *file = ORR_MAP({"file", ORR_TEXT("absent.csv")}, {"column", ORR_TEXT("a")});
     assert_false(orr_run_command(run, "node.give",
                                  ORR_MAP({"amount", ORR_MAP({"empirical", file})}), 1, &error));
-    assert_contains(error.message, "cannot name a file");
+    assert_holds(error.message, "cannot name a file");
     assert_false(orr_run_command(
         run, "node.give", ORR_MAP({"amount", ORR_MAP({"exponential", ORR_TEXT("1")})}), 1, &error));
-    assert_contains(error.message, "cannot draw");
+    assert_holds(error.message, "cannot draw");
     assert_true(orr_run_command(run, "node.give", ORR_TEXT("3"), 1, &error));
     orr_run_advance(run, 1);
     assert_true(orr_run_signal(run, 0) == 2 * 3);
@@ -204,9 +204,9 @@ static void unsuitable_options_are_refused(void **state) {
     OrrError error;
     assert_null(orr_run(model, &(OrrRunOptions){.sync = ORR_SYNC_BUCKETS}, &error));
     assert_int_equal(error.kind, ORR_ERROR_INPUT);
-    assert_contains(error.message, "buckets needs a lookahead, and node.part may send");
+    assert_holds(error.message, "buckets needs a lookahead, and node.part may send");
     assert_null(orr_run(model, &(OrrRunOptions){.workers = -1}, &error));
-    assert_contains(error.message, "cannot run on -1 workers");
+    assert_holds(error.message, "cannot run on -1 workers");
     orr_model_destroy(model);
 }
 

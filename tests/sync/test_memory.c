@@ -59,7 +59,7 @@ static void check_limits(const char *ballast_size, const char *until) {
                                                .memory = ranks == 1 ? need * 3 / 4 : need / 2});
             assert_null(outcome.result);
             assert_int_equal(outcome.error.kind, ORR_ERROR_SYSTEM);
-            assert_contains(outcome.error.message, "--memory");
+            assert_holds(outcome.error.message, "--memory");
             outcome_free(&outcome);
         }
     }
@@ -130,8 +130,8 @@ static void a_model_that_grows_for_ever_gets_an_error(void **state) {
             for (int ranks = 1; ranks <= 2; ranks++) {
                 Outcome outcome = run_one_way(model, (Way){sync, 2, ranks, .memory = 1000000});
                 assert_null(outcome.result);
-                assert_contains(outcome.error.message, "more than the 1 MB of memory");
-                assert_contains(outcome.error.message, "].part at ");
+                assert_holds(outcome.error.message, "more than the 1 MB of memory");
+                assert_holds(outcome.error.message, "].part at ");
                 outcome_free(&outcome);
             }
         }

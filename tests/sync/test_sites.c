@@ -133,7 +133,7 @@ static void a_send_to_another_site_takes_a_tick(void **state) {
     OrrModel *model = build_split_chaos(0, "0", WEST);
     OrrResult *result = orr_run(model, &(OrrRunOptions){.workers = 1}, &(OrrError){0});
     assert_int_equal(result->ending, ORR_ENDED_BY_ERROR);
-    assert_contains(result->error.message, "with no delay to east[");
+    assert_holds(result->error.message, "with no delay to east[");
     orr_result_destroy(result);
     orr_model_destroy(model);
 }
@@ -141,7 +141,7 @@ static void a_send_to_another_site_takes_a_tick(void **state) {
 static void refuse(Site *site, OrrCrossing crossing, const char *words) {
     OrrError error;
     assert_false(orr_run_admit(site->run, &crossing, &error));
-    assert_contains(error.message, words);
+    assert_holds(error.message, words);
 }
 
 static void impossible_crossings_are_refused(void **state) {

@@ -2,14 +2,10 @@
 #ifndef TESTS_TRIAL_TRIAL_H
 #define TESTS_TRIAL_TRIAL_H
 
+#include "testing.h"
+
 #include <orrery/run.h>
 #include <orrery/scenario.h>
-
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdint.h>
-
-#include <cmocka.h>
 
 /* Offers the type `tap`, which prints the product and the minute of each part that passes. */
 #define WITH_TAP "models: ['" SOURCE_DIR "/tests/flow/models/tap.c']\n"

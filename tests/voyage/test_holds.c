@@ -3,8 +3,6 @@
 
 #include <stdio.h>
 
-#define TEST(name) static void name(void **state __attribute__((unused)))
-
 /* A degree takes an hour. */
 #define PLACES                                                                                     \
     "parameters: {knots: 6378137 m * 3.141592653589793 / 180 / 1 h}\n"                             \

@@ -4,8 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#define TEST(name) static void name(void **state __attribute__((unused)))
-
 /* A slide that moves a metre a minute while the machine works. `%s` are the machine's fields. */
 #define SLIDE(until, source)                                                                       \
     "until: " until "\n"                                                                           \
