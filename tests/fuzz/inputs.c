@@ -7,7 +7,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     Script script = {0};
     OrrError error = {0};
     LogEntry entry = {ENTRY_COMMAND};
-    bool opened = script_open(&script, as_file(bytes, size), &error);
+    bool opened = script_open(&script, as_file(bytes, size), "", &error);
     REQUIRE(opened || error.kind == ORR_ERROR_INPUT);
     while (opened && entry.kind != ENTRY_NONE) {
         REQUIRE(script_read(&script, &entry, &error));
