@@ -30,20 +30,9 @@ function dropOption(words, option) {
   if (words.includes(option)) words.splice(words.indexOf(option), 2);
 }
 
-async function bindSocket() {
-  const socket = createSocket("udp4").bind(0, "127.0.0.1").unref();
-  await once(socket, "listening");
-  return socket;
-}
-
-async function freePort() {
-  const socket = await bindSocket();
-  const { port } = socket.address();
-  await once(socket.close(), "close");
-  return `127.0.0.1:${port}`;
-}
-
-const sink = `127.0.0.1:${(await bindSocket()).address().port}`;
+const socket = createSocket("udp4").bind(0, "127.0.0.1").unref();
+await once(socket, "listening");
+const sink = `127.0.0.1:${socket.address().port}`;
 
 export class Terminal {
   jobs = [];
@@ -83,7 +72,7 @@ export class Terminal {
       if (word === "|") stages.push([]);
       else stages.at(-1).push(word);
     }
-    for (const stage of stages) await this.localize(stage);
+    for (const stage of stages) await this.localize(stage, background);
     const command = stages.map((stage) => stage.join(" ")).join(" | ");
 
     if (/^\S*orrery rti /.test(command)) return this.serveFederations(command);
@@ -92,7 +81,7 @@ export class Terminal {
     else await this.run(command, status);
   }
 
-  async localize(words) {
+  async localize(words, background) {
     if (HARMLESS.test(words[0])) return;
     if (words[0] === "mpiexec") words[2] = "2";
     const at = words.findIndex((word) => /(^|\/)orrery$/.test(word));
@@ -106,13 +95,13 @@ export class Terminal {
     for (const option of ["--interface", "--far-interface"]) dropOption(words, option);
     if (is(/^rti/) || has("--listen")) setOption(words, "--listen", ANY_PORT);
     if (is(/^(gateway|dis listen|dis record)/)) {
-      setOption(words, "--listen", await freePort());
-      setOption(words, "--until", MOMENT);
+      setOption(words, "--listen", ANY_PORT);
+      if (!background) setOption(words, "--until", MOMENT);
     }
-    if (has("--dis")) setOption(words, "--dis", await freePort());
+    if (has("--dis")) setOption(words, "--dis", ANY_PORT);
     if (is(/^(gateway|dis replay)/) || has("--dis")) setOption(words, "--to", sink);
     if (has("--far-to") || has("--far-listen")) {
-      setOption(words, "--far-listen", await freePort());
+      setOption(words, "--far-listen", ANY_PORT);
       setOption(words, "--far-to", sink);
     } else if (
       is(/^(gateway|federation (?!run|restore))/) ||

@@ -28,6 +28,7 @@ function linksOf(path) {
 }
 
 function checkProse(path) {
+  assert(!/^ *(```|~~~)/m.test(pages.get(path).prose), "a block is not between three backticks");
   for (const { link, anchor, target } of linksOf(path)) {
     assert(existsSync(target), `${link} leads nowhere`);
     assert(
