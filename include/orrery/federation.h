@@ -38,7 +38,8 @@ typedef struct OrrFederationOptions {
     const OrrStudy *study;
     OrrPilot *pilot;
 
-    /* How many of the study's runs a site may have under way; the least of all sites counts. 1. */
+    /* How many of the study's runs a site may have under way; the least of all sites counts.
+     * By default 8, once the study has proved long and its runs small. */
     int runs_at_once;
 
     /* Federates or entities, with commas between them, that a manager waits for besides those that

@@ -10,8 +10,8 @@
 #define RESULTS OPTION_OUT, OPTION_REPLACE, OPTION_JSON
 #define SITES                                                                                      \
     OPTION_WORKERS, OPTION_SYNC, OPTION_MEMORY, OPTION_PROFILE, OPTION_REALTIME, OPTION_SPEED,     \
-        OPTION_OFFLINE, OPTION_LIVE, OPTION_LISTEN, OPTION_PAUSED, OPTION_PATIENCE,                \
-        OPTION_RUNS_AT_ONCE
+        OPTION_OFFLINE, OPTION_LIVE, OPTION_LISTEN, OPTION_PAUSED, OPTION_ALLOW_ORIGIN,            \
+        OPTION_PATIENCE, OPTION_RUNS_AT_ONCE
 
 static const Syntax host_syntax = {
     "federation run FILE",

@@ -70,8 +70,7 @@ static json_t *gather(OrrHla *hla, int verb, const char *only) {
     for (size_t i = 0; chosen && i < json_array_size(all); i++) {
         json_t *federation = json_array_get(all, i);
         const char *name = text_at(federation, "name");
-        bool aside = verb == STATUS && strstr(name, ORR_SIDE_FEDERATION);
-        if (only ? strcmp(name, only) != 0 : aside) continue;
+        if (only && strcmp(name, only) != 0) continue;
         json_t *members = verb == STATUS ? members_with_times(hla, name) : NULL;
         if (verb == LIST && orr_hla_list_members(hla, name) && await_report(hla, &report))
             members = rows_as_json(&report, "type");
@@ -159,8 +158,14 @@ static void write_federations(const json_t *federations, int verb) {
         const json_t *federation = json_array_get(federations, i);
         const json_t *members = json_object_get(federation, "federates");
         size_t count = json_array_size(members);
-        if (i) putchar('\n');
+        bool aside = i > 0 && strstr(text_at(federation, "name"), ORR_SIDE_FEDERATION);
+        if (i) fputs(aside ? "  " : "\n", stdout);
         write_foreign(stdout, text_at(federation, "name"));
+        if (aside) {
+            fputs(verb == STATUS ? ":" : "\n", stdout);
+            if (verb == STATUS) write_holders(members);
+            continue;
+        }
         printf(": %zu federate%s, ", count, count == 1 ? "" : "s");
         write_foreign(stdout, text_at(federation, "time_type"));
         putchar('\n');

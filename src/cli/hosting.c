@@ -18,8 +18,6 @@
 
 enum { MOST_SITES = 256, NAP_MICROSECONDS = 1000 };
 
-static const char usual_at_once[] = "8";
-
 /* Seconds. */
 static const double resume_grace = 1;
 static const double noticed_within = 3;
@@ -70,7 +68,8 @@ static bool start_page(Hosting *hosting, const Arguments *arguments, OrrError *e
     OrrLiveOptions usual = live_options(arguments);
     hosting->announce = usual.on_ready;
     hosting->stream = usual.user;
-    hosting->page = (OrrLiveOptions){usual.listen, .user = hosting, on_ready, goes_on};
+    hosting->page =
+        (OrrLiveOptions){usual.listen, usual.origin, .user = hosting, on_ready, goes_on};
     int fault = pthread_create(&hosting->viewer, NULL, view, hosting);
     if (fault) {
         return orr_error_set(error, ORR_ERROR_SYSTEM, (OrrPlace){0}, "cannot start a thread: %s",
@@ -92,16 +91,14 @@ static const char **add_option(const char **next, const char *name, const char *
 
 static const char **pass_on_options(const char **next, const Arguments *arguments) {
     static const Option passed[] = {
-        OPTION_SEED,     OPTION_REPLICATIONS, OPTION_UNTIL,   OPTION_WORKERS,
-        OPTION_SYNC,     OPTION_MEMORY,       OPTION_PROFILE, OPTION_REALTIME,
-        OPTION_SPEED,    OPTION_REPLAY,       OPTION_LIVE,    OPTION_PAUSED,
-        OPTION_PATIENCE, OPTION_OFFLINE,      OPTION_PDUS_IN, OPTION_PDUS_OUT};
+        OPTION_SEED,     OPTION_REPLICATIONS, OPTION_UNTIL,       OPTION_WORKERS, OPTION_SYNC,
+        OPTION_MEMORY,   OPTION_PROFILE,      OPTION_REALTIME,    OPTION_SPEED,   OPTION_REPLAY,
+        OPTION_LIVE,     OPTION_PAUSED,       OPTION_PATIENCE,    OPTION_OFFLINE, OPTION_PDUS_IN,
+        OPTION_PDUS_OUT, OPTION_RUNS_AT_ONCE, OPTION_ALLOW_ORIGIN};
     for (size_t i = 0; i < sizeof passed / sizeof passed[0]; i++) {
         if (arguments->given[passed[i]])
             next = add_option(next, option_name(passed[i]), arguments->texts[passed[i]]);
     }
-    const char *at_once = arguments->texts[OPTION_RUNS_AT_ONCE];
-    next = add_option(next, option_name(OPTION_RUNS_AT_ONCE), at_once ? at_once : usual_at_once);
     for (size_t i = 0; i < arguments->scenario.setting_count; i++)
         next = add_option(next, option_name(OPTION_SET), arguments->settings[i]);
     return next;

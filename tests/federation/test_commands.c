@@ -111,7 +111,8 @@ static void copy_plants(void) {
 TEST(the_plants_give_the_files_of_one_process) {
     const char *file = PLANTS "plants.yaml";
     Process alone = ORRERY("run", file, SHORT, "--out", "alone");
-    assert_same_result(ORRERY("federation", "run", file, SHORT, "--out", "merged"), alone);
+    assert_same_result(
+        ORRERY("federation", "run", file, SHORT, "--out", "merged", "--runs-at-once", "4"), alone);
     assert_string_equal(contents("merged/metrics.csv"), contents("alone/metrics.csv"));
     assert_string_equal(contents("merged/comparison.csv"), contents("alone/comparison.csv"));
     assert_same_rows("SELECT variant, station, event, count(*), max(time), max(part) FROM history "
@@ -196,7 +197,8 @@ TEST(random_runs_end_where_one_process_would) {
         Process alone = ORRERY("run", "jugglers.yaml", "--json", "--out", "alone", "--replace");
         assert_true(alone.status < 2);
         assert_same_result(ORRERY("federation", "run", "jugglers.yaml", "--json", "--out", "merged",
-                                  "--replace", "--sync", seed % 5 ? "auto" : "time-warp"),
+                                  "--replace", "--sync", seed % 5 ? "auto" : "time-warp",
+                                  "--runs-at-once", "2"),
                            alone);
         assert_same_rows("SELECT * FROM series ORDER BY 1, 2, 3, 4, 5");
     }
@@ -224,7 +226,8 @@ TEST(requirements_and_objectives_span_the_sites) {
                            "require: [b.dock.wait <= $most]\nsweep: {half: [1 s, 20 s]}\n"
                            "minimize: b.dock.length * $half / 1 s + a.road.length\n");
 #define HOUR "loop.yaml", "--until", "10 min", "--set", "replications={auto: 12}", "--json"
-    assert_same_result(ORRERY("federation", "run", HOUR), ORRERY("run", HOUR));
+    assert_same_result(ORRERY("federation", "run", HOUR, "--runs-at-once", "3"),
+                       ORRERY("run", HOUR));
 }
 
 /* A foreign federate */
@@ -323,6 +326,28 @@ TEST(it_pauses_resumes_and_stops) {
     assert_string_equal(query("kept", "SELECT partial FROM study"), "1;");
 }
 
+TEST(an_order_is_repeated_for_a_manager_that_did_not_hear_yet) {
+    OrrRti *rti = start_rti();
+    Liaison manager = {0};
+    assert_true(liaison_connect(&manager, &(OrrFederationOptions){address, .name = "Loop"}) &&
+                liaison_enter(&manager, ORR_MANAGER_NAME, ORR_MANAGER_NAME) &&
+                liaison_declare(&manager, ONE(MEMO_STATUS), ONE(MEMO_QUERY) | ONE(MEMO_PAUSE)));
+    Process order = BEGIN("order", "federation", "pause", "--rti", address);
+    int heard[MEMO_KIND_COUNT + 1] = {0};
+    for (bool paused = false; !paused;) {
+        OrrHlaCallback callback;
+        Memo memo;
+        assert_true(liaison_next(&manager, 60, &callback, &memo) && callback.kind);
+        if (heard[memo.kind]++ == 0 || memo.kind != MEMO_QUERY) continue;
+        paused = heard[MEMO_PAUSE] > 1;
+        const char *status = paused ? "{\"state\": \"paused\", \"paused\": true}" : "{}";
+        liaison_send(&manager, &(Memo){MEMO_STATUS, .content = status});
+    }
+    assert_holds(expect(0, finish(order)).out, "The study is paused");
+    liaison_close(&manager);
+    orr_rti_stop(rti);
+}
+
 TEST(a_save_is_restored_by_replay_and_goes_on) {
     save("loop.yaml", LOOP "replications: 2\n");
 #define SAVED "loop.yaml", "--until", "1 h", "--seed", "7", "--json"
@@ -375,8 +400,8 @@ TEST(runs_that_began_early_are_paused_saved_stopped_and_replayed) {
 
 TEST(a_result_is_replayed_also_where_runs_were_made_twice) {
     save_jugglers(13);
-    Process first =
-        ORRERY("federation", "run", "jugglers.yaml", "--json", "--seed", "5", "--out", "kept");
+    Process first = ORRERY("federation", "run", "jugglers.yaml", "--json", "--seed", "5", "--out",
+                           "kept", "--runs-at-once", "2");
     assert_same_result(ORRERY("federation", "run", "jugglers.yaml", "--json", "--replay", "kept"),
                        expect(0, first));
 }
@@ -559,6 +584,7 @@ int main(void) {
         IN_FOLDER(a_program_on_the_client_library_stands_in_for_plant_b),
         IN_FOLDER(what_a_foreign_federate_gets_wrong_is_named),
         IN_FOLDER(it_pauses_resumes_and_stops),
+        IN_FOLDER(an_order_is_repeated_for_a_manager_that_did_not_hear_yet),
         IN_FOLDER(a_save_is_restored_by_replay_and_goes_on),
         IN_FOLDER(runs_that_began_early_are_paused_saved_stopped_and_replayed),
         IN_FOLDER(a_result_is_replayed_also_where_runs_were_made_twice),

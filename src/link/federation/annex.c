@@ -10,6 +10,7 @@
 
 /* An annex that has kept so many bytes waits for its run's turn. */
 enum { MOST_KEPT = 16 << 20 };
+enum { USUAL_AT_ONCE = 8, ROOM_TO_GROW = 4 };
 
 typedef struct Kept {
     struct Kept *next;
@@ -116,15 +117,24 @@ static void *work(void *argument) {
 
 /* Opening and closing */
 
-/* What comes from outside or is watched belongs to one run at a time. */
-int annexes_offer(const Site *site) {
+static size_t memory_of(const Site *site) {
+    return site->runner.options.memory ? site->runner.options.memory : default_memory(NULL);
+}
+
+/* What comes from outside or is watched belongs to one run at a time. Another maker's RTI may count
+ * its federates. */
+Offer annexes_offer(const Site *site, int workers) {
     const OrrStudyOptions *options = &site->runner.options;
     OrrPilot *pilot = site->options->pilot;
     OrrPilotStatus status = orr_pilot_status(pilot);
     bool plain = status.peer_count == 1 && status.speed == 0 && !status.replaying &&
                  !site->federate.guest.state && !site->runner.study->irreversible &&
                  options->workers == 1 && options->sync <= ORR_SYNC_SEQUENTIAL;
-    return plain ? site->options->runs_at_once : 1;
+    if (!plain) return (Offer){1};
+    if (site->options->runs_at_once > 0) return (Offer){site->options->runs_at_once};
+    bool own_rti = liaison_has_own_rti(&site->liaison);
+    return (Offer){own_rti && workers == 0 ? USUAL_AT_ONCE : 1,
+                   memory_of(site) / USUAL_AT_ONCE / ROOM_TO_GROW + 1};
 }
 
 static void free_annex(Annex *annex) {
@@ -155,8 +165,7 @@ static bool equip(Annex *annex, Site *site, OrrError *error) {
     OrrStudyOptions *options = &annex->site.runner.options;
     *options = site->runner.options;
     options->steering = orr_pilot_steering(annex->options.pilot);
-    if (!options->memory) options->memory = default_memory(NULL);
-    options->memory = (options->memory - 1) / site->annexes.at_once + 1;
+    options->memory = (memory_of(site) - 1) / site->annexes.at_once + 1;
     int fault = pthread_create(&annex->thread, NULL, work, annex);
     return fault == 0 || orr_error_set(error, ORR_ERROR_SYSTEM, (OrrPlace){0},
                                        "cannot start a thread: %s", strerror(fault));

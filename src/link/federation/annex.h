@@ -5,6 +5,7 @@
 #ifndef LINK_FEDERATION_ANNEX_H
 #define LINK_FEDERATION_ANNEX_H
 
+#include "link/federation/description.h"
 #include "link/federation/protocol.h"
 
 #include <orrery/federation.h>
@@ -23,8 +24,8 @@ typedef struct Annexes {
     uint64_t at_once;  /* as the last order allows */
 } Annexes;
 
-/* How many runs the site can have under way at once. */
-int annexes_offer(const Site *site);
+/* `workers` are those that the user has asked for. */
+Offer annexes_offer(const Site *site, int workers);
 
 /* Begins the runs that follow the one just ordered. If that was begun early too, it reports it and
  * is true. */

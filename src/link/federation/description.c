@@ -197,7 +197,7 @@ static json_t *head_json(const OrrStudy *study, const char *agreement, bool want
     return put(json, "warnings", site_warnings_json(study));
 }
 
-char *describe_site(const OrrStudy *study, bool wants_detail, int runs_at_once, OrrError *error) {
+char *describe_site(const OrrStudy *study, bool wants_detail, Offer offer, OrrError *error) {
     if (study->case_count > ORR_MAX_FEDERATED_CASES) {
         orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0},
                       "a federation runs at most %d cases, and this study has %zu; sweep fewer",
@@ -207,7 +207,8 @@ char *describe_site(const OrrStudy *study, bool wants_detail, int runs_at_once, 
     char *agreement = agreement_write(study->scenario, study->cases[0].model, error);
     if (!agreement) return NULL;
     json_t *json = head_json(study, agreement, wants_detail);
-    json = put(json, "runs_at_once", json_integer(runs_at_once));
+    json = put(json, "runs_at_once", json_integer(offer.runs));
+    json = put(json, "room", count_json(offer.room));
     free(agreement);
     char *text = NULL;
     if ((json || fail_memory(error)) && list_cases(json, study, error)) {

@@ -7,8 +7,14 @@
 
 #include <jansson.h>
 
+/* How many runs a site can have under way at once. */
+typedef struct Offer {
+    int runs;
+    size_t room; /* 0 if the user has asked for it; else it is for runs within so many bytes */
+} Offer;
+
 /* The caller frees the text. */
-char *describe_site(const OrrStudy *study, bool wants_detail, int runs_at_once, OrrError *error);
+char *describe_site(const OrrStudy *study, bool wants_detail, Offer offer, OrrError *error);
 
 /* Reading one. What is absent or of another type is "", 0 or empty. */
 

@@ -42,8 +42,8 @@ static bool start_site(OrrFederation *federation, const OrrStudyOptions *options
                           .steering = orr_pilot_steering(federation->options.pilot),
                           .user = options->user,
                           .on_thread = options->on_thread};
-    site->description =
-        describe_site(federation->options.study, options->detail, annexes_offer(site), error);
+    site->description = describe_site(federation->options.study, options->detail,
+                                      annexes_offer(site, options->workers), error);
     if (!site->description) return false;
     int fault = pthread_create(&federation->thread, NULL, site_serve, site);
     federation->serving = fault == 0;

@@ -33,6 +33,8 @@ bool liaison_connect(Liaison *liaison, const OrrFederationOptions *options) {
     return liaison->hla != NULL;
 }
 
+bool liaison_has_own_rti(const Liaison *liaison) { return liaison->hla->channel.lazy; }
+
 bool liaison_resign(Liaison *liaison) {
     liaison->joined = false;
     return orr_hla_resign(liaison->hla, ORR_HLA_CANCEL_THEN_DELETE_THEN_DIVEST) ||

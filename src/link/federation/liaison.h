@@ -45,6 +45,9 @@ bool liaison_join(Liaison *liaison, const char *name, const char *type, OrrHlaMo
 bool liaison_join_as(Liaison *liaison, const OrrHlaJoin *join);
 bool liaison_resign(Liaison *liaison);
 
+/* Whether the RTI is Orrery's. */
+bool liaison_has_own_rti(const Liaison *liaison);
+
 /* Pipelined. */
 bool liaison_declare(Liaison *liaison, unsigned published, unsigned subscribed);
 bool liaison_declare_class(Liaison *liaison, OrrHlaHandle class, bool inbound);

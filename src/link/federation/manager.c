@@ -26,13 +26,23 @@ static json_t *variant_json(const OrrVariant *variant) {
                settings);
 }
 
+/* Seconds of running after which a study is worth side federations, and listeners have joined. */
+static const double long_study = 0.5;
+
+static int64_t offer_in(const json_t *description, const OrrStudyResult *so_far) {
+    size_t room = (size_t)integer_in(description, "room");
+    bool suits = room == 0 || (so_far->seconds > long_study && so_far->profile.peak_memory < room);
+    return suits ? integer_in(description, "runs_at_once") : 1;
+}
+
 /* Whoever listens to the federation would miss the runs that are made beside it. */
 static int64_t runs_at_once(const Desk *desk) {
     const json_t *descriptions = desk->merger.joint.descriptions;
     if (desk->overheard || desk->merger.count > MOST_SITES_WITH_ANNEXES) return 1;
     int64_t least = ORR_MAX_RUNS_AT_ONCE;
     for (size_t i = 0; i < desk->merger.count; i++) {
-        int64_t offer = integer_in(json_array_get(descriptions, i), "runs_at_once");
+        int64_t offer =
+            offer_in(json_array_get(descriptions, i), &desk->merger.combiner.outcome->result);
         if (offer < least) least = offer;
     }
     return least;

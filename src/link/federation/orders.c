@@ -13,6 +13,9 @@
 
 enum { ASK_EVERY_MICROSECONDS = 10000 };
 
+/* Seconds. */
+static const double ask_again_after = 0.5;
+
 typedef struct Part {
     const char *name;
     Journal log;
@@ -77,11 +80,18 @@ static bool listen_once(Caller *caller) {
                       phrase_quote(liaison->federation).text);
 }
 
+/* A manager that has only just joined does not hear yet. */
 static bool ask(Caller *caller) {
     json_decref(caller->status);
     caller->status = NULL;
-    bool going = liaison_send(&caller->liaison, &(Memo){MEMO_QUERY});
-    while (going && !caller->status) going = listen_once(caller);
+    bool going = true;
+    for (double due = 0; going && !caller->status;) {
+        if (net_now() > due) {
+            going = liaison_send(&caller->liaison, &(Memo){MEMO_QUERY});
+            due = net_now() + ask_again_after;
+        }
+        going = going && listen_once(caller);
+    }
     return going;
 }
 
@@ -89,15 +99,20 @@ static bool is_in_state(const Caller *caller, const char *state) {
     return strcmp(text_in(caller->status, "state"), state) == 0;
 }
 
+static bool has_taken_effect(const Caller *caller, OrrFederationOrder order) {
+    bool paused = flag_in(caller->status, "paused");
+    if (order == ORR_FEDERATION_PAUSE) return paused && !is_in_state(caller, "pausing");
+    return order == ORR_FEDERATION_STATUS || (order == ORR_FEDERATION_RESUME && !paused);
+}
+
 static bool give_order(Caller *caller, OrrFederationOrder order) {
     static const MemoKind kinds[] = {[ORR_FEDERATION_PAUSE] = MEMO_PAUSE,
                                      [ORR_FEDERATION_RESUME] = MEMO_RESUME,
                                      [ORR_FEDERATION_STOP] = MEMO_STOP};
-    if (order != ORR_FEDERATION_STATUS && !liaison_send(&caller->liaison, &(Memo){kinds[order]}))
-        return false;
-    while (ask(caller)) {
-        bool pending = order == ORR_FEDERATION_PAUSE && is_in_state(caller, "pausing");
-        if (!pending && order != ORR_FEDERATION_STOP) return true;
+    while (
+        (order == ORR_FEDERATION_STATUS || liaison_send(&caller->liaison, &(Memo){kinds[order]})) &&
+        ask(caller)) {
+        if (has_taken_effect(caller, order)) return true;
         usleep(ASK_EVERY_MICROSECONDS);
     }
 
