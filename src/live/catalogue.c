@@ -119,16 +119,22 @@ static OrrText node_name(const OrrModel *model, size_t index) {
     return full_name_text(node->entity, node->name);
 }
 
+static bool is_remote(const OrrModel *model, const OrrNode *node) {
+    const MapEntry *entry = map_find(&model->group_names, node->entity);
+    return entry && ((const Group *)entry->pointer)->remote;
+}
+
 static void put_graph(OrrLive *live, const OrrModel *model) {
-    LiveTable *components = live_table(
-        live, &(LiveTableSpec){"components", LIVE_NAMES("name", "entity", "type", "members"),
-                               LIVE_NAMES("name")});
+    LiveTable *components =
+        live_table(live, &(LiveTableSpec){"components",
+                                          LIVE_NAMES("name", "entity", "type", "members", "remote"),
+                                          LIVE_NAMES("name")});
     for (size_t i = 0; i < orr_model_node_count(model); i++) {
         const OrrNode *node = orr_model_node(model, i);
         OrrText name = node_name(model, i);
         live_put(live, components,
                  (LiveCell[]){LIVE_TEXT(name.text), LIVE_TEXT(node->entity), LIVE_TEXT(node->type),
-                              LIVE_INTEGER(node->members)});
+                              LIVE_INTEGER(node->members), LIVE_BOOLEAN(is_remote(model, node))});
     }
     LiveTable *edges =
         live_table(live, &(LiveTableSpec){"edges", LIVE_NAMES("from", "to", "label", "flow"),

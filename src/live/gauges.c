@@ -91,8 +91,17 @@ bool watcher_choose_samples(Watcher *watcher, uint64_t client, const json_t *nam
     return true;
 }
 
-static void put_sample(const Watcher *watcher, Sampled sampled) {
+static LiveTable *samples_table(OrrLive *live) {
     LiveTableSpec spec = {"samples", LIVE_NAMES("time", "name", "value"), LIVE_NAMES("name")};
+    return live_table(live, &spec);
+}
+
+void watcher_forget_samples(Watcher *watcher) {
+    for (size_t i = 0; i < MOST_CLIENTS; i++) watcher->samplings[i].client = 0;
+    live_clear(watcher->live, samples_table(watcher->live));
+}
+
+static void put_sample(const Watcher *watcher, Sampled sampled) {
     const char *name = orr_model_metric(watcher->voyage.model, sampled.metric)->name;
     char *indexed = NULL;
     int group = (int)strcspn(name, ".");
@@ -100,7 +109,7 @@ static void put_sample(const Watcher *watcher, Sampled sampled) {
         asprintf(&indexed, "%.*s[%u]%s", group, name, sampled.member, name + group) < 0)
         return;
     double value = orr_run_member_signal(watcher->voyage.run, sampled.metric, sampled.member);
-    live_put(watcher->live, live_table(watcher->live, &spec),
+    live_put(watcher->live, samples_table(watcher->live),
              (LiveCell[]){LIVE_NUMBER(watcher->status.seconds), LIVE_TEXT(indexed ? indexed : name),
                           LIVE_NUMBER(value)});
     free(indexed);

@@ -122,13 +122,17 @@ static void on_begin(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
     size_t entities = orr_model_entity_count(model);
     double per_second = orr_model_ticks_per_second(model);
     double now = net_now();
-    for (size_t i = 0; i < MOST_CLIENTS; i++) watcher->samplings[i].client = 0;
-    if (watcher->voyage.model) rows_clear(watcher->live);
+    if (watcher->voyage.model) {
+        watcher_forget_samples(watcher);
+        rows_clear(watcher->live);
+    } else {
+        watcher->began = now;
+    }
     watcher->pilot = pilot;
     watcher->voyage = *voyage;
     watcher->ticks_per_second = per_second;
     watcher->thrift = thrift_begin(now, (double)entities);
-    watcher->began = watcher->gauged_at = now;
+    watcher->gauged_at = now;
     watcher->load = (OrrLoad){0};
     watcher->event_rate = INFINITY;
     watcher->shown_at = watcher->sampled_at = watcher->told.time = ORR_NEVER;

@@ -98,4 +98,7 @@ bool watcher_choose_samples(Watcher *watcher, uint64_t client, const json_t *nam
                             OrrError *error);
 void watcher_sample(Watcher *watcher);
 
+/* The next run may have other metrics. */
+void watcher_forget_samples(Watcher *watcher);
+
 #endif

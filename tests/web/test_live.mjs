@@ -241,6 +241,42 @@ schedule: [{at: 270 s, command: "plant[1].mill.break"}]
     );
   },
 
+  async "a site shows its own part of each run"() {
+    const sites = join(scratch, "sites.yaml");
+    writeFileSync(
+      sites,
+      `until: 1 h
+entities:
+  maker:
+    components:
+      door: {type: source, every: $every, to: road}
+      road: {type: delay, time: 1 min, to: buyer.done}
+  buyer:
+    components:
+      done: {type: sink}
+parameters: {every: 1 min}
+sweep: {every: [5 min]}
+`,
+    );
+    const line = [program, "federation", "run", sites, "--live", "--paused", "--json"];
+    const addresses = /^(?=.*maker: Watch it at (\S+)\n)(?=.*buyer: Watch it at (\S+)\n)/s;
+    await withProgram(line, addresses, async ({ match: [, maker, buyer], ended }) => {
+      await look(maker, (page) => press(page, "Resume"));
+      await look(buyer, async (page) => {
+        await runTo(page, "50 min", "50:00");
+        await station(page, "buyer.done: 49 done").waitFor();
+        assert.equal(await page.locator(".found li", { hasText: "maker" }).count(), 0);
+        await page.getByLabel("Length of a step").selectOption("10 min");
+        await press(page, "Step");
+        await shows(page, ".top .hint", "Variant 1, replication 1");
+        await runTo(page, "52 min", "52:00");
+        await station(page, "buyer.done: 10 done").waitFor();
+        await press(page, "Resume");
+        await ended;
+      });
+    });
+  },
+
   async "signals and the schedule scroll, and a processor obeys"() {
     const steered = await steer(ramp, ["--speed", "0.01"], async (page) => {
       await runTo(page, "5 ms", "0.005 s");

@@ -184,6 +184,13 @@ function stateOf({ feed, stored, status, result }: Session): [text: string, tone
   return [feed.kind === "run" ? "Running" : "Live", "holds"];
 }
 
+/** A site shows each run of its study in turn. */
+function runText({ run, stored }: Session): string {
+  const { runs = 1, variant = 0, replication = 0 } = run.get() ?? {};
+  if (stored || runs < 2) return "";
+  return `${variant ? `Variant ${variant}` : "Base case"}, replication ${replication + 1}`;
+}
+
 /** Space and the full stop work wherever they would not type or press something. */
 function listenForKeys(controls: Controls): void {
   addEventListener("keydown", (event) => {
@@ -201,7 +208,8 @@ export function bar(session: Session) {
   const state = html("span", { role: "status" });
   const clock = html("output", { class: "clock", "aria-live": "off", "aria-label": "Clock" });
   const lag = html("span", { class: "lag" });
-  const row = html("div", {}, title, state, clock, lag);
+  const which = html("small", { class: "hint" });
+  const row = html("div", {}, title, state, clock, which, lag);
   const element = html("header", { class: "top" }, row);
   let controls: Controls | undefined;
 
@@ -217,6 +225,8 @@ export function bar(session: Session) {
     const behind = session.status.get()?.lag ?? 0;
     setText(title, name || "Orrery");
     setText(state, text);
+    setText(which, runText(session));
+    which.hidden = !which.textContent;
     state.className = `state ${tone}`;
     setText(clock, clockText(session, session.playhead.time));
     clock.hidden = !kind || kind === "federation";

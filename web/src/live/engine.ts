@@ -65,7 +65,7 @@ function create(session: Session) {
     const seconds = row.wall - before.wall;
     if (last && seconds < INTERVAL) return;
     const rate = (key: "events" | "rolled_back" | "time") =>
-      (row[key] - before[key]) / (seconds || 1);
+      Math.max(row[key] - before[key], 0) / (seconds || 1);
     const values = [
       last ? rate("events") : row.event_rate,
       rate("rolled_back"),

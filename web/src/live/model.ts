@@ -9,6 +9,7 @@ export interface Component {
   entity: string;
   type: string;
   members: number;
+  remote?: boolean;
 }
 
 export interface Edge {
@@ -82,7 +83,7 @@ export class Model {
   get #index() {
     const { version } = this.components;
     if (this.#entities.version !== version) {
-      const { all } = this.components;
+      const all = this.components.all.filter(({ remote }) => !remote);
       const groups = groupBy(all, ({ entity }) => entity);
       this.#entities = { version, groups, types: new Set(all.map(({ type }) => type)) };
     }
@@ -93,7 +94,7 @@ export class Model {
     return this.#index.types;
   }
 
-  /** By the names of the entities or groups. */
+  /** By the names of the entities or groups that run here. */
   get entities(): ReadonlyMap<string, Component[]> {
     return this.#index.groups;
   }

@@ -3,7 +3,7 @@ import { type Clock, clockFor } from "../clock";
 import { Feed } from "./feed";
 import { Model } from "./model";
 import { Playhead } from "./playhead";
-import { Latest } from "./rows";
+import { Latest, whenChanged } from "./rows";
 import type { Facts, Follower, Watch } from "./view";
 
 const MOST_SAMPLED = 500;
@@ -14,6 +14,8 @@ export interface RunRow {
   until: number | null;
   warmup: number;
   runs: number;
+  variant: number;
+  replication: number;
 }
 
 export interface StatusRow {
@@ -54,6 +56,8 @@ export class Session implements Watch {
 
   #clock: [start: string, clock: Clock] = ["", clockFor(null)];
   readonly #sampled = { selection: [] as string[], view: [] as string[] };
+  /** The server forgets them with the connection, and with each run of a site. */
+  readonly #renewSamples = whenChanged(() => this.#askForSamples());
   #whole = false;
   #lastStatus = "";
   #frame = 0;
@@ -158,15 +162,13 @@ export class Session implements Watch {
   #askForSamples(): void {
     const metrics = Object.values(this.#sampled).flat().slice(0, MOST_SAMPLED);
     if (!this.steerable) return;
-    this.feed.request("sample", { metrics }).catch((error: Error) => {
-      if (this.steerable) this.complain(error.message);
-    });
+    // A refusal means that the run has just ended, or that a site's next one lacks the metric.
+    this.feed.request("sample", { metrics }).catch(() => {});
   }
 
   /** A server that has given its result has no more to say. */
   #linked(): void {
-    if (this.feed.link === "open") this.#askForSamples();
-    else if (!this.result.get()) this.feed.reconnect();
+    if (this.feed.link !== "open" && !this.result.get()) this.feed.reconnect();
     this.redraw();
   }
 
@@ -182,6 +184,7 @@ export class Session implements Watch {
     const status = JSON.stringify([time, this.status.get()]);
     const repeated = this.#whole && status === this.#lastStatus && String(tables) === "status";
     this.#lastStatus = status;
+    this.#renewSamples(this.run.version, this.steerable);
     if (repeated) return;
     if (time !== undefined) this.#commit(time);
     this.redraw();

@@ -1,6 +1,6 @@
 // The live page: the bar, a tab for each view that suits the feed, and the inspector.
 import { type Child, html, setChildren } from "../dom";
-import { button, capitalised, hint, icon, type Tone } from "../widgets/parts";
+import { button, hint, icon, type Tone } from "../widgets/parts";
 import { bar } from "./bar";
 import { inspector } from "./inspector";
 import { whenChanged } from "./rows";
@@ -19,7 +19,7 @@ function notice(tone: Tone, ...children: Child[]): HTMLElement {
 
 function endNotice({ result, stored, status, run }: Session): Child {
   const ended = result.get();
-  if (stored || (!ended && status.get()?.state !== "ended")) return null;
+  if (stored ? !ended?.error : !ended && status.get()?.state !== "ended") return null;
   if (!ended) {
     const others = (run.get()?.runs ?? 1) > 1;
     return notice(
@@ -30,7 +30,7 @@ function endNotice({ result, stored, status, run }: Session): Child {
   const how = ended.partial ? "The study was interrupted" : `The run has ended (${ended.ending})`;
   return notice(
     ended.error ? "fails" : ended.failed ? "undecided" : "holds",
-    ended.error ? capitalised(ended.error) : how,
+    ended.error ? `The model raised an error: ${ended.error}` : how,
     ended.failed && !ended.error && ", and a requirement is not met",
     ". Its digest is ",
     html("code", {}, ended.digest),
