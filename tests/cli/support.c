@@ -196,6 +196,10 @@ const json_t *member_at(const json_t *json, const char *const *path) {
     return json;
 }
 
+double mean_of(const json_t *outcome, const char *metric) {
+    return json_number_value(AT(outcome, "metrics", metric, "mean"));
+}
+
 const char *digest_of(Process process) { return json_string_value(AT(json_of(process), "digest")); }
 
 void need_mpi(void) {

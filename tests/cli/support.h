@@ -83,6 +83,9 @@ const json_t *json_of(Process process);
 const json_t *member_at(const json_t *json, const char *const *path);
 const char *digest_of(Process process);
 
+/* Of a metric in what --json prints, or in one of its variants. */
+double mean_of(const json_t *outcome, const char *metric);
+
 /* Skips the test where Orrery was built without MPI. */
 void need_mpi(void);
 

@@ -6,10 +6,6 @@
 static const char mm1[] = SOURCE_DIR "/examples/mm1/mm1.yaml";
 static const char phold[] = SOURCE_DIR "/examples/phold/phold.yaml";
 
-static double mean_of(const json_t *report, const char *metric) {
-    return json_number_value(AT(report, "metrics", metric, "mean"));
-}
-
 TEST(mm1_has_the_time_in_system_of_theory) {
     const double load = 0.9;
     const double customers = 8e6;

@@ -104,9 +104,7 @@ static int command(OrrDisLink *ear, const Player *player, OrrDisPdu order) {
 
 static const OrrDisId everybody = {ORR_DIS_ALL, ORR_DIS_ALL, ORR_DIS_ALL};
 
-static double metric(Process process, const char *name) {
-    return json_number_value(AT(json_of(process), "metrics", name, "mean"));
-}
+static double metric(Process process, const char *name) { return mean_of(json_of(process), name); }
 
 static double distance(OrrVector first, OrrVector second) {
     return orr_length(orr_minus(first, second));

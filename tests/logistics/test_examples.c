@@ -8,12 +8,8 @@
 
 #define PLANTS SOURCE_DIR "/examples/plants/"
 
-static double number(const json_t *outcome, const char *metric) {
-    return json_number_value(AT(outcome, "metrics", metric, "mean"));
-}
-
 static double cost(const json_t *outcome) {
-    return number(outcome, "plant_a.plant.cost") + number(outcome, "plant_b.plant.cost");
+    return mean_of(outcome, "plant_a.plant.cost") + mean_of(outcome, "plant_b.plant.cost");
 }
 
 static const char *verdict(const json_t *outcome) {
@@ -31,12 +27,12 @@ TEST(more_stock_is_the_cheapest_remedy_that_works) {
         const json_t *variant = json_array_get(variants, i);
         assert_string_equal(verdict(variant), verdicts[i]);
         assert_true(cost(variant) >= cost(AT(variants, "4")));
-        assert_exact(number(variant, "plant_a.plant.imbalance"), 0);
+        assert_exact(mean_of(variant, "plant_a.plant.imbalance"), 0);
     }
     /* The minutes of a working day's pieces, with repairs, against those of two mills. Loads
      * have five decimals. */
     double load = 1.2 * 12 * 6.6 * (0.5 * 13 + 0.35 * 15.5 + 0.15 * 22) / (2 * 15 * 60);
-    assert_exact(number(study, "plant_a.mill.load"), round(load * (1 + 4.0 / 60) * 1e5) / 1e5);
+    assert_exact(mean_of(study, "plant_a.mill.load"), round(load * (1 + 4.0 / 60) * 1e5) / 1e5);
 }
 
 TEST(todays_demand_is_met) {
@@ -54,7 +50,7 @@ TEST(the_study_states_its_requirement_once) {
 
 TEST(each_plant_runs_alone) {
     const json_t *a = json_of(expect(0, ORRERY("run", PLANTS "plant-a.yaml", "--json")));
-    assert_true(number(a, "yard.count") > 0);
+    assert_true(mean_of(a, "yard.count") > 0);
     assert_string_equal(verdict(json_of(expect(0, ORRERY("run", PLANTS "plant-b.yaml", "--json")))),
                         "holds");
 }

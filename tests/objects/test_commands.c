@@ -1,9 +1,8 @@
 /* Objects and values in a federation, with a partner that uses only the public HLA client. */
 #include "../cli/support.h"
+#include "partner.h"
 
 #include <orrery/geo.h>
-#include <orrery/hla.h>
-#include <orrery/rti.h>
 
 #include <math.h>
 #include <signal.h>
@@ -13,17 +12,9 @@
 #define RPR_FILE SOURCE_DIR "/../shared/data/foms/rpr2-whole/RPR_FOM_v2.0_1516-2010.xml"
 #define AIRCRAFT "BaseEntity.PhysicalEntity.Platform.Aircraft"
 #define RTI "--rti", orr_rti_address(rti, 0)
-#define MUST(call) must((call), #call)
-
-enum { PATIENCE = 60 };
 
 static const char airspace[] = SOURCE_DIR "/examples/airspace/airspace.yaml";
 static const char intruders[] = SOURCE_DIR "/examples/airspace/traffic.yaml";
-
-static OrrRti *rti;
-static OrrHla *hla;
-static OrrFom *fom;
-static OrrEncoder *encoder;
 
 static int begin(void **state) {
     rti = orr_rti_start(&(OrrRtiOptions){.listen = "127.0.0.1:0"}, &(OrrError){0});
@@ -41,113 +32,7 @@ static int end(void **state) {
     return leave_folder(state);
 }
 
-static void must(bool done, const char *call) {
-    if (!done) fail_msg("%s: %s", call, orr_hla_error(hla)->message);
-}
-
-static OrrHlaCallback next(void) {
-    OrrHlaCallback callback;
-    MUST(orr_hla_next(hla, PATIENCE, &callback));
-    assert_int_not_equal(callback.kind, ORR_HLA_NOTHING);
-    return callback;
-}
-
-static OrrHlaCallback next_of(OrrHlaCallbackKind kind) {
-    OrrHlaCallback callback = next();
-    return callback.kind == kind ? callback : next_of(kind);
-}
-
-static void enter(const char *path, OrrHlaJoin how) {
-    OrrError error;
-    fom = orr_fom_load(&path, 1, &error);
-    encoder = fom ? orr_encoder_create(fom, &error) : NULL;
-    hla = encoder ? orr_hla_connect(&(OrrHlaOptions){orr_rti_address(rti, 0)}, &error) : NULL;
-    if (!hla) fail_msg("%s", error.message);
-    how.modules = ORR_HLA_MODULES({path});
-    how.create = true;
-    MUST(orr_hla_join(hla, &how));
-}
-
-static void manage_time(double lookahead) {
-    MUST(orr_hla_enable_regulation(hla, lookahead));
-    next_of(ORR_HLA_REGULATION_ENABLED);
-    MUST(orr_hla_set_constrained(hla, true) && orr_hla_set_asynchronous_delivery(hla, true));
-    next_of(ORR_HLA_CONSTRAINT_ENABLED);
-}
-
-/* The partner counts in seconds, and holds the others at the start until it advances. */
-static void join(const char *federation, const char *path) {
-    enter(path, (OrrHlaJoin){federation, "partner"});
-    manage_time(0.001);
-}
-
-/* Until so many other federates wait for a grant. */
-static void await_others(const char *federation, size_t wanted) {
-    OrrHla *looker = orr_hla_connect(&(OrrHlaOptions){orr_rti_address(rti, 0)}, &(OrrError){0});
-    size_t waiting = 0;
-    for (int tries = 0; waiting < wanted && tries < 100 * PATIENCE; tries++) {
-        const OrrHlaMember *members = NULL;
-        size_t count = 0;
-        assert_true(orr_hla_survey(looker, federation, &members, &count));
-        waiting = 0;
-        for (size_t i = 0; i < count; i++) waiting += members[i].advancing;
-        if (waiting < wanted) usleep(10000);
-    }
-    orr_hla_disconnect(looker, NULL);
-    assert_int_equal(waiting, wanted);
-}
-
-/* A class of the partner's, and some of its attributes. */
-typedef struct Kind {
-    const char *name;
-    const char *const *attributes;
-    OrrHlaHandle handle;
-} Kind;
-
-static OrrHlaHandle attribute(const Kind *kind, const char *name) {
-    OrrHlaHandle handle = orr_hla_attribute(hla, kind->handle, name);
-    MUST(handle);
-    return handle;
-}
-
-static Kind declare(const char *name, const char *const *attributes) {
-    Kind kind = {name, attributes, orr_hla_object_class(hla, name)};
-    for (; *attributes; attributes++) {
-        OrrHlaSet one = ORR_HLA_SET(attribute(&kind, *attributes));
-        MUST(orr_hla_publish(hla, kind.handle, one) &&
-             orr_hla_subscribe(hla, kind.handle, one, NULL));
-        MUST(orr_hla_change_default_order(hla, kind.handle, one, ORR_HLA_TIMESTAMP_ORDER));
-    }
-    return kind;
-}
-
-/* In receive order if the time is 0. */
-static void update(const Kind *kind, OrrHlaHandle object, const char *name, const char *json,
-                   double time) {
-    OrrError error;
-    OrrHlaValue value = {attribute(kind, name)};
-    if (!orr_encode_json(encoder, orr_fom_attribute_type(fom, kind->name, name), json, &value.bytes,
-                         &error))
-        fail_msg("%s", error.message);
-    MUST(orr_hla_update(hla, object,
-                        &(OrrHlaMessage){{&value, 1}, .timed = time > 0, .time = time}));
-}
-
-/* NULL if the callback does not have it. */
-static const char *decoded(const Kind *kind, const OrrHlaCallback *callback, const char *name) {
-    OrrBytes bytes = orr_hla_value(callback->values, attribute(kind, name));
-    OrrError error;
-    const char *json =
-        bytes.data
-            ? orr_decode_json(encoder, orr_fom_attribute_type(fom, kind->name, name), bytes, &error)
-            : NULL;
-    if (bytes.data && !json) fail_msg("%s", error.message);
-    return json;
-}
-
-static double metric(Process process, const char *name) {
-    return json_number_value(AT(json_of(process), "metrics", name, "mean"));
-}
+static double metric(Process process, const char *name) { return mean_of(json_of(process), name); }
 
 static void assert_close(double value, double expected, double tolerance) {
     if (!(fabs(value - expected) <= tolerance)) fail_msg("%.9g is not %.9g", value, expected);

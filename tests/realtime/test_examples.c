@@ -11,10 +11,6 @@ static const json_t *run(const char *path) {
     return json_of(expect(0, ORRERY("run", path, "--json")));
 }
 
-static double number(const json_t *outcome, const char *metric) {
-    return json_number_value(AT(outcome, "metrics", metric, "mean"));
-}
-
 static void check_requirements(const char *path) {
     const json_t *lines = AT(run(path), "requirements");
     assert_true(json_array_size(lines) > 0);
@@ -56,16 +52,17 @@ TEST(three_servos_have_their_costs_in_all_six_modes) {
         double cost = expected[i / 3][0][i % 3];
         char name[32];
         snprintf(name, sizeof name, "cost%zu.ise", i % 3 + 1);
-        assert_near(number(variant, name), cost, 1e-6 * cost);
+        assert_near(mean_of(variant, name), cost, 1e-6 * cost);
         snprintf(name, sizeof name, "cpu.loop%zu.jobs", i % 3 + 1);
-        assert_exact(number(variant, name), expected[i / 3][1][i % 3]);
+        assert_exact(mean_of(variant, name), expected[i / 3][1][i % 3]);
     }
 }
 
 TEST(without_their_remedies_the_examples_fail) {
-    assert_true(number(AT(run(EXAMPLE("feedback-scheduler")), "variants", "1"), "cost1.ise") > 1e9);
+    assert_true(mean_of(AT(run(EXAMPLE("feedback-scheduler")), "variants", "1"), "cost1.ise") >
+                1e9);
     const json_t *inverted = AT(run(EXAMPLE("priority-inversion")), "variants", "1");
-    assert_exact(number(inverted, "cpu.urgent.response_max"), 0.017);
+    assert_exact(mean_of(inverted, "cpu.urgent.response_max"), 0.017);
 }
 
 int main(void) {

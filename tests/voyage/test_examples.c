@@ -6,10 +6,6 @@
 
 static const char voyage[] = SOURCE_DIR "/examples/voyage/voyage.yaml";
 
-static double number(const json_t *outcome, const char *metric) {
-    return json_number_value(AT(outcome, "metrics", metric, "mean"));
-}
-
 typedef struct Table {
     double turns;
     double speed;
@@ -89,18 +85,18 @@ TEST(the_bus_sets_the_output_and_the_ship_the_dates) {
     const json_t *slow_bus = AT(base, "variants", "0");
     const json_t *slow_ship = AT(base, "variants", "1");
     const json_t *diverted = AT(base, "variants", "2");
-    assert_exact(number(base, "halifax.mill.finished"), rotors_at(125000));
-    assert_exact(number(slow_bus, "halifax.mill.finished"), rotors_at(1200));
-    assert_exact(number(slow_bus, "ship.hold.unloaded"), 20 * floor(rotors_at(1200) / 20));
-    assert_exact(number(slow_bus, "rotterdam.orders.on_time"),
+    assert_exact(mean_of(base, "halifax.mill.finished"), rotors_at(125000));
+    assert_exact(mean_of(slow_bus, "halifax.mill.finished"), rotors_at(1200));
+    assert_exact(mean_of(slow_bus, "ship.hold.unloaded"), 20 * floor(rotors_at(1200) / 20));
+    assert_exact(mean_of(slow_bus, "rotterdam.orders.on_time"),
                  floor(20 * floor(rotors_at(1200) / 20) / 25) / 14);
-    assert_near(number(base, "rotterdam.orders.lead_time"), mean_lead_time(18), 10);
-    assert_near(number(slow_ship, "rotterdam.orders.lead_time"), mean_lead_time(15), 10);
-    assert_exact(number(base, "rotterdam.orders.on_time"), 1);
-    assert_exact(number(diverted, "rotterdam.sold.count"), 14 * 25);
-    assert_true(number(diverted, "rotterdam.orders.on_time") <
-                number(slow_ship, "rotterdam.orders.on_time"));
-    assert_true(number(slow_ship, "rotterdam.orders.on_time") < 0.95);
+    assert_near(mean_of(base, "rotterdam.orders.lead_time"), mean_lead_time(18), 10);
+    assert_near(mean_of(slow_ship, "rotterdam.orders.lead_time"), mean_lead_time(15), 10);
+    assert_exact(mean_of(base, "rotterdam.orders.on_time"), 1);
+    assert_exact(mean_of(diverted, "rotterdam.sold.count"), 14 * 25);
+    assert_true(mean_of(diverted, "rotterdam.orders.on_time") <
+                mean_of(slow_ship, "rotterdam.orders.on_time"));
+    assert_true(mean_of(slow_ship, "rotterdam.orders.on_time") < 0.95);
 }
 
 TEST(threads_and_federates_give_the_sequential_digest) {
