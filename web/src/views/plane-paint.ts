@@ -1,5 +1,5 @@
 // Paints the plane at one time.
-import { extent, multiplesIn, type Range, roundStep } from "../numbers";
+import { clamp, extent, multiplesIn, type Range, roundStep } from "../numbers";
 import { countUntil, type HopRow, type PositionRow, type SceneryRow } from "../picture";
 import { displayFor, quantityText, valueText } from "../quantities";
 import type { Point, Scene } from "../widgets/stage";
@@ -50,7 +50,7 @@ export class PlaneCamera implements Steerable {
   resize(width: number, height?: number): number {
     const [[left, right], [bottom, top]] = this.#whole;
     const fitting = ((width - 2 * MARGIN) * (top - bottom)) / (right - left) + 2 * MARGIN;
-    this.#size = [width, height ?? Math.round(Math.min(Math.max(fitting, 280), 600))];
+    this.#size = [width, height ?? Math.round(clamp(fitting, 280, 600))];
     return this.#size[1];
   }
 
@@ -86,7 +86,7 @@ export class PlaneCamera implements Steerable {
 
   zoom(factor: number, x = 0.5, y = 0.5): void {
     this.#centre = this.spotAt(x, y);
-    this.#zoom = Math.min(Math.max(this.#zoom * factor, 0.25), DEEPEST_ZOOM);
+    this.#zoom = clamp(this.#zoom * factor, 0.25, DEEPEST_ZOOM);
     this.pan(0.5 - x, 0.5 - y);
   }
 

@@ -1,6 +1,6 @@
 // The factory: a flow diagram or a floor plan for each plant.
 import { html, setChildren, svg } from "../../dom";
-import { groupBy, roundStep, sum, unique } from "../../numbers";
+import { clamp, groupBy, roundStep, sum, unique } from "../../numbers";
 import { countText, quantityText } from "../../quantities";
 import { arrowMarker, edgeElement } from "../../views/flow";
 import type { Link } from "../../views/flow-links";
@@ -160,7 +160,7 @@ function arranged(plants: Plant[], floors: boolean, box: HTMLElement) {
   for (const most of tries) {
     shown = plants.map((plant, i) => {
       const layout = fixed[i] || flowLayout(plant, width / most);
-      return { plant, layout, scale: Math.max(LEAST_SCALE, Math.min(most, width / layout.width)) };
+      return { plant, layout, scale: clamp(width / layout.width, LEAST_SCALE, most) };
     });
     const heights = shown.map(
       ({ plant, layout, scale }) => heightOf(plant, layout) * scale + (plant.name ? FRAME : 0),
@@ -183,7 +183,7 @@ function create(session: Session) {
     session.redraw();
   };
   const zoom = zoomButtons({
-    zoom: (factor) => change({ zoom: Math.min(Math.max(shown.zoom * Math.sqrt(factor), 0.25), 4) }),
+    zoom: (factor) => change({ zoom: clamp(shown.zoom * Math.sqrt(factor), 0.25, 4) }),
     showAll: () => change({ zoom: 1 }),
   });
   const groups = () => [...groupBy(works.stations.all, ({ component }) => entityOf(component))];
