@@ -38,7 +38,7 @@ static const Syntax syntax = {
                 OPTION_GATEWAY_TIMEOUT,
                 OPTION_GATEWAY_MEMORY,
                 OPTION_DIS_UNTIL,
-                OPTION_GATEWAY_JSON,
+                OPTION_JSON,
                 OPTION_HELP},
     .takes_many = true};
 
@@ -172,7 +172,7 @@ static int serve(const Arguments *arguments) {
     bool sound = true;
     while (sound && !interruption() && clock_seconds() < end)
         sound = orr_gateway_step(gateway, 0.1, &error);
-    int status = report(orr_gateway_counts(gateway), arguments->given[OPTION_GATEWAY_JSON]);
+    int status = report(orr_gateway_counts(gateway), arguments->given[OPTION_JSON]);
     orr_gateway_close(gateway);
     fflush(stdout);
     return sound ? status : report_error(&error);

@@ -28,11 +28,12 @@ static const OptionText options[OPTION_END] = {
     [OPTION_SYNC] = {"--sync", "MODE",
                      "auto (default), sequential, buckets, breathing-buckets,\n"
                      "time-warp or breathing-warp"},
-    [OPTION_MEMORY] = {"--memory", "LIMIT",
-                       "such as 512MB or 2GiB (default: 3/4 of what there is)"},
-    [OPTION_OUT] = {"--out", "DIR", "the results folder (default: a new one under results/)"},
+    [OPTION_MEMORY] = {"--memory", "SIZE", "such as 512MB or 2GiB (default: 3/4 of what there is)"},
+    [OPTION_OUT] = {"--out", "DIR",
+                    "the results folder (default: a new one under results/,\n"
+                    "or none with --json)"},
     [OPTION_REPLACE] = {"--replace", NULL, "let --out replace earlier results"},
-    [OPTION_JSON] = {"--json", NULL, "print one JSON object; write files only with --out"},
+    [OPTION_JSON] = {"--json", NULL, "print one JSON object, instead of text"},
     [OPTION_PROFILE] = {"--profile", NULL, "explain why the model does or does not scale"},
     [OPTION_REALTIME] = {"--realtime", NULL, "keep pace with the wall clock"},
     [OPTION_SPEED] = {"--speed", "FACTOR", "the same, so many times as fast: 0.5, 60 or max"},
@@ -137,8 +138,7 @@ static const OptionText options[OPTION_END] = {
                                   "of the federation's entities in DIS (default: 5 s)"},
     [OPTION_GATEWAY_TIMEOUT] = {"--timeout", "TIME",
                                 "after which a silent DIS entity is deleted (default: 12 s)"},
-    [OPTION_GATEWAY_MEMORY] = {"--memory", "LIMIT", "for objects (default: 1 GiB)"},
-    [OPTION_GATEWAY_JSON] = {"--json", NULL, "print the counts as one JSON object"},
+    [OPTION_GATEWAY_MEMORY] = {"--memory", "SIZE", "for objects (default: 1 GiB)"},
     [OPTION_HELP] = {"--help", NULL, "show this text"},
 };
 
