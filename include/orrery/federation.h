@@ -86,6 +86,14 @@ ORR_API bool orr_federation_visit(const OrrFederationOptions *options, OrrError 
 ORR_API bool orr_check_shared_objects(const OrrScenario *scenario, const OrrStudy *study,
                                       OrrError *error);
 
+/* An RTI's federations, or the one named, with their federates: the object that `orrery federation
+ * list --json` prints, or `with_times` that of `status`. The caller frees it. */
+ORR_API char *orr_federation_list(const OrrFederationOptions *options, bool with_times,
+                                  OrrError *error);
+
+/* The name of the RTI's only federation, which the caller frees. It fails if there are more. */
+ORR_API char *orr_federation_find(const OrrFederationOptions *options, OrrError *error);
+
 /* Steering a managed federation from outside. These need only its name and the RTI's address. */
 
 typedef enum OrrFederationOrder {

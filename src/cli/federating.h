@@ -57,7 +57,10 @@ const char *hosting_killed(const Hosting *hosting);
 int hosting_wait(Hosting *hosting, bool abandon);
 void hosting_free(Hosting *hosting);
 
-/* federation_orders.c */
+/* federation_text.c */
+
+/* A table of its federates for each. */
+void write_federations(const json_t *federations, bool with_times);
 
 /* The manager's status in words, on one line. */
 void write_study_status(const json_t *status);

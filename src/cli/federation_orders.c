@@ -3,17 +3,13 @@
 #include "cli/federating.h"
 #include "cli/terminal.h"
 
-#include <orrery/hla.h>
-
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #define ORDER_OPTIONS OPTION_FEDERATION, CONNECTION, OPTION_JSON, OPTION_HELP
 #define TO_THE_MANAGER                                                                             \
-    "\nIt tells the simulation manager of the RTI's only federation, or of the one named, and "    \
-    "waits\n"                                                                                      \
-    "until that is done."
+    "\nIt tells the simulation manager of the RTI's only federation, or of the one named,\n" \
+    "and waits until that is done."
 
 static const Syntax pause_syntax = {
     "federation pause [NAME]", "Holds a managed federation." TO_THE_MANAGER, NULL, {ORDER_OPTIONS}};
@@ -36,66 +32,6 @@ static const Syntax save_syntax = {"federation save FILE",
                                    "the file",
                                    {ORDER_OPTIONS}};
 
-static long long number_at(const json_t *object, const char *key) {
-    return json_integer_value(json_object_get(object, key));
-}
-
-void write_study_status(const json_t *status) {
-    fputs("The study is ", stdout);
-    write_foreign(stdout, text_at(status, "state"));
-    const json_t *missing = json_object_get(status, "missing");
-    for (size_t i = 0; i < json_array_size(missing); i++) {
-        const char *name = json_string_value(json_array_get(missing, i));
-        fputs(i ? ", " : " for ", stdout);
-        write_foreign(stdout, name ? name : "");
-    }
-    if (missing && json_is_true(json_object_get(status, "paused")))
-        fputs(", and will begin paused", stdout);
-    if (number_at(status, "runs") > 0) {
-        double seconds = json_number_value(json_object_get(status, "seconds"));
-        printf(" at %s in run %lld of %lld (", orr_quantity_text(seconds, "s").text,
-               number_at(status, "run") + 1, number_at(status, "runs"));
-        write_foreign(stdout, text_at(status, "variant"));
-        printf(", replication %lld)", number_at(status, "replication"));
-    }
-    puts(".");
-}
-
-static bool find_only_federation(OrrHla *hla, char **name, OrrError *error) {
-    OrrHlaCallback report = {0};
-    if (!orr_hla_list_federations(hla) || !orr_hla_next(hla, ANSWER_SECONDS, &report)) {
-        *error = *orr_hla_error(hla);
-        return false;
-    }
-    size_t count = 0;
-    const char *last = "";
-    for (size_t i = 0; i < report.row_count; i++) {
-        if (strstr(report.rows[i].name, ORR_SIDE_FEDERATION)) continue;
-        last = report.rows[i].name;
-        count++;
-    }
-    if (count != 1) {
-        return orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0}, "%s",
-                             count ? "the RTI has several federations; name one of those that "
-                                     "`orrery federation list` shows"
-                                   : "the RTI has no federation; start the sites first");
-    }
-    *name = strdup(last);
-    return *name || fail_memory(error);
-}
-
-/* `found` is left for the caller to free. */
-static bool choose_federation(OrrFederationOptions *options, char **found, OrrError *error) {
-    if (options->name) return true;
-    OrrHla *hla = orr_hla_connect(&(OrrHlaOptions){options->address, options->password,
-                                                   options->trusted, .timeout = ANSWER_SECONDS},
-                                  error);
-    bool chosen = hla && find_only_federation(hla, found, error);
-    orr_hla_disconnect(hla, NULL);
-    options->name = *found;
-    return chosen;
-}
-
 /* With a `path` it saves. */
 static int tell_manager(const Arguments *arguments, OrrFederationOrder order, const char *path) {
     Federating federating = {0};
@@ -105,7 +41,8 @@ static int tell_manager(const Arguments *arguments, OrrFederationOrder order, co
     char *answer = NULL;
     bool ready = federating_connection(&federating, arguments, NULL, &error) &&
                  (path || read_federation_name(arguments, &options->name, &error));
-    if (ready && choose_federation(options, &found, &error)) {
+    if (ready && !options->name) options->name = found = orr_federation_find(options, &error);
+    if (ready && options->name) {
         answer = path ? orr_federation_save(options, path, &error)
                       : orr_federation_order(options, order, &error);
     }

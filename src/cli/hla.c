@@ -64,11 +64,6 @@ void write_log_line(void *user, const char *line) {
     fputc('\n', stderr);
 }
 
-const char *text_at(const json_t *object, const char *key) {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
 int print_json(json_t *json) {
     if (!json)
         return report_error(&(OrrError){

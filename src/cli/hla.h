@@ -15,9 +15,6 @@ typedef struct Password {
 
 #define CONNECTION OPTION_RTI, OPTION_PASSWORD_FILE, OPTION_TRUST
 
-/* How long a command waits for the RTI's answer. */
-enum { ANSWER_SECONDS = 10 };
-
 /* From those three options. The connection points into `password`. */
 bool read_connection(const Arguments *arguments, Password *password, OrrHlaOptions *connection,
                      OrrError *error);
@@ -33,9 +30,6 @@ void write_foreign(FILE *stream, const char *text);
 
 /* Writes such a text to stderr, as a line that starts with the time of day. */
 void write_log_line(void *user, const char *line);
-
-/* A member's text; "" if it has none. */
-const char *text_at(const json_t *object, const char *key);
 
 /* Prints it, frees it and returns the exit status; NULL stands for a lack of memory. */
 int print_json(json_t *json);
