@@ -8,7 +8,7 @@
 
 #define ORDER_OPTIONS OPTION_FEDERATION, CONNECTION, OPTION_JSON, OPTION_HELP
 #define TO_THE_MANAGER                                                                             \
-    "\nIt tells the simulation manager of the RTI's only federation, or of the one named,\n" \
+    "\nIt tells the simulation manager of the RTI's only federation, or of the one named,\n"       \
     "and waits until that is done."
 
 static const Syntax pause_syntax = {
