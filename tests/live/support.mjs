@@ -2,15 +2,12 @@
 import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { connect } from "../../examples/feed/feed.mjs";
+import { program, root, scratch } from "../web/program.mjs";
 
-export const root = fileURLToPath(new URL("../..", import.meta.url));
-export const program = process.env.ORRERY ?? join(root, "build/orrery");
-export const scratch = mkdtempSync(join(tmpdir(), "orrery-live-"));
+export { program, root, scratch };
 
 const children = new Set();
 
@@ -19,10 +16,8 @@ export function endChildren() {
   for (const child of children) child.kill("SIGTERM");
 }
 
-process.on("exit", () => {
-  endChildren();
-  rmSync(scratch, { recursive: true, force: true });
-});
+// Before their folder is removed.
+process.prependListener("exit", endChildren);
 
 export function save(name, text) {
   writeFileSync(join(scratch, name), text);
