@@ -129,6 +129,8 @@ entities:
 `,
 );
 
+// MPI's hardware probes leak memory, which a sanitizer would hold against the program.
+process.env.HWLOC_PLUGINS_PATH = "";
 const hasMpi = existsSync(join(dirname(program), "liborrery-mpi.so"));
 
 test("a command has one effect in every mode, and is replayed", async () => {

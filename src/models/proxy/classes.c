@@ -193,7 +193,8 @@ Directory *directory_of(OrrSetup *setup) {
     settings->directory = orr_keep(setup, sizeof(Directory));
     if (!settings->directory) return NULL;
     *settings->directory = (Directory){settings->proxy_delay, hosts};
-    return read_classes(setup, settings) ? settings->directory : NULL;
+    if (!read_classes(setup, settings)) settings->directory = NULL;
+    return settings->directory;
 }
 
 const OrrClass *orr_find_class(OrrSetup *setup, OrrSpot spot, const char *name) {
