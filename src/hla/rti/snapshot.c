@@ -2,12 +2,12 @@
  * archive of the execution. */
 #include "hla/rti/archive.h"
 
+#include "base/draft.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/phrase.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,34 +36,13 @@ bool snapshot_path(const Execution *execution, Span key, const char *extension, 
     return true;
 }
 
-static bool write_all(int file, Span bytes) {
-    for (size_t done = 0; done < bytes.size;) {
-        ssize_t written = write(file, bytes.data + done, bytes.size - done);
-        if (written < 0 && errno != EINTR) return false;
-        if (written > 0) done += (size_t)written;
-    }
-    return fsync(file) == 0;
-}
-
-/* The old file stays until the whole of the new one is on the disk. */
-static bool replace_file(const char *folder, const char *path, Span bytes) {
-    char draft[PATH_MAX + 8];
-    snprintf(draft, sizeof draft, "%s.XXXXXX", path);
-    int file = mkostemp(draft, O_CLOEXEC);
-    if (file < 0) return false;
-    bool written = write_all(file, bytes);
-    if (close(file) != 0 || !written || rename(draft, path) != 0) {
-        int cause = errno;
-        unlink(draft);
-        errno = cause;
-        return false;
-    }
-    int directory = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (directory >= 0) {
-        fsync(directory);
-        close(directory);
-    }
-    return true;
+static bool replace_file(const char *path, Span bytes) {
+    Draft draft;
+    bool replaced = draft_begin(&draft, path, 0600) &&
+                    fwrite(bytes.data, 1, bytes.size, draft.stream) == bytes.size &&
+                    draft_finish(&draft) && draft_publish(&draft, true);
+    draft_end(&draft);
+    return replaced;
 }
 
 static void release_file(Rti *rti) {
@@ -83,7 +62,7 @@ bool snapshot_write(Execution *execution, Span label) {
     if (saved) {
         wire_store64(wire_store32(file->items + MAGIC_SIZE, VERSION),
                      hash_bytes(file->items + HEADER_SIZE, file->count - HEADER_SIZE));
-        saved = replace_file(execution->rti->options.save_folder, path, wire_span(file));
+        saved = replace_file(path, wire_span(file));
     }
     if (saved)
         rti_log(execution, "'%.200s' was saved as %s", (const char *)label.data, path);

@@ -1,7 +1,7 @@
 #include <orrery/export.h>
 
+#include "base/draft.h"
 #include "base/fail.h"
-#include "base/file.h"
 #include "base/region.h"
 #include "link/crossing/crossing.h"
 
@@ -9,12 +9,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 typedef struct Output {
     const OrrFederate *federate; /* NULL for the FOM */
     const char *path;
-    const char *draft; /* where it is written until all are */
+    Draft draft; /* until all are written */
 } Output;
 
 static bool fail_to_write(const char *path, OrrError *error) {
@@ -28,31 +27,31 @@ static bool name_output(Region *region, const char *folder, bool replace, Output
     const OrrFederate *federate = output->federate;
     output->path = region_format(region, "%s/%s%s.xml", folder, federate ? "SOM-" : "FOM",
                                  federate ? federate->name : "");
-    output->draft = output->path ? region_format(region, "%s.%d", output->path, getpid()) : NULL;
-    if (!output->draft) return fail_memory(error);
+    if (!output->path) return fail_memory(error);
     return replace || lstat(output->path, &(struct stat){0}) != 0 ||
            FAIL_INPUT(error, (OrrPlace){output->path},
                       "it is there already; add --replace, or choose another folder with --out");
 }
 
-static bool write_draft(const OrrScenario *scenario, const OrrModel *model, const Output *output,
+static bool write_draft(const OrrScenario *scenario, const OrrModel *model, Output *output,
                         OrrError *error) {
     char *text = crossing_fom(scenario, model, output->federate, error);
-    bool written = text && (file_write(output->draft, text, strlen(text)) ||
+    Draft *draft = &output->draft;
+    bool written = text && ((draft_begin(draft, output->path, 0666) &&
+                             fputs(text, draft->stream) != EOF && draft_finish(draft)) ||
                             fail_to_write(output->path, error));
     free(text);
     return written;
 }
 
-static bool write_all(const OrrScenario *scenario, const OrrModel *model, const Output *outputs,
+static bool write_all(const OrrScenario *scenario, const OrrModel *model, Output *outputs,
                       size_t count, OrrError *error) {
     bool good = true;
     for (size_t i = 0; good && i < count; i++)
         good = write_draft(scenario, model, &outputs[i], error);
     for (size_t i = 0; good && i < count; i++)
-        good =
-            rename(outputs[i].draft, outputs[i].path) == 0 || fail_to_write(outputs[i].path, error);
-    for (size_t i = 0; !good && i < count; i++) unlink(outputs[i].draft);
+        good = draft_publish(&outputs[i].draft, true) || fail_to_write(outputs[i].path, error);
+    for (size_t i = 0; i < count; i++) draft_end(&outputs[i].draft);
     return good;
 }
 

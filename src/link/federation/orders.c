@@ -1,4 +1,5 @@
 /* Steering a federation from outside: join for a moment, say it, and ask until it has happened. */
+#include "base/draft.h"
 #include "base/fail.h"
 #include "base/phrase.h"
 #include "link/federation/description.h"
@@ -7,7 +8,6 @@
 #include "net/address.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <unistd.h>
 
@@ -176,28 +176,17 @@ static bool fail_to_write(const char *path, OrrError *error) {
                       strerror(errno));
 }
 
-static bool write_parts(Caller *caller, FILE *file) {
-    save_write_head(file, caller->liaison.federation, caller->status);
-    for (const Part *part = caller->parts.items; part < caller->parts.items + caller->parts.count;
-         part++)
-        save_write_part(file, part->name, part->description, &part->log);
-    return fflush(file) == 0 && !ferror(file) && fdatasync(fileno(file)) == 0;
-}
-
 static bool write_save(Caller *caller, const char *path) {
-    char draft[PATH_MAX + 32];
-    snprintf(draft, sizeof draft, "%s.incomplete-%d", path, getpid());
-    FILE *file = fopen(draft, "wxe");
-    if (!file) return fail_to_write(path, &caller->liaison.error);
-    bool written = write_parts(caller, file);
-    written = fclose(file) == 0 && written;
-
-    /* Some file systems can only do one or the other without replacing. */
-    written = written && (renameat2(AT_FDCWD, draft, AT_FDCWD, path, RENAME_NOREPLACE) == 0 ||
-                          (errno == EINVAL && link(draft, path) == 0));
-    if (!written) fail_to_write(path, &caller->liaison.error);
-    unlink(draft);
-    return written;
+    Draft draft;
+    bool written = draft_begin(&draft, path, 0666);
+    if (written) save_write_head(draft.stream, caller->liaison.federation, caller->status);
+    for (size_t i = 0; written && i < caller->parts.count; i++) {
+        const Part *part = &caller->parts.items[i];
+        save_write_part(draft.stream, part->name, part->description, &part->log);
+    }
+    written = written && draft_finish(&draft) && draft_publish(&draft, false);
+    draft_end(&draft);
+    return written || fail_to_write(path, &caller->liaison.error);
 }
 
 static bool save(Caller *caller, const char *path) {
