@@ -62,8 +62,6 @@ static double await_study(const char *key, double least) {
     return 0;
 }
 
-static double await_seconds(double least) { return await_study("seconds", least); }
-
 static void assert_same_result(Process federated, Process alone) {
     static const char *const varying[] = {"run_seconds", "workers", "sync", "rolled_back"};
     expect(alone.status, federated);
@@ -132,9 +130,8 @@ TEST(rework_with_a_lookahead_of_one_tick_gives_the_same) {
 }
 
 TEST(a_scenario_without_entities_is_one_federate) {
-    save("shop.yaml", SHOP);
-    assert_same_result(ORRERY("federation", "run", "shop.yaml", "--json"),
-                       ORRERY("run", "shop.yaml", "--json"));
+    save("s", SHOP);
+    assert_same_result(ORRERY("federation", "run", "s", "--json"), ORRERY("run", "s", "--json"));
 }
 
 TEST(two_plain_commands_with_their_own_files_both_give_the_whole) {
@@ -313,14 +310,14 @@ TEST(it_pauses_resumes_and_stops) {
     Process host =
         BEGIN("host", "federation", "run", "loop.yaml", "--speed", "200", "--out", "kept");
     await_address(&host, "--rti ");
-    await_seconds(1);
+    await_study("seconds", 1);
     Process paused = ORDER("pause", "--json");
     assert_string_equal(json_string_value(AT(json_of(paused), "state")), "paused");
     double seconds = number_of(AT(json_of(paused), "seconds"));
     assert_holds(ORDER("status").out, "The study is paused at");
-    assert_true(await_seconds(1) == seconds);
+    assert_true(await_study("seconds", 1) == seconds);
     assert_holds(ORDER("resume").out, "The study is running");
-    await_seconds(seconds + 30);
+    await_study("seconds", seconds + 30);
     assert_holds(ORDER("stop").out, "The study is stopped.");
     assert_holds(expect(128 + SIGINT, finish(host)).out, "partial");
     assert_string_equal(query("kept", "SELECT partial FROM study"), "1;");
@@ -353,7 +350,7 @@ TEST(a_save_is_restored_by_replay_and_goes_on) {
 #define SAVED "loop.yaml", "--until", "1 h", "--seed", "7", "--json"
     Process host = BEGIN("host", "federation", "run", SAVED, "--speed", "200");
     await_address(&host, "--rti ");
-    await_seconds(20);
+    await_study("seconds", 20);
     assert_holds(ORDER("save", "saved").out, "The study is saved at");
     assert_holds(ORDER("status").out, "The study is running");
     assert_holds(expect(2, ORRERY("federation", "save", "saved", "--rti", address)).err, "already");
@@ -387,8 +384,7 @@ TEST(runs_that_began_early_are_paused_saved_stopped_and_replayed) {
     assert_true(await_study("run", 0) == run);
     ORDER("save", "saved");
     ORDER("stop");
-    host = expect(128 + SIGINT, finish(host));
-    assert_true(json_is_true(AT(json_of(host), "partial")));
+    assert_holds(expect(128 + SIGINT, finish(host)).out, "\"partial\": true");
     assert_holds(contents("kept/inputs.jsonl"), "\"run\": 2, \"digest\"");
 
     host = BEGIN("again", "federation", "restore", "saved", "--json");
@@ -485,7 +481,7 @@ static void lose_site(bool manager, int signal) {
     Process first = SITE("a", PACED, "--out", "a");
     await(&first, "Waiting for b");
     Process second = SITE("b", PACED, "--out", "b");
-    await_seconds(100);
+    await_study("seconds", 100);
     end_by(manager ? first : second, signal);
     Process survivor = finish(manager ? second : first);
     assert_holds(survivor.err, manager ? "the federate 'a' is lost" : "the federate 'b' is lost");
@@ -504,7 +500,7 @@ TEST(a_site_that_is_started_again_at_once_waits_for_the_next_study) {
     Process a = SITE("a", PACED, "--json");
     await(&a, "Waiting for b");
     Process b = SITE("b", PACED, "--json");
-    await_seconds(1);
+    await_study("seconds", 1);
     end_by(b, SIGKILL);
     b = BEGIN("again", "run", "--rti", address, "--federate", "b", MINUTE);
     assert_holds(expect(1, finish(a)).err, "the federate 'b' is lost");
@@ -519,7 +515,7 @@ TEST(a_killed_rti_is_named_and_each_site_keeps_its_own) {
     await_address(&rti, "Listening on ");
     Process a = SITE("a", PACED, "--out", "a");
     Process b = SITE("b", PACED, "--out", "b");
-    await_seconds(100);
+    await_study("seconds", 100);
     end_by(rti, SIGKILL);
     a = finish(a);
     b = finish(b);

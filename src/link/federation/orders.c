@@ -109,11 +109,15 @@ static bool give_order(Caller *caller, OrrFederationOrder order) {
     static const MemoKind kinds[] = {[ORR_FEDERATION_PAUSE] = MEMO_PAUSE,
                                      [ORR_FEDERATION_RESUME] = MEMO_RESUME,
                                      [ORR_FEDERATION_STOP] = MEMO_STOP};
-    while (
-        (order == ORR_FEDERATION_STATUS || liaison_send(&caller->liaison, &(Memo){kinds[order]})) &&
-        ask(caller)) {
+    for (bool stopping = false;; usleep(ASK_EVERY_MICROSECONDS)) {
+        bool due = order != ORR_FEDERATION_STATUS && !(order == ORR_FEDERATION_STOP && stopping);
+        if ((due && !liaison_send(&caller->liaison, &(Memo){kinds[order]})) || !ask(caller)) break;
         if (has_taken_effect(caller, order)) return true;
-        usleep(ASK_EVERY_MICROSECONDS);
+
+        /* Another study may follow under the same name. */
+        caller->deserted = stopping && !is_in_state(caller, "stopping");
+        if (caller->deserted && order == ORR_FEDERATION_STOP) break;
+        stopping = is_in_state(caller, "stopping");
     }
 
     /* The RTI of `orrery federation run` ends with its study. */
