@@ -2,10 +2,10 @@
  * archive of the execution. */
 #include "hla/rti/archive.h"
 
-#include "base/draft.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/phrase.h"
+#include "base/whole_file.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -37,11 +37,11 @@ bool snapshot_path(const Execution *execution, Span key, const char *extension, 
 }
 
 static bool replace_file(const char *path, Span bytes) {
-    Draft draft;
-    bool replaced = draft_begin(&draft, path, 0600) &&
+    WholeFile draft;
+    bool replaced = whole_file_begin(&draft, path, 0600) &&
                     fwrite(bytes.data, 1, bytes.size, draft.stream) == bytes.size &&
-                    draft_finish(&draft) && draft_publish(&draft, true);
-    draft_end(&draft);
+                    whole_file_finish(&draft) && whole_file_publish(&draft, true);
+    whole_file_end(&draft);
     return replaced;
 }
 

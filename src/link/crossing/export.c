@@ -1,8 +1,8 @@
 #include <orrery/export.h>
 
-#include "base/draft.h"
 #include "base/fail.h"
 #include "base/region.h"
+#include "base/whole_file.h"
 #include "link/crossing/crossing.h"
 
 #include <errno.h>
@@ -13,7 +13,7 @@
 typedef struct Output {
     const OrrFederate *federate; /* NULL for the FOM */
     const char *path;
-    Draft draft; /* until all are written */
+    WholeFile draft; /* until all are written */
 } Output;
 
 static bool fail_to_write(const char *path, OrrError *error) {
@@ -36,9 +36,9 @@ static bool name_output(Region *region, const char *folder, bool replace, Output
 static bool write_draft(const OrrScenario *scenario, const OrrModel *model, Output *output,
                         OrrError *error) {
     char *text = crossing_fom(scenario, model, output->federate, error);
-    Draft *draft = &output->draft;
-    bool written = text && ((draft_begin(draft, output->path, 0666) &&
-                             fputs(text, draft->stream) != EOF && draft_finish(draft)) ||
+    WholeFile *draft = &output->draft;
+    bool written = text && ((whole_file_begin(draft, output->path, 0666) &&
+                             fputs(text, draft->stream) != EOF && whole_file_finish(draft)) ||
                             fail_to_write(output->path, error));
     free(text);
     return written;
@@ -50,8 +50,8 @@ static bool write_all(const OrrScenario *scenario, const OrrModel *model, Output
     for (size_t i = 0; good && i < count; i++)
         good = write_draft(scenario, model, &outputs[i], error);
     for (size_t i = 0; good && i < count; i++)
-        good = draft_publish(&outputs[i].draft, true) || fail_to_write(outputs[i].path, error);
-    for (size_t i = 0; i < count; i++) draft_end(&outputs[i].draft);
+        good = whole_file_publish(&outputs[i].draft, true) || fail_to_write(outputs[i].path, error);
+    for (size_t i = 0; i < count; i++) whole_file_end(&outputs[i].draft);
     return good;
 }
 

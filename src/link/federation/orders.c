@@ -1,7 +1,7 @@
 /* Steering a federation from outside: join for a moment, say it, and ask until it has happened. */
-#include "base/draft.h"
 #include "base/fail.h"
 #include "base/phrase.h"
+#include "base/whole_file.h"
 #include "link/federation/description.h"
 #include "link/federation/liaison.h"
 #include "link/federation/save.h"
@@ -181,15 +181,15 @@ static bool fail_to_write(const char *path, OrrError *error) {
 }
 
 static bool write_save(Caller *caller, const char *path) {
-    Draft draft;
-    bool written = draft_begin(&draft, path, 0666);
+    WholeFile draft;
+    bool written = whole_file_begin(&draft, path, 0666);
     if (written) save_write_head(draft.stream, caller->liaison.federation, caller->status);
     for (size_t i = 0; written && i < caller->parts.count; i++) {
         const Part *part = &caller->parts.items[i];
         save_write_part(draft.stream, part->name, part->description, &part->log);
     }
-    written = written && draft_finish(&draft) && draft_publish(&draft, false);
-    draft_end(&draft);
+    written = written && whole_file_finish(&draft) && whole_file_publish(&draft, false);
+    whole_file_end(&draft);
     return written || fail_to_write(path, &caller->liaison.error);
 }
 

@@ -1,4 +1,4 @@
-#include "base/draft.h"
+#include "base/whole_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-bool draft_begin(Draft *draft, const char *path, mode_t mode) {
-    *draft = (Draft){.path = path};
+bool whole_file_begin(WholeFile *draft, const char *path, mode_t mode) {
+    *draft = (WholeFile){.path = path};
     snprintf(draft->name, sizeof draft->name, "%s.incomplete-%d", path, getpid());
     unlink(draft->name); /* of a killed process that had this number */
     int file = open(draft->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
@@ -20,14 +20,14 @@ bool draft_begin(Draft *draft, const char *path, mode_t mode) {
     return draft->stream != NULL;
 }
 
-bool draft_finish(Draft *draft) {
+bool whole_file_finish(WholeFile *draft) {
     FILE *stream = draft->stream;
     draft->stream = NULL;
     bool written = fflush(stream) == 0 && !ferror(stream) && fdatasync(fileno(stream)) == 0;
     return fclose(stream) == 0 && written;
 }
 
-static void sync_folder(const Draft *draft) {
+static void sync_folder(const WholeFile *draft) {
     char copy[sizeof draft->name];
     int folder = open(dirname(memcpy(copy, draft->name, sizeof copy)), O_RDONLY | O_CLOEXEC);
     if (folder < 0) return;
@@ -35,7 +35,7 @@ static void sync_folder(const Draft *draft) {
     close(folder);
 }
 
-bool draft_publish(const Draft *draft, bool replace) {
+bool whole_file_publish(const WholeFile *draft, bool replace) {
     unsigned flags = replace ? 0 : RENAME_NOREPLACE;
 
     /* Some file systems can only link without replacing. */
@@ -45,7 +45,7 @@ bool draft_publish(const Draft *draft, bool replace) {
     return published;
 }
 
-void draft_end(Draft *draft) {
+void whole_file_end(WholeFile *draft) {
     int cause = errno;
     if (draft->stream) fclose(draft->stream);
     if (draft->name[0]) unlink(draft->name);
