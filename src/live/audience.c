@@ -1,11 +1,17 @@
 #include "live/audience.h"
 
 #include "base/phrase.h"
+#include "net/address.h"
 
 #include <stdlib.h>
 
 /* Clients that have left may still have requests waiting. */
 enum { MOST_WAITING = 2 * MOST_CLIENTS * MOST_OPEN_REQUESTS, MOST_NAMES = 256 };
+
+enum { MOST_CREDIT = 1000 };
+
+/* In seconds. A viewer that gives credit would rather be up to date than see everything. */
+static const double tolerable_delay = 1;
 
 Viewer *audience_find(Audience *audience, uint64_t number) {
     for (size_t i = 0; i < MOST_CLIENTS; i++) {
@@ -100,6 +106,14 @@ static const char *subscribe(Viewer *viewer, json_t *message) {
     return NULL;
 }
 
+static const char *take_credit(Viewer *viewer, const json_t *message) {
+    json_int_t count = json_integer_value(json_object_get(message, "messages"));
+    if (count < 1 || count > MOST_CREDIT) return "`messages` must be a whole number from 1 to 1000";
+    viewer->rationed = true;
+    viewer->credit += count;
+    return NULL;
+}
+
 static const char *pass_on(Viewer *viewer, json_t *message, const char *type) {
     Audience *audience = viewer->audience;
     if (audience->refusal) return audience->refusal;
@@ -124,6 +138,8 @@ void viewer_hear(Viewer *viewer, const char *text, size_t size) {
                   "a request is an object with a `type`, such as {\"id\":1,\"type\":\"pause\"}", 0);
     } else if (strcmp(type, "subscribe") == 0) {
         add_reply(viewer, message, NULL, subscribe(viewer, message), 0);
+    } else if (strcmp(type, "credit") == 0) {
+        add_reply(viewer, message, NULL, take_credit(viewer, message), 0);
     } else {
         const char *refusal = pass_on(viewer, message, type);
         if (refusal) add_reply(viewer, message, NULL, refusal, 0);
@@ -132,7 +148,25 @@ void viewer_hear(Viewer *viewer, const char *text, size_t size) {
 }
 
 bool viewer_has_news(const Viewer *viewer) {
-    return !viewer->greeted || viewer->replies || board_has_news(viewer->board, &viewer->reader);
+    bool ready = !viewer->rationed || viewer->credit > 0 || viewer->reader.hurries ||
+                 viewer->audience->parting;
+    return !viewer->greeted || viewer->replies ||
+           (ready && board_has_news(viewer->board, &viewer->reader));
+}
+
+/* What has gone into the sockets' buffers can no longer be skipped, and a page may need a minute
+ * to work through that. Credit keeps its backlog here. */
+static bool write_changes(Viewer *viewer, Draft *message) {
+    BoardReader *reader = &viewer->reader;
+    if (!viewer->rationed) return board_read(viewer->board, reader, message);
+    if (!viewer_has_news(viewer)) return false;
+    double now = net_now();
+    if (viewer->behind_since == 0) viewer->behind_since = now;
+    reader->hurries |= now > viewer->behind_since + tolerable_delay;
+    bool tells = board_read(viewer->board, reader, message);
+    if (!board_has_news(viewer->board, reader)) viewer->behind_since = 0;
+    viewer->credit -= tells;
+    return tells;
 }
 
 bool viewer_write(Viewer *viewer, Draft *message) {
@@ -143,7 +177,7 @@ bool viewer_write(Viewer *viewer, Draft *message) {
         return true;
     }
     if (!viewer->replies || viewer->replies->after > viewer->reader.seen)
-        return board_read(viewer->board, &viewer->reader, message);
+        return write_changes(viewer, message);
     draft_plain(message, viewer->replies->text);
     drop_reply(viewer);
     return true;

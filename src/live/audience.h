@@ -23,6 +23,9 @@ typedef struct Viewer {
     BoardReader reader;
     Reply *replies;
     size_t open_requests; /* whose replies have not been sent */
+    bool rationed;        /* it gives credit for the changes that it is ready for */
+    int64_t credit;       /* in messages; below 0 after some that could not wait */
+    double behind_since;  /* on the wall clock; 0 if it has caught up */
 } Viewer;
 
 typedef struct Petition {
@@ -41,6 +44,7 @@ typedef struct Audience {
     Petition *last;
     size_t waiting;
     const char *refusal; /* once the source takes no more requests */
+    bool parting;        /* nobody is waited for any more */
     Draft draft;
 } Audience;
 

@@ -65,6 +65,7 @@ typedef struct BoardReader {
     bool unwanted[MOST_TABLES];
     bool fresh;
     bool skipped;
+    bool hurries; /* it passes over rows that are outdated, until it has caught up */
     bool untimed; /* it has had changes since it was told the time */
     double time;
 } BoardReader;

@@ -81,6 +81,9 @@ static size_t add_changes(const Board *board, BoardReader *reader, Draft *messag
             reader->unwanted[change->table->index] = !wants_table(reader, change->table->name);
         } else if (!is_meant_for(reader, change)) {
             continue;
+        } else if (reader->hurries && change->outdated && change->kind == CHANGE_PUT) {
+            reader->skipped = true;
+            continue;
         }
         if (count++ > 0) draft_plain(message, ",");
         draft_bytes(message, change->text, change->size);
@@ -93,17 +96,17 @@ bool board_read(const Board *board, BoardReader *reader, Draft *message) {
     draft_begin(message);
     draft_plain(message, "{\"type\":\"changes\",");
     if (reader->fresh) draft_plain(message, "\"snapshot\":true,");
-    if (reader->skipped) draft_plain(message, "\"skipped\":true,");
     draft_plain(message, "\"changes\":[");
     bool tells = add_changes(board, reader, message) > 0 || reader->fresh || reader->skipped;
     draft_plain(message, "]");
+    if (reader->skipped) draft_plain(message, ",\"skipped\":true");
     reader->fresh = reader->skipped = false;
     reader->untimed |= tells;
     if (reader->passed->next == board->head) {
         tells = reader->untimed || reader->time != board->time;
         reader->seen = board->applied;
         reader->time = board->time;
-        reader->untimed = false;
+        reader->untimed = reader->hurries = false;
         draft_plain(message, ",\"time\":");
         draft_cell(message, LIVE_NUMBER(board->time));
     }

@@ -125,7 +125,7 @@ static void on_writable(void *owner) {
     if (was_full && has_room) stream->transport->pause(stream, false);
     if (more) {
         net_web_want_writing(stream);
-    } else if (live->parting) {
+    } else if (live->audience.parting) {
         stream->transport->finish(stream);
     }
 }
@@ -151,8 +151,8 @@ static void on_farewell(uv_timer_t *timer) {
 static void on_bell(uv_async_t *bell) {
     OrrLive *live = bell->data;
     pthread_mutex_lock(&live->lock);
-    if (live->stopping && !live->parting) {
-        live->parting = true;
+    if (live->stopping && !live->audience.parting) {
+        live->audience.parting = true;
         uv_timer_start(&live->farewell, on_farewell, 0, 1);
     }
     for (Viewer *viewer = live->audience.viewers; viewer < live->audience.viewers + MOST_CLIENTS;

@@ -31,7 +31,6 @@ struct OrrLive {
     uv_loop_t loop;
     uv_async_t bell;
     uv_timer_t farewell;
-    bool parting;
     int parting_turns;
     int silent_turns;
     NetHandler handler;

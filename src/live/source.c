@@ -150,6 +150,7 @@ void live_refuse(OrrLive *live, LiveRequest *request, const OrrError *error) {
 void live_refuse_type(OrrLive *live, LiveRequest *request, const char *const *types) {
     Suggestion suggestion = {.wanted = request->type};
     suggestion_offer(&suggestion, "subscribe");
+    suggestion_offer(&suggestion, "credit");
     for (; types && *types; types++) suggestion_offer(&suggestion, *types);
     OrrError error;
     orr_error_set(&error, ORR_ERROR_INPUT, (OrrPlace){0}, "there is no request %s here; %s",

@@ -116,8 +116,12 @@ static void read_one(Rig *rig, Client *client) {
     json_decref(message);
 }
 
-static void catch_up(Rig *rig, Client *client) {
+static void read_all_news(Rig *rig, Client *client) {
     while (viewer_has_news(client->viewer)) read_one(rig, client);
+}
+
+static void catch_up(Rig *rig, Client *client) {
+    read_all_news(rig, client);
     assert_true(client->time == (double)rig->value);
 }
 
@@ -189,6 +193,38 @@ TEST(a_stalled_client_costs_bounded_memory_and_starts_anew_after_a_missed_remova
     tear_down(&rig);
 }
 
+TEST(a_client_that_gives_credit_gets_no_more_and_skips_once_it_is_far_behind) {
+    static char ballast[5000];
+    static const char one_more[] = "{\"type\":\"credit\",\"messages\":1}";
+    Rig rig;
+    set_up(&rig);
+    rig.ballast = memset(ballast, 'x', sizeof ballast - 1);
+    Client *client = &rig.clients[0];
+    commit(&rig);
+    catch_up(&rig, client);
+    hear(client->viewer, one_more);
+    for (size_t i = 0; i < 500; i++) put(&rig, 0, i % 3);
+    remove_key(&rig, 0, 2);
+    commit(&rig);
+    read_all_news(&rig, client);
+    size_t of_one_message = client->puts;
+    assert_in_range(of_one_message, 1, 20);
+    assert_false(client->skipped);
+
+    client->viewer->behind_since -= 2;
+    hear(client->viewer, one_more);
+    catch_up(&rig, client);
+    assert_int_equal(client->puts, of_one_message + 2);
+    assert_true(client->skipped);
+
+    put(&rig, 0, 0);
+    commit(&rig);
+    assert_false(viewer_has_news(client->viewer));
+    rig.audience.parting = true;
+    catch_up(&rig, client);
+    tear_down(&rig);
+}
+
 TEST(restating_sends_only_news_and_removes_what_is_left_out) {
     Rig rig;
     set_up(&rig);
@@ -235,6 +271,7 @@ int main(void) {
             clients_of_any_speed_have_the_right_tables_whenever_they_are_told_the_time),
         cmocka_unit_test(
             a_stalled_client_costs_bounded_memory_and_starts_anew_after_a_missed_removal),
+        cmocka_unit_test(a_client_that_gives_credit_gets_no_more_and_skips_once_it_is_far_behind),
         cmocka_unit_test(restating_sends_only_news_and_removes_what_is_left_out),
         cmocka_unit_test(any_cell_is_valid_json),
     };

@@ -6,13 +6,13 @@ export type Kind = "run" | "result" | "federation" | "exercise";
 export type Link = "connecting" | "open" | "lost";
 
 type Cell = unknown;
-type Shape = { columns: string[]; key: string[] };
+type Shape = { columns: string[]; key: string[]; keep: number | null };
 type Change = ["table", string, Shape] | ["put" | "remove", string, Cell[]] | ["clear", string];
 
 type Message =
   | { type: "hello"; protocol: number; kind: Kind; name: string }
   | { type: "reply"; id: number; ok: boolean; error?: string }
-  | { type: "changes"; changes: Change[]; snapshot?: boolean; time?: number };
+  | { type: "changes"; changes: Change[]; snapshot?: boolean; skipped?: boolean; time?: number };
 
 export interface FeedEvents {
   /** All the tables are about to be told again. */
@@ -26,6 +26,9 @@ export interface FeedEvents {
 /** In milliseconds. */
 const FIRST_RETRY = 250;
 const LAST_RETRY = 4000;
+
+/** Credit is given for this many messages at a time, and twice that to begin with. */
+const CREDIT = 8;
 
 const NOT_CONNECTED = "There is no connection to the server.";
 
@@ -47,6 +50,9 @@ export class Feed {
   #retry = FIRST_RETRY;
   #nextId = 1;
   #subscribing = false;
+  #taken = 0;
+  #time = 0;
+  #skipping = false;
 
   constructor(
     private readonly address: string,
@@ -83,6 +89,11 @@ export class Feed {
     });
   }
 
+  /** Without it, a page that cannot keep up would show an ever older past. */
+  #giveCredit(messages: number): void {
+    this.request("credit", { messages }).catch(() => {});
+  }
+
   #connect(): void {
     this.#socket = new WebSocket(this.address);
     this.#socket.onmessage = ({ data }) => this.#take(JSON.parse(data));
@@ -104,17 +115,30 @@ export class Feed {
     if (message.type === "hello") {
       Object.assign(this, { kind: message.kind, name: message.name, link: "open" });
       this.#retry = FIRST_RETRY;
+      this.#taken = 0;
+      this.#giveCredit(2 * CREDIT);
       this.#subscribe();
       this.events.linked();
     } else if (message.type === "reply") {
       this.#waiting.get(message.id)?.(message);
       this.#waiting.delete(message.id);
     } else if (message.type === "changes") {
+      if (++this.#taken % CREDIT === 0) this.#giveCredit(CREDIT);
       if (message.snapshot) for (const one of [...this.#followers.values()].flat()) one.reset();
       if (message.snapshot) this.events.began();
       this.#apply(message.changes);
+      this.#skipping ||= Boolean(message.skipped);
+      if (message.time !== undefined) this.#catchUp(message.time);
       this.events.changed(message.time, unique(message.changes.map((change) => change[1])));
     }
+  }
+
+  #catchUp(time: number): void {
+    for (const [table, { keep }] of this.#skipping ? this.shapes : []) {
+      for (const one of this.#followers.get(table) ?? []) one.missed?.(this.#time, keep ?? 1);
+    }
+    this.#skipping = false;
+    this.#time = time;
   }
 
   /** A table's rows are handed over together, up to anything else that happens to it. */

@@ -98,6 +98,13 @@ export class Strands<Row extends Timed> implements Follower<Row>, Layer<Row> {
     this.edition++;
   }
 
+  missed(since: number, keep: number): void {
+    for (const strand of this.strands) {
+      const sure = strand.rows.at(-keep)?.time ?? since;
+      if (sure > since) strand.begin = Math.max(strand.begin ?? 0, sure);
+    }
+  }
+
   /** Returns how many rows there are now. */
   protected append(rows: Row[], row: Row): number {
     return rows.push(row);

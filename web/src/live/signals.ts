@@ -79,6 +79,7 @@ function create(session: Session) {
       for (const strand of stored ? [] : schedule.strands) strand.begin ??= strand.rows[0].time;
     },
     reset: () => schedule.reset(),
+    missed: (since, keep) => schedule.missed(since, keep),
   });
   session.follow("marks", marks);
 

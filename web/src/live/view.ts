@@ -10,6 +10,8 @@ export interface Follower<Row> {
   reset(): void;
   /** The rows with these key cells are gone. */
   remove?(key: Partial<Row>): void;
+  /** Of the rows after that time, only the last `keep` of each key are sure to have come. */
+  missed?(since: number, keep: number): void;
 }
 
 export type Facts = () => [label: string, text: string][];
