@@ -178,6 +178,7 @@ function stateOf({ feed, stored, status, result }: Session): [text: string, tone
   if (stored) return ["Result", "note"];
   if (result.get() || status.get()?.state === "ended") return ["Ended", "note"];
   if (feed.link !== "open") return [feed.kind ? "Reconnecting" : "Connecting", "fails"];
+  if (feed.kind === "run" && !status.get()) return ["Waiting to begin", "undecided"];
   if (status.get()?.state === "paused") return ["Paused", "undecided"];
   if (status.get()?.waiting) return ["Waiting for others", "undecided"];
   if (status.get()?.replaying) return ["Replaying", "holds"];

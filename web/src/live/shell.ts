@@ -1,5 +1,5 @@
 // The live page: the bar, a tab for each view that suits the feed, and the inspector.
-import { type Child, html, setChildren } from "../dom";
+import { type Child, html, setChildren, setText } from "../dom";
 import { button, hint, icon, type Tone } from "../widgets/parts";
 import { bar } from "./bar";
 import { inspector } from "./inspector";
@@ -59,17 +59,20 @@ function notices(session: Session) {
   return { element, update: () => build(lost(), session.complaint, ended(), session.result.get()) };
 }
 
+/** Why there is no view. */
+function excuse({ stored, feed, run }: Session): string {
+  if (stored) return "This result has nothing that moves. The report has its figures.";
+  const early = feed.kind === "run" && !run.get();
+  return early ? "The run has not begun. A site begins once all federates have joined." : "";
+}
+
 /** Until the user picks a tab, the first is shown, even if it appears late. */
 function tabs(session: Session) {
   const made = new Map<ViewType<Session>, { view: View; tab: HTMLButtonElement }>();
   const list = html("div", { role: "tablist", "aria-label": "Views" });
   const remark = hint("Too fast to show every change: choose a speed, or pause.");
   const report = html("a", { href: "report" }, "Report");
-  const nothing = html(
-    "p",
-    { class: "sheet" },
-    "This result has nothing that moves. The report has its figures.",
-  );
+  const nothing = html("p", { class: "sheet" });
   const stage = html("div", { class: "view", role: "tabpanel" }, nothing);
   const offered = () => viewTypes.filter((type) => made.has(type));
   const current = () =>
@@ -100,7 +103,7 @@ function tabs(session: Session) {
     for (const type of viewTypes) if (!made.has(type) && type.suits(session)) add(type);
     const shown = current();
     remark.hidden = session.streaming;
-    nothing.hidden = !session.stored;
+    setText(nothing, excuse(session));
     report.hidden = !session.stored || !session.result.get()?.report;
     for (const [type, { view, tab }] of made) {
       tab.ariaSelected = String(type === shown);
