@@ -108,7 +108,7 @@ TEST(a_fleet_loads_first_the_ship_that_came_first) {
     discard(trial);
 }
 
-TEST(what_sinks_is_ordered_again) {
+static void expect_replacement(const char *sinking) {
     Trial *trial = simulate(
         "until: 3 d\n" PLACES "  buyer:\n    components:\n"
         "      store: {type: stock, opening: {bolt: 0}, up_to: 8, supplier: mill.making}\n"
@@ -120,11 +120,18 @@ TEST(what_sinks_is_ordered_again) {
         "  spare:\n    components:\n"
         "      helm: {type: motion, speed: $knots, route: [Far, {place: West, wait: 1 h}, East]}\n"
         "      hold: {type: hold, to: buyer.store, " LANE "}\n"
-        "schedule: {at: 5 h, command: ship.destroy}");
+        "schedule: {at: %s, command: ship.destroy}",
+        sinking);
     assert_exact(mean(trial, "ship.hold.lost"), 8);
     assert_exact(mean(trial, "ship.plant.imbalance"), 0);
     assert_exact(mean(trial, "spare.hold.unloaded"), 8);
     discard(trial);
+}
+
+TEST(what_sinks_is_ordered_again) {
+    expect_replacement("5 h");
+    /* The crane is half way there. */
+    expect_replacement("90 s");
 }
 
 /* Three ships share a quay and its cranes, and are sent about while they lie there. */

@@ -89,6 +89,7 @@ static void end_lift(OrrContext *sim, Hold *hold, const void *nothing) {
 static void tell_fleet(OrrContext *sim, Hold *hold, OrrTime until) {
     if (hold->port >= hold->load.count) return;
     int64_t room = hold->filled < hold->size ? hold->size - hold->filled : 0;
+    keep_entity(hold->platform, until);
     OrrVisit visit = {orr_arrival_port(sim, &hold->station), until, room, orr_now(sim)};
     orr_send(sim, orr_link_port(sim, &hold->load.items[hold->port].by, 0), hold->word, &visit,
              sizeof visit);

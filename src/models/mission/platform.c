@@ -31,6 +31,7 @@ typedef struct Platform {
     double cross_section;
     double endurance;
     OrrTime wreck;
+    OrrTime kept; /* its entity lives through this tick, even as a wreck out of sight */
     ORR_MAP_OF(const char *) attributes;
     const Preset *presets;
     OrrLink proxies;
@@ -192,9 +193,19 @@ static void detonation(OrrContext *sim, Platform *platform, const OrrDetonation 
 }
 
 static void vanish(OrrContext *sim, const Platform *platform, const void *nothing) {
-    (void)platform;
     (void)nothing;
-    orr_remove(sim);
+    if (platform->kept == 0 || platform->kept < orr_now(sim)) {
+        orr_remove(sim);
+        return;
+    }
+    orr_unpublish(sim, platform->head.proxies);
+    if (platform->kept < ORR_NEVER - 1)
+        orr_send(sim, orr_port(sim, VANISH), platform->kept - orr_now(sim) + 1, NULL, 0);
+}
+
+void keep_entity(OrrPlatform *platform, OrrTime until) {
+    Platform *whole = (Platform *)platform;
+    if (until > whole->kept) whole->kept = until;
 }
 
 static void damage(OrrContext *sim, Platform *platform, const Blow *blow) {

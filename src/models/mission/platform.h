@@ -33,6 +33,9 @@ void name_destination(OrrPlatform *platform, const char *place);
 void draw_segment(OrrContext *sim, const OrrPlatform *platform, const OrrSegment *segment,
                   const char *destination);
 
+/* Events that were promised for as late as this must find the entity, even if it is destroyed. */
+void keep_entity(OrrPlatform *platform, OrrTime until);
+
 int64_t count_shot(OrrPlatform *platform);
 
 /* A query must not raise an error, so it uses this in place of orr_platform_state. */
