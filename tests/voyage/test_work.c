@@ -101,6 +101,15 @@ TEST(a_condition_that_stays_true_is_an_error) {
     discard(trial);
 }
 
+TEST(a_condition_that_never_comes_true_is_a_finding) {
+    Trial *trial = simulate(SLIDE("1 h", ""), TWO_METRES " && saw.cycle < 3");
+    assert_row(trial, "'saw' has worked on cycle 3 for 56 min");
+    discard(trial);
+    trial = simulate(SLIDE("59 min", ""), TWO_METRES);
+    assert_null(strstr(trial->rows, "unfinished"));
+    discard(trial);
+}
+
 #define GATED(task)                                                                                \
     "until: 1000 d\ncomponents:\n  cpu: {type: cpu, tasks: {job: {execution: 1 ms, " task "}}}\n"
 
@@ -126,6 +135,7 @@ int main(void) {
         cmocka_unit_test(a_set_up_is_no_part_of_the_cycle),
         cmocka_unit_test(work_that_cannot_be_told_is_refused),
         cmocka_unit_test(a_condition_that_stays_true_is_an_error),
+        cmocka_unit_test(a_condition_that_never_comes_true_is_a_finding),
         cmocka_unit_test(a_task_runs_only_while_its_condition_holds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

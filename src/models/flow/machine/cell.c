@@ -275,6 +275,7 @@ void start_cells(OrrContext *sim, Machine *machine) {
 
 void close_cells(OrrContext *sim, Machine *machine) {
     for (int64_t i = 0; i < machine->count; i++) book_time(sim, machine, &machine->cells[i]);
+    if (machine->control.done) report_endless_cycle(sim, machine, machine->cells);
 }
 
 bool are_cells_stuck(const Machine *machine) {

@@ -51,6 +51,7 @@ static inline bool is_timed(const Machine *machine, const OrrPart *part) {
 
 /* The signals of a machine with `done_when`, in control.c. end_cycle is false until that holds. */
 void show_work(OrrContext *sim, Control *control, const Cell *cell);
+void report_endless_cycle(OrrContext *sim, const Machine *machine, const Cell *cell);
 bool end_cycle(OrrContext *sim, Machine *machine, const Cell *cell);
 
 /* Whom the present phase needs; the link is left out if it is nobody. */

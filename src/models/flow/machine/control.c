@@ -1,6 +1,11 @@
 /* A machine with `done_when`, whose work is carried out by equations, tasks or other signals. */
 #include "models/flow/machine/cell.h"
 
+#include <orrery/table.h>
+#include <orrery/text.h>
+
+#include <stdio.h>
+
 static bool check_control(OrrSetup *setup, const Machine *machine) {
     if (orr_sibling_of_type(setup, &orr_signals_type).count == 0) {
         return orr_reject(setup, "done_when",
@@ -60,4 +65,20 @@ bool end_cycle(OrrContext *sim, Machine *machine, const Cell *cell) {
     }
     orr_tally(sim, &control->times, (double)worked);
     return true;
+}
+
+/* A machine whose condition never comes true looks fully used, and its cycle time looks well. */
+void report_endless_cycle(OrrContext *sim, const Machine *machine, const Cell *cell) {
+    const OrrTally *times = &machine->control.times;
+    if (cell->phase != RUN || cell->left >= 0) return;
+    OrrTime worked = cell->length - cell->left;
+    if (times->count > 0 && (double)worked <= 10 * times->max) return;
+    const char *name = orr_station_name(&machine->station);
+    char text[512];
+    snprintf(text, sizeof text,
+             "The machine %s has worked on cycle %.0f for %s, and its `done_when` has not come "
+             "true. Its cycle time leaves that out.",
+             orr_quote(name).text, orr_output_value(sim, machine->control.cycle),
+             orr_quantity_text(orr_to_seconds(sim, worked), "s").text);
+    orr_add_row(sim, &orr_finding_table, &(OrrFindingRow){"unfinished", 1, name, NULL, text});
 }
