@@ -3,9 +3,13 @@
 #ifndef ORRERY_GEO_H
 #define ORRERY_GEO_H
 
-#include <orrery/error.h>
-
 #include <math.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#include <orrery/error.h>
 
 #define ORR_PI 3.14159265358979323846
 #define ORR_DEGREE (ORR_PI / 180)
@@ -234,5 +238,9 @@ typedef struct OrrLoiter {
 /* A true circle, whose height varies by about 2 m at a radius of 50 km. */
 ORR_API bool orr_loiter_segment(const OrrLoiter *loiter, double start, OrrSegment *segment,
                                 OrrError *error);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -12,10 +12,14 @@
 #ifndef ORRERY_HLA_H
 #define ORRERY_HLA_H
 
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #include <orrery/error.h>
 #include <orrery/fom.h>
-
-#include <stdint.h>
 
 typedef struct OrrHla OrrHla;
 
@@ -528,5 +532,9 @@ ORR_API OrrHlaHandle orr_hla_handle_of(OrrHla *hla, OrrBytes bytes);
 
 /* Reads an HLAlogicalTime or HLAtimeInterval; false if it is empty or malformed. */
 ORR_API bool orr_hla_decode_time(const OrrHla *hla, OrrBytes value, OrrHlaTime *time);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -84,11 +84,12 @@ ORR_API OrrOperation orr_term_operation(const OrrScope *scope, OrrTerm term);
 ORR_API size_t orr_term_count(const OrrScope *scope);
 
 static inline OrrTerm orr_combine(OrrScope *scope, OrrOpcode opcode, OrrTerm left, OrrTerm right) {
-    return orr_make_term(scope, (OrrOperation){opcode, {left, right}});
+    return orr_make_term(scope, (OrrOperation){.opcode = opcode, .operands = {left, right}});
 }
 
 static inline OrrTerm orr_select(OrrScope *scope, OrrTerm condition, OrrTerm yes, OrrTerm no) {
-    return orr_make_term(scope, (OrrOperation){ORR_OP_SELECT, {condition, yes, no}});
+    return orr_make_term(scope,
+                         (OrrOperation){.opcode = ORR_OP_SELECT, .operands = {condition, yes, no}});
 }
 
 /* A variable without a name that changes continuously. Slots are given out in order, from 0. */

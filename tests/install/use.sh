@@ -43,6 +43,13 @@ for program in embed/embed:orrery dis/tank:orrery-dis chat/chat:orrery-hla; do
 done
 check_programs .
 
+if command -v c++ >/dev/null; then
+    for use in hla:orr_error_format rti:orr_rti_start geo:orr_accelerated_segment; do
+        printf '#include <orrery/%s.h>\nauto *used = %s;\nint main() {}\n' "${use%:*}" "${use#*:}" |
+            c++ -xc++ - -o linked $(PKG_CONFIG_PATH="$libraries/pkgconfig" pkg-config --cflags --libs orrery)
+    done
+fi
+
 cmake -S "$(dirname "$0")/consumer" -B found -G Ninja -DCMAKE_PREFIX_PATH="$prefix" \
     -DEXAMPLES="$examples" >/dev/null
 cmake --build found >/dev/null
