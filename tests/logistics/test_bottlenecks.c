@@ -1,6 +1,9 @@
 /* Which station holds a plant back, as the load check foresees it and a run finds it. */
 #include "support.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
 static void a_truck_ranks_by_how_full_it_goes(void **state) {
     (void)state;
     static const struct {
@@ -110,8 +113,28 @@ static void too_few_repairers_are_the_bottleneck(void **state) {
     discard(t);
 }
 
+static void the_load_of_a_long_line_counts_every_feeder(void **state) {
+    (void)state;
+    enum { STAGES = 2500 };
+    char *text = NULL;
+    size_t size = 0;
+    FILE *file = open_memstream(&text, &size);
+    fprintf(file, "until: 1 s\ncomponents:\n  q%d: {type: sink}\n", STAGES);
+    for (int i = 0; i < STAGES; i++) {
+        fprintf(file, "  s%d: {type: source, every: 10000 s, to: q%d}\n", i, i);
+        fprintf(file, "  q%d: {type: queue, to: m%d}\n", i, i);
+        fprintf(file, "  m%d: {type: machine, time: 1 s, to: q%d}\n", i, i + 1);
+    }
+    fclose(file);
+    Trial *trial = completed(try_text(text, NULL));
+    assert_exact(mean(trial, "m2499.load"), STAGES / 10000.0);
+    discard(trial);
+    free(text);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_load_of_a_long_line_counts_every_feeder),
         cmocka_unit_test(a_truck_ranks_by_how_full_it_goes),
         cmocka_unit_test(a_slow_belt_is_a_bottleneck_and_a_jammed_one_is_not),
         cmocka_unit_test(load_is_followed_through_kits_and_containers),

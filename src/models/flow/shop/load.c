@@ -2,6 +2,7 @@
  * the stations. Where parts have a choice, the flow is shifted, round by round, until the loads are
  * as even as they can be, so that a warning holds however well the plant is run. */
 #include "models/flow/metrics.h"
+#include "models/flow/order.h"
 #include "models/flow/plant.h"
 #include "models/flow/shop/duty.h"
 
@@ -19,7 +20,7 @@ typedef struct Flow {
 typedef struct Stream {
     struct Stream *sibling; /* at the same station */
     struct Stream *older;   /* of the same product */
-    struct Stream *queued;
+    Node turn;              /* by its sweep, and within that from the head of the line down */
     Plan *station;
     const Step *step;
     Flow waiting;
@@ -33,8 +34,8 @@ typedef struct Check {
     const OrrProduct *product;
     Stream *newest;
     Stream *spare;
-    Stream *first; /* of those that wait to be followed */
-    Stream *last;
+    Node *agenda; /* of the streams that wait to be followed */
+    Node now;     /* the turn of the one that is being followed */
     bool has_choices;
     bool failed;
 } Check;
@@ -64,9 +65,10 @@ static void push(Check *check, Plan *station, const Step *step, Flow flow) {
     bool matters = stream->visits == 0 || stream->waiting.pieces > negligible * stream->passed;
     if (stream->listed || !matters || stream->visits == MAX_VISITS) return;
     stream->listed = true;
-    stream->queued = NULL;
-    *(check->first ? &check->last->queued : &check->first) = stream;
-    check->last = stream;
+    /* All that flows down to a station has come before its turn. What flows back waits a sweep. */
+    stream->turn.tie = -(int64_t)station->level;
+    stream->turn.key = check->now.key + (stream->turn.tie <= check->now.tie);
+    heap_insert(&check->agenda, &stream->turn);
 }
 
 /* What comes to one member of a group says nothing of the others, so it brings no load. */
@@ -172,13 +174,14 @@ static const Step *first_step(const Plan *station, const OrrProduct *product) {
 
 static void follow_product(Check *check, const Product *product) {
     check->product = product->named.index ? &product->named : NULL;
+    check->now = (Node){.tie = INT64_MIN};
     for (const Supply *supply = product->supplies; supply; supply = supply->next) {
         push_on(check, supply->station, first_step(supply->station, check->product),
                 (Flow){supply->rate, supply->rate / supply->lot});
     }
-    while (check->first && !check->failed) {
-        Stream *stream = check->first;
-        check->first = stream->queued;
+    while (check->agenda && !check->failed) {
+        Stream *stream = CONTAINER_OF(heap_pop(&check->agenda), Stream, turn);
+        check->now = stream->turn;
         stream->listed = false;
         follow(check, stream);
     }
