@@ -79,18 +79,38 @@ static const char *parent_name(const WrittenClass *written) {
     return written->is && *written->is ? written->is : ORR_ROOT_CLASS;
 }
 
+typedef struct Kin {
+    const char *name;
+    const struct Kin *child; /* the first, by name */
+    const struct Kin *sibling;
+} Kin;
+
+/* Returns the root, or NULL if there is no memory. */
+static const Kin *link_families(OrrSetup *setup, const Settings *settings) {
+    size_t count = settings->classes.count;
+    Kin *kin = orr_keep(setup, (count + 1) * sizeof *kin);
+    if (!kin) return NULL;
+    kin[count].name = ORR_ROOT_CLASS;
+    for (size_t i = count; i-- > 0;) {
+        kin[i].name = settings->classes.keys[i];
+        if (is_root(kin[i].name)) continue;
+        const char *name = parent_name(&settings->classes.items[i]);
+        Kin *parent =
+            &kin[is_root(name) ? count : orr_find_key(settings->classes.keys, count, name)];
+        kin[i].sibling = parent->child;
+        parent->child = &kin[i];
+    }
+    return &kin[count];
+}
+
 /* Numbers a class and then its descendants. */
-static void add_family(const Settings *settings, const char *name, const OrrClass *parent) {
-    Directory *directory = settings->directory;
+static void add_family(Directory *directory, const Kin *kin, const OrrClass *parent) {
     uint32_t number = (uint32_t)directory->class_count++;
     OrrClass *added = &directory->classes[number].head;
-    *added = (OrrClass){name, parent, .number = number};
-    directory->class_names[number] = name;
-    for (size_t i = 0; i < settings->classes.count; i++) {
-        const char *child = settings->classes.keys[i];
-        if (!is_root(child) && strcmp(parent_name(&settings->classes.items[i]), name) == 0)
-            add_family(settings, child, added);
-    }
+    *added = (OrrClass){kin->name, parent, .number = number};
+    directory->class_names[number] = kin->name;
+    for (const Kin *child = kin->child; child; child = child->sibling)
+        add_family(directory, child, added);
     added->last = (uint32_t)directory->class_count - 1;
 }
 
@@ -168,7 +188,9 @@ static bool read_classes(OrrSetup *setup, const Settings *settings) {
     if (!directory->classes || !directory->class_names) return false;
     for (size_t i = 0; i < settings->classes.count; i++)
         if (!check_ancestry(setup, settings, i)) return false;
-    add_family(settings, ORR_ROOT_CLASS, NULL);
+    const Kin *root = link_families(setup, settings);
+    if (!root) return false;
+    add_family(directory, root, NULL);
     if (!append_attribute(setup, directory, &directory->classes->head,
                           (OrrClassAttribute){"motion", ORR_ATTRIBUTE_MOTION}))
         return false;
