@@ -60,6 +60,7 @@ TEST(endless_files_are_refused) {
     assert_holds(expect(2, capped(WORDS("dis", "encode", "/dev/zero"))).err, "longer than 16 MiB");
     assert_int_equal(mkfifo("pipe", 0600), 0);
     refuse(MEASURED("pipe"), "a pipe that nothing writes to");
+    assert_holds(expect(2, capped(WORDS("federation", "replay", "pipe"))).err, "from a pipe");
 }
 
 TEST(deep_nesting_is_refused) {

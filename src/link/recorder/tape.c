@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define NOT_RETRACTED                                                                              \
     "(retraction IS NULL OR retraction NOT IN (SELECT retraction FROM messages "                   \
@@ -62,6 +63,9 @@ static bool take_header(Tape *tape, sqlite3_stmt *row, void *header, OrrError *e
 
 static bool open_file(Tape *tape, OrrError *error) {
     OrrPlace place = {tape->path};
+    struct stat file;
+    if (stat(tape->path, &file) == 0 && S_ISFIFO(file.st_mode))
+        return FAIL_INPUT(error, place, "a recording cannot be read from a pipe; name its file");
     char *path = realpath(tape->path, NULL);
     if (!path) return FAIL_INPUT(error, place, "cannot read it: %s", strerror(errno));
     int status =
