@@ -29,6 +29,12 @@ static json_t *requirement_json(const OrrCaseResult *result, size_t index) {
     json = put(json, "verdict", text_json(orr_verdict_name(result->verdicts[index])));
     json = put(json, "metric", text_json(metric->name));
     json = put(json, "unit", unit_json(metric));
+    Phrase name = {0};
+    DisplayUnit written = unit_of_requirement(result, requirement, &name);
+    if (written.name == name.text) {
+        json = put(json, "written_unit", text_json(written.name));
+        json = put(json, "written_scale", number_json(written.scale));
+    }
     json = put(json, "relation", text_json(signs[requirement->relation]));
     json = put(json, "bound", number_json(requirement->bound));
     return put(json, "tolerance", number_json(requirement->tolerance));

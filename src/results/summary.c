@@ -1,5 +1,4 @@
 /* The summary that people read: the answer, what a planner asks next, and what ran. */
-#include "base/letters.h"
 #include "results/answer.h"
 #include "results/overview.h"
 #include "results/profile.h"
@@ -154,26 +153,6 @@ static const char *doubt_about(const OrrCaseResult *result, const OrrEstimate *e
     if (!orr_case_is_complete(result)) return "the study did not finish";
     if (isnan(estimate->mean)) return "nothing was observed";
     return estimate->count == 1 ? "needs more than one replication" : "needs more replications";
-}
-
-/* The unit after the bound's number, such as knots, whose name is kept in `name`. Times and rates
- * span so many sizes that the value's own unit reads better. */
-static DisplayUnit unit_of_requirement(const OrrCaseResult *result,
-                                       const OrrRequirement *requirement, Phrase *name) {
-    DisplayUnit usual = unit_of(result, requirement->metric);
-    const char *own = result->metrics[requirement->metric].unit;
-    const char *bound = strpbrk(requirement->text, "<>~\xe2");
-    bound = bound ? strpbrk(bound, "0123456789") : NULL;
-    if (!bound || !own || !*own || strcmp(own, "s") == 0 || strcmp(own, "1/s") == 0) return usual;
-    const char *start = skip_spaces(wide_scan(bound, &(Wide){0}));
-    Quantity written = {0};
-    Quantity needed;
-    const char *end = unit_scan(start, &written);
-    if (end == start || !unit_parse(own, &needed) ||
-        !dimension_equal(written.dimension, needed.dimension))
-        return usual;
-    *name = phrase_part(start, (size_t)(end - start));
-    return (DisplayUnit){name->text, wide_to_double(written.value / needed.value)};
 }
 
 /* Of a long list, the worst come first. */

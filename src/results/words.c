@@ -1,5 +1,6 @@
 #include "results/words.h"
 
+#include "base/letters.h"
 #include "base/number.h"
 
 #include <inttypes.h>
@@ -116,6 +117,24 @@ DisplayUnit unit_of(const OrrCaseResult *result, size_t metric) {
     if (orr_is_share(&result->metrics[metric])) return (DisplayUnit){"%", 0.01};
     double mean = result->estimates[metric].mean;
     return unit_for_display(isfinite(mean) ? mean : 0, result->metrics[metric].unit);
+}
+
+DisplayUnit unit_of_requirement(const OrrCaseResult *result, const OrrRequirement *requirement,
+                                Phrase *name) {
+    DisplayUnit usual = unit_of(result, requirement->metric);
+    const char *own = result->metrics[requirement->metric].unit;
+    const char *bound = strpbrk(requirement->text, "<>~\xe2");
+    bound = bound ? strpbrk(bound, "0123456789") : NULL;
+    if (!bound || !own || !*own || strcmp(own, "s") == 0 || strcmp(own, "1/s") == 0) return usual;
+    const char *start = skip_spaces(wide_scan(bound, &(Wide){0}));
+    Quantity written = {0};
+    Quantity needed;
+    const char *end = unit_scan(start, &written);
+    if (end == start || !unit_parse(own, &needed) ||
+        !dimension_equal(written.dimension, needed.dimension))
+        return usual;
+    *name = phrase_part(start, (size_t)(end - start));
+    return (DisplayUnit){name->text, wide_to_double(written.value / needed.value)};
 }
 
 bool read_plain_number(const char *text, double *value) {

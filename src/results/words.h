@@ -45,6 +45,11 @@ bool has_any_figure(const OrrCaseResult *result, const OrrFigures *line);
 /* The unit that suits a metric's mean. */
 DisplayUnit unit_of(const OrrCaseResult *result, size_t metric);
 
+/* The unit after the bound's number, such as knots, whose name is kept in `name`. Times and rates
+ * span so many sizes that the value's own unit reads better. */
+DisplayUnit unit_of_requirement(const OrrCaseResult *result, const OrrRequirement *requirement,
+                                Phrase *name);
+
 /* NULL in the base case. */
 static inline const OrrEstimate *difference_of(const OrrCaseResult *result, size_t metric) {
     return result->differences ? &result->differences[metric] : NULL;

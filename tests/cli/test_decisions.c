@@ -269,8 +269,18 @@ TEST(any_order_or_part_can_be_traced) {
         expect(0, ORRERY("trace", "s.yaml", "SO-6000", "--replication", "1")).out, last.out);
 }
 
+TEST(the_report_knows_the_unit_of_a_bound) {
+    save("s.yaml", "until: 3 h\nrequire: [helm.distance >= 50 nmi]\n"
+                   "components: {helm: {type: motion, speed: 20 kn, route: ['0, 0', '0, 9']}}\n");
+    expect(0, ORRERY("run", "s.yaml", "--out", "out"));
+    const json_t *document = document_of("out/report.html");
+    ASSERT_TEXT("nmi", document, "cases", "0", "requirements", "0", "written_unit");
+    assert_true(NUMBER(document, "cases", "0", "requirements", "0", "written_scale") == 1852);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        IN_FOLDER(the_report_knows_the_unit_of_a_bound),
         IN_FOLDER(the_summary_leads_with_the_cheapest_variant_that_meets_the_requirements),
         IN_FOLDER(a_scenario_may_name_its_own_objective),
         IN_FOLDER(the_tables_reach_the_database_with_dates),

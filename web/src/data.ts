@@ -71,6 +71,9 @@ export interface Requirement extends Compared {
   verdict: Verdict;
   metric: string;
   unit: Unit;
+  /** The unit of its bound, such as "kn", and one of those in `unit`. Not for times and rates. */
+  written_unit?: string;
+  written_scale?: number;
   relation: "<=" | "<" | ">=" | ">" | "~";
   bound: number;
   tolerance: number;

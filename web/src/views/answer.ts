@@ -3,7 +3,7 @@ import type { Clock } from "../clock";
 import type { Case, Finding, Report, Requirement } from "../data";
 import { type Child, html } from "../dom";
 import { clamp, groupBy } from "../numbers";
-import { countText, quantityText } from "../quantities";
+import { countText, type Display, displayFor, valueText } from "../quantities";
 import {
   capitalised,
   difference,
@@ -25,6 +25,11 @@ export function caseName(study: Case): string {
 
 export function requirementText({ text }: Requirement): string {
   return text.replace("<=", "≤").replace(">=", "≥").replace("+-", "±").replace("~", "≈");
+}
+
+function displayOf({ written_unit, written_scale, unit, mean }: Requirement): Display {
+  if (!written_scale || unit === "share" || written_unit === unit) return displayFor(unit, [mean]);
+  return { suffix: ` ${written_unit}`, scale: written_scale };
 }
 
 /** A file and one that it includes may both state the same requirement. */
@@ -58,8 +63,8 @@ function recommendation({ answer, cases }: Report): Child {
         const base = cases[0]?.requirements[study.requirements.indexOf(requirement)];
         return tile(
           requirementText(requirement),
-          estimate(requirement, requirement.unit),
-          study !== cases[0] && base && ["Base case: ", estimate(base, requirement.unit)],
+          estimate(requirement, displayOf(requirement)),
+          study !== cases[0] && base && ["Base case: ", estimate(base, displayOf(base))],
         );
       }),
   );
@@ -150,10 +155,11 @@ export function checksView(study: Case, clock: Clock): Child {
 
 /** An exact result has the digits that its tolerance asks about. */
 function resultOf(requirement: Requirement): Child {
-  const { mean, half_width, tolerance, unit } = requirement;
-  if (!mean || half_width || !tolerance) return estimate(requirement, unit);
+  const { mean, half_width, tolerance } = requirement;
+  const display = displayOf(requirement);
+  if (!mean || half_width || !tolerance) return estimate(requirement, display);
   const digits = Math.floor(Math.log10(Math.abs(mean))) - Math.floor(Math.log10(tolerance)) + 2;
-  return quantityText(mean, unit, clamp(digits, 4, 12));
+  return valueText(mean, display, clamp(digits, 4, 12));
 }
 
 export function requirementsView({ requirements, omitted }: Case): Child {
