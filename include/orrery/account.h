@@ -74,7 +74,7 @@ typedef struct OrrOutline {
 enum { ORR_MAX_DIAGRAM_NODES = 300, ORR_MAX_DIAGRAM_EDGES = 1000 };
 
 typedef struct OrrDiagram {
-    ORR_LIST_OF(OrrNode) nodes; /* an entity has the name "" and the type "entity" */
+    ORR_LIST_OF(OrrGraphNode) nodes; /* an entity has the name "" and the type "entity" */
     ORR_LIST_OF(OrrEdge) edges;
     size_t omitted_nodes;
 } OrrDiagram;

@@ -6,6 +6,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define ORR_API __attribute__((visibility("default")))
 #define ORR_PRINTF(text, first) __attribute__((format(printf, text, first)))
 
@@ -38,5 +42,9 @@ ORR_API bool orr_error_set(OrrError *error, OrrErrorKind kind, OrrPlace place, c
 
 /* Writes "file:line:column: message", leaving out what is unknown, and returns `buffer`. */
 ORR_API const char *orr_error_format(const OrrError *error, char *buffer, size_t size);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

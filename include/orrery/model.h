@@ -106,12 +106,12 @@ ORR_API size_t orr_model_warning_count(const OrrModel *model);
 ORR_API const OrrWarning *orr_model_warning(const OrrModel *model, size_t index);
 
 /* The model's graph. Its nodes are the components, entity by entity in the order of their names. */
-typedef struct OrrNode {
+typedef struct OrrGraphNode {
     const char *entity; /* "" for the unnamed one */
     const char *name;
     const char *type;
     uint32_t members; /* the entity's `count`, or 1 */
-} OrrNode;
+} OrrGraphNode;
 
 typedef struct OrrEdge {
     size_t from; /* nodes */
@@ -124,7 +124,7 @@ typedef struct OrrEdge {
 } OrrEdge;
 
 ORR_API size_t orr_model_node_count(const OrrModel *model);
-ORR_API const OrrNode *orr_model_node(const OrrModel *model, size_t index);
+ORR_API const OrrGraphNode *orr_model_node(const OrrModel *model, size_t index);
 
 /* Sorted by `from`, `to` and `label`; no two are the same. */
 ORR_API size_t orr_model_edge_count(const OrrModel *model);

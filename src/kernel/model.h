@@ -139,7 +139,7 @@ struct OrrModel {
     Wide exact_ticks_per_second;
     OrrEpoch epoch;
     Wide start_second; /* OrrEpoch.time_of_day, before it was rounded */
-    const OrrNode *nodes;
+    const OrrGraphNode *nodes;
     size_t node_count;
     ARRAY(OrrEdge) edges;
     ARRAY(OrrWarning) warnings;

@@ -115,11 +115,11 @@ static void put_types(OrrLive *live, const OrrModel *model) {
 }
 
 static OrrText node_name(const OrrModel *model, size_t index) {
-    const OrrNode *node = orr_model_node(model, index);
+    const OrrGraphNode *node = orr_model_node(model, index);
     return full_name_text(node->entity, node->name);
 }
 
-static bool is_remote(const OrrModel *model, const OrrNode *node) {
+static bool is_remote(const OrrModel *model, const OrrGraphNode *node) {
     const MapEntry *entry = map_find(&model->group_names, node->entity);
     return entry && ((const Group *)entry->pointer)->remote;
 }
@@ -130,7 +130,7 @@ static void put_graph(OrrLive *live, const OrrModel *model) {
                                           LIVE_NAMES("name", "entity", "type", "members", "remote"),
                                           LIVE_NAMES("name")});
     for (size_t i = 0; i < orr_model_node_count(model); i++) {
-        const OrrNode *node = orr_model_node(model, i);
+        const OrrGraphNode *node = orr_model_node(model, i);
         OrrText name = node_name(model, i);
         live_put(live, components,
                  (LiveCell[]){LIVE_TEXT(name.text), LIVE_TEXT(node->entity), LIVE_TEXT(node->type),

@@ -320,10 +320,12 @@ static void add_shape(Database *database, size_t variant, const char *name, cons
     }
 }
 
-static OrrText node_name(const OrrNode *node) { return full_name_text(node->entity, node->name); }
+static OrrText node_name(const OrrGraphNode *node) {
+    return full_name_text(node->entity, node->name);
+}
 
 static void add_diagram(Database *database, size_t variant, const OrrDiagram *diagram) {
-    const OrrNode *nodes = diagram->nodes.items;
+    const OrrGraphNode *nodes = diagram->nodes.items;
     for (size_t i = 0; i < diagram->nodes.count; i++) {
         OrrText name = node_name(&nodes[i]);
         INSERT(database, INSERT_COMPONENT, INTEGER(variant), TEXT(name.text),

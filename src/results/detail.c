@@ -62,7 +62,7 @@ static json_t *machines_json(const OrrCaseResult *result) {
 static json_t *graph_json(const OrrDiagram *diagram) {
     json_t *nodes = json_array();
     for (size_t i = 0; i < diagram->nodes.count; i++) {
-        const OrrNode *node = &diagram->nodes.items[i];
+        const OrrGraphNode *node = &diagram->nodes.items[i];
         json_t *json =
             put(json_object(), "id", text_json(full_name_text(node->entity, node->name).text));
         json = put(json, "label", text_json(*node->name ? node->name : node->entity));

@@ -8,7 +8,7 @@ typedef struct Drawing {
     Store *store;
     const OrrModel *model;
     size_t *places; /* of the model's nodes among those below, or NOT_SHOWN */
-    ARRAY(OrrNode) nodes;
+    ARRAY(OrrGraphNode) nodes;
     ARRAY(OrrEdge) edges;
     size_t omitted;
 } Drawing;
@@ -16,7 +16,7 @@ typedef struct Drawing {
 uint64_t diagram_hash(const OrrModel *model) {
     uint64_t hash = 0;
     for (size_t i = 0; i < orr_model_node_count(model); i++) {
-        const OrrNode *node = orr_model_node(model, i);
+        const OrrGraphNode *node = orr_model_node(model, i);
         hash = hash_pair(hash_pair(hash, hash_text(node->entity)), hash_text(node->name));
         hash = hash_pair(hash_pair(hash, hash_text(node->type)), node->members);
     }
@@ -43,7 +43,7 @@ static size_t mark_nodes(Drawing *drawing) {
     return count;
 }
 
-static size_t add_node(Drawing *drawing, OrrNode node) {
+static size_t add_node(Drawing *drawing, OrrGraphNode node) {
     if (drawing->nodes.count == ORR_MAX_DIAGRAM_NODES) {
         drawing->omitted++;
         return NOT_SHOWN;
@@ -63,12 +63,12 @@ static void add_components(Drawing *drawing) {
 
 static void add_entities(Drawing *drawing) {
     for (size_t i = 0; i < orr_model_node_count(drawing->model); i++) {
-        const OrrNode *node = orr_model_node(drawing->model, i);
+        const OrrGraphNode *node = orr_model_node(drawing->model, i);
         bool same =
             i > 0 && strcmp(node->entity, orr_model_node(drawing->model, i - 1)->entity) == 0;
         drawing->places[i] =
             same ? drawing->places[i - 1]
-                 : add_node(drawing, (OrrNode){node->entity, "", "entity", node->members});
+                 : add_node(drawing, (OrrGraphNode){node->entity, "", "entity", node->members});
     }
 }
 

@@ -176,7 +176,7 @@ bool run_follow(OrrRun *run) {
         free(heard);
         if (call.kind == CALL_RETURN) return call.number;
         void *bytes = call.size ? share(run, NULL, 0) : NULL;
-        call.bytes = bytes;
+        call.bytes = bytes ? bytes : "";
         repeat(run, &call);
         free(bytes);
     }

@@ -379,8 +379,8 @@ TEST(runs_that_began_early_are_paused_saved_stopped_and_replayed) {
                          "--out", "kept", "--runs-at-once", "3");
     await_address(&host, "--rti ");
     await_study("run", 3);
+    while (!strstr(ORDER("list").out, "Loop (side runs 3)")) continue;
     double run = number_of(AT(json_of(ORDER("pause", "--json")), "run"));
-    assert_holds(ORDER("list").out, "Loop (side runs 3)");
     assert_true(await_study("run", 0) == run);
     ORDER("save", "saved");
     ORDER("stop");

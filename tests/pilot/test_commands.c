@@ -3,7 +3,7 @@
 
 #include <signal.h>
 
-#define HARBOUR SOURCE_DIR "/tests/pilot/harbour.yaml"
+#define HARBOUR (SOURCE_DIR "/tests/pilot/harbour.yaml")
 #define HEAD "{\"format\": \"orrery-inputs\", \"version\": 1}\n"
 #define HALT "{\"kind\": \"command\", \"time\": 3600000000000, \"name\": \"ship.halt\"}"
 

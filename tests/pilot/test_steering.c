@@ -85,7 +85,7 @@ static void fly_rank(const OrrCluster *cluster, void *context) {
     how.steering = orr_pilot_steering(pilot);
     OrrStudyResult *result = orr_study_run(study, &how, &error);
     if (!result) fail_msg("%s", error.message);
-    if (leads) keep_outcome(trip, pilot, result);
+    if (result && leads) keep_outcome(trip, pilot, result);
     orr_study_result_destroy(result);
     orr_pilot_destroy(pilot);
     orr_study_destroy(study);

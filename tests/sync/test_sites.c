@@ -18,7 +18,7 @@ static void keep_crossing(void *user, const OrrEffect *effect) {
     if (effect->kind != ORR_EFFECT_CROSSING) return;
     OrrCrossing *copy = memcpy(malloc(effect->size), effect->data, effect->size);
     assert_true(copy->key.sent_at == effect->time && copy->key.time > effect->time);
-    assert_true(ARRAY_PUSH(&site->sent, copy));
+    if (!ARRAY_PUSH(&site->sent, copy)) abort();
 }
 
 static void open_site(Site *site, OrrModel *model, OrrRunOptions options) {

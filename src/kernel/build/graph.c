@@ -36,12 +36,12 @@ bool orr_add_edge(OrrSetup *setup, const OrrLink *from, const OrrLink *to, const
 bool finish_graph(OrrBuilder *builder) {
     OrrModel *model = builder->model;
     model->node_count = builder->components.count;
-    OrrNode *nodes = region_allocate(&model->region, model->node_count * sizeof *nodes);
+    OrrGraphNode *nodes = region_allocate(&model->region, model->node_count * sizeof *nodes);
     if (!nodes) return fail_memory(&builder->error);
     for (size_t i = 0; i < model->node_count; i++) {
         const Component *component = builder->sorted[i]->component;
-        nodes[i] = (OrrNode){component->group->name, component->name, component->type->name,
-                             component->group->count};
+        nodes[i] = (OrrGraphNode){component->group->name, component->name, component->type->name,
+                                  component->group->count};
     }
     model->nodes = nodes;
     OrrEdge *edges = model->edges.items;

@@ -24,7 +24,7 @@ const OrrWarning *orr_model_warning(const OrrModel *model, size_t index) {
     return index < model->warnings.count ? &model->warnings.items[index] : NULL;
 }
 
-const OrrNode *orr_model_node(const OrrModel *model, size_t index) {
+const OrrGraphNode *orr_model_node(const OrrModel *model, size_t index) {
     return index < model->node_count ? &model->nodes[index] : NULL;
 }
 

@@ -99,7 +99,7 @@ static json_t *put_graph(json_t *json, const OrrModel *model) {
         groups = append(
             groups, json_pack("[sIb]", group->name, (json_int_t)group->count, (int)!group->remote));
     }
-    for (const OrrNode *node = model->nodes; node < model->nodes + model->node_count; node++)
+    for (const OrrGraphNode *node = model->nodes; node < model->nodes + model->node_count; node++)
         nodes = append(nodes, json_pack("[sss]", node->entity, node->name, node->type));
     for (size_t i = 0; i < model->edges.count; i++) {
         const OrrEdge *edge = &model->edges.items[i];

@@ -16,7 +16,7 @@ typedef struct Entry {
 } Entry;
 
 typedef struct RankedNode {
-    OrrNode node;
+    OrrGraphNode node;
     size_t rank; /* of its entity */
     bool own;    /* its site has said so */
 } RankedNode;
@@ -197,7 +197,7 @@ static void make_nodes(Maker *maker) {
         if (!repeated || all[i].own) all[repeated ? count - 1 : count++] = all[i];
     }
     maker->nodes.count = count;
-    OrrNode *nodes = store_allocate(&maker->store, count, sizeof *nodes);
+    OrrGraphNode *nodes = store_allocate(&maker->store, count, sizeof *nodes);
     for (size_t i = 0; nodes && i < count; i++) nodes[i] = all[i].node;
     maker->model->nodes = nodes;
     maker->model->node_count = nodes ? count : 0;
