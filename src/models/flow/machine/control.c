@@ -74,7 +74,7 @@ void report_endless_cycle(OrrContext *sim, const Machine *machine, const Cell *c
     OrrTime worked = cell->length - cell->left;
     if (times->count > 0 && (double)worked <= 10 * times->max) return;
     const char *name = orr_station_name(&machine->station);
-    char text[512];
+    char text[1024];
     snprintf(text, sizeof text,
              "The machine %s has worked on cycle %.0f for %s, and its `done_when` has not come "
              "true. Its cycle time leaves that out.",
