@@ -11,16 +11,18 @@ from functools import partial
 from harness import ROOT, Bench
 
 # Each with its runs, and the most seconds that one of them may take as a federation.
+IN_TURN = ["--workers", "1"]
 CASES = [
-    ("a year of the plants", ["examples/plants/plants.yaml", "--replications", "2"], 12, 10),
-    ("the same with links", ["examples/plants/federated.yaml"], 9, 10),
+    ("a year of the plants", ["examples/plants/plants.yaml", "--replications", "2", *IN_TURN], 12, 10),
+    ("the same with links", ["examples/plants/federated.yaml", *IN_TURN], 9, 10),
+    ("the whole study, several runs at once", ["examples/plants/plants.yaml"], 180, 10),
 ]
 
 
 def seconds(command: list[str], words: list[str], digests: set[str]) -> float:
     began = time.monotonic()
     done = subprocess.run(
-        [str(ROOT / "build/orrery"), *command, *words, "--json", "--workers", "1"],
+        [str(ROOT / "build/orrery"), *command, *words, "--json"],
         cwd=ROOT,
         capture_output=True,
         check=False,

@@ -70,7 +70,7 @@ def cases(bench: Bench) -> dict[str, list[object]]:
         "PHOLD": example("phold", "--until", "1000 s"),
         "fleet": example("fleet"),
         "fleet of 50,000": example(
-            "fleet", "--set", "aircraft=50000", "--set", "range=20km", "--until", "200 s"
+            "fleet", "--set", "aircraft=50000", "--set", "range=20km", "--until", "8000 s"
         ),
     }
 
