@@ -56,6 +56,7 @@ add_subdirectory(fuzz)
 
 # The kernel's tests run their models in every mode.
 target_link_libraries(kernel_support INTERFACE sync_support)
+target_link_libraries(federation_support PUBLIC cli_support)
 target_link_libraries(pilot_support INTERFACE sync_support)
 target_link_libraries(logistics_support PUBLIC flow_support)
 target_link_libraries(recorder_support INTERFACE hla_support)

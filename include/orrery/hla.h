@@ -95,6 +95,9 @@ typedef struct OrrHlaOptions {
     /* Asks the RTI to give this federate up as soon as it would give up the RTI, by the two limits
      * above, and sends heartbeats to suit. Other RTIs than Orrery's keep to their own limits. */
     bool watched;
+
+    /* Seconds of trying again while nothing listens at the address: an RTI may be starting. */
+    double start_limit;
 } OrrHlaOptions;
 
 /* `options` may be NULL. */

@@ -234,6 +234,7 @@ bool net_socket_connect(NetSocket *socket, const NetAddress *address, NetTls *tl
     freeaddrinfo(endpoints);
     if (descriptor < 0) {
         socket->fault = strerror(-descriptor);
+        socket->refused = descriptor == -ECONNREFUSED;
     } else if (!net_socket_adopt(socket, descriptor, tls)) {
         return fail_memory(error);
     } else if (tls) {

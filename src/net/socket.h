@@ -21,7 +21,8 @@ typedef struct NetSocket {
     struct ssl_st *ssl;
     bool read_needs_room; /* TLS cannot read on until the socket is writable */
     const char *fault;    /* why it has ended; NULL while it has not */
-    bool broken; /* a write has failed; reads still give what came before, and then the fault */
+    bool broken;  /* a write has failed; reads still give what came before, and then the fault */
+    bool refused; /* it could not connect, since nothing listens there */
 } NetSocket;
 
 /* With less room than this, a read may leave bytes inside TLS that no poll would announce. */

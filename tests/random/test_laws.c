@@ -11,6 +11,7 @@ enum { SAMPLES = 200000 };
 
 static OrrError error;
 static Region region;
+static Shelf *shelf; /* a measured law lies on it */
 static OrrContext sim = {.ticks_per_second = 1e9};
 
 static const OrrLaw *try_read(const OrrValue *value, bool duration) {
@@ -19,13 +20,12 @@ static const OrrLaw *try_read(const OrrValue *value, bool duration) {
                         NULL,
                         1e9,
                         &error,
-                        shelf_create(),
+                        shelf,
                         &files,
                         .never_negative = duration,
                         .dimension = duration ? DIMENSION_TIME : DIMENSION_PLAIN};
     const OrrLaw *law = law_read(&reader, value);
     map_free(&reader.shared);
-    shelf_destroy(reader.shelf);
     free(files.items);
     return law;
 }
@@ -293,7 +293,9 @@ int main(void) {
         cmocka_unit_test(an_empirical_law_needs_one_unit_and_some_rows),
         cmocka_unit_test(impossible_parameters_are_refused),
     };
+    shelf = shelf_create();
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    shelf_destroy(shelf);
     region_free(&region);
     return failures;
 }

@@ -207,8 +207,7 @@ bool channel_open(Channel *channel, const OrrHlaOptions *options, OrrError *erro
                          .awaited = NO_SEQUENCE};
     channel->pulse = fmin(options->watched ? channel->timeout / 5 : INFINITY, HEARTBEAT_INTERVAL);
     return read_address(channel, options, error) &&
-           channel_greet(channel, net_now() + channel->timeout, error) &&
-           courier_start(channel, error);
+           channel_greet(channel, options->start_limit, error) && courier_start(channel, error);
 }
 
 void channel_close(Channel *channel) {

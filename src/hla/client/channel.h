@@ -93,8 +93,8 @@ bool response_is_exception(Span response, uint32_t call, Failure *failure);
 
 /* Within the channel, with the lock held. */
 
-/* Connects, and starts or resumes the session. A refusal sets `loss`. */
-bool channel_greet(Channel *channel, double deadline, OrrError *error);
+/* Connects, and starts the session; see OrrHlaOptions.start_limit. */
+bool channel_greet(Channel *channel, double start_limit, OrrError *error);
 void channel_resume(Channel *channel);
 
 /* Reads what has come, or comes by `deadline`; false if nothing has, which may be sooner. */

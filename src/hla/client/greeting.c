@@ -56,7 +56,8 @@ static bool take_answer(Channel *channel, const Frame *answer) {
                                                  : "too much was lost to resume");
 }
 
-bool channel_greet(Channel *channel, double deadline, OrrError *error) {
+/* Connects, and starts or resumes the session. A refusal sets `loss`. */
+static bool greet(Channel *channel, double deadline, OrrError *error) {
     net_socket_close(&channel->socket);
     channel->input.count = channel->scanned;
     channel->blocked = false;
@@ -85,10 +86,23 @@ void channel_resume(Channel *channel) {
     double deadline = net_now() + channel->resume_limit;
     OrrError error = {0};
     while (!channel->loss.exception[0] && net_now() < deadline) {
-        if (channel_greet(channel, deadline, &error)) return;
+        if (greet(channel, deadline, &error)) return;
         if (!channel->loss.exception[0]) usleep(RETRY_MICROSECONDS);
     }
     if (channel->loss.exception[0]) return;
     failure_set(&channel->loss, "NotConnected", "the RTI at %s is lost: %s",
                 net_address_text(&channel->address).text, fault);
+}
+
+bool channel_greet(Channel *channel, double start_limit, OrrError *error) {
+    double last_try = net_now() + start_limit;
+    OrrError failure;
+    while (!greet(channel, net_now() + channel->timeout, &failure)) {
+        if (!channel->socket.refused || net_now() >= last_try) {
+            *error = failure;
+            return false;
+        }
+        usleep(RETRY_MICROSECONDS);
+    }
+    return true;
 }

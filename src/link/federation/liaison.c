@@ -11,6 +11,9 @@
 static const double silent_share = 0.625;
 static const double default_patience = 8;
 
+/* For an RTI that one script has started together with the sites. */
+static const double connection_start_limit = 2;
+
 bool liaison_fail(Liaison *liaison) {
     liaison->error = *orr_hla_error(liaison->hla);
     return false;
@@ -28,7 +31,8 @@ bool liaison_connect(Liaison *liaison, const OrrFederationOptions *options) {
                                 options->trusted,
                                 .timeout = liaison->patience * silent_share,
                                 .resume_limit = liaison->patience * (1 - silent_share),
-                                .watched = true};
+                                .watched = true,
+                                .start_limit = connection_start_limit};
     liaison->hla = orr_hla_connect(&connection, &liaison->error);
     return liaison->hla != NULL;
 }
