@@ -192,7 +192,8 @@ TEST(shots_cross_as_interactions_and_the_owner_takes_the_damage) {
     save("blue.yaml", DUEL("blue", "0", "5"));
     save("red.yaml", DUEL("red", "4 km", "0"));
     expect(0, ORRERY("fom", "export", "blue.yaml"));
-    join("Duel", access(RPR_FILE, R_OK) == 0 ? RPR_FILE : "fom/FOM.xml");
+    bool has_rpr = access(RPR_FILE, R_OK) == 0;
+    join("Duel", has_rpr ? RPR_FILE : "fom/FOM.xml");
     OrrHlaHandle detonation = orr_hla_interaction_class(hla, "MunitionDetonation");
     MUST(orr_hla_subscribe_interaction(hla, orr_hla_interaction_class(hla, "WeaponFire"), NULL) &&
          orr_hla_subscribe_interaction(hla, detonation, NULL) &&
@@ -208,8 +209,10 @@ TEST(shots_cross_as_interactions_and_the_owner_takes_the_damage) {
     double fired = (double)assert_shot("WeaponFire").time;
     OrrHlaCallback burst = assert_shot("MunitionDetonation");
     assert_close((double)burst.time - fired, 4000.0 / 800, 0.1);
+
+    /* Only the real FOM has the enumerator's name. */
     assert_string_equal(parameter_text("MunitionDetonation", &burst, "DetonationResultCode"),
-                        "\"EntityImpact\"");
+                        has_rpr ? "\"EntityImpact\"" : "1");
     expect(0, finish(blue));
     red = expect(0, finish(red));
     assert_close(metric(red, "hla.hla.fires"), 2, 0);
