@@ -5,7 +5,7 @@
 
 /* A sender whose timestamps are all 0 has no clock, and any other would make it look stale. */
 uint32_t object_stamp_at(const RprObject *object, double now) {
-    if (!object->stamped) return orr_dis_timestamp(orr_dis_now(), false);
+    if (object->stamped == 0) return orr_dis_timestamp(orr_dis_now(), false);
     if (!object->stamp) return 0;
     return object->stamp + orr_dis_timestamp(now - object->stamped, false);
 }

@@ -42,7 +42,7 @@ bool neighbours_begin(OrrGateway *gateway, OrrError *error) {
 }
 
 void neighbours_end(OrrGateway *gateway) {
-    if (gateway->next_greeting) greet(gateway, 0, &(OrrError){0});
+    if (gateway->next_greeting != 0) greet(gateway, 0, &(OrrError){0});
 }
 
 static bool is_same(const OrrDisEndpoint *one, const OrrDisEndpoint *other) {
@@ -137,7 +137,7 @@ bool neighbours_hear(OrrGateway *gateway, OrrGatewayWay way, const OrrDisPacket 
         other->from[way] = packet->from;
         if (other->federate) outward_disown(gateway, gateway->sides->source);
     }
-    if (other->parallel && !gateway->next_greeting) gateway->next_greeting = gateway->now;
+    if (other->parallel && gateway->next_greeting == 0) gateway->next_greeting = gateway->now;
     return true;
 }
 
@@ -149,7 +149,7 @@ void neighbours_watch(OrrGateway *gateway) {
         if (gateway->neighbours[i].federate) gateway->fallen = gateway->neighbours[i].federate;
         gateway->neighbours[i] = gateway->neighbours[--gateway->neighbour_count];
     }
-    if (!gateway->next_greeting || gateway->now < gateway->next_greeting) return;
+    if (gateway->next_greeting == 0 || gateway->now < gateway->next_greeting) return;
     gateway->next_greeting = gateway->now + between_greetings;
     greet(gateway, gateway->rules.digest, &(OrrError){0});
 }
