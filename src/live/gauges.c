@@ -125,7 +125,7 @@ static int by_metric_and_member(const void *a, const void *b) {
 void watcher_sample(Watcher *watcher) {
     if (watcher->sampled_at == watcher->status.time) return;
     watcher->sampled_at = watcher->status.time;
-    double began = net_now();
+    double began = thrift_effort();
     ARRAY(Sampled) all = {0};
     forget_those_who_left(watcher);
     for (size_t i = 0; i < MOST_CLIENTS; i++) {
@@ -140,5 +140,5 @@ void watcher_sample(Watcher *watcher) {
             put_sample(watcher, all.items[i]);
     }
     free(all.items);
-    thrift_spend(&watcher->thrift.samples, began, net_now());
+    thrift_spend(&watcher->thrift.samples, thrift_effort() - began, net_now());
 }

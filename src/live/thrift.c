@@ -1,6 +1,7 @@
 #include "live/thrift.h"
 
 #include <math.h>
+#include <time.h>
 
 /* A row costs one or two microseconds, from the model to the socket. */
 static const double rows_a_second[] = {
@@ -63,8 +64,14 @@ bool thrift_affords(const Thrift *thrift, const Allowance *allowance, double int
     return allowance->saved >= allowance->cost && thrift->now >= allowance->done_at + interval;
 }
 
-void thrift_spend(Allowance *allowance, double from, double to) {
-    allowance->cost = to - from;
+double thrift_effort(void) {
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
+}
+
+void thrift_spend(Allowance *allowance, double cost, double now) {
+    allowance->cost = cost;
     allowance->saved = fmax(allowance->saved - allowance->cost, -allowance->cost);
-    allowance->done_at = to;
+    allowance->done_at = now;
 }

@@ -39,6 +39,10 @@ static inline bool thrift_takes_row(Thrift *thrift) {
 }
 
 bool thrift_affords(const Thrift *thrift, const Allowance *allowance, double interval);
-void thrift_spend(Allowance *allowance, double from, double to);
+
+/* The thread's processor time, by which costs are measured. By the wall clock, one stall of a busy
+ * machine would be charged to the work, and stop the pictures for a minute. */
+double thrift_effort(void);
+void thrift_spend(Allowance *allowance, double cost, double now);
 
 #endif

@@ -45,7 +45,7 @@ static void on_effect(void *state, const OrrEffect *effect) {
 }
 
 static void show(Watcher *watcher) {
-    double began = net_now();
+    double began = thrift_effort();
     uint64_t mark = live_begin_restating(watcher->live);
     watcher->showing = true;
     orr_run_show(watcher->voyage.run);
@@ -53,7 +53,7 @@ static void show(Watcher *watcher) {
     live_end_restating(watcher->live);
     rows_sweep(watcher->live, mark);
     watcher->shown_at = watcher->status.time;
-    thrift_spend(&watcher->thrift.picture, began, net_now());
+    thrift_spend(&watcher->thrift.picture, thrift_effort() - began, net_now());
 }
 
 static void set_streaming(Watcher *watcher, bool streaming) {
@@ -71,15 +71,9 @@ static Gait gait_of(const Watcher *watcher) {
     return keeps_pace || watcher->stepping || status->waiting ? GAIT_PACED : GAIT_FLAT_OUT;
 }
 
-static void describe(Watcher *watcher) {
-    if (!watcher->described) put_model(watcher->live, watcher->voyage.model);
-    watcher->described = true;
-}
-
 static void look(Watcher *watcher, double now, bool subscribed) {
     Thrift *thrift = &watcher->thrift;
     thrift_advance(thrift, now, gait_of(watcher));
-    if (subscribed) describe(watcher);
     traffic_look(watcher);
     if (now >= watcher->gauged_at + gauge_interval) watcher_gauge(watcher, now);
     set_streaming(watcher,
@@ -136,7 +130,7 @@ static void on_begin(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
     watcher->load = (OrrLoad){0};
     watcher->event_rate = INFINITY;
     watcher->shown_at = watcher->sampled_at = watcher->told.time = ORR_NEVER;
-    watcher->streaming = watcher->described = false;
+    watcher->streaming = false;
     watcher->starting = true;
     watcher->showing = entities <= MOST_ENTITIES_AT_START;
     orr_run_watch(voyage->run, watcher->showing);
@@ -145,6 +139,7 @@ static void on_begin(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
                                        until == ORR_NEVER ? NAN : (double)until / per_second,
                                        (double)orr_model_warmup(model) / per_second,
                                        voyage->variant, voyage->replication, voyage->run_count});
+    put_model(watcher->live, model);
     traffic_begin(watcher);
     live_commit(watcher->live, 0);
     live_take_requests_for(watcher->live, pilot);
@@ -175,7 +170,6 @@ static void on_ending(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
     watcher->status = orr_pilot_status(pilot);
     thrift_advance(&watcher->thrift, net_now(), gait_of(watcher));
     if (!wanted) return;
-    describe(watcher);
     bool missed = !watcher->streaming || watcher->thrift.rows < 0;
     if (missed && (lingers || watcher->streaming ||
                    thrift_affords(&watcher->thrift, &watcher->thrift.picture, 0)))

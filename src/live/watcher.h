@@ -33,7 +33,6 @@ typedef struct Watcher {
     bool streaming;
     bool showing; /* rows come because they were asked for */
     OrrTime shown_at;
-    bool described;
     double committed_at;
 
     double began;

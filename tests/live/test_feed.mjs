@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { createSocket } from "node:dgram";
+import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { afterEach, test } from "node:test";
@@ -336,4 +337,15 @@ test("the example follows and steers a run", async () => {
   assert.match(stdout, /^3600\.0 s: lathe is down$/m);
   assert.ok(stdout.includes(result.digest));
   assert.ok(Math.abs(result.metrics["lathe.down"].mean - 1 / 6) < 1e-9);
+});
+
+test("the first client of a fast run has the model with its first rows", async () => {
+  const run = await serve(["run", shop, "--live", "--until", "250 yr"]);
+  const feed = await connect(run.address);
+  const firstCommit = once(feed, "commit").then(() =>
+    ["stations", "components", "metrics"].map((table) => feed.rows(table).length > 0),
+  );
+  await feed.request("subscribe", { tables: ["*"] });
+  const [stations, ...model] = await firstCommit;
+  assert.ok(!stations || model.every(Boolean));
 });

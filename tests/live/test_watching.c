@@ -116,7 +116,7 @@ static double share_of_an_hour(Gait gait, double rows_a_second, double cost, boo
         if (streaming) thrift.rows -= rows_a_second / 10;
         if (streaming && !of_pictures) spent += 0.1;
         if (streaming || !thrift_affords(&thrift, &thrift.picture, 0.1)) continue;
-        thrift_spend(&thrift.picture, thrift.now, thrift.now + cost);
+        thrift_spend(&thrift.picture, cost, thrift.now + cost);
         if (of_pictures) spent += cost;
     }
     return spent / 3600;
