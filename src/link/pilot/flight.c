@@ -163,7 +163,6 @@ static bool attend_to_round(Flight *flight, OrrTime bound) {
     give_turns(flight);
     poll_study(flight);
     if (more && round.held) {
-        orr_run_next_time(flight->voyage.run); /* starts the entities, to be looked at */
         rest(flight->pilot, wall_clock() + LONGEST_REST);
     } else if (more && round.paced && flight->time >= wanted && flight->time < round.bound) {
         rest_until_due(flight, round.bound);
