@@ -11,44 +11,24 @@
 #include <glob.h>
 #include <limits.h>
 #include <math.h>
-#include <sqlite3.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
 typedef struct Archive {
     const char *given;
     char folder[PATH_MAX];
-    sqlite3 *database;
+    Sql sql;
     int variant;
     char name[256];
     OrrLive *live;
-    char fault[200]; /* SQLite's first */
 } Archive;
 
 /* Reading. ?1 is the variant. */
 
-static void note_fault(Archive *archive) {
-    if (!*archive->fault)
-        snprintf(archive->fault, sizeof archive->fault, "%s", sqlite3_errmsg(archive->database));
-}
-
 static sqlite3_stmt *ask(Archive *archive, const char *text) {
-    sqlite3_stmt *query = NULL;
-    if (sqlite3_prepare_v2(archive->database, text, -1, &query, NULL) != SQLITE_OK)
-        note_fault(archive);
+    sqlite3_stmt *query = sql_prepare(&archive->sql, text);
     if (query) sqlite3_bind_int(query, 1, archive->variant);
     return query;
-}
-
-static bool next_row(Archive *archive, sqlite3_stmt *query) {
-    int status = query ? sqlite3_step(query) : SQLITE_DONE;
-    if (status != SQLITE_ROW && status != SQLITE_DONE) note_fault(archive);
-    return status == SQLITE_ROW;
-}
-
-static const char *text_at(sqlite3_stmt *query, int column) {
-    const char *text = (const char *)sqlite3_column_text(query, column);
-    return text ? text : "";
 }
 
 /* An empty text is stored as NULL, as is a number that is missing. */
@@ -58,12 +38,12 @@ static LiveCell cell_at(sqlite3_stmt *query, int column) {
     if (type == SQLITE_INTEGER) return LIVE_INTEGER(sqlite3_column_int64(query, column));
     if (type == SQLITE_FLOAT) return LIVE_NUMBER(sqlite3_column_double(query, column));
     if (type == SQLITE_NULL && !(declared && strcmp(declared, "TEXT") == 0)) return LIVE_JSON(NULL);
-    return LIVE_TEXT(text_at(query, column));
+    return LIVE_TEXT(sql_text(query, column));
 }
 
 static bool has_table(const Archive *archive, const char *name) {
-    return sqlite3_table_column_metadata(archive->database, NULL, name, NULL, NULL, NULL, NULL,
-                                         NULL, NULL) == SQLITE_OK;
+    return sqlite3_table_column_metadata(archive->sql.connection, NULL, name, NULL, NULL, NULL,
+                                         NULL, NULL, NULL) == SQLITE_OK;
 }
 
 /* The columns are the query's, but for a leading `variant`. One named `flow` is always true. */
@@ -72,7 +52,7 @@ static void copy_table(Archive *archive, const char *name, const char *text) {
     const char *columns[LIVE_MAX_COLUMNS + 1] = {0};
     LiveCell cells[LIVE_MAX_COLUMNS];
     LiveTable *table = NULL;
-    while (next_row(archive, query)) {
+    while (sql_next(&archive->sql, query)) {
         int first = strcmp(sqlite3_column_name(query, 0), "variant") == 0;
         int width = sqlite3_column_count(query) - first;
         for (int i = 0; i < width && i < LIVE_MAX_COLUMNS; i++) {
@@ -141,14 +121,14 @@ static double put_summary(Archive *archive) {
                      "error, partial, error IS NOT NULL OR verdict IS 'fails' "
                      "FROM variants, study WHERE variant = ?1");
     double end = 0;
-    if (next_row(archive, query)) {
+    if (sql_next(&archive->sql, query)) {
         end = sqlite3_column_double(query, 1);
         put_run(archive->live,
-                &(RunFacts){archive->name, text_at(query, 0), end, NAN, (size_t)archive->variant, 0,
-                            (uint64_t)sqlite3_column_int64(query, 2)});
+                &(RunFacts){archive->name, sql_text(query, 0), end, NAN, (size_t)archive->variant,
+                            0, (uint64_t)sqlite3_column_int64(query, 2)});
         put_status(archive->live, &(OrrPilotStatus){.seconds = end}, "ended", false);
         put_outcome(archive->live,
-                    &(Outcome){text_at(query, 3), text_at(query, 4), text_at(query, 5),
+                    &(Outcome){sql_text(query, 3), sql_text(query, 4), sql_text(query, 5),
                                sqlite3_column_int(query, 6), sqlite3_column_int(query, 7),
                                live_serve_report(archive->live, archive->folder)});
     }
@@ -157,8 +137,9 @@ static double put_summary(Archive *archive) {
 }
 
 static bool is_sound(const Archive *archive, OrrError *error) {
-    return !*archive->fault || FAIL_INPUT(error, (OrrPlace){archive->given},
-                                          "cannot read these results: %s", archive->fault);
+    return !archive->sql.failure ||
+           FAIL_INPUT(error, (OrrPlace){archive->given}, "cannot read these results: %s",
+                      archive->sql.reason);
 }
 
 static bool publish(Archive *archive, OrrLive *live, OrrError *error) {
@@ -177,27 +158,18 @@ static bool choose_variant(Archive *archive, const char *wanted, OrrError *error
                                        "study WHERE variant >= ?1 ORDER BY variant");
     Suggestion suggestion = {.wanted = wanted};
     bool found = false;
-    while (!found && next_row(archive, query)) {
+    while (!found && sql_next(&archive->sql, query)) {
         archive->variant = sqlite3_column_int(query, 0);
-        snprintf(archive->name, sizeof archive->name, "%s", text_at(query, 2));
-        found = !wanted || strcmp(wanted, text_at(query, 0)) == 0 ||
-                strcmp(wanted, text_at(query, 1)) == 0;
-        if (!found) suggestion_offer(&suggestion, text_at(query, 1));
+        snprintf(archive->name, sizeof archive->name, "%s", sql_text(query, 2));
+        found = !wanted || strcmp(wanted, sql_text(query, 0)) == 0 ||
+                strcmp(wanted, sql_text(query, 1)) == 0;
+        if (!found) suggestion_offer(&suggestion, sql_text(query, 1));
     }
     sqlite3_finalize(query);
     if (!is_sound(archive, error)) return false;
     return found ||
            FAIL_INPUT(error, (OrrPlace){archive->given}, "there is no variant %s; %s",
                       phrase_quote(wanted ? wanted : "0").text, suggestion_text(&suggestion));
-}
-
-static bool is_of_this_version(Archive *archive, OrrError *error) {
-    sqlite3_stmt *query = ask(archive, "PRAGMA user_version");
-    int version = next_row(archive, query) ? sqlite3_column_int(query, 0) : 0;
-    sqlite3_finalize(query);
-    return version <= ORR_RESULTS_VERSION ||
-           FAIL_INPUT(error, (OrrPlace){archive->given},
-                      "a later release of Orrery wrote these results; view them with that one");
 }
 
 /* Any file of a results folder stands for the folder. */
@@ -210,16 +182,20 @@ static bool open_archive(Archive *archive, const char *variant, OrrError *error)
     char path[PATH_MAX + 32];
     snprintf(path, sizeof path, "%s", archive->folder);
     if (!S_ISDIR(status.st_mode)) *strrchr(archive->folder, '/') = '\0';
-    if (!S_ISREG(status.st_mode) || !database_holds_results(path))
+    if (!database_holds_results(path))
         snprintf(path, sizeof path, "%s/results.sqlite", archive->folder);
-    if (!database_holds_results(path)) {
+    SqlFormat format = sql_open(&archive->sql, path);
+    if (archive->sql.failure == SQLITE_CORRUPT) return is_sound(archive, error);
+    if (format.application != RESULTS_APPLICATION) {
         return FAIL_INPUT(error, place,
                           "these are not results; name a folder that `orrery run` wrote, or watch "
                           "a scenario with `orrery run FILE --live`");
     }
-    if (sqlite3_open_v2(path, &archive->database, SQLITE_OPEN_READONLY, NULL) != SQLITE_OK)
-        note_fault(archive);
-    return is_of_this_version(archive, error) && choose_variant(archive, variant, error);
+    if (format.version > ORR_RESULTS_VERSION) {
+        return FAIL_INPUT(error, place,
+                          "a later release of Orrery wrote these results; view them with that one");
+    }
+    return choose_variant(archive, variant, error);
 }
 
 static bool find_newest(char newest[PATH_MAX], OrrError *error) {
@@ -244,7 +220,7 @@ bool result_replace_run(OrrLive *live, const char *folder, OrrError *error) {
     bool published = open_archive(&archive, NULL, error) &&
                      (live_begin_anew(live, "result", archive.name) || fail_memory(error)) &&
                      publish(&archive, live, error);
-    sqlite3_close(archive.database);
+    sql_close(&archive.sql);
     return published;
 }
 
@@ -257,7 +233,7 @@ bool orr_view_results(const char *path, const char *variant, const OrrLiveOption
                         ? live_listen(options, "result", archive.name, error)
                         : NULL;
     bool published = live && publish(&archive, live, error);
-    sqlite3_close(archive.database);
+    sql_close(&archive.sql);
     if (published) {
         live_announce(live);
         live_linger(live);

@@ -2,15 +2,11 @@
 
 #include "results/answer.h"
 #include "results/layer_tables.h"
-#include "results/statement.h"
 #include "results/words.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <time.h>
-
-/* "ORRY", in the file's header. */
-enum { APPLICATION_ID = 0x4f525259 };
 
 /* The file is thrown away unless it is complete, so it needs no journal. */
 static const char schema[] =
@@ -101,15 +97,10 @@ static const char *const table_names[INSERT_COUNT] = {
 };
 
 bool database_holds_results(const char *path) {
-    sqlite3 *connection = NULL;
-    sqlite3_stmt *query = NULL;
-    bool holds =
-        sqlite3_open_v2(path, &connection, SQLITE_OPEN_READONLY, NULL) == SQLITE_OK &&
-        sqlite3_prepare_v2(connection, "PRAGMA application_id", -1, &query, NULL) == SQLITE_OK &&
-        sqlite3_step(query) == SQLITE_ROW && sqlite3_column_int(query, 0) == APPLICATION_ID;
-    sqlite3_finalize(query);
-    sqlite3_close(connection);
-    return holds;
+    Sql sql = {0};
+    SqlFormat format = sql_open(&sql, path);
+    sql_close(&sql);
+    return format.application == RESULTS_APPLICATION;
 }
 
 static void add_override(Database *database, const char *option, const char *value) {
@@ -126,18 +117,12 @@ static void add_overrides(Database *database, const OrrScenarioOptions *override
 }
 
 static void write_out(Database *database, const char *ending) {
-    for (int i = 0; i < INSERT_COUNT; i++) batch_finish(database, &database->batches[i]);
-    database_execute(database, ending);
+    for (int i = 0; i < INSERT_COUNT; i++) sql_batch_flush(&database->sql, &database->batches[i]);
+    sql_execute(&database->sql, ending);
 }
 
 void database_begin(Database *database, const char *path, const OrrResultsOptions *options) {
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    database_check(database, sqlite3_open_v2(path, &database->connection, flags, NULL));
-    database_execute(database, schema);
-    char header[96];
-    snprintf(header, sizeof header, "PRAGMA application_id = %d; PRAGMA user_version = %d",
-             APPLICATION_ID, ORR_RESULTS_VERSION);
-    database_execute(database, header);
+    sql_create(&database->sql, path, (SqlFormat){RESULTS_APPLICATION, ORR_RESULTS_VERSION}, schema);
     for (int i = 0; i < INSERT_COUNT; i++) database->batches[i].table = table_names[i];
     if (options->source) INSERT(database, INSERT_SCENARIO, TEXT(options->source));
     if (options->overrides) add_overrides(database, options->overrides);
@@ -407,7 +392,6 @@ void database_commit(Database *database, const OrrStudyResult *study) {
 }
 
 void database_close(Database *database) {
-    for (int i = 0; i < INSERT_COUNT; i++) batch_free(&database->batches[i]);
-    database_check(database, sqlite3_close(database->connection));
-    database->connection = NULL;
+    for (int i = 0; i < INSERT_COUNT; i++) sql_batch_free(&database->batches[i]);
+    sql_close(&database->sql);
 }

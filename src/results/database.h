@@ -2,7 +2,7 @@
 #ifndef RESULTS_DATABASE_H
 #define RESULTS_DATABASE_H
 
-#include "results/batch.h"
+#include "base/sql_batch.h"
 
 #include <orrery/results.h>
 
@@ -37,15 +37,18 @@ typedef enum Insert {
     INSERT_COUNT,
 } Insert;
 
-/* Starts zeroed. After the first failure the calls do nothing. */
-struct Database {
-    struct sqlite3 *connection;
-    Batch batches[INSERT_COUNT];
-    int64_t rows;      /* of the models' own tables, so far */
-    char failure[160]; /* empty while all is well */
-};
+/* Starts zeroed. After a failure, which `sql` holds, the calls do nothing. */
+typedef struct Database {
+    Sql sql;
+    SqlBatch batches[INSERT_COUNT];
+    int64_t rows; /* of the models' own tables, so far */
+} Database;
 
-/* Paths are absolute, so that SQLite never takes one for a URI. */
+#define INSERT(database, table, ...)                                                               \
+    sql_batch_add(&(database)->sql, &(database)->batches[table], CELLS(__VA_ARGS__))
+
+enum { RESULTS_APPLICATION = 0x4f525259 }; /* "ORRY", in the file's header */
+
 bool database_holds_results(const char *path);
 
 void database_begin(Database *database, const char *path, const OrrResultsOptions *options);

@@ -92,11 +92,9 @@ static const char *find_taken_name(const Folder *folder) {
 static bool may_fill_existing(const Folder *folder, OrrError *error) {
     const char *taken = find_taken_name(folder);
     if (!taken) return true;
-    char absolute[PATH_MAX];
     char database[PATH_MAX];
-    if (!realpath(folder->path, absolute) || !join(database, absolute, file_names[FILE_DATABASE])) {
+    if (!join(database, folder->path, file_names[FILE_DATABASE]))
         return fail_by_errno(folder, error);
-    }
     OrrPlace place = {.file = folder->path};
     if (!database_holds_results(database)) {
         return FAIL_INPUT(error, place,

@@ -1,7 +1,5 @@
 #include "results/layer_tables.h"
 
-#include "results/statement.h"
-
 #include <orrery/picture.h>
 
 #include <math.h>
@@ -10,15 +8,15 @@ static const char *const type_names[] = {
     [ORR_COLUMN_TEXT] = "TEXT", [ORR_COLUMN_INTEGER] = "INTEGER", [ORR_COLUMN_NUMBER] = "REAL"};
 
 /* The names are those of picture.h, never a model's. */
-static void create_table(Database *database, const OrrLayer *layer) {
-    sqlite3_str *text = sqlite3_str_new(database->connection);
+static void create_table(Sql *sql, const OrrLayer *layer) {
+    sqlite3_str *text = sqlite3_str_new(sql->connection);
     sqlite3_str_appendf(text, "CREATE TABLE IF NOT EXISTS %s (variant INTEGER", layer->name);
     for (const OrrColumn *column = layer->columns; column < layer->columns + layer->width; column++)
         sqlite3_str_appendf(text, ", %s %s", column->name, type_names[column->kind]);
     sqlite3_str_appendall(text, ")");
-    char *statement = database_finish_text(database, text);
-    database_execute(database, statement);
-    sqlite3_free(statement);
+    sqlite3_stmt *statement = sql_prepare_built(sql, text);
+    sql_run(sql, statement, NULL, 0);
+    sqlite3_finalize(statement);
 }
 
 /* SQLite stores a whole number in an INTEGER column as an integer. */
@@ -27,18 +25,17 @@ static Cell cell_of(const OrrPicture *picture, OrrColumnKind kind, double value)
                                    : (Cell)REAL(value);
 }
 
-static void add_rows(Database *database, size_t variant, const OrrPicture *picture,
-                     const OrrLayer *layer) {
-    Batch batch = {layer->name};
+static void add_rows(Sql *sql, size_t variant, const OrrPicture *picture, const OrrLayer *layer) {
+    SqlBatch batch = {layer->name};
     Cell cells[1 + ORR_MAX_LAYER_COLUMNS] = {INTEGER(variant)};
     const double *next = layer->cells;
     for (size_t row = 0; row < layer->count; row++) {
         for (size_t i = 0; i < layer->width; i++)
             cells[1 + i] = cell_of(picture, layer->columns[i].kind, *next++);
-        batch_add(database, &batch, cells, 1 + layer->width);
+        sql_batch_add(sql, &batch, cells, 1 + layer->width);
     }
-    batch_finish(database, &batch);
-    batch_free(&batch);
+    sql_batch_flush(sql, &batch);
+    sql_batch_free(&batch);
 }
 
 static void add_omission(Database *database, size_t variant, const char *table, const char *subject,
@@ -70,8 +67,8 @@ void layer_tables_add(Database *database, size_t variant, const OrrPicture *pict
     for (const OrrLayer *layer = picture->layers; layer < picture->layers + ORR_LAYER_COUNT;
          layer++) {
         if (layer->count == 0) continue;
-        create_table(database, layer);
-        add_rows(database, variant, picture, layer);
+        create_table(&database->sql, layer);
+        add_rows(&database->sql, variant, picture, layer);
         add_coverage(database, variant, picture, layer);
     }
     for (size_t i = 0; i < picture->crowds.count; i++) {

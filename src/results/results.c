@@ -20,8 +20,8 @@ struct OrrResults {
 };
 
 static bool check_database(const OrrResults *results, OrrError *error) {
-    const char *failure = results->database.failure;
-    return !failure[0] || folder_fail(&results->folder, failure, error);
+    const Sql *sql = &results->database.sql;
+    return !sql->failure || folder_fail(&results->folder, sql->reason, error);
 }
 
 static bool check_stream(const OrrResults *results, FILE *stream, OrrError *error) {

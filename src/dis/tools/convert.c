@@ -74,13 +74,16 @@ bool orr_dis_convert(const OrrDisJob *job, OrrDisTotals *totals, OrrError *error
     if (!source) return false;
     const DisWriting *writing = writing_of(job->format);
     DisSink sink;
-    bool done = dis_sink_open(&sink, job, !job->capture, error) &&
+    DisSupply supply = !source->capture                         ? DIS_HEARD
+                       : dis_capture_is_stored(source->capture) ? DIS_STORED
+                                                                : DIS_STREAMED;
+    bool done = dis_sink_open(&sink, job, supply, error) &&
                 (!writing->begin || writing->begin(&sink, error)) &&
                 pump(source, &sink, writing, error);
     if (writing->release) writing->release(&sink);
     /* What came by the network or a pipe may exist nowhere else. */
-    bool repeatable = source->capture ? dis_capture_is_stored(source->capture) || !totals->pdus
-                                      : !done && !totals->datagrams;
+    bool repeatable =
+        supply == DIS_HEARD ? !done && !totals->datagrams : supply == DIS_STORED || !totals->pdus;
     dis_source_close(source);
     return dis_sink_close(&sink, done, repeatable, totals, error);
 }
@@ -172,7 +175,8 @@ bool orr_dis_encode_lines(const OrrDisJob *job, OrrDisTotals *totals, OrrError *
     if (!lines.file) return false;
     DisSink sink;
     bool pcap = job->format == ORR_DIS_PCAP;
-    bool done = dis_sink_open(&sink, job, false, error) &&
+    DisSupply supply = dis_is_stored(lines.file) ? DIS_STORED : DIS_STREAMED;
+    bool done = dis_sink_open(&sink, job, supply, error) &&
                 (!pcap || dis_recording_writing.begin(&sink, error));
     while (done && !dis_is_interrupted(job)) {
         done = read_object(&lines, error);
@@ -182,7 +186,7 @@ bool orr_dis_encode_lines(const OrrDisJob *job, OrrDisTotals *totals, OrrError *
         done = done && dis_sink_is_sound(&sink, error);
     }
     if (pcap) dis_recording_writing.release(&sink);
-    bool repeatable = dis_is_stored(lines.file) || !totals->pdus;
+    bool repeatable = supply == DIS_STORED || !totals->pdus;
     fclose(lines.file);
     free(lines.line.items);
     free(lines.object.items);

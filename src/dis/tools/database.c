@@ -1,16 +1,15 @@
 /* PDUs as an SQLite database. docs/dis.md describes its tables. */
 #include "base/fail.h"
-#include "base/phrase.h"
+#include "base/sql_batch.h"
 #include "dis/tools/scribe.h"
 #include "dis/tools/sink.h"
 
-#include <limits.h>
-#include <sqlite3.h>
 #include <stdlib.h>
 
-enum { APPLICATION_ID = 0x4f444953 /* "ODIS" */ };
+enum { APPLICATION = 0x4f444953 }; /* "ODIS", in the file's header */
 
 static const char schema[] =
+    "PRAGMA synchronous = NORMAL; BEGIN;"
     "CREATE TABLE pdus (id INTEGER PRIMARY KEY, time REAL, source TEXT, exercise INTEGER,"
     " type INTEGER, name TEXT, timestamp INTEGER, entity TEXT, json TEXT, bytes BLOB);"
     "CREATE TABLE entity_states (pdu INTEGER PRIMARY KEY REFERENCES pdus, time REAL, entity TEXT,"
@@ -24,65 +23,34 @@ static const char schema[] =
     " json_extract(json, '$.result_name') AS result FROM pdus WHERE type IN (2, 3);";
 
 typedef struct Database {
-    sqlite3 *connection;
-    sqlite3_stmt *add_pdu;
-    sqlite3_stmt *add_state;
+    Sql sql;
+    SqlBatch pdus;
+    SqlBatch states;
+    int64_t pdu_count;
     uint8_t bytes[ORR_DIS_LARGEST];
 } Database;
 
-static bool fail(const DisSink *sink, OrrError *error) {
-    const Database *database = sink->state;
-    return orr_error_set(error, ORR_ERROR_SYSTEM, (OrrPlace){sink->job->path},
-                         "cannot write the database: %s", sqlite3_errmsg(database->connection));
+static bool is_sound(const DisSink *sink, OrrError *error) {
+    const Sql *sql = &((Database *)sink->state)->sql;
+    return !sql->failure || orr_error_set(error, ORR_ERROR_SYSTEM, (OrrPlace){sink->job->path},
+                                          "cannot write the database: %s", sql->reason);
 }
 
-static bool execute(const DisSink *sink, const char *statements, OrrError *error) {
-    const Database *database = sink->state;
-    return sqlite3_exec(database->connection, statements, NULL, NULL, NULL) == SQLITE_OK ||
-           fail(sink, error);
-}
-
-static bool prepare(const DisSink *sink, const char *text, sqlite3_stmt **statement,
-                    OrrError *error) {
-    const Database *database = sink->state;
-    return sqlite3_prepare_v2(database->connection, text, -1, statement, NULL) == SQLITE_OK ||
-           fail(sink, error);
-}
-
-/* With a write-ahead log, others can query a recording while it grows. */
 static bool begin(DisSink *sink, OrrError *error) {
-    char path[PATH_MAX]; /* absolute, so that SQLite never takes it for a URI */
-    if (!sink->created || !realpath(sink->created, path)) {
+    if (!sink->created) {
         return FAIL_INPUT(error, (OrrPlace){0}, "a database needs a file; name one with --out");
     }
     Database *database = calloc(1, sizeof *database);
     sink->state = database;
     if (!database) return fail_memory(error);
-    if (sqlite3_open_v2(path, &database->connection, SQLITE_OPEN_READWRITE, NULL) != SQLITE_OK) {
-        return fail(sink, error);
-    }
-    Phrase marks = phrase_format("PRAGMA application_id = %d; PRAGMA user_version = %d",
-                                 APPLICATION_ID, DIS_FORMAT);
-    return execute(sink, "PRAGMA synchronous = NORMAL", error) &&
-           (sink->job->capture || execute(sink, "PRAGMA journal_mode = WAL", error)) &&
-           execute(sink, "BEGIN", error) && execute(sink, marks.text, error) &&
-           execute(sink, schema, error) &&
-           prepare(sink, "INSERT INTO pdus VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                   &database->add_pdu, error) &&
-           prepare(sink,
-                   "INSERT INTO entity_states VALUES (last_insert_rowid(), ?, ?, ?, ?, ?, ?, ?, ?,"
-                   " ?, ?, ?)",
-                   &database->add_state, error);
-}
+    database->pdus.table = "pdus";
+    database->states.table = "entity_states";
+    sql_create(&database->sql, sink->created, (SqlFormat){APPLICATION, DIS_FORMAT}, schema);
 
-static void bind_text(sqlite3_stmt *statement, int column, const char *text) {
-    sqlite3_bind_text(statement, column, text, -1, SQLITE_STATIC);
-}
-
-static bool insert(const DisSink *sink, sqlite3_stmt *statement, OrrError *error) {
-    bool inserted = sqlite3_step(statement) == SQLITE_DONE || fail(sink, error);
-    sqlite3_reset(statement);
-    return inserted;
+    /* With a write-ahead log, others can query a recording while it grows. */
+    if (!sink->job->capture)
+        sql_execute(&database->sql, "COMMIT; PRAGMA journal_mode = WAL; BEGIN");
+    return is_sound(sink, error);
 }
 
 static bool take_id(void *user, OrrDisId id) {
@@ -93,76 +61,74 @@ static bool take_id(void *user, OrrDisId id) {
 static bool add_pdu(const DisSink *sink, const OrrDisPdu *pdu, const OrrDisPacket *packet,
                     OrrError *error) {
     Database *database = sink->state;
-    sqlite3_stmt *statement = database->add_pdu;
     const char *json = orr_dis_to_json(sink->scribe, pdu, packet, NULL);
     if (!json) return fail_memory(error);
     size_t size = orr_dis_encode(pdu, database->bytes, sizeof database->bytes, error);
+    if (!size) return false;
     OrrDisText from = orr_dis_endpoint_text(packet->from);
     OrrDisText entity;
-    sqlite3_bind_double(statement, 1, packet->time);
-    bind_text(statement, 2, isnan(packet->time) ? NULL : from.text);
-    sqlite3_bind_int(statement, 3, pdu->exercise);
-    sqlite3_bind_int(statement, 4, pdu->type);
-    bind_text(statement, 5, orr_dis_type_name(pdu->type));
-    sqlite3_bind_int64(statement, 6, pdu->timestamp);
-    bind_text(statement, 7, dis_find_id(pdu, take_id, &entity) ? entity.text : NULL);
-    bind_text(statement, 8, json);
-    sqlite3_bind_blob(statement, 9, database->bytes, (int)size, SQLITE_STATIC);
-    return size && insert(sink, statement, error);
+    bool has_entity = dis_find_id(pdu, take_id, &entity);
+    database->pdu_count++;
+    sql_batch_add(&database->sql, &database->pdus,
+                  CELLS(INTEGER(database->pdu_count), REAL(packet->time),
+                        TEXT(isnan(packet->time) ? NULL : from.text), INTEGER(pdu->exercise),
+                        INTEGER(pdu->type), TEXT(orr_dis_type_name(pdu->type)),
+                        INTEGER(pdu->timestamp), TEXT(has_entity ? entity.text : NULL), TEXT(json),
+                        blob(database->bytes, size)));
+    return true;
 }
 
-static bool add_state(const DisSink *sink, const OrrDisEntityState *state, double time,
-                      OrrError *error) {
-    sqlite3_stmt *statement = ((Database *)sink->state)->add_state;
+static void add_state(const DisSink *sink, const OrrDisEntityState *state, double time) {
+    Database *database = sink->state;
     OrrDisText texts[] = {orr_dis_id_text(state->entity),
                           orr_dis_entity_type_text(state->entity_type),
                           orr_dis_marking_text(&state->marking)};
     OrrDisText name;
+    const char *type_name = orr_dis_entity_type_name(sink->job->names, state->entity_type, &name);
     DisWhereabouts where = dis_whereabouts(orr_dis_reckon(state, 0));
-    sqlite3_bind_double(statement, 1, time);
-    bind_text(statement, 2, texts[0].text);
-    bind_text(statement, 3, orr_dis_force_name(state->force));
-    bind_text(statement, 4, texts[1].text);
-    bind_text(statement, 5, orr_dis_entity_type_name(sink->job->names, state->entity_type, &name));
-    bind_text(statement, 6, texts[2].text);
-    sqlite3_bind_double(statement, 7, where.latitude);
-    sqlite3_bind_double(statement, 8, where.longitude);
-    sqlite3_bind_double(statement, 9, where.height);
-    sqlite3_bind_double(statement, 10, where.speed);
-    sqlite3_bind_double(statement, 11, where.heading);
-    return insert(sink, statement, error);
+    sql_batch_add(&database->sql, &database->states,
+                  CELLS(INTEGER(database->pdu_count), REAL(time), TEXT(texts[0].text),
+                        TEXT(orr_dis_force_name(state->force)), TEXT(texts[1].text),
+                        TEXT(type_name), TEXT(texts[2].text), REAL(where.latitude),
+                        REAL(where.longitude), REAL(where.height), REAL(where.speed),
+                        REAL(where.heading)));
 }
 
 static bool write_packet(DisSink *sink, DisSource *source, OrrError *error) {
     for (size_t i = 0; i < source->pdus.count; i++) {
         const OrrDisPdu *pdu = &source->pdus.items[i];
         if (!add_pdu(sink, pdu, source->packet, error)) return false;
-        if (pdu->type != ORR_DIS_ENTITY_STATE) continue;
-        if (!add_state(sink, &pdu->entity_state, source->packet->time, error)) return false;
+        if (pdu->type == ORR_DIS_ENTITY_STATE)
+            add_state(sink, &pdu->entity_state, source->packet->time);
     }
-    return true;
+    return is_sound(sink, error);
+}
+
+static bool write_out(const DisSink *sink, const char *ending, OrrError *error) {
+    Database *database = sink->state;
+    sql_batch_flush(&database->sql, &database->pdus);
+    sql_batch_flush(&database->sql, &database->states);
+    sql_execute(&database->sql, ending);
+    return is_sound(sink, error);
 }
 
 static bool refresh(DisSink *sink, const DisSource *source, OrrError *error) {
     (void)source;
-    return execute(sink, "COMMIT; BEGIN", error);
+    return write_out(sink, "COMMIT; BEGIN", error);
 }
 
 static bool finish(DisSink *sink, const DisSource *source, OrrError *error) {
-    if (!execute(sink, "CREATE INDEX tracks ON entity_states (entity, time); COMMIT", error)) {
-        return false;
-    }
-    /* It fails only while somebody is reading, and the file is sound either way. */
-    if (source->link) execute(sink, "PRAGMA journal_mode = DELETE", &(OrrError){0});
-    return true;
+    (void)source;
+    return write_out(sink, "CREATE INDEX tracks ON entity_states (entity, time); COMMIT", error);
 }
 
 static void release(DisSink *sink) {
     Database *database = sink->state;
     if (!database) return;
-    sqlite3_finalize(database->add_pdu);
-    sqlite3_finalize(database->add_state);
-    sqlite3_close(database->connection);
+    sql_batch_free(&database->pdus);
+    sql_batch_free(&database->states);
+    sql_end_log(&database->sql);
+    sql_close(&database->sql);
     free(database);
 }
 

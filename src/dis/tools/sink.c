@@ -2,8 +2,8 @@
 
 #include "base/fail.h"
 
+#include "base/sql.h"
 #include <errno.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -21,17 +21,8 @@ static bool is_the_input(const OrrDisJob *job, const struct stat *output) {
     return !failure && input.st_dev == output->st_dev && input.st_ino == output->st_ino;
 }
 
-/* SQLite would take the logs of an old database, crashed or still open, for the new one's. They go
- * to the database `to`, or without one are removed. */
 static void move_logs(const OrrDisJob *job, const char *from, const char *to) {
-    static const char *const logs[] = {"-wal", "-shm", "-journal"};
-    for (size_t i = 0; job->format == ORR_DIS_SQLITE && i < COUNT_OF(logs); i++) {
-        char old[PATH_MAX];
-        char new[PATH_MAX];
-        if (snprintf(old, sizeof old, "%s%s", from, logs[i]) >= PATH_MAX) continue;
-        if (!to) unlink(old);
-        if (to && snprintf(new, sizeof new, "%s%s", to, logs[i]) < PATH_MAX) rename(old, new);
-    }
+    if (job->format == ORR_DIS_SQLITE) sql_move_logs(from, to);
 }
 
 static bool set_aside(DisSink *sink, OrrError *error) {
@@ -59,17 +50,14 @@ static void settle_earlier(const DisSink *sink, bool sound) {
 }
 
 static bool create_draft(DisSink *sink, OrrError *error) {
-    if (asprintf(&sink->draft, "%s.%d.part", sink->job->path, getpid()) < 0) {
-        sink->draft = NULL;
-        return fail_memory(error);
-    }
-    sink->stream = fopen(sink->draft, "wxe");
-    if (sink->stream) sink->created = sink->draft;
-    return sink->stream || dis_sink_fail(sink, error);
+    if (!whole_file_begin(&sink->draft, sink->job->path, 0666)) return dis_sink_fail(sink, error);
+    sink->stream = sink->draft.stream;
+    sink->created = sink->draft.name;
+    return true;
 }
 
 /* A device or a pipe is written to as it is. */
-static bool create_file(DisSink *sink, bool live, OrrError *error) {
+static bool create_file(DisSink *sink, DisSupply supply, OrrError *error) {
     const OrrDisJob *job = sink->job;
     struct stat status;
     bool exists = stat(job->path, &status) == 0;
@@ -83,9 +71,10 @@ static bool create_file(DisSink *sink, bool live, OrrError *error) {
             return FAIL_INPUT(error, place,
                               "it exists already; name another file, or add --replace");
         }
-        if (!live) return create_draft(sink, error);
+        if (supply != DIS_HEARD) return create_draft(sink, error);
         if (!set_aside(sink, error)) return false;
     }
+    if (!exists && supply == DIS_STORED) return create_draft(sink, error);
     sink->stream = fopen(job->path, special ? "we" : "wxe");
     if (sink->stream && !special) {
         sink->created = job->path;
@@ -94,40 +83,50 @@ static bool create_file(DisSink *sink, bool live, OrrError *error) {
     return sink->stream || dis_sink_fail(sink, error);
 }
 
-bool dis_sink_open(DisSink *sink, const OrrDisJob *job, bool live, OrrError *error) {
+bool dis_sink_open(DisSink *sink, const OrrDisJob *job, DisSupply supply, OrrError *error) {
     *sink = (DisSink){.job = job, .stream = job->path ? NULL : job->stream};
     if (!job->path && !job->stream) {
         return FAIL_INPUT(error, (OrrPlace){0}, "the job has no output; give a path or a stream");
     }
     sink->scribe = orr_dis_scribe_create(job->names, error);
-    return sink->scribe && (!job->path || create_file(sink, live, error));
+    return sink->scribe && (!job->path || create_file(sink, supply, error));
 }
 
 bool dis_sink_is_sound(const DisSink *sink, OrrError *error) {
     return !ferror(sink->stream) || dis_sink_fail(sink, error);
 }
 
+static bool close_stream(DisSink *sink) {
+    if (sink->draft.stream) return whole_file_finish(&sink->draft);
+    FILE *stream = sink->stream;
+    if (!stream) return true;
+    bool written = fflush(stream) == 0 && !ferror(stream) &&
+                   (!sink->earlier || fdatasync(fileno(stream)) == 0);
+    return (!sink->job->path || fclose(stream) == 0) && written;
+}
+
+static bool publish(DisSink *sink, OrrError *error) {
+    const OrrDisJob *job = sink->job;
+    if (!whole_file_publish(&sink->draft, job->replace)) return dis_sink_fail(sink, error);
+    move_logs(job, job->path, NULL);
+    return true;
+}
+
 bool dis_sink_close(DisSink *sink, bool sound, bool repeatable, const OrrDisTotals *totals,
                     OrrError *error) {
     const char *path = sink->job->path;
-    if (sink->stream) {
-        fflush(sink->stream);
-        sound = sound && dis_sink_is_sound(sink, error);
-        if (sound && (sink->draft || sink->earlier) && fdatasync(fileno(sink->stream)) != 0)
-            sound = dis_sink_fail(sink, error);
-        if (path && fclose(sink->stream) != 0) sound = sound && dis_sink_fail(sink, error);
-    }
-    bool useless = totals->damaged && !totals->pdus && sink->draft;
+    if (!close_stream(sink) && sound) sound = dis_sink_fail(sink, error);
+    bool drafted = sink->created == sink->draft.name;
+    bool useless = totals->damaged && !totals->pdus && drafted;
     bool whole = sound && !useless && !dis_is_interrupted(sink->job);
     if (sink->created && repeatable && !whole) {
         unlink(sink->created);
-    } else if (sound && sink->draft) {
-        sound = rename(sink->draft, path) == 0 || dis_sink_fail(sink, error);
-        if (sound) move_logs(sink->job, path, NULL);
+    } else if (sound && drafted) {
+        sound = publish(sink, error);
     }
+    if (sound || repeatable) whole_file_end(&sink->draft);
     if (path && sink->earlier) settle_earlier(sink, sound);
     free(sink->earlier);
-    free(sink->draft);
     orr_dis_scribe_destroy(sink->scribe);
     return sound;
 }

@@ -2,13 +2,21 @@
 #ifndef DIS_TOOLS_SINK_H
 #define DIS_TOOLS_SINK_H
 
+#include "base/whole_file.h"
 #include "dis/tools/source.h"
+
+/* Where the input comes from, which decides when a file gets its name. */
+typedef enum DisSupply {
+    DIS_STORED,   /* once it is whole */
+    DIS_STREAMED, /* at once, as the input may exist nowhere else, unless it replaces a file */
+    DIS_HEARD,    /* at once in any case, so that others can read along */
+} DisSupply;
 
 typedef struct DisSink {
     const OrrDisJob *job;
     FILE *stream;        /* the job's, or its new file */
     const char *created; /* the path of that file, unless it is a device or a pipe */
-    char *draft;         /* a path for it until it is whole and takes an old file's place */
+    WholeFile draft;     /* that file, if it waits for its name */
     char *earlier;       /* where the file that a live recording replaces is kept meanwhile */
     OrrDisScribe *scribe;
     void *state; /* the format's own */
@@ -32,8 +40,7 @@ extern const DisWriting dis_roster_writing;
 /* Adds a datagram to a sink that dis_recording_writing has begun. */
 bool dis_record(DisSink *sink, OrrDisPacket packet, OrrError *error);
 
-/* A live recording has its name from the start, so that others can read along. */
-bool dis_sink_open(DisSink *sink, const OrrDisJob *job, bool live, OrrError *error);
+bool dis_sink_open(DisSink *sink, const OrrDisJob *job, DisSupply supply, OrrError *error);
 
 /* False if anything written so far has failed. */
 bool dis_sink_is_sound(const DisSink *sink, OrrError *error);

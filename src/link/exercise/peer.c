@@ -192,7 +192,7 @@ static bool open_files(Exercise *exercise, OrrError *error) {
                                 .path = options->record,
                                 .replace = options->replace};
     exercise->records = true;
-    return dis_sink_open(&exercise->recording, &exercise->job, false, error) &&
+    return dis_sink_open(&exercise->recording, &exercise->job, DIS_STREAMED, error) &&
            dis_recording_writing.begin(&exercise->recording, error);
 }
 

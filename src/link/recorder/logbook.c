@@ -2,7 +2,7 @@
 
 #include "base/digits.h"
 #include "base/fail.h"
-#include "results/statement.h"
+#include "base/sql_batch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -56,16 +56,8 @@ typedef enum Statement {
     ADD_MEMBER,
     ADD_INSTANCE,
     SET_REMOVED,
-    ADD_MESSAGE,
-    ADD_CONTENT,
-    ADD_CONTENTS,
     STATEMENT_COUNT
 } Statement;
-
-enum { CONTENT_CELLS = 4, BATCH_ROWS = 32 };
-
-#define FOUR(row) row "," row "," row "," row
-#define BATCH_OF(row) FOUR(FOUR(row)) "," FOUR(FOUR(row))
 
 static const char *const statements[STATEMENT_COUNT] = {
     [ADD_RECORDING] = "INSERT INTO recording VALUES (?,?,strftime(?),NULL,NULL,?,NULL)",
@@ -79,30 +71,24 @@ static const char *const statements[STATEMENT_COUNT] = {
     [ADD_INSTANCE] =
         "INSERT INTO instances VALUES (?,?,?,?,?,NULL) ON CONFLICT DO UPDATE SET class = ?3",
     [SET_REMOVED] = "UPDATE instances SET removed = ? WHERE instance = ?",
-    [ADD_MESSAGE] = "INSERT INTO messages VALUES (?,?,?,?,?,?,?,?,?,?)",
-    [ADD_CONTENT] = "INSERT OR IGNORE INTO contents VALUES (?,?,?,?)",
-    [ADD_CONTENTS] = ("INSERT OR IGNORE INTO contents VALUES " BATCH_OF("(?,?,?,?)")),
 };
 
 struct Logbook {
-    Database database;
+    Sql sql;
     sqlite3_stmt *statements[STATEMENT_COUNT];
-    const char *name;
-    char *path; /* absolute, so that SQLite never takes it for a URI */
+    SqlBatch messages;
+    SqlBatch contents;
+    const char *path;
     Observer *observer;
-    int64_t messages;
+    int64_t message_count;
     OrrRecorderTotals totals;
     bool is_kept;
-
-    /* Rows of `contents` go in several at a time, since starting a statement costs much. */
-    Cell batch[BATCH_ROWS][CONTENT_CELLS];
-    size_t batched;
-    Region copies;
 };
 
 #define RUN(logbook, statement, ...)                                                               \
-    database_run(&(logbook)->database, (logbook)->statements[statement],                           \
-                 (const Cell[]){__VA_ARGS__}, COUNT_OF(((Cell[]){__VA_ARGS__})))
+    sql_run(&(logbook)->sql, (logbook)->statements[statement], CELLS(__VA_ARGS__))
+#define ADD(logbook, batch, ...)                                                                   \
+    sql_batch_add(&(logbook)->sql, &(logbook)->batch, CELLS(__VA_ARGS__))
 
 static const Cell nothing = TEXT(NULL);
 
@@ -117,12 +103,14 @@ Logbook *logbook_create(const char *path, OrrError *error) {
     }
     close(descriptor);
     Logbook *logbook = calloc(1, sizeof *logbook);
-    if (logbook) *logbook = (Logbook){.name = path, .path = realpath(path, NULL)};
-    if (logbook && logbook->path) return logbook;
-    unlink(path);
-    free(logbook);
-    fail_memory(error);
-    return NULL;
+    if (!logbook) {
+        unlink(path);
+        fail_memory(error);
+        return NULL;
+    }
+    *logbook = (Logbook){
+        .messages = {"messages"}, .contents = {"contents", .skips_repeats = true}, .path = path};
+    return logbook;
 }
 
 /* Objects' and interactions' handles share one column. */
@@ -152,30 +140,20 @@ static void add_fom(Logbook *logbook) {
 }
 
 void logbook_begin(Logbook *logbook, Observer *observer) {
-    Database *database = &logbook->database;
     logbook->observer = observer;
-    database_check(database, sqlite3_open_v2(logbook->path, &database->connection,
-                                             SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL));
-    database_execute(database, schema);
-    char header[96];
-    snprintf(header, sizeof header, "PRAGMA application_id = %d; PRAGMA user_version = %d",
-             LOGBOOK_APPLICATION_ID, ORR_RECORDING_VERSION);
-    database_execute(database, header);
-    for (int i = 0; i < STATEMENT_COUNT && !database->failure[0]; i++) {
-        database_check(database, sqlite3_prepare_v2(database->connection, statements[i], -1,
-                                                    &logbook->statements[i], NULL));
-    }
+    sql_create(&logbook->sql, logbook->path,
+               (SqlFormat){LOGBOOK_APPLICATION, ORR_RECORDING_VERSION}, schema);
+    for (int i = 0; i < STATEMENT_COUNT; i++)
+        logbook->statements[i] = sql_prepare(&logbook->sql, statements[i]);
     RUN(logbook, ADD_RECORDING, TEXT(observer_federation(observer)),
         TEXT(observer_has_integer_time(observer) ? "HLAinteger64Time" : "HLAfloat64Time"),
         TEXT("%Y-%m-%dT%H:%M:%fZ"), TEXT(ORRERY_VERSION));
     add_fom(logbook);
 }
 
-static Cell blob_of(OrrBytes bytes) {
-    return (Cell){SQLITE_BLOB, bytes.size ? bytes.data : "", (int64_t)bytes.size};
+static Cell blob_if_any(OrrBytes bytes) {
+    return bytes.size ? blob(bytes.data, bytes.size) : nothing;
 }
-
-static Cell blob_if_any(OrrBytes bytes) { return bytes.size ? blob_of(bytes) : nothing; }
 
 /* Numbers, truths and texts become SQLite's own, and the rest stays JSON. A text lies in `parsed`.
  */
@@ -191,26 +169,6 @@ static Cell cell_of(const char *json, json_t **parsed) {
     return (Cell)INTEGER(strtoll(json, NULL, 10));
 }
 
-static void flush_batch(Logbook *logbook) {
-    Database *database = &logbook->database;
-    bool is_full = logbook->batched == BATCH_ROWS;
-    if (is_full)
-        database_run(database, logbook->statements[ADD_CONTENTS], (const Cell *)logbook->batch,
-                     (size_t)BATCH_ROWS * CONTENT_CELLS);
-    for (size_t i = 0; !is_full && i < logbook->batched; i++)
-        database_run(database, logbook->statements[ADD_CONTENT], logbook->batch[i], CONTENT_CELLS);
-    logbook->batched = 0;
-    region_free(&logbook->copies);
-}
-
-static Cell kept(Logbook *logbook, Cell cell) {
-    if (!cell.text) return cell;
-    size_t size = cell.type == SQLITE_BLOB ? (size_t)cell.integer : strlen(cell.text) + 1;
-    if (size) cell.text = region_copy(&logbook->copies, cell.text, size);
-    if (!cell.text) database_check(&logbook->database, SQLITE_NOMEM);
-    return cell;
-}
-
 static void add_contents(Logbook *logbook, const FomTree *tree, const Observation *observation) {
     for (size_t i = 0; i < observation->value_count; i++) {
         const ObservedValue *value = &observation->values[i];
@@ -218,12 +176,9 @@ static void add_contents(Logbook *logbook, const FomTree *tree, const Observatio
         const char *json = observer_decode(logbook->observer, type, value->bytes);
         json_t *parsed = NULL;
         logbook->totals.undecoded += !json;
-        Cell *row = logbook->batch[logbook->batched++];
-        row[0] = (Cell)INTEGER(logbook->messages);
-        row[1] = key_of(logbook, tree, value->member);
-        row[2] = kept(logbook, cell_of(json, &parsed));
-        row[3] = kept(logbook, blob_of(value->bytes));
-        if (logbook->batched == BATCH_ROWS) flush_batch(logbook);
+        ADD(logbook, contents, INTEGER(logbook->message_count),
+            key_of(logbook, tree, value->member), cell_of(json, &parsed),
+            blob(value->bytes.data, value->bytes.size));
         json_decref(parsed);
     }
 }
@@ -239,8 +194,8 @@ static void add_message(Logbook *logbook, const char *kind, const Observation *o
     const Fom *fom = observer_fom(logbook->observer);
     uint32_t class = observation->interaction_class;
     const ObservedObject *object = observation->object;
-    logbook->messages++;
-    RUN(logbook, ADD_MESSAGE, INTEGER(logbook->messages), REAL(seconds), TEXT(kind),
+    logbook->message_count++;
+    ADD(logbook, messages, INTEGER(logbook->message_count), REAL(seconds), TEXT(kind),
         object ? (Cell)INTEGER(object->number) : nothing,
         class ? key_of(logbook, &fom->interactions, class) : nothing, optional(observation->sender),
         time_of(logbook, observation),
@@ -304,11 +259,12 @@ void logbook_add(Logbook *logbook, const Observation *observation, double second
 }
 
 bool logbook_commit(Logbook *logbook, OrrRecorderTotals *totals, OrrError *error) {
-    flush_batch(logbook);
-    database_execute(&logbook->database, "COMMIT; BEGIN");
-    if (logbook->database.failure[0])
-        return orr_error_set(error, ORR_ERROR_SYSTEM, (OrrPlace){logbook->name},
-                             "cannot write it: %s%s", logbook->database.failure,
+    sql_batch_flush(&logbook->sql, &logbook->messages);
+    sql_batch_flush(&logbook->sql, &logbook->contents);
+    sql_execute(&logbook->sql, "COMMIT; BEGIN");
+    if (logbook->sql.failure)
+        return orr_error_set(error, ORR_ERROR_SYSTEM, (OrrPlace){logbook->path},
+                             "cannot write it: %s%s", logbook->sql.reason,
                              logbook->is_kept ? "; it has what was recorded until just before"
                                               : "");
     logbook->is_kept = true;
@@ -321,12 +277,10 @@ void logbook_end(Logbook *logbook, const char *ending, double seconds) {
 }
 
 void logbook_close(Logbook *logbook) {
-    for (int i = 0; i < STATEMENT_COUNT; i++) sqlite3_finalize(logbook->statements[i]);
-    /* This leaves one file, which opens on a read-only disk too, unless somebody is reading it. */
-    database_execute(&logbook->database, "ROLLBACK; PRAGMA journal_mode = DELETE");
-    sqlite3_close(logbook->database.connection);
+    sql_batch_free(&logbook->messages);
+    sql_batch_free(&logbook->contents);
+    sql_end_log(&logbook->sql);
+    sql_close(&logbook->sql);
     if (!logbook->is_kept) unlink(logbook->path);
-    region_free(&logbook->copies);
-    free(logbook->path);
     free(logbook);
 }

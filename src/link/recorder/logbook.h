@@ -6,7 +6,7 @@
 
 #include <orrery/recorder.h>
 
-enum { LOGBOOK_APPLICATION_ID = 0x4f525248 }; /* "ORRH", in the file's header */
+enum { LOGBOOK_APPLICATION = 0x4f525248 }; /* "ORRH", in the file's header */
 
 typedef struct Logbook Logbook;
 

@@ -3,7 +3,6 @@
 #include "base/fail.h"
 #include "link/recorder/logbook.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,30 +17,9 @@ static const double mark_grain = 0.001;
 
 enum { NUMBER, SECONDS, KIND, INSTANCE, CLASS, NAME, TIME, ORDERED, TAG };
 
-static bool fail_reading(const Tape *tape, OrrError *error) {
-    return FAIL_INPUT(error, (OrrPlace){tape->path}, "the recording is damaged: %s",
-                      sqlite3_errmsg(tape->connection));
-}
-
-static bool prepare(Tape *tape, const char *text, sqlite3_stmt **query, OrrError *error) {
-    return sqlite3_prepare_v2(tape->connection, text, -1, query, NULL) == SQLITE_OK ||
-           fail_reading(tape, error);
-}
-
-typedef bool RowTaker(Tape *tape, sqlite3_stmt *row, void *user, OrrError *error);
-
-static bool each_row(Tape *tape, const char *text, RowTaker *take, void *user, OrrError *error) {
-    sqlite3_stmt *query = NULL;
-    bool good = prepare(tape, text, &query, error);
-    for (int status = 0; good && (status = sqlite3_step(query)) != SQLITE_DONE;)
-        good = status == SQLITE_ROW ? take(tape, query, user, error) : fail_reading(tape, error);
-    sqlite3_finalize(query);
-    return good;
-}
-
-static const char *text_at(sqlite3_stmt *row, int column) {
-    const char *text = (const char *)sqlite3_column_text(row, column);
-    return text ? text : "";
+static bool is_sound(const Tape *tape, OrrError *error) {
+    return !tape->sql.failure || FAIL_INPUT(error, (OrrPlace){tape->path},
+                                            "the recording is damaged: %s", tape->sql.reason);
 }
 
 static OrrBytes bytes_at(sqlite3_stmt *row, int column) {
@@ -54,46 +32,35 @@ static OrrHlaTime time_at(const Tape *tape, sqlite3_stmt *row, int column) {
     return sqlite3_column_double(row, column);
 }
 
-static bool take_header(Tape *tape, sqlite3_stmt *row, void *header, OrrError *error) {
-    (void)tape;
-    (void)error;
-    for (int i = 0; i < 2; i++) ((int *)header)[i] = sqlite3_column_int(row, i);
-    return true;
-}
-
 static bool open_file(Tape *tape, OrrError *error) {
     OrrPlace place = {tape->path};
     struct stat file;
     if (stat(tape->path, &file) == 0 && S_ISFIFO(file.st_mode))
         return FAIL_INPUT(error, place, "a recording cannot be read from a pipe; name its file");
-    char *path = realpath(tape->path, NULL);
-    if (!path) return FAIL_INPUT(error, place, "cannot read it: %s", strerror(errno));
-    int status =
-        sqlite3_open_v2(path, &tape->connection, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL);
-    free(path);
-    int header[2] = {0};
-    if (status == SQLITE_OK &&
-        !each_row(tape, "SELECT * FROM pragma_application_id, pragma_user_version", take_header,
-                  header, error) &&
-        sqlite3_errcode(tape->connection) == SQLITE_CORRUPT)
-        return false;
-    if (header[0] != LOGBOOK_APPLICATION_ID)
+    SqlFormat format = sql_open(&tape->sql, tape->path);
+    if (tape->sql.failure == SQLITE_CANTOPEN)
+        return FAIL_INPUT(error, place, "cannot read it: %s", tape->sql.reason);
+    if (tape->sql.failure == SQLITE_CORRUPT) return is_sound(tape, error);
+    if (format.application != LOGBOOK_APPLICATION)
         return FAIL_INPUT(error, place,
                           "it is not a recording; give a file of `orrery federation record`");
-    if (header[1] > ORR_RECORDING_VERSION)
+    if (format.version > ORR_RECORDING_VERSION)
         return FAIL_INPUT(error, place,
                           "it is a recording of version %d; this Orrery reads up to version %d",
-                          header[1], ORR_RECORDING_VERSION);
+                          format.version, ORR_RECORDING_VERSION);
     /* A recording that is still growing is read as it stands now. */
-    return sqlite3_exec(tape->connection, "BEGIN", NULL, NULL, NULL) == SQLITE_OK ||
-           fail_reading(tape, error);
+    sql_execute(&tape->sql, "BEGIN");
+    return true;
 }
 
-static bool take_recording(Tape *tape, sqlite3_stmt *row, void *user, OrrError *error) {
-    (void)user;
-    tape->federation = region_format(&tape->region, "%s", text_at(row, 0));
-    tape->integer_time = strcmp(text_at(row, 1), "HLAinteger64Time") == 0;
-    OrrBytes text = {text_at(row, 2), (size_t)sqlite3_column_bytes(row, 2)};
+static bool read_fom(Tape *tape, OrrError *error) {
+    sqlite3_stmt *row = sql_prepare(&tape->sql, "SELECT federation, time_type, fom FROM recording");
+    if (!sql_next(&tape->sql, row))
+        return is_sound(tape, error) &&
+               FAIL_INPUT(error, (OrrPlace){tape->path}, "the recording is damaged: it has no FOM");
+    tape->federation = region_format(&tape->region, "%s", sql_text(row, 0));
+    tape->integer_time = strcmp(sql_text(row, 1), "HLAinteger64Time") == 0;
+    OrrBytes text = {sql_text(row, 2), (size_t)sqlite3_column_bytes(row, 2)};
     tape->fom_text = region_copy(&tape->region, text.data, text.size + 1);
     if (!tape->federation || !tape->fom_text) return fail_memory(error);
     tape->fom = orr_fom_parse(tape->path, text, error);
@@ -109,66 +76,65 @@ static uint32_t handle_of(const Numbered *map, int64_t key) {
     return entry ? (uint32_t)entry->index : 0;
 }
 
-/* A row is a key, a class's full name and, for a member, its name. */
-static bool take_name(Tape *tape, sqlite3_stmt *row, void *map, OrrError *error) {
-    int64_t key = sqlite3_column_int64(row, 0);
-    const FomTree *tree = tree_of(tape, key);
-    uint32_t handle = fom_find_class(tree, text_at(row, 1));
-    if (map == &tape->members)
-        handle = fom_find_member(tree, handle ? handle : FOM_ROOT, text_at(row, 2));
-    if (!key) return true;
-    NumberedEntry *entry = numbered_insert(map, (uint64_t)key);
-    if (entry) entry->index = handle;
-    return entry || fail_memory(error);
+/* A row is a key, a class's full name and, for a member, its name. False if there is no memory. */
+static bool read_names(Tape *tape, Numbered *map, const char *query) {
+    for (sqlite3_stmt *row = sql_prepare(&tape->sql, query); sql_next(&tape->sql, row);) {
+        int64_t key = sqlite3_column_int64(row, 0);
+        if (!key) continue;
+        const FomTree *tree = tree_of(tape, key);
+        uint32_t handle = fom_find_class(tree, sql_text(row, 1));
+        if (map == &tape->members)
+            handle = fom_find_member(tree, handle ? handle : FOM_ROOT, sql_text(row, 2));
+        NumberedEntry *entry = numbered_insert(map, (uint64_t)key);
+        if (!entry) return false;
+        entry->index = handle;
+    }
+    return true;
 }
 
-/* The rows come from the last to the first. */
-static bool take_time(Tape *tape, sqlite3_stmt *row, void *marked, OrrError *error) {
-    Mark mark = {sqlite3_column_int64(row, 0), time_at(tape, row, 2)};
-    size_t count = tape->marks.count;
-    if (count && tape->marks.items[count - 1].time <= mark.time) return true;
-    double seconds = sqlite3_column_double(row, 1);
-    if (count && *(double *)marked - seconds < mark_grain) {
-        tape->marks.items[count - 1].time = mark.time;
-        return true;
+/* False if there is no memory. */
+static bool read_marks(Tape *tape) {
+    sqlite3_stmt *row = sql_prepare(
+        &tape->sql, "SELECT message, seconds, time FROM messages WHERE ordered AND " NOT_RETRACTED
+                    " ORDER BY message DESC");
+    for (double marked = 0; sql_next(&tape->sql, row);) {
+        Mark mark = {sqlite3_column_int64(row, 0), time_at(tape, row, 2)};
+        size_t count = tape->marks.count;
+        if (count && tape->marks.items[count - 1].time <= mark.time) continue;
+        double seconds = sqlite3_column_double(row, 1);
+        if (count && marked - seconds < mark_grain) {
+            tape->marks.items[count - 1].time = mark.time;
+            continue;
+        }
+        marked = seconds;
+        if (!ARRAY_PUSH(&tape->marks, mark)) return false;
     }
-    *(double *)marked = seconds;
-    return ARRAY_PUSH(&tape->marks, mark) || fail_memory(error);
+    return true;
 }
 
 bool tape_open(Tape *tape, const char *path, OrrError *error) {
     tape->path = path;
-    if (!open_file(tape, error) ||
-        !each_row(tape, "SELECT federation, time_type, fom FROM recording LIMIT 1", take_recording,
-                  NULL, error))
-        return false;
-    if (!tape->fom)
-        return FAIL_INPUT(error, (OrrPlace){path}, "the recording is damaged: it has no FOM");
-    bool open =
-        each_row(tape, "SELECT class, full_name FROM classes", take_name, &tape->classes, error) &&
-        each_row(tape,
-                 "SELECT member, full_name, m.name FROM members m LEFT JOIN classes USING (class)",
-                 take_name, &tape->members, error) &&
-        each_row(tape,
-                 "SELECT message, seconds, time FROM messages WHERE ordered AND " NOT_RETRACTED
-                 " ORDER BY message DESC",
-                 take_time, &(double){0}, error) &&
-        prepare(tape,
-                "SELECT message, seconds, kind, instance, iif(kind = 'discovery', (SELECT class "
-                "FROM instances WHERE instance = m.instance), class), iif(kind = 'discovery', "
-                "(SELECT name FROM instances WHERE instance = m.instance), NULL), time, ordered, "
-                "tag FROM messages m WHERE " NOT_RETRACTED " ORDER BY message",
-                &tape->messages, error) &&
-        prepare(tape, "SELECT message, member, bytes FROM contents ORDER BY message, member",
-                &tape->contents, error);
-    if (open) tape->contents_status = sqlite3_step(tape->contents);
-    return open;
+    if (!open_file(tape, error) || !read_fom(tape, error)) return false;
+    if (!read_names(tape, &tape->classes, "SELECT class, full_name FROM classes") ||
+        !read_names(
+            tape, &tape->members,
+            "SELECT member, full_name, m.name FROM members m LEFT JOIN classes USING (class)") ||
+        !read_marks(tape))
+        return fail_memory(error);
+    Sql *sql = &tape->sql;
+    tape->messages = sql_prepare(
+        sql, "SELECT message, seconds, kind, instance, iif(kind = 'discovery', (SELECT class "
+             "FROM instances WHERE instance = m.instance), class), iif(kind = 'discovery', "
+             "(SELECT name FROM instances WHERE instance = m.instance), NULL), time, ordered, "
+             "tag FROM messages m WHERE " NOT_RETRACTED " ORDER BY message");
+    tape->contents =
+        sql_prepare(sql, "SELECT message, member, bytes FROM contents ORDER BY message, member");
+    tape->has_content = sql_next(sql, tape->contents);
+    return is_sound(tape, error);
 }
 
 void tape_close(Tape *tape) {
-    sqlite3_finalize(tape->messages);
-    sqlite3_finalize(tape->contents);
-    sqlite3_close(tape->connection);
+    sql_close(&tape->sql);
     fom_free(tape->fom);
     free(tape->classes.entries);
     free(tape->members.entries);
@@ -193,9 +159,7 @@ static bool take_value(Tape *tape, const Line *line) {
 static bool read_contents(Tape *tape, Line *line, OrrError *error) {
     tape->values.count = 0;
     tape->bytes.count = 0;
-    for (; tape->contents_status != SQLITE_DONE;
-         tape->contents_status = sqlite3_step(tape->contents)) {
-        if (tape->contents_status != SQLITE_ROW) return fail_reading(tape, error);
+    for (; tape->has_content; tape->has_content = sql_next(&tape->sql, tape->contents)) {
         int64_t number = sqlite3_column_int64(tape->contents, 0);
         if (number > line->number) break;
         if (number == line->number && !take_value(tape, line)) return fail_memory(error);
@@ -204,7 +168,7 @@ static bool read_contents(Tape *tape, Line *line, OrrError *error) {
         tape->values.items[i].bytes.data = tape->bytes.items + at;
     line->values = tape->values.items;
     line->value_count = tape->values.count;
-    return true;
+    return is_sound(tape, error);
 }
 
 static LineKind kind_of(const char *name) {
@@ -222,9 +186,8 @@ bool tape_next(Tape *tape, Line *line, OrrError *error) {
     sqlite3_stmt *row = tape->messages;
     *line = (Line){LINE_END};
     while (line->kind == LINE_END) {
-        int status = sqlite3_step(row);
-        if (status != SQLITE_ROW) return status == SQLITE_DONE || fail_reading(tape, error);
-        line->kind = kind_of(text_at(row, KIND));
+        if (!sql_next(&tape->sql, row)) return is_sound(tape, error);
+        line->kind = kind_of(sql_text(row, KIND));
     }
     int64_t class = sqlite3_column_int64(row, CLASS);
     line->number = sqlite3_column_int64(row, NUMBER);
@@ -232,7 +195,7 @@ bool tape_next(Tape *tape, Line *line, OrrError *error) {
     line->instance = (uint64_t)sqlite3_column_int64(row, INSTANCE);
     line->class =
         (class & 1) == (line->kind == LINE_INTERACTION) ? handle_of(&tape->classes, class) : 0;
-    line->name = text_at(row, NAME);
+    line->name = sql_text(row, NAME);
     line->timed = sqlite3_column_type(row, TIME) != SQLITE_NULL;
     line->time = time_at(tape, row, TIME);
     line->ordered = line->timed && sqlite3_column_int(row, ORDERED);

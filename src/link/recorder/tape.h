@@ -3,9 +3,8 @@
 #define LINK_RECORDER_TAPE_H
 
 #include "base/numbered.h"
+#include "base/sql.h"
 #include "link/recorder/observer.h"
-
-#include <sqlite3.h>
 
 typedef enum LineKind {
     LINE_END,
@@ -45,10 +44,10 @@ typedef struct Tape {
     const char *fom_text;
     Fom *fom;
 
-    sqlite3 *connection;
+    Sql sql;
     sqlite3_stmt *messages;
     sqlite3_stmt *contents;
-    int contents_status;
+    bool has_content; /* `contents` stands on a row */
     Numbered classes; /* from the file's keys */
     Numbered members;
     ARRAY(Mark) marks; /* the last one is next */
