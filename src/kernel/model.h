@@ -154,6 +154,11 @@ struct OrrModel {
     ARRAY(NamedTerm) terms;
 };
 
+/* Whether one run of it can use more than one worker. */
+static inline bool model_is_divisible(const OrrModel *model) {
+    return model->entity_count - model->remote_count > 1 && !model->irreversible;
+}
+
 /* Follows ENTITY.COMPONENT.NAME, or ENTITY.NAME where one component has that command or query. */
 bool find_inquiry(const OrrModel *model, const OrrValue *path, bool query, Inquiry *inquiry,
                   OrrError *error);

@@ -2,6 +2,7 @@
  * ranks combine the same records, agree on the head and end in the same round. */
 #include "study/merge.h"
 
+#include "base/least.h"
 #include "study/pool.h"
 #include "sync/clock.h"
 
@@ -159,8 +160,9 @@ static bool merge_from_head(Combiner *combiner) {
     if (!combiner->failed) {
         while (run_round(&merger, pool)) continue;
         OrrStudyResult *result = &combiner->outcome->result;
-        result->pooled = true;
-        result->workers = (int)merger.heard.pool.workers;
+        uint64_t jobs = combiner->study->job_count;
+        result->pooled = jobs > 1;
+        result->workers = (int)least_of(merger.heard.pool.workers, (int64_t)jobs);
         if (combiner->failed) explain_shared_memory(&combiner->error, options->workers);
     }
     pool_stop(pool);

@@ -185,6 +185,7 @@ static bool plan_case(OrrStudy *study, Case *plan, const OrrModel *model, OrrErr
     plan->ticks_per_second = orr_model_ticks_per_second(model);
     plan->warmup = orr_model_warmup(model);
     if (model->irreversible) study->irreversible = true;
+    if (model_is_divisible(model)) study->divisible = true;
     plan->epoch = *orr_model_epoch(model);
     for (size_t i = 0; i < orr_model_file_count(model); i++) {
         study->files_hash = hash_pair(study->files_hash, orr_model_file(model, i)->hash);

@@ -53,6 +53,7 @@ struct OrrStudy {
     uint64_t job_count;
     size_t most_metrics;
     bool irreversible;
+    bool divisible;         /* a run of some case can use more than one worker */
     uint64_t known_samples; /* of all runs that have an `until` */
     uint64_t endless_jobs;  /* the runs that have none */
 };

@@ -1,12 +1,15 @@
 #include "study/runner.h"
 
+#include "base/least.h"
 #include "study/objective.h"
+#include "sync/signals.h"
 
 #include <orrery/cluster.h>
 
 #include <math.h>
 #include <stdlib.h>
 
+enum { SIGNALS_AT_ONCE = 512 };
 enum { REPORT_BYTES = 64 * 1024, STEPS_BETWEEN_POLLS = 256, PREFETCH_STRIDE = 64 };
 
 /* How often a run with detail is looked at: for its levels, or only to end the detail. */
@@ -106,19 +109,24 @@ static void on_thread(void *user, const OrrContext *sim) {
     if (runner->options.on_thread) runner->options.on_thread(runner->options.user, sim);
 }
 
-/* Returns the record, or NULL. Every rank of the run reads the signals, whatever happens here. */
-static Record *read_signals(Runner *runner, OrrRun *run, RecordKind kind, MetricList metrics) {
-    Record *record = add_record(runner, kind, orr_run_time(run), metrics.count * sizeof(double));
-    for (size_t i = 0; i < metrics.count; i++) {
-        double value = orr_run_signal(run, metrics.items[i]);
-        if (record) memcpy(record->body + i * sizeof value, &value, sizeof value);
+/* Every rank of the run reads them, also one that has no `bytes` to put them in. */
+static void copy_signals(OrrRun *run, MetricList metrics, void *bytes) {
+    double values[SIGNALS_AT_ONCE];
+    for (size_t done = 0, count = 0; done < metrics.count; done += count) {
+        count = (size_t)least_of((int64_t)(metrics.count - done), SIGNALS_AT_ONCE);
+        run_read_signals(run, count, metrics.items + done, values);
+        if (bytes) bytes = mempcpy(bytes, values, count * sizeof *values);
     }
-    return record;
 }
 
-static Record *take_samples(Runner *runner, OrrRun *run) {
+static void read_signals(Runner *runner, OrrRun *run, RecordKind kind, MetricList metrics) {
+    Record *record = add_record(runner, kind, orr_run_time(run), metrics.count * sizeof(double));
+    copy_signals(run, metrics, record ? record->body : NULL);
+}
+
+static void take_samples(Runner *runner, OrrRun *run) {
     MetricList signals = {runner->study->signals.count, runner->plan->signals};
-    return read_signals(runner, run, RECORD_SAMPLES, signals);
+    read_signals(runner, run, RECORD_SAMPLES, signals);
 }
 
 static void take_levels(Runner *runner, OrrRun *run) {
@@ -152,10 +160,7 @@ static OrrResult *finish_at_grid_point(Runner *runner, OrrRun *run, OrrTime time
     size_t count = runner->plan->sample_every ? runner->study->signals.count : 0;
     double *values = calloc(count + 1, sizeof *values);
     runner->out_of_memory |= !values;
-    for (size_t i = 0; i < count; i++) {
-        double value = orr_run_signal(run, runner->plan->signals[i]);
-        if (values) values[i] = value;
-    }
+    copy_signals(run, (MetricList){count, runner->plan->signals}, values);
     OrrResult *result = orr_run_finish(run, error);
     if (count && values && result &&
         (result->time >= time || result->ending == ORR_ENDED_BY_STOP)) {

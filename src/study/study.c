@@ -38,6 +38,15 @@ static void size_pool(const OrrStudy *study, OrrStudyOptions *options) {
     if (jobs < (uint64_t)options->workers) options->workers = (int)jobs;
 }
 
+static bool takes_whole_runs(const OrrStudy *study, const OrrStudyOptions *options) {
+    if (options->steering && (options->steering->every_run || options->cluster)) return false;
+    if (options->sync != ORR_SYNC_AUTO && options->sync != ORR_SYNC_SEQUENTIAL) return false;
+    if (study->job_count > 1) return true;
+
+    /* Ranks that have no part in the one run would only hold it up at each of its steps. */
+    return options->cluster && (options->sync == ORR_SYNC_SEQUENTIAL || !study->divisible);
+}
+
 OrrStudyResult *orr_study_run(const OrrStudy *study, const OrrStudyOptions *options,
                               OrrError *error) {
     OrrStudyOptions chosen = options ? *options : (OrrStudyOptions){0};
@@ -46,9 +55,7 @@ OrrStudyResult *orr_study_run(const OrrStudy *study, const OrrStudyOptions *opti
                       chosen.workers, ORR_MAX_WORKERS);
         return NULL;
     }
-    bool in_turn = chosen.steering && (chosen.steering->every_run || chosen.cluster);
-    bool pooled = study->job_count > 1 && !in_turn &&
-                  (chosen.sync == ORR_SYNC_AUTO || chosen.sync == ORR_SYNC_SEQUENTIAL);
+    bool pooled = takes_whole_runs(study, &chosen);
     if (pooled) size_pool(study, &chosen);
     Combiner combiner;
     combiner_start(&combiner, study, &chosen);

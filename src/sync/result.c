@@ -2,6 +2,7 @@
 #include "base/hash.h"
 #include "kernel/metric.h"
 #include "sync/engine.h"
+#include "sync/signals.h"
 #include "sync/sums.h"
 
 #include <math.h>
@@ -67,23 +68,49 @@ double run_read_signal(OrrRun *run, size_t metric, uint32_t member) {
     return read_metric(run, reading, run->options.cluster != NULL);
 }
 
-/* Each rank reads the metrics of the groups that end in it. Those are consecutive, so one gather
- * puts them all in order. */
-static void read_metrics(const OrrRun *run, double *values) {
+/* The signals of those that are chosen, or else the values of all. */
+typedef struct Selection {
+    size_t count;
+    const size_t *chosen;
+} Selection;
+
+static Reading selected_reading(const OrrRun *run, Selection selection, size_t i) {
+    Reading reading = reading_of(run, selection.chosen ? selection.chosen[i] : i);
+    reading.signal = selection.chosen != NULL;
+    return reading;
+}
+
+static void gather_selection(const OrrRun *run, Selection selection, size_t own, double *values) {
     const OrrCluster *cluster = run->options.cluster;
+    size_t sizes[cluster->size];
+    const double *next[cluster->size];
+    double *all = cluster->gather(cluster->state, values, own * sizeof *values, sizes);
+    for (int rank = 0; rank < cluster->size; rank++)
+        next[rank] = rank == 0 ? all : next[rank - 1] + sizes[rank - 1] / sizeof *all;
+    for (size_t i = 0; i < selection.count; i++) {
+        const Group *group = selected_reading(run, selection, i).metric->component->group;
+        values[i] = *next[last_rank_of(run, group)]++;
+    }
+    free(all);
+}
+
+/* Each rank reads the metrics of the groups that end in it. */
+static void read_selection(const OrrRun *run, Selection selection, double *values) {
     size_t count = 0;
-    for (size_t i = 0; i < run->model->metric_count; i++) {
-        const Group *group = run->model->metrics[i].component->group;
+    for (size_t i = 0; i < selection.count; i++) {
+        Reading reading = selected_reading(run, selection, i);
+        const Group *group = reading.metric->component->group;
         bool shared = rank_of(run, group->first) != last_rank_of(run, group);
         bool own = last_rank_of(run, group) == run_rank(run);
-        double value = shared || own ? read_metric(run, reading_of(run, i), shared) : 0;
+        double value = shared || own ? read_metric(run, reading, shared) : 0;
         if (own) values[count++] = value;
     }
-    if (!cluster) return;
-    size_t sizes[cluster->size];
-    void *all = cluster->gather(cluster->state, values, count * sizeof *values, sizes);
-    memcpy(values, all, run->model->metric_count * sizeof *values);
-    free(all);
+    if (run->options.cluster) gather_selection(run, selection, count, values);
+}
+
+void run_read_signals(OrrRun *run, size_t count, const size_t *metrics, double *values) {
+    for (size_t i = 0; i < count; i++) values[i] = NAN;
+    if (run_is_sound(run)) read_selection(run, (Selection){count, metrics}, values);
 }
 
 /* A sum, so that the order of the metrics in a file does not matter. */
@@ -252,7 +279,7 @@ OrrResult *run_make_result(OrrRun *run) {
     if (run->options.cluster) merge_ranks(run->options.cluster, result);
     result->ending = ending;
     result->error = error;
-    read_metrics(run, result->metrics);
+    read_selection(run, (Selection){model->metric_count}, result->metrics);
     result->metric_count = model->metric_count;
     result->digest_parts = (OrrDigestParts){result->digest, digest_metrics(model, result->metrics)};
     result->digest = orr_join_digest(result->digest_parts);

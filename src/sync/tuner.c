@@ -44,7 +44,7 @@ static void add_parallel_plans(Tuner *tuner, const OrrModel *model, const OrrRun
 void tuner_init(Tuner *tuner, const OrrModel *model, const OrrRunOptions *options) {
     *tuner = (Tuner){.stint = SPELL};
     uint32_t entities = model->entity_count - model->remote_count;
-    bool divisible = entities > 1 && !model->irreversible;
+    bool divisible = model_is_divisible(model);
     if (options->sync != ORR_SYNC_AUTO) {
         add_plan(tuner, options->sync, options->sync == ORR_SYNC_SEQUENTIAL ? 1 : options->workers);
     } else if (divisible && options->cluster) {

@@ -88,6 +88,21 @@ TEST(a_parallel_mode_gives_each_run_all_workers) {
     orr_model_destroy(model);
 }
 
+/* These ranks cannot share a run, so any attempt at it would fail. */
+TEST(one_run_of_one_entity_is_left_to_the_first_rank) {
+    OrrModel *model = clock_model((ClockSpec){.random = true, .speaks = true});
+    OrrStudySpec spec = {
+        .cases = &(OrrCase){model, {.record_every = 1}}, .case_count = 1, .signals = {1, &hand}};
+    Trial trials[4] = {0};
+    trial_run(&trials[0], &spec, (OrrStudyOptions){.workers = 1});
+    trial_run_on_ranks(&trials[1], 3, &spec, 2);
+    assert_true(!trials[1].result->pooled && trials[1].result->workers == 1);
+    assert_int_equal(trials[1].transcript, trials[0].transcript);
+    assert_same_results(trials[0].result, trials[3].result);
+    for (size_t i = 0; i < COUNT_OF(trials); i++) trial_end(&trials[i]);
+    orr_model_destroy(model);
+}
+
 TEST(an_irreversible_model_never_runs_twice_at_once) {
     OrrModel *model = clock_model((ClockSpec){.irreversible = true});
     Trial trial = {0};
@@ -274,6 +289,7 @@ int main(void) {
         cmocka_unit_test(replication_i_is_run_i_in_every_variant),
         cmocka_unit_test(random_studies_are_the_same_on_any_workers_and_ranks),
         cmocka_unit_test(a_parallel_mode_gives_each_run_all_workers),
+        cmocka_unit_test(one_run_of_one_entity_is_left_to_the_first_rank),
         cmocka_unit_test(an_irreversible_model_never_runs_twice_at_once),
         cmocka_unit_test(a_model_error_ends_only_its_variant),
         cmocka_unit_test(sampling_follows_a_grid_and_changes_nothing),

@@ -2,6 +2,8 @@
 #include "chaos.h"
 #include "harness.h"
 
+#include "sync/signals.h"
+
 #include <orrery/inquiry.h>
 
 typedef struct {
@@ -127,9 +129,14 @@ static void a_late_command_reads_no_file_and_draws_nothing(void **state) {
 }
 
 static void watch(OrrRun *run, const OrrModel *model, Outcome *outcome) {
-    (void)model;
     for (OrrTime time = 0; orr_run_advance(run, time); time += 7) {
-        outcome_print(outcome, "%.17g %.17g\n", orr_run_signal(run, 0), orr_run_signal(run, 3));
+        /* Out of order, so that each rank's are among those of the others. */
+        size_t last = orr_model_metric_count(model) - 1;
+        size_t metrics[] = {last, 0, last / 2, 3, last - 1};
+        double values[COUNT_OF(metrics)];
+        run_read_signals(run, COUNT_OF(metrics), metrics, values);
+        for (size_t i = 0; i < COUNT_OF(metrics); i++)
+            outcome_print(outcome, "%.17g %.17g\n", values[i], orr_run_signal(run, metrics[i]));
     }
 }
 
