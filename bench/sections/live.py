@@ -17,10 +17,11 @@ from harness import ROOT, Bench
 
 MOST_RATIO = 1.1
 ADDRESS = re.compile(rb"http://([\d.]+):(\d+)(/\w+/)")
+CLOSING = re.compile(b"\x88\x02\x03\xe8$")
 
 
-def subscribe(line: bytes) -> None:
-    """Takes every table and throws it away, until the server closes."""
+def subscribe(line: bytes, end: re.Pattern[bytes] = CLOSING) -> None:
+    """Takes every table and throws it away, until the server closes or has sent that."""
     found = ADDRESS.search(line)
     assert found, line
     host, port, path = (part.decode() for part in found.groups())
@@ -34,9 +35,9 @@ def subscribe(line: bytes) -> None:
         assert connection.recv(4096).startswith(b"HTTP/1.1 101")
         # A text frame whose mask is 0.
         connection.sendall(bytes([0x81, 0x80 | len(request), 0, 0, 0, 0]) + request)
-        closing = b"\x88\x02\x03\xe8"
-        while (received := connection.recv(1 << 20)) and not received.endswith(closing):
-            pass
+        tail = b""
+        while not end.search(tail) and (received := connection.recv(1 << 20)):
+            tail = (tail + received[-64:])[-64:]
 
 
 def wall_seconds(words: Sequence[object], digests: set[str], mode: str) -> float:

@@ -162,17 +162,12 @@ def variants(_: Path) -> Iterator[str]:
     return one_line("until: 1 h", f"sweep: {{m.time: [{times}]}}")
 
 
+LARGE = (one_entity, many_entities, orders, measured_times, samples, replications, variants)
+
+
 def large(_: Bench) -> None:
     """Large inputs and results, one run each: with --json, and with the results folder"""
-    for scenario in (
-        one_entity,
-        many_entities,
-        orders,
-        measured_times,
-        samples,
-        replications,
-        variants,
-    ):
+    for scenario in LARGE:
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             write_lines(folder / "large.yaml", scenario(folder))
