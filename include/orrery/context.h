@@ -11,6 +11,14 @@ typedef int64_t OrrTime;
 
 #define ORR_NEVER INT64_MAX
 
+/* time + duration, or ORR_NEVER if that is beyond all times. */
+static inline OrrTime orr_time_after(OrrTime time, OrrTime duration) {
+    OrrTime sum;
+    if (__builtin_expect(duration == ORR_NEVER, 0)) return ORR_NEVER;
+    if (__builtin_expect(__builtin_add_overflow(time, duration, &sum), 0)) return ORR_NEVER;
+    return sum;
+}
+
 /* Valid during one call of a handler. The members serve the inline functions of these headers; a
  * model uses those. */
 typedef struct OrrContext {

@@ -1,4 +1,5 @@
 /* orrery gateway. */
+#include "base/clock.h"
 #include "cli/commands.h"
 #include "cli/hla.h"
 #include "cli/signals.h"
@@ -168,9 +169,9 @@ static int serve(const Arguments *arguments) {
     catch_interruptions();
     OrrGateway *gateway = orr_gateway_open(&options, &error);
     if (!gateway) return report_error(&error);
-    double end = clock_seconds() + duration;
+    double end = wall_seconds() + duration;
     bool sound = true;
-    while (sound && !interruption() && clock_seconds() < end)
+    while (sound && !interruption() && wall_seconds() < end)
         sound = orr_gateway_step(gateway, 0.1, &error);
     int status = report(orr_gateway_counts(gateway), arguments->given[OPTION_JSON]);
     orr_gateway_close(gateway);

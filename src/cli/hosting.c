@@ -1,5 +1,6 @@
 /* What `orrery federation run` starts: an RTI, a process for each site, and a page of the whole.
  * Sites are processes so that a model's globals and its crashes stay its own. */
+#include "base/clock.h"
 #include "cli/commands.h"
 #include "cli/federating.h"
 #include "cli/terminal.h"
@@ -180,7 +181,7 @@ static void reap(Hosting *hosting, int flags) {
         int status = 0;
         if (!*site || waitpid(*site, &status, flags) == 0) continue;
         *site = 0;
-        if (hosting->first_gone == 0) hosting->first_gone = clock_seconds();
+        if (hosting->first_gone == 0) hosting->first_gone = wall_seconds();
         if (WIFSIGNALED(status) && !hosting->killed)
             hosting->killed = hosting->names[site - hosting->sites];
         int own = WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_FAILED;
@@ -191,7 +192,7 @@ static void reap(Hosting *hosting, int flags) {
 bool hosting_is_sound(Hosting *hosting) {
     if (!hosting) return true;
     reap(hosting, WNOHANG);
-    return hosting->first_gone == 0 || clock_seconds() - hosting->first_gone < noticed_within;
+    return hosting->first_gone == 0 || wall_seconds() - hosting->first_gone < noticed_within;
 }
 
 static bool has_sites(const Hosting *hosting) {
@@ -210,8 +211,8 @@ static void signal_sites(const Hosting *hosting, int number) {
 /* A site has nothing to lose by now. One that had Ctrl-C would take another signal for a second. */
 int hosting_wait(Hosting *hosting, bool abandon) {
     if (!hosting) return STATUS_DONE;
-    for (double began = clock_seconds();
-         !abandon && has_sites(hosting) && clock_seconds() - began < noticed_within;
+    for (double began = wall_seconds();
+         !abandon && has_sites(hosting) && wall_seconds() - began < noticed_within;
          usleep(NAP_MICROSECONDS))
         reap(hosting, WNOHANG);
     int worst = hosting->worst;

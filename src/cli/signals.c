@@ -1,5 +1,6 @@
 #include "cli/signals.h"
 
+#include "base/clock.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
 
@@ -46,7 +47,7 @@ static _Noreturn void end_process(const char *message, int status) {
 
 static void on_interruption(int number) {
     if (number == SIGPIPE) pipe_closed = true;
-    double now = clock_seconds();
+    double now = wall_seconds();
     double first = 0;
     if (atomic_compare_exchange_strong(&first_signal_time, &first, now)) {
         if (on_terminal && number == SIGINT) say("Stopping; Ctrl-C again quits without results ");

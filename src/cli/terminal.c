@@ -1,5 +1,6 @@
 #include "cli/terminal.h"
 
+#include "base/clock.h"
 #include "cli/commands.h"
 
 #include <orrery/text.h>
@@ -7,7 +8,6 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { BAR_WIDTH = 20, USUAL_COLUMNS = 80 };
@@ -33,10 +33,6 @@ int refuse(const char *format, ...) {
     return report_error(&error);
 }
 
-bool fail_memory(OrrError *error) {
-    return orr_error_set(error, ORR_ERROR_SYSTEM, (OrrPlace){0}, "out of memory");
-}
-
 bool is_terminal(FILE *stream) {
     const char *kind = getenv("TERM");
     return isatty(fileno(stream)) && !(kind && strcmp(kind, "dumb") == 0);
@@ -47,14 +43,8 @@ bool wants_colour(FILE *stream) {
     return is_terminal(stream) && !(refusal && *refusal);
 }
 
-double clock_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 ProgressBar progress_begin(void) {
-    return (ProgressBar){.enabled = is_terminal(stderr), .started = clock_seconds()};
+    return (ProgressBar){.enabled = is_terminal(stderr), .started = wall_seconds()};
 }
 
 static int terminal_columns(void) {
@@ -83,7 +73,7 @@ static void describe(FILE *line, const OrrStudyProgress *progress, double elapse
 }
 
 void progress_draw(ProgressBar *bar, const OrrStudyProgress *progress) {
-    double elapsed = clock_seconds() - bar->started;
+    double elapsed = wall_seconds() - bar->started;
     if (!bar->enabled || elapsed < first_draw_seconds || elapsed < bar->drawn + redraw_seconds) {
         return;
     }

@@ -2,6 +2,8 @@
 #ifndef CLI_TERMINAL_H
 #define CLI_TERMINAL_H
 
+#include "base/fail.h"
+
 #include <orrery/study.h>
 
 #include <stdio.h>
@@ -13,15 +15,11 @@ int report_error(const OrrError *error);
 #define REFUSE(error, ...) orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0}, __VA_ARGS__)
 int refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-bool fail_memory(OrrError *error);
-
 /* One that understands escape codes. */
 bool is_terminal(FILE *stream);
 
 /* A terminal, unless NO_COLOR is set. */
 bool wants_colour(FILE *stream);
-
-double clock_seconds(void);
 
 typedef struct ProgressBar {
     bool enabled; /* stderr is a terminal */

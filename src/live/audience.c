@@ -1,5 +1,6 @@
 #include "live/audience.h"
 
+#include "base/clock.h"
 #include "base/phrase.h"
 #include "net/address.h"
 
@@ -160,7 +161,7 @@ static bool write_changes(Viewer *viewer, Draft *message) {
     BoardReader *reader = &viewer->reader;
     if (!viewer->rationed) return board_read(viewer->board, reader, message);
     if (!viewer_has_news(viewer)) return false;
-    double now = net_now();
+    double now = wall_seconds();
     if (viewer->behind_since == 0) viewer->behind_since = now;
     reader->hurries |= now > viewer->behind_since + tolerable_delay;
     bool tells = board_read(viewer->board, reader, message);

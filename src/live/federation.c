@@ -1,5 +1,6 @@
 /* A federation as a source of the feed. What the observer hears is told a few times a second, so
  * the work does not grow with the rate of updates. */
+#include "base/clock.h"
 #include "base/hex.h"
 #include "link/recorder/observer.h"
 #include "live/source.h"
@@ -156,7 +157,7 @@ static void tell(Watcher *watcher, const char *state) {
                           LIVE_TEXT(state), LIVE_INTEGER(watcher->object_count),
                           LIVE_INTEGER(watcher->update_count),
                           LIVE_INTEGER(watcher->interaction_count)});
-    live_commit(watcher->live, net_now() - watcher->start);
+    live_commit(watcher->live, wall_seconds() - watcher->start);
     watcher->told_interactions = 0;
     for (LiveRequest *request; (request = live_take_request(watcher->live, 0));)
         live_refuse_type(watcher->live, request, (const char *const[]){NULL});
@@ -200,13 +201,14 @@ static void take(Watcher *watcher, const Observation *seen) {
 static bool follow(Watcher *watcher, OrrError *error) {
     for (double due = 0;;) {
         Observation seen;
-        if (!observer_next(watcher->observer, fmax(due - net_now(), 0), &seen, error)) return false;
+        if (!observer_next(watcher->observer, fmax(due - wall_seconds(), 0), &seen, error))
+            return false;
         take(watcher, &seen);
-        if (net_now() < due) continue;
+        if (wall_seconds() < due) continue;
         bool deserted = seen.kind == OBSERVED_NOTHING && observer_is_deserted(watcher->observer);
         tell(watcher, deserted ? "ended" : "joined");
         if (deserted || !live_goes_on(watcher->live)) return true;
-        due = net_now() + telling_period;
+        due = wall_seconds() + telling_period;
     }
 }
 
@@ -251,7 +253,8 @@ bool orr_view_federation(const OrrHlaOptions *connection, const char *federation
                          const OrrLiveOptions *options, OrrError *error) {
     ObserverOptions looking = {*connection, federation, survey_period, .keeps_values = true};
     bool absent = false;
-    Watcher watcher = {.observer = observer_open(&looking, &absent, error), .start = net_now()};
+    Watcher watcher = {.observer = observer_open(&looking, &absent, error),
+                       .start = wall_seconds()};
     if (!watcher.observer && !absent) return false;
     if (watcher.observer) federation = observer_federation(watcher.observer);
     watcher.live = live_start(options, "federation", federation ? federation : "Federation", error);

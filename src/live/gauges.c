@@ -1,4 +1,5 @@
 /* What is read off a run now and then: the engine's figures, and metrics' signals. */
+#include "base/clock.h"
 #include "base/fail.h"
 #include "live/watcher.h"
 
@@ -140,5 +141,5 @@ void watcher_sample(Watcher *watcher) {
             put_sample(watcher, all.items[i]);
     }
     free(all.items);
-    thrift_spend(&watcher->thrift.samples, thrift_effort() - began, net_now());
+    thrift_spend(&watcher->thrift.samples, thrift_effort() - began, wall_seconds());
 }

@@ -1,5 +1,6 @@
 /* The source's side of the server. Only it changes which board is the present one. */
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/phrase.h"
 #include "base/suggest.h"
@@ -123,8 +124,7 @@ bool live_is_wanted(OrrLive *live, const char *name) {
 LiveRequest *live_take_request(OrrLive *live, double seconds) {
     pthread_mutex_lock(&live->lock);
     if (!live->audience.first && seconds > 0) {
-        double end = net_now() + seconds;
-        struct timespec deadline = {(time_t)end, (long)((end - floor(end)) * 1e9)};
+        struct timespec deadline = wall_deadline_in(seconds);
         pthread_cond_clockwait(&live->asked, &live->lock, CLOCK_MONOTONIC, &deadline);
     }
     LiveRequest *request = audience_take_request(&live->audience);

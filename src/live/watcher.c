@@ -1,5 +1,6 @@
 #include "live/watcher.h"
 
+#include "base/clock.h"
 #include "base/fail.h"
 #include "live/result.h"
 #include "live/rows.h"
@@ -53,7 +54,7 @@ static void show(Watcher *watcher) {
     live_end_restating(watcher->live);
     rows_sweep(watcher->live, mark);
     watcher->shown_at = watcher->status.time;
-    thrift_spend(&watcher->thrift.picture, thrift_effort() - began, net_now());
+    thrift_spend(&watcher->thrift.picture, thrift_effort() - began, wall_seconds());
 }
 
 static void set_streaming(Watcher *watcher, bool streaming) {
@@ -100,13 +101,13 @@ static void commit(Watcher *watcher, const char *state, bool only_news) {
     watcher->told = watcher->status;
     watcher->told_streaming = watcher->streaming;
     live_commit(watcher->live, watcher->status.seconds);
-    watcher->committed_at = net_now();
+    watcher->committed_at = wall_seconds();
 }
 
 void watcher_publish(Watcher *watcher) {
     watcher->status = orr_pilot_status(watcher->pilot);
     watcher->stepping &= !watcher->status.paused;
-    look(watcher, net_now(), live_is_wanted(watcher->live, NULL));
+    look(watcher, wall_seconds(), live_is_wanted(watcher->live, NULL));
     commit(watcher, watcher->status.paused ? "paused" : "running", true);
 }
 
@@ -115,7 +116,7 @@ static void on_begin(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
     const OrrModel *model = voyage->model;
     size_t entities = orr_model_entity_count(model);
     double per_second = orr_model_ticks_per_second(model);
-    double now = net_now();
+    double now = wall_seconds();
     if (watcher->voyage.model) {
         watcher_forget_samples(watcher);
         rows_clear(watcher->live);
@@ -152,7 +153,8 @@ static void on_turn(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
         watcher->starting = watcher->showing = false;
         orr_run_watch(voyage->run, false);
     }
-    if (first || watcher->thrift.rows < 0 || net_now() >= watcher->committed_at + commit_interval)
+    if (first || watcher->thrift.rows < 0 ||
+        wall_seconds() >= watcher->committed_at + commit_interval)
         watcher_publish(watcher);
     for (int i = 0; i < MOST_OPEN_REQUESTS; i++) {
         LiveRequest *request = live_take_request(watcher->live, 0);
@@ -168,14 +170,14 @@ static void on_ending(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
     bool lingers = watcher->live->options.lingers;
     bool wanted = lingers || voyage->run_count > 1 || live_is_wanted(watcher->live, NULL);
     watcher->status = orr_pilot_status(pilot);
-    thrift_advance(&watcher->thrift, net_now(), gait_of(watcher));
+    thrift_advance(&watcher->thrift, wall_seconds(), gait_of(watcher));
     if (!wanted) return;
     bool missed = !watcher->streaming || watcher->thrift.rows < 0;
     if (missed && (lingers || watcher->streaming ||
                    thrift_affords(&watcher->thrift, &watcher->thrift.picture, 0)))
         show(watcher);
     watcher_sample(watcher);
-    watcher_gauge(watcher, net_now());
+    watcher_gauge(watcher, wall_seconds());
 }
 
 static void on_end(void *state, OrrPilot *pilot, const OrrVoyage *voyage, const OrrResult *result) {

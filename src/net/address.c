@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 static const char *const schemes[NET_SCHEME_COUNT] = {"tcp://", "tls://", "ws://", "wss://"};
 
@@ -85,10 +84,4 @@ bool net_is_loopback(const struct sockaddr *endpoint) {
     if (endpoint->sa_family == AF_INET6)
         return IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)endpoint)->sin6_addr);
     return ntohl(((const struct sockaddr_in *)endpoint)->sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
-}
-
-double net_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }

@@ -34,7 +34,4 @@ void net_address_take(NetAddress *address, const struct sockaddr *endpoint, sock
 
 bool net_is_loopback(const struct sockaddr *endpoint);
 
-/* Seconds on a clock that never steps back. */
-double net_now(void);
-
 #endif

@@ -1,5 +1,6 @@
 #include "net/socket.h"
 
+#include "base/clock.h"
 #include "base/fail.h"
 
 #include <errno.h>
@@ -167,7 +168,7 @@ static bool await(int descriptor, short events, double deadline) {
     struct pollfd wanted = {.fd = descriptor, .events = events};
     int ready = 0;
     do {
-        double seconds = fmin(fmax(deadline - net_now(), 0), 1e6);
+        double seconds = fmin(fmax(deadline - wall_seconds(), 0), 1e6);
         struct timespec wait = {(time_t)seconds, (long)((seconds - floor(seconds)) * 1e9)};
         ready = ppoll(&wanted, 1, &wait, NULL);
     } while (ready < 0 && errno == EINTR);
@@ -181,7 +182,7 @@ bool net_socket_wait(const NetSocket *socket, bool to_write, double deadline) {
 
 /* To wait within the read saves a system call, which is much of a round trip. */
 size_t net_socket_read_by(NetSocket *socket, void *bytes, size_t size, double deadline) {
-    double seconds = deadline > 0 ? deadline - net_now() : 0;
+    double seconds = deadline > 0 ? deadline - wall_seconds() : 0;
     if (!socket->ssl && seconds > LONGEST_READ * 1e-6) return read_plain(socket, bytes, size, 0);
     if (seconds > 0 && !net_socket_wait(socket, false, deadline)) return 0;
     return net_socket_read(socket, bytes, size);

@@ -31,7 +31,7 @@ enum { NET_LEAST_READ = 16 << 10 };
 /* Takes over an accepted descriptor, even on failure. `tls` may be NULL. */
 bool net_socket_adopt(NetSocket *socket, int descriptor, NetTls *tls);
 
-/* Blocks until `deadline`, by net_now. With `tls`, the certificate must name the host. */
+/* Blocks until `deadline`, by wall_seconds. With `tls`, the certificate must name the host. */
 bool net_socket_connect(NetSocket *socket, const NetAddress *address, NetTls *tls, double deadline,
                         OrrError *error);
 

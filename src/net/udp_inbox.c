@@ -1,5 +1,6 @@
 /* The thread fills one tray while the program empties the other, and they swap when that is done.
  */
+#include "base/clock.h"
 #include "base/fail.h"
 #include "net/address.h"
 #include "net/thread.h"
@@ -116,7 +117,7 @@ static void *collect(void *argument) {
         int count = closing ? 0 : gather(inbox);
         pthread_mutex_unlock(&inbox->lock);
         /* In a stream, waking for each datagram would cost the sender and both threads dearly. */
-        double now = net_now();
+        double now = wall_seconds();
         if (count < UDP_BATCH && now - last < 2 * PAUSE_MICROSECONDS * 1e-6) {
             usleep(PAUSE_MICROSECONDS);
         }

@@ -1,8 +1,8 @@
 /* Finds state that a model keeps outside its entities, by undoing events that needed no undoing. */
+#include "base/clock.h"
 #include "base/fail.h"
 #include "kernel/model.h"
 #include "study/plan.h"
-#include "sync/clock.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 #include "study/combiner.h"
 
+#include "base/clock.h"
 #include "base/fail.h"
 #include "base/hash.h"
 #include "study/ranking.h"
-#include "sync/clock.h"
 
 #include <orrery/cluster.h>
 

@@ -2,9 +2,9 @@
  * ranks combine the same records, agree on the head and end in the same round. */
 #include "study/merge.h"
 
+#include "base/clock.h"
 #include "base/least.h"
 #include "study/pool.h"
-#include "sync/clock.h"
 
 #include <orrery/cluster.h>
 

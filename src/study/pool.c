@@ -1,5 +1,6 @@
 #include "study/pool.h"
 
+#include "base/clock.h"
 #include "base/cores.h"
 #include "base/fail.h"
 
@@ -149,11 +150,7 @@ Pool *pool_start(const OrrStudy *study, const OrrStudyOptions *options, PoolOrde
     pool->orders = orders;
     pool->rank = options->cluster ? (uint64_t)options->cluster->rank : 0;
     pool->ranks = options->cluster ? (uint64_t)options->cluster->size : 1;
-    pthread_condattr_t steady;
-    pthread_condattr_init(&steady);
-    pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
-    pthread_cond_init(&pool->ready, &steady);
-    pthread_condattr_destroy(&steady);
+    pthread_cond_init(&pool->ready, NULL);
     pthread_cond_init(&pool->directed, NULL);
     pthread_mutex_init(&pool->lock, NULL);
     int failure = start_workers(pool, study, options);
@@ -184,14 +181,11 @@ static JobProgress open_progress(const Pool *pool) {
 }
 
 PoolStatus pool_collect(Pool *pool, Journal *records) {
-    struct timespec deadline;
-    clock_gettime(CLOCK_MONOTONIC, &deadline);
-    deadline.tv_nsec += ROUND_NANOSECONDS;
-    deadline.tv_sec += deadline.tv_nsec / 1000000000;
-    deadline.tv_nsec %= 1000000000;
+    struct timespec deadline = wall_deadline(wall_clock() + ROUND_NANOSECONDS);
     pthread_mutex_lock(&pool->lock);
     while (!needs_collecting(pool)) {
-        if (pthread_cond_timedwait(&pool->ready, &pool->lock, &deadline) != 0) break;
+        if (pthread_cond_clockwait(&pool->ready, &pool->lock, CLOCK_MONOTONIC, &deadline) != 0)
+            break;
     }
     Journal empty = *records;
     empty.count = 0;

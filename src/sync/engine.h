@@ -7,8 +7,8 @@
 #ifndef SYNC_ENGINE_H
 #define SYNC_ENGINE_H
 
+#include "base/clock.h"
 #include "kernel/worker.h"
-#include "sync/clock.h"
 #include "sync/history.h"
 #include "sync/leader.h"
 #include "sync/placement.h"
@@ -144,7 +144,8 @@ static inline int run_ranks(const OrrRun *run) {
 
 /* a + b, held below ORR_NEVER. */
 static inline OrrTime time_after(OrrTime a, OrrTime b) {
-    return b >= ORR_NEVER - a ? ORR_NEVER - 1 : a + b;
+    OrrTime sum = orr_time_after(a, b);
+    return sum == ORR_NEVER ? sum - 1 : sum;
 }
 
 /* Lanes and their threads (team.c) */

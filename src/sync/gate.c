@@ -1,6 +1,6 @@
 #include "sync/gate.h"
 
-#include "sync/clock.h"
+#include "base/clock.h"
 
 #include <sched.h>
 

@@ -1,7 +1,7 @@
 #include "sync/tuner.h"
 
+#include "base/clock.h"
 #include "kernel/model.h"
-#include "sync/clock.h"
 
 #include <orrery/cluster.h>
 

@@ -160,7 +160,7 @@ static void take_step(Hub *hub, Line *line, int action, Span bytes) {
     if (action == HANG_UP) bytes.size ? join(line, hub, false) : hang_up(line);
     if (action == RESUME) {
         uint8_t numbers[8] = {0};
-        wire_store32(numbers, line->outbox.last_received - (uint32_t)bytes.size);
+        store_be32(numbers, line->outbox.last_received - (uint32_t)bytes.size);
         dial(line, hub);
         send_frame(line, FRAME_RESUME, (Span){numbers, sizeof numbers});
     }

@@ -1,5 +1,6 @@
 #include "fixture.h"
 
+#include "base/clock.h"
 #include "hla/client/client.h"
 
 #include <stdio.h>
@@ -125,7 +126,7 @@ Peer *peer_connect(const char *address) {
     NetAddress read;
     NetSocket socket;
     assert_true(net_address_read(address, strlen(address), &read, &error));
-    assert_true(net_socket_connect(&socket, &read, NULL, net_now() + PATIENCE, &error));
+    assert_true(net_socket_connect(&socket, &read, NULL, wall_seconds() + PATIENCE, &error));
     return add_peer(socket);
 }
 
@@ -151,7 +152,7 @@ void peer_send(Peer *peer, FrameType type, Span payload) {
 
 static bool fill(Peer *peer, size_t size) {
     while (peer->input.count - peer->taken < size && !peer->socket.fault) {
-        assert_true(net_socket_wait(&peer->socket, false, net_now() + PATIENCE));
+        assert_true(net_socket_wait(&peer->socket, false, wall_seconds() + PATIENCE));
         peer->input.count += net_socket_read(
             &peer->socket, wire_reserve(&peer->input, NET_LEAST_READ), NET_LEAST_READ);
     }

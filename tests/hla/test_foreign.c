@@ -50,7 +50,7 @@ static Frame receive_call(Peer *peer, HlaCall call) {
 
 static void respond(Peer *peer, uint32_t sequence, uint32_t number, Span result, bool is_handle) {
     WireBuffer response = {0};
-    wire_commit(&response, wire_store32(wire_reserve(&response, 4), sequence));
+    wire_commit(&response, store_be32(wire_reserve(&response, 4), sequence));
     size_t opened = wire_open(&response, number);
     (is_handle ? wire_put_wrapped : wire_put_bytes)(&response, 1, result);
     wire_close(&response, opened);
@@ -90,7 +90,7 @@ static void serve(Peer *peer) {
     Frame answer = peer_receive(peer);
     if (answer.type == FRAME_HEARTBEAT) answer = peer_receive(peer);
     assert_int_equal(answer.type, FRAME_CALLBACK_RESPONSE);
-    assert_int_equal(wire_load32(answer.payload.data), grant);
+    assert_int_equal(load_be32(answer.payload.data), grant);
     assert_int_equal(answer.last_received, grant);
     net_socket_close(&peer->socket);
 }

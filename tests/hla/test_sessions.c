@@ -28,23 +28,22 @@ static Peer *resume(uint64_t session_id, uint32_t received, uint32_t oldest, uin
     peer->outbox.session_id = session_id;
     peer->outbox.next_sequence = NO_SEQUENCE;
     uint8_t payload[8];
-    wire_store32(wire_store32(payload, received), oldest);
+    store_be32(store_be32(payload, received), oldest);
     peer_send(peer, FRAME_RESUME, (Span){payload, sizeof payload});
     Frame status = peer_receive(peer);
     assert_int_equal(status.type, FRAME_RESUME_STATUS);
     assert_int_equal(status.payload.size, 8);
-    answer[0] = wire_load32(status.payload.data);
-    answer[1] = wire_load32(status.payload.data + 4);
+    answer[0] = load_be32(status.payload.data);
+    answer[1] = load_be32(status.payload.data + 4);
     return peer;
 }
 
 /* Puts this RTI's handles where the recording has those of the server that it was made with. */
 static void patch_handles(uint8_t *frame, size_t size, const uint32_t handles[3]) {
     for (size_t at = FRAME_HEADER_SIZE; at + 6 <= size; at++) {
-        uint32_t recorded =
-            memcmp(frame + at, "\x0a\x04", 2) == 0 ? wire_load32(frame + at + 2) : 0;
+        uint32_t recorded = memcmp(frame + at, "\x0a\x04", 2) == 0 ? load_be32(frame + at + 2) : 0;
         if (recorded == 100 || recorded == 200 || recorded == 300)
-            wire_store32(frame + at + 2, handles[recorded / 100 - 1]);
+            store_be32(frame + at + 2, handles[recorded / 100 - 1]);
     }
 }
 
@@ -52,7 +51,7 @@ static void check_recorded_call(Peer *peer, Frame call, bool must_fail, uint32_t
     Frame response = peer_receive(peer);
     while (response.type == FRAME_CALLBACK) response = peer_receive(peer);
     assert_int_equal(response.type, FRAME_CALL_RESPONSE);
-    assert_int_equal(wire_load32(response.payload.data), call.sequence);
+    assert_int_equal(load_be32(response.payload.data), call.sequence);
     uint32_t number = choice_of(call).number;
     WireField answer = choice_of(response);
     Span result = wire_find(answer.bytes, 1).bytes;
@@ -64,7 +63,7 @@ static void check_recorded_call(Peer *peer, Frame call, bool must_fail, uint32_t
                                      CALL_REGISTER_OBJECT_INSTANCE};
     for (size_t i = 0; i < COUNT_OF(givers); i++) {
         if (number == givers[i] && !must_fail)
-            handles[i] = wire_load32(wire_find(result, 1).bytes.data);
+            handles[i] = load_be32(wire_find(result, 1).bytes.data);
     }
     if (number != CALL_TIME_ADVANCE_REQUEST) return;
     WireField grant = choice_of(peer_receive(peer));
@@ -87,7 +86,7 @@ TEST(a_recorded_session_of_the_java_client_is_served) {
         size_t size = strcspn(line, " ") / 2;
         for (size_t i = 0; i < size; i++)
             bytes[i] = (uint8_t)strtoul((char[]){line[2 * i], line[2 * i + 1], 0}, NULL, 16);
-        wire_store32(wire_store64(bytes + 8, session_id), NO_SEQUENCE);
+        store_be32(store_be64(bytes + 8, session_id), NO_SEQUENCE);
         patch_handles(bytes, size, handles);
         /* Byte by byte, as a frame may arrive. */
         for (size_t i = 0; i < size; i++) peer_write(peer, (Span){bytes + i, 1});

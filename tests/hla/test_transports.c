@@ -1,6 +1,8 @@
 /* TLS and WebSocket. */
 #include "fixture.h"
 
+#include "base/clock.h"
+
 #include <openssl/pem.h>
 #include <openssl/x509v3.h>
 #include <unistd.h>
@@ -133,7 +135,8 @@ TEST(a_websocket_has_one_frame_a_message_and_answers_pings) {
     NetTls *tls = net_tls_for_client(identity, &error);
     Peer *secure = peer_adopt(-1);
     assert_true(net_address_read(rti_address(1), strlen(rti_address(1)), &address, &error));
-    assert_true(net_socket_connect(&secure->socket, &address, tls, net_now() + PATIENCE, &error));
+    assert_true(
+        net_socket_connect(&secure->socket, &address, tls, wall_seconds() + PATIENCE, &error));
     serve_over_websocket(secure);
     stop_rti();
     assert_int_equal(choice_of(receive_message(secure)).number, CALLBACK_CONNECTION_LOST);

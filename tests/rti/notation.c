@@ -70,7 +70,7 @@ static uint64_t handle_named(Rig *rig, const char *name) {
 static Span handle_bytes(Writer *writer, uint8_t bytes[8]) {
     uint64_t handle = handle_named(writer->rig, take_word(writer));
     if (!handle && *writer->word != '?') fail_msg("'%s' is not the name of a handle", writer->word);
-    wire_store64(bytes, handle);
+    store_be64(bytes, handle);
     return handle >> 32 ? (Span){bytes, 8} : (Span){bytes + 4, 4};
 }
 
@@ -78,14 +78,14 @@ static Span time_bytes(Writer *writer, uint8_t bytes[8]) {
     double real = strtod(take_word(writer), NULL);
     uint64_t bits = (uint64_t)strtoll(writer->word, NULL, 10);
     if (!writer->rig->integer_time) memcpy(&bits, &real, sizeof bits);
-    wire_store64(bytes, bits);
+    store_be64(bytes, bits);
     return (Span){bytes, *writer->word ? 8 : 0};
 }
 
 static void put_count(WireBuffer *value, size_t count) {
     uint8_t bytes[8] = {0};
     size_t padding = (4 - value->count % 4) % 4;
-    wire_store32(bytes + padding, (uint32_t)count);
+    store_be32(bytes + padding, (uint32_t)count);
     wire_append(value, (Span){bytes, padding + 4});
 }
 
@@ -120,7 +120,7 @@ static void put_entry(Writer *writer, bool parameter) {
     uint32_t member = find_member(parameter ? &rig->fom->interactions : &rig->fom->objects,
                                   rig->classes[parameter], name);
     uint8_t bytes[4];
-    wire_store32(bytes, *name == '?' ? (uint32_t)strtoul(name + 1, NULL, 10) : member);
+    store_be32(bytes, *name == '?' ? (uint32_t)strtoul(name + 1, NULL, 10) : member);
     size_t entry = wire_open(writer->out, 1);
     wire_put_wrapped(writer->out, 1, (Span){bytes, sizeof bytes});
     if (pass(writer, ':')) put_value(writer, 2);

@@ -70,16 +70,16 @@ static bool read_frames(Rig *rig, Peer *peer) {
     int place = (int)(peer - rig->peers);
     WireBuffer *frames = &peer->outbox.frames;
     bool answered = false;
-    for (size_t at = 0; at < frames->count; at += wire_load32(frames->items + at)) {
+    for (size_t at = 0; at < frames->count; at += load_be32(frames->items + at)) {
         const uint8_t *frame = frames->items + at;
-        Span payload = {frame + OUTBOX_HEADER_SIZE, wire_load32(frame) - OUTBOX_HEADER_SIZE};
-        assert_int_equal(wire_load32(frame + 4), peer->sequence++);
-        if (wire_load32(frame + 20) == OUTBOX_CALLBACK_REQUEST) {
+        Span payload = {frame + OUTBOX_HEADER_SIZE, load_be32(frame) - OUTBOX_HEADER_SIZE};
+        assert_int_equal(load_be32(frame + 4), peer->sequence++);
+        if (load_be32(frame + 20) == OUTBOX_CALLBACK_REQUEST) {
             assert_true(ARRAY_PUSH(&rig->callbacks, hear(place, payload)));
             continue;
         }
         assert_int_equal(at, 0);
-        assert_int_equal(wire_load32(payload.data), 77);
+        assert_int_equal(load_be32(payload.data), 77);
         rig->response = hear(place, (Span){payload.data + 4, payload.size - 4});
         answered = true;
     }

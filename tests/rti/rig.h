@@ -80,12 +80,12 @@ void rig_tick(Rig *rig, double now);
 #define RIG_DO(rig, ...) assert_string_equal(hla_exception_names[rig_try(rig, __VA_ARGS__)], "")
 
 static inline uint32_t rig_handle(WireField field) {
-    return wire_load32(wire_find(field.bytes, 1).bytes.data);
+    return load_be32(wire_find(field.bytes, 1).bytes.data);
 }
 
 /* Of HLAinteger64Time, or a retraction handle. */
 static inline uint64_t rig_time(WireField field) {
-    return wire_load64(wire_find(field.bytes, 1).bytes.data);
+    return load_be64(wire_find(field.bytes, 1).bytes.data);
 }
 
 /* A seeded draw from 0 to below `bound`. */

@@ -1,8 +1,8 @@
 /* The choices of `auto`, on made-up measurements: which plan runs, and which lane owns what. */
 #include "harness.h"
 
+#include "base/clock.h"
 #include "base/hash.h"
-#include "sync/clock.h"
 #include "sync/partition.h"
 #include "sync/tuner.h"
 

@@ -122,7 +122,7 @@ __attribute__((cold)) static void report_tail(const Walk *walk, size_t left) {
         report(walk, fault, "%zu bytes are left, too few for a PDU's header", left);
         return;
     }
-    size_t length = dis_peek16(at + DIS_LENGTH_AT);
+    size_t length = load_be16(at + DIS_LENGTH_AT);
     fault.offset = DIS_LENGTH_AT;
     if (length < ORR_DIS_HEADER_SIZE) {
         report(walk, fault, "a length of %zu is less than a header's, so the rest cannot be read",
@@ -147,7 +147,7 @@ bool orr_dis_decode(OrrDisDatagram *datagram, const void *bytes, size_t size) {
             walk.start += gap;
             continue;
         }
-        size_t length = left < ORR_DIS_HEADER_SIZE ? 0 : dis_peek16(at + DIS_LENGTH_AT);
+        size_t length = left < ORR_DIS_HEADER_SIZE ? 0 : load_be16(at + DIS_LENGTH_AT);
         if (length < ORR_DIS_HEADER_SIZE || length > left) {
             report_tail(&walk, left);
             break;
@@ -164,7 +164,7 @@ bool orr_dis_decode(OrrDisDatagram *datagram, const void *bytes, size_t size) {
 
 bool orr_dis_decode_first(OrrDisSingle *single, const void *bytes, size_t size) {
     Walk walk = {NULL, bytes, 0, (uint8_t *)(single->lists + COUNT_OF(single->lists))};
-    size_t length = size < ORR_DIS_HEADER_SIZE ? 0 : dis_peek16(walk.bytes + DIS_LENGTH_AT);
+    size_t length = size < ORR_DIS_HEADER_SIZE ? 0 : load_be16(walk.bytes + DIS_LENGTH_AT);
     DisReader wire = {.pdu = &single->pdu};
     return length >= ORR_DIS_HEADER_SIZE && length <= size && *walk.bytes &&
            *walk.bytes <= DIS_NEWEST_VERSION && attempt(&walk, &wire, length, 0);

@@ -33,7 +33,7 @@ bool dis_write_frame(DisWriter *wire, uint8_t *start, size_t offset, size_t widt
         return dis_write_fail(wire, "does not fit in 16 bits; shorten the record", name);
     }
     memset(start + offset, 0, width);
-    dis_poke16(start + offset + width - sizeof(uint16_t), (size_t)length);
+    store_be16(start + offset + width - sizeof(uint16_t), (size_t)length);
     return true;
 }
 
@@ -62,7 +62,7 @@ size_t orr_dis_encode(const OrrDisPdu *pdu, void *bytes, size_t capacity, OrrErr
     if (!pdu->family && !(pdu->quirks & ORR_DIS_NO_FAMILY)) {
         start[DIS_FAMILY_AT] = dis_types[pdu->type].family;
     }
-    dis_poke16(start + DIS_LENGTH_AT, size);
+    store_be16(start + DIS_LENGTH_AT, size);
     return size;
 }
 

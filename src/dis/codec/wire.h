@@ -2,9 +2,9 @@
 #ifndef DIS_CODEC_WIRE_H
 #define DIS_CODEC_WIRE_H
 
+#include "base/byte_order.h"
 #include "dis/codec/terms.h"
 
-#include <endian.h>
 #include <string.h>
 
 /* Where the header keeps them. */
@@ -66,11 +66,6 @@ DIS_NUMBER(double, uint64_t, be64toh)
 
 static inline void get_bytes(const uint8_t *at, void *to, size_t size) { memcpy(to, at, size); }
 static inline void put_bytes(uint8_t *at, const void *from, size_t size) { memcpy(at, from, size); }
-
-static inline uint16_t dis_peek16(const uint8_t *at) { return (uint16_t)(at[0] << 8 | at[1]); }
-static inline void dis_poke16(uint8_t *at, size_t value) {
-    put_uint16_t(at, &(uint16_t){(uint16_t)value});
-}
 
 static inline bool dis_all_zero(const uint8_t *at, size_t size) {
     return !size || (!at[0] && memcmp(at, at + 1, size - 1) == 0);

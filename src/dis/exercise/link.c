@@ -1,3 +1,4 @@
+#include "base/clock.h"
 #include "base/fail.h"
 #include "net/address.h"
 #include "net/udp.h"
@@ -142,14 +143,14 @@ const OrrDisPacket *orr_dis_receive_packet(OrrDisLink *link, double timeout) {
 }
 
 const OrrDisPdu *orr_dis_receive(OrrDisLink *link, double timeout) {
-    double deadline = timeout > 0 ? net_now() + timeout : 0;
+    double deadline = timeout > 0 ? wall_seconds() + timeout : 0;
     while (link->given == link->datagram.count) {
         const OrrDisPacket *packet = orr_dis_receive_packet(link, timeout);
         if (!packet) return NULL;
         orr_dis_decode(&link->datagram, packet->bytes, packet->size);
         link->counts.damaged += link->datagram.damaged;
         link->given = 0;
-        if (timeout > 0 && !link->datagram.count) timeout = deadline - net_now();
+        if (timeout > 0 && !link->datagram.count) timeout = deadline - wall_seconds();
     }
     return &link->datagram.pdus[link->given++];
 }

@@ -168,7 +168,7 @@ static const OrrDisPacket *next_pdu(OrrDisCapture *capture, OrrError *error) {
     advance(capture, capture->packet.size);
     skip_padding(capture);
     size_t length =
-        capture->size < ORR_DIS_HEADER_SIZE ? 0 : dis_peek16(capture->bytes + DIS_LENGTH_AT);
+        capture->size < ORR_DIS_HEADER_SIZE ? 0 : load_be16(capture->bytes + DIS_LENGTH_AT);
     fill(capture, length);
     capture->ended = length < ORR_DIS_HEADER_SIZE || length > capture->size;
     if (ferror(capture->file)) {
@@ -186,17 +186,17 @@ static bool looks_like_dis(const uint8_t *bytes, size_t size) {
         return false;
     }
     const DisType *type = &dis_types[bytes[DIS_TYPE_AT]];
-    size_t length = dis_peek16(bytes + DIS_LENGTH_AT);
+    size_t length = load_be16(bytes + DIS_LENGTH_AT);
     return length == size ||
            (length >= ORR_DIS_HEADER_SIZE && type->name && type->family == bytes[DIS_FAMILY_AT]);
 }
 
 /* Takes off the UDP header; false if the datagram is not one that is wanted. */
 static bool select_datagram(OrrDisCapture *capture, OrrDisPacket *packet, size_t *missing) {
-    size_t length = packet->size < UDP_HEADER ? 0 : dis_peek16(packet->bytes + 4);
+    size_t length = packet->size < UDP_HEADER ? 0 : load_be16(packet->bytes + 4);
     if (length <= UDP_HEADER) return false;
-    packet->from.port = dis_peek16(packet->bytes);
-    packet->to.port = dis_peek16(packet->bytes + 2);
+    packet->from.port = load_be16(packet->bytes);
+    packet->to.port = load_be16(packet->bytes + 2);
     *missing = length > packet->size ? length - packet->size : 0;
     packet->bytes += UDP_HEADER;
     packet->size = length - *missing - UDP_HEADER;

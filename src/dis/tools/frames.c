@@ -45,12 +45,12 @@ static bool take_payload(const uint8_t *ip, size_t size, size_t header, size_t l
 static bool unwrap_four(const uint8_t *ip, size_t size, DisPiece *piece) {
     size_t header = 4 * (size_t)(ip[0] & 15);
     if (size < IPV4_HEADER || header < IPV4_HEADER || ip[9] != IPPROTO_UDP) return false;
-    piece->identifier = dis_peek16(ip + 4);
+    piece->identifier = load_be16(ip + 4);
     piece->more = ip[6] & 0x20;
-    piece->offset = DIS_BLOCK * (size_t)(dis_peek16(ip + 6) & 0x1fff);
+    piece->offset = DIS_BLOCK * (size_t)(load_be16(ip + 6) & 0x1fff);
     piece->packet.from = udp_endpoint_of_four(ip + 12, 0);
     piece->packet.to = udp_endpoint_of_four(ip + 16, 0);
-    return take_payload(ip, size, header, dis_peek16(ip + 2), piece);
+    return take_payload(ip, size, header, load_be16(ip + 2), piece);
 }
 
 static bool unwrap_six(const uint8_t *ip, size_t size, DisPiece *piece) {
@@ -61,7 +61,7 @@ static bool unwrap_six(const uint8_t *ip, size_t size, DisPiece *piece) {
         const uint8_t *extension = ip + header;
         if (next == IPPROTO_FRAGMENT) {
             piece->more = extension[3] & 1;
-            piece->offset = dis_peek16(extension + 2) & ~7U;
+            piece->offset = load_be16(extension + 2) & ~7U;
             get_uint32_t(extension + 4, &piece->identifier);
             header += EXTENSION_UNIT;
             if (extension[0] != IPPROTO_UDP) return false;
@@ -74,7 +74,7 @@ static bool unwrap_six(const uint8_t *ip, size_t size, DisPiece *piece) {
     }
     memcpy(piece->packet.from.address, ip + 8, sizeof piece->packet.from.address);
     memcpy(piece->packet.to.address, ip + 24, sizeof piece->packet.to.address);
-    return take_payload(ip, size, header, IPV6_HEADER + (size_t)dis_peek16(ip + 4), piece);
+    return take_payload(ip, size, header, IPV6_HEADER + (size_t)load_be16(ip + 4), piece);
 }
 
 static bool is_vlan(int ether_type) {
@@ -86,9 +86,9 @@ bool dis_unwrap(int link, const uint8_t *frame, size_t size, DisPiece *piece) {
     size_t start = known->header;
     if (size <= start) return false;
     if (known->ether_type_at != NO_ETHER_TYPE) {
-        int type = dis_peek16(frame + known->ether_type_at);
+        int type = load_be16(frame + known->ether_type_at);
         for (; is_vlan(type) && start + VLAN_TAG < size; start += VLAN_TAG) {
-            type = dis_peek16(frame + start + 2);
+            type = load_be16(frame + start + 2);
         }
         if (type != ETHER_IPV4 && type != ETHER_IPV6) return false;
     }

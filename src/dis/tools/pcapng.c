@@ -1,5 +1,6 @@
 #include "dis/tools/pcapng.h"
 
+#include "base/byte_order.h"
 #include "dis/codec/wire.h"
 
 #include <pcap/dlt.h>
@@ -21,11 +22,7 @@ static bool fail(DisPcapng *reader, const char *fault) {
 }
 
 static uint64_t number_at(const DisPcapng *reader, const uint8_t *at, size_t size) {
-    uint64_t number = 0;
-    for (size_t i = 0; i < size; i++) {
-        number = number << 8 | at[reader->big_endian ? i : size - 1 - i];
-    }
-    return number;
+    return reader->big_endian ? load_be(at, size) : load_le(at, size);
 }
 
 static uint64_t field(const DisPcapng *reader, size_t offset, size_t size) {

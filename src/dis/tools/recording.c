@@ -19,7 +19,7 @@ typedef struct Recording {
 } Recording;
 
 static uint32_t add_words(uint32_t sum, const uint8_t *bytes, size_t size) {
-    for (size_t i = 0; i + 1 < size; i += 2) sum += dis_peek16(bytes + i);
+    for (size_t i = 0; i + 1 < size; i += 2) sum += load_be16(bytes + i);
     return size % 2 ? sum + ((uint32_t)bytes[size - 1] << 8) : sum;
 }
 
@@ -35,12 +35,12 @@ static uint8_t *put_ip_header(uint8_t *ip, const OrrDisPacket *packet, size_t ad
     size_t skipped = sizeof packet->from.address - address_size;
     memcpy(end - 2 * address_size, packet->from.address + skipped, address_size);
     memcpy(end - address_size, packet->to.address + skipped, address_size);
-    dis_poke16(ip - 2, four ? ETHER_IPV4 : ETHER_IPV6);
+    store_be16(ip - 2, four ? ETHER_IPV4 : ETHER_IPV6);
     ip[0] = four ? 0x45 : 0x60;
-    dis_poke16(ip + (four ? 2 : 4), packet->size + UDP_HEADER + (four ? IPV4_HEADER : 0U));
+    store_be16(ip + (four ? 2 : 4), packet->size + UDP_HEADER + (four ? IPV4_HEADER : 0U));
     ip[four ? 8 : 7] = HOPS;
     ip[four ? 9 : 6] = IPPROTO_UDP;
-    if (four) dis_poke16(ip + 10, checksum_of(add_words(0, ip, IPV4_HEADER)));
+    if (four) store_be16(ip + 10, checksum_of(add_words(0, ip, IPV4_HEADER)));
     return end;
 }
 
@@ -60,13 +60,13 @@ bool dis_record(DisSink *sink, OrrDisPacket packet, OrrError *error) {
     size_t address_size = four ? sizeof(struct in_addr) : sizeof(struct in6_addr);
     memset(recording->frame, 0, ETHERNET_HEADER + IPV6_HEADER + UDP_HEADER);
     uint8_t *udp = put_ip_header(recording->frame + ETHERNET_HEADER, &packet, address_size);
-    dis_poke16(udp, packet.from.port);
-    dis_poke16(udp + 2, packet.to.port);
-    dis_poke16(udp + 4, length);
+    store_be16(udp, packet.from.port);
+    store_be16(udp + 2, packet.to.port);
+    store_be16(udp + 4, length);
     memcpy(udp + UDP_HEADER, packet.bytes, packet.size);
     uint32_t sum = add_words(IPPROTO_UDP + (uint32_t)length, udp - 2 * address_size,
                              2 * address_size + length);
-    dis_poke16(udp + 6, checksum_of(sum));
+    store_be16(udp + 6, checksum_of(sum));
 
     long long time = llround(fmin(fmax(packet.time, 0), UINT32_MAX) * MICROSECONDS);
     uint32_t size = (uint32_t)(udp + length - recording->frame);

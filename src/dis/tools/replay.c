@@ -1,3 +1,4 @@
+#include "base/clock.h"
 #include "base/fail.h"
 #include "dis/exercise/clock.h"
 #include "dis/tools/source.h"
@@ -21,15 +22,15 @@ typedef struct Player {
 static bool wait_for(Player *player, double time, OrrError *error) {
     if (isnan(player->first)) {
         player->first = time;
-        player->started = net_now();
+        player->started = wall_seconds();
     }
     double due = player->started + (time - player->first) / player->speed;
     for (;;) {
-        if (!(due - net_now() > shortest_sleep) || dis_is_interrupted(player->job)) {
+        if (!(due - wall_seconds() > shortest_sleep) || dis_is_interrupted(player->job)) {
             return true;
         }
         if (!orr_dis_flush(player->link, error)) return false;
-        double left = fmax(fmin(due - net_now(), longest_sleep), 0);
+        double left = fmax(fmin(due - wall_seconds(), longest_sleep), 0);
         nanosleep(&(struct timespec){0, (long)(left * 1e9)}, NULL);
     }
 }

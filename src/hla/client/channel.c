@@ -1,5 +1,6 @@
 #include "hla/client/channel.h"
 
+#include "base/clock.h"
 #include "base/fail.h"
 
 #include <math.h>
@@ -20,7 +21,7 @@ void channel_write(Channel *channel) {
         net_socket_write(&channel->socket, backlog->outbox.frames.items + backlog->sent, unsent);
     backlog->sent += sent;
     channel->blocked = sent < unsent;
-    if (sent) channel->spoke = net_now();
+    if (sent) channel->spoke = wall_seconds();
 }
 
 void channel_add_heartbeat(Channel *channel) {
@@ -56,7 +57,7 @@ static void exchange(Channel *channel, double deadline) {
         return;
     }
     channel_write(channel);
-    channel_read(channel, fmin(deadline, watch_silence(channel, net_now())));
+    channel_read(channel, fmin(deadline, watch_silence(channel, wall_seconds())));
     if (!channel->socket.fault || is_lost(channel) || channel->terminated) return;
     channel_resume(channel);
     if (!is_lost(channel)) channel_read(channel, 0);
@@ -76,7 +77,7 @@ static void answer_callbacks(Channel *channel) {
     for (size_t i = first; i < channel->owed_count && !is_lost(channel); i++) {
         uint8_t *at =
             outbox_add(&channel->backlog.outbox, FRAME_CALLBACK_RESPONSE, 4 + sizeof success);
-        if (at) memcpy(wire_store32(at, channel->owed[i]), success, sizeof success);
+        if (at) memcpy(store_be32(at, channel->owed[i]), success, sizeof success);
     }
     channel->owed_count = 0;
 }
@@ -167,10 +168,10 @@ Span channel_next_callback(Channel *channel, double seconds) {
     channel->lent = false;
     acquire(channel);
     if (must_wait(channel)) {
-        double deadline = seconds > 0 ? net_now() + seconds : 0;
+        double deadline = seconds > 0 ? wall_seconds() + seconds : 0;
         do {
             exchange(channel, deadline);
-        } while (must_wait(channel) && net_now() < deadline);
+        } while (must_wait(channel) && wall_seconds() < deadline);
     }
     Span request =
         channel->callbacks && !channel->refusal.exception[0] ? deliver(channel) : (Span){0};
@@ -215,8 +216,8 @@ void channel_close(Channel *channel) {
     if (channel->has_courier && !is_lost(channel)) {
         frame_add_control(&channel->backlog.outbox, FRAME_TERMINATE, NULL, 0);
         channel->resume_limit = -1;
-        double deadline = net_now() + parting_limit;
-        while (!channel->terminated && !is_lost(channel) && net_now() < deadline)
+        double deadline = wall_seconds() + parting_limit;
+        while (!channel->terminated && !is_lost(channel) && wall_seconds() < deadline)
             exchange(channel, deadline);
     }
     net_socket_close(&channel->socket);

@@ -92,17 +92,15 @@ enum { PACKED_SIZE = 7, KEPT_MARK = 0xff };
 OrrHlaHandle handle_keep(OrrHla *hla, Span bytes);
 
 static inline OrrHlaHandle handle_from(OrrHla *hla, Span bytes) {
-    if (bytes.size == 4) return (uint64_t)4 << 56 | wire_load32(bytes.data);
+    if (bytes.size == 4) return (uint64_t)4 << 56 | load_be32(bytes.data);
     if (bytes.size > PACKED_SIZE) return handle_keep(hla, bytes);
-    uint64_t packed = 0;
-    for (size_t i = 0; i < bytes.size; i++) packed = packed << 8 | bytes.data[i];
-    return (uint64_t)bytes.size << 56 | packed;
+    return (uint64_t)bytes.size << 56 | load_be(bytes.data, bytes.size);
 }
 
 /* Empty for what is no handle. */
 static inline Span handle_bytes(const OrrHla *hla, OrrHlaHandle handle, uint8_t room[8]) {
     size_t size = handle >> 56;
-    wire_store64(room, handle);
+    store_be64(room, handle);
     if (size <= PACKED_SIZE) return (Span){room + 8 - size, size};
     size_t index = handle - ((uint64_t)KEPT_MARK << 56);
     return index < hla->handles.kept.count ? hla->handles.kept.items[index] : (Span){0};

@@ -1,4 +1,5 @@
 /* The thread that sends for a federate while it is not calling the library. */
+#include "base/clock.h"
 #include "hla/client/channel.h"
 
 #include "net/thread.h"
@@ -14,8 +15,7 @@ static const double most_linger = 0.016;
 typedef enum Found { FOUND_NOTHING, FOUND_LEFTOVERS, FOUND_TOO_MUCH } Found;
 
 static void rest(Channel *channel, double seconds) {
-    double until = net_now() + seconds;
-    struct timespec deadline = {(time_t)until, (long)((until - floor(until)) * 1e9)};
+    struct timespec deadline = wall_deadline_in(seconds);
     sem_clockwait(&channel->alarm, CLOCK_MONOTONIC, &deadline);
 }
 
@@ -25,7 +25,7 @@ static Found send_leftovers(Channel *channel) {
     if (pthread_mutex_trylock(&channel->lock) != 0) return FOUND_NOTHING;
     Found found = FOUND_NOTHING;
     if (!channel->socket.fault && !channel->loss.exception[0]) {
-        if (!channel->blocked && net_now() - channel->spoke > channel->pulse)
+        if (!channel->blocked && wall_seconds() - channel->spoke > channel->pulse)
             channel_add_heartbeat(channel);
         if (backlog_unsent(&channel->backlog)) found = FOUND_LEFTOVERS;
         channel_write(channel);

@@ -1,4 +1,5 @@
 /* Starting a session, and resuming it on a new connection. */
+#include "base/clock.h"
 #include "hla/client/channel.h"
 
 #include <stdlib.h>
@@ -39,7 +40,7 @@ static bool read_answer(Channel *channel, size_t size, double deadline) {
 
 static bool take_answer(Channel *channel, const Frame *answer) {
     Backlog *backlog = &channel->backlog;
-    uint32_t status = wire_load32(answer->payload.data);
+    uint32_t status = load_be32(answer->payload.data);
     if (answer->type == FRAME_NEW_SESSION_STATUS) {
         backlog->outbox.session_id = answer->session_id;
         backlog->outbox.next_sequence = 1;
@@ -47,7 +48,7 @@ static bool take_answer(Channel *channel, const Frame *answer) {
                failure_set(&channel->loss, "ConnectionFailed",
                            "the RTI refused a new session, with status %u", status);
     }
-    if (status == SESSION_OK && backlog_rewind(backlog, wire_load32(answer->payload.data + 4)))
+    if (status == SESSION_OK && backlog_rewind(backlog, load_be32(answer->payload.data + 4)))
         return true;
     return failure_set(&channel->loss, "NotConnected",
                        "the connection to the RTI at %s broke, and %s",
@@ -68,7 +69,7 @@ static bool greet(Channel *channel, double deadline, OrrError *error) {
         read_answer(channel, FRAME_HEADER_SIZE + (resumes ? 8 : 4), deadline)) {
         Frame answer = frame_read(channel->input.items + channel->scanned);
         if (answer.type == (resumes ? FRAME_RESUME_STATUS : FRAME_NEW_SESSION_STATUS)) {
-            channel->heard = channel->spoke = net_now();
+            channel->heard = channel->spoke = wall_seconds();
             channel->asked = 0;
             if (take_answer(channel, &answer)) return true;
             *error = channel->loss.error;
@@ -83,9 +84,9 @@ static bool greet(Channel *channel, double deadline, OrrError *error) {
 
 void channel_resume(Channel *channel) {
     const char *fault = channel->socket.fault;
-    double deadline = net_now() + channel->resume_limit;
+    double deadline = wall_seconds() + channel->resume_limit;
     OrrError error = {0};
-    while (!channel->loss.exception[0] && net_now() < deadline) {
+    while (!channel->loss.exception[0] && wall_seconds() < deadline) {
         if (greet(channel, deadline, &error)) return;
         if (!channel->loss.exception[0]) usleep(RETRY_MICROSECONDS);
     }
@@ -95,10 +96,10 @@ void channel_resume(Channel *channel) {
 }
 
 bool channel_greet(Channel *channel, double start_limit, OrrError *error) {
-    double last_try = net_now() + start_limit;
+    double last_try = wall_seconds() + start_limit;
     OrrError failure;
-    while (!greet(channel, net_now() + channel->timeout, &failure)) {
-        if (!channel->socket.refused || net_now() >= last_try) {
+    while (!greet(channel, wall_seconds() + channel->timeout, &failure)) {
+        if (!channel->socket.refused || wall_seconds() >= last_try) {
             *error = failure;
             return false;
         }

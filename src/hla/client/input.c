@@ -1,4 +1,5 @@
 /* Reading frames: responses are dealt with as they come, and callbacks wait to be asked for. */
+#include "base/clock.h"
 #include "hla/client/channel.h"
 
 #include "hla/wire/services.h"
@@ -42,7 +43,7 @@ bool response_is_exception(Span response, uint32_t call, Failure *failure) {
 }
 
 static void take_response(Channel *channel, Span payload) {
-    uint32_t sequence = wire_load32(payload.data);
+    uint32_t sequence = load_be32(payload.data);
     Span response = {payload.data + 4, payload.size - 4};
     channel->unanswered -= channel->unanswered > 0;
     if (sequence == channel->awaited) {
@@ -148,7 +149,7 @@ bool channel_read(Channel *channel, double deadline) {
                                 : net_socket_read_by(socket, room, READ_SIZE,
                                                      channel->blocked ? 0 : deadline);
     channel->input.count += size;
-    if (size) channel->heard = net_now();
+    if (size) channel->heard = wall_seconds();
     bool scanned = scan(channel);
     backlog_forget(&channel->backlog);
     return size || scanned;

@@ -44,7 +44,7 @@ static OrrBytes bytes_of(Span span) {
 }
 
 static OrrHlaTime time_from(const OrrHla *hla, const uint8_t *bytes) {
-    uint64_t bits = wire_load64(bytes);
+    uint64_t bits = load_be64(bytes);
     if (hla->integer_time) return (int64_t)bits;
     double real = 0;
     memcpy(&real, &bits, sizeof real);
@@ -60,7 +60,7 @@ static OrrHlaTime read_time(OrrHla *hla, Span message) {
 
 bool orr_hla_decode_time(const OrrHla *hla, OrrBytes value, OrrHlaTime *time) {
     /* The standard counts the bytes; some RTIs send them bare. */
-    bool counted = value.size == 12 && wire_load32(value.data) == 8;
+    bool counted = value.size == 12 && load_be32(value.data) == 8;
     if (!counted && value.size != 8) return false;
     *time = time_from(hla, (const uint8_t *)value.data + value.size - 8);
     return true;

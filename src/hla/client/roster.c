@@ -51,7 +51,7 @@ static OrrHlaTime time_of(const Roster *roster, OrrBytes value) {
 
 static void take_value(Roster *roster, Enrolled *enrolled, size_t attribute, OrrBytes value) {
     OrrHlaMember *member = &enrolled->member;
-    uint32_t number = value.size >= 4 ? wire_load32(value.data) : 0;
+    uint32_t number = value.size >= 4 ? load_be32(value.data) : 0;
     if (attribute == NAME) take_text(roster, &member->name, value);
     if (attribute == TYPE) take_text(roster, &member->type, value);
     if (attribute == HOST) take_text(roster, &member->host, value);

@@ -75,7 +75,7 @@ static void put_time(OrrHla *hla, WireBuffer *buffer, uint32_t number, HlaType t
         memcpy(&bits, &real, sizeof bits);
     }
     uint8_t bytes[8];
-    wire_store64(bytes, bits);
+    store_be64(bytes, bits);
     wire_put_wrapped(buffer, number, (Span){bytes, sizeof bytes});
 }
 

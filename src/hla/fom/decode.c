@@ -70,10 +70,8 @@ static bool need(Decoder *decoder, size_t size, const Trail *trail) {
 static bool read_bits(Decoder *decoder, const Shape *shape, const Trail *trail, uint64_t *bits) {
     align(decoder, shape->size);
     if (!need(decoder, shape->size, trail)) return false;
-    *bits = 0;
-    for (size_t i = 0; i < shape->size; i++)
-        *bits = *bits << 8 |
-                decoder->bytes[decoder->at + (shape->little_endian ? shape->size - 1 - i : i)];
+    const uint8_t *at = decoder->bytes + decoder->at;
+    *bits = shape->little_endian ? load_le(at, shape->size) : load_be(at, shape->size);
     decoder->at += shape->size;
     return true;
 }

@@ -25,8 +25,7 @@ static void align(OrrEncoder *encoder, size_t boundary) {
 
 static void put_bits(OrrEncoder *encoder, const Shape *shape, uint64_t bits) {
     uint8_t bytes[8];
-    for (size_t i = 0; i < shape->size; i++)
-        bytes[shape->little_endian ? i : shape->size - 1 - i] = (uint8_t)(bits >> 8 * i);
+    (shape->little_endian ? store_le : store_be)(bytes, bits, shape->size);
     wire_append(&encoder->output, (Span){bytes, shape->size});
 }
 
@@ -38,7 +37,7 @@ static size_t leave_count(OrrEncoder *encoder) {
 }
 
 static void fill_count(OrrEncoder *encoder, size_t after, size_t count) {
-    if (!encoder->output.failed) wire_store32(encoder->output.items + after - 4, (uint32_t)count);
+    if (!encoder->output.failed) store_be32(encoder->output.items + after - 4, (uint32_t)count);
 }
 
 /* Jansson's integers end at 2^63, so larger ones are given as strings of digits. */

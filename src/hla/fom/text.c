@@ -23,7 +23,7 @@ int32_t utf8_next(Span *rest) {
 }
 
 static int32_t next_unit(Span *rest) {
-    int32_t unit = rest->data[0] << 8 | rest->data[1];
+    int32_t unit = load_be16(rest->data);
     *rest = (Span){rest->data + 2, rest->size - 2};
     return unit;
 }
@@ -44,8 +44,7 @@ size_t utf16_store(uint8_t at[4], int32_t character) {
         at += 2;
     }
     int32_t unit = character < BEYOND ? character : LOW_HALF + (character & 0x3ff);
-    at[0] = (uint8_t)(unit >> 8);
-    at[1] = (uint8_t)unit;
+    store_be16(at, (uint16_t)unit);
     return character < BEYOND ? 2 : 4;
 }
 
@@ -59,7 +58,7 @@ OrrBytes orr_encode_text(const char *text, void *buffer, size_t size) {
         memcpy((uint8_t *)buffer + used, units, length);
         used += length;
     }
-    wire_store32(buffer, (uint32_t)(used - 4) / 2);
+    store_be32(buffer, (uint32_t)(used - 4) / 2);
     return (OrrBytes){buffer, used};
 }
 
@@ -68,7 +67,7 @@ const char *orr_decode_text(OrrBytes bytes, char *buffer, size_t size) {
     size_t used = 0;
     Span rest = {0};
     if (bytes.size >= 4) {
-        size_t counted = 2 * (size_t)wire_load32(bytes.data);
+        size_t counted = 2 * (size_t)load_be32(bytes.data);
         rest = (Span){(const uint8_t *)bytes.data + 4,
                       counted < bytes.size - 4 ? counted : bytes.size - 4};
     }

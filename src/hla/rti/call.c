@@ -19,7 +19,7 @@ Time call_time_in(const Execution *execution, Span bytes) {
     static const Time minus_zero = 1ULL << 63;
     static const Time infinity = 0x7ffULL << 52;
     if (!execution || bytes.size != sizeof(Time)) return NEVER;
-    Time time = wire_load64(bytes.data);
+    Time time = load_be64(bytes.data);
     if (execution->integer_time) return time <= INT64_MAX ? time : NEVER;
     if (time == minus_zero) return 0;
     return time < infinity ? time : NEVER;
@@ -41,7 +41,7 @@ static bool read_argument(Call *call, HlaType type, Value *value) {
         value->number = call_time_in(call->execution, wire_find(value->bytes, 1).bytes);
     } else if (type == HLA_TYPE_RETRACTION) {
         Span bytes = wire_find(value->bytes, 1).bytes;
-        value->number = bytes.size == 8 ? wire_load64(bytes.data) : 0;
+        value->number = bytes.size == 8 ? load_be64(bytes.data) : 0;
     } else if (type == HLA_TYPE_STRINGS) {
         value->bytes = call->body;
     } else if (type == HLA_TYPE_STRING) {
@@ -120,7 +120,7 @@ static void put_value(WireBuffer *buffer, uint32_t field, HlaType type, Value va
         handle_put(buffer, field, (uint32_t)value.number);
     } else if (type >= HLA_TYPE_RETRACTION && type <= HLA_TYPE_INTERVAL) {
         uint8_t bytes[8];
-        wire_store64(bytes, value.number);
+        store_be64(bytes, value.number);
         wire_put_wrapped(buffer, field, (Span){bytes, sizeof bytes});
     } else {
         wire_put_bytes(buffer, field, value.bytes);
@@ -167,7 +167,7 @@ bool call_answer(Call *call, Value result) {
     size_t size = 4 + wire_varint_size(field << 3) + wire_varint_size(body.size) + body.size;
     uint8_t *at = outbox_add(session->outbox, OUTBOX_CALL_RESPONSE, size);
     if (!at) return true;
-    uint8_t *response = wire_store32(at, call->sequence);
+    uint8_t *response = store_be32(at, call->sequence);
     wire_store_span(wire_store_head(response, field, body.size), body);
 
     Federate *federate = session->federate;

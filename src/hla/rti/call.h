@@ -91,14 +91,14 @@ static inline Span buffer_end(Rti *rti, const WireBuffer *buffer) {
 enum { HANDLE_FIELD_SIZE = 8 };
 
 static inline uint8_t *handle_store(uint8_t *at, uint32_t field, uint32_t handle) {
-    return wire_store32(wire_store32(at, (field << 3 | WIRE_BYTES) << 24 | 0x060a04), handle);
+    return store_be32(store_be32(at, (field << 3 | WIRE_BYTES) << 24 | 0x060a04), handle);
 }
 
 void handle_put(WireBuffer *buffer, uint32_t field, uint32_t handle);
 
 static inline uint32_t handle_in(Span message) {
     bool ours = message.size == 6 && message.data[0] == 0x0a && message.data[1] == 4;
-    return ours ? wire_load32(message.data + 2) : 0;
+    return ours ? load_be32(message.data + 2) : 0;
 }
 
 typedef struct HandleWalk {

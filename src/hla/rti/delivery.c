@@ -10,7 +10,7 @@ static uint8_t *store_field(uint8_t *at, uint32_t field, Span bytes) {
 }
 
 static uint8_t *store_eight(uint8_t *at, uint32_t field, uint64_t value) {
-    return wire_store64(wire_store32(at, (field << 3 | WIRE_BYTES) << 24 | 0x0a0a08), value);
+    return store_be64(store_be32(at, (field << 3 | WIRE_BYTES) << 24 | 0x0a0a08), value);
 }
 
 static uint8_t *store_order(uint8_t *at, uint32_t field, HlaOrder order) {

@@ -52,7 +52,7 @@ static bool read_parameter(Order *order, HlaType type, Span value, Value *argume
     Span bytes;
     if (!encoding_get_bytes(value, size, &bytes) || bytes.size != size) return false;
     argument->number =
-        type >= HLA_TYPE_TIME ? call_time_in(execution, bytes) : wire_load32(bytes.data);
+        type >= HLA_TYPE_TIME ? call_time_in(execution, bytes) : load_be32(bytes.data);
     return true;
 }
 

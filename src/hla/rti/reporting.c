@@ -113,7 +113,7 @@ static json_t *show_simple(const Execution *execution, HlaType type, WireField f
     if (type <= HLA_TYPE_TRANSPORTATION) return json_integer(handle_in(field.bytes));
     Span inner = wire_find(field.bytes, 1).bytes;
     if (type == HLA_TYPE_RETRACTION || inner.size != sizeof(Time)) return show_bytes(inner);
-    Time time = wire_load64(inner.data);
+    Time time = load_be64(inner.data);
     return execution->integer_time ? json_integer((json_int_t)time) : show_real(time);
 }
 

@@ -43,7 +43,7 @@ static Sent *accept(Call *call, const Message *message) {
     }
     call->execution->last_serial = message->serial;
     uint8_t result[] = {0x08, true, 0x12, 10, 0x0a, 8, [13] = 0};
-    wire_store32(wire_store32(result + 6, message->sender), message->serial);
+    store_be32(store_be32(result + 6, message->sender), message->serial);
     call_answer(call, of_bytes((Span){result, sizeof result}));
     return retraction_open(call->federate, message);
 }

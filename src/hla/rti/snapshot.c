@@ -60,8 +60,8 @@ bool snapshot_write(Execution *execution, Span label) {
     char path[PATH_MAX];
     bool saved = !file->failed && snapshot_path(execution, label, "save", true, path);
     if (saved) {
-        wire_store64(wire_store32(file->items + MAGIC_SIZE, VERSION),
-                     hash_bytes(file->items + HEADER_SIZE, file->count - HEADER_SIZE));
+        store_be64(store_be32(file->items + MAGIC_SIZE, VERSION),
+                   hash_bytes(file->items + HEADER_SIZE, file->count - HEADER_SIZE));
         saved = replace_file(path, wire_span(file));
     }
     if (saved)
@@ -76,11 +76,9 @@ bool snapshot_write(Execution *execution, Span label) {
 static const char *load(Execution *execution, Span file, Span label, Phrase *lack) {
     if (file.size < HEADER_SIZE || memcmp(file.data, MAGIC, MAGIC_SIZE) != 0)
         return "is not a save";
-    if (wire_load32(file.data + MAGIC_SIZE) != VERSION)
-        return "is in another version of the format";
+    if (load_be32(file.data + MAGIC_SIZE) != VERSION) return "is in another version of the format";
     Archive archive = {.input = {file.data + HEADER_SIZE, file.size - HEADER_SIZE}};
-    if (wire_load64(file.data + MAGIC_SIZE + 4) !=
-        hash_bytes(archive.input.data, archive.input.size))
+    if (load_be64(file.data + MAGIC_SIZE + 4) != hash_bytes(archive.input.data, archive.input.size))
         return "is damaged";
     if (pass_number(&archive, 0) != execution->integer_time)
         return "was saved with the other time type";

@@ -170,7 +170,7 @@ static bool set_asynchrony(Call *call) {
 static bool query_limit(Call *call) {
     Time time = (call->number == CALL_QUERY_GALT ? advance_galt : advance_lits)(call->federate);
     uint8_t result[] = {0x08, time != NEVER, 0x12, 10, 0x0a, 8, [13] = 0};
-    if (time != NEVER) wire_store64(result + 6, time);
+    if (time != NEVER) store_be64(result + 6, time);
     return call_answer(call, of_bytes((Span){result, sizeof result}));
 }
 

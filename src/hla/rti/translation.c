@@ -77,8 +77,7 @@ uint32_t pass_slot(Archive *archive, Kind kind, uint32_t class, size_t slot) {
 /* The handles are what lies `depth` fields deep, each of which has the number 1. */
 static void rewrite(Archive *archive, Table table, uint8_t *base, Span bytes, int depth) {
     if (!depth && bytes.size == sizeof(uint32_t))
-        wire_store32(base + (bytes.data - base),
-                     translate(archive, table, wire_load32(bytes.data)));
+        store_be32(base + (bytes.data - base), translate(archive, table, load_be32(bytes.data)));
     for (WireField field; depth && wire_next(&bytes, &field);) {
         if (field.number == 1) rewrite(archive, table, base, field.bytes, depth - 1);
     }

@@ -1,5 +1,6 @@
 /* The hub on an event loop, on a thread of its own. */
 #include "base/array.h"
+#include "base/clock.h"
 #include "base/fail.h"
 #include "base/region.h"
 #include "hla/server/hub.h"
@@ -32,7 +33,7 @@ static void close_all(OrrRti *rti) {
 
 static void on_tick(uv_timer_t *ticker) {
     OrrRti *rti = ticker->data;
-    if (rti->stop_by != 0 && (!hub_has_unsent(rti->hub) || net_now() > rti->stop_by)) {
+    if (rti->stop_by != 0 && (!hub_has_unsent(rti->hub) || wall_seconds() > rti->stop_by)) {
         close_all(rti);
         return;
     }
@@ -41,7 +42,7 @@ static void on_tick(uv_timer_t *ticker) {
 
 static void on_stop(uv_async_t *stopper) {
     OrrRti *rti = stopper->data;
-    rti->stop_by = net_now() + farewell_limit;
+    rti->stop_by = wall_seconds() + farewell_limit;
     hub_evict_all(rti->hub, "the RTI has stopped");
     on_tick(&rti->ticker);
 }
@@ -95,7 +96,7 @@ static bool start(OrrRti *rti, OrrRtiOptions options, OrrError *error) {
     if (options.password && !*options.password)
         return FAIL_INPUT(error, (OrrPlace){0}, "the password is empty; give one, or leave it out");
     if (keep_text(rti, &options.password) && keep_text(rti, &options.save_folder))
-        rti->hub = hub_create(&options, net_now);
+        rti->hub = hub_create(&options, wall_seconds);
     if (!rti->hub) return fail_memory(error);
     uv_timer_start(&rti->ticker, on_tick, 0, 0);
     return add_listeners(rti, &options, error) && start_thread(rti, error);

@@ -48,7 +48,7 @@ static Session *create(Hub *hub) {
 }
 
 static void start(Connection *connection, const Frame *frame) {
-    bool supported = wire_load32(frame->payload.data) == PROTOCOL_VERSION;
+    bool supported = load_be32(frame->payload.data) == PROTOCOL_VERSION;
     Session *session = supported ? create(connection->hub) : NULL;
     if (!session) {
         uint32_t status = supported ? SESSION_OUT_OF_RESOURCES : SESSION_UNSUPPORTED_VERSION;
@@ -80,8 +80,8 @@ static void resume(Connection *connection, const Frame *frame) {
     }
     uint32_t answer[2] = {SESSION_INVALID, NO_SEQUENCE};
     if (session) {
-        bool whole = client_kept_enough(session, wire_load32(frame->payload.data + 4)) &&
-                     backlog_rewind(&session->backlog, wire_load32(frame->payload.data));
+        bool whole = client_kept_enough(session, load_be32(frame->payload.data + 4)) &&
+                     backlog_rewind(&session->backlog, load_be32(frame->payload.data));
         answer[0] = whole ? SESSION_OK : SESSION_TOO_FEW_KEPT;
         answer[1] = session->backlog.outbox.last_received;
     }
@@ -174,7 +174,7 @@ static void confirm_lazy_responses(WireBuffer *frames, size_t response, uint32_t
     wire_put_text(frames, 4, LAZY_RESPONSES);
     wire_close(frames, result);
     wire_close(frames, choice);
-    wire_store32(frames->items + response, (uint32_t)(frames->count - response));
+    store_be32(frames->items + response, (uint32_t)(frames->count - response));
 }
 
 /* The services check the password; the response tells what they found. */

@@ -56,14 +56,14 @@ typedef struct Frame {
     Span payload;
 } Frame;
 
-static inline size_t frame_size(const uint8_t *header) { return wire_load32(header); }
+static inline size_t frame_size(const uint8_t *header) { return load_be32(header); }
 
 /* Of a whole frame whose size is at least the header's. */
 static inline Frame frame_read(const uint8_t *header) {
-    return (Frame){wire_load32(header + 4),
-                   wire_load64(header + 8),
-                   wire_load32(header + 16),
-                   wire_load32(header + 20),
+    return (Frame){load_be32(header + 4),
+                   load_be64(header + 8),
+                   load_be32(header + 16),
+                   load_be32(header + 20),
                    {header + FRAME_HEADER_SIZE, frame_size(header) - FRAME_HEADER_SIZE}};
 }
 
@@ -71,7 +71,7 @@ static inline Frame frame_read(const uint8_t *header) {
 static inline void frame_add_control(Outbox *outbox, FrameType type, const uint32_t *numbers,
                                      size_t count) {
     uint8_t *at = outbox_add(outbox, type, count * sizeof *numbers);
-    for (size_t i = 0; at && i < count; i++) at = wire_store32(at, numbers[i]);
+    for (size_t i = 0; at && i < count; i++) at = store_be32(at, numbers[i]);
 }
 
 #endif

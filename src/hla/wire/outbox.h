@@ -18,12 +18,12 @@ typedef struct Outbox {
 /* Stores the header of a frame with the next sequence number, in room that was reserved. */
 static inline uint8_t *outbox_store_header(Outbox *outbox, uint8_t *at, uint32_t type,
                                            size_t payload_size) {
-    at = wire_store32(at, (uint32_t)(OUTBOX_HEADER_SIZE + payload_size));
-    at = wire_store32(at, outbox->next_sequence);
+    at = store_be32(at, (uint32_t)(OUTBOX_HEADER_SIZE + payload_size));
+    at = store_be32(at, outbox->next_sequence);
     outbox->next_sequence = (outbox->next_sequence + 1) & INT32_MAX;
-    at = wire_store64(at, outbox->session_id);
-    at = wire_store32(at, outbox->last_received);
-    return wire_store32(at, type);
+    at = store_be64(at, outbox->session_id);
+    at = store_be32(at, outbox->last_received);
+    return store_be32(at, type);
 }
 
 /* Adds a frame and returns its payload, for the caller to fill; NULL if there is no memory. */

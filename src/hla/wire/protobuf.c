@@ -15,7 +15,7 @@ static bool take_varint(Span *rest, uint64_t *value) {
 
 static bool take_fixed(Span *rest, size_t size, uint64_t *value) {
     if (rest->size < size) return false;
-    for (size_t i = 0; i < size; i++) *value |= (uint64_t)rest->data[i] << (8 * i);
+    *value = load_le(rest->data, size);
     *rest = after(*rest, size);
     return true;
 }
@@ -75,7 +75,7 @@ void wire_put_double(WireBuffer *buffer, uint32_t number, double value) {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
     at = wire_store_varint(at, number << 3 | WIRE_FIXED64);
-    for (int i = 0; i < 8; i++) *at++ = (uint8_t)(bits >> (8 * i));
+    at = store_le(at, bits, sizeof bits);
     wire_commit(buffer, at);
 }
 

@@ -3,8 +3,8 @@
 #define HLA_WIRE_PROTOBUF_H
 
 #include "base/array.h"
+#include "base/byte_order.h"
 
-#include <endian.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -21,28 +21,6 @@ static inline Span span_of_text(const char *text) {
 static inline bool span_equals(Span first, Span second) {
     return first.size == second.size &&
            (!first.size || memcmp(first.data, second.data, first.size) == 0);
-}
-
-/* Frame headers, handles and times are big-endian. */
-static inline uint32_t wire_load32(const uint8_t *at) {
-    uint32_t word;
-    memcpy(&word, at, sizeof word);
-    return be32toh(word);
-}
-
-static inline uint64_t wire_load64(const uint8_t *at) {
-    return (uint64_t)wire_load32(at) << 32 | wire_load32(at + 4);
-}
-
-/* Every wire_store function returns the place after what it wrote. */
-static inline uint8_t *wire_store32(uint8_t *at, uint32_t value) {
-    uint32_t word = htobe32(value);
-    memcpy(at, &word, sizeof word);
-    return at + sizeof word;
-}
-
-static inline uint8_t *wire_store64(uint8_t *at, uint64_t value) {
-    return wire_store32(wire_store32(at, (uint32_t)(value >> 32)), (uint32_t)value);
 }
 
 /* Reading */

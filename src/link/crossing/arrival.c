@@ -6,7 +6,6 @@
 #include "base/phrase.h"
 #include "kernel/world.h"
 
-#include <endian.h>
 #include <inttypes.h>
 
 #define REFUSE(arrival, ...) FAIL_INPUT((arrival)->error, (OrrPlace){0}, __VA_ARGS__)
@@ -149,9 +148,7 @@ static bool read_opaque(const Arrival *arrival) {
         return REFUSE(arrival, "its bytes are those of another model or program; give every site "
                                "the same files and Orrery, or describe the payload");
     OrrBytes bytes = values[OPAQUE_BYTES];
-    uint32_t count = 0;
-    if (bytes.data && bytes.size >= 4) memcpy(&count, bytes.data, 4);
-    size_t size = be32toh(count);
+    size_t size = bytes.data && bytes.size >= 4 ? load_be32(bytes.data) : 0;
     if (!bytes.data || bytes.size != 4 + size || size > PAYLOAD_LIMIT)
         return REFUSE(arrival, "its " OPAQUE_BYTES_NAME " are no HLAopaqueData; send one");
     unsigned char *at = buffer_extend(&codec->decoded, size, arrival->error);

@@ -5,7 +5,6 @@
 #include "base/hash.h"
 #include "kernel/world.h"
 
-#include <endian.h>
 #include <stdlib.h>
 
 OrrTime crossing_lookahead(const OrrModel *model) {
@@ -118,7 +117,7 @@ static bool encode_opaque(Codec *codec, Span bytes, size_t *count, OrrError *err
     size_t start = codec->encoded.count;
     unsigned char *at = buffer_extend(&codec->encoded, 4 + bytes.size, error);
     if (!at) return false;
-    memcpy(mempcpy(at, &(uint32_t){htobe32((uint32_t)bytes.size)}, 4), bytes.data, bytes.size);
+    memcpy(store_be32(at, bytes.size), bytes.data, bytes.size);
     return close_value(codec, count, start, error);
 }
 

@@ -6,7 +6,6 @@
 #include "hla/fom/text.h"
 #include "kernel/event.h"
 
-#include <endian.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -40,9 +39,7 @@ static bool get(Decoding *decoding, size_t size, uint64_t *bits) {
     Span span;
     align(decoding, size);
     if (!take(decoding, size, &span)) return false;
-    uint64_t swapped = 0;
-    memcpy(&swapped, span.data, size);
-    *bits = be64toh(swapped) >> (64 - 8 * size);
+    *bits = load_be(span.data, size);
     return true;
 }
 

@@ -3,7 +3,6 @@
 #include "base/fail.h"
 #include "hla/fom/text.h"
 
-#include <endian.h>
 #include <string.h>
 
 typedef struct Encoding {
@@ -20,8 +19,7 @@ static bool align(const Encoding *encoding, size_t boundary) {
 static bool put(const Encoding *encoding, uint64_t bits, size_t size) {
     unsigned char *at =
         align(encoding, size) ? buffer_extend(encoding->out, size, encoding->error) : NULL;
-    uint64_t swapped = htobe64(bits << (64 - 8 * size));
-    return at && memcpy(at, &swapped, size);
+    return at && store_be(at, bits, size);
 }
 
 /* A byte that is not UTF-8 becomes `?`, so that a text which was cut short still fits its array. */
@@ -42,7 +40,7 @@ static bool put_text(const Encoding *encoding, const char *text, size_t length) 
         int32_t character = utf8_next(&rest);
         end += utf16_store(end, before - rest.size == 1 ? '?' : character);
     }
-    memcpy(start - 4, &(uint32_t){htobe32((uint32_t)(end - start) / 2)}, 4);
+    store_be32(start - 4, (size_t)(end - start) / 2);
     out->count += (size_t)(end - start);
     return true;
 }

@@ -1,9 +1,9 @@
 #include "link/federation/annex.h"
 
+#include "base/clock.h"
 #include "base/fail.h"
 #include "link/federation/site.h"
 #include "link/pilot/pilot.h"
-#include "sync/clock.h"
 #include "sync/resources.h"
 
 #include <pthread.h>
@@ -37,9 +37,8 @@ struct Annex {
 };
 
 static void wait_a_little(Annex *annex) {
-    int64_t end = wall_clock() + (int64_t)(SHORT_WAIT * 1e9);
-    pthread_cond_clockwait(&annex->changed, &annex->lock, CLOCK_MONOTONIC,
-                           &(struct timespec){end / 1000000000, end % 1000000000});
+    struct timespec deadline = wall_deadline_in(SHORT_WAIT);
+    pthread_cond_clockwait(&annex->changed, &annex->lock, CLOCK_MONOTONIC, &deadline);
 }
 
 static void tell_change(Annex *annex) {

@@ -1,5 +1,6 @@
 #include "link/federation/desk.h"
 
+#include "base/clock.h"
 #include "base/fail.h"
 #include "base/phrase.h"
 #include "link/federation/description.h"
@@ -51,7 +52,7 @@ static void pass_on_stop(Desk *desk) {
 static void note_stop(Desk *desk, const OrrError *reason, bool tell) {
     keep_failure(desk, reason);
     if (desk->stopping > 0) return;
-    desk->stopping = net_now();
+    desk->stopping = wall_seconds();
     if (tell && desk->started) pass_on_stop(desk);
 }
 
@@ -137,7 +138,7 @@ static bool is_overheard(const OrrHlaCallback *report) {
 }
 
 static void take_members(Desk *desk, const OrrHlaCallback *report) {
-    double now = net_now();
+    double now = wall_seconds();
     desk->looking = false;
     desk->overheard = is_overheard(report);
     if (desk->phase == GATHERING) gather_forget_absent(desk, report);
@@ -155,8 +156,8 @@ static void take_members(Desk *desk, const OrrHlaCallback *report) {
 
 /* The report comes in its place among the memos, so it tells who was there at that point. */
 static void look(Desk *desk) {
-    if (desk->looking || net_now() - desk->looked < look_every) return;
-    desk->looked = net_now();
+    if (desk->looking || wall_seconds() - desk->looked < look_every) return;
+    desk->looked = wall_seconds();
     desk->looking = orr_hla_list_members(desk->liaison.hla, desk->liaison.federation);
     if (!desk->looking && !liaison_fail(&desk->liaison)) lose_rti(desk);
 }

@@ -5,21 +5,17 @@
  * side instead of in turn. */
 #include "link/federation/federate.h"
 
+#include "base/clock.h"
 #include "base/fail.h"
 #include "base/least.h"
 #include "link/objects/objects.h"
 #include "study/plan.h"
-#include "sync/clock.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 /* With at least so many windows in a run, no federate gets far ahead of those that it sends to. */
 enum { FEWEST_WINDOWS = 64, POLL_EVERY = MILLISECOND };
-
-static OrrTime later_by(OrrTime time, OrrTime span) {
-    return time < ORR_NEVER - span ? time + span : ORR_NEVER;
-}
 
 bool federate_break(Federate *federate) {
     federate->broken = true;
@@ -282,7 +278,7 @@ static void request(Federate *federate, OrrTime wanted, const OrrPilotStatus *st
     OrrTime first = federate->granted + 1;
     if (!federate->in_windows)
         first = orr_run_horizon(federate->host.voyage->run, federate->ceiling);
-    OrrTime time = least_of(later_by(first, federate->window), federate->ceiling);
+    OrrTime time = least_of(orr_time_after(first, federate->window), federate->ceiling);
 
     /* Input may come at any time that the pace or a log has not reached. But a run without `until`
      * can end only when all have said that they are dry. */

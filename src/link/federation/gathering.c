@@ -1,4 +1,5 @@
 /* Before the start: who is expected, who has come, and whether they agree. */
+#include "base/clock.h"
 #include "base/fail.h"
 #include "base/phrase.h"
 #include "link/federation/description.h"
@@ -168,9 +169,9 @@ static void tell_missing(Desk *desk, const json_t *missing) {
     if (!same) {
         free(desk->missing);
         desk->missing = strdup(text);
-        desk->missing_since = net_now();
+        desk->missing_since = wall_seconds();
     }
-    if (desk->missing_since == 0 || net_now() - desk->missing_since < grace) return;
+    if (desk->missing_since == 0 || wall_seconds() - desk->missing_since < grace) return;
     desk->missing_since = 0;
     desk_notify(desk, "Waiting for %s to join %s.", text,
                 phrase_quote(desk->liaison.federation).text);

@@ -1,9 +1,9 @@
 #include "link/federation/merger.h"
 
+#include "base/clock.h"
 #include "base/fail.h"
 #include "link/federation/description.h"
 #include "link/federation/records.h"
-#include "sync/clock.h"
 #include "sync/sums.h"
 
 #include <math.h>

@@ -1,4 +1,5 @@
 /* Steering a federation from outside: join for a moment, say it, and ask until it has happened. */
+#include "base/clock.h"
 #include "base/fail.h"
 #include "base/phrase.h"
 #include "base/whole_file.h"
@@ -86,9 +87,9 @@ static bool ask(Caller *caller) {
     caller->status = NULL;
     bool going = true;
     for (double due = 0; going && !caller->status;) {
-        if (net_now() > due) {
+        if (wall_seconds() > due) {
             going = liaison_send(&caller->liaison, &(Memo){MEMO_QUERY});
-            due = net_now() + ask_again_after;
+            due = wall_seconds() + ask_again_after;
         }
         going = going && listen_once(caller);
     }

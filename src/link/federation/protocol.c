@@ -123,11 +123,11 @@ bool memo_has_field(MemoKind kind, int field) { return classes[kind].fields & ON
 static uint8_t *store_word(uint8_t *at, const void *word) {
     uint64_t bits;
     memcpy(&bits, word, sizeof bits);
-    return wire_store64(at, bits);
+    return store_be64(at, bits);
 }
 
 static void load_word(const uint8_t *at, void *word) {
-    uint64_t bits = wire_load64(at);
+    uint64_t bits = load_be64(at);
     memcpy(word, &bits, sizeof bits);
 }
 
@@ -147,13 +147,13 @@ static OrrKey load_key(const uint8_t *at) {
 
 /* The count is padded to the elements' boundary, unless there are none. */
 static uint8_t *store_numbers(uint8_t *at, const Numbers *numbers) {
-    at = wire_store32(at, (uint32_t)numbers->count) + (numbers->count ? 4 : 0);
+    at = store_be32(at, (uint32_t)numbers->count) + (numbers->count ? 4 : 0);
     for (size_t i = 0; i < numbers->count; i++) at = store_word(at, &numbers->items[i]);
     return at;
 }
 
 static bool load_numbers(Numbers *numbers, Region *region, Span bytes) {
-    size_t count = wire_load32(bytes.data);
+    size_t count = load_be32(bytes.data);
     if (count > 0 && bytes.size != 8 + 8 * count) return false;
     double *items = region_allocate(region, 8 + 8 * count);
     for (size_t i = 0; items && i < count; i++) load_word(bytes.data + 8 + 8 * i, &items[i]);
@@ -178,13 +178,13 @@ static uint8_t *store_value(uint8_t *at, Type type, const void *member) {
     case TEXT:
         return at + orr_encode_text(text_at(member), at, room_for(type, member)).size;
     case FLAG:
-        return wire_store32(at, *(const bool *)member);
+        return store_be32(at, *(const bool *)member);
     case KEY:
         return store_key(at, member);
     case NUMBERS:
         return store_numbers(at, member);
     case BYTES:
-        return wire_store_span(wire_store32(at, (uint32_t)bytes->size),
+        return wire_store_span(store_be32(at, (uint32_t)bytes->size),
                                (Span){bytes->data, bytes->size});
     default:
         return store_word(at, member);
@@ -211,9 +211,9 @@ bool memo_decode(Memo *memo, int field, Region *region, OrrBytes bytes) {
     if (bytes.size < 4) return false;
     switch (fields[field].type) {
     case TEXT:
-        return bytes.size == 4 + 2 * (size_t)wire_load32(at) && load_text(member, region, bytes);
+        return bytes.size == 4 + 2 * (size_t)load_be32(at) && load_text(member, region, bytes);
     case FLAG:
-        *(bool *)member = wire_load32(at) != 0;
+        *(bool *)member = load_be32(at) != 0;
         return bytes.size == 4;
     case KEY:
         if (bytes.size != (size_t)8 * KEY_PARTS) return false;
@@ -223,7 +223,7 @@ bool memo_decode(Memo *memo, int field, Region *region, OrrBytes bytes) {
         return load_numbers(member, region, (Span){at, bytes.size});
     case BYTES:
         *(OrrBytes *)member = (OrrBytes){at + 4, bytes.size - 4};
-        return wire_load32(at) == bytes.size - 4;
+        return load_be32(at) == bytes.size - 4;
     default:
         if (bytes.size == 8) load_word(at, member);
         return bytes.size == 8;

@@ -1,9 +1,9 @@
 /* What a site tells of its runs: their journals as they grow, their results, and its input log. */
+#include "base/clock.h"
 #include "base/fail.h"
 #include "kernel/model.h"
 #include "link/federation/site.h"
 #include "results/values.h"
-#include "sync/clock.h"
 
 #include <limits.h>
 

@@ -1,6 +1,7 @@
 /* A site's side of the manager's protocol. */
 #include "link/federation/site.h"
 
+#include "base/clock.h"
 #include "base/fail.h"
 #include "link/federation/description.h"
 #include "net/address.h"
@@ -153,7 +154,8 @@ void site_await_go(Site *site) {
 
     /* Go may be on its way, and then it owes a result. */
     site_tell_stop(site);
-    for (double deadline = net_now() + parting_limit; awaits_go(site) && net_now() < deadline;)
+    for (double deadline = wall_seconds() + parting_limit;
+         awaits_go(site) && wall_seconds() < deadline;)
         federate_listen(&site->federate, SHORT_WAIT);
 }
 
@@ -237,13 +239,13 @@ static bool manage(Federate *federate, const OrrHlaCallback *callback, const Mem
 
 /* The name of one that has just been killed stays taken for a while. */
 static bool enter(Site *site) {
-    double deadline = net_now() + site->liaison.patience;
+    double deadline = wall_seconds() + site->liaison.patience;
     while (site->annex ? !liaison_enter_with(&site->liaison, site->name, SITE_TYPE, site->modules)
                        : !liaison_enter(&site->liaison, site->name, SITE_TYPE)) {
         if (!liaison_failed_with(&site->liaison, "FederateNameAlreadyInUse"))
             return federate_break(&site->federate);
         if (!orr_pilot_poll(pilot_of(site))) return false;
-        if (net_now() > deadline) {
+        if (wall_seconds() > deadline) {
             fail_name_taken(&site->liaison.error, site->name, site->liaison.federation);
             return federate_break(&site->federate);
         }

@@ -40,12 +40,12 @@ static RPR_PUT(put_bits) {
     int shift = shift_of(field, record);
     if (shift < 0) return NULL;
     uint64_t bits = dis_load(rpr_member(record, field->offset), field->size) >> shift;
-    return store_number(at, (bits & (field_bit(field->width) - 1)) ^ field->inverted, field->unit);
+    return store_be(at, (bits & (field_bit(field->width) - 1)) ^ field->inverted, field->unit);
 }
 
 static RPR_GET(get_bits) {
     if (bytes.size != field->unit) return false;
-    uint64_t bits = load_number(bytes.data, field->unit) ^ field->inverted;
+    uint64_t bits = load_be(bytes.data, field->unit) ^ field->inverted;
     if (bits >> field->width) return false;
     int shift = shift_of(field, record);
     void *member = rpr_member(record, field->offset);
@@ -78,11 +78,11 @@ static RPR_PUT(put_camouflage) {
     uint32_t appearance = record->pdu.entity_state.appearance;
     unsigned shift = pattern_shift(record);
     uint32_t pattern = shift ? 1 + (appearance >> shift & 3) : GENERIC_CAMOUFLAGE;
-    return store_number(at, appearance & PAINTED ? pattern : 0, 4);
+    return store_be(at, appearance & PAINTED ? pattern : 0, 4);
 }
 
 static RPR_GET(get_camouflage) {
-    uint32_t pattern = bytes.size == 4 ? wire_load32(bytes.data) : UINT32_MAX;
+    uint32_t pattern = bytes.size == 4 ? load_be32(bytes.data) : UINT32_MAX;
     if (pattern > GENERIC_CAMOUFLAGE) return false;
     unsigned shift = pattern_shift(record);
     if (pattern)

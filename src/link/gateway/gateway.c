@@ -1,6 +1,7 @@
 /* A gateway's life: opening, the round of one step, losing the RTI, and closing. */
 #include "link/gateway/gateway.h"
 
+#include "base/clock.h"
 #include "base/fail.h"
 #include "base/phrase.h"
 
@@ -54,7 +55,7 @@ static bool enter(OrrGateway *gateway, OrrError *error) {
     if (!gateway->options.reconnect || error->kind == ORR_ERROR_INPUT) return false;
     if (!membership->waiting) gateway_log(gateway, "%s; waiting for the RTI", error->message);
     membership->waiting = true;
-    membership->retry = net_now() + between_attempts;
+    membership->retry = wall_seconds() + between_attempts;
     return true;
 }
 
@@ -97,7 +98,7 @@ static void leave(OrrGateway *gateway, bool tell) {
 
 void orr_gateway_close(OrrGateway *gateway) {
     if (!gateway) return;
-    gateway->now = net_now();
+    gateway->now = wall_seconds();
     leave(gateway, !neighbours_have_twin(gateway));
     orr_dis_close(gateway->sides[0].link);
     orr_dis_close(gateway->sides[1].link);
@@ -177,7 +178,7 @@ static bool pump_federation(OrrGateway *gateway) {
     OrrHla *hla = gateway->membership.hla;
     if (!hla) return false;
     orr_hla_flush(hla);
-    gateway->now = net_now();
+    gateway->now = wall_seconds();
     int taken = 0;
     while (taken < CALLBACK_BATCH && membership_listen(gateway, 0)) taken++;
     if (taken < CALLBACK_BATCH) gateway->membership.catching_up = false;
@@ -196,7 +197,7 @@ static void await_more(const OrrGateway *gateway, double seconds) {
 }
 
 bool orr_gateway_step(OrrGateway *gateway, double seconds, OrrError *error) {
-    gateway->now = net_now();
+    gateway->now = wall_seconds();
     bool busy = side_pump(gateway, ORR_GATEWAY_OUTWARD);
     sending_settle(gateway);
     sweep(gateway);

@@ -81,7 +81,7 @@ struct OrrGateway {
     Side sides[2];
     bool is_relay;
     bool carrying;
-    double now; /* by net_now, like every time here */
+    double now; /* by wall_seconds, like every time here */
     double next_sweep;
     OrrGatewayCounts counts;
 

@@ -49,15 +49,15 @@ static RPR_PUT(put_parts) {
                                   *(uint8_t *)rpr_member(record, field->counter), parts);
     for (const OrrDisParameter *part = parts; part < parts + count; part++) {
         const OrrDisArticulation *joint = &part->articulation;
-        at = wire_store32(at, (uint32_t)joint->change << 24 | joint->attached_to);
-        at = wire_store32(at, part->kind);
+        at = store_be32(at, (uint32_t)joint->change << 24 | joint->attached_to);
+        at = store_be32(at, part->kind);
         if (part->kind == ATTACHED) {
-            at = wire_store32(at, part->attachment.station);
+            at = store_be32(at, part->attachment.station);
             at += rpr_put_type(at, part->attachment.part_type);
             continue;
         }
-        at = wire_store32(at, joint->type & ~(uint32_t)METRIC_BITS);
-        at = wire_store32(at, joint->type & METRIC_BITS);
+        at = store_be32(at, joint->type & ~(uint32_t)METRIC_BITS);
+        at = store_be32(at, joint->type & METRIC_BITS);
         put_float(at, &joint->value);
         at += sizeof joint->value;
     }
@@ -68,14 +68,14 @@ static bool get_part(const uint8_t *head, const uint8_t *body, OrrDisParameter *
     OrrDisArticulation *joint = &part->articulation;
     part->kind = head[7];
     joint->change = head[0];
-    joint->attached_to = dis_peek16(head + 2);
+    joint->attached_to = load_be16(head + 2);
     if (part->kind == ATTACHED) {
-        part->attachment.station = wire_load32(body);
+        part->attachment.station = load_be32(body);
         return rpr_get_type((OrrBytes){body + 4, RPR_TYPE_SIZE}, &part->attachment.part_type);
     }
-    joint->type = wire_load32(body) + wire_load32(body + 4);
+    joint->type = load_be32(body) + load_be32(body + 4);
     get_float(body + 8, &joint->value);
-    return wire_load32(body + 4) <= METRIC_BITS;
+    return load_be32(body + 4) <= METRIC_BITS;
 }
 
 /* The kinds of version 7 have no alternative in RPR, so they are a head alone. */
@@ -87,7 +87,7 @@ static RPR_GET(get_parts) {
         const uint8_t *head = rpr_skip(&bytes, PART_HEAD);
         if (!head) return false;
         parts[count].kind = UINT8_MAX;
-        if (wire_load32(head + 4) > ATTACHED) continue;
+        if (load_be32(head + 4) > ATTACHED) continue;
         const uint8_t *body = rpr_skip(&bytes, PART_BODY);
         if (!body || !get_part(head, body, &parts[count])) return false;
     }
@@ -129,13 +129,13 @@ static uint8_t *put_padded(uint8_t *at, Span bytes, size_t size) {
 static RPR_PUT(put_datums) {
     const OrrDisDatum *datums = list_of(field, record);
     uint32_t count = count_of(field, record);
-    at = wire_store32(at, count);
-    if (count) at = wire_store32(at, 0);
+    at = store_be32(at, count);
+    if (count) at = store_be32(at, 0);
     for (uint32_t i = 0; i < count; i++) {
         size_t size = bytes_for(datums[i].bits);
         size_t words = size ? (size + 7) / 8 : 1;
-        at = wire_store32(wire_store32(at, datums[i].id), datums[i].bits);
-        at = wire_store64(at, (uint64_t)words << 32);
+        at = store_be32(store_be32(at, datums[i].id), datums[i].bits);
+        at = store_be64(at, (uint64_t)words << 32);
         at = put_padded(at, (Span){datums[i].value, size}, 8 * words);
     }
     return at;
@@ -144,15 +144,15 @@ static RPR_PUT(put_datums) {
 static RPR_GET(get_datums) {
     const uint8_t *start = rpr_skip(&bytes, 4);
     if (!start) return false;
-    size_t count = wire_load32(start);
+    size_t count = load_be32(start);
     rpr_skip(&bytes, 4);
     OrrDisDatum *datums =
         count <= bytes.size / DATUM_HEAD ? new_list(coder, field, count, record) : NULL;
     for (size_t i = 0; datums && i < count; i++) {
         const uint8_t *head = rpr_skip(&bytes, DATUM_HEAD);
         if (!head) return false;
-        size_t size = (size_t)wire_load32(head + 8) * 8;
-        datums[i] = (OrrDisDatum){wire_load32(head), wire_load32(head + 4), rpr_skip(&bytes, size)};
+        size_t size = (size_t)load_be32(head + 8) * 8;
+        datums[i] = (OrrDisDatum){load_be32(head), load_be32(head + 4), rpr_skip(&bytes, size)};
         if (!datums[i].value || bytes_for(datums[i].bits) > size) return false;
     }
     return datums && !bytes.size;
@@ -169,7 +169,7 @@ static RPR_PUT(put_sets) {
     uint32_t count = count_of(field, record);
     if (!count) return NULL;
     const uint8_t *start = at;
-    at = wire_store32(at, count);
+    at = store_be32(at, count);
     for (const OrrDisRecordSet *set = sets; set < sets + count; set++) {
         size_t size = bytes_for(set->record_bits);
         size_t padded = size + dis_gap(size, 4);
@@ -178,9 +178,9 @@ static RPR_PUT(put_sets) {
             coder->overflowed = true;
             return NULL;
         }
-        at = wire_store32(wire_store32(wire_store32(at, set->id), set->serial), set->records);
+        at = store_be32(store_be32(store_be32(at, set->id), set->serial), set->records);
         for (size_t i = 0; i < set->records; i++) {
-            at = wire_store32(wire_store32(at, set->record_bits), (uint32_t)size);
+            at = store_be32(store_be32(at, set->record_bits), (uint32_t)size);
             at = put_padded(at, (Span){size ? set->values + i * size : NULL, size}, padded);
         }
     }
@@ -190,18 +190,17 @@ static RPR_PUT(put_sets) {
 static bool get_set(RprCoder *coder, Span *rest, OrrDisRecordSet *set) {
     const uint8_t *head = rpr_skip(rest, SET_HEAD);
     if (!head) return false;
-    uint32_t count = wire_load32(head + 8);
+    uint32_t count = load_be32(head + 8);
     if (count > UINT16_MAX || count > rest->size / RECORD_HEAD) return false;
-    uint32_t bits = count ? wire_load32(rest->data) : 0;
+    uint32_t bits = count ? load_be32(rest->data) : 0;
     size_t size = bytes_for(bits);
     uint8_t *values = bits <= UINT16_MAX ? rpr_coder_take(coder, count * size, 1) : NULL;
-    *set =
-        (OrrDisRecordSet){wire_load32(head), wire_load32(head + 4), .record_bits = (uint16_t)bits,
-                          .records = (uint16_t)count, .values = values};
+    *set = (OrrDisRecordSet){load_be32(head), load_be32(head + 4), .record_bits = (uint16_t)bits,
+                             .records = (uint16_t)count, .values = values};
     for (size_t i = 0; values && i < count; i++) {
         head = rpr_skip(rest, RECORD_HEAD);
-        if (!head || wire_load32(head) != bits) return false;
-        size_t given = wire_load32(head + 4);
+        if (!head || load_be32(head) != bits) return false;
+        size_t given = load_be32(head + 4);
         const uint8_t *data = rpr_skip(rest, given + dis_gap(given, 4));
         if (!data || given < size) return false;
         memcpy(values + i * size, data, size);
@@ -211,8 +210,8 @@ static bool get_set(RprCoder *coder, Span *rest, OrrDisRecordSet *set) {
 
 static RPR_GET(get_sets) {
     const uint8_t *start = rpr_skip(&bytes, 4);
-    if (!start || wire_load32(start) > bytes.size / SET_HEAD) return false;
-    size_t count = wire_load32(start);
+    if (!start || load_be32(start) > bytes.size / SET_HEAD) return false;
+    size_t count = load_be32(start);
     OrrDisRecordSet *sets = new_list(coder, field, count, record);
     for (size_t i = 0; sets && i < count; i++) {
         if (!get_set(coder, &bytes, &sets[i])) return false;

@@ -1,6 +1,7 @@
 /* Gateways between the same two sides would send each other's traffic back. So each greets its
  * networks with a Comment PDU, and ignores whatever comes from one that is on both of its sides.
  * Of twins, which have the same rules too, one carries and the others stand by. */
+#include "base/clock.h"
 #include "link/gateway/gateway.h"
 
 #include "link/gateway/words.h"
@@ -21,8 +22,8 @@ static bool greet(OrrGateway *gateway, uint64_t rules, OrrError *error) {
     for (int i = 0; i <= gateway->is_relay; i++) {
         const Side *side = &gateway->sides[i];
         uint8_t bytes[GREETING_SIZE];
-        uint8_t *at = wire_store64(mempcpy(bytes, motto, NUMBER_AT), gateway->number);
-        store_number(wire_store64(at, rules), side->port, 2);
+        uint8_t *at = store_be64(mempcpy(bytes, motto, NUMBER_AT), gateway->number);
+        store_be(store_be64(at, rules), side->port, 2);
         bytes[RELAY_AT] = gateway->is_relay;
         bytes[CARRYING_AT] = gateway->carrying;
         OrrDisSimulation simulation = {.exercise = side->exercise, .version = side->version};
@@ -37,7 +38,7 @@ static bool greet(OrrGateway *gateway, uint64_t rules, OrrError *error) {
 bool neighbours_begin(OrrGateway *gateway, OrrError *error) {
     gateway->neighbour_count = 0;
     gateway->fallen = 0;
-    gateway->ready = net_now() + wait_for_answers;
+    gateway->ready = wall_seconds() + wait_for_answers;
     return greet(gateway, gateway->rules.digest, error);
 }
 
@@ -122,18 +123,18 @@ bool neighbours_hear(OrrGateway *gateway, OrrGatewayWay way, const OrrDisPacket 
     if (datums->variable_count != 1 || datums->variable->bits != 8 * GREETING_SIZE) return false;
     const uint8_t *bytes = datums->variable->value;
     if (memcmp(bytes, motto, NUMBER_AT) != 0) return false;
-    uint64_t number = wire_load64(bytes + NUMBER_AT);
+    uint64_t number = load_be64(bytes + NUMBER_AT);
     if (number == gateway->number) hear_own(gateway, packet);
     if (number == gateway->number || pdu->exercise != gateway->sides[way].exercise) return true;
     Neighbour *other = meet(gateway, number, bytes[RELAY_AT]);
     if (!other) return true;
-    other->rules = wire_load64(bytes + RULES_AT);
+    other->rules = load_be64(bytes + RULES_AT);
     other->carrying = bytes[CARRYING_AT];
     other->heard = gateway->now;
     other->on_side[way] = true;
     other->parallel = other->federate || (other->on_side[0] && other->on_side[1]);
     /* From another port, it has come through a reflector, which others send through too. */
-    if (packet->from.port == load_number(bytes + PORT_AT, 2) && !other->from[way].port) {
+    if (packet->from.port == load_be(bytes + PORT_AT, 2) && !other->from[way].port) {
         other->from[way] = packet->from;
         if (other->federate) outward_disown(gateway, gateway->sides->source);
     }

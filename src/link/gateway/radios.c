@@ -29,13 +29,13 @@ enum { BEAM_PATTERN = 1, BEAM_SIZE = 36, PADDED_BEAM_SIZE = 40 };
 static RPR_PUT(put_antenna) {
     const OrrDisTransmitter *radio = &record->pdu.transmitter;
     if (radio->pattern_type != BEAM_PATTERN || radio->pattern_size < BEAM_SIZE) return at;
-    return mempcpy(wire_store32(at, BEAM_PATTERN), radio->pattern, BEAM_SIZE);
+    return mempcpy(store_be32(at, BEAM_PATTERN), radio->pattern, BEAM_SIZE);
 }
 
 static RPR_GET(get_antenna) {
     const uint8_t *kind = rpr_skip(&bytes, 4);
     if (!kind) return !bytes.size;
-    if (wire_load32(kind) != BEAM_PATTERN) return true;
+    if (load_be32(kind) != BEAM_PATTERN) return true;
     uint8_t *pattern = bytes.size >= BEAM_SIZE ? rpr_coder_take(coder, PADDED_BEAM_SIZE, 1) : NULL;
     if (!pattern) return false;
     OrrDisTransmitter *radio = &record->pdu.transmitter;
@@ -51,17 +51,17 @@ static bool has_detail(uint16_t major) { return major >= 1 && major <= 6; }
 
 static RPR_PUT(put_modulation) {
     const OrrDisModulation *modulation = &record->pdu.transmitter.modulation;
-    at = store_number(at, modulation->major, 2);
-    return has_detail(modulation->major) ? store_number(at, modulation->detail, 2) : at;
+    at = store_be(at, modulation->major, 2);
+    return has_detail(modulation->major) ? store_be(at, modulation->detail, 2) : at;
 }
 
 static RPR_GET(get_modulation) {
     OrrDisModulation *modulation = &record->pdu.transmitter.modulation;
     if (bytes.size < 2) return false;
-    modulation->major = dis_peek16(bytes.data);
+    modulation->major = load_be16(bytes.data);
     if (!has_detail(modulation->major)) return true;
     if (bytes.size < 4) return false;
-    modulation->detail = dis_peek16(bytes.data + 2);
+    modulation->detail = load_be16(bytes.data + 2);
     return true;
 }
 
@@ -78,8 +78,8 @@ static bool is_sincgars(const OrrDisTransmitter *radio) {
 
 static RPR_PUT(put_hopping) {
     const OrrDisTransmitter *radio = &record->pdu.transmitter;
-    if (!(radio->modulation.spread_spectrum & HOPS)) return store_number(at, 0, 2);
-    store_number(memset(at, 0, HOPPING_SIZE), HOPS, 2);
+    if (!(radio->modulation.spread_spectrum & HOPS)) return store_be(at, 0, 2);
+    store_be(memset(at, 0, HOPPING_SIZE), HOPS, 2);
     if (is_sincgars(radio) && radio->modulation_size >= DIS_KEY_AT + 2) {
         memcpy(at + 4, radio->modulation_parameters, SETS_SIZE);
         memcpy(at + RPR_KEY_AT, radio->modulation_parameters + DIS_KEY_AT, 2);
@@ -91,7 +91,7 @@ static RPR_PUT(put_hopping) {
 static RPR_GET(get_hopping) {
     OrrDisTransmitter *radio = &record->pdu.transmitter;
     if (bytes.size < 2) return false;
-    if (dis_peek16(bytes.data) != HOPS) return true;
+    if (load_be16(bytes.data) != HOPS) return true;
     uint8_t *parameters =
         bytes.size == HOPPING_SIZE ? rpr_coder_take(coder, HOPPING_SIZE, 1) : NULL;
     if (!parameters) return false;
@@ -109,7 +109,7 @@ const RprFormCoder rpr_hopping = {put_hopping, get_hopping};
 
 /* RPR wants at least one byte. */
 static RPR_PUT(put_signal_data) {
-    if (!record->signal_size) return store_number(at, 0, 1);
+    if (!record->signal_size) return store_be(at, 0, 1);
     return mempcpy(at, record->pdu.signal.data, record->signal_size);
 }
 
@@ -128,26 +128,25 @@ static RPR_PUT(put_audio) {
     const OrrDisSignal *signal = &record->pdu.signal;
     RprKey key = {signal->entity, signal->radio, RPR_TRANSMITTER};
     const RprObject *radio = rpr_objects_find(coder->objects, key);
-    at = wire_store64(at, radio && radio->stream ? radio->stream : rpr_key_bits(key));
-    at = wire_store32(wire_store32(at, signal->encoding), signal->sample_rate);
-    at = wire_store32(wire_store32(at, (uint32_t)signal->bits << 16), signal->samples);
+    at = store_be64(at, radio && radio->stream ? radio->stream : rpr_key_bits(key));
+    at = store_be32(store_be32(at, signal->encoding), signal->sample_rate);
+    at = store_be32(store_be32(at, (uint32_t)signal->bits << 16), signal->samples);
     return put_signal_data(coder, field, record, at);
 }
 
 static RPR_GET(get_audio) {
     const uint8_t *head = rpr_skip(&bytes, AUDIO_HEAD);
-    if (!head || wire_load32(head + 8) >= ENCODING_TYPES || wire_load32(head + 20) > UINT16_MAX)
+    if (!head || load_be32(head + 8) >= ENCODING_TYPES || load_be32(head + 20) > UINT16_MAX)
         return false;
-    const RprObject *radio = numbered_pointer(&coder->objects->streams, wire_load64(head));
-    RprKey key = {{dis_peek16(head), dis_peek16(head + 2), dis_peek16(head + 4)},
-                  dis_peek16(head + 6)};
+    const RprObject *radio = numbered_pointer(&coder->objects->streams, load_be64(head));
+    RprKey key = {{load_be16(head), load_be16(head + 2), load_be16(head + 4)}, load_be16(head + 6)};
     if (radio) key = radio->key;
     record->pdu.signal = (OrrDisSignal){key.id,
                                         key.number,
-                                        .encoding = dis_peek16(head + 10),
-                                        .sample_rate = wire_load32(head + 12),
-                                        .bits = dis_peek16(head + 16),
-                                        .samples = dis_peek16(head + 22)};
+                                        .encoding = load_be16(head + 10),
+                                        .sample_rate = load_be32(head + 12),
+                                        .bits = load_be16(head + 16),
+                                        .samples = load_be16(head + 22)};
     return get_signal_data(coder, field, bytes, record);
 }
 
@@ -159,12 +158,12 @@ enum { MODE_C = 4, HIGHEST = 2047 };
 static RPR_PUT(put_altitude) {
     uint16_t code = record->pdu.iff.parameters[MODE_C];
     int height = code >> 1 & HIGHEST;
-    return store_number(at, (uint16_t)(code & 1 ? -height : height), 2);
+    return store_be(at, (uint16_t)(code & 1 ? -height : height), 2);
 }
 
 static RPR_GET(get_altitude) {
     if (bytes.size != 2) return false;
-    int height = (int16_t)dis_peek16(bytes.data);
+    int height = (int16_t)load_be16(bytes.data);
     if (abs(height) > HIGHEST) return false;
     record->pdu.iff.parameters[MODE_C] |= (uint16_t)(abs(height) << 1 | (height < 0));
     return true;

@@ -68,7 +68,7 @@ static RPR_PUT(put_event) {
     OrrDisId issuer = record->pdu.fire.entity;
     if (issuer.site != event->site || issuer.application != event->application)
         issuer = (OrrDisId){event->site, event->application};
-    return put_name(coder, (RprKey){issuer, 0, RPR_ENTITY}, store_number(at, event->event, 2));
+    return put_name(coder, (RprKey){issuer, 0, RPR_ENTITY}, store_be(at, event->event, 2));
 }
 
 static RPR_GET(get_event) {
@@ -78,7 +78,7 @@ static RPR_GET(get_event) {
     RprKey issuer = {name.size ? record->pdu.fire.entity : (OrrDisId){0}};
     rpr_key_named(coder->objects, name, &issuer);
     *(OrrDisEventId *)rpr_member(record, field->offset) =
-        (OrrDisEventId){issuer.id.site, issuer.id.application, dis_peek16(number)};
+        (OrrDisEventId){issuer.id.site, issuer.id.application, load_be16(number)};
     return true;
 }
 
@@ -86,7 +86,7 @@ const RprFormCoder rpr_event_name = {put_event, get_event};
 
 /* A target is an entity or, for a jammer, one of an entity's beams. */
 static RPR_PUT(put_targets) {
-    at = wire_store32(at, record->beam.target_count);
+    at = store_be32(at, record->beam.target_count);
     for (size_t i = 0; i < record->beam.target_count; i++) {
         OrrDisBeamTarget target = record->beam.targets[i];
         uint16_t number = (uint16_t)(target.emitter << 8 | target.beam);
@@ -97,8 +97,8 @@ static RPR_PUT(put_targets) {
 
 static RPR_GET(get_targets) {
     const uint8_t *head = rpr_skip(&bytes, 4);
-    if (!head || wire_load32(head) > bytes.size) return false;
-    size_t count = wire_load32(head) < UINT8_MAX ? wire_load32(head) : UINT8_MAX;
+    if (!head || load_be32(head) > bytes.size) return false;
+    size_t count = load_be32(head) < UINT8_MAX ? load_be32(head) : UINT8_MAX;
     OrrDisBeamTarget *targets = rpr_coder_take(coder, count, sizeof *targets);
     record->beam.targets = targets;
     record->beam.target_count = 0;

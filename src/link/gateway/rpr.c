@@ -38,9 +38,9 @@ static bool has_variant(unsigned algorithm) {
 size_t rpr_put_spatial(uint8_t *at, const OrrDisEntityState *state) {
     unsigned algorithm = state->algorithm;
     if (!has_variant(algorithm)) algorithm = dis_simplest_algorithm(state);
-    store_number(at, (uint64_t)algorithm << 56, 8);
+    store_be(at, (uint64_t)algorithm << 56, 8);
     swap_words(at + LOCATION_AT, &state->location, sizeof state->location, 8);
-    store_number(at + FROZEN_AT, state->appearance & ORR_DIS_FROZEN ? 1 << 24 : 0, 4);
+    store_be(at + FROZEN_AT, state->appearance & ORR_DIS_FROZEN ? 1 << 24 : 0, 4);
     swap_words(at + ANGLES_AT, &state->orientation, RATE_SIZE, 4);
     const OrrDisVector *rates[] = {&state->velocity, &state->acceleration,
                                    &state->angular_velocity};
@@ -57,9 +57,9 @@ size_t rpr_put_spatial(uint8_t *at, const OrrDisEntityState *state) {
 static bool is_finite(const uint8_t *spatial, size_t size) {
     bool finite = true;
     for (size_t at = LOCATION_AT; at < FROZEN_AT; at += 8)
-        finite &= (load_number(spatial + at, 2) & 0x7ff0) != 0x7ff0;
+        finite &= (load_be(spatial + at, 2) & 0x7ff0) != 0x7ff0;
     for (size_t at = ANGLES_AT; at < size; at += 4)
-        finite &= (load_number(spatial + at, 2) & 0x7f80) != 0x7f80;
+        finite &= (load_be(spatial + at, 2) & 0x7f80) != 0x7f80;
     return finite;
 }
 

@@ -1,5 +1,6 @@
 /* Messages to the federation. A new object takes round trips to the RTI, so its first update and
  * all after it are held while more new objects gather, and these are registered together. */
+#include "base/clock.h"
 #include "link/gateway/gateway.h"
 
 #include "link/gateway/rpr.h"
@@ -155,9 +156,9 @@ static void recount(OrrGateway *gateway, const Held *held) {
 void sending_settle(OrrGateway *gateway) {
     Membership *membership = &gateway->membership;
     if (!membership->wanted.count) return;
-    double deadline = net_now() + wait_for_names;
+    double deadline = wall_seconds() + wait_for_names;
     while (membership->unanswered && membership_is_open(gateway) &&
-           (membership_listen(gateway, 0.1) || net_now() < deadline))
+           (membership_listen(gateway, 0.1) || wall_seconds() < deadline))
         continue;
     membership->refused |= membership->unanswered > 0;
     membership->unanswered = 0;

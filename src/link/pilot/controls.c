@@ -1,4 +1,5 @@
 /* What other threads may ask of a pilot. */
+#include "base/clock.h"
 #include "link/pilot/pilot.h"
 
 #include <math.h>
@@ -112,7 +113,7 @@ Orders take_orders(OrrPilot *pilot, double *pause) {
 }
 
 void rest(OrrPilot *pilot, int64_t until) {
-    struct timespec deadline = {until / 1000000000, until % 1000000000};
+    struct timespec deadline = wall_deadline(until);
     pthread_mutex_lock(&pilot->lock);
     while (!pilot->awake &&
            pthread_cond_clockwait(&pilot->woken, &pilot->lock, CLOCK_MONOTONIC, &deadline) == 0)

@@ -1,9 +1,9 @@
 /* Steering one run: in each round, find how far it may go, let it go there, and give the peers
  * their turn. */
+#include "base/clock.h"
 #include "base/fail.h"
 #include "base/least.h"
 #include "link/pilot/pilot.h"
-#include "sync/clock.h"
 #include "sync/leader.h"
 
 #include <orrery/site.h>
@@ -15,8 +15,8 @@ enum { SHORTEST_REST = 200 * MICROSECOND, LONGEST_REST = 20 * MILLISECOND };
 enum { NOTICEABLE_WAIT = 400 * MILLISECOND };
 
 static OrrTime later_by(OrrTime time, double ticks) {
-    time = time < 0 ? 0 : time;
-    return ticks < (double)(ORR_NEVER - time) * 0.999999 ? time + llround(ticks) : ORR_NEVER;
+    return orr_time_after(time < 0 ? 0 : time,
+                          ticks < (double)ORR_NEVER ? llround(ticks) : ORR_NEVER);
 }
 
 static double ticks_of(const Flight *flight, double seconds) {

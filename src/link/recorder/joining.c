@@ -1,4 +1,5 @@
 /* The observer's way into a federation, and its subscriptions as the model grows. */
+#include "base/clock.h"
 #include "link/recorder/watch.h"
 
 #include "base/fail.h"
@@ -119,7 +120,7 @@ bool watch_subscribe(Observer *observer, OrrError *error) {
 
 static bool await_callback(Observer *observer, double deadline, OrrHlaCallback *callback,
                            const char *awaited, OrrError *error) {
-    double left = deadline - net_now();
+    double left = deadline - wall_seconds();
     if (!orr_hla_next(observer->hla, left > 0 ? left : 0, callback))
         return visitor_fail(observer->hla, error);
     return callback->kind != ORR_HLA_NOTHING ||
@@ -130,7 +131,8 @@ static bool await_callback(Observer *observer, double deadline, OrrHlaCallback *
 static bool choose(Observer *observer, const char *wanted, bool *absent, OrrError *error) {
     OrrHlaCallback report = {0};
     if (!orr_hla_list_federations(observer->hla)) return visitor_fail(observer->hla, error);
-    for (double deadline = net_now() + ANSWER_SECONDS; report.kind != ORR_HLA_REPORT_FEDERATIONS;) {
+    for (double deadline = wall_seconds() + ANSWER_SECONDS;
+         report.kind != ORR_HLA_REPORT_FEDERATIONS;) {
         if (!await_callback(observer, deadline, &report, "its federations", error)) return false;
     }
     Suggestion suggestion = {.wanted = wanted ? wanted : ""};
@@ -165,7 +167,7 @@ static bool fetch_model(Observer *observer, Labels *points, OrrError *error) {
     if (!observer->fom_attribute ||
         !orr_hla_subscribe(hla, class, ORR_HLA_SET(observer->fom_attribute), NULL))
         return visitor_fail(hla, error);
-    double deadline = net_now() + ANSWER_SECONDS;
+    double deadline = wall_seconds() + ANSWER_SECONDS;
     for (bool grown = false; !grown;) {
         OrrHlaCallback callback;
         if (!await_callback(observer, deadline, &callback, "the federation's FOM", error) ||

@@ -1,4 +1,5 @@
 /* Who is in the observed federation, and what each publishes and subscribes to. */
+#include "base/clock.h"
 #include "link/recorder/watch.h"
 
 #include "base/fail.h"
@@ -47,7 +48,7 @@ static void ask_for_declarations(Observer *observer, OrrHlaHandle federate) {
     OrrBytes handle = orr_hla_handle_bytes(observer->hla, federate);
     if (!(observer->period > 0) || !handle.size || handle.size > LONGEST_HANDLE) return;
     uint8_t encoded[4 + LONGEST_HANDLE];
-    memcpy(wire_store32(encoded, (uint32_t)handle.size), handle.data, handle.size);
+    memcpy(store_be32(encoded, (uint32_t)handle.size), handle.data, handle.size);
     const Handbook *book = &observer->interactions;
     for (size_t i = 0; i < COUNT_OF(observer->inquiries); i++) {
         uint32_t class = observer->inquiries[i].request;
@@ -60,7 +61,7 @@ static void ask_for_declarations(Observer *observer, OrrHlaHandle federate) {
 /* These calls are pipelined, so a lost RTI shows at the next callback. */
 double members_look(Observer *observer) {
     if (!(observer->period > 0)) return INFINITY;
-    double now = net_now();
+    double now = wall_seconds();
     if (now < observer->next_look) return observer->next_look - now;
     observer->next_look = now + observer->period;
     bool declarations = ++observer->looks % LOOKS_FOR_DECLARATIONS == 0;
@@ -141,7 +142,7 @@ static void skip(Span *rest, size_t size) {
 }
 
 static uint32_t next_number(Span *rest) {
-    uint32_t number = rest->size >= 4 ? wire_load32(rest->data) : 0;
+    uint32_t number = rest->size >= 4 ? load_be32(rest->data) : 0;
     skip(rest, 4);
     return number;
 }

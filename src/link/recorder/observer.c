@@ -1,4 +1,5 @@
 /* The observer's callbacks, and the objects that it knows. */
+#include "base/clock.h"
 #include "link/recorder/watch.h"
 
 #include "base/fail.h"
@@ -266,8 +267,8 @@ bool observer_next(Observer *observer, double seconds, Observation *observation,
             return false;
         observer->has_met |= observation->kind >= OBSERVED_DISCOVERY;
         if (observation->kind != OBSERVED_NOTHING) return true;
-        if (isnan(deadline)) deadline = net_now() + seconds;
-        wait = fmax(deadline - net_now(), 0);
+        if (isnan(deadline)) deadline = wall_seconds() + seconds;
+        wait = fmax(deadline - wall_seconds(), 0);
         if (wait == 0 && callback.kind == ORR_HLA_NOTHING) return true;
     }
 }

@@ -1,4 +1,5 @@
 /* Recording: from the observer into the logbook. */
+#include "base/clock.h"
 #include "link/recorder/logbook.h"
 
 #include "net/address.h"
@@ -34,7 +35,7 @@ static const char *follow(const OrrRecorderJob *job, Observer *observer, Logbook
         if (!observer_next(observer, fmin(committed + commit_interval, limit) - seconds,
                            &observation, error))
             return "lost";
-        seconds = net_now() - start;
+        seconds = wall_seconds() - start;
         if (seconds >= limit) return "time limit";
         logbook_add(logbook, &observation, seconds);
         if (observation.kind == OBSERVED_NOTHING && !job->stays && observer_is_deserted(observer))
@@ -48,13 +49,13 @@ static const char *follow(const OrrRecorderJob *job, Observer *observer, Logbook
 
 static bool record(const OrrRecorderJob *job, Observer *observer, Logbook *logbook,
                    OrrRecorderTotals *totals, OrrError *error) {
-    double start = net_now();
+    double start = wall_seconds();
     logbook_begin(logbook, observer);
     if (!logbook_commit(logbook, totals, error)) return false;
     if (job->on_joined) job->on_joined(job->user, observer_federation(observer));
     const char *ending = follow(job, observer, logbook, start, totals, error);
     if (!ending) return false;
-    logbook_end(logbook, ending, net_now() - start);
+    logbook_end(logbook, ending, wall_seconds() - start);
     return logbook_commit(logbook, totals, error) && strcmp(ending, "lost") != 0;
 }
 

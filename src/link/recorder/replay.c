@@ -3,6 +3,7 @@
  * If that has messages in timestamp order, it regulates with no lookahead, and keeps its time at
  * the earliest that it has yet to send. Rows that lead nowhere, as after an edit, are passed over.
  */
+#include "base/clock.h"
 #include "link/recorder/tape.h"
 #include "link/recorder/visitor.h"
 
@@ -115,7 +116,7 @@ static bool await(Player *player, OrrHlaCallbackKind first, OrrHlaCallbackKind s
 
 static bool wait_until(Player *player, double moment) {
     for (;;) {
-        double left = player->suspended ? longest_wait : moment - net_now();
+        double left = player->suspended ? longest_wait : moment - wall_seconds();
         if (!attend(player, fmin(fmax(left, 0), longest_wait))) return false;
         bool is_due = left <= 0 && player->last_kind == ORR_HLA_NOTHING;
         if (is_due || is_interrupted(player)) return true;
@@ -311,8 +312,8 @@ static bool play(Player *player) {
     if (!regulate(player)) return false;
     if (job->on_joined)
         job->on_joined(job->user, job->federation ? job->federation : player->tape.federation);
-    if (!wait_until(player, net_now() + job->delay)) return false;
-    double start = net_now();
+    if (!wait_until(player, wall_seconds() + job->delay)) return false;
+    double start = wall_seconds();
     double origin = NAN;
     double passed = start;
     for (uint64_t count = 1; !is_interrupted(player); count++) {
@@ -326,7 +327,7 @@ static bool play(Player *player) {
         double moment = start + (line.seconds - origin) / (job->speed > 0 ? job->speed : 1);
         if (moment > passed || count % LINES_BETWEEN_CALLBACKS == 0 || player->suspended) {
             if (!wait_until(player, moment)) return false;
-            passed = net_now();
+            passed = wall_seconds();
         }
         if (!is_interrupted(player) && !play_line(player, &line)) return false;
     }

@@ -93,7 +93,7 @@ void cpu_set_core(OrrKernel *kernel, Task *task, int64_t core) {
 static void fire(OrrKernel *kernel, Alarm *alarm) {
     const Timer *timer = (Timer *)alarm;
     OrrTime time = alarm->node.key;
-    set_alarm(kernel, alarm, timer->period ? time_after(time, timer->period) : ORR_NEVER);
+    set_alarm(kernel, alarm, timer->period ? orr_time_after(time, timer->period) : ORR_NEVER);
     cpu_arrive(kernel, alarm->task, time, timer->name);
 }
 

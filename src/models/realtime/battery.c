@@ -74,10 +74,10 @@ static void catch_up(OrrContext *sim, OrrBattery *battery) {
 
 /* Reviving takes a tick, so that a consumer that it cannot carry makes no loop within one. */
 static OrrTime next_change(const OrrContext *sim, const OrrBattery *battery) {
-    if (battery->empty) return battery->drain < 0 ? time_after(orr_now(sim), 1) : ORR_NEVER;
+    if (battery->empty) return battery->drain < 0 ? orr_time_after(orr_now(sim), 1) : ORR_NEVER;
     if (battery->drain <= 0) return ORR_NEVER;
     double ticks = battery->charge / battery->drain * sim->ticks_per_second;
-    return time_after(orr_now(sim), nearest_ticks(ticks));
+    return orr_time_after(orr_now(sim), nearest_ticks(ticks));
 }
 
 static void plan_change(OrrContext *sim, OrrBattery *battery) {

@@ -11,14 +11,6 @@ typedef struct Clock {
     OrrTime offset;
 } Clock;
 
-/* ORR_NEVER if that is beyond all times. */
-static inline OrrTime time_after(OrrTime time, OrrTime duration) {
-    OrrTime sum;
-    if (__builtin_expect(duration == ORR_NEVER, 0)) return ORR_NEVER;
-    if (__builtin_expect(__builtin_add_overflow(time, duration, &sum), 0)) return ORR_NEVER;
-    return sum;
-}
-
 /* The nearest number of ticks to a duration that is not negative, or ORR_NEVER. */
 static inline OrrTime nearest_ticks(double ticks) {
     return ticks < 0x1p63 ? (OrrTime)(ticks + 0x1.fffffffffffffp-2) : ORR_NEVER;
@@ -27,15 +19,15 @@ static inline OrrTime nearest_ticks(double ticks) {
 static inline OrrTime clock_read(Clock clock, OrrTime now) {
     if (__builtin_expect(clock.drift != 0, 0)) {
         __int128_t half = (__int128_t)1 << (DRIFT_BITS - 1);
-        now = time_after(now, (OrrTime)(((__int128_t)now * clock.drift + half) >> DRIFT_BITS));
+        now = orr_time_after(now, (OrrTime)(((__int128_t)now * clock.drift + half) >> DRIFT_BITS));
     }
-    return time_after(now, clock.offset);
+    return orr_time_after(now, clock.offset);
 }
 
 /* The first true time at which the clock reads `local` or more. It may be negative. */
 static inline OrrTime clock_reaches(Clock clock, OrrTime local) {
     if (local == ORR_NEVER) return ORR_NEVER;
-    OrrTime elapsed = time_after(local, -clock.offset);
+    OrrTime elapsed = orr_time_after(local, -clock.offset);
     if (__builtin_expect(clock.drift == 0, 1)) return elapsed;
     __int128_t one = (__int128_t)1 << DRIFT_BITS;
     __int128_t rate = one + clock.drift;

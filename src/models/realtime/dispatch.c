@@ -36,10 +36,10 @@ void cpu_aim(OrrKernel *kernel, Core *core) {
     const Task *task = core->running;
     OrrTime now = orr_now(kernel->sim);
     OrrTime left = time_for(core, task->job.remaining);
-    core->ends_at = time_after(now, left);
+    core->ends_at = orr_time_after(now, left);
     left = earlier(left, time_to_overrun(core));
     if (task->server) left = earlier(left, task->server->budget);
-    core->due = time_after(now, left);
+    core->due = orr_time_after(now, left);
 }
 
 void cpu_execute(OrrKernel *kernel, double work) {
@@ -51,7 +51,7 @@ static void begin_switch(OrrKernel *kernel, Core *core, int count) {
     core->switching = true;
     core->since = orr_now(kernel->sim);
     double work = count * (double)kernel->cpu->plan.context_switch;
-    core->due = time_after(core->since, time_for(core, work));
+    core->due = orr_time_after(core->since, time_for(core, work));
 }
 
 static Core *leave_core(OrrKernel *kernel, Task *task) {

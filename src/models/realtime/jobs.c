@@ -34,7 +34,7 @@ void cpu_overrun(OrrKernel *kernel, Task *task) {
 
 /* Makes the batch's first job the active one. */
 static void release(OrrKernel *kernel, Task *task, const Batch *batch, OrrTime arrived) {
-    OrrTime deadline = time_after(batch->first, batch->deadline);
+    OrrTime deadline = orr_time_after(batch->first, batch->deadline);
     task->job = (Job){.source = batch->source,
                       .arrived = arrived,
                       .arrival = batch->first,
@@ -181,7 +181,7 @@ int64_t cpu_overdue_jobs(const OrrContext *sim, const Cpu *cpu, const Task *task
     OrrTime now = clock_read(cpu->clock, orr_now(sim));
     int64_t count = task->state != TASK_IDLE && task->job.deadline <= now;
     for (const Batch *batch = task->backlog; batch; batch = batch->next) {
-        OrrTime first = time_after(batch->first, batch->deadline);
+        OrrTime first = orr_time_after(batch->first, batch->deadline);
         if (first > now) continue;
         int64_t due = batch->interval ? (now - first) / batch->interval + 1 : batch->count;
         count += due < batch->count ? due : batch->count;

@@ -57,7 +57,7 @@ static void mark_overdue_jobs(OrrKernel *kernel, const Task *task) {
     for (const Batch *batch = task->backlog; batch; batch = batch->next) {
         for (int64_t i = 0; i < batch->count && room > 0; i++, room--) {
             OrrTime arrival = batch->first + i * batch->interval;
-            if (!mark_if_overdue(kernel, task, time_after(arrival, batch->deadline))) break;
+            if (!mark_if_overdue(kernel, task, orr_time_after(arrival, batch->deadline))) break;
         }
     }
 }

@@ -3,7 +3,7 @@
 #include "models/realtime/cpu.h"
 
 static void move_deadline(OrrKernel *kernel, Server *server, OrrTime from) {
-    server->deadline = time_after(from, server->period);
+    server->deadline = orr_time_after(from, server->period);
     server->budget = server->full_budget;
     for (Task *task = server->members; task; task = task->next_member) {
         if (task->state == TASK_HELD) {
@@ -54,6 +54,7 @@ OrrTime cpu_next_served_deadline(OrrKernel *kernel, const Task *task) {
     Server *server = &kernel->cpu->servers[task->plan->server_index];
     OrrTime now = local_now(kernel);
     OrrTime from = server->deadline > now ? server->deadline : now;
-    server->deadline = time_after(from, nearest_ticks((double)task->wcet / server->plan->share));
+    server->deadline =
+        orr_time_after(from, nearest_ticks((double)task->wcet / server->plan->share));
     return server->deadline;
 }

@@ -37,7 +37,7 @@ static void start_listening(OrrKernel *kernel, Task *task, const Listens *listen
 void cpu_on_trigger(OrrContext *sim, Cpu *cpu, const OrrSignalNotice *notice) {
     const TriggerPlan *plan = &cpu->plan.triggers.items[notice->tag];
     if (orr_now(sim) < cpu->quiet_until[notice->tag]) return;
-    cpu->quiet_until[notice->tag] = time_after(orr_now(sim), plan->spacing);
+    cpu->quiet_until[notice->tag] = orr_time_after(orr_now(sim), plan->spacing);
     OrrKernel kernel = enter_cpu(sim, cpu);
     cpu_arrive(&kernel, &cpu->tasks[plan->task], local_now(&kernel),
                cpu->plan.triggers.keys[notice->tag]);
@@ -66,14 +66,14 @@ static void on_battery(OrrContext *sim, void *cpu, bool empty) {
 static OrrTime next_listed_arrival(const Cpu *cpu, Task *task) {
     const TaskPlan *plan = task->plan;
     if (task->next_listed == plan->at.count) return ORR_NEVER;
-    return time_after(cpu->first_reading, plan->at.items[task->next_listed++]);
+    return orr_time_after(cpu->first_reading, plan->at.items[task->next_listed++]);
 }
 
 static OrrTime arrival_after(OrrKernel *kernel, Task *task, OrrTime time) {
     const OrrDistribution *every = &task->plan->every;
-    if (task->period) return time_after(time, task->period);
+    if (task->period) return orr_time_after(time, task->period);
     if (!every->law) return next_listed_arrival(kernel->cpu, task);
-    return time_after(time, orr_draw_time(kernel->sim, orr_own(kernel->sim, every)));
+    return orr_time_after(time, orr_draw_time(kernel->sim, orr_own(kernel->sim, every)));
 }
 
 __attribute__((flatten)) static void arrive_as_planned(OrrKernel *kernel, Alarm *alarm) {
@@ -96,7 +96,7 @@ static void arrive_through_gate(OrrKernel *kernel, Alarm *alarm) {
 static OrrTime first_arrival(OrrKernel *kernel, Task *task, OrrTime start) {
     const OrrDistribution *offset = &task->plan->offset;
     if (offset->law)
-        return time_after(start, orr_draw_time(kernel->sim, orr_own(kernel->sim, offset)));
+        return orr_time_after(start, orr_draw_time(kernel->sim, orr_own(kernel->sim, offset)));
     return task->period ? start : arrival_after(kernel, task, start);
 }
 
@@ -174,7 +174,7 @@ static void start_timers(OrrKernel *kernel) {
         const TimerPlan *plan = &cpu->plan.timers.items[i];
         cpu->timers[i].alarm.task = &cpu->tasks[plan->task];
         cpu->timers[i].name = cpu->plan.timers.keys[i];
-        cpu_start_timer(kernel, i, time_after(cpu->first_reading, plan->at), plan->period);
+        cpu_start_timer(kernel, i, orr_time_after(cpu->first_reading, plan->at), plan->period);
     }
 }
 

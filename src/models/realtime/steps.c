@@ -210,7 +210,7 @@ static RARE bool call_or_block(OrrKernel *kernel, const Operation *operation, do
         return cpu_take(kernel, operation->index);
     case DO_SLEEP:
         return cpu_sleep(kernel,
-                         time_after(local_now(kernel), instant_in(kernel, operation->slot, 0)));
+                         orr_time_after(local_now(kernel), instant_in(kernel, operation->slot, 0)));
     case DO_SLEEP_UNTIL:
         return cpu_sleep(kernel, instant_in(kernel, operation->slot, 0));
     default:
