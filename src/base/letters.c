@@ -67,10 +67,9 @@ int next_in_lower_case(const char **text) {
     return code < 0 ? code : utf8proc_tolower(code);
 }
 
-bool is_utf8(const char *text) {
-    while (*text)
-        if (next_character(&text) < 0) return false;
-    return true;
+const char *skip_utf8(const char *text) {
+    for (const char *next = text; *next && next_character(&next) >= 0;) text = next;
+    return text;
 }
 
 /* Soft hyphens, spaces of no width and byte order marks come with pasted text, and cannot be seen.

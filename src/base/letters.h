@@ -28,7 +28,10 @@ const char *skip_word(const char *text);
  * gives a negative number. */
 int next_in_lower_case(const char **text);
 
-bool is_utf8(const char *text);
+/* Passes all that is UTF-8. */
+const char *skip_utf8(const char *text);
+
+static inline bool is_utf8(const char *text) { return !*skip_utf8(text); }
 
 /* A copy in which accents are joined to their letters (NFC) and invisible spaces are gone, so that
  * names which look the same are the same. What is not UTF-8 is copied as it is. NULL if there is no

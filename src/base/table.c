@@ -7,6 +7,7 @@
 #include "base/letters.h"
 #include "base/paths.h"
 #include "base/suggest.h"
+#include "base/unicode.h"
 
 #include <csv.h>
 #include <errno.h>
@@ -33,12 +34,20 @@ static size_t trimmed_length(const char *text, size_t length) {
     return kept;
 }
 
+/* Some editors turn the quotes around a cell into typographic ones, which all take three bytes. */
+static bool is_in_curly_quotes(const char *text, size_t length) {
+    if (length < 6 || (memcmp(text, "\u201c", 3) != 0 && memcmp(text, "\u201e", 3) != 0))
+        return false;
+    return strstr(text + 3, text[2] == '\x9c' ? "\u201d" : "\u201c") == text + length - 3;
+}
+
 static void take_cell(void *bytes, size_t length, void *user) {
     (void)length;
     Parser *parser = user;
     const char *text = skip_spaces(bytes);
     size_t kept = trimmed_length(text, strlen(text));
-    const char *cell = copy_composed(&parser->table->region, text, kept);
+    size_t quote = is_in_curly_quotes(text, kept) ? 3 : 0;
+    const char *cell = copy_composed(&parser->table->region, text + quote, kept - 2 * quote);
     if (!cell || !ARRAY_PUSH(&parser->cells, cell)) parser->out_of_memory = true;
 }
 
@@ -171,6 +180,13 @@ static void guess_header(const Table *table, size_t *widest, Suggestion *suggest
     }
 }
 
+/* A name with an accent is not found in a header that has another encoding. */
+static const char *column_advice(Suggestion *suggestion) {
+    if (!suggestion->offered) return "add a header row that names it";
+    const char *advice = suggestion_text(suggestion);
+    return is_utf8(advice) ? advice : "the file is not in UTF-8, so save it as \"CSV UTF-8\"";
+}
+
 /* The separator is the one that gives the best header. A single column has none, and is read with
  * tabs, so that a decimal comma does not split a cell. */
 static bool choose_separator(Table *table, const char *text, const char *const *columns,
@@ -190,9 +206,7 @@ static bool choose_separator(Table *table, const char *text, const char *const *
     }
     table->separator = best;
     return best || FAIL_INPUT(error, place, "'%s' has no column %s; %s", table->path,
-                              phrase_quote(columns[0]).text,
-                              suggestion.offered ? suggestion_text(&suggestion)
-                                                 : "add a header row that names it");
+                              phrase_quote(columns[0]).text, column_advice(&suggestion));
 }
 
 static bool check_total(const Table *table, OrrError *error) {
@@ -236,9 +250,12 @@ static bool check_lines(const Table *table, const char *text, OrrError *error) {
                       MAX_TABLE_LINES);
 }
 
-static bool read_rows(Table *table, const char *text, const char *const *columns, OrrPlace place,
-                      OrrError *error) {
-    if (strncmp(text, "\ufeff", 3) == 0) text += 3;
+static bool read_rows(Table *table, const char *text, size_t size, const char *const *columns,
+                      OrrPlace place, OrrError *error) {
+    if (strlen(text) != size)
+        return FAIL_INPUT(error, place,
+                          "'%s' has zero bytes, as a workbook does; save it as CSV in UTF-8",
+                          table->path);
     if (!check_lines(table, text, error) || !choose_separator(table, text, columns, place, error) ||
         !parse(table, text, SIZE_MAX, error))
         return false;
@@ -264,12 +281,11 @@ bool table_read(Table *table, const char *path, const char *const *columns, OrrP
                                 "cannot read '%s': %s; name a CSV file of at most %d MiB", path,
                                 path_problem(path), MAX_TABLE_SIZE >> 20);
     table->hash = hash_bytes(text, size);
-    bool valid = strlen(text) == size
-                     ? read_rows(table, text, columns, place, error)
-                     : FAIL_INPUT(error, place,
-                                  "'%s' has zero bytes, as a workbook or UTF-16 text does; save it "
-                                  "as CSV in UTF-8",
-                                  path);
+    bool valid = unicode_narrow(&text, &size, path, error);
+
+    /* Windows ends the files that `copy` has joined with Ctrl-Z. */
+    if (size && text[size - 1] == '\x1a') text[--size] = 0;
+    valid = valid && read_rows(table, text, size, columns, place, error);
     free(text);
     return valid;
 }
@@ -304,7 +320,7 @@ bool table_find_column(Table *table, const char *name, TableColumn *column, OrrE
         Suggestion suggestion = {.wanted = name};
         offer_names(header, &suggestion);
         return FAIL_INPUT(error, table_place(table, header, column), "there is no column %s; %s",
-                          phrase_quote(name).text, suggestion_text(&suggestion));
+                          phrase_quote(name).text, column_advice(&suggestion));
     }
     size_t width;
     const char *bracket = find_bracket_of(found, &width);

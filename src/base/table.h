@@ -1,5 +1,5 @@
-/* Tables from CSV files, as spreadsheets save them: separated by commas, semicolons or tabs, with
- * or without a byte order mark, blank rows and titles above the header. */
+/* Tables from CSV files, as spreadsheets save them: separated by commas, semicolons or tabs, in
+ * UTF-8 or UTF-16, with blank rows and titles above the header. */
 #ifndef BASE_TABLE_H
 #define BASE_TABLE_H
 

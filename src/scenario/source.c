@@ -1,11 +1,11 @@
 #include "scenario/source.h"
 
 #include "base/fail.h"
+#include "base/letters.h"
 #include "base/paths.h"
+#include "base/unicode.h"
 
 #include <errno.h>
-#include <iconv.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,37 +53,27 @@ static void replace_no_break_spaces(char *text) {
     *to = 0;
 }
 
-static const char *decode(Region *region, const char *path, char *bytes, size_t size,
-                          OrrError *error) {
-    bool wide = strncmp(bytes, "\xff\xfe", 2) == 0 || strncmp(bytes, "\xfe\xff", 2) == 0;
-    size_t mark = strncmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    bytes += mark;
-    size -= mark;
-    size_t room = wide ? 2 * size : size;
-    char *text = region_allocate(region, room + 1);
-    iconv_t converter = iconv_open("UTF-8", wide ? "UTF-16" : "UTF-8");
-    if ((intptr_t)converter == -1) return fail_memory(error), NULL;
-    char *end = text;
-    if (text) iconv(converter, &bytes, &size, &end, &room);
-    iconv_close(converter);
-    if (!text) return fail_memory(error), NULL;
-
-    size_t length = strlen(text);
-    if (size || text + length != end) {
+static const char *keep(Region *region, const char *path, char *text, size_t size,
+                        OrrError *error) {
+    size_t length = (size_t)(skip_utf8(text) - text);
+    if (length < size) {
         orr_error_set(error, ORR_ERROR_INPUT, source_place(path, text, length),
                       "the byte 0x%02X is not UTF-8 text; save the file as plain text in UTF-8",
-                      text + length != end ? 0U : (unsigned char)*bytes);
+                      (unsigned char)text[length]);
         return NULL;
     }
     replace_no_break_spaces(text);
-    return text;
+    const char *copy = region_copy(region, text, size + 1);
+    if (!copy) fail_memory(error);
+    return copy;
 }
 
 const char *source_read(Region *region, const char *path, OrrError *error) {
     size_t size = 0;
     char *bytes = file_read(path, &size);
     if (!bytes) return fail_to_read(path, error), NULL;
-    const char *text = decode(region, path, bytes, size, error);
+    const char *text =
+        unicode_narrow(&bytes, &size, path, error) ? keep(region, path, bytes, size, error) : NULL;
     free(bytes);
     return text;
 }

@@ -82,10 +82,10 @@ TEST(what_is_ambiguous_or_broken_is_refused_at_its_line) {
         assert_holds(error.message, cases[i].message);
         assert_int_equal(error.line, cases[i].line);
     }
-    assert_false(add_up("\xff\xfe"
-                        "t\0i\0m\0e\0",
-                        10, &total));
-    assert_holds(error.message, "UTF-16");
+    assert_false(add_up("t\0i\0m\0e\0", 8, &total));
+    assert_holds(error.message, "zero bytes");
+    assert_false(add_up("\xff\xfet\0i", 5, &total));
+    assert_holds(error.message, "it starts as UTF-16, but is not");
 }
 
 TEST(only_a_file_is_read) {

@@ -1,6 +1,7 @@
 /* Files and paths as people save and type them. */
 #include "support.h"
 
+#include "base/file.h"
 #include "base/phrase.h"
 
 #include <orrery/error.h>
@@ -9,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <uchar.h>
 #include <unistd.h>
 
 #define ORDERS "order,quantity,due\nA,4,2 h\nB,7,3 h\n"
@@ -62,6 +64,29 @@ TEST(what_cannot_be_seen_does_not_count) {
     assert_holds(
         expect(2, ORRERY("rti", "--listen", "127.0.0.1:0", "--password-file", "secret")).err,
         "secret:1:5: the password ends in a space");
+}
+
+TEST(a_table_is_read_as_windows_and_editors_leave_it) {
+    const char *digest = clean_digest();
+    static const char16_t wide[] = u"\ufefforder\tSt\u00fcck\tdue\r\nA\t4\t2 h\r\nB\t7\t3 h\r\n";
+    assert_true(file_write("t.csv", wide, sizeof wide - sizeof *wide));
+    assert_clean("file: t.csv, columns: {quantity: St\u00fcck}", digest);
+    save("t.csv", ORDERS "\x1a");
+    assert_clean("file: t.csv", digest);
+    save("t.csv", "\u201corder\u201d,quantity,due\n\u201eA\u201c,\u201c4\u201d,2 h\nB,7,3 h\n");
+    assert_clean("file: t.csv", digest);
+    save("t.csv", "order,St\374ck,due\nA,4,2 h\n");
+    assert_holds(expect(2, run_with_list("file: t.csv, columns: {quantity: St\u00fcck}")).err,
+                 "the file is not in UTF-8");
+}
+
+TEST(an_object_model_is_read_though_it_claims_utf16_and_a_title_is_named) {
+    save("a.xml", "<?xml version='1.0' encoding='utf-16'?><objectModel><objects>"
+                  "<objectClass name='F\u00e4hre'/></objects></objectModel>");
+    const json_t *counts = json_of(expect(0, ORRERY("fom", "check", "a.xml", "--json")));
+    assert_int_equal(json_integer_value(AT(counts, "object_classes")), 1);
+    save("a.xml", "My FOM\n<objectModel/>");
+    assert_holds(expect(2, ORRERY("fom", "check", "a.xml")).err, "something other than '<'");
 }
 
 TEST(the_command_that_new_prints_is_quoted) {
@@ -138,6 +163,8 @@ int main(void) {
         IN_FOLDER(paths_from_other_systems_are_found),
         IN_FOLDER(a_linked_scenario_finds_the_files_beside_its_target),
         IN_FOLDER(what_cannot_be_seen_does_not_count),
+        IN_FOLDER(a_table_is_read_as_windows_and_editors_leave_it),
+        IN_FOLDER(an_object_model_is_read_though_it_claims_utf16_and_a_title_is_named),
         IN_FOLDER(the_command_that_new_prints_is_quoted),
         IN_FOLDER(paths_that_cannot_be_found_say_why),
         IN_FOLDER(numbers_under_an_unrelated_name_are_not_passed_over),

@@ -1,6 +1,7 @@
 /* From a capture or the network to a file, and from JSON lines back to PDUs. */
 #include "base/fail.h"
 #include "base/letters.h"
+#include "base/unicode.h"
 #include "dis/tools/capture.h"
 #include "dis/tools/scribe.h"
 #include "dis/tools/sink.h"
@@ -120,17 +121,16 @@ static bool read_line(Lines *lines, OrrError *error) {
 /* An object is a line or, as jq prints it, all from a lone "{" to a lone "}". At the end of the
  * file it is empty. */
 static bool read_object(Lines *lines, OrrError *error) {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     lines->object.count = 0;
     for (;;) {
         if (!read_line(lines, error)) return false;
         if (!lines->line.count) break;
         const char *line = lines->line.items;
-        if (!lines->count++ && (*line == '\xff' || *line == '\xfe')) {
+        if (!lines->count++ && is_utf16(line, lines->line.count)) {
             return FAIL_INPUT(error, lines->place, "it is UTF-16; save it as UTF-8");
         }
         bool first = !lines->object.count;
-        if (first && strncmp(line, byte_order_mark, 3) == 0) line += 3;
+        if (first) line += utf8_mark_length(line, lines->line.count);
         size_t size = (size_t)(lines->line.items + lines->line.count - line);
         if (first && skip_spaces(line) == line + size) continue;
         if (first) lines->place = (OrrPlace){lines->place.file, lines->count, 1};

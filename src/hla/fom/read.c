@@ -4,9 +4,10 @@
 #include "base/fail.h"
 #include "base/file.h"
 #include "base/paths.h"
+#include "base/phrase.h"
+#include "base/unicode.h"
 
 #include <errno.h>
-#include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zip.h>
@@ -17,14 +18,11 @@ static bool fail_size(OrrError *error, const char *name) {
 }
 
 static bool parse(Document *document, const char *text, size_t size) {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    size_t mark = strncmp(text, byte_order_mark, 3) == 0 ? 3 : 0;
-    size_t blank = mark + strspn(text + mark, " \t\r\n");
+    size_t blank = strspn(text, " \t\r\n");
     if (blank == size)
         return FAIL_INPUT(document->error, (OrrPlace){document->file}, "it is empty");
-    if (text[blank] == '(' || text[blank] == ';')
-        return parse_fed(document, text + mark, size - mark);
-    return parse_xml(document, text + mark, size - mark);
+    if (text[blank] == '(' || text[blank] == ';') return parse_fed(document, text, size);
+    return parse_xml(document, text, size);
 }
 
 /* `text` is followed by a zero. */
@@ -42,29 +40,15 @@ static Fom *read_narrow(const char *name, const char *text, size_t size, OrrErro
     return fom;
 }
 
-/* UTF-16 is kept as UTF-8, so its XML declaration, which would then be wrong, is blanked out. */
-static Fom *read_text(const char *name, char *text, size_t size, OrrError *error) {
-    if (strncmp(text, "\xFF\xFE", 2) != 0 && strncmp(text, "\xFE\xFF", 2) != 0)
-        return read_narrow(name, text, size, error);
-    size_t room = 2 * size;
-    char *narrow = calloc(room + 1, 1);
-    char *end = narrow;
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    Fom *fom = NULL;
-    if (!narrow || (intptr_t)converter == -1) {
-        fail_memory(error);
-    } else if (iconv(converter, &text, &size, &end, &room) == SIZE_MAX) {
-        orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){name},
-                      "it starts as UTF-16, but is not; save it as UTF-8");
-    } else {
-        const char *declared =
-            strncmp(narrow, "<?xml ", strlen("<?xml ")) == 0 ? strstr(narrow, "?>") : NULL;
-        if (declared) memset(narrow, ' ', (size_t)(declared - narrow) + 2);
-        fom = read_narrow(name, narrow, (size_t)(end - narrow), error);
-    }
-    if ((intptr_t)converter != -1) iconv_close(converter);
-    free(narrow);
-    return fom;
+/* A declaration of UTF-16 is wrong once the text is narrowed, and .NET also writes it over UTF-8.
+ */
+static Fom *read_text(const char *name, char **text, size_t size, OrrError *error) {
+    bool wide = is_utf16(*text, size);
+    if (!unicode_narrow(text, &size, name, error)) return NULL;
+    const char *end = strncmp(*text, "<?xml ", strlen("<?xml ")) == 0 ? strstr(*text, "?>") : NULL;
+    size_t length = end ? (size_t)(end - *text) + 2 : 0;
+    if (wide || strcasestr(phrase_part(*text, length).text, "utf-16")) memset(*text, ' ', length);
+    return read_narrow(name, *text, size, error);
 }
 
 static bool find_only_file(zip_t *archive, const char *name, zip_stat_t *file, OrrError *error) {
@@ -101,7 +85,7 @@ static Fom *read_archive(zip_t *archive, const char *name, OrrError *error) {
     if (file) zip_fclose(file);
     if (!whole)
         orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){name}, "the zip archive is damaged");
-    Fom *fom = whole ? read_text(entry.name, text, entry.size, error) : NULL;
+    Fom *fom = whole ? read_text(entry.name, &text, entry.size, error) : NULL;
     free(text);
     return fom;
 }
@@ -135,7 +119,8 @@ Fom *fom_read(const char *name, const void *bytes, size_t size, OrrError *error)
         fail_memory(error);
         return NULL;
     }
-    Fom *fom = read_text(name, size ? memcpy(text, bytes, size) : text, size, error);
+    if (size) memcpy(text, bytes, size);
+    Fom *fom = read_text(name, &text, size, error);
     free(text);
     return fom;
 }

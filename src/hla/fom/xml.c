@@ -132,6 +132,8 @@ static void note_error(void *user, xmlError *fault) {
     Parser *parser = user;
     if (parser->failed || fault->level != XML_ERR_FATAL) return;
     const char *message = fault->message ? fault->message : "";
+    if (fault->code == XML_ERR_DOCUMENT_EMPTY)
+        message = "it starts with something other than '<'; remove what stands before that";
     OrrPlace place = {parser->document->file, fault->line + parser->skipped_lines, fault->int2};
     orr_error_set(parser->document->error, ORR_ERROR_INPUT, place, "this is not valid XML: %.*s",
                   (int)strcspn(message, "\n"), message);
