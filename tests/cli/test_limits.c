@@ -63,6 +63,23 @@ TEST(endless_files_are_refused) {
     assert_holds(expect(2, capped(WORDS("federation", "replay", "pipe"))).err, "from a pipe");
 }
 
+TEST(logs_and_saves_are_bounded) {
+    save("s.yaml", SHOP);
+    save("long", "{\"format\": \"orrery-inputs\", \"version\": 1}\n");
+    assert_int_equal(truncate("long", 200 << 20), 0);
+    assert_int_equal(mkfifo("pipe", 0600), 0);
+    save_repeated("deep", "{\"set\": ", "[", 100000, "");
+    static const char *const cases[][2] = {{"long", "long:2:1: the line is longer than 64 MiB"},
+                                           {"deep", "maximum parsing depth"},
+                                           {"pipe", "it is a pipe"},
+                                           {"/dev/zero", "not an input log or a save"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *path = cases[i][0];
+        assert_holds(expect(2, capped(WORDS("run", "s.yaml", "--replay", path))).err, cases[i][1]);
+        assert_holds(expect(2, capped(WORDS("federation", "restore", path))).err, cases[i][1]);
+    }
+}
+
 TEST(deep_nesting_is_refused) {
     save_repeated("s.yaml", "name: ", "[", 100000, "");
     refuse_saved("nested more than 64 deep");
@@ -157,6 +174,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         IN_FOLDER(huge_files_are_refused),
         IN_FOLDER(endless_files_are_refused),
+        IN_FOLDER(logs_and_saves_are_bounded),
         IN_FOLDER(deep_nesting_is_refused),
         IN_FOLDER(aliases_cannot_multiply),
         IN_FOLDER(includes_are_bounded),

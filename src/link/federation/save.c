@@ -28,15 +28,6 @@ void save_write_part(FILE *file, const char *federate, json_t *more, const Journ
     if (log->count) fwrite(log->items, 1, log->count, file);
 }
 
-/* The line of the first federate; NULL if the file is no save. */
-static json_t *read_first_part(FILE *file) {
-    for (int byte = fgetc(file); byte != EOF && byte != '\n';) byte = fgetc(file);
-    json_t *part = json_loadf(file, JSON_DISABLE_EOF_CHECK, NULL);
-    if (*text_in(part, "scenario")) return part;
-    json_decref(part);
-    return NULL;
-}
-
 static bool check_scenario(const char *save, const json_t *part, OrrError *error) {
     const char *path = text_in(part, "scenario");
     size_t size = 0;
@@ -51,19 +42,15 @@ static bool check_scenario(const char *save, const json_t *part, OrrError *error
 }
 
 char *orr_federation_saved_scenario(const char *path, OrrError *error) {
-    FILE *file = fopen(path, "re");
-    json_t *part = file ? read_first_part(file) : NULL;
-    if (!part) {
-        orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){path},
-                      "%s; give a file that `orrery federation save` has written",
-                      file ? "this is not a saved federation" : strerror(errno));
-    }
-    if (file) fclose(file);
-    char *scenario = NULL;
-    if (part && check_scenario(path, part, error)) {
-        scenario = strdup(text_in(part, "scenario"));
-        if (!scenario) fail_memory(error);
-    }
-    json_decref(part);
+    Script script = {0};
+    bool usable = script_open(&script, path, "", error) &&
+                  (*text_in(script.part, "scenario") ||
+                   FAIL_INPUT(error, (OrrPlace){path},
+                              "this is not a saved federation; give a file that `orrery federation "
+                              "save` has written")) &&
+                  check_scenario(path, script.part, error);
+    char *scenario = usable ? strdup(text_in(script.part, "scenario")) : NULL;
+    if (usable && !scenario) fail_memory(error);
+    script_close(&script);
     return scenario;
 }

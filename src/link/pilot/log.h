@@ -64,6 +64,7 @@ typedef struct Script {
     size_t end; /* of the part that is read */
     char *path;
     json_t *head;
+    json_t *part; /* in a federation's log, the line that names the federate */
     const char **settings;
     OrrScenarioOptions overrides;
     bool every_run;

@@ -1,6 +1,9 @@
 #include "link/pilot/log.h"
 
 #include "base/fail.h"
+#include "base/phrase.h"
+#include "base/suggest.h"
+#include "base/unicode.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,28 +14,90 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { MAX_LINE = 64 << 20 };
+
+typedef enum Form { FORM_TEXT, FORM_WHOLE, FORM_LIST, FORM_TRUTH } Form;
+
+typedef struct Member {
+    const char *name; /* NULL ends a list of them */
+    Form form;
+} Member;
+
+static const Member head_members[] = {
+    {"format"}, {"version", FORM_WHOLE}, {"set", FORM_LIST},        {"until"},
+    {"seed"},   {"replications"},        {"every_run", FORM_TRUTH}, {0}};
+
+static const Member entry_members[] = {{"kind"},
+                                       {"time", FORM_WHOLE},
+                                       {"run", FORM_WHOLE},
+                                       {"after", FORM_WHOLE},
+                                       {"name"},
+                                       {"with"},
+                                       {"event"},
+                                       {"payload"},
+                                       {"digest"},
+                                       {0}};
+
 static OrrPlace place_of(const Script *script) {
     return (OrrPlace){script->path, script->line, script->line > 0};
 }
 
 static bool is_blank(char letter) { return letter && strchr(" \t\r\n", letter); }
 
-/* Into script->entry, which is NULL after the last line. */
-static bool read_line(Script *script, OrrError *error) {
-    script_put_down(script);
+static void pass_blanks(Script *script) {
     for (; script->offset < script->end && is_blank(script->bytes[script->offset]);
          script->offset++)
         script->line += script->bytes[script->offset] == '\n';
+}
+
+/* Into script->entry, which is NULL after the last line. */
+static bool read_line(Script *script, OrrError *error) {
+    script_put_down(script);
+    pass_blanks(script);
     if (script->offset == script->end) return true;
     const char *line = script->bytes + script->offset;
-    const char *end = memchr(line, '\n', script->end - script->offset);
-    size_t length = end ? (size_t)(end - line) : script->end - script->offset;
+    size_t length = script->end - script->offset;
+    const char *end = memchr(line, '\n', length <= MAX_LINE ? length : MAX_LINE + 1);
+    if (end) length = (size_t)(end - line);
+    if (length > MAX_LINE) {
+        return FAIL_INPUT(error, place_of(script),
+                          "the line is longer than %d MiB; write one entry a line", MAX_LINE >> 20);
+    }
     script->offset += length;
     json_error_t failure;
     script->entry = json_loadb(line, length, JSON_REJECT_DUPLICATES, &failure);
     return script->entry ||
-           FAIL_INPUT(error, place_of(script), "%s; each line of an input log is one JSON object",
-                      failure.text);
+           FAIL_INPUT(error, place_of(script),
+                      "%s; each line of an input log is one JSON object in UTF-8", failure.text);
+}
+
+static bool check_member(const Script *script, const Member *members, const char *name,
+                         const json_t *value, OrrError *error) {
+    static const char *const forms[] = {"a text in double quotes",
+                                        "a whole number without quotes, a point or a unit",
+                                        "a list of texts", "true or false"};
+    const Member *member = members;
+    while (member->name && strcmp(member->name, name) != 0) member++;
+    if (member->name) {
+        bool fits[] = {json_is_string(value), json_is_integer(value), json_is_array(value),
+                       json_is_boolean(value)};
+        return fits[member->form] ||
+               FAIL_INPUT(error, place_of(script), "`%s` must be %s", name, forms[member->form]);
+    }
+    Suggestion suggestion = {.wanted = name};
+    for (; members->name; members++) suggestion_offer(&suggestion, members->name);
+    return FAIL_INPUT(error, place_of(script), "%s is unknown; %s", phrase_quote(name).text,
+                      suggestion_text(&suggestion));
+}
+
+/* A misspelt member would otherwise change the run without a word. */
+static bool check_members(const Script *script, const Member *members, OrrError *error) {
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach(script->entry, name, value) {
+        if (!check_member(script, members, name, value, error)) return false;
+    }
+    return true;
 }
 
 static bool read_settings(Script *script, json_t *settings, OrrError *error) {
@@ -50,8 +115,7 @@ static bool read_settings(Script *script, json_t *settings, OrrError *error) {
 }
 
 static void go_to_start(Script *script) {
-    bool marked = script->size >= 3 && memcmp(script->bytes, "\xEF\xBB\xBF", 3) == 0;
-    script->offset = marked ? 3 : 0;
+    script->offset = utf8_mark_length(script->bytes, script->size);
     script->end = script->size;
     script->line = 1;
 }
@@ -60,7 +124,10 @@ static const char *text_in_entry(const Script *script, const char *key) {
     return json_string_value(json_object_get(script->entry, key));
 }
 
-static bool check_version(const Script *script, json_int_t version, OrrError *error) {
+static bool check_version(const Script *script, OrrError *error) {
+    const json_t *member = json_object_get(script->entry, "version");
+    if (!check_member(script, head_members, "version", member, error)) return false;
+    json_int_t version = json_integer_value(member);
     return version == LOG_VERSION ||
            FAIL_INPUT(error, place_of(script),
                       "this log has version %lld, and this release reads %d; use a newer one",
@@ -84,9 +151,7 @@ static bool go_to_part(Script *script, const char *federate, OrrError *error) {
         go_to_start(script);
         return true;
     }
-    if (!check_version(script, json_integer_value(json_object_get(script->entry, "version")),
-                       error))
-        return false;
+    if (!check_version(script, error)) return false;
     if (!federate) {
         return FAIL_INPUT(error, place_of(script),
                           "this is the log of a federation; give it to `orrery federation run`, "
@@ -102,6 +167,7 @@ static bool go_to_part(Script *script, const char *federate, OrrError *error) {
                               federate);
         }
     } while (*federate && strcmp(text_in_entry(script, "federate"), federate) != 0);
+    script->part = json_incref(script->entry);
     Script start = *script;
     if (!pass_part(script, &end, error)) return false;
     script->end = end;
@@ -111,23 +177,25 @@ static bool go_to_part(Script *script, const char *federate, OrrError *error) {
 }
 
 static bool read_head(Script *script, OrrError *error) {
-    const char *format = "";
-    int version = 0;
-    int every_run = 0;
-    json_t *settings = NULL;
-    OrrScenarioOptions *overrides = &script->overrides;
-    if (!read_line(script, error) ||
-        json_unpack(script->entry, "{ss si s?o s?s s?s s?s s?b}", "format", &format, "version",
-                    &version, "set", &settings, "until", &overrides->until, "seed",
-                    &overrides->seed, "replications", &overrides->replications, "every_run",
-                    &every_run) != 0 ||
-        strcmp(format, LOG_FORMAT) != 0) {
+    if (is_utf16(script->bytes, script->size))
+        return FAIL_INPUT(error, place_of(script), "it is UTF-16; save it as UTF-8");
+    pass_blanks(script);
+    bool is_json = script->offset < script->end && script->bytes[script->offset] == '{';
+    if (is_json && !read_line(script, error)) return false;
+    const char *format = is_json ? text_in_entry(script, "format") : NULL;
+    if (!format || strcmp(format, LOG_FORMAT) != 0) {
         return FAIL_INPUT(error, place_of(script),
-                          "this is not an input log; give a results folder or its inputs.jsonl");
+                          "this is not an input log or a save, whose first line begins as "
+                          "{\"format\": \"" LOG_FORMAT "\", \"version\": %d}",
+                          LOG_VERSION);
     }
-    script->head = json_incref(script->entry);
-    script->every_run = every_run;
-    return check_version(script, version, error) && read_settings(script, settings, error);
+    json_t *head = script->head = json_incref(script->entry);
+    script->every_run = json_is_true(json_object_get(head, "every_run"));
+    script->overrides.until = text_in_entry(script, "until");
+    script->overrides.seed = text_in_entry(script, "seed");
+    script->overrides.replications = text_in_entry(script, "replications");
+    return check_version(script, error) && check_members(script, head_members, error) &&
+           read_settings(script, json_object_get(head, "set"), error);
 }
 
 static bool decode_payload(Script *script, const char *text, size_t length, LogEntry *entry) {
@@ -152,18 +220,26 @@ static bool read_members(Script *script, LogEntry *entry) {
                            "payload", &text, &length) == 0 &&
                decode_payload(script, text, length, entry);
     }
-    if (entry->kind == ENTRY_KIND_COUNT || json_unpack(line, "{ss}", "digest", &text) != 0)
-        return false;
+    if (json_unpack(line, "{ss}", "digest", &text) != 0) return false;
     char *end = NULL;
     entry->digest = strtoull(text, &end, 16);
     entry->after = entry->time;
     return *text && !*end;
 }
 
+static bool refuse_kind(const Script *script, const char *kind, OrrError *error) {
+    Suggestion suggestion = {.wanted = kind};
+    for (int i = ENTRY_COMMAND; i < ENTRY_KIND_COUNT; i++)
+        suggestion_offer(&suggestion, entry_names[i]);
+    return FAIL_INPUT(error, place_of(script), "there is no kind %s; %s", phrase_quote(kind).text,
+                      suggestion_text(&suggestion));
+}
+
 bool script_read(Script *script, LogEntry *entry, OrrError *error) {
     *entry = (LogEntry){0};
     if (!read_line(script, error)) return false;
     if (!script->entry) return true;
+    if (!check_members(script, entry_members, error)) return false;
     const char *kind = "";
     json_int_t time = 0;
     json_int_t run = 0;
@@ -175,6 +251,7 @@ bool script_read(Script *script, LogEntry *entry, OrrError *error) {
     if (whole && (after < -1 || after >= time)) entry->after = time - 1;
     while (entry->kind < ENTRY_KIND_COUNT && strcmp(entry_names[entry->kind], kind) != 0)
         entry->kind++;
+    if (whole && entry->kind == ENTRY_KIND_COUNT) return refuse_kind(script, kind, error);
     return (whole && read_members(script, entry)) ||
            FAIL_INPUT(error, place_of(script),
                       "this entry is damaged; write one such as {\"kind\": \"command\", \"time\": "
@@ -184,7 +261,8 @@ bool script_read(Script *script, LogEntry *entry, OrrError *error) {
 static bool map_file(Script *script, int file) {
     struct stat status;
     if (fstat(file, &status) != 0) return false;
-    if (status.st_size == 0) return true;
+    errno = ESPIPE;
+    if (status.st_size == 0) return !S_ISFIFO(status.st_mode);
     void *bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
     if (bytes == MAP_FAILED) return false;
     script->bytes = bytes;
@@ -216,10 +294,10 @@ bool script_open(Script *script, const char *path, const char *federate, OrrErro
     int failure = errno;
     if (file >= 0) close(file);
     if (!mapped) {
-        return FAIL_INPUT(error, place_of(script),
-                          "cannot read this log: %s; a run that is paced, watched or linked leaves "
-                          "one in its results",
-                          strerror(failure));
+        return FAIL_INPUT(
+            error, place_of(script), "cannot read this log: %s%s",
+            failure == ESPIPE ? "it is a pipe; save it in a file" : strerror(failure),
+            folder ? "; a run that is paced, watched or linked leaves one in its results" : "");
     }
     return go_to_part(script, federate, error) && read_head(script, error) &&
            read_through(script, error);
@@ -246,6 +324,7 @@ void script_put_down(Script *script) {
 void script_close(Script *script) {
     script_put_down(script);
     json_decref(script->head);
+    json_decref(script->part);
     free(script->settings);
     free(script->path);
     if (script->bytes) munmap((void *)script->bytes, script->size);
