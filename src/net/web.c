@@ -8,6 +8,9 @@
 
 enum { MOST_STRANGERS = 64, MOST_SITE_CONNECTIONS = 256 };
 
+/* A browser sends the cookies of every server on the host, which soon pass the default of 4 KiB. */
+enum { MOST_HEADER_BYTES = 32 << 10 };
+
 struct NetWeb {
     struct lws_context *context; /* libwebsockets clears it when it is gone */
     struct lws_vhost *host;
@@ -200,6 +203,7 @@ NetWeb *net_web_create(uv_loop_t *loop, const NetHandler *handler, const NetSite
         .ssl_private_key_filepath = key,
         .alpn = "http/1.1",
         .retry_and_idle_policy = site ? &drop_the_vanished : &never_idle,
+        .max_http_header_data = MOST_HEADER_BYTES,
         .fd_limit_per_thread = site ? MOST_SITE_CONNECTIONS : 0,
         .foreign_loops = &web->loop,
         .pcontext = &web->context,

@@ -118,8 +118,8 @@ test("messages and connections have limits", async () => {
       [frame(0x01, `{"id":5,${padding}`), frame(0x80, `"type":"pause"}${" ".repeat(200)}`)],
       '"id":5,"ok":true',
     ],
-    [[frame(0x81, `{"type":${padding}`)], "that is not JSON"],
-    [[frame(0x01, padding), frame(0x80, padding)], closing(1009)],
+    [[frame(0x01, padding), frame(0x80, " ".repeat(65536 - 40000))], "that is not JSON"],
+    [[frame(0x01, padding), frame(0x80, " ".repeat(65537 - 40000))], closing(1009)],
     [[frame(0x82, padding)], closing(1003)],
   ]) {
     const socket = await openRaw(run.address);
@@ -134,12 +134,15 @@ test("messages and connections have limits", async () => {
     if (response.statusCode === 503) break;
     assert.ok(crowd.push(response.raw.on("error", () => {})) < 32);
   }
+  assert.equal(crowd.length, 31);
   // Connections that say nothing make way for new ones.
   for (let i = 0; i < 200; i++) {
     crowd.push(connectTcp(port, "127.0.0.1").on("error", () => {}));
     await once(crowd.at(-1), "connect");
   }
-  assert.equal(await statusOf(run.address, pathname), 200);
+  // A browser sends the cookies of every server on the host, whatever its port.
+  assert.equal(await statusOf(run.address, pathname, { Cookie: "a".repeat(30000) }), 200);
+  await assert.rejects(visit(run.address, pathname, { Cookie: "a".repeat(70000) }));
   await run.step(60);
   for (const socket of crowd) socket.destroy();
   await run.finish();
