@@ -113,12 +113,12 @@ static bool write_file(const Project *project, size_t index, OrrError *error) {
     return false;
 }
 
+/* The scenario comes last, so that a kill leaves none that lacks a part. */
 static bool write_project(const Project *project, OrrError *error) {
-    size_t written = 0;
-    while (written <= project->count && write_file(project, written, error)) written++;
-    if (written > project->count) return true;
-    while (written--) remove(path_of(project, written).text);
-    return false;
+    size_t left = project->count + 1;
+    while (left && write_file(project, left - 1, error)) left--;
+    for (size_t i = left; left && i <= project->count; i++) remove(path_of(project, i).text);
+    return !left;
 }
 
 /* As a shell takes it. */

@@ -8,6 +8,7 @@
 #include <sqlite3.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/inotify.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -91,6 +92,14 @@ static void cap_resources(void) {
     setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds});
 }
 
+/* The kernel sends the signal within the write, so no timing is involved. */
+static void die_on_writing(const char *folder) {
+    int watch = inotify_init();
+    if (inotify_add_watch(watch, folder, IN_MODIFY) < 0 || fcntl(watch, F_SETFL, O_ASYNC) != 0 ||
+        fcntl(watch, F_SETOWN, getpid()) != 0 || fcntl(watch, F_SETSIG, SIGKILL) != 0)
+        _exit(126);
+}
+
 static _Noreturn void become(Launch launch, const char *const *arguments, const Process *process) {
     const char *words[MOST_WORDS] = {"mpiexec", "-n", launch.ranks};
     size_t count = launch.ranks ? 3 : 0;
@@ -104,6 +113,9 @@ static _Noreturn void become(Launch launch, const char *const *arguments, const 
         STDERR_FILENO);
     rlim_t size = (rlim_t)launch.file_size;
     if (size) setrlimit(RLIMIT_FSIZE, &(struct rlimit){size, size});
+    rlim_t files = (rlim_t)launch.open_files;
+    if (files) setrlimit(RLIMIT_NOFILE, &(struct rlimit){files, files});
+    if (launch.fatal_folder) die_on_writing(launch.fatal_folder);
     if (launch.capped) cap_resources();
 
     /* MPI's hardware probes leak memory, which the sanitizer would hold against the program. */
@@ -165,11 +177,15 @@ Process finish(Process process) {
     return process;
 }
 
-void kill_outright(Process process) {
+void await_kill(Process process) {
     int status = 0;
-    assert_int_equal(kill(process.id, SIGKILL), 0);
     assert_int_equal(waitpid(process.id, &status, 0), process.id);
-    assert_true(WIFSIGNALED(status));
+    assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
+}
+
+void kill_outright(Process process) {
+    assert_int_equal(kill(process.id, SIGKILL), 0);
+    await_kill(process);
 }
 
 Process expect(int status, Process process) {

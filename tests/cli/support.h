@@ -43,13 +43,15 @@ const char *listing(const char *path);
 const char *query(const char *folder, const char *statement);
 
 typedef struct Launch {
-    const char *ranks;   /* starts it under mpiexec */
-    const char *output;  /* a file for stdout */
-    long file_size;      /* a limit in bytes */
-    bool capped;         /* in memory and in processor time, which ends it by a signal */
-    bool terminal;       /* stderr is one */
-    const char *program; /* in place of orrery */
-    const char *label;   /* keeps its output apart from that of others that run beside it */
+    const char *ranks;        /* starts it under mpiexec */
+    const char *output;       /* a file for stdout */
+    long file_size;           /* a limit in bytes */
+    long open_files;          /* a limit */
+    const char *fatal_folder; /* its first write to a file in this folder kills it */
+    bool capped;              /* in memory and in processor time, which ends it by a signal */
+    bool terminal;            /* stderr is one */
+    const char *program;      /* in place of orrery */
+    const char *label;        /* keeps its output apart from that of others that run beside it */
 } Launch;
 
 typedef struct Process {
@@ -66,6 +68,9 @@ typedef struct Process {
 
 Process start(Launch launch, const char *const *arguments);
 Process finish(Process process);
+
+/* Waits for the end of one that was started with a `fatal_folder`. */
+void await_kill(Process process);
 
 /* As kill -9 does; it must still be running. */
 void kill_outright(Process process);

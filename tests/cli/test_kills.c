@@ -76,6 +76,54 @@ TEST(a_full_disk_leaves_what_was_there) {
     assert_string_equal(contents("shop/old.dis"), "earlier");
 }
 
+/* The limit cuts the first write short. */
+static void kill_while_writing(const char *folder, const char *const *words) {
+    await_kill(start((Launch){.file_size = 1000, .fatal_folder = folder}, words));
+}
+
+TEST(a_kill_while_writing_leaves_the_file_that_was_to_be_replaced) {
+    save("pdus.jsonl", PDU PDU PDU PDU PDU PDU PDU PDU PDU PDU PDU PDU);
+    expect(0, ORRERY("dis", "encode", "pdus.jsonl", "--out", "pdus"));
+    static const char *const jobs[][3] = {{"encode", "pdus.jsonl", "old.dis"},
+                                          {"decode", "pdus", "old.jsonl"},
+                                          {"decode", "pdus", "old.pcap"},
+                                          {"decode", "pdus", "old.sqlite"}};
+    for (size_t i = 0; i < COUNT_OF(jobs); i++) {
+        const char *const *job = jobs[i];
+        save(job[2], "earlier");
+        kill_while_writing(".", WORDS("dis", job[0], job[1], "--out", job[2], "--replace"));
+        assert_string_equal(contents(job[2]), "earlier");
+    }
+}
+
+TEST(an_export_that_fails_leaves_the_earlier_object_models) {
+    const char *scenario = SOURCE_DIR "/examples/plants/federated.yaml";
+    assert_int_equal(mkdir("fom", 0777), 0);
+    save("fom/FOM.xml", "earlier");
+    fill_the_disk(WORDS("fom", "export", scenario, "--replace"));
+    assert_string_equal(listing("fom"), "FOM.xml ");
+    kill_while_writing("fom", WORDS("fom", "export", scenario, "--replace"));
+    assert_string_equal(contents("fom/FOM.xml"), "earlier");
+}
+
+TEST(a_new_scenario_appears_after_the_files_that_it_needs) {
+    assert_int_equal(mkdir("shop", 0777), 0);
+    kill_while_writing("shop", WORDS("new", "shop", "--from", "plants"));
+    assert_int_not_equal(access("shop/shop.yaml", F_OK), 0);
+}
+
+TEST(a_replay_that_fails_leaves_the_log_that_it_was_to_replace) {
+    save("s.yaml", SHOP);
+    expect(0, ORRERY("run", "s.yaml", "--speed", "1e6", "--out", "out"));
+    const char *log = contents("out/inputs.jsonl");
+    fill_the_disk(WORDS("run", "s.yaml", "--replay", "out", "--out", "out", "--replace"));
+    Process slow = start((Launch){0}, WORDS("run", "s.yaml", "--replay", "out", "--speed", "0.01",
+                                            "--out", "out", "--replace"));
+    await_file("out/.orrery-incomplete-*/results.sqlite");
+    kill_outright(slow);
+    assert_string_equal(contents("out/inputs.jsonl"), log);
+}
+
 TEST(a_recording_keeps_the_one_that_it_replaces_until_it_ends_well) {
     save("old.pcap", "earlier");
     Process record = start(
@@ -97,6 +145,10 @@ int main(void) {
         IN_FOLDER(a_killed_run_leaves_the_earlier_results_and_the_next_clears_up),
         IN_FOLDER(a_move_that_was_cut_short_is_finished),
         IN_FOLDER(a_full_disk_leaves_what_was_there),
+        IN_FOLDER(a_kill_while_writing_leaves_the_file_that_was_to_be_replaced),
+        IN_FOLDER(an_export_that_fails_leaves_the_earlier_object_models),
+        IN_FOLDER(a_new_scenario_appears_after_the_files_that_it_needs),
+        IN_FOLDER(a_replay_that_fails_leaves_the_log_that_it_was_to_replace),
         IN_FOLDER(a_recording_keeps_the_one_that_it_replaces_until_it_ends_well),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

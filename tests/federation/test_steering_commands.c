@@ -52,9 +52,13 @@ TEST(a_save_is_restored_by_replay_and_goes_on) {
     assert_holds(expect(2, ORRERY("federation", "save", "saved", "--rti", address)).err, "already");
     expect(2, finish(start((Launch){.file_size = 200},
                            WORDS("federation", "save", "cut", "--rti", address))));
+    assert_string_equal(listing("."), "loop.yaml saved ");
+    await_kill(start((Launch){.file_size = 200, .fatal_folder = "."},
+                     WORDS("federation", "save", "cut", "--rti", address)));
+    assert_int_not_equal(access("cut", F_OK), 0);
+    assert_holds(ORDER("status").out, "The study is running");
     kill(host.id, SIGINT);
     expect(128 + SIGINT, finish(host));
-    assert_string_equal(listing("."), "loop.yaml saved ");
     assert_same_result(ORRERY("federation", "restore", "saved", "--json"), ORRERY("run", SAVED));
 
     char *text = (char *)contents("saved");

@@ -31,6 +31,70 @@ static OrrHlaCallback next_of(OrrHla *hla, OrrHlaCallbackKind kind) {
     return callback;
 }
 
+typedef struct Server {
+    Process process;
+    char address[64];
+} Server;
+
+static Server serve(Launch launch) {
+    Server rti = {start(launch, WORDS("rti", "--listen", "127.0.0.1:0", "--saves", "."))};
+    await(&rti.process, "\n");
+    assert_int_equal(sscanf(rti.process.out, "Listening on %63s", rti.address), 1);
+    return rti;
+}
+
+static void stop(Server rti) {
+    kill(rti.process.id, SIGINT);
+    expect(0, finish(rti.process));
+}
+
+static void take_part_in_a_save(OrrHla *hla) {
+    assert_true(orr_hla_request_save(hla, "noon"));
+    next_of(hla, ORR_HLA_INITIATE_SAVE);
+    assert_true(orr_hla_begin_save(hla));
+    orr_hla_end_save(hla, true);
+}
+
+TEST(an_rti_that_is_killed_while_it_saves_leaves_the_earlier_save) {
+    Server rti = serve((Launch){0});
+    OrrHla *hla = join_chat((OrrHlaOptions){rti.address}, "Ann");
+    take_part_in_a_save(hla);
+    next_of(hla, ORR_HLA_SAVED);
+    orr_hla_disconnect(hla, NULL);
+    stop(rti);
+
+    rti = serve((Launch){.fatal_folder = "."});
+    OrrHlaOptions brief = {rti.address, .resume_limit = -1};
+    hla = join_chat(brief, "Bob");
+    take_part_in_a_save(hla);
+    await_kill(rti.process);
+    orr_hla_disconnect(hla, NULL);
+
+    rti = serve((Launch){0});
+    hla = join_chat((OrrHlaOptions){rti.address}, "Cy");
+    assert_true(orr_hla_request_restore(hla, "noon"));
+    assert_string_equal(next_of(hla, ORR_HLA_INITIATE_RESTORE).name, "Ann");
+    orr_hla_disconnect(hla, NULL);
+    stop(rti);
+}
+
+TEST(an_rti_that_is_short_of_descriptors_says_so_and_can_still_save) {
+    Server rti = serve((Launch){.open_files = 40});
+    OrrHlaOptions options = {rti.address};
+    OrrHla *crowd[8] = {join_chat(options, "Ann")};
+    OrrError error;
+    for (size_t i = 1; i < COUNT_OF(crowd); i++)
+        assert_non_null(crowd[i] = orr_hla_connect(&options, &error));
+    assert_null(orr_hla_connect(&options, &error));
+    assert_holds(error.message, "the RTI has no room for another federate");
+    await(&rti.process, "8 sessions are the most that `ulimit -n` allows");
+    take_part_in_a_save(crowd[0]);
+    next_of(crowd[0], ORR_HLA_SAVED);
+    for (size_t i = 0; i < COUNT_OF(crowd); i++) assert_true(orr_hla_disconnect(crowd[i], NULL));
+    assert_true(orr_hla_disconnect(join_chat(options, "Bob"), NULL));
+    stop(rti);
+}
+
 TEST(the_rti_prints_its_address_logs_and_stops_cleanly) {
     save("secret", "\xEF\xBB\xBFopen sesame\r\n");
     Process rti = start((Launch){0}, WORDS("rti", "--listen", "127.0.0.1:0", "--password-file",
@@ -156,6 +220,8 @@ TEST(the_chat_example_talks_and_listens) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         IN_FOLDER(the_rti_prints_its_address_logs_and_stops_cleanly),
+        IN_FOLDER(an_rti_that_is_killed_while_it_saves_leaves_the_earlier_save),
+        IN_FOLDER(an_rti_that_is_short_of_descriptors_says_so_and_can_still_save),
         IN_FOLDER(slips_are_explained),
         IN_FOLDER(status_names_who_holds_time_back),
         IN_FOLDER(fom_check_counts_warns_and_judges_a_som),

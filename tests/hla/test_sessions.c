@@ -1,7 +1,11 @@
 /* The session layer, frame by frame. */
 #include "fixture.h"
 
+#include "base/clock.h"
+#include "hla/server/hub.h"
+
 #include <stdio.h>
+#include <sys/resource.h>
 
 #define CONNECT BYTES("\x0a\x00")
 #define LIST_FEDERATIONS BYTES("\x6a\x00")
@@ -193,6 +197,46 @@ TEST(a_bad_frame_ends_only_its_own_session) {
     MUST(bystander, orr_hla_object_class(bystander.hla, "Ship"));
 }
 
+TEST(a_frame_is_refused_by_its_length_alone) {
+    start_rti((OrrRtiOptions){0});
+    Peer *peer = connected_peer();
+    peer_write(peer, BYTES("\x02\0\0\x01"));
+    assert_evicted(peer, "a frame has 33554433 bytes, and must have from 24 to 33554432");
+}
+
+static uint32_t last_status;
+
+static size_t take_status(NetStream *stream, const uint8_t *bytes, size_t size) {
+    (void)stream;
+    Frame frame = frame_read(bytes);
+    if (frame.type == FRAME_NEW_SESSION_STATUS) last_status = load_be32(frame.payload.data);
+    return size;
+}
+
+static void ignore(NetStream *stream) { (void)stream; }
+
+/* On a stream without a socket, since so many would take long. */
+TEST(the_session_after_ten_thousand_is_turned_away) {
+    struct rlimit files;
+    getrlimit(RLIMIT_NOFILE, &files);
+    if (files.rlim_max < 10100) skip();
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    Hub *hub = hub_create(&(OrrRtiOptions){0}, wall_seconds);
+    const NetHandler *handler = hub_handler(hub);
+    NetStream stream = {&(NetTransport){take_status, NULL, ignore, ignore, true}, handler};
+    Outbox greeting = {0};
+    frame_add_control(&greeting, FRAME_NEW_SESSION, &(uint32_t){PROTOCOL_VERSION}, 1);
+    for (int i = 0; i <= 10000; i++) {
+        last_status = UINT32_MAX;
+        handler->received(handler->opened(handler->user, &stream, ""), greeting.frames.items,
+                          greeting.frames.count);
+        assert_int_equal(last_status, i < 10000 ? SESSION_OK : SESSION_OUT_OF_RESOURCES);
+    }
+    free(greeting.frames.items);
+    hub_destroy(hub);
+    setrlimit(RLIMIT_NOFILE, &files);
+}
+
 TEST(a_silent_connection_is_closed) {
     Peer *peer = peer_start(start_rti((OrrRtiOptions){.silence_limit = 0.05}));
     assert_int_equal(peer_receive(peer).type, 0);
@@ -236,6 +280,8 @@ int main(void) {
         WITH_RTI(a_resume_sends_again_what_was_missed_but_no_control_frame),
         WITH_RTI(a_resume_that_would_lose_frames_is_refused),
         WITH_RTI(a_bad_frame_ends_only_its_own_session),
+        WITH_RTI(a_frame_is_refused_by_its_length_alone),
+        cmocka_unit_test(the_session_after_ten_thousand_is_turned_away),
         WITH_RTI(a_silent_connection_is_closed),
         WITH_RTI(a_password_is_needed_and_cannot_be_guessed_at_leisure),
         WITH_RTI(unsafe_and_wrong_addresses_are_refused),

@@ -44,6 +44,10 @@ static bool take_answer(Channel *channel, const Frame *answer) {
     if (answer->type == FRAME_NEW_SESSION_STATUS) {
         backlog->outbox.session_id = answer->session_id;
         backlog->outbox.next_sequence = 1;
+        if (status == SESSION_OUT_OF_RESOURCES) {
+            return failure_set(&channel->loss, "ConnectionFailed",
+                               "the RTI has no room for another federate; its log says why");
+        }
         return status == SESSION_OK ||
                failure_set(&channel->loss, "ConnectionFailed",
                            "the RTI refused a new session, with status %u", status);

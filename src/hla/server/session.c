@@ -9,8 +9,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/random.h>
+#include <sys/resource.h>
 
 enum { MAX_SESSIONS = 10000, MAX_REFUSALS = 5 };
+
+/* Descriptors that sessions leave over: for listeners, for saves, and for turning others away. */
+enum { SPARE_FILES = 32 };
 
 static void reply(Connection *connection, const Frame *request, FrameType type,
                   const uint32_t *numbers, size_t count) {
@@ -27,11 +31,21 @@ static void attach(Session *session, Connection *connection) {
     connection_flush(connection);
 }
 
+static bool has_room(const Hub *hub, const char *peer) {
+    struct rlimit files = {RLIM_INFINITY};
+    getrlimit(RLIMIT_NOFILE, &files);
+    bool full = hub->session_count == MAX_SESSIONS;
+    if (!full && hub->session_count + SPARE_FILES < files.rlim_cur) return true;
+    Phrase line = phrase_format("%.46s is turned away: %zu sessions are the most%s", peer,
+                                hub->session_count, full ? "" : " that `ulimit -n` allows");
+    if (hub->options.log) hub->options.log(hub->options.user, line.text);
+    return false;
+}
+
 /* The id is all that it takes to resume a session, so it must not be guessable. */
 static Session *create(Hub *hub) {
     uint64_t id = 0;
-    if (hub->session_count == MAX_SESSIONS || getrandom(&id, sizeof id, 0) != sizeof id)
-        return NULL;
+    if (getrandom(&id, sizeof id, 0) != sizeof id) return NULL;
     Session *session = calloc(1, sizeof *session);
     if (!session) return NULL;
     *session = (Session){.hub = hub, .backlog = backlog_start(id >> 1 | 1), .started = hub->now};
@@ -49,7 +63,8 @@ static Session *create(Hub *hub) {
 
 static void start(Connection *connection, const Frame *frame) {
     bool supported = load_be32(frame->payload.data) == PROTOCOL_VERSION;
-    Session *session = supported ? create(connection->hub) : NULL;
+    Session *session =
+        supported && has_room(connection->hub, connection->peer) ? create(connection->hub) : NULL;
     if (!session) {
         uint32_t status = supported ? SESSION_OUT_OF_RESOURCES : SESSION_UNSUPPORTED_VERSION;
         reply(connection, frame, FRAME_NEW_SESSION_STATUS, &status, 1);

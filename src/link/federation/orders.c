@@ -197,12 +197,14 @@ static bool write_save(Caller *caller, const char *path) {
 static bool save(Caller *caller, const char *path) {
     if (!ask(caller)) return false;
     bool was_paused = flag_in(caller->status, "paused");
-    bool saved = give_order(caller, ORR_FEDERATION_PAUSE) && collect_parts(caller) &&
-                 write_save(caller, path);
+    bool collected = give_order(caller, ORR_FEDERATION_PAUSE) && collect_parts(caller);
+
+    /* It goes on before the file is written, so that a slow disk or a kill does not hold it. */
     OrrError failure = caller->liaison.error;
-    if (!was_paused) liaison_send(&caller->liaison, &(Memo){MEMO_RESUME});
+    if (!was_paused && liaison_send(&caller->liaison, &(Memo){MEMO_RESUME}))
+        orr_hla_sync(caller->liaison.hla);
     caller->liaison.error = failure;
-    return saved;
+    return collected && write_save(caller, path);
 }
 
 char *orr_federation_save(const OrrFederationOptions *options, const char *path, OrrError *error) {
