@@ -37,14 +37,14 @@ typedef struct OrrContext {
 
 /* Raises a model error and leaves the handler at once. The run ends at this event, if it commits.
  * The kernel adds the component's name and the time to the message. */
-ORR_API _Noreturn void orr_fail(OrrContext *sim, const char *format, ...) ORR_PRINTF(2, 3);
+ORR_API ORR_NO_RETURN void orr_fail(OrrContext *sim, const char *format, ...) ORR_PRINTF(2, 3);
 
 /* Ends the run after this event, if it commits. The handler goes on to its end. */
 ORR_API void orr_stop(OrrContext *sim);
 
 static inline OrrTime orr_now(const OrrContext *sim) { return sim->now; }
 
-ORR_API _Noreturn void orr_fail_duration(OrrContext *sim, double seconds);
+ORR_API ORR_NO_RETURN void orr_fail_duration(OrrContext *sim, double seconds);
 
 /* The nearest number of ticks. A negative, NaN or overflowing duration is a model error. */
 static inline OrrTime orr_seconds(OrrContext *sim, double seconds) {

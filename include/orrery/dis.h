@@ -4,10 +4,6 @@
 #ifndef ORRERY_DIS_H
 #define ORRERY_DIS_H
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 #include <orrery/dis_pdu.h>
 
 /* Time. A timestamp is the time past the hour, in steps of 1.676 microseconds, above one bit that
@@ -319,9 +315,5 @@ ORR_API OrrDisText orr_dis_marking_text(const OrrDisMarking *marking);
 
 /* ASCII, cut to 11 characters. */
 ORR_API OrrDisMarking orr_dis_marking(const char *text);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

@@ -7,10 +7,6 @@
 
 #include <stdio.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 /* The names of entity types, from the XML edition of SISO-REF-010. */
 typedef struct OrrDisNames OrrDisNames;
 
@@ -126,9 +122,5 @@ ORR_API bool orr_dis_replay(const OrrDisJob *job, OrrDisTotals *totals, OrrError
 /* Turns the JSON lines of the file `capture` into PDUs one after another, on `path` or `stream`;
  * or, if the format is pcap, into a datagram each. A bad line is reported and passed over. */
 ORR_API bool orr_dis_encode_lines(const OrrDisJob *job, OrrDisTotals *totals, OrrError *error);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

@@ -45,22 +45,22 @@ typedef struct OrrEquations {
 #define ORR_OFFER_EQUATIONS(...)                                                                   \
     .interface_name = ORR_EQUATIONS_INTERFACE, .interface = (&(const OrrEquations){__VA_ARGS__})
 
-ORR_API extern const OrrComponentType orr_ode_type;
-ORR_API extern const OrrComponentType orr_linear_type;
-ORR_API extern const OrrComponentType orr_state_machine_type;
-ORR_API extern const OrrComponentType orr_step_type;
-ORR_API extern const OrrComponentType orr_square_type;
-ORR_API extern const OrrComponentType orr_sine_type;
-ORR_API extern const OrrComponentType orr_noise_type;
-ORR_API extern const OrrComponentType orr_series_type;
-ORR_API extern const OrrComponentType orr_formula_type;
-ORR_API extern const OrrComponentType orr_saturation_type;
-ORR_API extern const OrrComponentType orr_quantizer_type;
-ORR_API extern const OrrComponentType orr_lookup_type;
-ORR_API extern const OrrComponentType orr_discrete_type;
-ORR_API extern const OrrComponentType orr_dead_time_type;
-ORR_API extern const OrrComponentType orr_inlet_type;
-ORR_API extern const OrrComponentType orr_cost_type;
-ORR_API extern const OrrComponentType orr_step_response_type;
+ORR_API const OrrComponentType orr_ode_type;
+ORR_API const OrrComponentType orr_linear_type;
+ORR_API const OrrComponentType orr_state_machine_type;
+ORR_API const OrrComponentType orr_step_type;
+ORR_API const OrrComponentType orr_square_type;
+ORR_API const OrrComponentType orr_sine_type;
+ORR_API const OrrComponentType orr_noise_type;
+ORR_API const OrrComponentType orr_series_type;
+ORR_API const OrrComponentType orr_formula_type;
+ORR_API const OrrComponentType orr_saturation_type;
+ORR_API const OrrComponentType orr_quantizer_type;
+ORR_API const OrrComponentType orr_lookup_type;
+ORR_API const OrrComponentType orr_discrete_type;
+ORR_API const OrrComponentType orr_dead_time_type;
+ORR_API const OrrComponentType orr_inlet_type;
+ORR_API const OrrComponentType orr_cost_type;
+ORR_API const OrrComponentType orr_step_response_type;
 
 #endif

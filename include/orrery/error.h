@@ -7,10 +7,11 @@
 #include <stddef.h>
 
 #ifdef __cplusplus
-extern "C" {
+#define ORR_API extern "C" __attribute__((visibility("default")))
+#else
+#define ORR_API extern __attribute__((visibility("default")))
 #endif
-
-#define ORR_API __attribute__((visibility("default")))
+#define ORR_NO_RETURN __attribute__((noreturn))
 #define ORR_PRINTF(text, first) __attribute__((format(printf, text, first)))
 
 /* Where something was written. Lines and columns count from 1; 0 and NULL mean unknown. */
@@ -42,9 +43,5 @@ ORR_API bool orr_error_set(OrrError *error, OrrErrorKind kind, OrrPlace place, c
 
 /* Writes "file:line:column: message", leaving out what is unknown, and returns `buffer`. */
 ORR_API const char *orr_error_format(const OrrError *error, char *buffer, size_t size);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

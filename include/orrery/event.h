@@ -34,7 +34,7 @@ static inline OrrPort orr_port(const OrrContext *sim, int event) {
     return (OrrPort){sim->entity, sim->component + 1 + (uint32_t)event};
 }
 
-ORR_API _Noreturn void orr_fail_member(OrrContext *sim, const OrrLink *link, uint32_t member);
+ORR_API ORR_NO_RETURN void orr_fail_member(OrrContext *sim, const OrrLink *link, uint32_t member);
 
 /* The port of a link's member, from 0 to link->count - 1. */
 static inline OrrPort orr_link_port(OrrContext *sim, const OrrLink *link, uint32_t member) {

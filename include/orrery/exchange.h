@@ -11,10 +11,10 @@
 
 #include <orrery/setup.h>
 
-ORR_API extern const OrrComponentType orr_value_type;
-ORR_API extern const OrrComponentType orr_remote_value_type;
-ORR_API extern const OrrComponentType orr_hla_type;
-ORR_API extern const OrrComponentType orr_hla_munition_type;
+ORR_API const OrrComponentType orr_value_type;
+ORR_API const OrrComponentType orr_remote_value_type;
+ORR_API const OrrComponentType orr_hla_type;
+ORR_API const OrrComponentType orr_hla_munition_type;
 
 /* The structs of the first two types, from orr_link_component. */
 typedef struct OrrSharedValue OrrSharedValue;

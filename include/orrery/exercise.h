@@ -8,8 +8,8 @@
 #include <orrery/dis.h>
 
 /* The service, and what it adds to each entity with a platform. */
-ORR_API extern const OrrComponentType orr_dis_type;
-ORR_API extern const OrrComponentType orr_dis_entity_type;
+ORR_API const OrrComponentType orr_dis_type;
+ORR_API const OrrComponentType orr_dis_entity_type;
 
 /* Each effect on this channel is one PDU. Its timestamp is relative, and counts from time 0. */
 #define ORR_EXERCISE_CHANNEL "dis"

@@ -8,14 +8,14 @@
 
 #include <orrery/payload.h>
 
-ORR_API extern const OrrComponentType orr_source_type;
-ORR_API extern const OrrComponentType orr_queue_type;
-ORR_API extern const OrrComponentType orr_machine_type;
-ORR_API extern const OrrComponentType orr_delay_type;
-ORR_API extern const OrrComponentType orr_sink_type;
+ORR_API const OrrComponentType orr_source_type;
+ORR_API const OrrComponentType orr_queue_type;
+ORR_API const OrrComponentType orr_machine_type;
+ORR_API const OrrComponentType orr_delay_type;
+ORR_API const OrrComponentType orr_sink_type;
 
 /* The companion of every station, which keeps its entity's books. */
-ORR_API extern const OrrComponentType orr_plant_type;
+ORR_API const OrrComponentType orr_plant_type;
 
 /* The phases, as orr_settle counts them, in which parts move and are fetched, crews take up
  * requests, and parts lose patience and are dropped. */
@@ -97,8 +97,8 @@ typedef struct OrrOrderEnding {
 } OrrOrderEnding;
 
 /* How these cross between sites. An `owner` at another site must be an event with the second. */
-ORR_API extern const OrrPayload orr_shipment_payload;
-ORR_API extern const OrrPayload orr_order_ending_payload;
+ORR_API const OrrPayload orr_shipment_payload;
+ORR_API const OrrPayload orr_order_ending_payload;
 
 /* A part made now at the station, with no due date and no work content, at the start of its
  * product's route; if that begins here, it is doing its first step. Its pieces are booked as
@@ -319,7 +319,7 @@ typedef struct OrrVisit {
     OrrTime counted; /* when it had that room */
 } OrrVisit;
 
-ORR_API extern const OrrPayload orr_visit_payload;
+ORR_API const OrrPayload orr_visit_payload;
 
 /* In `prepare`, with a field's link to each such fleet, which it points at that event. It refuses
  * a fleet that delivers elsewhere. */

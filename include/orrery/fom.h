@@ -3,10 +3,6 @@
 #ifndef ORRERY_FOM_H
 #define ORRERY_FOM_H
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 #include <orrery/error.h>
 
 typedef struct OrrFom OrrFom;
@@ -72,9 +68,5 @@ ORR_API const char *orr_decode_json(OrrEncoder *encoder, const char *type, OrrBy
  * becomes U+FFFD. `orr_decode_text` returns `buffer`. */
 ORR_API OrrBytes orr_encode_text(const char *text, void *buffer, size_t size);
 ORR_API const char *orr_decode_text(OrrBytes bytes, char *buffer, size_t size);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

@@ -5,10 +5,6 @@
 
 #include <math.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 #include <orrery/error.h>
 
 #define ORR_PI 3.14159265358979323846
@@ -238,9 +234,5 @@ typedef struct OrrLoiter {
 /* A true circle, whose height varies by about 2 m at a radius of 50 km. */
 ORR_API bool orr_loiter_segment(const OrrLoiter *loiter, double start, OrrSegment *segment,
                                 OrrError *error);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

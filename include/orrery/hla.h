@@ -14,10 +14,6 @@
 
 #include <stdint.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 #include <orrery/error.h>
 #include <orrery/fom.h>
 
@@ -535,9 +531,5 @@ ORR_API OrrHlaHandle orr_hla_handle_of(OrrHla *hla, OrrBytes bytes);
 
 /* Reads an HLAlogicalTime or HLAtimeInterval; false if it is empty or malformed. */
 ORR_API bool orr_hla_decode_time(const OrrHla *hla, OrrBytes value, OrrHlaTime *time);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

@@ -42,6 +42,6 @@ ORR_API void orr_remove(OrrContext *sim);
 /* In `finish`: whether it is the entity that ends, rather than the run. */
 ORR_API bool orr_is_removed(const OrrContext *sim);
 
-ORR_API extern const OrrComponentType orr_life_type;
+ORR_API const OrrComponentType orr_life_type;
 
 #endif

@@ -29,9 +29,9 @@
 
 #include <orrery/network.h>
 
-ORR_API extern const OrrComponentType orr_ethernet_type, orr_can_type, orr_round_robin_type,
-    orr_fdma_type, orr_tdma_type, orr_switch_type, orr_flexray_type, orr_profinet_type,
-    orr_wlan_type, orr_zigbee_type, orr_ultrasound_type;
+ORR_API const OrrComponentType orr_ethernet_type, orr_can_type, orr_round_robin_type, orr_fdma_type,
+    orr_tdma_type, orr_switch_type, orr_flexray_type, orr_profinet_type, orr_wlan_type,
+    orr_zigbee_type, orr_ultrasound_type;
 
 /* Frames */
 
@@ -323,8 +323,8 @@ ORR_API void orr_broadcast_wave(OrrContext *sim, OrrNetwork *network, const OrrW
     .interface_name = ORR_NETWORK_INTERFACE, .interface = (protocol)
 
 /* Behind that macro. */
-ORR_API extern const OrrEventType orr_network_events[];
-ORR_API extern const OrrMetric orr_network_metrics[];
+ORR_API const OrrEventType orr_network_events[];
+ORR_API const OrrMetric orr_network_metrics[];
 ORR_API bool orr_prepare_network(OrrSetup *setup, OrrNetwork *network);
 ORR_API bool orr_review_network(OrrSetup *setup, OrrNetwork *network);
 ORR_API OrrTime orr_network_lookahead(const OrrNetwork *network);

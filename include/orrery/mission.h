@@ -14,16 +14,16 @@
 
 #include <orrery/proxy.h>
 
-ORR_API extern const OrrComponentType orr_platform_type;
-ORR_API extern const OrrComponentType orr_motion_type;
-ORR_API extern const OrrComponentType orr_radar_type;
-ORR_API extern const OrrComponentType orr_tracker_type;
-ORR_API extern const OrrComponentType orr_datalink_type;
-ORR_API extern const OrrComponentType orr_fusion_type;
-ORR_API extern const OrrComponentType orr_weapon_type;
-ORR_API extern const OrrComponentType orr_munition_type;
-ORR_API extern const OrrComponentType orr_commander_type;
-ORR_API extern const OrrComponentType orr_hold_type;
+ORR_API const OrrComponentType orr_platform_type;
+ORR_API const OrrComponentType orr_motion_type;
+ORR_API const OrrComponentType orr_radar_type;
+ORR_API const OrrComponentType orr_tracker_type;
+ORR_API const OrrComponentType orr_datalink_type;
+ORR_API const OrrComponentType orr_fusion_type;
+ORR_API const OrrComponentType orr_weapon_type;
+ORR_API const OrrComponentType orr_munition_type;
+ORR_API const OrrComponentType orr_commander_type;
+ORR_API const OrrComponentType orr_hold_type;
 
 /* News within an entity */
 

@@ -17,8 +17,7 @@
 
 #include <orrery/setup.h>
 
-ORR_API extern const OrrComponentType orr_node_type, orr_aodv_type, orr_traffic_type,
-    orr_receiver_type;
+ORR_API const OrrComponentType orr_node_type, orr_aodv_type, orr_traffic_type, orr_receiver_type;
 
 /* Messages */
 

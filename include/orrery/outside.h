@@ -18,7 +18,7 @@
 
 #include <orrery/mission.h>
 
-ORR_API extern const OrrComponentType orr_outside_type;
+ORR_API const OrrComponentType orr_outside_type;
 
 typedef struct OrrOutside OrrOutside;
 

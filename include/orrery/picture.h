@@ -63,7 +63,7 @@ typedef struct OrrSignalRow {
     int64_t held; /* 1 if the value holds until the next point, 0 if a line leads there */
 } OrrSignalRow;
 
-ORR_API extern const OrrTable orr_signal_table;
+ORR_API const OrrTable orr_signal_table;
 
 /* Schedules */
 
@@ -82,7 +82,7 @@ typedef struct OrrScheduleRow {
     OrrTime offset;   /* from now, also negative. A lane's rows must come in the order of time. */
 } OrrScheduleRow;
 
-ORR_API extern const OrrTable orr_schedule_table;
+ORR_API const OrrTable orr_schedule_table;
 
 /* An instant on a lane: "release", or one of the troubles "missed" (a deadline), "overrun" (of a
  * budget), "killed" and "dropped" (a frame or a job). */
@@ -93,7 +93,7 @@ typedef struct OrrMarkRow {
     OrrTime offset; /* from now, also negative */
 } OrrMarkRow;
 
-ORR_API extern const OrrTable orr_mark_table;
+ORR_API const OrrTable orr_mark_table;
 
 /* The plane, in metres */
 
@@ -110,7 +110,7 @@ typedef struct OrrPositionRow {
     double vy;
 } OrrPositionRow;
 
-ORR_API extern const OrrTable orr_position_table;
+ORR_API const OrrTable orr_position_table;
 
 /* Something that stands on the plane for the whole run. */
 typedef struct OrrSceneryRow {
@@ -123,7 +123,7 @@ typedef struct OrrSceneryRow {
     double radius; /* of a disc or a goal, around x, y */
 } OrrSceneryRow;
 
-ORR_API extern const OrrTable orr_scenery_table;
+ORR_API const OrrTable orr_scenery_table;
 
 /* From now on, `node` passes what is meant for `destination` to `next`. All three are named as in
  * the table of positions. */
@@ -133,7 +133,7 @@ typedef struct OrrHopRow {
     const char *next; /* NULL once the route is lost */
 } OrrHopRow;
 
-ORR_API extern const OrrTable orr_hop_table;
+ORR_API const OrrTable orr_hop_table;
 
 /* The factory, with the states and the history of table.h. The floor is the entity's own plane. */
 
@@ -145,7 +145,7 @@ typedef struct OrrStationRow {
     int64_t places; /* the parts that a store has room for; -1 if there is no limit */
 } OrrStationRow;
 
-ORR_API extern const OrrTable orr_station_table;
+ORR_API const OrrTable orr_station_table;
 
 /* A vehicle of the component that adds it sets out. It stands at `origin` for `wait` seconds, takes
  * `duration` for the way, and stays at `destination` until its next row. */
@@ -158,7 +158,7 @@ typedef struct OrrTripRow {
     double duration;
 } OrrTripRow;
 
-ORR_API extern const OrrTable orr_trip_table;
+ORR_API const OrrTable orr_trip_table;
 
 /* The globe. Latitudes and longitudes are geodetic, in degrees, and altitudes in metres. Each row
  * is about the entity that adds it, which is named as in the scenario: "frigate" or "jets[3]". In
@@ -172,7 +172,7 @@ typedef struct OrrObjectRow {
     const char *status; /* such as "intact" or "damaged"; "destroyed" and "removed" end its route */
 } OrrObjectRow;
 
-ORR_API extern const OrrTable orr_object_table;
+ORR_API const OrrTable orr_object_table;
 
 /* Where an object is at a time, which may lie ahead. It goes from one waypoint to the next along a
  * great circle at a steady speed, and stands still before the first and after the last. A waypoint
@@ -187,7 +187,7 @@ typedef struct OrrWaypointRow {
     const char *place; /* its name, if it has one */
 } OrrWaypointRow;
 
-ORR_API extern const OrrTable orr_waypoint_table;
+ORR_API const OrrTable orr_waypoint_table;
 
 /* Where orr_is_watched is true: the segment of geo.h that an object follows from now on, which the
  * live view evaluates in place of its waypoints. Angles are in radians.
@@ -214,7 +214,7 @@ typedef struct OrrMotionRow {
     double pace[12];
 } OrrMotionRow;
 
-ORR_API extern const OrrTable orr_motion_table;
+ORR_API const OrrTable orr_motion_table;
 
 /* Where orr_is_watched is true: a place that commands can name. */
 typedef struct OrrPlaceRow {
@@ -223,7 +223,7 @@ typedef struct OrrPlaceRow {
     double longitude;
 } OrrPlaceRow;
 
-ORR_API extern const OrrTable orr_place_table;
+ORR_API const OrrTable orr_place_table;
 
 /* The component that adds it sees this far from now on; 0 once it is off. */
 typedef struct OrrSensorRow {
@@ -231,7 +231,7 @@ typedef struct OrrSensorRow {
     double range;
 } OrrSensorRow;
 
-ORR_API extern const OrrTable orr_sensor_table;
+ORR_API const OrrTable orr_sensor_table;
 
 /* What the component that adds it has perceived. */
 typedef struct OrrDetectionRow {
@@ -242,7 +242,7 @@ typedef struct OrrDetectionRow {
     double altitude;
 } OrrDetectionRow;
 
-ORR_API extern const OrrTable orr_detection_table;
+ORR_API const OrrTable orr_detection_table;
 
 /* A track's estimate, after an update. The track ends with its last row. */
 typedef struct OrrTrackRow {
@@ -255,7 +255,7 @@ typedef struct OrrTrackRow {
     double deviation; /* of the position, in metres: the root of the covariance's trace */
 } OrrTrackRow;
 
-ORR_API extern const OrrTable orr_track_table;
+ORR_API const OrrTable orr_track_table;
 
 /* One row as a shot is "fired", at the shooter's position, and one where it has "hit" or "missed".
  * If another entity adds the second, it names the shooter. */
@@ -269,6 +269,6 @@ typedef struct OrrShotRow {
     double altitude;
 } OrrShotRow;
 
-ORR_API extern const OrrTable orr_shot_table;
+ORR_API const OrrTable orr_shot_table;
 
 #endif

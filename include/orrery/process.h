@@ -174,9 +174,16 @@ ORR_API void orr_add_to_counter(OrrContext *sim, OrrCounterSemaphore *semaphore,
 ORR_API void orr_give_units(OrrContext *sim, OrrIntegerSemaphore *semaphore, int64_t units);
 ORR_API void orr_give_amount(OrrContext *sim, OrrFloatSemaphore *semaphore, double amount);
 
+typedef enum OrrConditionKind {
+    ORR_IF_LOGICAL,
+    ORR_IF_COUNTER,
+    ORR_TAKE_UNITS,
+    ORR_TAKE_AMOUNT
+} OrrConditionKind;
+
 /* What a process can wait for. Make one with the six functions below. */
 typedef struct OrrCondition {
-    enum { ORR_IF_LOGICAL, ORR_IF_COUNTER, ORR_TAKE_UNITS, ORR_TAKE_AMOUNT } kind;
+    OrrConditionKind kind;
     void *semaphore;
     union {
         int64_t units; /* for the first two kinds: 1 for set or non-zero, else 0 */

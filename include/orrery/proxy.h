@@ -214,7 +214,7 @@ ORR_API OrrProxy *orr_next_proxy(const OrrSubscription *subscription, const OrrP
 ORR_API OrrProxy *orr_find_proxy(const OrrSubscription *subscription, uint64_t id);
 
 /* The entity's dealer in objects and proxies: the companion of every type that uses this header. */
-ORR_API extern const OrrComponentType orr_proxies_type;
+ORR_API const OrrComponentType orr_proxies_type;
 
 typedef struct OrrProxies OrrProxies;
 

@@ -68,8 +68,8 @@ typedef struct OrrZiggurat {
     double tail;                            /* where the tail begins, in layer 0 */
 } OrrZiggurat;
 
-ORR_API extern const OrrZiggurat orr_exponential_ziggurat;
-ORR_API extern const OrrZiggurat orr_normal_ziggurat;
+ORR_API const OrrZiggurat orr_exponential_ziggurat;
+ORR_API const OrrZiggurat orr_normal_ziggurat;
 ORR_API double orr_exponential_edge(OrrStream *stream, size_t layer, double value);
 ORR_API double orr_normal_edge(OrrStream *stream, size_t layer, double value);
 

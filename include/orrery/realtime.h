@@ -36,8 +36,8 @@
 #include <orrery/process.h>
 #include <orrery/setup.h>
 
-ORR_API extern const OrrComponentType orr_cpu_type;
-ORR_API extern const OrrComponentType orr_battery_type;
+ORR_API const OrrComponentType orr_cpu_type;
+ORR_API const OrrComponentType orr_battery_type;
 
 /* Valid during one call of a job, a hook or a handler of an event. */
 typedef struct OrrKernel {

@@ -8,10 +8,6 @@
 #ifndef ORRERY_RTI_H
 #define ORRERY_RTI_H
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 #include <orrery/error.h>
 
 typedef struct OrrRti OrrRti;
@@ -55,9 +51,5 @@ ORR_API const char *orr_rti_address(const OrrRti *rti, size_t index);
 
 /* Tells the federates that the RTI is stopping, and frees it. */
 ORR_API void orr_rti_stop(OrrRti *rti);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

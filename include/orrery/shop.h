@@ -6,18 +6,18 @@
 #include <orrery/effect.h>
 #include <orrery/flow.h>
 
-ORR_API extern const OrrComponentType orr_product_type;
-ORR_API extern const OrrComponentType orr_routes_type;
-ORR_API extern const OrrComponentType orr_jobs_type;
-ORR_API extern const OrrComponentType orr_lots_type;
-ORR_API extern const OrrComponentType orr_wip_limit_type;
-ORR_API extern const OrrComponentType orr_calendar_type;
-ORR_API extern const OrrComponentType orr_crew_type;
+ORR_API const OrrComponentType orr_product_type;
+ORR_API const OrrComponentType orr_routes_type;
+ORR_API const OrrComponentType orr_jobs_type;
+ORR_API const OrrComponentType orr_lots_type;
+ORR_API const OrrComponentType orr_wip_limit_type;
+ORR_API const OrrComponentType orr_calendar_type;
+ORR_API const OrrComponentType orr_crew_type;
 
 /* The plant of the running entity, for a component that is no station. Its type names
  * orr_plant_type as its `companion`, and `prepare` keeps orr_sibling_of_type's link to that. */
 static inline OrrPlant *orr_plant(OrrContext *sim, const OrrLink *link) {
-    return orr_link_component(sim, link);
+    return (OrrPlant *)orr_link_component(sim, link);
 }
 
 /* A direct call back into a component. It runs as the component that handed it over. */

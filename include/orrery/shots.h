@@ -22,7 +22,7 @@ typedef struct OrrLethality {
 
 typedef ORR_LIST_OF(OrrLethality) OrrLethalities;
 
-ORR_API extern const OrrField orr_lethality_fields[];
+ORR_API const OrrField orr_lethality_fields[];
 
 /* It lies in the link's component, which may read `delay`, its lookahead. */
 typedef struct OrrImpacts {

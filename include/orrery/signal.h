@@ -17,7 +17,7 @@
 #include <orrery/formula.h>
 
 /* Holds an entity's signals and solves its equations. It costs no events while there are none. */
-ORR_API extern const OrrComponentType orr_signals_type;
+ORR_API const OrrComponentType orr_signals_type;
 
 /* Outputs */
 

@@ -33,7 +33,7 @@ typedef struct OrrCrossing {
     OrrPort to;
     OrrCrossingKind kind;
     uint32_t size;
-    _Alignas(16) unsigned char payload[];
+    unsigned char payload[] __attribute__((aligned(16)));
 } OrrCrossing;
 
 /* Adds an event from another site, later than the committed time. */

@@ -105,7 +105,7 @@ typedef struct OrrStateRow {
     const char *part;
 } OrrStateRow;
 
-ORR_API extern const OrrTable orr_state_table;
+ORR_API const OrrTable orr_state_table;
 
 /* What happened to a part or an order; where changes are wanted. */
 typedef struct OrrHistoryRow {
@@ -116,7 +116,7 @@ typedef struct OrrHistoryRow {
     const char *event;   /* such as "created", "entered", "started", "finished" or "scrapped" */
 } OrrHistoryRow;
 
-ORR_API extern const OrrTable orr_history_table;
+ORR_API const OrrTable orr_history_table;
 
 /* One row for each order in every replication: when it is finished or lost, or else in `finish`.
  * A study matches rows by component, order and product. An order that is drawn at random is not
@@ -131,7 +131,7 @@ typedef struct OrrOrderRow {
     int64_t late;     /* 1 if it was finished after `due`, is lost, or is open and overdue */
 } OrrOrderRow;
 
-ORR_API extern const OrrTable orr_order_table;
+ORR_API const OrrTable orr_order_table;
 
 /* Totals after the warm-up, from `finish` in every replication. Rows with the same component,
  * places and carrier add up. */
@@ -143,7 +143,7 @@ typedef struct OrrMoveRow {
     double distance; /* of all those trips, in metres */
 } OrrMoveRow;
 
-ORR_API extern const OrrTable orr_move_table;
+ORR_API const OrrTable orr_move_table;
 
 /* What a reader must know about a run; in every replication. A deadlock is one row for each
  * component that waits. A study shows the rows of the first replication in which an entity has a
@@ -156,7 +156,7 @@ typedef struct OrrFindingRow {
     const char *text;      /* a whole sentence, which can be read without the other cells */
 } OrrFindingRow;
 
-ORR_API extern const OrrTable orr_finding_table;
+ORR_API const OrrTable orr_finding_table;
 
 /* One part of the answer to a named query; in every replication. The rows that a component adds
  * for one query at one time are one answer. */
@@ -168,7 +168,7 @@ typedef struct OrrAnswerRow {
     const char *text;
 } OrrAnswerRow;
 
-ORR_API extern const OrrTable orr_answer_table;
+ORR_API const OrrTable orr_answer_table;
 
 /* Reading rows, for the program that runs a model */
 

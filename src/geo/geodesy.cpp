@@ -5,9 +5,7 @@
 #include <GeographicLib/UTMUPS.hpp>
 #include <cstdio>
 
-extern "C" {
 #include <orrery/geo.h>
-}
 
 using namespace GeographicLib;
 

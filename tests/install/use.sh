@@ -44,10 +44,10 @@ done
 check_programs .
 
 if command -v c++ >/dev/null; then
-    for use in hla:orr_error_format rti:orr_rti_start geo:orr_accelerated_segment; do
-        printf '#include <orrery/%s.h>\nauto *used = %s;\nint main() {}\n' "${use%:*}" "${use#*:}" |
-            c++ -xc++ - -o linked $(PKG_CONFIG_PATH="$libraries/pkgconfig" pkg-config --cflags --libs orrery)
-    done
+    c++ -Wall -Werror $(printf -- '-include %s ' "$prefix"/include/orrery/*.h) "$(dirname "$0")/host.cpp" \
+        -o host -Wl,-rpath,"$libraries" \
+        $(PKG_CONFIG_PATH="$libraries/pkgconfig" pkg-config --cflags --libs orrery)
+    [ "$(./host)" = 60 ] || fail "a program in C++ does not run a scenario"
 fi
 
 cmake -S "$(dirname "$0")/consumer" -B found -G Ninja -DCMAKE_PREFIX_PATH="$prefix" \
