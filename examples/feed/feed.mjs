@@ -10,14 +10,16 @@ class Feed extends EventEmitter {
   #socket;
   #replies = new Map();
   #lastId = 0;
+  #whole = true;
   tables = new Map();
 
   constructor(socket) {
     super();
     this.#socket = socket;
     socket.onmessage = ({ data }) => this.#take(JSON.parse(data));
-    socket.onerror = () => this.hello || this.emit("error", new Error("cannot connect"));
-    socket.onclose = () => {
+    socket.onerror = socket.onclose = () => {
+      if (this.closed) return;
+      if (!this.hello) this.emit("error", new Error("cannot connect"));
       for (const settle of this.#replies.values()) settle({ error: "the server has closed" });
       this.closed = true;
       this.emit("news");
@@ -27,6 +29,7 @@ class Feed extends EventEmitter {
 
   /** Resolves to the reply, or throws its error. */
   async request(type, members = {}) {
+    if (this.closed) throw new Error("the server has closed");
     const id = ++this.#lastId;
     this.#socket.send(JSON.stringify({ id, type, ...members }));
     const reply = await new Promise((settle) => this.#replies.set(id, settle));
@@ -39,9 +42,9 @@ class Feed extends EventEmitter {
     return [...(this.tables.get(table)?.rows.values() ?? [])].flat();
   }
 
-  /** Waits for a commit after which `test` holds. */
+  /** Waits until `test` holds, which never sees the tables with only a part of a commit. */
   async until(test) {
-    while (!test()) {
+    while (!(this.#whole && test())) {
       if (this.closed) throw new Error("the server has closed");
       await once(this, "news");
     }
@@ -57,7 +60,9 @@ class Feed extends EventEmitter {
     if (message.snapshot) this.tables.clear();
     for (const change of message.changes ?? []) this.#apply(...change);
     this.emit(message.type, message);
-    if (message.type !== "changes" || !("time" in message)) return;
+    if (message.type !== "changes") return;
+    this.#whole = "time" in message;
+    if (!this.#whole) return;
     this.emit("commit", message.time);
     this.emit("news");
   }
