@@ -1,30 +1,17 @@
-// node globe.mjs PROGRAM AIRCRAFT SPEED RUNS: watches the fleet in Chromium. For the whole earth
+// node globe.mjs AIRCRAFT SPEED RUNS: watches the fleet in Chromium. For the whole earth
 // and for a region, prints the page's milliseconds of script a frame, the feed's messages included.
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { createRequire } from "node:module";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { browser } from "../tests/web/browser.mjs";
+import { root, serve } from "../tests/web/program.mjs";
 
 const MEASURED_MILLISECONDS = 2000;
 const LEAST_FRAMES = 20;
 
-const root = fileURLToPath(new URL("..", import.meta.url));
-const [program, aircraft, speed, runs] = process.argv.slice(2);
-const out = mkdtempSync(join(tmpdir(), "orrery-globe-"));
+const [aircraft, speed, runs] = process.argv.slice(2);
 const settings = [`aircraft=${aircraft}`, "range=16km"].flatMap((one) => ["--set", one]);
-const options = ["--until", "10d", "--workers", "1", "--live", "--speed", speed, "--out", out];
+const options = ["--until", "10d", "--workers", "1", "--live", "--speed", speed];
 const scenario = join(root, "examples/fleet/fleet.yaml");
-const run = spawn(program, ["run", scenario, ...settings, ...options], {
-  stdio: ["ignore", "pipe", "ignore"],
-});
-process.on("exit", () => {
-  run.kill("SIGKILL");
-  rmSync(out, { recursive: true, force: true });
-});
-const [address] = String(await once(run.stdout, "data")).match(/http\S+/);
+const run = await serve(["run", scenario, ...settings, ...options]);
 
 /**
  * Counts the frames, and the symbols of the largest draw in the last of them. The GPU's own work is
@@ -44,13 +31,10 @@ function count() {
   });
 }
 
-const { chromium } = createRequire(join(root, "web/"))("playwright-core");
-const executablePath = execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
-const browser = await chromium.launch({ executablePath, args: ["--disable-gpu"] });
 const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
 const inspector = await page.context().newCDPSession(page);
 await page.addInitScript(count);
-await page.goto(address);
+await page.goto(run.address);
 // The near half of the earth has about half of them.
 await page.waitForFunction((least) => window.symbols > least, 0.45 * aircraft, { timeout: 120e3 });
 // The page's thread is timed by its own processor time, which other programs hardly change.
@@ -82,4 +66,4 @@ await measureRuns("whole earth");
 for (const _ of [1, 2, 3, 4]) await page.locator(".globe .stage").press("+");
 await measureRuns("a region");
 await browser.close();
-process.exit();
+await run.end();

@@ -15,7 +15,7 @@ TARGET_MILLISECONDS = 8
 
 def globe(bench: Bench) -> None:
     """The globe in Chromium, watching the fleet at ten times real time"""
-    words = [ROOT / "bench/globe.mjs", ROOT / "build/orrery", AIRCRAFT, SPEED, bench.runs]
+    words = [ROOT / "bench/globe.mjs", AIRCRAFT, SPEED, bench.runs]
     output = subprocess.check_output(["node", *map(str, words)])
     rows = [json.loads(line) for line in output.splitlines()]
     for view in dict.fromkeys(row["view"] for row in rows):

@@ -5,8 +5,11 @@ import { createSocket } from "node:dgram";
 import { on, once } from "node:events";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { test } from "node:test";
-import { addressIn, built, dis, encode, program, root, start } from "./support.mjs";
+import { afterEach, test } from "node:test";
+import { endJobs, Job, program, root } from "../web/program.mjs";
+import { addressIn, built, dis, encode } from "./support.mjs";
+
+afterEach(endJobs);
 
 const peer = createRequire(join(root, "web/"))("open-dis");
 
@@ -134,8 +137,8 @@ test("open-dis reads what we send", async (context) => {
 
 test("we read what open-dis sends", async (context) => {
   const socket = await openSocket(context);
-  const listener = start(context, program, "dis", "listen", "0", "--count", "3");
-  const [host, port] = addressIn(await listener.err()).split(":");
+  const listener = new Job([program, "dis", "listen", "0", "--count", "3"]);
+  const [host, port] = addressIn(await listener.nextLine("stderr")).split(":");
   for (const { type, Class, fields } of cases) {
     const stream = new peer.OutputStream(new ArrayBuffer(1500));
     const pdu = fill(new Class(), fields, 1);
@@ -143,15 +146,15 @@ test("we read what open-dis sends", async (context) => {
     pdu.pduLength = [144, 96, 104][type - 1];
     pdu.encodeToBinary(stream);
     socket.send(Buffer.from(stream.toByteArray()), port, host);
-    check(JSON.parse(await listener.out()), fields, 0);
+    check(JSON.parse(await listener.nextLine()), fields, 0);
   }
-  assert.deepEqual(await listener.ended, [0, null]);
+  assert.equal((await listener.ended).status, 0);
 });
 
-test("one example sees the other's tank move", async (context) => {
-  const watch = start(context, built("examples/dis/watch"), "0");
-  start(context, built("examples/dis/tank"), addressIn(await watch.out()));
-  const lines = [await watch.out(), await watch.out()];
+test("one example sees the other's tank move", async () => {
+  const watch = new Job([built("examples/dis/watch"), "0"]);
+  new Job([built("examples/dis/tank"), addressIn(await watch.nextLine())]);
+  const lines = [await watch.nextLine(), await watch.nextLine()];
   assert.notEqual(lines[0], lines[1]);
   for (const line of lines) {
     const [latitude, longitude] = line

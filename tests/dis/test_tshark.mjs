@@ -1,10 +1,9 @@
 // tshark reads PDUs full of distinct values, and must find ours in the same order.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
+import { scratch } from "../web/program.mjs";
 import { decode, dis, encode } from "./support.mjs";
 
 const range = (first, last) => Array.from({ length: last - first + 1 }, (_, i) => first + i);
@@ -53,8 +52,8 @@ for (let depth = 0; depth < 3; depth++)
 const bytes = encode(decode(encode(pdus)).map(withValues));
 pdus = decode(bytes);
 
-const folder = mkdtempSync(join(tmpdir(), "orrery-dis-"));
-dis(bytes, "decode", "-", "--out", join(folder, "all.pcap"));
+const capture = join(scratch, "all.pcap");
+dis(bytes, "decode", "-", "--out", capture);
 const options = [
   "-n",
   "-o",
@@ -64,14 +63,13 @@ const options = [
   "-T",
   "pdml",
 ];
-const frames = execFileSync("tshark", [...options, "-r", join(folder, "all.pcap")], {
+const frames = execFileSync("tshark", [...options, "-r", capture], {
   maxBuffer: 1 << 26,
   stdio: "pipe",
 })
   .toString()
   .split("<packet>")
   .slice(1);
-rmSync(folder, { recursive: true });
 
 // Its fields that are whole numbers on the wire, in their order.
 function fieldsOf(frame) {

@@ -2,12 +2,11 @@
 // on loopback that the system chose, a scenario stays out of its DIS exercise, and whatever would
 // take long or go on until Ctrl-C is cut short.
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { accessSync, constants, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { program, root } from "../web/program.mjs";
+import { Job, PATIENCE, program, root } from "../web/program.mjs";
 import { checkUsage } from "./usage.mjs";
 
 const ANY_PORT = "127.0.0.1:0";
@@ -33,6 +32,12 @@ function dropOption(words, option) {
 const socket = createSocket("udp4").bind(0, "127.0.0.1").unref();
 await once(socket, "listening");
 const sink = `127.0.0.1:${socket.address().port}`;
+
+async function interrupt({ child, ended }) {
+  child.kill("SIGINT");
+  const { status, stderr } = await ended;
+  assert([0, 130, "SIGINT"].includes(status), `${child.spawnargs.at(-1)}\n${stderr}`);
+}
 
 export class Terminal {
   jobs = [];
@@ -121,6 +126,8 @@ export class Terminal {
     const text = readFileSync(resolve(this.folder, scenario), "utf8");
     const speed = words.indexOf("--speed") + 1;
     if (speed && !has("--live")) words[speed] = FAST;
+    // Or it might end before its page is fetched.
+    if (has("--live") && !has("--paused")) words.push("--paused");
     if (/^replications:/m.test(text) && /^(variants|sweep):/m.test(text))
       setOption(words, "--replications", "1");
     // With a speed, it logs its input as it would on the network.
@@ -143,42 +150,24 @@ export class Terminal {
     const job = this.start(command);
     const [, address] = await job.prints(/(http:\S+)\n/);
     assert.match(await (await fetch(address)).text(), /<html/);
-    await job.interrupt();
+    await interrupt(job);
   }
 
   async run(command, status = 0) {
     const job = this.start(command);
-    assert.equal(await job.ended, status, `${command}\n${job.stderr}${job.stdout.slice(0, 2000)}`);
+    const { stdout, stderr, ...ending } = await job.ended;
+    assert.equal(ending.status, status, `${command}\n${stderr}${stdout.slice(0, 2000)}`);
     this.jobs.splice(this.jobs.indexOf(job), 1);
     return job;
   }
 
   start(command) {
-    const child = spawn("bash", ["-o", "pipefail", "-c", command], {
+    const job = new Job(["bash", "-o", "pipefail", "-c", command], {
       cwd: this.folder,
       env: this.environment,
       stdio: ["ignore", "pipe", "pipe"],
-      timeout: 120_000,
+      timeout: 2 * PATIENCE,
     });
-    const job = { child, stdout: "", stderr: "" };
-    job.ended = once(child, "close").then(([status, signal]) => status ?? signal);
-    for (const stream of ["stdout", "stderr"])
-      child[stream].setEncoding("utf8").on("data", (text) => {
-        job[stream] += text;
-        child.emit("printed");
-      });
-    job.prints = async (pattern) => {
-      const gone = job.ended.then(() => true);
-      while (!pattern.test(job.stderr + job.stdout)) {
-        const ended = await Promise.race([gone, once(child, "printed").then(() => false)]);
-        assert(!ended, `${command}\n${job.stderr}`);
-      }
-      return (job.stderr + job.stdout).match(pattern);
-    };
-    job.interrupt = async () => {
-      child.kill("SIGINT");
-      assert([0, 130, "SIGINT"].includes(await job.ended), `${command}\n${job.stderr}`);
-    };
     this.jobs.push(job);
     return job;
   }
@@ -186,9 +175,9 @@ export class Terminal {
   /** Ends what is in the background, the latest first. None of it may have failed. */
   async close() {
     try {
-      for (const job of [...this.jobs].reverse()) await job.interrupt();
+      for (const job of [...this.jobs].reverse()) await interrupt(job);
     } finally {
-      for (const job of this.jobs) job.child.kill("SIGKILL");
+      for (const job of this.jobs) await job.end();
     }
   }
 }

@@ -3,12 +3,12 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { createSocket } from "node:dgram";
 import { on, once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { test } from "node:test";
-import { program, root, start } from "../dis/support.mjs";
+import { afterEach, test } from "node:test";
+import { endJobs, Job, program, root, scratch } from "../web/program.mjs";
+
+afterEach(endJobs);
 
 const peer = createRequire(join(root, "web/"))("open-dis");
 const example = join(root, "examples/exercise/exercise.yaml");
@@ -38,10 +38,8 @@ const fields = {
   malformed: "_ws.malformed",
 };
 
-function dissect(context, version) {
-  const folder = mkdtempSync(join(tmpdir(), "orrery-"));
-  context.after(() => rmSync(folder, { recursive: true }));
-  const capture = join(folder, "range.pcap");
+function dissect(version) {
+  const capture = join(scratch, `range-${version}.pcap`);
   const words = ["--json", "--offline", "--dis-out", capture, "--set", `dis.version=${version}`];
   execFileSync(program, ["run", example, ...words], { stdio: "pipe" });
   const columns = Object.values(fields).flatMap((field) => ["-e", field]);
@@ -56,8 +54,8 @@ function dissect(context, version) {
 }
 
 for (const version of ["5", "7"]) {
-  test(`tshark reads the example in version ${version}`, (context) => {
-    const pdus = dissect(context, version);
+  test(`tshark reads the example in version ${version}`, () => {
+    const pdus = dissect(version);
     const ofType = (type) => pdus.filter((pdu) => pdu.type === type);
     assert.ok(pdus.every((pdu) => pdu.version === version && !pdu.malformed));
     const who = new Set(ofType("1").map(({ ids, marking, force }) => `${ids} ${marking} ${force}`));
@@ -94,7 +92,7 @@ test("open-dis follows the tank, and destroys it", async (context) => {
   const messages = on(socket, "message");
   const settings = [`dis.address=${host}:${port}`, "dis.version=6", "aircraft.pylon.rounds=0"];
   const words = ["--json", "--until=1h", ...settings.map((setting) => `--set=${setting}`)];
-  const run = start(context, program, "run", example, ...words);
+  const run = new Job([program, "run", example, ...words]);
   const nextOfTank = async () => {
     for (;;) {
       const [message] = (await messages.next()).value;
@@ -126,9 +124,10 @@ test("open-dis follows the tank, and destroys it", async (context) => {
   Object.assign(stop.receivingEntityID, { site: 1, application: 42 });
   stop.reason = 2;
   sender.send(encode(stop, 40), port, host);
-  const { metrics } = JSON.parse(await run.out());
+  const { status, stdout, stderr } = await run.ended;
+  const { metrics } = JSON.parse(stdout);
   assert.equal(metrics["dis.outside.arrived"].mean, 1);
   assert.equal(metrics["tank.hull.destroyed"].mean, 1);
-  assert.deepEqual(await run.ended, [0, null]);
-  for (let line = ""; line !== undefined; line = await run.err()) assert.doesNotMatch(line, /echo/);
+  assert.equal(status, 0);
+  assert.doesNotMatch(stderr, /echo/);
 });

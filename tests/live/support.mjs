@@ -1,28 +1,11 @@
 // Starts the real program, and connects to what it serves.
 import assert from "node:assert/strict";
-import { spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { spawnSync } from "node:child_process";
+import { afterEach } from "node:test";
 import { connect } from "../../examples/feed/feed.mjs";
-import { program, root, scratch } from "../web/program.mjs";
+import { endJobs, program, save, scratch, serve } from "../web/program.mjs";
 
-export { program, root, scratch };
-
-const children = new Set();
-
-/** So that a test that fails does not wait for a paused run. */
-export function endChildren() {
-  for (const child of children) child.kill("SIGTERM");
-}
-
-// Before their folder is removed.
-process.prependListener("exit", endChildren);
-
-export function save(name, text) {
-  writeFileSync(join(scratch, name), text);
-  return name;
-}
+afterEach(endJobs);
 
 /** Parts come each minute and take 30 s. */
 export const shop = save(
@@ -40,29 +23,6 @@ components:
 export const orrery = (...words) =>
   spawnSync(program, words, { cwd: scratch, encoding: "utf8", maxBuffer: 1 << 28 });
 
-/** Resolves once the address is printed. `ended` resolves to the status and the output. */
-export async function serve(words, launcher = [program]) {
-  const child = spawn(launcher[0], [...launcher.slice(1), ...words], { cwd: scratch });
-  const output = { stdout: "", stderr: "" };
-  children.add(child);
-  const ended = once(child, "close").then(([status]) => {
-    children.delete(child);
-    return { status, ...output };
-  });
-  const printed = (pattern) =>
-    new Promise((resolve, reject) => {
-      const look = () => {
-        const found = (output.stdout + output.stderr).match(pattern);
-        if (found) resolve(found[0]);
-      };
-      for (const stream of [child.stdout, child.stderr]) stream.on("data", look);
-      ended.then(() => reject(new Error(`it has ended: ${output.stderr}`)));
-      look();
-    });
-  for (const name of ["stdout", "stderr"]) child[name].on("data", (text) => (output[name] += text));
-  return { child, ended, printed, address: await printed(/http:\S+\/\w{16,}\//) };
-}
-
 /** A paused run with a client that has caught up. */
 export async function watch(words, tables = ["*"], launcher = undefined) {
   const run = await serve(["run", ...words, "--live", "--paused", "--json"], launcher);
@@ -72,7 +32,7 @@ export async function watch(words, tables = ["*"], launcher = undefined) {
   const rest = () => feed.until(() => status() && status().state !== "running");
   await rest();
   return {
-    ...run,
+    address: run.address,
     feed,
     status,
     rest,
@@ -84,7 +44,7 @@ export async function watch(words, tables = ["*"], launcher = undefined) {
     async finish(request = "resume") {
       await feed.request(request);
       const { status, stdout, stderr } = await run.ended;
-      assert.ok(status <= 1 && !stderr.includes("Sanitizer"), stderr);
+      assert.ok([0, 1].includes(status) && !stderr.includes("Sanitizer"), stderr);
       return JSON.parse(stdout);
     },
   };

@@ -1,13 +1,12 @@
 // Who may come in, and what a client that misbehaves can do to a run.
 import assert from "node:assert/strict";
-import { once } from "node:events";
+import { on, once } from "node:events";
 import { request } from "node:http";
 import { connect as connectTcp } from "node:net";
-import { afterEach, test } from "node:test";
+import { test } from "node:test";
 import { connect } from "../../examples/feed/feed.mjs";
-import { endChildren, orrery, serve, shop, watch } from "./support.mjs";
-
-afterEach(endChildren);
+import { serve } from "../web/program.mjs";
+import { orrery, shop, watch } from "./support.mjs";
 
 const handshake = {
   Connection: "Upgrade",
@@ -46,7 +45,10 @@ function frame(first, text) {
 
 async function readUntil(socket, bytes) {
   let all = Buffer.alloc(0);
-  while (!all.includes(bytes)) all = Buffer.concat([all, (await once(socket, "data"))[0]]);
+  for await (const [data] of on(socket, "data")) {
+    all = Buffer.concat([all, data]);
+    if (all.includes(bytes)) return;
+  }
 }
 
 test("the token, the host and the origin are checked, for pages and the feed alike", async () => {

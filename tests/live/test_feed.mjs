@@ -5,21 +5,10 @@ import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { afterEach, test } from "node:test";
+import { test } from "node:test";
 import { connect } from "../../examples/feed/feed.mjs";
-import {
-  endChildren,
-  orrery,
-  program,
-  root,
-  save,
-  scratch,
-  serve,
-  shop,
-  watch,
-} from "./support.mjs";
-
-afterEach(endChildren);
+import { eventually, program, root, save, scratch, serve } from "../web/program.mjs";
+import { orrery, shop, watch } from "./support.mjs";
 
 const example = (name) => join(root, `examples/${name}/${name}.yaml`);
 const plain = (...words) => JSON.parse(orrery("run", ...words, "--json").stdout);
@@ -215,8 +204,8 @@ test("each site of a federation has a page, which says when it waits for another
   const run = await serve(["federation", "run", ...words, "--live", "--paused"]);
   const sites = {};
   for (const name of ["shop", "depot"]) {
-    const line = await run.printed(new RegExp(`${name}: Watch it at \\S+\\n`));
-    const feed = await connect(line.match(/http\S+/)[0]);
+    const [, address] = await run.prints(new RegExp(`${name}: Watch it at (\\S+)\\n`));
+    const feed = await connect(address);
     assert.match(feed.hello.name, new RegExp(`^${name} · `));
     await feed.request("subscribe", { tables: ["status"] });
     await feed.until(() => feed.rows("status")[0]?.state === "paused");
@@ -234,9 +223,8 @@ test("a run that goes flat out is shown but not streamed, until it is paused", a
   assert.equal(run.status().streaming, false);
   await run.feed.until(() => run.status().time > 1000);
   await run.feed.request("pause");
-  await run.rest();
-  const { time, streaming } = run.status();
-  assert.equal(streaming, true);
+  await run.feed.until(() => run.status().state === "paused" && run.status().streaming);
+  const { time } = run.status();
   assert.equal(run.feed.rows("states")[0].state, time % 60 < 30 ? "busy" : "starved");
   const result = await run.finish("stop");
   assert.equal(result.metrics["done.count"].mean, Math.floor((time - 30) / 60));
@@ -269,10 +257,11 @@ test("a run's PDUs pass both ways, and a client's entity is sensed", async () =>
 });
 
 test("a client's shot goes on to the network, and its echo does no second harm", async () => {
-  const socket = createSocket("udp4");
-  await new Promise((resolve) => socket.bind(0, "127.0.0.1", resolve));
-  const address = `127.0.0.1:${socket.address().port}`;
-  await new Promise((resolve) => socket.close(resolve));
+  // Programs share a port of a broadcast address, so the test holds it while the run listens there.
+  const host = "127.255.255.255";
+  const socket = createSocket({ type: "udp4", reuseAddr: true }).bind(0, host).unref();
+  await once(socket, "listening");
+  const address = `${host}:${socket.address().port}`;
   const loop = ["--set", `dis.address=${address}`, "--set", `dis.listen=${address}`];
   const words = [example("exercise"), "--until", "30 s", "--speed", "100", ...loop];
   const run = await watch([...words, "--dis-out", "relayed.pcap"], ["pdus"]);
@@ -282,6 +271,7 @@ test("a client's shot goes on to the network, and its echo does no second harm",
   assert.equal((await run.finish()).metrics["dis.dis.detonations"].mean, 1);
   const sent = orrery("dis", "decode", "relayed.pcap", "--entity", "9:1:1").stdout;
   assert.equal(JSON.parse(sent).timestamp, 1234);
+  socket.close();
 });
 
 test("orrery view serves the newest result, whole, with its report", async () => {
@@ -310,14 +300,15 @@ test("orrery view serves the newest result, whole, with its report", async () =>
 });
 
 test("on a terminal the finished result is served until Ctrl-C", async () => {
-  const line = `exec '${program}' run ${shop} --live --out lingering`;
+  const line = `exec '${program}' run '${shop}' --live --out lingering`;
   const run = await serve(["-qefc", line, "/dev/null"], ["script"]);
-  await run.printed(/until Ctrl-C/);
-  let feed;
-  do {
-    feed?.close();
-    feed = await connect(run.address);
-  } while (feed.hello.kind !== "result");
+  await run.prints(/until Ctrl-C/);
+  const feed = await eventually(async () => {
+    const client = await connect(run.address);
+    if (client.hello.kind !== "result") client.close();
+    assert.equal(client.hello.kind, "result");
+    return client;
+  });
   await feed.request("subscribe", { tables: ["result"] });
   await feed.until(() => feed.rows("result").length);
   const report = await (await fetch(`${run.address}report`)).text();

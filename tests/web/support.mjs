@@ -1,25 +1,19 @@
 // Runs the real program, and opens the reports that it writes in Chromium.
 import assert from "node:assert/strict";
-import { execFileSync, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { mkdtempSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { program, root, scratch } from "./program.mjs";
-
-export { program, root, scratch };
-
-const { chromium } = createRequire(join(root, "web/"))("playwright-core");
-const executablePath = execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
-const browser = await chromium.launch({
-  executablePath,
-  args: ["--disable-gpu", "--disable-quic"],
-});
+import { browser } from "./browser.mjs";
+import { endJobs, eventually, PATIENCE, program, root, scratch } from "./program.mjs";
 
 /** Runs the tests in order, then lets the process end. */
 export async function runTests(tests) {
-  for (const [name, body] of Object.entries(tests)) await test(name, body);
+  for (const [name, body] of Object.entries(tests)) {
+    await test(name, body);
+    await endJobs();
+  }
   await browser.close();
 }
 
@@ -47,7 +41,7 @@ async function tabFor(settings) {
   if (tabs.has(key)) return tabs.get(key);
   const page = await browser.newPage({ offline: true, ...settings });
   const tab = { page, faults: [] };
-  page.setDefaultTimeout(20000);
+  page.setDefaultTimeout(PATIENCE);
   page.on("request", (request) => request.url() !== tab.address && tab.faults.push(request.url()));
   page.on("console", (message) => isFault(message) && tab.faults.push(message.text()));
   page.on("pageerror", (error) => tab.faults.push(error.stack));
@@ -84,16 +78,18 @@ export function sectionsOf(page) {
   return page.locator("section").evaluateAll((sections) => sections.map(({ id }) => id));
 }
 
-/** The lines of the tooltip at a place. Scrolling closes tooltips, so it must have ended first. */
-export async function tooltipAt(target, position) {
-  await target.evaluate(async (element) => {
-    element.scrollIntoView({ block: "center" });
-    for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
+/** The lines of the tooltip at a place. Scrolling closes it, as does a chart that moves. */
+export function tooltipAt(target, position) {
+  return eventually(async () => {
+    await target.evaluate(async (element) => {
+      element.scrollIntoView({ block: "center" });
+      for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
+    });
+    await target.hover({ position });
+    const lines = await target.page().locator(".tooltip:visible > *").allTextContents();
+    assert.ok(lines.length, "there is no tooltip");
+    return lines;
   });
-  await target.hover({ position });
-  const tooltip = target.page().locator(".tooltip");
-  await tooltip.waitFor();
-  return tooltip.locator("> *").allTextContents();
 }
 
 const units = {
@@ -138,10 +134,13 @@ export function assertShows(text, { mean, half_width }) {
 export const HOSTILE = `</script><!--<script>alert(1)</script><img src=x onerror=alert(2)>&amp;"'\\ ü 工`;
 export const phone = { viewport: { width: 320, height: 640 } };
 
-export async function assertFits(page) {
-  const [content, window] = await page.evaluate(() => [
-    document.documentElement.scrollWidth,
-    innerWidth,
-  ]);
-  assert.ok(content <= window, `${content} pixels in a window of ${window}`);
+/** Charts follow the window a frame later. */
+export function assertFits(page) {
+  return eventually(async () => {
+    const [content, window] = await page.evaluate(() => [
+      document.documentElement.scrollWidth,
+      innerWidth,
+    ]);
+    assert.ok(content <= window, `${content} pixels in a window of ${window}`);
+  });
 }

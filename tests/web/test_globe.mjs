@@ -3,46 +3,28 @@ import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { connect } from "../../examples/feed/feed.mjs";
 import { clickAt, countPixels, find, placeIn, press, probe } from "./globe.mjs";
-import { serve, withProgram } from "./program.mjs";
-import { program, root, runTests, scratch, visit } from "./support.mjs";
+import { eventually, Job, program, root, save, scratch, serve } from "./program.mjs";
+import { runTests } from "./support.mjs";
+import { look, slideTo } from "./watch.mjs";
 
-const settings = { offline: false, viewport: { width: 900, height: 600 } };
 const MARKUP = "<img src=x>";
 
-/** The page is left before its server ends, or it would complain of the lost connection. */
-async function show(address, body) {
-  let shown;
+function show(address, body) {
   const begin = async (page) => {
     await page.locator(".globe .stage").waitFor();
     await body(page);
-    shown = page;
   };
-  await visit(address, begin, settings);
-  await shown.goto("about:blank");
-}
-
-/** The page follows the feed in its own time. */
-async function eventually(check) {
-  for (const deadline = Date.now() + 30e3; ; ) {
-    try {
-      return await check();
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-      await new Promise((done) => setTimeout(done, 100));
-    }
-  }
+  return look(address, begin, { width: 900, height: 600 });
 }
 
 function assertPlace(found, expected, degrees) {
   const off = Math.hypot(found[0] - expected[0], found[1] - expected[1]);
   assert.ok(off <= degrees, `${found} is not ${expected}`);
 }
-
-const goTo = (page, seconds) => page.getByLabel("Time", { exact: true }).fill(String(seconds));
 
 // A run
 
@@ -69,6 +51,7 @@ async function redirect(page, feed) {
   await feed.until(() => feed.rows("inputs").length === 2);
 
   await feed.request("step", { seconds: "40 h" });
+  await feed.until(() => feed.rows("status")[0].state === "paused");
   await eventually(async () =>
     assert.equal((await find(page, "tug")).Position, "51.000° N 179.000° W"),
   );
@@ -79,46 +62,47 @@ async function redirect(page, feed) {
 
   // A page that comes later gets the crowd too, beyond the copies that a report draws.
   await page.reload();
-  await eventually(async () => assert.equal((await find(page, "gull[399]")).title, "gull[399]"));
   const { answers } = await feed.request("query", { name: "gull[399].position" });
   const truth = ["latitude", "longitude"].map(
     (key) => answers.find(({ name }) => name === key).value,
   );
-  assertPlace(placeIn((await find(page, "gull[399]")).Position), truth, 0.001);
-  assert.ok((await countPixels(page, "side-red")) > 200);
+  await eventually(async () => {
+    const { title, Position } = await find(page, "gull[399]");
+    assert.equal(title, "gull[399]");
+    assertPlace(placeIn(Position), truth, 0.001);
+    assert.ok((await countPixels(page, "side-red")) > 200);
+  });
 }
 
-const redirected = () =>
-  serve(
-    ["run", "tests/web/fixtures/harbour.yaml", "--live", "--paused", "--out", out],
-    async ({ address, ended }) => {
-      const feed = await connect(address);
-      await feed.request("subscribe", { tables: ["inputs"] });
-      await show(address, (page) => redirect(page, feed));
-      await feed.request("resume");
-      assert.equal((await ended).status, 0);
-      const statement = `SELECT object, latitude, longitude, max(time) FROM waypoints
+async function redirected() {
+  const harbour = join(root, "tests/web/fixtures/harbour.yaml");
+  const { address, ended } = await serve(["run", harbour, "--live", "--paused", "--out", out]);
+  const feed = await connect(address);
+  await feed.request("subscribe", { tables: ["inputs", "status"] });
+  await show(address, (page) => redirect(page, feed));
+  await feed.request("resume");
+  assert.equal((await ended).status, 0);
+  const statement = `SELECT object, latitude, longitude, max(time) FROM waypoints
         WHERE object IN ('ferry', 'tug') GROUP BY object ORDER BY object`;
-      const [ferry, tug] = JSON.parse(
-        execFileSync("sqlite3", ["-json", join(out, "results.sqlite"), statement]),
-      );
-      assertPlace([tug.latitude, tug.longitude], [51, -179], 1e-6);
-      assertPlace([ferry.latitude, ferry.longitude], picked, 0.02);
-    },
+  const [ferry, tug] = JSON.parse(
+    execFileSync("sqlite3", ["-json", join(out, "results.sqlite"), statement]),
   );
+  assertPlace([tug.latitude, tug.longitude], [51, -179], 1e-6);
+  assertPlace([ferry.latitude, ferry.longitude], picked, 0.02);
+}
 
-const playedBack = () =>
-  serve(["view", out], ({ address }) =>
-    show(address, async (page) => {
-      await goTo(page, 0);
-      await eventually(async () =>
-        assert.equal((await find(page, "tug")).Position, "50.000° N 179.500° E"),
-      );
-      await goTo(page, 40 * 3600);
-      assert.equal((await find(page, "tug")).Position, "51.000° N 179.000° W");
-      assert.ok(await page.getByRole("group", { name: "Redirect" }).isHidden());
-    }),
-  );
+async function playedBack() {
+  const { address } = await serve(["view", out]);
+  await show(address, async (page) => {
+    await slideTo(page, 0);
+    await eventually(async () =>
+      assert.equal((await find(page, "tug")).Position, "50.000° N 179.500° E"),
+    );
+    await slideTo(page, 40 * 3600);
+    assert.equal((await find(page, "tug")).Position, "51.000° N 179.000° W");
+    assert.ok(await page.getByRole("group", { name: "Redirect" }).isHidden());
+  });
+}
 
 // DIS. At latitude and longitude 0, x points up, y east and z north.
 
@@ -159,7 +143,7 @@ const shot = { entity: id(2), target: id(1), event: { site: 1, application: 1, e
 const lines = (pdus) => pdus.map((pdu) => `${JSON.stringify(pdu)}\n`).join("");
 
 async function skirmish(page) {
-  await goTo(page, 10);
+  await slideTo(page, 10);
   await eventually(async () => assert.equal((await find(page, "Hawk")).title, "Hawk"));
   const hawk = await find(page, "Hawk");
   assert.deepEqual(
@@ -178,7 +162,7 @@ async function skirmish(page) {
   await page.getByRole("button", { name: "Follow" }).click();
   await find(page, "Hawk");
   for (const time of [10.25, 10.5]) {
-    await goTo(page, time);
+    await slideTo(page, time);
     const [{ lines, colour }] = await probe(page, [[0, 0]], ["side-blue", "wash", "card"]);
     assert.deepEqual([lines[0], colour], ["Hawk", "side-blue"]);
   }
@@ -187,7 +171,7 @@ async function skirmish(page) {
   await find(page, "1:1:1");
   await page.getByRole("combobox", { name: "Show" }).selectOption("What friendly sees");
   assert.equal((await probe(page, [[0, 0]]))[0].lines[1], "Follows 1:1:1");
-  await goTo(page, 30);
+  await slideTo(page, 30);
   assert.equal((await probe(page, [[0, 0]]))[0].lines[0], "Shot 7 of Hawk at 1:1:1");
   await page.getByRole("combobox", { name: "Show" }).selectOption("Truth");
   assert.equal((await find(page, "1:1:1")).Status, "destroyed");
@@ -195,7 +179,7 @@ async function skirmish(page) {
   assert.equal(await countPixels(page, "side-blue"), 0, "the helicopter has timed out");
 }
 
-function recorded() {
+async function recorded() {
   const capture = join(scratch, "skirmish.pcap");
   const wreck = { ...tank, appearance: 3 << 3 };
   const emission = { type: 23, entity: id(2), systems: [{ number: 1, beams: [beam] }] };
@@ -209,67 +193,68 @@ function recorded() {
     [40, wreck],
   ].map(([time, pdu]) => ({ ...pdu, time: 1.6e9 + time, timestamp: 2000 * time }));
   execFileSync(program, ["dis", "encode", "--out", capture], { input: lines(script) });
-  return serve(["view", capture], ({ address }) => show(address, skirmish));
+  await show((await serve(["view", capture])).address, skirmish);
 }
 
 async function owned() {
   const socket = createSocket("udp4").unref();
   await once(socket.bind(0, "127.0.0.1"), "listening");
   const to = `127.0.0.1:${socket.address().port}`;
-  await serve(["view", "--dis", "127.0.0.1:0", "--to", to], async ({ address, match }) => {
-    const port = Number(match.input.match(/Listening on \S+:(\d+)/)[1]);
-    const send = (pdu) =>
-      socket.send(
-        execFileSync(program, ["dis", "encode"], { input: lines([pdu]) }),
-        port,
-        "127.0.0.1",
-      );
-    const feed = await connect(address);
-    await feed.request("subscribe", { tables: ["pdus", "entities"] });
-    await withProgram([process.execPath, "examples/feed/own.mjs", address], /Waiting/, async () => {
-      send(tank);
-      const [datagram] = await once(socket, "message");
-      const sent = JSON.parse(execFileSync(program, ["dis", "decode", "-"], { input: datagram }));
-      assert.deepEqual([sent.marking.text, sent.entity.site], ["Escort", 9]);
-      assert.ok(Math.abs(sent.location.x - EQUATOR - 100) < 1e-6);
-      // On a broadcast network it would come back, and is then not shown twice.
-      socket.send(datagram, port, "127.0.0.1");
-    });
-    await show(address, async (page) => {
-      await eventually(async () => assert.equal((await find(page, "Escort")).Number, "9:1:1"));
+  const view = await serve(["view", "--dis", "127.0.0.1:0", "--to", to]);
+  const [, port] = await view.prints(/Listening on \S+:(\d+)\D/);
+  const send = (bytes) => socket.send(bytes, Number(port), "127.0.0.1");
+  const encoded = (pdu) => execFileSync(program, ["dis", "encode"], { input: lines([pdu]) });
+  const feed = await connect(view.address);
+  await feed.request("subscribe", { tables: ["pdus", "entities"] });
+
+  const owner = new Job([process.execPath, join(root, "examples/feed/own.mjs"), view.address]);
+  await owner.prints(/Waiting/);
+  send(encoded(tank));
+  const [datagram] = await once(socket, "message");
+  // On a broadcast network it would come back, and is then not shown twice.
+  send(datagram);
+  const sent = JSON.parse(execFileSync(program, ["dis", "decode", "-"], { input: datagram }));
+  assert.deepEqual([sent.marking.text, sent.entity.site], ["Escort", 9]);
+  assert.ok(Math.abs(sent.location.x - EQUATOR - 100) < 1e-6);
+  await owner.end();
+
+  const deactivated = { ...tank, timestamp: 2000, appearance: 1 << 23 };
+  send(encoded(deactivated));
+  await feed.until(() => feed.rows("pdus").at(-1)?.pdu.timestamp === deactivated.timestamp);
+  assert.ok(feed.rows("entities").every(({ object }) => object === "9:1:1"));
+  assert.deepEqual(
+    feed.rows("pdus").map(({ direction }) => direction),
+    ["in", "out", "in"],
+  );
+
+  // An entity that falls silent times out, so it speaks before each look.
+  await show(view.address, (page) =>
+    eventually(async () => {
+      await feed.request("pdu", { pdu: { ...sent, timestamp: undefined } });
+      assert.equal((await find(page, "Escort")).Number, "9:1:1");
       assert.ok((await countPixels(page, "side-red")) > 0);
-    });
-    send({ ...tank, timestamp: 2000, appearance: 1 << 23 });
-    await feed.until(() => feed.rows("entities").length === 1);
-    assert.deepEqual(
-      feed.rows("pdus").map(({ direction }) => direction),
-      ["in", "out", "in"],
-    );
-    await assert.rejects(feed.request("pdu", { pdu: { type: 1, markng: {} } }), /did you mean/);
-    await assert.rejects(feed.request("pdu", {}), /`pdu` is missing/);
-    feed.close();
-  });
+    }),
+  );
+  await assert.rejects(feed.request("pdu", { pdu: { type: 1, markng: {} } }), /did you mean/);
+  await assert.rejects(feed.request("pdu", {}), /`pdu` is missing/);
   socket.close();
 }
 
 /** The counts are those of the capture's own list of sources. */
-function convoy(context) {
+async function convoy(context) {
   const capture = join(root, "../shared/data/dis/captures/vrforces3-v5-convoy.pcap");
   if (!existsSync(capture)) return context.skip("the captures are absent");
-  return serve(["view", capture], async ({ address }) => {
-    const feed = await connect(address);
-    await feed.request("subscribe", { tables: ["entities", "shots", "run"] });
-    await feed.until(() => feed.rows("run").length);
-    feed.close();
-    const fired = feed.rows("shots").filter(({ event }) => event === "fired");
-    assert.equal(new Set(feed.rows("entities").map(({ object }) => object)).size, 22);
-    assert.deepEqual([fired.length, feed.rows("shots").length], [15, 15 + 13]);
-  });
+  const feed = await connect((await serve(["view", capture])).address);
+  await feed.request("subscribe", { tables: ["entities", "shots", "run"] });
+  await feed.until(() => feed.rows("run").length);
+  feed.close();
+  const fired = feed.rows("shots").filter(({ event }) => event === "fired");
+  assert.equal(new Set(feed.rows("entities").map(({ object }) => object)).size, 22);
+  assert.deepEqual([fired.length, feed.rows("shots").length], [15, 15 + 13]);
 }
 
 function refused() {
-  const path = join(scratch, "notes.txt");
-  writeFileSync(path, "This is no capture, though it is long enough to be one.\n");
+  const path = save("notes.txt", "This is no capture, though it is long enough to be one.\n");
   const { status, stdout, stderr } = spawnSync(program, ["view", path], { encoding: "utf8" });
   assert.deepEqual([status, stdout], [2, ""]);
   assert.match(stderr, /notes\.txt: /);

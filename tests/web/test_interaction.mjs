@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { assertShows, rowsOf, run, runTests, scratch, tooltipAt, visit } from "./support.mjs";
+import { readFileSync } from "node:fs";
+import { save } from "./program.mjs";
+import { assertShows, rowsOf, run, runTests, tooltipAt, visit } from "./support.mjs";
 
 const works = run("tests/web/fixtures/works.yaml");
 
@@ -23,12 +23,10 @@ function withIntervals(lanes, each) {
     texts: ["", "busy", "starved"],
     lanes: Array.from({ length: lanes }, lane),
   });
-  const path = join(scratch, "long.html");
-  writeFileSync(
-    path,
+  return save(
+    "long.html",
     html.replace(json, () => JSON.stringify(report)),
   );
-  return path;
 }
 
 await runTests({

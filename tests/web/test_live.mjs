@@ -1,44 +1,44 @@
 // The live page's views and commands, against runs whose course can be worked out on paper.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { withProgram } from "./program.mjs";
+import { eventually, Job, program, root, save, scratch, serve } from "./program.mjs";
+import { assertFits, HOSTILE, run, runTests, tooltipAt } from "./support.mjs";
 import {
-  assertFits,
-  HOSTILE,
-  program,
-  root,
-  run,
-  runTests,
-  scratch,
-  tooltipAt,
-} from "./support.mjs";
-import { answers, give, look, press, restsAt, runTo, shows, steer, watch } from "./watch.mjs";
+  answers,
+  give,
+  look,
+  press,
+  restsAt,
+  runTo,
+  shows,
+  slideTo,
+  steer,
+  watch,
+} from "./watch.mjs";
 
 const fixture = (name) => join(root, "tests/web/fixtures", name);
-const cell = join(scratch, "cell.yaml");
 const ramp = fixture("ramp.yaml");
 const named = `name: ${JSON.stringify(HOSTILE)}`;
-writeFileSync(
-  cell,
+const cell = save(
+  "cell.yaml",
   readFileSync(fixture("cell.yaml"), "utf8").replace("name: Cell", () => named),
 );
 
 const station = (page, name) => page.getByRole("button", { name, exact: true });
 const mean = ({ metrics }, name) => metrics[name].mean;
 
-const slideTo = (page, seconds) => page.getByLabel("Time", { exact: true }).fill(String(seconds));
-
 function assertReplays(scenario, { json, out }, ...options) {
   assert.equal(run(scenario, "--replay", out, ...options).json.digest, json.digest);
 }
 
-/** How far along its road the truck is. */
-async function wayOfTruck(page) {
-  const road = await page.locator(".road > rect").getAttribute("width");
-  const [, x] = (await page.locator(".road .vehicle").getAttribute("transform")).split(/[( ]/);
-  return (x - 34) / (road - 60);
+function assertTruckAt(page, share) {
+  return eventually(async () => {
+    const road = await page.locator(".road > rect").getAttribute("width");
+    const [, x] = (await page.locator(".road .vehicle").getAttribute("transform")).split(/[( ]/);
+    assert.ok(Math.abs((x - 34) / (road - 60) - share) < 0.01, `${x} of ${road}`);
+  });
 }
 
 /** What the chart says at that share of its width. */
@@ -57,15 +57,16 @@ const tableOf = (page, name) =>
     );
 
 /** Radio 5 leaves (5, 5) at 3 s, at 2 m/s. What is known of the plane is from (-15, -10) to (15, top). */
-async function findRadio(page, y, top) {
-  const canvas = page.locator(".plane canvas");
-  const { width, height } = await canvas.boundingBox();
-  const scale = Math.min((width - 88) / 31.5, (height - 88) / (top + 11.5));
-  const position = { x: width / 2 + 5 * scale, y: height / 2 - (y - (top - 10) / 2) * scale };
-  const [name, place] = await tooltipAt(canvas, position);
-  assert.deepEqual([name, place], ["radio5", `At 5 m, ${y} m`]);
-  return position;
-}
+const findRadio = (page, y, top) =>
+  eventually(async () => {
+    const canvas = page.locator(".plane canvas");
+    const { width, height } = await canvas.boundingBox();
+    const scale = Math.min((width - 88) / 31.5, (height - 88) / (top + 11.5));
+    const position = { x: width / 2 + 5 * scale, y: height / 2 - (y - (top - 10) / 2) * scale };
+    const [name, place] = await tooltipAt(canvas, position);
+    assert.deepEqual([name, place], ["radio5", `At 5 m, ${y} m`]);
+    return position;
+  });
 
 /** North asks for 9 and south for 4, so with a lookahead of 2 only south gets there. */
 async function checkHarbour(page, north, south) {
@@ -80,7 +81,7 @@ async function checkHarbour(page, north, south) {
   assert.equal(await page.locator('dt:text-is("Name") + dd').textContent(), HOSTILE);
   for (const input of [north, south]) input.end();
   await shows(page, ".sheet", "All federates have left");
-  assert.deepEqual(await tableOf(page, "members"), []);
+  await eventually(async () => assert.deepEqual(await tableOf(page, "members"), []));
 }
 
 let broken;
@@ -112,12 +113,17 @@ await runTests({
       await runTo(page, "06:43", "06:43");
       await station(page, "truck 1: Busy, with 3").waitFor();
       await page.waitForFunction(() => !document.querySelector(".moving circle"));
-      assert.ok(Math.abs((await wayOfTruck(page)) - 0.5) < 0.01);
+      await assertTruckAt(page, 0.5);
 
       await page.getByLabel("Speed").selectOption("5 min a second");
       await page.locator("h1").click();
+      // A dot is gone in a moment, so the page itself takes note of it.
+      await page.locator(".view").evaluate((view) => {
+        const note = () => view.querySelector(".moving circle") && view.classList.add("seen");
+        new MutationObserver(note).observe(view, { childList: true, subtree: true });
+      });
       await page.keyboard.press("Space");
-      await page.locator(".moving circle").first().waitFor({ state: "attached" });
+      await page.locator(".view.seen").waitFor();
       await press(page, "Pause");
       await shows(page, ".state", "Paused");
       await page.getByLabel("Speed").selectOption("Full speed");
@@ -172,17 +178,23 @@ await runTests({
   },
 
   async "a run that is too fast says so, and is shown exactly once it is paused"() {
-    const endless = join(scratch, "endless.yaml");
-    writeFileSync(endless, `resolution: 1 s\n${readFileSync(cell, "utf8")}`);
-    await watch(["run", endless, "--live", "--json", "--until", "7000 yr"], async (page) => {
-      await shows(page, ".tabs .hint:visible", "Too fast");
-      await page.getByRole("button", { name: /^door: [\d,]{5,} made$/ }).waitFor();
-      await press(page, "Pause");
-      await shows(page, ".state", "Paused");
-      const [, date] = (await page.locator(".clock").textContent()).split(/^\w+ /);
-      const made = Math.floor((Date.parse(`${date} UTC`) - Date.UTC(2027, 2, 1, 6)) / 600000);
-      await station(page, `door: ${made.toLocaleString("en")} made`).waitFor();
-    });
+    const endless = save("endless.yaml", `resolution: 1 s\n${readFileSync(cell, "utf8")}`);
+    await watch(
+      ["run", endless, "--live", "--paused", "--json", "--until", "7000 yr"],
+      async (page) => {
+        await press(page, "Resume");
+        await shows(page, ".tabs .hint:visible", "Too fast");
+        await page.getByRole("button", { name: /^door: [\d,]{5,} made$/ }).waitFor();
+        await press(page, "Pause");
+        await shows(page, ".state", "Paused");
+        // The clock glides to where the run has stopped.
+        await eventually(async () => {
+          const [, date] = (await page.locator(".clock").textContent()).split(/^\w+ /);
+          const made = Math.floor((Date.parse(`${date} UTC`) - Date.UTC(2027, 2, 1, 6)) / 600000);
+          assert.equal(await station(page, `door: ${made.toLocaleString("en")} made`).count(), 1);
+        });
+      },
+    );
   },
 
   async "the slider takes a result's factory back and forth, and the report is a click away"() {
@@ -194,7 +206,7 @@ await runTests({
       await answers(page, "down", "1");
       await slideTo(page, 40.5 * 60);
       await station(page, "truck 1: Busy, with 3").waitFor();
-      assert.ok(Math.abs((await wayOfTruck(page)) - 0.25) < 0.01);
+      await assertTruckAt(page, 0.25);
       await page.getByLabel("Speed").selectOption("15 min a second");
       await press(page, "Play");
       await page.getByRole("button", { name: /^door: ([5-9]|\d\d) released$/ }).waitFor();
@@ -205,9 +217,8 @@ await runTests({
   },
 
   async "on a terminal: a member's own levels, a C type's metrics, and then the report"() {
-    const pair = join(scratch, "pair.yaml");
-    writeFileSync(
-      pair,
+    const pair = save(
+      "pair.yaml",
       `until: 1 h
 models: [${join(root, "examples/mm1/mm1.c")}]
 entities:
@@ -225,26 +236,24 @@ schedule: [{at: 270 s, command: "plant[1].mill.break"}]
 `,
     );
     const line = `exec '${program}' run '${pair}' --live --paused --out '${scratch}/pair'`;
-    await withProgram(["script", "-qefc", line, "/dev/null"], /(http:\S+)\s/, ({ match }) =>
-      look(match[1], async (page, faults) => {
-        await runTo(page, "615 s", "10:15");
-        await station(page, "plant[0].line: 0 waiting").waitFor();
-        await station(page, "plant[1].line: 6 waiting").waitFor();
-        await press(page, "office.desk");
-        await answers(page, "served", "7");
-        await press(page, "Resume");
-        const digest = await page.locator(".notice code").textContent();
-        await page.getByRole("link", { name: "Open the report" }).click();
-        await shows(page, "#run", digest);
-        assert.deepEqual(faults.splice(0), [`${match[1]}report`]);
-      }),
-    );
+    const { address } = await serve(["-qefc", line, "/dev/null"], ["script"]);
+    await look(address, async (page, faults) => {
+      await runTo(page, "615 s", "10:15");
+      await station(page, "plant[0].line: 0 waiting").waitFor();
+      await station(page, "plant[1].line: 6 waiting").waitFor();
+      await press(page, "office.desk");
+      await answers(page, "served", "7");
+      await press(page, "Resume");
+      const digest = await page.locator(".notice code").textContent();
+      await page.getByRole("link", { name: "Open the report" }).click();
+      await shows(page, "#run", digest);
+      assert.deepEqual(faults.splice(0), [`${address}report`]);
+    });
   },
 
   async "a site shows its own part of each run"() {
-    const sites = join(scratch, "sites.yaml");
-    writeFileSync(
-      sites,
+    const sites = save(
+      "sites.yaml",
       `until: 1 h
 entities:
   maker:
@@ -258,22 +267,24 @@ parameters: {every: 1 min}
 sweep: {every: [5 min]}
 `,
     );
-    const line = [program, "federation", "run", sites, "--live", "--paused", "--json"];
-    const addresses = /^(?=.*maker: Watch it at (\S+)\n)(?=.*buyer: Watch it at (\S+)\n)/s;
-    await withProgram(line, addresses, async ({ match: [, maker, buyer], ended }) => {
-      await look(maker, (page) => press(page, "Resume"));
-      await look(buyer, async (page) => {
-        await runTo(page, "50 min", "50:00");
-        await station(page, "buyer.done: 49 done").waitFor();
-        assert.equal(await page.locator(".found li", { hasText: "maker" }).count(), 0);
-        await page.getByLabel("Length of a step").selectOption("10 min");
-        await press(page, "Step");
-        await shows(page, ".top .hint", "Variant 1, replication 1");
-        await runTo(page, "52 min", "52:00");
-        await station(page, "buyer.done: 10 done").waitFor();
-        await press(page, "Resume");
-        await ended;
-      });
+    const job = new Job([program, "federation", "run", sites, "--live", "--paused", "--json"]);
+    const [, maker] = await job.prints(/maker: Watch it at (\S+)\n/);
+    const [, buyer] = await job.prints(/buyer: Watch it at (\S+)\n/);
+    await look(maker, async (page) => {
+      await press(page, "Resume");
+      await page.locator(".state", { hasNotText: "Paused" }).waitFor();
+    });
+    await look(buyer, async (page) => {
+      await runTo(page, "50 min", "50:00");
+      await station(page, "buyer.done: 49 done").waitFor();
+      assert.equal(await page.locator(".found li", { hasText: "maker" }).count(), 0);
+      await page.getByLabel("Length of a step").selectOption("10 min");
+      await press(page, "Step");
+      await shows(page, ".top .hint", "Variant 1, replication 1");
+      await runTo(page, "52 min", "52:00");
+      await station(page, "buyer.done: 10 done").waitFor();
+      await press(page, "Resume");
+      await job.ended;
     });
   },
 
@@ -389,20 +400,16 @@ sweep: {every: [5 min]}
       "-o",
       ferry,
     ]);
-    await withProgram(
-      [program, "rti", "--listen", "127.0.0.1:0"],
-      /(127.0.0.1:\d+)\D/,
-      ({ match: [, address] }) =>
-        watch(["view", "--rti", address], async (page) => {
-          const sail = (name, body) =>
-            withProgram([ferry, name, address, fixture("harbour.xml")], /joined/, ({ child }) =>
-              body(child.stdin),
-            );
-          await shows(page, ".sheet", "not there yet");
-          await sail("north", (north) =>
-            sail("south", (south) => checkHarbour(page, north, south)),
-          );
-        }),
-    );
+    const rti = new Job([program, "rti", "--listen", "127.0.0.1:0"]);
+    const [, address] = await rti.prints(/(127.0.0.1:\d+)\D/);
+    const sail = async (name) => {
+      const job = new Job([ferry, name, address, fixture("harbour.xml")]);
+      await job.prints(/joined/);
+      return job.child.stdin;
+    };
+    await watch(["view", "--rti", address], async (page) => {
+      await shows(page, ".sheet", "not there yet");
+      await checkHarbour(page, await sail("north"), await sail("south"));
+    });
   },
 });

@@ -4,7 +4,9 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { countPixels, find, placeIn, press, probe } from "./globe.mjs";
-import { root, rowsOf, run, runTests, visit } from "./support.mjs";
+import { root } from "./program.mjs";
+import { rowsOf, run, runTests, visit } from "./support.mjs";
+import { slideTo } from "./watch.mjs";
 
 const require = createRequire(join(root, "web/"));
 const { geoCircle, geoContains } = await import(require.resolve("d3-geo"));
@@ -13,7 +15,6 @@ const land = require("topojson-client").feature(world, world.objects.land);
 
 const seas = run("tests/web/fixtures/seas.yaml").report;
 const small = { viewport: { width: 560, height: 700 } };
-const goTo = (page, seconds) => page.getByLabel("Time", { exact: true }).fill(String(seconds));
 
 function lattice(reach, step) {
   const steps = Array.from({ length: (2 * reach) / step + 1 }, (_, i) => i * step - reach);
@@ -47,14 +48,14 @@ async function routes(page) {
   await assertLand(page);
 
   // Halfway, the great circle has the latitude whose tangent is tan 30° / cos 9°.
-  await goTo(page, 18000);
+  await slideTo(page, 18000);
   const { Position, Heading } = await find(page, "frigate");
   assert.deepEqual([Position, Heading], ["30.308° N 180.000°", "90°"]);
   for (const [time, place, heading] of [
     [13500, "85.000° N 100.000° E", "0°"],
     [22500, "85.000° N 80.000° W", "180°"],
   ]) {
-    await goTo(page, time);
+    await slideTo(page, time);
     const polar = await find(page, "polar");
     assert.deepEqual([polar.Position, polar.Heading], [place, heading]);
   }
@@ -65,7 +66,7 @@ async function routes(page) {
 }
 
 async function perception(page) {
-  await goTo(page, 18000);
+  await slideTo(page, 18000);
   await find(page, "frigate");
   await press(page, "+", "+");
   const viewpoint = page.getByRole("combobox", { name: "Show" });

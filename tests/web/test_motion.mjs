@@ -48,27 +48,29 @@ await test("all nine algorithms reckon as the references do", reckonings, () => 
 const TIMES = [0, 0.5, 700, 5000, 40000, 2e6];
 
 /** The rows of fixtures/movers.c, and at each of those times the C library's answers by name. */
-const movers = await serve(
-  ["run", "tests/web/fixtures/movers.yaml", "--json", "--live", "--paused"],
-  async ({ address }) => {
-    const feed = await connect(address);
-    await feed.request("subscribe", { tables: ["motions", "status"] });
-    const states = [];
-    for (const [i, time] of TIMES.entries()) {
-      if (i) await feed.request("step", { seconds: time - TIMES[i - 1] });
-      await feed.until(() => feed.rows("status")[0]?.time >= time - 1e-6);
-      const { answers, time: asked } = await feed.request("query", { name: "mover.position" });
-      const byObject = {};
-      for (const { component, name, value } of answers) {
-        const [object] = component.split(".");
-        byObject[object] = { ...byObject[object], [name]: value };
-      }
-      states.push({ time: Math.max(0, asked), byObject });
+async function watchMovers() {
+  const scenario = join(root, "tests/web/fixtures/movers.yaml");
+  const run = await serve(["run", scenario, "--json", "--live", "--paused"]);
+  const feed = await connect(run.address);
+  await feed.request("subscribe", { tables: ["motions", "status"] });
+  const states = [];
+  for (const [i, time] of TIMES.entries()) {
+    if (i) await feed.request("step", { seconds: time - TIMES[i - 1] });
+    await feed.until(() => feed.rows("status")[0]?.state === "paused");
+    const { answers, time: asked } = await feed.request("query", { name: "mover.position" });
+    const byObject = {};
+    for (const { component, name, value } of answers) {
+      const [object] = component.split(".");
+      byObject[object] = { ...byObject[object], [name]: value };
     }
-    feed.close();
-    return { rows: feed.rows("motions"), states };
-  },
-);
+    states.push({ time: Math.max(0, asked), byObject });
+  }
+  feed.close();
+  await run.end();
+  return { rows: feed.rows("motions"), states };
+}
+
+const movers = await watchMovers();
 
 await test("every kind of segment leads where the C library has it", () => {
   assert.equal(movers.rows.length, 120);

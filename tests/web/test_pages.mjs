@@ -1,20 +1,16 @@
 // Whole pages: of every kind of run, on small screens, and with names that look like markup.
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { Job, program, root, save, scratch } from "./program.mjs";
 import {
   assertFits,
   assertShows,
   HOSTILE,
   phone,
-  program,
-  root,
   rowsOf,
   run,
   runTests,
-  scratch,
   sectionsOf,
   tooltipAt,
   visit,
@@ -29,19 +25,18 @@ function hostileRun(...options) {
     .replace("label: pump", `label: ${quoted}`)
     .replace(/^sweep:.*/m, `variants: {${quoted}: {mills: 2}, __proto__: {mills: 3}}`);
   copyFileSync(join(root, "tests/web/fixtures/clerk.c"), join(scratch, "clerk.c"));
-  writeFileSync(join(scratch, "hostile.yaml"), scenario);
-  return run(join(scratch, "hostile.yaml"), ...options);
+  return run(save("hostile.yaml", scenario), ...options);
 }
 
 /** Stops an endless run once it has printed a line, and so has begun. */
 async function interruptedReport() {
   const out = join(scratch, "interrupted");
   const models = JSON.stringify([join(root, "tests/cli/fixtures/trouble.c")]);
-  const scenario = join(scratch, "endless.yaml");
-  writeFileSync(scenario, `models: ${models}\ncomponents: {belt: {type: trouble}}\n`);
-  const child = spawn(program, ["run", scenario, "--out", out]);
-  child.stdout.once("data", () => child.kill("SIGINT")).resume();
-  assert.deepEqual(await once(child, "close"), [130, null]);
+  const scenario = save("endless.yaml", `models: ${models}\ncomponents: {belt: {type: trouble}}\n`);
+  const job = new Job([program, "run", scenario, "--out", out]);
+  await job.nextLine();
+  job.child.kill("SIGINT");
+  assert.equal((await job.ended).status, 130);
   return join(out, "report.html");
 }
 
@@ -172,11 +167,8 @@ await runTests({
   m${i}: {type: machine, time: 1 min, to: {${a}: 0.3, ${b}: 0.3, ${c}: 0.3, out: 0.1}}\n`;
     });
     const ends = "  in: {type: source, every: 5 min, to: q0}\n  out: {type: sink}\n";
-    writeFileSync(
-      join(scratch, "shop.yaml"),
-      `until: 1 d\ncomponents:\n${ends}${stations.join("")}`,
-    );
-    return visit(run(join(scratch, "shop.yaml")).report, async (page) => {
+    const shop = save("shop.yaml", `until: 1 d\ncomponents:\n${ends}${stations.join("")}`);
+    return visit(run(shop).report, async (page) => {
       const [, hidden] = (await page.locator("#flow").innerText()).match(/leaves out (\d+) links/);
       assert.equal(await page.locator("#flow .node").count(), 62);
       assert.equal((await page.locator("#flow .edge").count()) + Number(hidden), 151);

@@ -5,7 +5,7 @@ import { scratch, serve } from "./program.mjs";
 import { visit } from "./support.mjs";
 
 /** Calls `body` with the page at that address, and leaves it before the server goes. */
-export function look(address, body) {
+export function look(address, body, viewport = { width: 1366, height: 768 }) {
   let tab;
   return visit(
     address,
@@ -13,16 +13,19 @@ export function look(address, body) {
       tab = page;
       return body(page, faults);
     },
-    { offline: false, viewport: { width: 1366, height: 768 } },
+    { offline: false, viewport },
   ).finally(() => tab?.goto("about:blank"));
 }
 
 /** The same with the page that the command serves. */
-export function watch(words, body) {
-  return serve(words, (server) =>
-    look(server.address, (page, faults) => body(page, { ...server, faults })),
-  );
+export async function watch(words, body) {
+  const job = await serve(words);
+  await look(job.address, (page, faults) => body(page, { ...job, faults }));
+  await job.end();
 }
+
+export const slideTo = (page, seconds) =>
+  page.getByLabel("Time", { exact: true }).fill(String(seconds));
 
 export const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
 
