@@ -138,16 +138,16 @@ typedef struct OrrInterval {
 
 enum { ORR_MAX_TRAILS = 12, ORR_MAX_TRAIL_POINTS = 1000, ORR_MAX_SHAPES = 12 };
 
-typedef struct OrrPoint {
+typedef struct OrrTrailPoint {
     double time;
     double value;
-} OrrPoint;
+} OrrTrailPoint;
 
 /* A series, thinned evenly in time. */
 typedef struct OrrTrail {
     const char *name;
     const char *unit;
-    ORR_LIST_OF(OrrPoint) points;
+    ORR_LIST_OF(OrrTrailPoint) points;
 } OrrTrail;
 
 typedef struct OrrMetricShape {

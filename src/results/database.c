@@ -287,7 +287,7 @@ static void add_timeline(Database *database, size_t variant, const OrrAccount *a
     for (size_t i = 0; i < account->levels.count; i++) {
         const OrrTrail *level = &account->levels.items[i];
         for (size_t k = 0; k < level->points.count; k++) {
-            OrrPoint point = level->points.items[k];
+            OrrTrailPoint point = level->points.items[k];
             OrrText date = date_text(&account->epoch, point.time);
             INSERT(database, INSERT_LEVEL, INTEGER(variant), TEXT(level->name), REAL(point.time),
                    optional(date.text), REAL(point.value));

@@ -86,7 +86,7 @@ static bool is_due(const Track *track, size_t count, double time) {
 
 /* Leaves about half of the points, or one if they all have one time. */
 static void thin(Track *track) {
-    OrrPoint *points = track->points.items;
+    OrrTrailPoint *points = track->points.items;
     double span = points[track->points.count - 1].time - points[0].time;
     track->gap = fmax(2 * span / ORR_MAX_TRAIL_POINTS, DBL_MIN);
     size_t count = 0;
@@ -96,7 +96,7 @@ static void thin(Track *track) {
     track->points.count = count;
 }
 
-static void extend(Timeline *timeline, Track *track, OrrPoint point) {
+static void extend(Timeline *timeline, Track *track, OrrTrailPoint point) {
     if (!isnan(point.value)) track->sum += point.value;
     if (track->points.count == ORR_MAX_TRAIL_POINTS) thin(track);
     if (is_due(track, track->points.count, point.time)) {
@@ -111,7 +111,7 @@ void timeline_add_levels(Timeline *timeline, double time, const void *values) {
         if (i == timeline->levels.count &&
             !STORE_PUSH(&timeline->scratch, &timeline->levels, (Track){metric->name, metric->unit}))
             return;
-        OrrPoint point = {time};
+        OrrTrailPoint point = {time};
         memcpy(&point.value, (const char *)values + i * sizeof(double), sizeof(double));
         extend(timeline, &timeline->levels.items[i], point);
     }
@@ -129,7 +129,8 @@ void timeline_add_point(Timeline *timeline, const OrrEntry *point) {
     if (added && !STORE_PUSH(&timeline->scratch, &timeline->series,
                              (Track){store_text(timeline->kept, point->name), point->unit}))
         return;
-    extend(timeline, &timeline->series.items[entry->index], (OrrPoint){point->time, point->value});
+    extend(timeline, &timeline->series.items[entry->index],
+           (OrrTrailPoint){point->time, point->value});
 }
 
 static int by_fullness(const void *a, const void *b) {

@@ -9,7 +9,7 @@
 typedef struct Track {
     const char *name;
     const char *unit;
-    ARRAY(OrrPoint) points;
+    ARRAY(OrrTrailPoint) points;
     double gap; /* the least time between points */
     double sum; /* of all values */
 } Track;

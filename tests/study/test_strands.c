@@ -13,7 +13,7 @@ static double uniform(uint64_t seed, uint64_t draw) {
     return (double)(hash_pair(seed, draw) >> 11) * 0x1p-53;
 }
 
-static void check_extremes(const Strand *strand, const OrrPoint *points) {
+static void check_extremes(const Strand *strand, const OrrTrailPoint *points) {
     double grain = strand->kept.grain;
     size_t row = 0;
     for (size_t i = 0; i < POINTS;) {
@@ -35,7 +35,7 @@ static void check_extremes(const Strand *strand, const OrrPoint *points) {
 }
 
 TEST(a_thinned_signal_keeps_its_envelope) {
-    static OrrPoint points[POINTS];
+    static OrrTrailPoint points[POINTS];
     for (uint64_t seed = 0; seed < 30; seed++) {
         size_t most = 60 + (size_t)(uniform(seed, 0) * 3000);
         double scale = pow(10, 12 * uniform(seed, 1) - 9);
@@ -45,7 +45,7 @@ TEST(a_thinned_signal_keeps_its_envelope) {
             /* Bursts, jumps at one instant and long silences. */
             double gap = uniform(seed, 2 * i + 2);
             time += gap < 0.1 ? 0 : scale * pow(gap, 40 * uniform(seed, 1));
-            points[i] = (OrrPoint){time, tan(3.14 * (uniform(seed, 2 * i + 3) - 0.5))};
+            points[i] = (OrrTrailPoint){time, tan(3.14 * (uniform(seed, 2 * i + 3) - 0.5))};
             assert_true(strand_add(&strand, (double[WIDTH]){time, [VALUE] = points[i].value}));
             if (strand.kept.count > most + most / 3)
                 strand_reduce(&strand, &layer_rules[ORR_LAYER_SIGNALS], most);
