@@ -179,6 +179,7 @@ typedef struct OrrPlatform {
     OrrAudience emissions; /* no news: a radar has gone on or off */
     OrrAudience launch;    /* OrrFire, as it sets out, if it is a munition itself */
     OrrAudience burst;     /* OrrDetonation, likewise as it ends */
+    OrrAudience vanishes;  /* no news: its wreck goes out of sight, though the entity stays */
 } OrrPlatform;
 
 /* The entity's platform, also before that has started. */

@@ -184,6 +184,28 @@ DRILL_TEST(damage_shows_at_once_and_a_wreck_leaves) {
     end_drill(drill);
 }
 
+/* Its entity stays for the loads that may be on their way, here for ever. */
+DRILL_TEST(a_wreck_that_lay_in_port_leaves_too) {
+    Drill *drill = run_drill(
+        plan_drill(CENTRE "until: 20 s\ndis: {platforms: {ship: '1:3'}}\nentities:\n"
+                          "  quay:\n    components:\n"
+                          "      made: {type: source, every: 1 h, to: pile}\n"
+                          "      pile: {type: queue, to: crane}\n"
+                          "      crane: {type: fleet, size: 1, drive: 1 min, to: ship.hold}\n"
+                          "      done: {type: sink}\n"
+                          "  ship:\n    components:\n"
+                          "      hull: {type: platform, wreck: 1 s}\n"
+                          "      helm: {type: motion, from: O}\n"
+                          "      hold: {type: hold, load: {at: O, by: quay.crane}, to: quay.done,\n"
+                          "             unload: {at: 41N 20E}}\n"
+                          "schedule: [{at: 3 s, command: ship.hull.destroy}]\n"),
+        NULL);
+    assert_int_equal(drill->sent.count, 3);
+    assert_exact(drill->sent.items[2].time, 4);
+    assert_true(drill->sent.items[2].pdu.entity_state.appearance & ORR_DIS_DEACTIVATED);
+    end_drill(drill);
+}
+
 DRILL_TEST(groups_get_numbers_markings_and_forces) {
     Drill *drill = run_drill(
         plan_drill(
@@ -396,6 +418,7 @@ int main(void) {
         cmocka_unit_test(a_turn_is_sent_as_often_as_theory_says),
         cmocka_unit_test(steady_platforms_send_heartbeats_and_a_last_state),
         cmocka_unit_test(damage_shows_at_once_and_a_wreck_leaves),
+        cmocka_unit_test(a_wreck_that_lay_in_port_leaves_too),
         cmocka_unit_test(groups_get_numbers_markings_and_forces),
         cmocka_unit_test(a_radar_emits_while_it_is_on),
         cmocka_unit_test(the_fleet_appears_with_one_key),

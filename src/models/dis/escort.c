@@ -115,7 +115,7 @@ static double time_to_wait(const Escort *escort, OrrMotion motion, double now, b
 static void review(OrrContext *sim, Escort *escort, const void *nothing) {
     (void)nothing;
     OrrMotion motion = orr_own_motion(sim, escort->platform->proxies);
-    if (!motion.count) return;
+    if (!motion.count || orr_now(sim) < escort->quiet_until) return;
     double now = seconds_now(sim);
     uint32_t appearance = appearance_of(escort);
     bool is_due = escort->is_due || !escort->is_known || appearance != escort->sent.appearance;
@@ -142,6 +142,21 @@ static void radiate(OrrContext *sim, Escort *escort, const void *nothing) {
     escort->emission = orr_schedule(sim, orr_port(sim, PULSE), beat, NULL, 0);
 }
 
+/* At the end of the run too, so that others are not left with ghosts. */
+static void finish(OrrContext *sim, Escort *escort) {
+    if (!escort->is_known) return;
+    send_state(sim, escort, orr_own_motion(sim, escort->platform->proxies),
+               appearance_of(escort) | ORR_DIS_DEACTIVATED);
+}
+
+static void vanish(OrrContext *sim, Escort *escort, const void *nothing) {
+    (void)nothing;
+    finish(sim, escort);
+    escort->is_known = false;
+    escort->quiet_until = ORR_NEVER;
+    orr_cancel(sim, escort->review);
+}
+
 /* Starting in turn keeps the heartbeats apart, whose bursts would overflow a receiver's buffer. */
 static void start(OrrContext *sim, Escort *escort) {
     const Part *part = escort->part;
@@ -152,19 +167,13 @@ static void start(OrrContext *sim, Escort *escort) {
     if (!part->guise->sent) return;
     orr_listen(sim, &platform->moves, ORR_LISTENER(ask_for_review), escort);
     orr_listen(sim, &platform->damages, ORR_LISTENER(ask_for_review), escort);
+    orr_listen(sim, &platform->vanishes, ORR_LISTENER(vanish), escort);
     if (part->guise->turret) orr_listen(sim, &platform->fires, ORR_LISTENER(show_aim), escort);
     if (part->antenna_count)
         orr_listen(sim, &platform->emissions, ORR_LISTENER(ask_for_emission), escort);
     OrrTime delay = orr_seconds(sim, part->first + part->interval * orr_entity_index(sim));
     escort->quiet_until = orr_now(sim) + delay;
     escort->review = orr_schedule(sim, orr_port(sim, WAKE), delay, &(bool){false}, sizeof(bool));
-}
-
-/* At the end of the run too, so that others are not left with ghosts. */
-static void finish(OrrContext *sim, Escort *escort) {
-    if (!escort->is_known) return;
-    send_state(sim, escort, orr_own_motion(sim, escort->platform->proxies),
-               appearance_of(escort) | ORR_DIS_DEACTIVATED);
 }
 
 static bool prepare(OrrSetup *setup, Escort *escort) {

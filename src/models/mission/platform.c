@@ -198,6 +198,7 @@ static void vanish(OrrContext *sim, const Platform *platform, const void *nothin
         orr_remove(sim);
         return;
     }
+    orr_inform(sim, &platform->head.vanishes, NULL);
     orr_unpublish(sim, platform->head.proxies);
     if (platform->kept < ORR_NEVER - 1)
         orr_send(sim, orr_port(sim, VANISH), platform->kept - orr_now(sim) + 1, NULL, 0);
