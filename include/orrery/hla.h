@@ -94,6 +94,11 @@ typedef struct OrrHlaOptions {
 
     /* Seconds of trying again while nothing listens at the address: an RTI may be starting. */
     double start_limit;
+
+    /* For a federate whose state cannot be saved: the library answers each federation save with a
+     * failure. Calls that the RTI cannot take during one are made afterwards, and one that has a
+     * result waits for that. */
+    bool declines_saves;
 } OrrHlaOptions;
 
 /* `options` may be NULL. */

@@ -224,22 +224,53 @@ TEST(shots_cross_as_interactions_and_the_owner_takes_the_damage) {
     assert_string_equal(digest_of(expect(0, replay)), digest_of(red));
 }
 
-TEST(a_paced_run_outlasts_a_save_and_then_sends_all_again) {
-    expect(0, ORRERY("fom", "export", airspace));
-    enter("fom/FOM.xml", (OrrHlaJoin){"Airspace", "partner"});
-    Kind kind = declare(AIRCRAFT, WORDS("Spatial", "Marking"));
-    Process run = start((Launch){0}, WORDS("run", airspace, RTI, "--speed=500", "--until=1d"));
-    next_of(ORR_HLA_REFLECT);
+/* It asks for one save after another, so that the run's calls fall into them. The run aborts
+ * one that begins as it leaves, and the answer is then refused. */
+static void count_shots_between_saves(int wanted) {
+    OrrHlaHandle fire = orr_hla_interaction_class(hla, "WeaponFire");
+    int fires = 0;
+    int saves = 0;
     MUST(orr_hla_request_save(hla, "theirs"));
-    next_of(ORR_HLA_INITIATE_SAVE);
-    usleep(50000); /* for updates to fall due */
-    MUST(orr_hla_begin_save(hla) && orr_hla_end_save(hla, true));
-    next_of(ORR_HLA_NOT_SAVED);
-    OrrHlaCallback callback = next_of(ORR_HLA_REFLECT);
-    while (!decoded(&kind, &callback, "Marking")) callback = next_of(ORR_HLA_REFLECT);
-    assert_non_null(decoded(&kind, &callback, "Spatial"));
-    kill(run.id, SIGINT);
-    assert_null(strstr(finish(run).err, "SaveInProgress"));
+    for (int shots = 0; shots < 2 * wanted;) {
+        OrrHlaCallback callback = next();
+        if (callback.kind == ORR_HLA_INITIATE_SAVE && orr_hla_begin_save(hla))
+            orr_hla_end_save(hla, true);
+        if (callback.kind == ORR_HLA_NOT_SAVED && ++saves < 300)
+            MUST(orr_hla_request_save(hla, "theirs"));
+        if (callback.kind != ORR_HLA_INTERACTION) continue;
+        shots++;
+        fires += callback.interaction_class == fire;
+    }
+    assert_int_equal(fires, wanted);
+}
+
+/* The buoy outlasts all rounds. */
+#define PRACTICE                                                                                   \
+    DUEL("blue", "0", "12")                                                                        \
+    "  buoy: {components: {hull: {type: platform, class: Ship, side: red, endurance: 100},\n"      \
+    "                      helm: {type: motion, from: {place: O, east: 800 m}}}}\n"
+
+static void outlast_saves(const char *const *words) {
+    save("blue.yaml", PRACTICE);
+    expect(0, ORRERY("fom", "export", "blue.yaml"));
+    enter("fom/FOM.xml", (OrrHlaJoin){"Duel", "partner"});
+    const char *const *heard = WORDS("WeaponFire", "MunitionDetonation");
+    for (; *heard; heard++)
+        MUST(orr_hla_subscribe_interaction(hla, orr_hla_interaction_class(hla, *heard), NULL));
+    declare("BaseEntity.PhysicalEntity.Platform.SurfaceVessel", WORDS("Spatial"));
+    Process run = start((Launch){0}, words);
+    next_of(ORR_HLA_DISCOVER);
+    count_shots_between_saves(12);
+    MUST(orr_hla_resign(hla, ORR_HLA_DELETE));
+    expect(0, finish(run));
+}
+
+TEST(a_run_loses_nothing_to_another_s_saves) {
+    outlast_saves(WORDS("run", "blue.yaml", RTI, "--until=5min"));
+}
+
+TEST(nor_does_a_paced_one) {
+    outlast_saves(WORDS("run", "blue.yaml", RTI, "--until=5min", "--speed=2000"));
 }
 
 /* The scenario's own classes */
@@ -526,7 +557,8 @@ int main(void) {
         WITH_RTI(a_radar_tracks_an_aircraft_of_the_rpr_fom_and_a_replay_repeats_it),
         WITH_RTI(the_example_s_two_scenarios_meet_without_any_fom_file),
         WITH_RTI(shots_cross_as_interactions_and_the_owner_takes_the_damage),
-        WITH_RTI(a_paced_run_outlasts_a_save_and_then_sends_all_again),
+        WITH_RTI(a_run_loses_nothing_to_another_s_saves),
+        WITH_RTI(nor_does_a_paced_one),
         WITH_RTI(every_kind_of_attribute_goes_out_as_the_exported_fom_says),
         WITH_RTI(every_kind_of_attribute_comes_in),
         WITH_RTI(attributes_go_into_the_fields_of_another_fom),

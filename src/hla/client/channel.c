@@ -113,9 +113,12 @@ bool channel_end(Channel *channel, Haste haste) {
     size_t size = outbox->frames.count - channel->opened;
     if (outbox->frames.failed || size > INT32_MAX)
         failure_set(&channel->loss, "NotConnected", "a call needs too much memory");
-    if (is_lost(channel)) {
+    if (is_lost(channel) ||
+        (haste != SEND_AND_WAIT &&
+         saves_hold_call(channel, (Span){outbox->frames.items + channel->opened + FRAME_HEADER_SIZE,
+                                         size - FRAME_HEADER_SIZE}))) {
         channel_abandon(channel);
-        return false;
+        return !is_lost(channel);
     }
     if (haste == SEND_AND_WAIT) channel->awaited = outbox->next_sequence;
     outbox_store_header(outbox, outbox->frames.items + channel->opened, FRAME_CALL,
@@ -141,7 +144,8 @@ bool channel_flush(Channel *channel) {
 bool channel_await_answers(Channel *channel) {
     acquire(channel);
     if (channel->unanswered) channel_add_heartbeat(channel);
-    while (channel->unanswered && !is_lost(channel)) exchange(channel, INFINITY);
+    while ((channel->unanswered || channel->saves.under_way) && !is_lost(channel))
+        exchange(channel, INFINITY);
     return release(channel);
 }
 
@@ -205,7 +209,8 @@ bool channel_open(Channel *channel, const OrrHlaOptions *options, OrrError *erro
                          .backlog = backlog_start(0),
                          .timeout = options->timeout > 0 ? options->timeout : 180,
                          .resume_limit = options->resume_limit != 0 ? options->resume_limit : 10,
-                         .awaited = NO_SEQUENCE};
+                         .awaited = NO_SEQUENCE,
+                         .saves = {options->declines_saves}};
     channel->pulse = fmin(options->watched ? channel->timeout / 5 : INFINITY, HEARTBEAT_INTERVAL);
     return read_address(channel, options, error) &&
            channel_greet(channel, options->start_limit, error) && courier_start(channel, error);
@@ -226,4 +231,6 @@ void channel_close(Channel *channel) {
     free(channel->input.items);
     free(channel->spare.items);
     free(channel->response.items);
+    free(channel->saves.refused.items);
+    free(channel->saves.held.items);
 }

@@ -13,6 +13,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdatomic.h>
+#include <string.h>
 
 typedef struct Failure {
     OrrError error;
@@ -21,6 +22,18 @@ typedef struct Failure {
 
 /* Returns false. */
 bool failure_set(Failure *failure, const char *exception, const char *format, ...) ORR_PRINTF(3, 4);
+
+static inline bool is_for_a_save(const Failure *refusal) {
+    return strcmp(refusal->exception, "SaveInProgress") == 0;
+}
+
+/* See OrrHlaOptions.declines_saves. Each call that waits is a field 1. */
+typedef struct Saves {
+    bool declined;
+    bool under_way;
+    WireBuffer refused; /* they were on their way as it began */
+    WireBuffer held;
+} Saves;
 
 enum { MAX_OWED = 256 };
 
@@ -65,6 +78,7 @@ typedef struct Channel {
     WireBuffer response;
     bool gathering; /* every response is added to `response`, as a field 1 */
     bool terminated;
+    Saves saves;
     Failure refusal; /* of the first pipelined call that was refused */
     Failure loss;    /* set once the session is beyond resuming */
 } Channel;
@@ -82,6 +96,8 @@ bool channel_end(Channel *channel, Haste haste);
 void channel_abandon(Channel *channel);
 
 bool channel_flush(Channel *channel);
+
+/* Also awaits the end of a save that was declined. */
 bool channel_await_answers(Channel *channel);
 
 /* Answers the next CallbackRequest, and lends it until this is called again. Its `data` is NULL if
@@ -105,6 +121,11 @@ uint8_t *channel_make_room(Channel *channel);
 
 void channel_write(Channel *channel);
 void channel_add_heartbeat(Channel *channel);
+
+/* The last two are true if they have dealt with the call. */
+void saves_take_callback(Channel *channel, uint32_t callback);
+bool saves_take_refusal(Channel *channel, Span call, uint32_t number, const Failure *refusal);
+bool saves_hold_call(Channel *channel, Span call);
 
 bool courier_start(Channel *channel, OrrError *error);
 void courier_stop(Channel *channel);

@@ -35,10 +35,22 @@ bool client_post(OrrHla *hla, HlaCall call, const Value *arguments, Haste haste)
     return false;
 }
 
+/* False if it fails or is refused. */
+static bool call_and_wait(OrrHla *hla, HlaCall call, const Value *arguments) {
+    Channel *channel = &hla->channel;
+    bool outwaits =
+        channel->saves.declined && hla->joined && hla_calls[call].needs == HLA_NEEDS_ACTIVE;
+    for (;;) {
+        if (outwaits && channel->saves.under_way) channel_await_answers(channel);
+        if (!client_post(hla, call, arguments, SEND_AND_WAIT)) return false;
+        if (!response_is_exception(wire_span(&channel->response), call, &hla->failure)) return true;
+        if (!outwaits || !is_for_a_save(&hla->failure)) return false;
+    }
+}
+
 bool client_call(OrrHla *hla, HlaCall call, const Value *arguments, Value *result) {
-    if (!client_post(hla, call, arguments, SEND_AND_WAIT)) return false;
+    if (!call_and_wait(hla, call, arguments)) return false;
     Span response = wire_span(&hla->channel.response);
-    if (response_is_exception(response, call, &hla->failure)) return false;
     WireField answer = wire_find(response, call + 1);
     if (!answer.number)
         return client_refuse(hla, "RTIinternalError", "the RTI answered another call");

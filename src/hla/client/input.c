@@ -42,6 +42,14 @@ bool response_is_exception(Span response, uint32_t call, Failure *failure) {
     return true;
 }
 
+static void take_refusal(Channel *channel, Span response, Span call) {
+    Failure refusal;
+    response_is_exception(response, first_number(call), &refusal);
+    if (!saves_take_refusal(channel, call, first_number(call), &refusal) &&
+        !channel->refusal.exception[0])
+        channel->refusal = refusal;
+}
+
 static void take_response(Channel *channel, Span payload) {
     uint32_t sequence = load_be32(payload.data);
     Span response = {payload.data + 4, payload.size - 4};
@@ -52,15 +60,15 @@ static void take_response(Channel *channel, Span payload) {
         wire_append(&channel->response, response);
     } else if (channel->gathering) {
         wire_put_bytes(&channel->response, 1, response);
-    } else if (first_number(response) == 1 && !channel->refusal.exception[0]) {
-        uint32_t call = first_number(backlog_find(&channel->backlog, sequence));
-        response_is_exception(response, call, &channel->refusal);
+    } else if (first_number(response) == 1) {
+        take_refusal(channel, response, backlog_find(&channel->backlog, sequence));
     }
 }
 
 static void take_callback(Channel *channel, Span request) {
     if (first_number(request) != CALLBACK_CONNECTION_LOST) {
         channel->callbacks++;
+        saves_take_callback(channel, first_number(request));
         return;
     }
     Span reason = wire_find(wire_find(request, CALLBACK_CONNECTION_LOST).bytes, 1).bytes;

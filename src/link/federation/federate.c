@@ -295,11 +295,14 @@ static void request(Federate *federate, OrrTime wanted, const OrrPilotStatus *st
 }
 
 static bool is_waiting(const Federate *federate) {
-    return federate->requested > federate->granted || federate->doubting;
+    return federate->requested > federate->granted || federate->doubting ||
+           liaison_is_saving(federate->liaison);
 }
 
 OrrTime federate_permit(Federate *federate, OrrTime wanted) {
-    if (!federate->host.timed || orr_run_has_ended(federate->host.voyage->run)) return wanted;
+    bool timed = federate->host.timed;
+    if (orr_run_has_ended(federate->host.voyage->run) || (!timed && !is_waiting(federate)))
+        return wanted;
     OrrPilotStatus status = orr_pilot_status(federate->host.pilot);
     bool used_up = status.time >= federate->granted && federate->granted < federate->ceiling;
     if (used_up && !is_waiting(federate) && !federate->broken) request(federate, wanted, &status);
@@ -309,8 +312,8 @@ OrrTime federate_permit(Federate *federate, OrrTime wanted) {
     }
 
     /* What has just come may have ended the study. */
-    return is_waiting(federate) || !orr_pilot_poll(federate->host.pilot) ? status.time
-                                                                         : federate->granted;
+    if (is_waiting(federate) || !orr_pilot_poll(federate->host.pilot)) return status.time;
+    return timed ? federate->granted : wanted;
 }
 
 void federate_turn(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
@@ -330,7 +333,11 @@ void federate_ending(Federate *federate) {
     if (guest->leaving && !federate->broken) guest->leaving(guest->state, &federate->host);
     codec_free(federate->codec);
     federate->codec = NULL;
-    if (federate->broken || !federate->host.timed) return;
+    if (federate->broken) return;
+    while (liaison_is_saving(federate->liaison) && orr_pilot_poll(federate->host.pilot))
+        federate_listen(federate, SHORT_WAIT);
+    liaison_cut_save_short(federate->liaison);
+    if (!federate->host.timed) return;
 
     /* Neither may have been enabled, if the study has failed. */
     orr_hla_disable_regulation(federate->host.hla);

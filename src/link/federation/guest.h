@@ -9,8 +9,6 @@
 #include <orrery/hla.h>
 #include <orrery/pilot.h>
 
-#include <string.h>
-
 /* The federate, as its guest sees it; valid from `joined` to `leaving`. */
 typedef struct Host {
     OrrHla *hla;
@@ -41,11 +39,6 @@ typedef struct Guest {
     void (*leaving)(void *state, const Host *host);
     void (*close)(void *state);
 } Guest;
-
-/* Of the last call that failed. A federate that is not `timed` goes on after that. */
-static inline bool is_refused_for_a_save(const OrrHla *hla) {
-    return strcmp(orr_hla_exception(hla), "SaveInProgress") == 0;
-}
 
 /* The federation's time for a tick of the run, at least a lookahead after the effect at hand. */
 OrrHlaTime host_stamp(const Host *host, OrrTime tick);

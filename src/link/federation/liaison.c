@@ -3,9 +3,9 @@
 #include "base/fail.h"
 #include "base/phrase.h"
 #include "hla/client/client.h"
-#include "link/federation/guest.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 /* Of the patience: the share in which silence is borne, and that in which a session may resume. */
 static const double silent_share = 0.625;
@@ -26,20 +26,27 @@ bool liaison_failed_with(const Liaison *liaison, const char *exception) {
 bool liaison_connect(Liaison *liaison, const OrrFederationOptions *options) {
     liaison->federation = options->name;
     liaison->patience = options->patience > 0 ? options->patience : default_patience;
-    OrrHlaOptions connection = {options->address,
-                                options->password,
-                                options->trusted,
-                                .timeout = liaison->patience * silent_share,
-                                .resume_limit = liaison->patience * (1 - silent_share),
-                                .watched = true,
-                                .start_limit = connection_start_limit};
+    OrrHlaOptions connection = {
+        options->address, options->password, options->trusted,
+        .timeout = liaison->patience * silent_share,
+        .resume_limit = liaison->patience * (1 - silent_share), .watched = true,
+        .start_limit = connection_start_limit,
+        /* A run is restored by replay, so such a save would lack its state. */
+        .declines_saves = true};
     liaison->hla = orr_hla_connect(&connection, &liaison->error);
     return liaison->hla != NULL;
 }
 
 bool liaison_has_own_rti(const Liaison *liaison) { return liaison->hla->channel.lazy; }
 
+bool liaison_is_saving(const Liaison *liaison) { return liaison->hla->channel.saves.under_way; }
+
+void liaison_cut_save_short(Liaison *liaison) {
+    if (liaison_is_saving(liaison)) orr_hla_abort_save(liaison->hla);
+}
+
 bool liaison_resign(Liaison *liaison) {
+    liaison_cut_save_short(liaison);
     liaison->joined = false;
     return orr_hla_resign(liaison->hla, ORR_HLA_CANCEL_THEN_DELETE_THEN_DIVEST) ||
            liaison_fail(liaison);
@@ -54,7 +61,10 @@ void liaison_close(Liaison *liaison) {
 }
 
 bool liaison_join_as(Liaison *liaison, const OrrHlaJoin *join) {
-    liaison->joined = orr_hla_join(liaison->hla, join) != 0;
+    double deadline = net_now() + liaison->patience;
+    while (!(liaison->joined = orr_hla_join(liaison->hla, join) != 0) &&
+           liaison_failed_with(liaison, "SaveInProgress") && net_now() < deadline)
+        usleep((useconds_t)(SHORT_WAIT * 1e6));
     return liaison->joined || liaison_fail(liaison);
 }
 
@@ -156,8 +166,7 @@ bool liaison_next(Liaison *liaison, double seconds, OrrHlaCallback *callback, Me
     memo->kind = MEMO_KIND_COUNT;
     if (!orr_hla_next(liaison->hla, seconds, callback)) {
         *callback = (OrrHlaCallback){ORR_HLA_NOTHING};
-        return (liaison->outlasts_saves && is_refused_for_a_save(liaison->hla)) ||
-               liaison_fail(liaison);
+        return liaison_fail(liaison);
     }
     if (callback->kind == ORR_HLA_RESIGNED) {
         liaison->joined = false;
@@ -166,10 +175,6 @@ bool liaison_next(Liaison *liaison, double seconds, OrrHlaCallback *callback, Me
     }
     if (callback->kind == ORR_HLA_POINT_ANNOUNCED)
         orr_hla_achieve_point(liaison->hla, callback->text, true);
-
-    /* A run is restored by replay, so the RTI's save would lack its state. */
-    if (callback->kind == ORR_HLA_INITIATE_SAVE && orr_hla_begin_save(liaison->hla))
-        orr_hla_end_save(liaison->hla, false);
     if (callback->kind != ORR_HLA_INTERACTION || callback->timed) return true;
     for (MemoKind kind = 0; kind < MEMO_KIND_COUNT; kind++) {
         if (liaison->classes[kind] == callback->interaction_class)

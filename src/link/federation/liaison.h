@@ -21,7 +21,6 @@ typedef struct Liaison {
     const char *federation;
     double patience;
     bool joined;
-    bool outlasts_saves; /* its guest makes up for what the RTI refuses during one */
     OrrHlaHandle classes[MEMO_KIND_COUNT];
     OrrHlaHandle parameters[MEMO_KIND_COUNT][MEMO_FIELD_COUNT]; /* each once it is needed */
     Region incoming;                                            /* what the last memo points to */
@@ -48,6 +47,11 @@ bool liaison_resign(Liaison *liaison);
 /* Whether the RTI is Orrery's. */
 bool liaison_has_own_rti(const Liaison *liaison);
 
+/* Another federate has asked the RTI for a save, which will fail, and until it is over the RTI
+ * takes nothing. Whoever cannot wait for that ends it. */
+bool liaison_is_saving(const Liaison *liaison);
+void liaison_cut_save_short(Liaison *liaison);
+
 /* Pipelined. */
 bool liaison_declare(Liaison *liaison, unsigned published, unsigned subscribed);
 bool liaison_declare_class(Liaison *liaison, OrrHlaHandle class, bool inbound);
@@ -59,7 +63,7 @@ bool liaison_fail(Liaison *liaison);
 bool liaison_failed_with(const Liaison *liaison, const char *exception);
 
 /* Waits for a callback. If it is a memo it is read, and otherwise the memo's kind is
- * MEMO_KIND_COUNT. Points and saves of the RTI, which others may ask for, are answered here. */
+ * MEMO_KIND_COUNT. Points that others announce are achieved here. */
 bool liaison_next(Liaison *liaison, double seconds, OrrHlaCallback *callback, Memo *memo);
 
 /* Whether a report of members has one of that name. */

@@ -12,9 +12,7 @@ typedef struct Visit {
 } Visit;
 
 static void begin(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
-    bool is_paced = orr_pilot_status(pilot).speed > 0;
-    ((Visit *)state)->liaison.outlasts_saves = is_paced;
-    federate_begin(state, pilot, voyage, !is_paced);
+    federate_begin(state, pilot, voyage, orr_pilot_status(pilot).speed == 0);
 }
 
 static void effect(void *state, const OrrEffect *effect) { federate_effect(state, effect); }

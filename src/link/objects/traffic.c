@@ -27,8 +27,6 @@ static void forget_run(Traffic *traffic) {
     free(traffic->own.entries);
     free(traffic->handles.entries);
     free(traffic->foreign.entries);
-    for (size_t i = 0; i < traffic->held.count; i++) free(traffic->held.items[i]);
-    free((void *)traffic->held.items);
     free(traffic->keyed.entries);
     free(traffic->shots);
     free(traffic->bytes.items);
@@ -232,29 +230,13 @@ static bool send_notice(Traffic *traffic, const Host *host, const OrrEffect *eff
            send_columns(traffic, host, own, host->timed ? stamp : effect->time, host->timed, error);
 }
 
-/* During a save the RTI takes nothing. A run that is not timed goes on, and sends afterwards. */
-static bool send_or_hold(Traffic *traffic, const Host *host, const OrrEffect *effect, bool is_shot,
-                         OrrError *error) {
-    if (!traffic->saving) {
-        if ((is_shot ? shots_send : send_notice)(traffic, host, effect, error)) return true;
-        traffic->saving = !host->timed && is_refused_for_a_save(host->hla) &&
-                          strcmp(error->message, orr_hla_error(host->hla)->message) == 0;
-        if (!traffic->saving) return false;
-    }
-    Held *held = ARRAY_RESERVE(&traffic->held, 1) ? malloc(sizeof *held + effect->size) : NULL;
-    if (!held) return fail_memory(error);
-    *held = (Held){effect->time, is_shot, effect->size};
-    memcpy(held->notice, effect->data, effect->size);
-    traffic->held.items[traffic->held.count++] = held;
-    return true;
-}
-
 static void take_effect(void *state, const Host *host, const OrrEffect *effect) {
     OrrError error;
     bool is_shot = strcmp(effect->channel, BRIDGE_SHOT_CHANNEL) == 0;
     bool is_notice = strcmp(effect->channel, BRIDGE_CHANNEL) == 0 &&
                      strcmp(effect->source, BRIDGE_COMPONENT) == 0;
-    if ((is_shot || is_notice) && !send_or_hold(state, host, effect, is_shot, &error))
+    if ((is_shot || is_notice) &&
+        !(is_shot ? shots_send : send_notice)(state, host, effect, &error))
         orr_pilot_fail(host->pilot, &error);
 }
 
@@ -275,28 +257,6 @@ static bool provide(Traffic *traffic, const Host *host, const OrrHlaCallback *re
             traffic->chosen[i] |= request->set.items[k] == columns.items[i];
     }
     return send_present(traffic, host, own, error);
-}
-
-/* Updates that were on their way as the save began have been refused, so all go out again. */
-static bool catch_up(Traffic *traffic, const Host *host, OrrError *error) {
-    Held **held = traffic->held.items;
-    size_t count = traffic->held.count;
-    bool sent = true;
-    memset(&traffic->held, 0, sizeof traffic->held);
-    traffic->saving = false;
-    for (size_t i = 0; i < count; i++) {
-        OrrEffect effect = {.time = held[i]->time, .data = held[i]->notice, .size = held[i]->size};
-        sent = sent && send_or_hold(traffic, host, &effect, held[i]->is_shot, error);
-        free(held[i]);
-    }
-    free((void *)held);
-    for (size_t i = 0; sent && i < traffic->own.capacity; i++) {
-        Own *own = traffic->own.entries[i].pointer;
-        if (!own) continue;
-        memset(traffic->chosen, true, columns_of(traffic, own->class).count);
-        sent = send_present(traffic, host, own, error);
-    }
-    return sent;
 }
 
 /* Coming in */
@@ -372,9 +332,6 @@ static void take_callback(void *state, const Host *host, const OrrHlaCallback *c
         done = give_notice(state, host, callback, &error);
     if (kind == ORR_HLA_INTERACTION) done = shots_receive(state, host, callback, &error);
     if (kind == ORR_HLA_PROVIDE_UPDATE) done = provide(state, host, callback, &error);
-    if (!host->timed && kind == ORR_HLA_INITIATE_SAVE) ((Traffic *)state)->saving = true;
-    if (!host->timed && (kind == ORR_HLA_SAVED || kind == ORR_HLA_NOT_SAVED))
-        done = catch_up(state, host, &error);
     if (!done) orr_pilot_fail(host->pilot, &error);
 }
 

@@ -28,14 +28,6 @@ typedef struct Foreign {
     char name[];
 } Foreign;
 
-/* An effect that waits for the end of the federation's save. */
-typedef struct Held {
-    OrrTime time;
-    bool is_shot;
-    size_t size;
-    uint8_t notice[];
-} Held;
-
 typedef struct Shots Shots;
 
 typedef struct Traffic {
@@ -55,8 +47,6 @@ typedef struct Traffic {
     bool *chosen; /* the columns to send */
     OrrHlaValue *values;
     WireBuffer bytes;
-    bool saving;
-    ARRAY(Held *) held;
     Shots *shots; /* NULL unless entities of the RPR FOM are shared */
 } Traffic;
 
