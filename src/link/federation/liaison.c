@@ -1,5 +1,6 @@
 #include "link/federation/liaison.h"
 
+#include "base/clock.h"
 #include "base/fail.h"
 #include "base/phrase.h"
 #include "hla/client/client.h"
@@ -61,9 +62,9 @@ void liaison_close(Liaison *liaison) {
 }
 
 bool liaison_join_as(Liaison *liaison, const OrrHlaJoin *join) {
-    double deadline = net_now() + liaison->patience;
+    double deadline = wall_seconds() + liaison->patience;
     while (!(liaison->joined = orr_hla_join(liaison->hla, join) != 0) &&
-           liaison_failed_with(liaison, "SaveInProgress") && net_now() < deadline)
+           liaison_failed_with(liaison, "SaveInProgress") && wall_seconds() < deadline)
         usleep((useconds_t)(SHORT_WAIT * 1e6));
     return liaison->joined || liaison_fail(liaison);
 }
