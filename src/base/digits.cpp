@@ -23,6 +23,10 @@ void digits_write_shortest(char *buffer, size_t size, double value) {
 
 double digits_read(const char *text) {
     double value = 0;
-    std::from_chars(text, text + std::strlen(text), value);
+    digits_read_part(text, text + std::strlen(text), &value);
     return value;
+}
+
+bool digits_read_part(const char *text, const char *end, double *value) {
+    return std::from_chars(text, end, *value).ec == std::errc();
 }

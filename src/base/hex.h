@@ -13,4 +13,11 @@ static inline void hex_write(char *text, const void *bytes, size_t size) {
     *text = 0;
 }
 
+/* -1 for what is no hexadecimal digit, of either case. */
+static inline int hex_value(char digit) {
+    if (digit >= '0' && digit <= '9') return digit - '0';
+    if (digit >= 'a' && digit <= 'f') return digit - 'a' + 10;
+    return digit >= 'A' && digit <= 'F' ? digit - 'A' + 10 : -1;
+}
+
 #endif

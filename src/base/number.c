@@ -1,6 +1,7 @@
 #include "base/number.h"
 
 #include "base/digits.h"
+#include "base/hex.h"
 #include "base/letters.h"
 
 #include <math.h>
@@ -38,22 +39,14 @@ static const char *scan_exponent(const char *text, int *exponent) {
     return next;
 }
 
-/* -1 if it is none. */
-static int hexadecimal_digit(char letter) {
-    if (is_digit(letter)) return letter - '0';
-    if (letter >= 'a' && letter <= 'f') return letter - 'a' + 10;
-    return letter >= 'A' && letter <= 'F' ? letter - 'A' + 10 : -1;
-}
-
 static const char *scan_hexadecimal(const char *text, Wide *value) {
-    for (*value = 0; hexadecimal_digit(*text) >= 0; text++)
-        *value = 16 * *value + hexadecimal_digit(*text);
+    for (*value = 0; hex_value(*text) >= 0; text++) *value = 16 * *value + hex_value(*text);
     return text;
 }
 
 const char *wide_scan(const char *text, Wide *value) {
     if (!is_digit(text[*text == '.'])) return text;
-    if (text[0] == '0' && text[1] == 'x' && hexadecimal_digit(text[2]) >= 0)
+    if (text[0] == '0' && text[1] == 'x' && hex_value(text[2]) >= 0)
         return scan_hexadecimal(text + 2, value);
     /* The leading digits, which are mostly all, are gathered in an integer: it is far quicker. */
     uint64_t leading = 0;

@@ -1,16 +1,16 @@
 /* JSON into a PDU. Each key is taken out of its object when it is read, so what stays is unknown.
  */
 #include "base/fail.h"
-#include "base/letters.h"
+#include "base/hex.h"
 #include "base/phrase.h"
 #include "base/suggest.h"
 #include "dis/codec/terms.h"
+#include "dis/tools/json.h"
 #include "dis/tools/scribe.h"
 #include "net/udp.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <jansson.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
@@ -31,7 +31,7 @@ typedef struct Parser {
 typedef struct Record {
     const DisLayout *layout;
     uint8_t *memory;
-    json_t *object;
+    DisJson *object;
     const Path *path;
     uint64_t counted; /* a bit for each field whose count a list has settled */
 } Record;
@@ -62,17 +62,18 @@ static bool read_digits(const char *text, int base, uint64_t *number) {
     return !errno;
 }
 
-static bool read_integer(const Parser *parser, const Path *path, const json_t *json,
+static bool read_integer(const Parser *parser, const Path *path, const DisJson *json,
                          const DisLayout *layout, void *value) {
     bool is_signed = layout->kind == DIS_SIGNED;
     uint64_t most = dis_largest(layout->size) >> is_signed;
     int64_t least = is_signed ? -(int64_t)most - 1 : 0;
-    double real = json_real_value(json);
+    double real = dis_json_number(json);
+    bool exact = json->kind == DIS_JSON_INTEGER;
     bool whole =
-        json_is_integer(json) || (json_is_real(json) && fabs(real) < 0x1p63 && real == floor(real));
-    int64_t number = whole && json_is_real(json) ? (int64_t)real : json_integer_value(json);
+        exact || (json->kind == DIS_JSON_REAL && fabs(real) < 0x1p63 && real == floor(real));
+    int64_t number = exact ? json->integer : whole ? (int64_t)real : 0;
     uint64_t bits = (uint64_t)number;
-    if (json_is_string(json)) whole = read_digits(json_string_value(json), 10, &bits);
+    if (dis_json_is(json, DIS_JSON_TEXT)) whole = read_digits(json->text, 10, &bits);
     if (!whole || number < least || (number >= 0 && bits > most)) {
         return refuse(parser, path, "must be a whole number from %" PRId64 " to %" PRIu64, least,
                       most);
@@ -81,19 +82,19 @@ static bool read_integer(const Parser *parser, const Path *path, const json_t *j
     return true;
 }
 
-static bool read_real(const Parser *parser, const Path *path, const json_t *json, size_t size,
+static bool read_real(const Parser *parser, const Path *path, const DisJson *json, size_t size,
                       void *value) {
-    const char *word = json_is_string(json) ? json_string_value(json) : "";
+    const char *word = dis_json_is(json, DIS_JSON_TEXT) ? json->text : "";
     uint64_t bits = 0;
     if (strlen(word) == strlen("nan:") + 2 * size && strncmp(word, "nan:", strlen("nan:")) == 0 &&
         read_digits(word + strlen("nan:"), 16, &bits)) {
         dis_store(value, size, bits);
         return true;
     }
-    double number = json_number_value(json);
+    double number = dis_json_number(json);
     if (strcmp(word + (*word == '-'), "inf") == 0) {
         number = *word == '-' ? -INFINITY : INFINITY;
-    } else if (!json_is_number(json)) {
+    } else if (!dis_json_is_number(json)) {
         return refuse(parser, path, "must be a number");
     } else if (size == sizeof(float) && fabs(number) >= 0x1.ffffffp127) {
         return refuse(parser, path, "is too large for 32 bits; keep it under 3.4e38");
@@ -103,31 +104,28 @@ static bool read_real(const Parser *parser, const Path *path, const json_t *json
     return true;
 }
 
-static int hex_value(char digit) {
-    if (is_digit(digit)) return digit - '0';
-    return fold_case(digit) >= 'a' && fold_case(digit) <= 'f' ? fold_case(digit) - 'a' + 10 : -1;
-}
-
-static bool read_hex(const Parser *parser, const Path *path, const json_t *json, DisItems *bytes) {
-    const char *text = json_string_value(json);
-    size_t length = json_string_length(json);
+static bool read_hex(const Parser *parser, const Path *path, const DisJson *json, DisItems *bytes) {
+    const char *text = dis_json_is(json, DIS_JSON_TEXT) ? json->text : NULL;
+    size_t length = text ? json->size : 0;
     uint8_t *memory = region_allocate(&parser->scribe->lists, length / 2 + 1);
     if (!memory) return fail_memory(parser->error);
     bool sound = !json || (text && length % 2 == 0);
-    for (size_t i = 0; sound && i < length; i++) {
-        sound = hex_value(text[i]) >= 0;
-        memory[i / 2] = (uint8_t)(memory[i / 2] << 4 | (hex_value(text[i]) & 15));
+    for (size_t i = 0; sound && i < length; i += 2) {
+        int high = hex_value(text[i]);
+        int low = hex_value(text[i + 1]);
+        sound = (high | low) >= 0;
+        memory[i / 2] = (uint8_t)(high * 16 + low);
     }
     *bytes = (DisItems){memory, length / 2};
     return sound || refuse(parser, path, "must be bytes in hexadecimal, such as \"00ff\"");
 }
 
 /* Each character up to U+00FF stands for a byte. */
-static bool read_letters(const Parser *parser, const Path *path, const json_t *json,
+static bool read_letters(const Parser *parser, const Path *path, const DisJson *json,
                          DisItems *bytes) {
-    if (json && !json_is_string(json)) return refuse(parser, path, "must be text");
-    const uint8_t *text = (const uint8_t *)json_string_value(json);
-    size_t length = json_string_length(json);
+    if (json && !dis_json_is(json, DIS_JSON_TEXT)) return refuse(parser, path, "must be text");
+    const uint8_t *text = json ? (const uint8_t *)json->text : NULL;
+    size_t length = json ? json->size : 0;
     uint8_t *memory = region_allocate(&parser->scribe->lists, length + 1);
     if (!memory) return fail_memory(parser->error);
     *bytes = (DisItems){memory, 0};
@@ -143,18 +141,15 @@ static bool read_letters(const Parser *parser, const Path *path, const json_t *j
 /* The bytes under a field's name with a suffix; `first` is NULL if there is no such key. */
 static bool take_companion(const Parser *parser, const Record *record, const DisField *field,
                            DisItems *bytes) {
-    Phrase key = phrase_format("%s%s", field->name, field->text ? "_text" : "_rest");
-    const json_t *json = json_object_get(record->object, key.text);
+    const DisJson *json =
+        dis_json_take(record->object, field->name, field->text ? "_text" : "_rest");
     *bytes = (DisItems){0};
-    if (!json) return true;
-    Path path = {record->path, key.text};
-    if (!(field->text ? read_letters : read_hex)(parser, &path, json, bytes)) return false;
-    json_object_del(record->object, key.text);
-    return true;
+    return !json || (field->text ? read_letters
+                                 : read_hex)(parser, &(Path){record->path, json->key}, json, bytes);
 }
 
 static bool read_byte_array(const Parser *parser, const Record *record, const DisField *field,
-                            const Path *path, const json_t *json) {
+                            const Path *path, const DisJson *json) {
     bool letters = field->layout->kind == DIS_LETTER;
     DisItems bytes = {0};
     DisItems rest = {0};
@@ -193,7 +188,7 @@ static bool attach(const Parser *parser, Record *record, const DisField *field, 
 }
 
 static bool read_bytes(const Parser *parser, Record *record, const DisField *field,
-                       const Path *path, const json_t *json) {
+                       const Path *path, const DisJson *json) {
     DisItems bytes = {0};
     DisItems text = {0};
     if (!read_hex(parser, path, json, &bytes)) return false;
@@ -207,24 +202,23 @@ static bool read_bytes(const Parser *parser, Record *record, const DisField *fie
     return attach(parser, record, field, path, bytes);
 }
 
-static bool read_value(const Parser *parser, const Path *path, json_t *json,
+static bool read_value(const Parser *parser, const Path *path, DisJson *json,
                        const DisLayout *layout, uint8_t *value);
 
 static bool read_list(const Parser *parser, Record *record, const DisField *field, const Path *path,
-                      const json_t *json) {
-    if (json && !json_is_array(json)) return refuse(parser, path, "must be a list");
-    size_t count = json_array_size(json);
+                      const DisJson *json) {
+    if (json && !dis_json_is(json, DIS_JSON_LIST)) return refuse(parser, path, "must be a list");
+    size_t count = json ? json->size : 0;
     size_t size = field->layout->size;
     size_t most = field->shape == DIS_LIST ? ORR_DIS_LARGEST : field->array;
     if (count > most) return refuse(parser, path, "is too long; it holds %zu", most);
     uint8_t *items = record->memory + field->offset;
     if (field->shape == DIS_LIST) items = region_allocate(&parser->scribe->lists, count * size + 1);
     if (!items) return fail_memory(parser->error);
-    for (size_t i = 0; i < count; i++) {
-        Path item = {path, NULL, i};
-        if (!read_value(parser, &item, json_array_get(json, i), field->layout, items + i * size)) {
+    size_t i = 0;
+    for (DisJson *item = json ? json->first : NULL; item; item = item->next, i++) {
+        if (!read_value(parser, &(Path){path, NULL, i}, item, field->layout, items + i * size))
             return false;
-        }
     }
     return field->shape == DIS_ARRAY ||
            attach(parser, record, field, path, (DisItems){items, count});
@@ -232,14 +226,12 @@ static bool read_list(const Parser *parser, Record *record, const DisField *fiel
 
 static bool read_fields(const Parser *parser, Record *record);
 
-static bool read_field(const Parser *parser, Record *record, const DisField *field, json_t *json) {
+static bool read_field(const Parser *parser, Record *record, const DisField *field, DisJson *json) {
     Path path = {record->path, field->name};
     uint8_t *memory = record->memory + field->offset;
     switch (field->shape) {
     case DIS_ONE:
-        if (json && field->namer) {
-            json_object_del(record->object, phrase_format("%s_name", field->name).text);
-        }
+        if (json && field->namer) dis_json_take(record->object, field->name, "_name");
         return read_value(parser, &path, json, field->layout, memory);
     case DIS_BYTE_ARRAY:
         return read_byte_array(parser, record, field, &path, json);
@@ -258,9 +250,8 @@ static bool read_fields(const Parser *parser, Record *record) {
             Record body = {dis_bodies[pdu->type], record->memory + field->offset, record->object};
             if (body.layout && !read_fields(parser, &body)) return false;
         } else if (!field->hidden && dis_is_present(field, pdu, record->memory)) {
-            json_t *json = json_object_get(record->object, field->name);
+            DisJson *json = dis_json_take(record->object, field->name, "");
             if (!read_field(parser, record, field, json)) return false;
-            json_object_del(record->object, field->name);
         }
     }
     return true;
@@ -279,8 +270,10 @@ static bool offer_fields(Suggestion *suggestion, const DisLayout *layout) {
 }
 
 static bool refuse_leftovers(const Parser *parser, const Record *record, const DisLayout *body) {
-    const char *key = json_object_iter_key(json_object_iter(record->object));
-    if (!key) return true;
+    if (!record->object->first) return true;
+    const char *key = record->object->first->key;
+    if (dis_json_was_taken(record->object, key))
+        return refuse(parser, &(Path){record->path, key}, "is given twice; leave one out");
     Suggestion suggestion = {.wanted = key};
     bool in_body = offer_fields(&suggestion, body);
     Path path = {record->path, key};
@@ -292,72 +285,68 @@ static bool refuse_leftovers(const Parser *parser, const Record *record, const D
     return refuse(parser, &path, "is unknown; %s", suggestion_text(&suggestion));
 }
 
-static bool read_value(const Parser *parser, const Path *path, json_t *json,
+static bool read_value(const Parser *parser, const Path *path, DisJson *json,
                        const DisLayout *layout, uint8_t *value) {
     if (!json) return true;
     if (layout->kind == DIS_REAL) return read_real(parser, path, json, layout->size, value);
     if (layout->kind != DIS_RECORD) return read_integer(parser, path, json, layout, value);
-    if (!json_is_object(json)) {
+    if (!dis_json_is(json, DIS_JSON_OBJECT)) {
         return refuse(parser, path, "must be an object, such as {\"%s\": ...}",
                       layout->fields[0].name);
     }
-    if (layout == &dis_layout_OrrDisEntityType && json_object_size(json) > 1) {
-        json_object_del(json, "name");
-    }
+    if (layout == &dis_layout_OrrDisEntityType && json->size > 1) dis_json_take(json, "name", "");
     Record record = {layout, value, json, path};
     /* A marking starts with its character set, and Wireshark shows no text under set 0. */
     if (layout == &dis_layout_OrrDisMarking || layout == &dis_layout_OrrDisAggregateMarking) {
-        *value = json_object_get(json, "text") != NULL;
+        *value = dis_json_find(json, "text") != NULL;
     }
     return read_fields(parser, &record) && refuse_leftovers(parser, &record, NULL);
 }
 
 /* The type decides the default family, and may be given by its name. */
-static bool read_type(const Parser *parser, json_t *object) {
+static bool read_type(const Parser *parser, DisJson *object) {
     OrrDisPdu *pdu = &parser->scribe->pdu;
     Path path = {.name = "type"};
-    json_t *type = json_object_get(object, "type");
+    const DisJson *type = dis_json_find(object, "type");
     if (!type) return refuse(parser, &path, "is missing; give the PDU's number or name");
-    if (!json_is_string(type)) return true;
-    if (!orr_dis_read_type(json_string_value(type), &pdu->type, parser->error)) {
+    if (!dis_json_is(type, DIS_JSON_TEXT)) return true;
+    if (!orr_dis_read_type(type->text, &pdu->type, parser->error)) {
         return FAIL_INPUT(parser->error, parser->place, "%s", parser->error->message);
     }
-    json_object_del(object, "type");
+    dis_json_take(object, "type", "");
     return true;
 }
 
-static bool read_endpoint(const Parser *parser, const json_t *object, const char *key,
+static bool read_endpoint(const Parser *parser, DisJson *object, const char *key,
                           OrrDisEndpoint *endpoint) {
-    const json_t *json = json_object_get(object, key);
-    return !json ||
-           (json_is_string(json) && udp_read_endpoint(json_string_value(json), endpoint)) ||
+    const DisJson *json = dis_json_take(object, key, "");
+    return !json || (dis_json_is(json, DIS_JSON_TEXT) && udp_read_endpoint(json->text, endpoint)) ||
            refuse(parser, &(Path){.name = key}, "must be an address such as \"10.0.0.1:3000\"");
 }
 
-static bool read_packet(const Parser *parser, const json_t *object) {
+static bool read_packet(const Parser *parser, DisJson *object) {
     OrrDisPacket *packet = &parser->scribe->packet;
-    const json_t *time = json_object_get(object, "time");
-    if (time && !json_is_number(time)) {
+    const DisJson *time = dis_json_take(object, "time", "");
+    if (time && !dis_json_is_number(time)) {
         return refuse(parser, &(Path){.name = "time"}, "must be a number of seconds");
     }
-    if (time) packet->time = json_number_value(time);
+    if (time) packet->time = dis_json_number(time);
     return read_endpoint(parser, object, "from", &packet->from) &&
            read_endpoint(parser, object, "to", &packet->to);
 }
 
-static bool read_pdu(const Parser *parser, json_t *object) {
-    static const char *const remarks[] = {"name", "time", "from", "to", "format"};
+static bool read_pdu(const Parser *parser, DisJson *object) {
     OrrDisPdu *pdu = &parser->scribe->pdu;
-    if (!json_is_object(object)) {
+    if (!dis_json_is(object, DIS_JSON_OBJECT)) {
         return FAIL_INPUT(parser->error, parser->place,
                           "this is not a PDU; write one object a line");
     }
-    if (json_number_value(json_object_get(object, "format")) > DIS_FORMAT) {
+    if (dis_json_number(dis_json_take(object, "format", "")) > DIS_FORMAT) {
         return refuse(parser, &(Path){.name = "format"}, "is newer than %d; use a newer Orrery",
                       DIS_FORMAT);
     }
     if (!read_packet(parser, object)) return false;
-    for (size_t i = 0; i < COUNT_OF(remarks); i++) json_object_del(object, remarks[i]);
+    dis_json_take(object, "name", "");
     memset(pdu, 0, sizeof *pdu);
     pdu->version = DIS_NEWEST_VERSION;
     pdu->exercise = 1;
@@ -372,19 +361,9 @@ static bool read_pdu(const Parser *parser, json_t *object) {
 
 const OrrDisPdu *orr_dis_from_json(OrrDisScribe *scribe, const char *text, size_t length,
                                    OrrPlace place, OrrError *error) {
-    json_error_t syntax;
     /* An object that is left open then fails on its own line, not on the next. */
     while (length && (text[length - 1] == '\n' || text[length - 1] == '\r')) length--;
-    json_t *json = json_loadb(text, length, JSON_REJECT_DUPLICATES, &syntax);
-    if (!json) {
-        if (place.line && syntax.line > 0) place.line += syntax.line - 1;
-        place.column = syntax.column;
-        orr_error_set(error, ORR_ERROR_INPUT, place, "this is not JSON: %s",
-                      phrase_flatten(syntax.text));
-        return NULL;
-    }
     region_free(&scribe->lists);
-    bool read = read_pdu(&(Parser){scribe, place, error}, json);
-    json_decref(json);
-    return read ? &scribe->pdu : NULL;
+    DisJson *json = dis_json_read(&scribe->lists, text, length, place, error);
+    return json && read_pdu(&(Parser){scribe, place, error}, json) ? &scribe->pdu : NULL;
 }
