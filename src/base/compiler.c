@@ -322,7 +322,8 @@ static bool compile_plain_unit(Compiler *compiler, const Operand *result) {
         if (*start == '/' ? start[-1] != ' ' || is_variable(compiler, start + 1)
                           : skip_word(start) == start)
             return true;
-        Phrase text = phrase_part(start, strcspn(start, " "));
+        Phrase text = phrase_part(start, strnlen(start, sizeof text.text));
+        text.text[strcspn(text.text, " ")] = 0;
         length = (size_t)(unit_scan(text.text, &unit) - text.text);
     }
     for (const char *word = start; word < start + length; word = skip_word(word) + 1)
@@ -371,7 +372,8 @@ static bool compile_power(Compiler *compiler, bool exponent, Operand *result) {
 /* A power in dBm is one literal, since its sign belongs inside the logarithm. */
 static const char *scan_dbm(const char *text, Quantity *power) {
     const char *digits = text + (*text == '-');
-    if (*skip_spaces(digits + strspn(digits, "0123456789.eE+-")) != 'd') return NULL;
+    int after = fold_case(*skip_spaces(digits + strspn(digits, "0123456789.")));
+    if (after != 'd' && after != 'e') return NULL;
     Wide level;
     const char *end = wide_scan(digits, &level);
     const char *unit = skip_spaces(end);

@@ -85,11 +85,24 @@ static size_t remove_invisible(char *text) {
     return (size_t)(end - text);
 }
 
+/* Composing sorts a letter's accents in quadratic time. No script needs so many (Unicode's
+ * stream-safe format). */
+static bool has_heap_of_accents(const char *text, const char *end) {
+    enum { MOST_ACCENTS = 30 };
+    int accents = 0;
+    while (text < end && accents <= MOST_ACCENTS) {
+        int code = next_character(&text);
+        utf8proc_category_t kind = code > 0x7f ? utf8proc_category(code) : UTF8PROC_CATEGORY_CN;
+        accents = kind == UTF8PROC_CATEGORY_MN || kind == UTF8PROC_CATEGORY_MC ? accents + 1 : 0;
+    }
+    return accents > MOST_ACCENTS;
+}
+
 static char *copy_mapped(Region *region, const char *text, size_t length, unsigned options) {
     size_t ascii = 0;
     while (ascii < length && !(text[ascii] & 0x80)) ascii++;
     utf8proc_uint8_t *mapped = NULL;
-    if (ascii < length) {
+    if (ascii < length && !has_heap_of_accents(text + ascii, text + length)) {
         utf8proc_ssize_t size = utf8proc_map((const utf8proc_uint8_t *)text, (ssize_t)length,
                                              &mapped, UTF8PROC_STABLE | UTF8PROC_COMPOSE | options);
         if (size == UTF8PROC_ERROR_NOMEM) return NULL;

@@ -34,8 +34,8 @@ const char *skip_utf8(const char *text);
 static inline bool is_utf8(const char *text) { return !*skip_utf8(text); }
 
 /* A copy in which accents are joined to their letters (NFC) and invisible spaces are gone, so that
- * names which look the same are the same. What is not UTF-8 is copied as it is. NULL if there is no
- * memory. */
+ * names which look the same are the same. What is not UTF-8, or has over 30 accents on one letter,
+ * is copied as it is. NULL if there is no memory. */
 char *copy_composed(Region *region, const char *text, size_t length);
 
 /* The same without case, letters' widths or closing punctuation, to tell if two names are alike. */

@@ -240,8 +240,8 @@ static bool check_widths(const Table *table, OrrError *error) {
 
 static bool check_lines(const Table *table, const char *text, OrrError *error) {
     int lines = 0;
-    while (lines <= MAX_TABLE_LINES && (text = strchr(text, '\n'))) {
-        text++;
+    while (lines <= MAX_TABLE_LINES && (text = strpbrk(text, "\r\n"))) {
+        text += text[0] == '\r' && text[1] == '\n' ? 2 : 1;
         lines++;
     }
     return lines <= MAX_TABLE_LINES ||

@@ -49,7 +49,7 @@ TEST(huge_files_are_refused) {
     save_sparse("t.csv", (off_t)1 << 36);
     refuse(MEASURED("t.csv"), "at most 256 MiB");
     assert_holds(expect(2, capped(WORDS("fom", "check", "t.csv"))).err, "16 MiB");
-    save_repeated("t.csv", "t (s)\n", "\n\n\n\n\n\n\n\n\n\n", 1000000, "1\n");
+    save_repeated("t.csv", "t (s)\n", "\n\n\n\n\n\r\r\r\r\r\r\n", 909091, "1\n");
     refuse_saved("more than 10000000 lines");
     save_repeated("t.csv", "t (s)\n", ",,,,,,,,", 200000, "\n");
     refuse_saved("t.csv:2:1: door.every: the line is longer than 1 MiB");
@@ -120,6 +120,31 @@ TEST(counts_are_bounded) {
     refuse_saved("more than 50000000 commands and queries");
 }
 
+TEST(values_are_bounded) {
+    refuse(SHOP "warmup: 1 s^13\n", "within 12");
+    refuse(SHOP "resolution: 1e-16 s\n", "from 1e-15 s to 1 d");
+    refuse(SHOP "  o: {type: oven, size: 2, time: 1 s, to: done, count: 10001}\n", "at most 10000");
+    refuse(SHOP "  o: {type: orders, list: [{quantity: 1000001}], to: done}\n", "at most 1000000");
+    refuse(SHOP "replications: 1e7\nsweep: {seed: " TEN "}\n", "the limit is 100000000");
+    save_repeated("s.yaml", SHOP "  ", "a", 81, ": {type: sink}\n");
+    refuse_saved("within 80 bytes");
+    save_repeated("s.yaml", SHOP "models: [", "a.c, ", 1000, "a.c]\n");
+    refuse_saved("more than 1000 entries");
+    FILE *file = fopen("s.yaml", "w");
+    fputs(HOUR "components: {d: {type: sink}}\nseed: $p0\nparameters:\n  p33: 1\n", file);
+    for (int i = 0; i < 33; i++) fprintf(file, "  p%d: $p%d + $p%d\n", i, i + 1, i + 1);
+    fclose(file);
+    refuse_saved("a chain of more than 32");
+}
+
+TEST(long_texts_are_read_in_linear_time) {
+    save_repeated("s.yaml", SHOP "seed: ", "1+", 500000, "1\n");
+    expect(0, run_saved());
+    save_repeated("s.yaml", HOUR "components: {d: {type: sink}}\nparameters: {note: a",
+                  "\u0301\u0323", 100000, "}\n");
+    expect(0, run_saved());
+}
+
 TEST(classes_are_bounded) {
     FILE *file = fopen("s.yaml", "w");
     fputs(HOUR "components: {m: {type: motion, from: 1N 2E}}\nclasses:\n", file);
@@ -179,6 +204,8 @@ int main(void) {
         IN_FOLDER(aliases_cannot_multiply),
         IN_FOLDER(includes_are_bounded),
         IN_FOLDER(counts_are_bounded),
+        IN_FOLDER(values_are_bounded),
+        IN_FOLDER(long_texts_are_read_in_linear_time),
         IN_FOLDER(classes_are_bounded),
         IN_FOLDER(a_model_too_large_for_memory_is_refused),
         IN_FOLDER(a_stock_whose_pieces_are_all_scrapped_ends_the_run),

@@ -265,12 +265,12 @@ TEST(iff_and_management_mean_the_same_in_rpr) {
 
 TEST(filters_and_rewriting_work_each_way) {
     Watcher *watcher = new_watcher(NULL);
-    Station *station = connected_station(
-        (OrrGatewayOptions){.heartbeat = 3600,
-                            .types = "entity state,fire",
-                            .entities = "1:*:*,9:8:7",
-                            .entity_types = "1:1, 1:2",
-                            .rewrites = {"1:1:225:1=*:*:222:*:9\n2=2:9", "1:2=1:2:78"}});
+    Station *station = connected_station((OrrGatewayOptions){
+        .heartbeat = 3600,
+        .types = "entity state,fire",
+        .entities = "1:*:*,9:8:7",
+        .entity_types = "1:1, 1:2",
+        .rewrites = {"\ufeff1:1:225:1=*:*:222:*:9\r\n2=2:9\r\n", "1:2=1:2:78"}});
     OrrDisPdu pdus[] = {
         tank(1), tank(2), tank(3), tank(4), {7, 1, ORR_DIS_COLLISION, .collision.entity = {1}}};
     pdus[1].entity_state.entity.site = 2;

@@ -300,6 +300,16 @@ static void service_reports_can_go_to_a_file(void **state) {
     rig_destroy(rig);
 }
 
+static void the_execution_after_256_is_refused(void **state) {
+    (void)state;
+    Rig *rig = start("[main]");
+    for (int i = 1; i < 256; i++) RIG_DO(rig, 0, "createFederationExecution G%d known", i);
+    assert_int_equal(rig_try(rig, 0, "createFederationExecution H known"), HLA_RTI_INTERNAL_ERROR);
+    RIG_DO(rig, 0, "destroyFederationExecution G1");
+    RIG_DO(rig, 0, "createFederationExecution H known");
+    rig_destroy(rig);
+}
+
 /* Zipped, each of these would take 16 KiB. */
 static void one_call_unpacks_no_more_than_a_model_holds(void **state) {
     (void)state;
@@ -327,6 +337,7 @@ static void one_call_unpacks_no_more_than_a_model_holds(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_restored_federation_goes_on_as_if_it_had_never_stopped),
+        cmocka_unit_test(the_execution_after_256_is_refused),
         cmocka_unit_test(one_call_unpacks_no_more_than_a_model_holds),
         cmocka_unit_test(a_damaged_request_is_answered_and_harms_nobody),
         cmocka_unit_test(a_full_disk_leaves_the_earlier_save),

@@ -3,6 +3,7 @@
 #include "base/fail.h"
 #include "base/hash.h"
 #include "base/phrase.h"
+#include "base/unicode.h"
 #include "link/gateway/coder.h"
 
 #include <stdlib.h>
@@ -28,6 +29,7 @@ static bool read_rewriting(const char *text, size_t length, TypeRule *rule, OrrE
 
 /* Line breaks part them as commas do, so that a file's text is a list. */
 static bool read_rules(TypeRules *rules, const char *list, bool rewrites, OrrError *error) {
+    if (list) list += utf8_mark_length(list, strlen(list));
     while (list) {
         list += strspn(list, "," BLANKS);
         if (!*list && rules->count) return true;
