@@ -1,6 +1,7 @@
 #include "scenario/scenario.h"
 
 #include "base/fail.h"
+#include "base/letters.h"
 #include "base/phrase.h"
 #include "scenario/document.h"
 #include "scenario/tree.h"
@@ -17,7 +18,7 @@ static bool add_setting(OrrScenario *scenario, const char *text, OrrError *error
     Region *region = &scenario->region;
     int length = (int)(equals - text);
     while (length && text[length - 1] == ' ') length--;
-    const char *name = region_format(region, "%.*s", length, text);
+    const char *name = copy_composed(region, text, (size_t)length);
     OrrPlace place = {.file = region_format(region, "--set %.*s", length, text)};
     if (!name || !place.file) return fail_memory(error);
 

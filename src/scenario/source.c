@@ -62,6 +62,11 @@ static const char *keep(Region *region, const char *path, char *text, size_t siz
                       (unsigned char)text[length]);
         return NULL;
     }
+    if (strncmp(text, "{\\rtf", strlen("{\\rtf")) == 0) {
+        orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){path, 1, 1},
+                      "this is rich text; save the file as plain text");
+        return NULL;
+    }
     replace_no_break_spaces(text);
     const char *copy = region_copy(region, text, size + 1);
     if (!copy) fail_memory(error);

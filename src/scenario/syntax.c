@@ -17,9 +17,18 @@ static const char *character_at(const char *text, size_t index) {
 
 static bool says(const char *text, const char *words) { return text && strstr(text, words); }
 
+/* Words without a colon, above the place of the fault. */
+static bool starts_with_title(const char *text, const char *fault) {
+    text = skip_spaces(text);
+    const char *end = text + strcspn(text, ":\r\n");
+    return skip_word(text) != text && *end != ':' && end < fault;
+}
+
 static const char *remedy(const yaml_parser_t *parser, const char *text) {
     const char *at = character_at(text, parser->problem_mark.index);
     bool after_name = at > text && skip_word(at - 1) == at;
+    if (starts_with_title(text, at))
+        return "the first line is not 'key: value', so put a # before it if it is a title";
     if (*at == '\t' || says(parser->problem, "tab character"))
         return "YAML does not allow a tab here, so indent with spaces";
     if (strncmp(at, "```", 3) == 0) return "remove the ``` lines, which belong to Markdown";

@@ -66,6 +66,13 @@ TEST(what_cannot_be_seen_does_not_count) {
         "secret:1:5: the password ends in a space");
 }
 
+TEST(a_setting_finds_a_name_however_its_accent_is_typed) {
+    save("s.yaml", SHOP "  t\u00fcr: {type: source, every: 1 h, to: done}\n");
+    assert_string_equal(
+        digest_of(ORRERY("run", "s.yaml", "--json", "--set", "tu\u0308r.every=1 s")),
+        digest_of(ORRERY("run", "s.yaml", "--json", "--set", "t\u00fcr.every=1 s")));
+}
+
 TEST(a_table_is_read_as_windows_and_editors_leave_it) {
     const char *digest = clean_digest();
     static const char16_t wide[] = u"\ufefforder\tSt\u00fcck\tdue\r\nA\t4\t2 h\r\nB\t7\t3 h\r\n";
@@ -163,6 +170,7 @@ int main(void) {
         IN_FOLDER(paths_from_other_systems_are_found),
         IN_FOLDER(a_linked_scenario_finds_the_files_beside_its_target),
         IN_FOLDER(what_cannot_be_seen_does_not_count),
+        IN_FOLDER(a_setting_finds_a_name_however_its_accent_is_typed),
         IN_FOLDER(a_table_is_read_as_windows_and_editors_leave_it),
         IN_FOLDER(an_object_model_is_read_though_it_claims_utf16_and_a_title_is_named),
         IN_FOLDER(the_command_that_new_prints_is_quoted),

@@ -93,6 +93,8 @@ TEST(slips_are_named_by_their_cause) {
         {"name: a\nuntil:5\n" SINK, "s.yaml:2:1:", "'key: value'"},
         {"name: a\n until: 5\n", "s.yaml:2:7:", "indentation"},
         {"```yaml\n" SINK "```\n", "s.yaml:1:1:", "Markdown"},
+        {"My plant\n\n" SINK, "s.yaml:3:11:", "if it is a title"},
+        {"{\\rtf1\\ansi\n{\\fonttbl}\n" SINK "}", "s.yaml:1:1:", "rich text"},
         {"when: !done\n", "s.yaml:1:7:", "in quotes"},
         {"[a]: 1\n", "s.yaml:1:1:", "place of a key"},
         {"until: 1 s\n" SINK "until: 2 s\n", "s.yaml:3:1:", "twice, first on line 1"},
