@@ -14,7 +14,7 @@
 ORR_API const OrrComponentType orr_value_type;
 ORR_API const OrrComponentType orr_remote_value_type;
 ORR_API const OrrComponentType orr_hla_type;
-ORR_API const OrrComponentType orr_hla_munition_type;
+ORR_API const OrrComponentType orr_hla_entity_type;
 
 /* The structs of the first two types, from orr_link_component. */
 typedef struct OrrSharedValue OrrSharedValue;

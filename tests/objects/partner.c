@@ -1,5 +1,7 @@
 #include "partner.h"
 
+#include "base/array.h"
+
 #include <string.h>
 #include <unistd.h>
 
@@ -99,4 +101,26 @@ const char *decoded(const Kind *kind, const OrrHlaCallback *callback, const char
             : NULL;
     if (bytes.data && !json) fail_msg("%s", error.message);
     return json;
+}
+
+void send_json(const char *class_name, json_t *parameters, int64_t time) {
+    OrrHlaHandle class = orr_hla_interaction_class(hla, class_name);
+    OrrHlaValue values[4];
+    uint8_t rooms[COUNT_OF(values)][256];
+    size_t count = 0;
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach(parameters, name, value) {
+        char text[128] = {0};
+        json_dumpb(value, text, sizeof text - 1, JSON_ENCODE_ANY);
+        OrrBytes bytes;
+        assert_true(orr_encode_json(encoder, orr_fom_parameter_type(fom, class_name, name), text,
+                                    &bytes, &(OrrError){0}));
+        values[count] = (OrrHlaValue){orr_hla_parameter(hla, class, name),
+                                      {memcpy(rooms[count], bytes.data, bytes.size), bytes.size}};
+        count++;
+    }
+    json_decref(parameters);
+    MUST(orr_hla_publish_interaction(hla, class));
+    MUST(orr_hla_send(hla, class, &(OrrHlaMessage){{values, count}, .timed = time, .time = time}));
 }

@@ -7,6 +7,8 @@
 #include <orrery/hla.h>
 #include <orrery/rti.h>
 
+#include <jansson.h>
+
 #define MUST(call) must((call), #call)
 
 enum { PATIENCE = 60 };
@@ -43,5 +45,8 @@ void update(const Kind *kind, OrrHlaHandle object, const char *name, const char 
 
 /* NULL if the callback does not have it. */
 const char *decoded(const Kind *kind, const OrrHlaCallback *callback, const char *name);
+
+/* Sends the parameters of a JSON object; in receive order if the time is 0. */
+void send_json(const char *class_name, json_t *parameters, int64_t time);
 
 #endif

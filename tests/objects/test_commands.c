@@ -11,6 +11,7 @@
 
 #define RPR_FILE SOURCE_DIR "/../shared/data/foms/rpr2-whole/RPR_FOM_v2.0_1516-2010.xml"
 #define AIRCRAFT "BaseEntity.PhysicalEntity.Platform.Aircraft"
+#define VESSEL "BaseEntity.PhysicalEntity.Platform.SurfaceVessel"
 #define RTI "--rti", orr_rti_address(rti, 0)
 
 static const char airspace[] = SOURCE_DIR "/examples/airspace/airspace.yaml";
@@ -153,7 +154,9 @@ TEST(the_example_s_two_scenarios_meet_without_any_fom_file) {
     "places: {O: {latitude: 0 deg, longitude: 0 deg}}\n"                                           \
     "hla:\n  detonations: [{type: '2:6:225', radius: 0, damage: 0.5}]\n  objects:\n"               \
     "    Ship: {as: SurfaceVessel, attributes: {side: {is: ForceIdentifier, values: {blue: "       \
-    "Friendly, red: Opposing}}}}\n"                                                                \
+    "Friendly, red: Opposing}}},\n"                                                                \
+    "      turret: true, parts: [{type: 3073, value: 1}], emitters: {radar: {frequency: 9 "        \
+    "GHz}}}\n"                                                                                     \
     "    Round: {as: Munition, share: publish, constants: {EntityType: 2.6.225.1}}\n"              \
     "entities:\n  " side ":\n    components:\n"                                                    \
     "      hull: {type: platform, class: Ship, side: " side ", wreck: 1 h}\n"                      \
@@ -250,14 +253,20 @@ static void count_shots_between_saves(int wanted) {
     "  buoy: {components: {hull: {type: platform, class: Ship, side: red, endurance: 100},\n"      \
     "                      helm: {type: motion, from: {place: O, east: 800 m}}}}\n"
 
-static void outlast_saves(const char *const *words) {
-    save("blue.yaml", PRACTICE);
+static void join_practice(const char *more) {
+    char text[4096];
+    snprintf(text, sizeof text, "%s%s", PRACTICE, more);
+    save("blue.yaml", text);
     expect(0, ORRERY("fom", "export", "blue.yaml"));
-    enter("fom/FOM.xml", (OrrHlaJoin){"Duel", "partner"});
+    enter(access(RPR_FILE, R_OK) == 0 ? RPR_FILE : "fom/FOM.xml", (OrrHlaJoin){"Duel", "partner"});
+}
+
+static void outlast_saves(const char *const *words) {
+    join_practice("");
     const char *const *heard = WORDS("WeaponFire", "MunitionDetonation");
     for (; *heard; heard++)
         MUST(orr_hla_subscribe_interaction(hla, orr_hla_interaction_class(hla, *heard), NULL));
-    declare("BaseEntity.PhysicalEntity.Platform.SurfaceVessel", WORDS("Spatial"));
+    declare(VESSEL, WORDS("Spatial"));
     Process run = start((Launch){0}, words);
     next_of(ORR_HLA_DISCOVER);
     count_shots_between_saves(12);
@@ -271,6 +280,95 @@ TEST(a_run_loses_nothing_to_another_s_saves) {
 
 TEST(nor_does_a_paced_one) {
     outlast_saves(WORDS("run", "blue.yaml", RTI, "--until=5min", "--speed=2000"));
+}
+
+/* The next update that has the attribute. */
+static const char *await_value(const Kind *kind, const char *name) {
+    for (;;) {
+        OrrHlaCallback callback = next_of(ORR_HLA_REFLECT);
+        const char *json = decoded(kind, &callback, name);
+        if (json) return json;
+    }
+}
+
+static double part_value(const char *text, size_t index) {
+    json_t *parts = json_loads(text, 0, NULL);
+    assert_int_equal(json_array_size(parts), 3);
+    const json_t *part = AT(json_array_get(parts, index), "ParameterValue", "ArticulatedParts");
+    double value = json_number_value(AT(part, "Value"));
+    json_decref(parts);
+    return value;
+}
+
+/* The ship faces north, and the buoy lies east of it. */
+TEST(a_turret_turns_to_its_shot) {
+    join_practice("");
+    Kind kind = declare(VESSEL, WORDS("ArticulatedParametersArray"));
+    Process run = start((Launch){0}, WORDS("run", "blue.yaml", RTI));
+    const char *parts = await_value(&kind, "ArticulatedParametersArray");
+    assert_close(part_value(parts, 2), 1, 0);
+    while (part_value(parts, 0) == 0) parts = await_value(&kind, "ArticulatedParametersArray");
+    assert_close(part_value(parts, 0), M_PI / 2, 0.1);
+    expect(0, finish(run));
+}
+
+TEST(a_radar_has_a_system_and_while_it_is_on_a_beam) {
+    join_practice("schedule: [{at: 10 s, command: blue.hull.destroy}]\n");
+    manage_time(0.001);
+    Kind system =
+        declare("EmbeddedSystem.EmitterSystem", WORDS("HostObjectIdentifier", "EntityIdentifier"));
+    Kind beam =
+        declare("EmitterBeam.RadarBeam", WORDS("EmitterSystemIdentifier", "EmissionFrequency"));
+    Process run = start((Launch){0}, WORDS("run", "blue.yaml", RTI, "--until=2h"));
+    await_others("Duel", 1);
+    MUST(orr_hla_advance(hla, ORR_HLA_TO_TIME, 5));
+    OrrHlaCallback callback = next_of(ORR_HLA_REFLECT);
+    OrrHlaHandle carrier = callback.object;
+    assert_string_equal(decoded(&system, &callback, "HostObjectIdentifier"), "\"blue\"");
+    assert_holds(decoded(&system, &callback, "EntityIdentifier"), "\"SiteID\":1,");
+    callback = next_of(ORR_HLA_REFLECT);
+    OrrHlaHandle shone = callback.object;
+    assert_close(strtod(decoded(&beam, &callback, "EmissionFrequency"), NULL), 9e9, 1e3);
+    assert_holds(decoded(&beam, &callback, "EmitterSystemIdentifier"),
+                 orr_hla_object_name(hla, carrier));
+    next_of(ORR_HLA_GRANT);
+    MUST(orr_hla_request_update(hla, shone, ORR_HLA_SET(attribute(&beam, "EmissionFrequency")),
+                                ORR_HLA_NO_TAG));
+    await_value(&beam, "EmissionFrequency");
+    MUST(orr_hla_advance(hla, ORR_HLA_TO_TIME, 9000));
+    callback = next_of(ORR_HLA_REMOVE);
+    assert_int_equal(callback.object, shone);
+    assert_close((double)callback.time, 10.1, 1e-9);
+    callback = next_of(ORR_HLA_REMOVE);
+    assert_int_equal(callback.object, carrier);
+    assert_close((double)callback.time, 3610.2, 1e-9);
+    expect(0, finish(run));
+}
+
+static void order(const char *class_name, int application, int reason) {
+    json_t *parameters = json_pack("{s{s{sisi}si}si}", "ReceivingEntity", "FederateIdentifier",
+                                   "SiteID", 1, "ApplicationID", application, "EntityNumber", 65535,
+                                   "RequestIdentifier", application);
+    if (reason) json_object_set_new(parameters, "Reason", json_integer(reason));
+    send_json(class_name, parameters, 0);
+}
+
+TEST(a_paced_run_freezes_resumes_and_stops_as_it_is_told) {
+    enum { RECESS = 1, TERMINATION = 2, ALL = 65535 };
+    join_practice("");
+    Kind kind = declare(VESSEL, WORDS("Spatial"));
+    MUST(orr_hla_subscribe_interaction(hla, orr_hla_interaction_class(hla, "Acknowledge"), NULL));
+    Process run = start((Launch){0}, WORDS("run", "blue.yaml", RTI, "--realtime", "--until=1d"));
+    await_value(&kind, "Spatial");
+    order("StopFreeze", 7, TERMINATION);
+    order("StopFreeze", 1, RECESS);
+    OrrHlaCallback answer = next_of(ORR_HLA_INTERACTION);
+    assert_string_equal(parameter_text("Acknowledge", &answer, "RequestIdentifier"), "1");
+    while (!strstr(await_value(&kind, "Spatial"), "\"IsFrozen\":\"True")) continue;
+    order("StartResume", ALL, 0);
+    while (!strstr(await_value(&kind, "Spatial"), "\"IsFrozen\":\"False")) continue;
+    order("StopFreeze.StopFreezeR", ALL, TERMINATION);
+    expect(0, finish(run));
 }
 
 /* The scenario's own classes */
@@ -436,6 +534,7 @@ TEST(a_mapping_that_does_not_fit_is_refused_with_its_place) {
     REFUSED("{as: Hull, attributes: {fuel: Oil}}", "say how often");
     REFUSED("{as: Hull, attributes: {cargo: Oil}}", "a list cannot be mapped");
     REFUSED("{as: Hull, constants: {Facts.Built: 70000}}", "from -32768 to 32767");
+    REFUSED("{as: Hull, turret: true}", "no entity of the RPR FOM");
     REFUSED("{attributes: {flag: Nation}}", "name it with `as`");
     REFUSED("{defaults: {cross_section: 3 kg}}", "m^2");
 }
@@ -461,29 +560,6 @@ TEST(values_give_the_same_digest_federated_as_in_one_process) {
     assert_string_equal(digest_of(split), digest_of(whole));
     assert_true(json_equal(AT(json_of(split), "metrics"), AT(json_of(whole), "metrics")));
     assert_close(metric(split, "office.asked.received"), 58, 0);
-}
-
-/* Sends the parameters of a JSON object; in receive order if the time is 0. */
-static void send_json(const char *class_name, json_t *parameters, int64_t time) {
-    OrrHlaHandle class = orr_hla_interaction_class(hla, class_name);
-    OrrHlaValue values[4];
-    uint8_t rooms[COUNT_OF(values)][256];
-    size_t count = 0;
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach(parameters, name, value) {
-        char text[128] = {0};
-        json_dumpb(value, text, sizeof text - 1, JSON_ENCODE_ANY);
-        OrrBytes bytes;
-        assert_true(orr_encode_json(encoder, orr_fom_parameter_type(fom, class_name, name), text,
-                                    &bytes, &(OrrError){0}));
-        values[count] = (OrrHlaValue){orr_hla_parameter(hla, class, name),
-                                      {memcpy(rooms[count], bytes.data, bytes.size), bytes.size}};
-        count++;
-    }
-    json_decref(parameters);
-    MUST(orr_hla_publish_interaction(hla, class));
-    MUST(orr_hla_send(hla, class, &(OrrHlaMessage){{values, count}, .timed = time, .time = time}));
 }
 
 static json_t *parameter(const char *class_name, const OrrHlaCallback *callback, const char *name) {
@@ -559,6 +635,9 @@ int main(void) {
         WITH_RTI(shots_cross_as_interactions_and_the_owner_takes_the_damage),
         WITH_RTI(a_run_loses_nothing_to_another_s_saves),
         WITH_RTI(nor_does_a_paced_one),
+        WITH_RTI(a_turret_turns_to_its_shot),
+        WITH_RTI(a_radar_has_a_system_and_while_it_is_on_a_beam),
+        WITH_RTI(a_paced_run_freezes_resumes_and_stops_as_it_is_told),
         WITH_RTI(every_kind_of_attribute_goes_out_as_the_exported_fom_says),
         WITH_RTI(every_kind_of_attribute_comes_in),
         WITH_RTI(attributes_go_into_the_fields_of_another_fom),

@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/numbered.h"
 #include "dis/tools/sink.h"
+#include "link/exercise/orders.h"
 
 #include <orrery/exercise_link.h>
 
@@ -15,15 +16,7 @@ typedef struct Sent {
     double time;
 } Sent;
 
-typedef enum Action { RESUME, FREEZE, TERMINATE } Action;
-
-typedef struct Order {
-    Action action;
-    bool keeps_sending;
-    double due; /* by the wall clock */
-} Order;
-
-enum { MOST_ORDERS = 16, LARGEST_INPUT = 32 * 1024 };
+enum { LARGEST_INPUT = 32 * 1024 };
 
 typedef struct Exercise {
     OrrExerciseOptions options;
@@ -61,8 +54,7 @@ typedef struct Exercise {
     uint8_t input[LARGEST_INPUT];
     OrrTime answered; /* the time at which the latest order is acknowledged */
     bool is_answering;
-    size_t order_count;
-    Order orders[MOST_ORDERS];
+    Orders orders;
     uint64_t taken;
     uint64_t damaged;
     uint64_t foreign; /* PDUs of other exercises */

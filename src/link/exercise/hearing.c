@@ -1,16 +1,11 @@
 /* What concerns the model becomes its input, at the time at which it arrived. */
 #include "link/exercise/exercise.h"
 
-#include <string.h>
-
 /* PDUs that arrive within so many seconds make one input. */
 #define GATHERING 1e-3
 
-/* An order for later than this is taken to come from a clock that is wrong. */
-#define FURTHEST_ORDER 3600.0
-
 /* The run gets its turn after so many datagrams, so that a flood cannot fill the memory. */
-enum { DATAGRAMS_AT_ONCE = 4096, KEEPS_SENDING = 1 << 1 };
+enum { DATAGRAMS_AT_ONCE = 4096 };
 
 static void give_input(Exercise *exercise) {
     OrrError error;
@@ -43,36 +38,10 @@ static void add_input(Exercise *exercise, const OrrDisPdu *pdu) {
 
 /* Orders */
 
-/* The plain and the reliable types agree in what is read here. */
-static Order read_order(const OrrDisPdu *pdu) {
-    double now = orr_dis_now();
-    Order order = {RESUME, .due = orr_dis_clock_seconds(pdu->stop_freeze.real_time)};
-    if (order.due > now + FURTHEST_ORDER) order.due = now;
-    if (pdu->type == ORR_DIS_START_RESUME || pdu->type == ORR_DIS_START_RESUME_R) return order;
-    order.action = pdu->stop_freeze.reason == ORR_DIS_TERMINATION ? TERMINATE : FREEZE;
-    order.keeps_sending = pdu->stop_freeze.frozen_behaviour & KEEPS_SENDING;
-    return order;
-}
-
 static void take_order(Exercise *exercise, const OrrDisPdu *pdu) {
     add_input(exercise, pdu);
     exercise->answered = exercise->input_time;
-    if (!orr_exercise_obeys(pdu)) return;
-    if (exercise->order_count == MOST_ORDERS)
-        memmove(exercise->orders, exercise->orders + 1, --exercise->order_count * sizeof(Order));
-    exercise->orders[exercise->order_count++] = read_order(pdu);
-}
-
-static void carry_out(Exercise *exercise, const Order *order) {
-    exercise->falls_silent = order->action == FREEZE && !order->keeps_sending;
-    if (order->action == RESUME) {
-        /* It may come before the run has got to where it would wait. */
-        if (exercise->settings->wait_for_start)
-            orr_pilot_cancel_pause(exercise->pilot, exercise->settings->announced);
-        orr_pilot_resume(exercise->pilot);
-    }
-    if (order->action == FREEZE) orr_pilot_pause(exercise->pilot);
-    if (order->action == TERMINATE) orr_pilot_stop(exercise->pilot);
+    if (orr_exercise_obeys(pdu)) orders_add(&exercise->orders, order_read(pdu));
 }
 
 /* The model acknowledges first, for which a frozen run moves by one tick. */
@@ -83,16 +52,13 @@ void exercise_obey(Exercise *exercise, const OrrPilotStatus *status) {
         return;
     }
     exercise->is_answering = false;
-    size_t kept = 0;
-    for (size_t i = 0; i < exercise->order_count; i++) {
-        Order order = exercise->orders[i];
-        if (order.due <= orr_dis_now()) {
-            carry_out(exercise, &order);
-        } else {
-            exercise->orders[kept++] = order;
-        }
+    for (Order order; orders_carry_out(&exercise->orders, exercise->pilot, &order);) {
+        exercise->falls_silent = order.action == FREEZE && !order.keeps_sending;
+
+        /* It may come before the run has got to where it would wait. */
+        if (order.action == RESUME && exercise->settings->wait_for_start)
+            orr_pilot_cancel_pause(exercise->pilot, exercise->settings->announced);
     }
-    exercise->order_count = kept;
 }
 
 /* Datagrams */

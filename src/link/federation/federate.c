@@ -320,6 +320,9 @@ void federate_turn(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
     (void)pilot;
     (void)voyage;
     Federate *federate = state;
+    const Guest *guest = &federate->guest;
+    if (guest->turn && federate->codec && !federate->broken)
+        guest->turn(guest->state, &federate->host);
     int64_t now = wall_clock();
     if (now - federate->polled < POLL_EVERY) return;
     federate->polled = now;
@@ -328,9 +331,7 @@ void federate_turn(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
 }
 
 void federate_ending(Federate *federate) {
-    const Guest *guest = &federate->guest;
     if (!federate->codec) return;
-    if (guest->leaving && !federate->broken) guest->leaving(guest->state, &federate->host);
     codec_free(federate->codec);
     federate->codec = NULL;
     if (federate->broken) return;

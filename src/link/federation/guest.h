@@ -9,7 +9,7 @@
 #include <orrery/hla.h>
 #include <orrery/pilot.h>
 
-/* The federate, as its guest sees it; valid from `joined` to `leaving`. */
+/* The federate, as its guest sees it; valid from `joined` to the end of the run. */
 typedef struct Host {
     OrrHla *hla;
     OrrPilot *pilot;
@@ -36,7 +36,9 @@ typedef struct Guest {
     /* Each committed effect of orr_emit. Only here may it send with a time. */
     void (*effect)(void *state, const Host *host, const OrrEffect *effect);
 
-    void (*leaving)(void *state, const Host *host);
+    /* At each of the pilot's turns. */
+    void (*turn)(void *state, const Host *host);
+
     void (*close)(void *state);
 } Guest;
 

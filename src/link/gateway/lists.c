@@ -43,10 +43,7 @@ uint8_t rpr_keep_parts(const OrrDisParameter *all, uint8_t count, OrrDisParamete
     return left;
 }
 
-static RPR_PUT(put_parts) {
-    OrrDisParameter parts[UINT8_MAX];
-    size_t count = rpr_keep_parts(list_of(field, record),
-                                  *(uint8_t *)rpr_member(record, field->counter), parts);
+size_t rpr_put_parts(uint8_t *at, const OrrDisParameter *parts, size_t count) {
     for (const OrrDisParameter *part = parts; part < parts + count; part++) {
         const OrrDisArticulation *joint = &part->articulation;
         at = store_be32(at, (uint32_t)joint->change << 24 | joint->attached_to);
@@ -61,7 +58,14 @@ static RPR_PUT(put_parts) {
         put_float(at, &joint->value);
         at += sizeof joint->value;
     }
-    return at;
+    return count * RPR_PART_SIZE;
+}
+
+static RPR_PUT(put_parts) {
+    OrrDisParameter parts[UINT8_MAX];
+    size_t count = rpr_keep_parts(list_of(field, record),
+                                  *(uint8_t *)rpr_member(record, field->counter), parts);
+    return at + rpr_put_parts(at, parts, count);
 }
 
 static bool get_part(const uint8_t *head, const uint8_t *body, OrrDisParameter *part) {

@@ -17,7 +17,7 @@ typedef struct RprClassName {
     char text[96];
 } RprClassName;
 
-enum { RPR_TYPE_SIZE = 8, RPR_TAG_SIZE = 9, RPR_SPATIAL_MOST = 84 };
+enum { RPR_TYPE_SIZE = 8, RPR_TAG_SIZE = 9, RPR_SPATIAL_MOST = 84, RPR_PART_SIZE = 20 };
 
 /* Each rpr_put function returns the size that it wrote. Each rpr_get function returns false, and
  * changes nothing, if the bytes are too few or make no sense. */
@@ -33,6 +33,9 @@ bool rpr_get_spatial(OrrBytes bytes, OrrDisEntityState *state);
 
 /* Without any padding at its end; 0 if it would be refused. */
 size_t rpr_spatial_size(OrrBytes bytes);
+
+/* Articulated and attached parts. */
+size_t rpr_put_parts(uint8_t *at, const OrrDisParameter *parts, size_t count);
 
 /* The user's tag of an update or an interaction, which starts with a DIS timestamp. */
 size_t rpr_put_tag(uint8_t *at, uint32_t timestamp);

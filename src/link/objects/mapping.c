@@ -45,11 +45,27 @@ bool bridge_runs_at(const OrrModel *model, const OrrFederate *federate) {
 
 /* Columns and fields */
 
+size_t column_named(const Mapping *mapping, const char *name) {
+    size_t index = 0;
+    while (index < mapping->columns.count && strcmp(mapping->columns.items[index].name, name) != 0)
+        index++;
+    return index;
+}
+
+OrrBytes constant_of(const Mappings *mappings, const Mapping *mapping, const char *name) {
+    size_t index = column_named(mapping, name);
+    const Column *column = index < mapping->columns.count ? &mapping->columns.items[index] : NULL;
+    OrrBytes bytes;
+    return column && column->blank &&
+                   encode_column(mappings->encoder, column, column->blank, &bytes, &(OrrError){0})
+               ? bytes
+               : (OrrBytes){"", 0};
+}
+
 static bool find_column(Making *making, const char *name, size_t *index) {
     Mapping *mapping = making->mapping;
-    for (*index = 0; *index < mapping->columns.count; ++*index) {
-        if (strcmp(mapping->columns.items[*index].name, name) == 0) return true;
-    }
+    *index = column_named(mapping, name);
+    if (*index < mapping->columns.count) return true;
     const FomTree *tree = &making->mappings->fom->objects;
     const FomMember *member = fom_member(tree, fom_find_member(tree, making->class, name));
     if (!member) {
@@ -226,6 +242,26 @@ static bool number_entities(Making *making) {
     return is_given || bind_identity(making, FROM_SERIAL, "EntityIdentifier.EntityNumber");
 }
 
+/* The parts cross whole, as Spatial does. */
+static bool bind_outfit(Making *making, bool is_rpr) {
+    Mapping *mapping = making->mapping;
+    const OrrOutfit *outfit = &mapping->shared->written->outfit;
+    bool has_parts = outfit->turret || outfit->parts.count;
+    if (!is_rpr && (has_parts || outfit->emitters.count))
+        return REFUSE(making,
+                      "%s is no entity of the RPR FOM; leave `turret`, `parts` and `emitters` out",
+                      mapping->class_name);
+    if (!has_parts || !mapping->shared->publishes) return true;
+    if (is_taken(mapping->shared->written, PARTS_ATTRIBUTE))
+        return REFUSE(making, "`turret` and `parts` fill %s; give it no other value",
+                      PARTS_ATTRIBUTE);
+    if (!bind_identity(making, FROM_OUTFIT, PARTS_ATTRIBUTE)) return false;
+    Column *column = &mapping->columns.items[column_named(mapping, PARTS_ATTRIBUTE)];
+    json_decref(column->blank);
+    column->blank = NULL;
+    return true;
+}
+
 /* The name may be the last part of the full one, if only one class ends so. */
 static bool find_class(Making *making, const char *name) {
     const FomTree *tree = &making->mappings->fom->objects;
@@ -269,6 +305,7 @@ static bool map_onto_fom(Making *making) {
             return false;
     }
     if (is_rpr && mapping->shared->publishes && !number_entities(making)) return false;
+    if (!bind_outfit(making, is_rpr)) return false;
     return mapping->columns.count ||
            REFUSE(making, "nothing is mapped onto %s; give `attributes`", mapping->class_name);
 }

@@ -10,6 +10,8 @@
 
 #include <jansson.h>
 
+#define PARTS_ATTRIBUTE "ArticulatedParametersArray"
+
 /* An attribute of the FOM's class. */
 typedef struct Column {
     const char *name;
@@ -18,7 +20,7 @@ typedef struct Column {
     json_t *blank; /* zeros and the constants; NULL if a value crosses whole, without JSON */
 } Column;
 
-typedef enum Source { FROM_ATTRIBUTE, FROM_NAME, FROM_SERIAL } Source;
+typedef enum Source { FROM_ATTRIBUTE, FROM_NAME, FROM_SERIAL, FROM_OUTFIT } Source;
 
 /* A column, or a field of one. */
 typedef struct Spot {
@@ -53,6 +55,13 @@ typedef struct Mappings {
 bool mappings_make(Mappings *mappings, const OrrScenario *scenario, const OrrModel *model,
                    OrrError *error);
 void mappings_free(Mappings *mappings);
+
+/* The number of columns if it has none of that name. */
+size_t column_named(const Mapping *mapping, const char *name);
+
+/* A column's zeros and constants, encoded; empty if it has none. They last until the encoder is
+ * next used. */
+OrrBytes constant_of(const Mappings *mappings, const Mapping *mapping, const char *name);
 
 char *own_class_name(Region *region, const OrrClass *object_class);
 
@@ -97,6 +106,9 @@ typedef struct Portrait {
     uint64_t serial;      /* from 1 */
     Latest values;        /* by the attributes' numbers */
     OrrAttitude attitude; /* that it had when it last moved */
+    OrrEuler orientation; /* as it last went out */
+    OrrTurret turret;
+    bool frozen;
 } Portrait;
 
 /* Appends a column's value, that many seconds after the one for which the notices hold. It appends

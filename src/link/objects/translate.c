@@ -34,14 +34,22 @@ static void put_spatial(const double *numbers, Portrait *portrait, WireBuffer *o
     if (moves)
         portrait->attitude =
             (OrrAttitude){atan2(local.y, local.x), atan2(-local.z, hypot(local.x, local.y))};
-    OrrEuler angles = orr_euler_at(place, portrait->attitude);
+    OrrEuler angles = portrait->orientation = orr_euler_at(place, portrait->attitude);
     OrrDisEntityState state = {
         .location = position,
         .velocity = orr_dis_narrow(velocity),
         .orientation = {(float)angles.psi, (float)angles.theta, (float)angles.phi},
+        .appearance = portrait->frozen ? ORR_DIS_FROZEN : 0,
         .algorithm = moves ? ORR_DIS_FPW : ORR_DIS_STATIC};
     uint8_t bytes[RPR_SPATIAL_MOST];
     wire_append(out, (Span){bytes, rpr_put_spatial(bytes, &state)});
+}
+
+static void put_parts(const OrrOutfit *outfit, const Portrait *portrait, WireBuffer *out) {
+    OrrDisParameter joints[ORR_MAX_JOINTS];
+    uint8_t count = orr_list_joints(outfit, portrait->turret, joints);
+    uint8_t bytes[ORR_MAX_JOINTS * RPR_PART_SIZE];
+    wire_append(out, (Span){bytes, rpr_put_parts(bytes, joints, count)});
 }
 
 static void put_whole(const Column *column, const Binding *binding, const LatestValue *value,
@@ -135,6 +143,8 @@ bool translate_out(OrrEncoder *encoder, const Mapping *mapping, size_t column, P
         const Binding *binding = &mapping->bindings.items[i];
         if (binding->spot.column != column) continue;
         const LatestValue *value = value_for(binding, portrait);
+        if (binding->source == FROM_OUTFIT)
+            put_parts(&mapping->shared->written->outfit, portrait, out);
         if (described->blank) filled = filled && fill_in(binding, portrait, elapsed, &whole);
         if (!described->blank && value)
             put_whole(described, binding, value, portrait, elapsed, out);

@@ -67,9 +67,10 @@ static void send_state(OrrContext *sim, Escort *escort, OrrMotion motion, uint32
     /* Of two states with one timestamp, a receiver may drop the second. */
     if (escort->is_known && orr_dis_elapsed(escort->timestamp, pdu.timestamp) <= 0)
         pdu.timestamp = escort->timestamp + 2;
-    OrrDisParameter joints[MOST_JOINTS];
+    OrrDisParameter joints[ORR_MAX_JOINTS];
     pdu.entity_state = escort->sent;
-    pdu.entity_state.parameter_count = list_joints(escort, joints);
+    pdu.entity_state.parameter_count =
+        orr_list_joints(&escort->part->guise->outfit, escort->turret, joints);
     pdu.entity_state.parameters = joints;
     emit_pdu(sim, &pdu);
     escort->timestamp = pdu.timestamp;
@@ -91,12 +92,13 @@ static void ask_for_emission(OrrContext *sim, Escort *escort, const void *nothin
 static void wake(OrrContext *sim, Escort *escort, const bool *is_due) {
     escort->is_due |= *is_due;
     ask_for_review(sim, escort, NULL);
-    if (!escort->is_known && escort->part->antenna_count) ask_for_emission(sim, escort, NULL);
+    if (!escort->is_known && escort->antennas.count) ask_for_emission(sim, escort, NULL);
 }
 
 static void show_aim(OrrContext *sim, Escort *escort, const OrrFire *fire) {
     if (!escort->is_known) return;
-    lay_gun(sim, escort, fire);
+    OrrDisPose pose = orr_dis_reckon(&escort->sent, seconds_now(sim) - escort->sent_at);
+    orr_lay_gun(&escort->turret, pose.orientation, orr_minus(fire->aim.position, fire->from));
     wake(sim, escort, &(bool){true});
 }
 
@@ -168,8 +170,9 @@ static void start(OrrContext *sim, Escort *escort) {
     orr_listen(sim, &platform->moves, ORR_LISTENER(ask_for_review), escort);
     orr_listen(sim, &platform->damages, ORR_LISTENER(ask_for_review), escort);
     orr_listen(sim, &platform->vanishes, ORR_LISTENER(vanish), escort);
-    if (part->guise->turret) orr_listen(sim, &platform->fires, ORR_LISTENER(show_aim), escort);
-    if (part->antenna_count)
+    if (part->guise->outfit.turret)
+        orr_listen(sim, &platform->fires, ORR_LISTENER(show_aim), escort);
+    if (escort->antennas.count)
         orr_listen(sim, &platform->emissions, ORR_LISTENER(ask_for_emission), escort);
     OrrTime delay = orr_seconds(sim, part->first + part->interval * orr_entity_index(sim));
     escort->quiet_until = orr_now(sim) + delay;
@@ -178,8 +181,9 @@ static void start(OrrContext *sim, Escort *escort) {
 
 static bool prepare(OrrSetup *setup, Escort *escort) {
     escort->link = orr_sibling_of_type(setup, &orr_platform_type);
-    return (escort->link.count && orr_service_link(setup, &orr_dis_type).count) ||
-           orr_reject(setup, NULL,
+    if (escort->link.count && orr_service_link(setup, &orr_dis_type).count)
+        return orr_find_antennas(setup, &escort->antennas);
+    return orr_reject(setup, NULL,
                       "it comes by itself with each platform; leave it out, and add the key `dis` "
                       "at the top of the scenario");
 }

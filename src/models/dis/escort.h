@@ -4,17 +4,6 @@
 
 #include "models/dis/settings.h"
 
-/* So many fit into a PDU of the usual size. */
-enum { MOST_RADARS = 16, MOST_JOINTS = 64 };
-
-/* The articulated parts with which a platform that has a `turret` begins. */
-enum { TURRET, GUN, TURRET_JOINTS };
-
-typedef struct Antenna {
-    OrrLink radar;
-    Emitter emitter;
-} Antenna;
-
 /* What the members of a group have in common. */
 typedef struct Part {
     const Settings *settings;
@@ -25,8 +14,6 @@ typedef struct Part {
     bool has_force;  /* in its guise */
     double first;    /* seconds from the start until the first member is sent... */
     double interval; /* ...and from one to the next */
-    size_t antenna_count;
-    Antenna antennas[];
 } Part;
 
 typedef struct Escort {
@@ -43,7 +30,8 @@ typedef struct Escort {
     double sent_at;
     uint32_t timestamp;
     OrrDisEntityState sent; /* without its parts */
-    OrrDisArticulation aim[TURRET_JOINTS];
+    OrrTurret turret;
+    OrrAntennas antennas;
     OrrCounter states;
     OrrCounter emissions;
 } Escort;
@@ -61,15 +49,6 @@ void describe_motion(const Settings *settings, OrrMotion motion, double time,
  * thresholds. The motion's segment must last that long. */
 double time_within_thresholds(const Thresholds *thresholds, OrrMotion motion, double time,
                               double most, const OrrDisEntityState *state, double sent_at);
-
-/* joints.c */
-bool check_joints(OrrSetup *setup, const Guise *guise);
-
-/* Returns how many there are. */
-uint8_t list_joints(const Escort *escort, OrrDisParameter joints[MOST_JOINTS]);
-
-/* Turns the turret and the gun to where a shot is aimed. */
-void lay_gun(const OrrContext *sim, Escort *escort, const OrrFire *fire);
 
 /* warfare.c */
 void tell_of_fire(OrrContext *sim, const Escort *escort, const OrrFire *fire);

@@ -12,7 +12,6 @@ enum { PLATFORM = 1, MUNITION = 2, MARKING_SIZE = 11, FORCES_IN_A_ROUND = 3 };
 /* An entity or a group with a platform. */
 typedef struct Member {
     const char *name;
-    size_t first_component;
     size_t end_component;
     Escort *escort;
     const char *side;
@@ -44,7 +43,7 @@ static const Guise *guise_of(const Settings *settings, const char *name) {
 /* Reads the entity whose components begin there. */
 static Member read_member(OrrSetup *setup, size_t first) {
     OrrLink link = orr_setup_component(setup, first);
-    Member member = {orr_linked_entity_name(setup, &link), first, first,
+    Member member = {orr_linked_entity_name(setup, &link), first,
                      .copies = orr_linked_copies(setup, &link)};
     for (; member.end_component < orr_setup_component_count(setup); member.end_component++) {
         link = orr_setup_component(setup, member.end_component);
@@ -309,31 +308,16 @@ static bool read_marking(OrrSetup *setup, const Member *member, Part *part) {
                          orr_quote(*marking).text, MARKING_SIZE);
 }
 
-static bool read_antennas(OrrSetup *setup, const Member *member, Part *part) {
-    const Guise *guise = member->guise;
-    const char *names[MOST_RADARS];
-    for (size_t i = member->first_component; i < member->end_component; i++) {
-        OrrLink link = orr_setup_component(setup, i);
-        if (orr_linked_type(setup, &link) != &orr_radar_type) continue;
-        if (part->antenna_count == MOST_RADARS)
-            return orr_reject_at(setup, ORR_AT(*member->escort),
-                                 "an Emission PDU holds %d radars; move some to another entity",
-                                 MOST_RADARS);
-        const char *name = names[part->antenna_count] = orr_linked_name(setup, &link);
-        size_t count = guise->emitters.count;
-        size_t index = orr_find_key(guise->emitters.keys, count, name);
-        if (index == count) index = orr_find_key(guise->emitters.keys, count, ORR_DEFAULT_KEY);
-        link = (OrrLink){ORR_OWN_ENTITY, 1, link.component, link.handler};
-        part->antennas[part->antenna_count++] = (Antenna){
-            link, index < count ? guise->emitters.items[index] : (Emitter){.function = 2}};
-    }
-    bool is_own = guise != guise_of(part->settings, ORR_DEFAULT_KEY);
-    for (size_t i = 0; is_own && i < guise->emitters.count; i++) {
-        const char *name = guise->emitters.keys[i];
+static bool check_emitters(OrrSetup *setup, const Member *member, const Settings *settings) {
+    const OrrOutfit *outfit = &member->guise->outfit;
+    const OrrAntennas *antennas = &member->escort->antennas;
+    bool is_own = member->guise != guise_of(settings, ORR_DEFAULT_KEY);
+    for (size_t i = 0; is_own && i < outfit->emitters.count; i++) {
+        const char *name = outfit->emitters.keys[i];
         if (strcmp(name, ORR_DEFAULT_KEY) != 0 &&
-            orr_find_key(names, part->antenna_count, name) == part->antenna_count)
-            return orr_reject_name(setup, ORR_AT(guise->emitters.items[i]), "radar", name, names,
-                                   part->antenna_count);
+            orr_find_key(antennas->names, antennas->count, name) == antennas->count)
+            return orr_reject_name(setup, ORR_AT(outfit->emitters.items[i]), "radar", name,
+                                   antennas->names, antennas->count);
     }
     return true;
 }
@@ -344,8 +328,7 @@ static bool hand_out_parts(OrrSetup *setup, const Roster *roster) {
         fmin(STARTING_INTERVAL, settings->head.heartbeat / fmax((double)roster->platforms, 1));
     for (const Member *member = roster->members; member < roster->members + roster->count;
          member++) {
-        size_t components = member->end_component - member->first_component;
-        Part *part = orr_keep(setup, sizeof *part + components * sizeof(Antenna));
+        Part *part = orr_keep(setup, sizeof *part);
         if (!part) return false;
         bool waits = needs_number(member);
         *part = (Part){settings,
@@ -357,7 +340,8 @@ static bool hand_out_parts(OrrSetup *setup, const Roster *roster) {
         settings->head.announced += part->interval * member->copies.count;
         member->escort->part = part;
         if (!read_type(setup, member, part) || !read_marking(setup, member, part) ||
-            !read_antennas(setup, member, part) || !check_joints(setup, member->guise))
+            !check_emitters(setup, member, settings) ||
+            !orr_check_joints(setup, &member->guise->outfit))
             return false;
     }
     return true;

@@ -7,27 +7,6 @@ enum { STATIONARY_IN_TIMEOUTS = 12 };
 
 #define FORCES(number) "friendly" number, "opposing" number, "neutral" number
 
-static const OrrField emitter_fields[] = {
-    {ORR_FIELD(Emitter, name), .min = "0", .max = "65535", .help = "Its code among emitter names"},
-    {ORR_FIELD(Emitter, function), .fallback = "2", .min = "0", .max = "255",
-     .help = "The code of what it is for; 2 is surveillance"},
-    {ORR_FIELD(Emitter, frequency), .unit = "1/s", .min = "1 Hz", .max = "1e15 Hz",
-     .help = "Default: that of the radar's `equation`, or 3 GHz"},
-    {ORR_FIELD(Emitter, power), .unit = "W", .min = "1e-9 W", .max = "1e18 W",
-     .help = "Effective radiated; default: from the radar's `equation`, or 1 MW"},
-    {0},
-};
-
-static const OrrField joint_fields[] = {
-    {ORR_FIELD(Joint, type), .required = true, .min = "1024", .max = "4294967295",
-     .help = "Its class plus its metric, such as 3073 for the position of the landing gear"},
-    {ORR_FIELD(Joint, value), .fallback = "0", .min = "-1e30", .max = "1e30",
-     .help = "As it is sent: an angle in radians, a length in metres"},
-    {ORR_FIELD(Joint, on), .fallback = "0", .min = "0",
-     .help = "The part that carries it, counted from 1; default: the entity"},
-    {0},
-};
-
 static const OrrField guise_fields[] = {
     {ORR_FIELD(Guise, type), .help = "Its entity type, such as 1:1:225:1:1:3"},
     {ORR_FIELD(Guise, marking),
@@ -46,12 +25,7 @@ static const OrrField guise_fields[] = {
      .help = "A munition's code; 1000 is high explosive"},
     {ORR_FIELD(Guise, fuse), .fallback = "1000", .min = "0", .max = "65535",
      .help = "Likewise; 1000 is contact"},
-    {ORR_MAP_FIELD(Guise, emitters, ORR_RECORD_ITEM(Emitter, emitter_fields), .shorthand = true),
-     .help = "What Emission PDUs say of its radars, by their names"},
-    {ORR_FIELD(Guise, turret), .fallback = "false",
-     .help = "Whether it has a turret and a gun, its first two parts, which turn to each shot"},
-    {ORR_LIST_FIELD(Guise, parts, ORR_RECORD_ITEM(Joint, joint_fields)),
-     .help = "Articulated parts that stay as they are"},
+    ORR_OUTFIT_FIELDS,
     {0},
 };
 

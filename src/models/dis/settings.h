@@ -3,27 +3,15 @@
 #define MODELS_DIS_SETTINGS_H
 
 #include <orrery/exercise.h>
+#include <orrery/outfit.h>
 #include <orrery/shots.h>
 
 /* Each application has the entities from 1 to this; the rest of the numbers are reserved. */
 enum { LAST_ENTITY = 65533, LAST_FORCE = 30 };
 
-typedef struct Emitter {
-    int64_t name;
-    int64_t function;
-    double frequency;
-    double power;
-} Emitter;
-
-/* An entry of a platform's `parts`. */
-typedef struct Joint {
-    int64_t type;
-    double value;
-    int64_t on;
-} Joint;
-
 /* An entry of `platforms`. */
 typedef struct Guise {
+    OrrOutfit outfit;
     const char *type;
     const char *marking;
     int force;
@@ -32,9 +20,6 @@ typedef struct Guise {
     bool sent;
     int64_t warhead;
     int64_t fuse;
-    ORR_MAP_OF(Emitter) emitters;
-    bool turret;
-    ORR_LIST_OF(Joint) parts;
 } Guise;
 
 /* An entry of `outside`. */

@@ -2,12 +2,7 @@
  * event's, so nobody has to count events for the whole model. */
 #include "models/dis/escort.h"
 
-#define LIGHT_SPEED 299792458.0
-#define USUAL_FREQUENCY 3e9
-#define USUAL_BANDWIDTH 1e6
-#define USUAL_POWER 1e6
-
-enum { MISSED_IN_END_GAME = 32, SEARCH = 1 };
+enum { MISSED_IN_END_GAME = 32 };
 
 static OrrDisEventId event_of(const Escort *escort) {
     return (OrrDisEventId){escort->id.site, escort->id.application, escort->id.entity};
@@ -69,48 +64,16 @@ void tell_of_detonation(OrrContext *sim, const Escort *escort, const OrrDetonati
     emit_pdu(sim, &pdu);
 }
 
-static double first_given(double first, double second, double usual) {
-    if (first > 0) return first;
-    return second > 0 ? second : usual;
-}
-
-/* It turns all round, and waits for the echo from its range before the next pulse. */
-static OrrDisBeam beam_of(const Emitter *emitter, const OrrEmission *radar) {
-    double bandwidth = first_given(0, radar->bandwidth, USUAL_BANDWIDTH);
-    double power = first_given(emitter->power, radar->power, USUAL_POWER);
-    return (OrrDisBeam){
-        .number = 1,
-        .frequency = (float)first_given(emitter->frequency, radar->frequency, USUAL_FREQUENCY),
-        .power = (float)(10 * log10(power) + 30),
-        .pulse_frequency = (float)(LIGHT_SPEED / (2 * radar->range)),
-        .pulse_width = (float)(1e6 / bandwidth),
-        .scan = {0, (float)ORR_PI, 0, (float)(ORR_PI / 2), (float)(100 * radar->turned)},
-        .function = SEARCH};
-}
-
 bool tell_of_emission(OrrContext *sim, Escort *escort) {
     const Part *part = escort->part;
-    OrrDisEmitter systems[MOST_RADARS];
-    OrrDisBeam beams[MOST_RADARS];
-    bool emits = false;
-    for (size_t i = 0; i < part->antenna_count; i++) {
-        const Antenna *antenna = &part->antennas[i];
-        OrrEmission radar = orr_radar_emission(sim, orr_link_component(sim, &antenna->radar));
-        beams[i] = beam_of(&antenna->emitter, &radar);
-        systems[i] = (OrrDisEmitter){.beam_count = radar.on,
-                                     .emitter_name = (uint16_t)antenna->emitter.name,
-                                     .function = (uint8_t)antenna->emitter.function,
-                                     .number = (uint8_t)(i + 1),
-                                     .relative_location.z = (float)-escort->platform->height,
-                                     .beams = &beams[i]};
-        emits |= radar.on;
-    }
-    if (!emits && !escort->emits) return false;
+    OrrRadiation radiation;
+    orr_describe_radars(sim, escort->platform, &part->guise->outfit, &escort->antennas, &radiation);
+    if (!radiation.any && !escort->emits) return false;
     OrrDisPdu pdu = orr_dis_pdu(&part->settings->simulation, ORR_DIS_EMISSION, seconds_now(sim));
-    pdu.emission =
-        (OrrDisEmission){escort->id, event_of(escort), .system_count = (uint8_t)part->antenna_count,
-                         .systems = systems};
+    pdu.emission = (OrrDisEmission){escort->id, event_of(escort),
+                                    .system_count = (uint8_t)escort->antennas.count,
+                                    .systems = radiation.systems};
     emit_pdu(sim, &pdu);
     orr_count(sim, &escort->emissions, 1);
-    return emits;
+    return radiation.any;
 }

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-static const WrittenShare whole = {SHARE_BOTH};
+static const WrittenShare whole = {.share = SHARE_BOTH};
 
 const OrrClassAttribute *next_attribute(const OrrClass *owner, const OrrClassAttribute *previous) {
     if (previous && previous->next) return previous->next;
@@ -60,7 +60,9 @@ static bool prepare(OrrSetup *setup, Bridge *bridge) {
         return orr_reject_at(setup, ORR_AT(settings->lookahead), "it must be at least one tick");
     for (size_t i = 0; i < bridge->class_count; i++) {
         const SharedClass *shared = &bridge->classes[i];
-        bridge->is_exposed |= shared->publishes && shared->written->as;
+        bool is_mapped = shared->written && shared->written->as;
+        bridge->is_mapped |= is_mapped;
+        bridge->is_exposed |= is_mapped && shared->publishes;
         if (heads_a_subscription(bridge, shared) &&
             !orr_prepare_subscription(setup, &(OrrSubscription){shared->object_class, INFINITY}))
             return false;
@@ -112,10 +114,13 @@ static bool find_name(OrrSetup *setup, SharedClass *shared) {
 
 static bool check_bindings(OrrSetup *setup, const SharedClass *shared) {
     const WrittenShare *written = shared->written;
-    if (!written->as && (written->attributes.count || written->constants.count))
+    const OrrOutfit *outfit = &written->outfit;
+    if (!written->as && (written->attributes.count || written->constants.count || outfit->turret ||
+                         outfit->parts.count || outfit->emitters.count))
         return orr_reject_at(setup, ORR_AT(*written),
-                             "`attributes` and `constants` are for a class of another FOM; name "
-                             "it with `as`");
+                             "`attributes`, `constants`, `turret`, `parts` and `emitters` are for "
+                             "a class of another FOM; name it with `as`");
+    if (!orr_check_joints(setup, outfit)) return false;
     for (size_t i = 0; i < written->attributes.count; i++) {
         OrrSpot spot = ORR_AT(written->attributes.items[i]);
         const OrrClassAttribute *attribute =
@@ -203,6 +208,7 @@ static const OrrField share_fields[] = {
      .help = "A text attribute that gets the HLA name of each of others' objects"},
     {ORR_FIELD(WrittenShare, every), .unit = ORR_TICKS, .min = "0",
      .help = "How often what changes with time goes out at the least"},
+    ORR_OUTFIT_FIELDS,
     {0},
 };
 

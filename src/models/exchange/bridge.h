@@ -7,12 +7,13 @@
 #include "models/exchange/notice.h"
 
 #include <orrery/exchange.h>
+#include <orrery/outfit.h>
 #include <orrery/shots.h>
 
 #define BRIDGE_COMPONENT "hla.hla"
 #define BRIDGE_EVENT "notice"
 #define BRIDGE_CHANNEL "hla"
-#define BRIDGE_SHOT_CHANNEL "hla.shot"
+#define HERALD_CHANNEL "hla.platform"
 #define BRIDGE_PREFIX "hla"
 
 typedef ORR_MAP_OF(const char *) Texts;
@@ -27,6 +28,7 @@ typedef struct WrittenBinding {
 
 /* An entry of `objects`, which holds for a class's descendants too. */
 typedef struct WrittenShare {
+    OrrOutfit outfit;
     Sharing share;
     const char *as;
     ORR_MAP_OF(WrittenBinding) attributes;
@@ -70,6 +72,7 @@ typedef struct Bridge {
     SharedClass *classes; /* by their numbers */
     OrrLink outside_link;
     OrrLink proxies_link;
+    bool is_mapped;  /* some class is one of another FOM */
     bool is_exposed; /* others can see our objects in their own FOM, and so shoot at them */
 
     OrrOutside *outside;
@@ -101,6 +104,5 @@ const OrrClassAttribute *next_attribute(const OrrClass *owner, const OrrClassAtt
 void bridge_start(OrrContext *sim, Bridge *bridge);
 void bridge_refresh(OrrContext *sim, Bridge *bridge, OrrProxy *const *proxy);
 void bridge_take_notice(OrrContext *sim, Bridge *bridge, const void *bytes);
-void bridge_take_shot(OrrContext *sim, Bridge *bridge, Reader *reader);
 
 #endif

@@ -112,12 +112,29 @@ static OrrOutsider *add_outsider(OrrContext *sim, const Bridge *bridge, const No
     return added;
 }
 
+static void take_shot(OrrContext *sim, Bridge *bridge, Reader *reader) {
+    ShotNotice shot;
+    if (!notice_read_shot(reader, &shot)) {
+        orr_count(sim, &bridge->rejected, 1);
+        return;
+    }
+    uint64_t shooter = orr_outside_id(BRIDGE_PREFIX, shot.shooter);
+    if (shot.pdu.type == ORR_DIS_FIRE) {
+        orr_count(sim, &bridge->fires, 1);
+        orr_take_fire(sim, &shot.pdu, shooter);
+        return;
+    }
+    orr_count(sim, &bridge->detonations, 1);
+    orr_count(sim, &bridge->hits,
+              orr_take_detonation(sim, &bridge->impacts, &shot.pdu, shooter, shot.target));
+}
+
 void bridge_take_notice(OrrContext *sim, Bridge *bridge, const void *bytes) {
     Reader reader = reader_of((OrrBytes){bytes, orr_payload_size(sim)});
     Notice notice = notice_read_head(&reader);
     if (reader.failed) orr_fail(sim, "was given a notice that is cut short");
     if (notice.kind == NOTICE_SHOT) {
-        bridge_take_shot(sim, bridge, &reader);
+        take_shot(sim, bridge, &reader);
         return;
     }
     orr_count(sim, &bridge->received, 1);

@@ -9,7 +9,8 @@
  * docs/exchange.md. Those that change with time hold for the time at which the notice arrives.
  *
  * The object of a NOTICE_SHOT is the munition, if that is ours. In place of attributes it has the
- * ids of the shooter and the target, of 8 bytes each, and a Fire or Detonation PDU. */
+ * ids of the shooter and the target, of 8 bytes each, and a Fire or Detonation PDU. A
+ * NOTICE_EMISSION, which only goes out, has an Emission PDU. */
 #ifndef MODELS_EXCHANGE_NOTICE_H
 #define MODELS_EXCHANGE_NOTICE_H
 
@@ -21,7 +22,7 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { NOTICE_UPDATE = 1, NOTICE_REMOVAL = 2, NOTICE_SHOT = 3 };
+enum { NOTICE_UPDATE = 1, NOTICE_REMOVAL = 2, NOTICE_SHOT = 3, NOTICE_EMISSION = 4 };
 
 /* In doubles. Both are a value, its rate and its acceleration. */
 enum { TREND_NUMBERS = 3, MOTION_NUMBERS = 9 };
