@@ -38,6 +38,15 @@ static void save_repeated(const char *path, const char *head, const char *piece,
     assert_int_equal(fclose(file), 0);
 }
 
+/* The format takes a line's number and the next one. */
+static void refuse_numbered(const char *head, const char *format, int count, const char *words) {
+    FILE *file = fopen("s.yaml", "w");
+    fputs(head, file);
+    for (int i = 0; i < count; i++) fprintf(file, format, i, i + 1);
+    assert_int_equal(fclose(file), 0);
+    refuse_saved(words);
+}
+
 static void save_sparse(const char *path, off_t size) {
     save(path, "");
     assert_int_equal(truncate(path, size), 0);
@@ -130,11 +139,8 @@ TEST(values_are_bounded) {
     refuse_saved("within 80 bytes");
     save_repeated("s.yaml", SHOP "models: [", "a.c, ", 1000, "a.c]\n");
     refuse_saved("more than 1000 entries");
-    FILE *file = fopen("s.yaml", "w");
-    fputs(HOUR "components: {d: {type: sink}}\nseed: $p0\nparameters:\n  p33: 1\n", file);
-    for (int i = 0; i < 33; i++) fprintf(file, "  p%d: $p%d + $p%d\n", i, i + 1, i + 1);
-    fclose(file);
-    refuse_saved("a chain of more than 32");
+    refuse_numbered(HOUR "components: {d: {type: sink}}\nseed: $p0\nparameters:\n  p33: 1\n",
+                    "  p%d: $p%d\n", 33, "a chain of more than 32");
 }
 
 TEST(long_texts_are_read_in_linear_time) {
@@ -145,12 +151,19 @@ TEST(long_texts_are_read_in_linear_time) {
     expect(0, run_saved());
 }
 
-TEST(classes_are_bounded) {
-    FILE *file = fopen("s.yaml", "w");
-    fputs(HOUR "components: {m: {type: motion, from: 1N 2E}}\nclasses:\n", file);
-    for (int i = 0; i <= 10000; i++) fprintf(file, "  c%d: {}\n", i);
-    fclose(file);
-    refuse_saved("more than 10000");
+#define CLASSES HOUR "components: {m: {type: motion, from: 1N 2E}}\nclasses:\n"
+#define NODES(type, count)                                                                         \
+    HOUR "entities:\n  n: {components: {bus: {type: " type "}}}\n"                                 \
+         "  e: {count: " count ", components: {a: {type: node, network: n.bus}}}\n"
+
+TEST(models_are_bounded) {
+    refuse_numbered(CLASSES, "  c%d: {}\n", 10001, "more than 10000");
+    refuse_numbered(CLASSES "  c65: ENTITY\n", "  c%d: c%d\n", 65, "more than 64");
+    refuse_numbered(SHOP, "  w%d: {type: wip_limit, cards: 1, to: done}\n", 65, "at most 64 WIP");
+    refuse_numbered("until: 200 yr\ncomponents:\n  c:\n    type: calendar\n    shifts:\n",
+                    "    - {from: '%1$d:00', to: '%1$d:30'}\n", 20, "at most 1000000 shifts");
+    refuse(NODES("ethernet", "16777217"), "it may have 16777216");
+    refuse(NODES("profinet", "1025"), "keep to 1024 nodes");
 }
 
 TEST(a_model_too_large_for_memory_is_refused) {
@@ -206,7 +219,7 @@ int main(void) {
         IN_FOLDER(counts_are_bounded),
         IN_FOLDER(values_are_bounded),
         IN_FOLDER(long_texts_are_read_in_linear_time),
-        IN_FOLDER(classes_are_bounded),
+        IN_FOLDER(models_are_bounded),
         IN_FOLDER(a_model_too_large_for_memory_is_refused),
         IN_FOLDER(a_stock_whose_pieces_are_all_scrapped_ends_the_run),
         IN_FOLDER(a_radio_that_never_backs_off_still_takes_time),
