@@ -77,6 +77,11 @@ typedef enum OrrDisFormat {
     ORR_DIS_TABLE, /* of the entities that are there at the end */
 } OrrDisFormat;
 
+/* By its name, such as "sqlite", or without one by the path's extension. Either may be NULL, and
+ * `format` stays as it is if neither tells. */
+ORR_API bool orr_dis_read_format(const char *name, const char *path, OrrDisFormat *format,
+                                 OrrError *error);
+
 typedef struct OrrDisJob {
     const char *capture; /* the input; without it, what `link.listen` hears */
     int port;

@@ -64,6 +64,15 @@ ORR_API bool orr_view_results(const char *path, const char *variant, const OrrLi
 ORR_API bool orr_view_federation(const OrrHlaOptions *connection, const char *federation,
                                  const OrrLiveOptions *options, OrrError *error);
 
+/* The same on a thread of its own, until orr_view_stop and whatever `goes_on` says. It returns once
+ * the page is served. The texts must last as long as the view. */
+typedef struct OrrView OrrView;
+ORR_API OrrView *orr_view_start(const OrrHlaOptions *connection, const char *federation,
+                                const OrrLiveOptions *options, OrrError *error);
+
+/* Accepts NULL. */
+ORR_API void orr_view_stop(OrrView *view);
+
 /* The job's input, as orr_dis_convert reads it: a capture as a recording, or else the network, to
  * which clients' PDUs go by `link.send_to`. Of a capture it shows up to 500,000 rows, and tells
  * `on_fault` if there are more. */

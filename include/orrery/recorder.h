@@ -14,6 +14,11 @@ typedef struct OrrRecorderJob {
     const char *federation; /* the RTI's only one; when playing, the one that was recorded */
     double duration;        /* seconds of the recording at most */
 
+    /* Recording: with modules it creates the named federation if that is not there, and so has
+     * subscribed before the first federate joins. */
+    OrrHlaModules modules;
+    bool integer_time; /* of that federation */
+
     bool stays;   /* recording: also once all other federates have left */
     double speed; /* playing: a factor of the recorded pace, or INFINITY; 1 */
     double delay; /* playing: seconds between joining and the first message */

@@ -12,6 +12,12 @@ static inline bool fail_memory(OrrError *error) {
     return false;
 }
 
+/* For a file that is in the way of a new one. */
+static inline bool fail_exists(OrrError *error, const char *path, bool can_replace) {
+    return FAIL_INPUT(error, (OrrPlace){path}, "it exists already; choose another name, or %s",
+                      can_replace ? "add --replace" : "move it away");
+}
+
 /* Puts "SUBJECT: " before the message of an error in the input. */
 static inline bool fail_within(OrrError *error, const char *subject) {
     OrrPlace place = {error->file, error->line, error->column};

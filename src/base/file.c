@@ -12,41 +12,41 @@
 
 enum { READ_SIZE = 32 * 1024, PIPE_PATIENCE_MILLISECONDS = 500 };
 
-static char *read_to_end(int file, size_t limit, size_t *size) {
-    ARRAY(char) bytes = {0};
-    while (ARRAY_RESERVE(&bytes, READ_SIZE)) {
-        ssize_t got = read(file, bytes.items + bytes.count, READ_SIZE);
-        if (got == 0) {
-            bytes.items[bytes.count] = 0;
-            *size = bytes.count;
-            return bytes.items;
-        }
-        if (got < 0) break;
-        bytes.count += (size_t)got;
-        if (bytes.count > limit) {
-            errno = EFBIG;
-            break;
-        }
-    }
-    free(bytes.items);
+/* Leaves errno alone. */
+static void close_quietly(FILE *file) {
+    int cause = errno;
+    fclose(file);
+    errno = cause;
+}
+
+FILE *file_open(const char *path) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0) return NULL;
+    bool silent = poll(&(struct pollfd){descriptor, POLLIN}, 1, PIPE_PATIENCE_MILLISECONDS) == 0;
+    fcntl(descriptor, F_SETFL, 0);
+    FILE *file = fdopen(descriptor, "r");
+    if (!file) close(descriptor);
+    if (!file || !silent || ungetc(getc(file), file) != EOF) return file;
+    fclose(file);
+    errno = ENODATA;
     return NULL;
 }
 
-/* A named pipe is not waited for beyond a moment, unless something has it open for writing. */
-static char *read_opened(int file, size_t limit, size_t *size) {
+static char *read_to_end(FILE *file, size_t limit, size_t *size) {
     struct stat status;
-    if (fstat(file, &status) != 0) return NULL;
-    if ((size_t)status.st_size > limit) {
-        errno = EFBIG;
-        return NULL;
+    bool too_large = fstat(fileno(file), &status) == 0 && (size_t)status.st_size > limit;
+    ARRAY(char) bytes = {0};
+    while (!too_large && ARRAY_RESERVE(&bytes, READ_SIZE + 1)) {
+        bytes.count += fread(bytes.items + bytes.count, 1, READ_SIZE, file);
+        too_large = bytes.count > limit;
+        if (too_large || ferror(file)) break;
+        if (!feof(file)) continue;
+        bytes.items[bytes.count] = 0;
+        *size = bytes.count;
+        return bytes.items;
     }
-    bool silent = S_ISFIFO(status.st_mode) &&
-                  poll(&(struct pollfd){file, POLLIN}, 1, PIPE_PATIENCE_MILLISECONDS) == 0;
-    if (!S_ISREG(status.st_mode)) fcntl(file, F_SETFL, 0);
-    char *bytes = read_to_end(file, limit, size);
-    if (!bytes || !silent || *size) return bytes;
-    free(bytes);
-    errno = ENODATA;
+    if (too_large) errno = EFBIG;
+    free(bytes.items);
     return NULL;
 }
 
@@ -55,12 +55,10 @@ char *file_read(const char *path, size_t *size) {
 }
 
 char *file_read_up_to(const char *path, size_t limit, size_t *size) {
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0) return NULL;
-    char *bytes = read_opened(file, limit, size);
-    int cause = errno;
-    close(file);
-    errno = cause;
+    FILE *file = file_open(path);
+    if (!file) return NULL;
+    char *bytes = read_to_end(file, limit, size);
+    close_quietly(file);
     return bytes;
 }
 

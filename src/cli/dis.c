@@ -13,7 +13,7 @@
 #include <string.h>
 
 #define FILTERS OPTION_DIS_EXERCISE, OPTION_DIS_TYPE, OPTION_DIS_ENTITY
-#define INPUT FILTERS, OPTION_DIS_COUNT, OPTION_DIS_UNTIL, OPTION_DIS_STRICT
+#define INPUT FILTERS, OPTION_DIS_COUNT, OPTION_DURATION, OPTION_DIS_STRICT
 #define OUTPUT OPTION_DIS_FORMAT, OPTION_DIS_NAMES, OPTION_DIS_REPLACE
 #define NETWORK OPTION_DIS_LISTEN, OPTION_DIS_INTERFACE
 
@@ -42,7 +42,7 @@ static const Syntax syntaxes[TOOL_COUNT] = {
     {"dis replay FILE",
      "Sends a capture again, at its own pace and with fresh timestamps.",
      "the file",
-     {OPTION_DIS_TO, OPTION_DIS_INTERFACE, OPTION_DIS_HOPS, OPTION_DIS_SPEED,
+     {OPTION_DIS_TO, OPTION_DIS_INTERFACE, OPTION_DIS_HOPS, OPTION_PLAY_SPEED,
       OPTION_DIS_KEEP_TIMESTAMPS, OPTION_DIS_SCALE_MOTION, OPTION_DIS_PORT, INPUT, OPTION_HELP}},
 };
 
@@ -78,34 +78,11 @@ static void on_fault(void *user, const OrrError *fault, bool warning) {
     }
 }
 
-static OrrDisFormat format_by_name(const char *path, OrrDisFormat usual) {
-    static const struct {
-        const char *extension;
-        OrrDisFormat format;
-    } known[] = {{".json", ORR_DIS_JSON},      {".jsonl", ORR_DIS_JSON}, {".xml", ORR_DIS_XML},
-                 {".sqlite", ORR_DIS_SQLITE},  {".db", ORR_DIS_SQLITE},  {".pcap", ORR_DIS_PCAP},
-                 {".sqlite3", ORR_DIS_SQLITE}, {".cap", ORR_DIS_PCAP},   {".pcapng", ORR_DIS_PCAP}};
-    const char *extension = path ? strrchr(path, '.') : NULL;
-    for (size_t i = 0; extension && i < sizeof known / sizeof known[0]; i++) {
-        if (strcasecmp(extension, known[i].extension) == 0) return known[i].format;
-    }
-    return usual;
-}
-
 static bool read_format(Session *session, const char *text, OrrError *error) {
-    static const char *const names[] = {"json", "xml", "sqlite", "pcap", "table", NULL};
     OrrDisJob *job = &session->job;
     OrrDisFormat usual = job->redraw ? ORR_DIS_TABLE : ORR_DIS_JSON;
-    job->format = format_by_name(job->path, session->tool == RECORD ? ORR_DIS_PCAP : usual);
-    for (int i = 0; text && names[i]; i++) {
-        if (strcasecmp(text, names[i]) != 0) continue;
-        job->format = (OrrDisFormat)i;
-        text = NULL;
-    }
-    if (text) {
-        return REFUSE(error, "unknown --format '%.100s'; %s", text,
-                      orr_suggestion_text(text, names).text);
-    }
+    job->format = session->tool == RECORD ? ORR_DIS_PCAP : usual;
+    if (!orr_dis_read_format(text, job->path, &job->format, error)) return false;
     bool binary = session->tool == ENCODE || job->format == ORR_DIS_PCAP;
     return !binary || job->path || !is_terminal(stdout) ||
            REFUSE(error, "the output is binary; send it to a pipe, or to a file with --out");
@@ -147,8 +124,8 @@ static bool read_job(Session *session, const Arguments *arguments, OrrError *err
            arguments_whole(arguments, OPTION_DIS_HOPS, 1, UINT8_MAX, &job->link.hops, error) &&
            orr_dis_filter_read(&job->filter, texts[OPTION_DIS_EXERCISE], texts[OPTION_DIS_TYPE],
                                texts[OPTION_DIS_ENTITY], error) &&
-           arguments_period(arguments, OPTION_DIS_UNTIL, &job->duration, error) &&
-           arguments_speed(arguments, OPTION_DIS_SPEED, &job->speed, error) &&
+           arguments_period(arguments, OPTION_DURATION, &job->duration, error) &&
+           arguments_speed(arguments, OPTION_PLAY_SPEED, &job->speed, error) &&
            read_format(session, texts[OPTION_DIS_FORMAT], error);
 }
 

@@ -103,8 +103,7 @@ bool federating_join(Federating *federating, const Arguments *arguments, OrrErro
     bool replays = arguments->given[OPTION_REPLAY];
     if (role == ROLE_ALONE || (role == ROLE_VISITOR && replays)) return true;
     if (role == ROLE_HOST) {
-        federating->hosting = hosting_start(arguments, options, error);
-        if (!federating->hosting) return false;
+        if (!federating_host(federating, arguments, error)) return false;
     } else if (!federating_connection(federating, arguments, options->scenario, error)) {
         return false;
     }
@@ -116,7 +115,9 @@ bool federating_join(Federating *federating, const Arguments *arguments, OrrErro
 
 void federating_free(Federating *federating) {
     orr_federation_destroy(federating->federation);
-    hosting_free(federating->hosting);
+    orr_hosting_wait(federating->hosting, true);
+    orr_view_stop(federating->view);
+    orr_hosting_destroy(federating->hosting);
 }
 
 static int host(const Syntax *syntax, int argc, const char **argv) {

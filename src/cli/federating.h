@@ -5,6 +5,8 @@
 #include "cli/hla.h"
 
 #include <orrery/federation.h>
+#include <orrery/hosting.h>
+#include <orrery/live.h>
 
 typedef enum Role {
     ROLE_ALONE,
@@ -14,15 +16,14 @@ typedef enum Role {
     ROLE_HOST,    /* orrery federation run: the RTI and the manager, with a process for each site */
 } Role;
 
-typedef struct Hosting Hosting;
-
 /* Starts zeroed but for its role. */
 typedef struct Federating {
     Role role;
     Password password;
     OrrFederationOptions options;
     OrrFederation *federation; /* NULL unless it has a part in a managed one */
-    Hosting *hosting;
+    OrrHosting *hosting;       /* NULL unless it is the host */
+    OrrView *view;             /* the host's page of the whole */
 } Federating;
 
 /* run.c: all of `orrery run` with that syntax. */
@@ -41,21 +42,8 @@ bool federating_join(Federating *federating, const Arguments *arguments, OrrErro
 /* After the pilot has been destroyed. */
 void federating_free(Federating *federating);
 
-/* hosting.c */
-
-/* Starts an RTI, to which it sets `options->address`, and the sites. */
-Hosting *hosting_start(const Arguments *arguments, OrrFederationOptions *options, OrrError *error);
-
-/* False once a site has been gone for longer than the manager takes to notice. Accepts NULL. */
-bool hosting_is_sound(Hosting *hosting);
-
-/* The first site that a signal has ended, or NULL. Accepts NULL. */
-const char *hosting_killed(const Hosting *hosting);
-
-/* Waits for the sites, or with `abandon` ends them. Returns the worst exit status that they have
- * given a reason for. Accepts NULL. */
-int hosting_wait(Hosting *hosting, bool abandon);
-void hosting_free(Hosting *hosting);
+/* sites.c: starts an RTI, to which it sets `options.address`, and the sites. */
+bool federating_host(Federating *federating, const Arguments *arguments, OrrError *error);
 
 /* federation_text.c */
 

@@ -75,8 +75,7 @@ static int save_it(const Arguments *arguments) {
     const char *path = arguments->operand;
     if (access(path, F_OK) != 0) return tell_manager(arguments, ORR_FEDERATION_PAUSE, path);
     OrrError error;
-    orr_error_set(&error, ORR_ERROR_INPUT, (OrrPlace){path},
-                  "this file is there already; name a new one");
+    fail_exists(&error, path, false);
     return report_error(&error);
 }
 

@@ -38,7 +38,7 @@ static const Syntax syntax = {
                 OPTION_GATEWAY_HEARTBEAT,
                 OPTION_GATEWAY_TIMEOUT,
                 OPTION_GATEWAY_MEMORY,
-                OPTION_DIS_UNTIL,
+                OPTION_DURATION,
                 OPTION_JSON,
                 OPTION_HELP},
     .takes_many = true};
@@ -164,7 +164,7 @@ static int serve(const Arguments *arguments) {
     OrrError error;
     double duration = INFINITY;
     if (!read_options(arguments, &options, &password, &error) ||
-        !arguments_period(arguments, OPTION_DIS_UNTIL, &duration, &error))
+        !arguments_period(arguments, OPTION_DURATION, &duration, &error))
         return report_error(&error);
     catch_interruptions();
     OrrGateway *gateway = orr_gateway_open(&options, &error);

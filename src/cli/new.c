@@ -71,9 +71,7 @@ static bool check_free(const Project *project, OrrError *error) {
     for (size_t i = 0; i <= project->count; i++) {
         FilePath path = path_of(project, i);
         struct stat status;
-        if (lstat(path.text, &status) == 0)
-            return orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){.file = path.text},
-                                 "the file exists already; choose another name, or move it away");
+        if (lstat(path.text, &status) == 0) return fail_exists(error, path.text, false);
         if (i && strcmp(path.text, path_of(project, 0).text) == 0)
             return orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){.file = path.text},
                                  "the example has another file of this name; choose another name");

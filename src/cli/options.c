@@ -23,7 +23,7 @@ static const OptionText options[OPTION_END] = {
     [OPTION_SEED] = {"--seed", "N", "replace the scenario's seed"},
     [OPTION_REPLICATIONS] = {"--replications", "N",
                              "replace its number of replications; may be auto"},
-    [OPTION_UNTIL] = {"--until", "TIME", "replace its end, such as 8h or '30 d'"},
+    [OPTION_UNTIL] = {"--until", "TIME", "replace its end in simulated time, such as 8h or '30 d'"},
     [OPTION_WORKERS] = {"--workers", "N", "threads in this process"},
     [OPTION_SYNC] = {"--sync", "MODE",
                      "auto (default), sequential, buckets, breathing-buckets,\n"
@@ -63,14 +63,14 @@ static const OptionText options[OPTION_END] = {
     [OPTION_DIS_ENTITY] = {"--entity", "LIST",
                            "only PDUs that name these, such as 1:3001:4 or '1:*:*'"},
     [OPTION_DIS_COUNT] = {"--count", "N", "stop after this many PDUs"},
-    [OPTION_DIS_UNTIL] = {"--until", "TIME", "stop after this long, such as 90s"},
+    [OPTION_DURATION] = {"--duration", "TIME", "stop after this long, such as 90s"},
     [OPTION_DIS_FORMAT] = {"--format", "NAME",
                            "json, xml, sqlite, pcap or table (default: by the file's name)"},
     [OPTION_DIS_NAMES] = {"--names", "FILE",
                           "your SISO-REF-010.xml, for the names of entity types"},
     [OPTION_DIS_OUT] = {"--out", "FILE", "write to this new file"},
     [OPTION_DIS_REPLACE] = {"--replace", NULL, "let the output replace a file"},
-    [OPTION_DIS_SPEED] = {"--speed", "FACTOR", "such as 0.5, 10 or max; default 1"},
+    [OPTION_PLAY_SPEED] = {"--speed", "FACTOR", "such as 0.5, 10 or max; default 1"},
     [OPTION_DIS_KEEP_TIMESTAMPS] = {"--keep-timestamps", NULL,
                                     "send the original timestamps, not fresh ones"},
     [OPTION_DIS_SCALE_MOTION] = {"--scale-motion", NULL,
@@ -102,6 +102,10 @@ static const OptionText options[OPTION_END] = {
     [OPTION_FOM_FEDERATE] = {"--federate", "LIST", "with links: read only these plants' files"},
     [OPTION_LINKS_ONLY] = {"--links-only", NULL, "with links: read no plant's file"},
     [OPTION_FEDERATION] = {"--federation", "NAME", "the federation, where there is a choice"},
+    [OPTION_RECORD_FOM] = {"--fom", "LIST",
+                           "create it from these files and wait in it, to miss nothing"},
+    [OPTION_INTEGER_TIME] = {"--integer-time", NULL,
+                             "with --fom: HLAinteger64Time, not HLAfloat64Time"},
     [OPTION_STAY] = {"--stay", NULL, "go on when all federates have left"},
     [OPTION_DELAY] = {"--delay", "TIME", "wait so long after joining, for others to get ready"},
     [OPTION_FEDERATE] = {"--federate", "LIST", "run only these entities, as one federate"},
@@ -120,9 +124,9 @@ static const OptionText options[OPTION_END] = {
     [OPTION_GATEWAY_FEDERATION] = {"--federation", "NAME", "to join or create (default: RPR)"},
     [OPTION_GATEWAY_RECONNECT] = {"--reconnect", NULL,
                                   "wait for an absent or lost RTI, instead of ending"},
-    [OPTION_GATEWAY_FAR_LISTEN] = {"--far-listen", "ADDRESS",
+    [OPTION_GATEWAY_FAR_LISTEN] = {"--far-listen", "HOST:PORT",
                                    "relay from a second DIS network, instead of an RTI"},
-    [OPTION_GATEWAY_FAR_TO] = {"--far-to", "ADDRESS", "and to it"},
+    [OPTION_GATEWAY_FAR_TO] = {"--far-to", "HOST:PORT", "and to it"},
     [OPTION_GATEWAY_FAR_INTERFACE] = {"--far-interface", "NAME", "for its multicast"},
     [OPTION_GATEWAY_FAR_EXERCISE] = {"--far-exercise", "N", "its exercise (default: the same)"},
     [OPTION_GATEWAY_FAR_VERSION] = {"--far-version", "N",
@@ -151,7 +155,7 @@ void write_usage(const Syntax *syntax) {
         int used = printf("  %s %s", text->name, text->value ? text->value : "");
         for (const char *line = text->help; *line; used = 0) {
             int length = (int)strcspn(line, "\n");
-            printf("%*s%.*s\n", HELP_COLUMN - used, "", length, line);
+            printf("%*s%.*s\n", used < HELP_COLUMN ? HELP_COLUMN - used : 1, "", length, line);
             line += length + (line[length] == '\n');
         }
     }
@@ -264,6 +268,10 @@ static bool refuse_option(const Syntax *syntax, const char *word, int failure, O
         if (failure != POPT_ERROR_NOARG)
             return REFUSE(error, "%s takes no value; leave it out", name);
         return REFUSE(error, "%s needs a value; write %s %s", name, name, text->value);
+    }
+    for (int i = 0; syntax->options[i] && strcmp(name, option_name(OPTION_UNTIL)) == 0; i++) {
+        if (syntax->options[i] == OPTION_DURATION)
+            return REFUSE(error, "--until is for simulated time; did you mean '--duration'?");
     }
     return REFUSE(error, "unknown option '%s'; %s", name, orr_suggestion_text(name, names).text);
 }

@@ -58,7 +58,8 @@ static bool on_progress(void *user, const OrrStudyProgress *progress) {
     Session *session = user;
     if (session->printed) fflush(stdout);
     if (session->leads) progress_draw(&session->bar, progress);
-    return !interruption() && !session->unwritable && hosting_is_sound(session->federating.hosting);
+    return !interruption() && !session->unwritable &&
+           orr_hosting_is_sound(session->federating.hosting);
 }
 
 static void on_notice(void *user, const char *line) {
@@ -232,8 +233,9 @@ static int status_of(Session *session, const OrrStudyResult *result) {
 
 /* A federation that has not begun may just have been interrupted. */
 static int fail_to_begin(Session *session) {
-    const char *killed = interruption() ? NULL : hosting_killed(session->federating.hosting);
-    int worst = hosting_wait(session->federating.hosting, session->error.kind == ORR_ERROR_NONE);
+    const char *killed = interruption() ? NULL : orr_hosting_killed(session->federating.hosting);
+    int worst =
+        orr_hosting_wait(session->federating.hosting, session->error.kind == ORR_ERROR_NONE);
     if (session->error.kind != ORR_ERROR_NONE) return fail(session);
     if (killed) fprintf(stderr, "orrery: the federate '%s' was killed before the start\n", killed);
     return worst && !interruption() ? worst
@@ -265,7 +267,7 @@ static int run_study(Session *session) {
     if (interruption() == SIGINT) session->bar.visible = session->bar.enabled;
     progress_erase(&session->bar);
     if (!result) return federation ? fail_to_begin(session) : fail(session);
-    int of_sites = hosting_wait(session->federating.hosting, false);
+    int of_sites = orr_hosting_wait(session->federating.hosting, false);
     bool published = agree(session, !session->leads || publish(session, result));
     int status = published ? status_of(session, result) : fail(session);
     if (of_sites > status) status = of_sites;

@@ -181,7 +181,7 @@ static bool show_network(Exercise *exercise, const OrrLiveOptions *options, OrrE
 
 bool orr_view_exercise(const OrrDisJob *job, const OrrLiveOptions *options, OrrDisTotals *totals,
                        OrrError *error) {
-    Exercise exercise = {job, dis_source_open(job, totals, error)};
+    Exercise exercise = {job, dis_source_open(job, false, totals, error)};
     if (!exercise.source) return false;
     bool done = (job->capture ? show_capture : show_network)(&exercise, options, error);
     theatre_close(&exercise.theatre);

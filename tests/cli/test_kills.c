@@ -134,8 +134,8 @@ TEST(a_recording_keeps_the_one_that_it_replaces_until_it_ends_well) {
     snprintf(kept, sizeof kept, "old.pcap.%d.old", record.id);
     assert_string_equal(contents(kept), "earlier");
     assert_int_equal(rename(kept, "old.pcap"), 0);
-    expect(0, ORRERY("dis", "record", "old.pcap", "--replace", "--listen", "127.0.0.1:0", "--until",
-                     "1 ms"));
+    expect(0, ORRERY("dis", "record", "old.pcap", "--replace", "--listen", "127.0.0.1:0",
+                     "--duration", "1 ms"));
     assert_string_equal(listing("."), "old.pcap ");
     assert_string_not_equal(contents("old.pcap"), "earlier");
 }

@@ -17,7 +17,7 @@ listen() {
     on=$1 name=$2
     shift 2
     : >"$name.err"
-    ip netns exec "$host$on" "$orrery" dis listen --count 2 --until 60s "$@" >"$name" 2>"$name.err" &
+    ip netns exec "$host$on" "$orrery" dis listen --count 2 --duration 60s "$@" >"$name" 2>"$name.err" &
     listeners="$listeners $!"
     until [ -s "$name.err" ]; do sleep 0.02; done
     grep -q Listening "$name.err" || fail "$(cat "$name.err")"

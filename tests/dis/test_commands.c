@@ -155,6 +155,11 @@ TEST(a_file_is_replaced_only_by_a_whole_one) {
     assert_string_equal(query(".", "SELECT count(*) FROM pdus"), "3;");
 }
 
+TEST(a_view_does_not_wait_for_a_pipe_without_a_writer) {
+    assert_int_equal(mkfifo("idle", 0600), 0);
+    assert_holds(expect(2, ORRERY("view", "idle")).err, "a pipe that nothing writes to");
+}
+
 TEST(what_came_through_a_pipe_outlives_a_full_disk) {
     make_pdus();
     assert_int_equal(mkfifo("pipe", 0600), 0);
@@ -257,7 +262,7 @@ TEST(a_listener_prints_lines_as_they_come_and_outlives_damage) {
     assert_true(orr_dis_send(link, &(OrrDisPdu){.type = ORR_DIS_COMMENT}, &error));
     assert_holds(expect(0, finish(listener)).err, "2 PDUs from 3 datagrams; 1 damaged, 0 dropped");
     orr_dis_close(link);
-    expect(0, DIS("listen", "0", "--until", "10ms"));
+    expect(0, DIS("listen", "0", "--duration", "10ms"));
 }
 
 TEST(a_replay_keeps_bundles_and_pace_and_stamps_afresh) {
@@ -295,6 +300,7 @@ TEST(a_replay_keeps_bundles_and_pace_and_stamps_afresh) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         IN_FOLDER(decode_and_encode_undo_each_other_also_by_way_of_pcap),
+        IN_FOLDER(a_view_does_not_wait_for_a_pipe_without_a_writer),
         IN_FOLDER(lines_may_be_saved_as_people_save_them),
         IN_FOLDER(a_damaged_pdu_is_reported_and_the_rest_is_read),
         IN_FOLDER(filters_add_up),

@@ -115,7 +115,7 @@ export class Terminal {
       if (!this.rti) await this.serveFederations(`orrery rti --listen ${ANY_PORT}`);
       setOption(words, "--rti", this.rti);
     }
-    if (is(/^federation record/)) setOption(words, "--until", "1s");
+    if (is(/^federation record/)) setOption(words, "--duration", "1s");
     if (is(/^dis replay/)) setOption(words, "--speed", "max");
     if (is(/^run/)) this.localizeRun(words, second);
     if (is(/^federation run/)) this.localizeRun(words, third);

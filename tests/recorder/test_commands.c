@@ -130,6 +130,22 @@ TEST(a_constrained_federate_gets_a_replay_in_the_order_of_time) {
                  "timestamps begin before the time that the federation has reached");
 }
 
+TEST(a_recorder_that_creates_the_federation_misses_nothing) {
+    save("sea.xml", sea_model);
+    Process recorder = start((Launch){0}, WORDS("federation", "record", FIRST, RTI, "--federation",
+                                                "Sea", "--fom", "sea.xml", "--integer-time"));
+    await(&recorder, "Recording");
+    Sailor ann = join_sea("ann");
+    MUST(ann, orr_hla_publish_interaction(ann.hla, ann.hail));
+    MUST(ann, orr_hla_send(ann.hla, ann.hail, &(OrrHlaMessage){0}));
+    MUST(ann, orr_hla_resign(ann.hla, ORR_HLA_DELETE));
+    assert_holds(expect(0, finish(recorder)).err, "and 1 interaction.");
+    assert_string_equal(query("first", "SELECT time_type FROM recording"), "HLAinteger64Time;");
+    assert_null(strstr(expect(0, ORRERY("federation", "list", RTI)).out, "Sea"));
+    assert_holds(expect(2, ORRERY("federation", "record", SECOND, RTI, "--fom", "sea.xml")).err,
+                 "add --federation");
+}
+
 static void edit(const char *statements) {
     sqlite3 *log = NULL;
     assert_int_equal(sqlite3_open(FIRST, &log), SQLITE_OK);
@@ -154,7 +170,7 @@ TEST(a_replay_keeps_its_pace_and_answers_those_who_come_late) {
     expect_callback(&bob, ORR_HLA_REMOVE);
     assert_holds(expect(0, ORRERY("federation", "replay", FIRST, RTI, "--speed", "1e5")).err,
                  "1 removal");
-    assert_holds(expect(0, ORRERY("federation", "replay", FIRST, RTI, "--until", "1min")).err,
+    assert_holds(expect(0, ORRERY("federation", "replay", FIRST, RTI, "--duration", "1min")).err,
                  "0 removals");
 }
 
@@ -342,6 +358,7 @@ TEST(every_class_of_a_fed_file_goes_round) { record_and_replay(FOMS "hla13/Test.
 int main(void) {
     const struct CMUnitTest tests[] = {
         WITH_BOTH(a_recording_has_everything_that_was_sent),
+        WITH_BOTH(a_recorder_that_creates_the_federation_misses_nothing),
         WITH_BOTH(a_constrained_federate_gets_a_replay_in_the_order_of_time),
         WITH_BOTH(a_replay_keeps_its_pace_and_answers_those_who_come_late),
         WITH_BOTH(a_killed_recorder_leaves_what_it_had),

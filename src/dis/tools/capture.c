@@ -1,6 +1,7 @@
 #include "dis/tools/capture.h"
 
 #include "base/fail.h"
+#include "base/file.h"
 #include "dis/codec/wire.h"
 #include "dis/tools/frames.h"
 #include "dis/tools/pcapng.h"
@@ -44,12 +45,13 @@ static bool is_standard_input(const char *path) { return !path || strcmp(path, "
 
 const char *dis_input_name(const char *path) { return is_standard_input(path) ? "<stdin>" : path; }
 
-FILE *dis_open_input(const char *path, OrrError *error) {
+FILE *dis_open_input(const char *path, bool waits, OrrError *error) {
     FILE *file = is_standard_input(path) ? fdopen(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "r")
-                                         : fopen(path, "re");
+                 : waits                 ? fopen(path, "re")
+                                         : file_open(path);
     if (file) return file;
     orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){dis_input_name(path)}, "cannot read it: %s",
-                  strerror(errno));
+                  errno == ENODATA ? "it is a pipe that nothing writes to" : strerror(errno));
     return NULL;
 }
 
@@ -119,7 +121,7 @@ OrrDisCapture *dis_capture_of(FILE *file, const char *name, int port, OrrError *
 }
 
 OrrDisCapture *orr_dis_capture_open(const char *path, int port, OrrError *error) {
-    FILE *file = dis_open_input(path, error);
+    FILE *file = dis_open_input(path, true, error);
     return file ? dis_capture_of(file, dis_input_name(path), port, error) : NULL;
 }
 

@@ -6,8 +6,9 @@
 
 #include <orrery/dis_tools.h>
 
-/* An input file; "-" or NULL is the standard input, which stays open when this is closed. */
-FILE *dis_open_input(const char *path, OrrError *error);
+/* An input file; "-" or NULL is the standard input, which stays open when this is closed.
+ * Unless it `waits`, it refuses a named pipe that has no writer yet. */
+FILE *dis_open_input(const char *path, bool waits, OrrError *error);
 const char *dis_input_name(const char *path);
 
 /* Whether it can be read again, as a pipe cannot. */

@@ -66,7 +66,7 @@ static bool pump(DisSource *source, DisSink *sink, const DisWriting *writing, Or
 }
 
 bool orr_dis_convert(const OrrDisJob *job, OrrDisTotals *totals, OrrError *error) {
-    DisSource *source = dis_source_open(job, totals, error);
+    DisSource *source = dis_source_open(job, true, totals, error);
     if (!source) return false;
     const DisWriting *writing = writing_of(job->format);
     DisSink sink;

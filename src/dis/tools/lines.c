@@ -113,7 +113,8 @@ static bool encode_object(const Lines *lines, DisSink *sink, OrrDisTotals *total
 
 bool orr_dis_encode_lines(const OrrDisJob *job, OrrDisTotals *totals, OrrError *error) {
     *totals = (OrrDisTotals){0};
-    Lines lines = {dis_open_input(job->capture, error), .place = {dis_input_name(job->capture)}};
+    Lines lines = {dis_open_input(job->capture, true, error),
+                   .place = {dis_input_name(job->capture)}};
     if (!lines.file) return false;
     DisSink sink;
     bool pcap = job->format == ORR_DIS_PCAP;

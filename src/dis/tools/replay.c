@@ -82,7 +82,7 @@ bool orr_dis_replay(const OrrDisJob *job, OrrDisTotals *totals, OrrError *error)
         return FAIL_INPUT(error, (OrrPlace){0},
                           "the speed must be above 0, and a number to scale by");
     }
-    DisSource *source = dis_source_open(job, totals, error);
+    DisSource *source = dis_source_open(job, true, totals, error);
     player.link = source ? orr_dis_open(&job->link, error) : NULL;
     bool done = player.link && play(&player, source, error);
     if (player.link) totals->datagrams = orr_dis_counts(player.link).sent;

@@ -67,10 +67,7 @@ static bool create_file(DisSink *sink, DisSupply supply, OrrError *error) {
         if (is_the_input(job, &status)) {
             return FAIL_INPUT(error, place, "this is the input; write to another file");
         }
-        if (!job->replace) {
-            return FAIL_INPUT(error, place,
-                              "it exists already; name another file, or add --replace");
-        }
+        if (!job->replace) return fail_exists(error, job->path, true);
         if (supply != DIS_HEARD) return create_draft(sink, error);
         if (!set_aside(sink, error)) return false;
     }

@@ -7,13 +7,15 @@
 
 static const double lull_seconds = 0.1;
 
-static bool open_input(DisSource *source, OrrError *error) {
+static bool open_input(DisSource *source, bool waits, OrrError *error) {
     const OrrDisJob *job = source->job;
     if (!ARRAY_RESERVE(&source->pdus, ORR_DIS_LARGEST / ORR_DIS_HEADER_SIZE)) {
         return fail_memory(error);
     }
     if (job->capture) {
-        source->capture = orr_dis_capture_open(job->capture, job->port, error);
+        FILE *file = dis_open_input(job->capture, waits, error);
+        if (file)
+            source->capture = dis_capture_of(file, dis_input_name(job->capture), job->port, error);
         return source->capture;
     }
     OrrDisLinkOptions options = job->link;
@@ -24,7 +26,8 @@ static bool open_input(DisSource *source, OrrError *error) {
     return source->link;
 }
 
-DisSource *dis_source_open(const OrrDisJob *job, OrrDisTotals *totals, OrrError *error) {
+DisSource *dis_source_open(const OrrDisJob *job, bool waits, OrrDisTotals *totals,
+                           OrrError *error) {
     *totals = (OrrDisTotals){0};
     DisSource *source = calloc(1, sizeof *source);
     if (!source) {
@@ -35,7 +38,7 @@ DisSource *dis_source_open(const OrrDisJob *job, OrrDisTotals *totals, OrrError 
     source->totals = totals;
     source->deadline = job->duration > 0 ? NAN : INFINITY;
     source->datagram.strict = job->strict;
-    if (open_input(source, error)) return source;
+    if (open_input(source, waits, error)) return source;
     dis_source_close(source);
     return NULL;
 }

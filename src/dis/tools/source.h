@@ -26,7 +26,8 @@ typedef struct DisSource {
     uint8_t rebuilt[2 * ORR_DIS_LARGEST];
 } DisSource;
 
-DisSource *dis_source_open(const OrrDisJob *job, OrrDisTotals *totals, OrrError *error);
+/* `waits` is as for dis_open_input. */
+DisSource *dis_source_open(const OrrDisJob *job, bool waits, OrrDisTotals *totals, OrrError *error);
 void dis_source_close(DisSource *source);
 
 DisEvent dis_source_next(DisSource *source);

@@ -29,8 +29,7 @@ static bool name_output(Region *region, const char *folder, bool replace, Output
                                  federate ? federate->name : "");
     if (!output->path) return fail_memory(error);
     return replace || lstat(output->path, &(struct stat){0}) != 0 ||
-           FAIL_INPUT(error, (OrrPlace){output->path},
-                      "it is there already; add --replace, or choose another folder with --out");
+           fail_exists(error, output->path, true);
 }
 
 static bool write_draft(const OrrScenario *scenario, const OrrModel *model, Output *output,

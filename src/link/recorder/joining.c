@@ -194,11 +194,22 @@ static bool join(Observer *observer, const char *federation, bool *absent, OrrEr
     return self || visitor_fail(hla, error);
 }
 
+static bool create(Observer *observer, const ObserverOptions *options) {
+    OrrHla *hla = observer->hla;
+    if (!options->modules.count) return true;
+    OrrHlaFederation federation = {options->federation, options->modules,
+                                   .integer_time = options->integer_time};
+    observer->is_creator = orr_hla_create(hla, &federation);
+    return observer->is_creator ||
+           strcmp(orr_hla_exception(hla), "FederationExecutionAlreadyExists") == 0;
+}
+
 bool watch_begin(Observer *observer, const ObserverOptions *options, bool *absent,
                  OrrError *error) {
     OrrHla *hla = observer->hla;
     observer->fom = fom_create(error);
     if (!observer->fom) return false;
+    if (!create(observer, options)) return visitor_fail(hla, error);
     while (!join(observer, options->federation, absent, error)) {
         if (!*absent || !options->waits || !options->waits(options->user, error)) return false;
         nanosleep(&retry_interval, NULL);

@@ -95,10 +95,12 @@ static const Cell nothing = TEXT(NULL);
 Logbook *logbook_create(const char *path, OrrError *error) {
     int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (descriptor < 0) {
-        orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){path}, "%s%s",
-                      errno == EEXIST ? "it exists already; record to a new file"
-                                      : "cannot create it: ",
-                      errno == EEXIST ? "" : strerror(errno));
+        if (errno == EEXIST) {
+            fail_exists(error, path, false);
+        } else {
+            orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){path}, "cannot create it: %s",
+                          strerror(errno));
+        }
         return NULL;
     }
     close(descriptor);

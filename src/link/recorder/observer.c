@@ -33,6 +33,10 @@ static void free_instance(Instance *instance) {
 
 void observer_close(Observer *observer) {
     if (!observer) return;
+    /* Destroying is refused unless the observer is the last to leave. */
+    if (observer->is_creator && observer->federation &&
+        orr_hla_resign(observer->hla, ORR_HLA_CANCEL_THEN_DELETE_THEN_DIVEST))
+        orr_hla_destroy(observer->hla, observer->federation);
     orr_hla_disconnect(observer->hla, NULL);
     for (Instance *next = NULL; observer->first; observer->first = next) {
         next = observer->first->next;

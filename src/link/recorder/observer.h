@@ -22,6 +22,9 @@ typedef struct ObserverOptions {
     double period;          /* seconds between looks at times and declarations; 0 for never */
     bool keeps_values;      /* for observer_value */
 
+    OrrHlaModules modules; /* if there are any, it creates a federation that is not there */
+    bool integer_time;
+
     /* If it is set, a federation that is not there is waited for while this returns true. */
     bool (*waits)(void *user, const OrrError *why);
     void *user;

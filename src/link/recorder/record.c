@@ -1,8 +1,7 @@
 /* Recording: from the observer into the logbook. */
 #include "base/clock.h"
+#include "base/fail.h"
 #include "link/recorder/logbook.h"
-
-#include "net/address.h"
 
 #include <math.h>
 #include <string.h>
@@ -61,11 +60,15 @@ static bool record(const OrrRecorderJob *job, Observer *observer, Logbook *logbo
 
 bool orr_record_federation(const OrrRecorderJob *job, OrrRecorderTotals *totals, OrrError *error) {
     *totals = (OrrRecorderTotals){0};
+    if (job->modules.count && !job->federation)
+        return FAIL_INPUT(error, (OrrPlace){0},
+                          "the federation to create has no name; add --federation NAME");
     Logbook *logbook = logbook_create(job->path, error);
     if (!logbook) return false;
     Wait wait = {job};
-    ObserverOptions options = {job->connection, job->federation, .waits = goes_on_waiting,
-                               .user = &wait};
+    ObserverOptions options = {job->connection,          job->federation,
+                               .modules = job->modules,  .integer_time = job->integer_time,
+                               .waits = goes_on_waiting, .user = &wait};
     bool absent = false;
     Observer *observer = observer_open(&options, &absent, error);
     bool done = observer ? record(job, observer, logbook, totals, error) : absent;

@@ -75,7 +75,8 @@ struct Observer {
     OrrHlaMember told;
     double next_look;
     unsigned looks;
-    bool has_met; /* a federate that does more than look */
+    bool has_met;    /* a federate that does more than look */
+    bool is_creator; /* of the federation */
 };
 
 /* Joins, takes the model and subscribes. */
