@@ -378,6 +378,21 @@ static void a_node_that_is_off_loses_its_frames_and_resumes(void **state) {
     discard(trial);
 }
 
+/* The battery loses 2 J in a second while the node is on and gains 1 J while it is off, so from
+ * second to second it holds 10, 8, 6, 4, 5, 3, 4, 5 and 3 J. */
+static void code_switches_a_node_by_what_its_battery_holds(void **state) {
+    (void)state;
+    Trial *trial = simulate(
+        WITH_KIT "until: 8.9 s\ncomponents:\n  net: {type: can, rate: 1 Mbit/s}\n" ABC
+                 "  cell: {type: battery, capacity: 10 J, recharge: 1 W}\n"
+                 "  miser: {type: miser, node: a, battery: cell, reserve: 4.5 J}\n"
+                 "  p: {type: traffic, node: a, to: b, first: 0.5 s, every: 1 s, length: 100 bit}\n"
+                 "  log: {type: log, node: b}\n");
+    assert_string_equal(trial->output, "1@500100 1@1500100 1@2500100 1@4500100 1@7500100");
+    assert_exact(mean(trial, "miser.energy"), 48.0 / 9);
+    discard(trial);
+}
+
 /* n nodes that always have a frame get n p (1 - p)^(n - 1) of the slots through. */
 static void a_users_own_protocol_works_like_any_other(void **state) {
     (void)state;
@@ -421,6 +436,7 @@ int main(void) {
         cmocka_unit_test(a_dropped_broadcast_is_lost_to_all_who_would_have_got_it),
         cmocka_unit_test(a_node_holds_only_its_capacity),
         cmocka_unit_test(a_node_that_is_off_loses_its_frames_and_resumes),
+        cmocka_unit_test(code_switches_a_node_by_what_its_battery_holds),
         cmocka_unit_test(a_users_own_protocol_works_like_any_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,7 @@
 /* What a user might add to a network: a sender, a listener, a protocol and a law of path loss. */
 #include <orrery/medium.h>
 #include <orrery/orrery.h>
+#include <orrery/realtime.h>
 
 #include <math.h>
 
@@ -187,5 +188,35 @@ static const OrrComponentType wanderer_type = {
     .start = ORR_START(wander),
 };
 
+/* Each second, lets its node be on and draw 3 W only if the battery holds more than a reserve. */
+typedef struct Miser {
+    OrrLink node;
+    OrrLink battery;
+    double reserve;
+    double drawn;
+    OrrTally energy;
+} Miser;
+
+static void economize(OrrContext *sim, Miser *miser) {
+    OrrBattery *battery = orr_battery(sim, &miser->battery);
+    double energy = orr_battery_energy(sim, battery);
+    bool on = energy > miser->reserve;
+    orr_tally(sim, &miser->energy, energy);
+    orr_switch_node(sim, orr_node(sim, &miser->node), on);
+    orr_draw_power(sim, battery, &miser->drawn, on ? 3 : 0);
+    orr_send(sim, orr_port(sim, 0), orr_seconds(sim, 1), NULL, 0);
+}
+
+static const OrrComponentType miser_type = {
+    .name = "miser",
+    .size = sizeof(Miser),
+    .fields = ORR_FIELDS({ORR_FIELD(Miser, node)}, {ORR_FIELD(Miser, battery)},
+                         {ORR_FIELD(Miser, reserve), .unit = "J"}),
+    .events = ORR_EVENTS(ORR_EVENT(economize, 0)),
+    .metrics = ORR_METRICS({ORR_METRIC(Miser, energy), .unit = "J"}),
+    .lookahead = orr_sends_nothing,
+    .start = ORR_START(economize),
+};
+
 ORR_EXPORT_TYPES(&log_type, &note_type, &aloha_type, &fading_type, &unindexed_type, &indexed_type,
-                 &wanderer_type);
+                 &wanderer_type, &miser_type);
