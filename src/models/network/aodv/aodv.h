@@ -54,7 +54,8 @@ typedef struct Aodv {
     uint32_t requests;
     OrrTime active_until; /* it is part of a route, and says hello */
     OrrHandle hello;
-    Route **routes; /* in the order of their destinations */
+    OrrAddress *destinations; /* in order, and apart, so that a search reads few lines of cache */
+    Route **routes;           /* to each of them */
     size_t route_count;
     size_t route_capacity;
 

@@ -34,9 +34,14 @@ static Route *insert_route(OrrContext *sim, Aodv *router, size_t place, OrrAddre
         router->route_capacity = 2 * router->route_capacity + 7;
         router->routes =
             orr_reallocate(sim, router->routes, router->route_capacity * sizeof *router->routes);
+        router->destinations =
+            orr_reallocate(sim, router->destinations, router->route_capacity * sizeof destination);
     }
-    memmove(router->routes + place + 1, router->routes + place,
-            (router->route_count++ - place) * sizeof *router->routes);
+    size_t later = router->route_count++ - place;
+    memmove(router->routes + place + 1, router->routes + place, later * sizeof *router->routes);
+    memmove(router->destinations + place + 1, router->destinations + place,
+            later * sizeof destination);
+    router->destinations[place] = destination;
     Route *route = router->routes[place] = orr_allocate(sim, sizeof *route);
     route->destination = destination;
     return route;
@@ -46,15 +51,15 @@ Route *route_to(OrrContext *sim, Aodv *router, OrrAddress destination) {
     size_t low = 0;
     for (size_t high = router->route_count; low < high;) {
         size_t middle = (low + high) / 2;
-        Route *route = router->routes[middle];
-        if (route->destination == destination) {
-            if (route->valid && route->expiry <= orr_now(sim)) invalidate_route(sim, router, route);
-            return route;
-        }
-        bool before = route->destination < destination;
-        *(before ? &low : &high) = middle + before;
+        bool before = router->destinations[middle] < destination;
+        low = before ? middle + 1 : low;
+        high = before ? high : middle;
     }
-    return insert_route(sim, router, low, destination);
+    if (low == router->route_count || router->destinations[low] != destination)
+        return insert_route(sim, router, low, destination);
+    Route *route = router->routes[low];
+    if (route->valid && route->expiry <= orr_now(sim)) invalidate_route(sim, router, route);
+    return route;
 }
 
 static void prolong(const OrrContext *sim, Route *route, OrrTime life) {
