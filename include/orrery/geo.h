@@ -11,7 +11,6 @@
 #define ORR_DEGREE (ORR_PI / 180)
 #define ORR_EQUATORIAL_RADIUS 6378137.0
 #define ORR_FLATTENING (1 / 298.257223563)
-#define ORR_POLAR_RADIUS (ORR_EQUATORIAL_RADIUS * (1 - ORR_FLATTENING))
 
 /* Vectors. A position or velocity is geocentric unless it is called local: x points to latitude 0
  * and longitude 0, z to the north pole, and the axes turn with the earth. */

@@ -101,6 +101,13 @@ typedef struct OrrHlaOptions {
     bool declines_saves;
 } OrrHlaOptions;
 
+typedef struct OrrPassword {
+    char text[512];
+} OrrPassword;
+
+/* The first line of a file; without a path it is empty. */
+ORR_API bool orr_read_password(const char *path, OrrPassword *password, OrrError *error);
+
 /* `options` may be NULL. */
 ORR_API OrrHla *orr_hla_connect(const OrrHlaOptions *options, OrrError *error);
 

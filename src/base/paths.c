@@ -88,3 +88,8 @@ const char *path_problem(const char *path) {
     if (*path == '~' || strstr(path, "/~/")) return "only a shell knows what ~ stands for";
     return strerrordesc_np(cause);
 }
+
+bool path_fail(OrrError *error, const char *path) {
+    return orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){path}, "cannot read it: %s",
+                         path_problem(path));
+}

@@ -4,6 +4,8 @@
 
 #include "base/region.h"
 
+#include <orrery/error.h>
+
 /* The path of what `file`, which may be NULL, names. If nothing is there, backslashes may be
  * slashes, a part may be the only name in its folder that differs from it just in case or in how
  * accents are encoded, and `file` may be a link to where it is. NULL if there is no memory. */
@@ -11,5 +13,8 @@ const char *path_beside(Region *region, const char *file, const char *name);
 
 /* Why the file could not be read, from errno and the look of its path. */
 const char *path_problem(const char *path);
+
+/* Makes an input error of the same, and is false. */
+bool path_fail(OrrError *error, const char *path);
 
 #endif

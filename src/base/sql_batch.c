@@ -32,13 +32,10 @@ static void write_rows(Sql *sql, SqlBatch *batch, sqlite3_stmt **statement, size
     batch->cells.count = batch->bytes.count = 0;
 }
 
-/* The room for one byte more gives an empty blob an address, without which it would be NULL. */
 static bool keep(SqlBatch *batch, Cell cell) {
     if (cell.text) {
         size_t size = cell.type == SQLITE_BLOB ? (size_t)cell.integer : strlen(cell.text) + 1;
-        if (!ARRAY_RESERVE(&batch->bytes, size + 1)) return false;
-        memcpy(batch->bytes.items + batch->bytes.count, cell.text, size);
-        batch->bytes.count += size;
+        if (!ARRAY_APPEND(&batch->bytes, cell.text, size)) return false;
         cell.integer = (int64_t)size;
     }
     return ARRAY_PUSH(&batch->cells, cell);

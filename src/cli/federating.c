@@ -92,7 +92,7 @@ bool federating_connection(Federating *federating, const Arguments *arguments,
     options->trusted = texts[OPTION_TRUST] || !secure ? texts[OPTION_TRUST] : sites->trust;
     options->name = texts[OPTION_FEDERATION];
     options->awaited = texts[OPTION_AWAIT];
-    return read_password_file(file, &federating->password, error);
+    return orr_read_password(file, &federating->password, error);
 }
 
 bool federating_join(Federating *federating, const Arguments *arguments, OrrError *error) {

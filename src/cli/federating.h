@@ -19,7 +19,7 @@ typedef enum Role {
 /* Starts zeroed but for its role. */
 typedef struct Federating {
     Role role;
-    Password password;
+    OrrPassword password;
     OrrFederationOptions options;
     OrrFederation *federation; /* NULL unless it has a part in a managed one */
     OrrHosting *hosting;       /* NULL unless it is the host */

@@ -70,8 +70,8 @@ static bool read_way(const char *text, OrrGatewayOptions *options, OrrError *err
                   orr_suggestion_text(text, ways).text);
 }
 
-static bool read_options(const Arguments *arguments, OrrGatewayOptions *options, Password *password,
-                         OrrError *error) {
+static bool read_options(const Arguments *arguments, OrrGatewayOptions *options,
+                         OrrPassword *password, OrrError *error) {
     char *const *texts = arguments->texts;
     *options = (OrrGatewayOptions){
         .dis.link = {texts[OPTION_DIS_LISTEN], texts[OPTION_DIS_TO], texts[OPTION_DIS_INTERFACE]},
@@ -160,7 +160,7 @@ static int report(const OrrGatewayCounts *counts, bool as_json) {
 
 static int serve(const Arguments *arguments) {
     OrrGatewayOptions options;
-    Password password;
+    OrrPassword password;
     OrrError error;
     double duration = INFINITY;
     if (!read_options(arguments, &options, &password, &error) ||

@@ -9,21 +9,14 @@
 #include <jansson.h>
 #include <stdio.h>
 
-typedef struct Password {
-    char text[1024];
-} Password;
-
 #define CONNECTION OPTION_RTI, OPTION_PASSWORD_FILE, OPTION_TRUST
 
 /* From those three options. The connection points into `password`. */
-bool read_connection(const Arguments *arguments, Password *password, OrrHlaOptions *connection,
+bool read_connection(const Arguments *arguments, OrrPassword *password, OrrHlaOptions *connection,
                      OrrError *error);
 
 /* From the operand or --federation; NULL if there is neither. */
 bool read_federation_name(const Arguments *arguments, const char **name, OrrError *error);
-
-/* Without a path the text is empty. */
-bool read_password_file(const char *path, Password *password, OrrError *error);
 
 /* Writes a text that others chose, with its control characters as question marks. */
 void write_foreign(FILE *stream, const char *text);

@@ -39,7 +39,7 @@ static void on_joined(void *verb, const char *federation) {
     fputs("; Ctrl-C stops.\n", stderr);
 }
 
-static bool read_job(const Arguments *arguments, Password *password, OrrRecorderJob *job,
+static bool read_job(const Arguments *arguments, OrrPassword *password, OrrRecorderJob *job,
                      OrrError *error) {
     char *const *texts = arguments->texts;
     *job = (OrrRecorderJob){.path = arguments->operand,
@@ -84,7 +84,7 @@ static void summarise(const char *verb, const OrrRecorderTotals *totals) {
 
 static int work(const Arguments *arguments, bool records) {
     OrrError error;
-    Password password;
+    OrrPassword password;
     OrrRecorderJob job;
     OrrHlaModule modules[MOST_MODULES];
     if (!read_job(arguments, &password, &job, &error) ||

@@ -17,7 +17,7 @@ static const Syntax syntax = {
     {OPTION_LISTEN, OPTION_PASSWORD_FILE, OPTION_OPEN, OPTION_CERTIFICATE, OPTION_KEY, OPTION_SAVES,
      OPTION_RESUME_GRACE, OPTION_STALL_LIMIT, OPTION_MAX_FRAME, OPTION_MAX_WAITING, OPTION_HELP}};
 
-static bool read_options(const Arguments *arguments, OrrRtiOptions *options, Password *password,
+static bool read_options(const Arguments *arguments, OrrRtiOptions *options, OrrPassword *password,
                          OrrError *error) {
     if (arguments->operand) {
         return REFUSE(error, "'%.100s' is left over; an address goes after --listen",
@@ -31,7 +31,7 @@ static bool read_options(const Arguments *arguments, OrrRtiOptions *options, Pas
                         .open_to_anyone = arguments->given[OPTION_OPEN],
                         .save_folder = arguments->texts[OPTION_SAVES],
                         .log = write_log_line};
-    bool read = read_password_file(arguments->texts[OPTION_PASSWORD_FILE], password, error) &&
+    bool read = orr_read_password(arguments->texts[OPTION_PASSWORD_FILE], password, error) &&
                 arguments_duration(arguments, OPTION_RESUME_GRACE, &options->resume_grace, error) &&
                 arguments_period(arguments, OPTION_STALL_LIMIT, &options->stall_limit, error) &&
                 arguments_size(arguments, OPTION_MAX_FRAME, &options->max_frame, error) &&
@@ -52,7 +52,7 @@ static void allow_many_files(void) {
 static int serve(const Arguments *arguments) {
     OrrError error;
     OrrRtiOptions options;
-    Password password;
+    OrrPassword password;
     if (!read_options(arguments, &options, &password, &error)) return report_error(&error);
     sigset_t endings;
     sigemptyset(&endings);

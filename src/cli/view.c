@@ -81,7 +81,7 @@ static bool view_federation(const Arguments *arguments, const OrrLiveOptions *op
     if (arguments->operand || texts[OPTION_VARIANT]) {
         return REFUSE(error, "a page shows results or a federation; leave out one of them");
     }
-    Password password;
+    OrrPassword password;
     OrrHlaOptions connection;
     return read_connection(arguments, &password, &connection, error) &&
            orr_view_federation(&connection, texts[OPTION_FEDERATION], options, error);

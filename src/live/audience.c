@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/phrase.h"
-#include "net/address.h"
 
 #include <stdlib.h>
 

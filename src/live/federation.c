@@ -4,7 +4,6 @@
 #include "base/hex.h"
 #include "link/recorder/observer.h"
 #include "live/source.h"
-#include "net/address.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -104,15 +104,13 @@ static void receive_text(WebStream *socket, const uint8_t *bytes, size_t size) {
     if (lws_frame_is_binary(socket->connection)) {
         socket->refusal = LWS_CLOSE_STATUS_UNACCEPTABLE_OPCODE;
     } else if (socket->text.count + size > socket->web->site->longest_message ||
-               !ARRAY_RESERVE(&socket->text, size + 1)) {
+               !ARRAY_APPEND(&socket->text, bytes, size)) {
         socket->refusal = LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE;
     }
     if (socket->refusal) {
         finish_stream(&socket->stream);
         return;
     }
-    if (size) memcpy(socket->text.items + socket->text.count, bytes, size);
-    socket->text.count += size;
     if (!lws_is_final_fragment(socket->connection)) return;
     socket->stream.handler->received(socket->stream.owner, socket->text.items, socket->text.count);
     socket->text.count = 0;

@@ -14,9 +14,5 @@ Record *journal_add(Journal *journal, RecordKind kind, uint64_t job, size_t body
 }
 
 bool journal_append(Journal *journal, const void *records, size_t size) {
-    if (size == 0) return true;
-    if (!ARRAY_RESERVE(journal, size)) return false;
-    memcpy(journal->items + journal->count, records, size);
-    journal->count += size;
-    return true;
+    return ARRAY_APPEND(journal, records, size);
 }

@@ -21,9 +21,7 @@ typedef struct Filler {
 } Filler;
 
 static bool append(Filler *filler, const char *text, size_t length) {
-    if (!ARRAY_RESERVE(&filler->text, length + 1)) return fail_memory(filler->error);
-    memcpy(filler->text.items + filler->text.count, text, length);
-    filler->text.count += length;
+    if (!ARRAY_APPEND(&filler->text, text, length)) return fail_memory(filler->error);
     filler->text.items[filler->text.count] = '\0';
     return true;
 }

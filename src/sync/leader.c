@@ -40,17 +40,13 @@ void run_end_leading(OrrRun *run, bool outcome) {
 /* A command travels as its name and its fields: each value its kind, its count, and its text or its
  * members, with a key before each of a map's. */
 
-static bool put(Bytes *bytes, const void *data, size_t size) {
-    if (!ARRAY_RESERVE(bytes, size)) return false;
-    memcpy(bytes->items + bytes->count, data, size);
-    bytes->count += size;
-    return true;
+static bool put_text(Bytes *bytes, const char *text) {
+    return ARRAY_APPEND(bytes, text, strlen(text) + 1);
 }
 
-static bool put_text(Bytes *bytes, const char *text) { return put(bytes, text, strlen(text) + 1); }
-
 static bool put_value(Bytes *bytes, const OrrValue *value) {
-    bool ok = put(bytes, (size_t[]){value->kind, value->count}, 2 * sizeof(size_t));
+    size_t head[] = {value->kind, value->count};
+    bool ok = ARRAY_APPEND(bytes, head, sizeof head);
     if (value->kind == ORR_VALUE_TEXT) return ok && put_text(bytes, value->text);
     for (size_t i = 0; ok && i < value->count; i++) {
         ok = value->kind == ORR_VALUE_LIST

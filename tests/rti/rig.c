@@ -5,6 +5,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+static HlaException exception_named(Span name) {
+    for (HlaException exception = 1; exception < HLA_EXCEPTION_COUNT; exception++) {
+        if (span_equals(name, span_of_text(hla_exception_names[exception]))) return exception;
+    }
+    return HLA_RTI_INTERNAL_ERROR;
+}
+
 static void keep_line(void *rig, const char *line) {
     snprintf(((Rig *)rig)->log, sizeof((Rig *)rig)->log, "%s", line);
 }
@@ -120,7 +127,7 @@ HlaException rig_send(Rig *rig, int place, Span request) {
     WireField call = {0};
     wire_next(&request, &call);
     rig->exception =
-        rig->response.number == 1 ? hla_exception_named(rig->response.fields[0].bytes) : HLA_OK;
+        rig->response.number == 1 ? exception_named(rig->response.fields[0].bytes) : HLA_OK;
     if (!rig->exception)
         assert_int_equal(rig->response.number, call.number + 1);
     else if (!peer->evolved && call.number <= HLA_CALL_COUNT &&

@@ -18,6 +18,8 @@
 #include "hla/rti/rti.h"
 #include "hla/wire/services.h"
 
+enum { HLA_MAX_ARGUMENTS = 10 };
+
 enum { RIG_PEERS = 200 };
 
 typedef struct Peer {

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Where the header keeps them. */
-enum { DIS_TYPE_AT = 2, DIS_FAMILY_AT = 3, DIS_TIMESTAMP_AT = 4, DIS_LENGTH_AT = 8 };
+enum { DIS_TYPE_AT = 2, DIS_FAMILY_AT = 3, DIS_LENGTH_AT = 8 };
 
 typedef struct DisReader DisReader;
 typedef struct DisWriter DisWriter;

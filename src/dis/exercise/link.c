@@ -1,6 +1,5 @@
 #include "base/clock.h"
 #include "base/fail.h"
-#include "net/address.h"
 #include "net/udp.h"
 
 #include <stdlib.h>

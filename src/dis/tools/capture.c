@@ -2,6 +2,7 @@
 
 #include "base/fail.h"
 #include "base/file.h"
+#include "base/paths.h"
 #include "dis/codec/wire.h"
 #include "dis/tools/frames.h"
 #include "dis/tools/pcapng.h"
@@ -49,10 +50,8 @@ FILE *dis_open_input(const char *path, bool waits, OrrError *error) {
     FILE *file = is_standard_input(path) ? fdopen(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "r")
                  : waits                 ? fopen(path, "re")
                                          : file_open(path);
-    if (file) return file;
-    orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){dis_input_name(path)}, "cannot read it: %s",
-                  errno == ENODATA ? "it is a pipe that nothing writes to" : strerror(errno));
-    return NULL;
+    if (!file) path_fail(error, dis_input_name(path));
+    return file;
 }
 
 bool dis_is_stored(FILE *file) {
@@ -92,8 +91,7 @@ static bool open_pcap(OrrDisCapture *capture, OrrError *error) {
 static bool recognise(OrrDisCapture *capture, OrrError *error) {
     OrrPlace place = {capture->name};
     int first = getc(capture->file);
-    if (ferror(capture->file))
-        return FAIL_INPUT(error, place, "cannot read it: %s", strerror(errno));
+    if (ferror(capture->file)) return path_fail(error, capture->name);
     ungetc(first, capture->file);
     if (first == 0x1f) return FAIL_INPUT(error, place, "it is compressed; unpack it with gunzip");
     if (first == '{') return FAIL_INPUT(error, place, "it is JSON; `orrery dis encode` reads that");

@@ -1,6 +1,7 @@
 /* From JSON lines back to PDUs. */
 #include "base/fail.h"
 #include "base/letters.h"
+#include "base/paths.h"
 #include "base/unicode.h"
 #include "dis/tools/capture.h"
 #include "dis/tools/scribe.h"
@@ -32,9 +33,7 @@ static bool is_alone(const char *line, char bracket) {
 static bool refill(Lines *lines, OrrError *error) {
     if (dis_would_wait(lines->file)) fflush(lines->output);
     ssize_t got = TEMP_FAILURE_RETRY(read(fileno(lines->file), lines->buffer, READ_SIZE));
-    if (got < 0)
-        return FAIL_INPUT(error, (OrrPlace){lines->place.file}, "cannot read it: %s",
-                          strerror(errno));
+    if (got < 0) return path_fail(error, lines->place.file);
     lines->taken = 0;
     lines->filled = (size_t)got;
     lines->ended = got == 0;
@@ -53,9 +52,8 @@ static bool read_line(Lines *lines, OrrError *error) {
             return FAIL_INPUT(error, ((OrrPlace){lines->place.file, lines->count + 1, 1}),
                               "the object is longer than %d MiB; write one PDU a line",
                               MAX_OBJECT_SIZE >> 20);
-        if (!ARRAY_RESERVE(&lines->line, size + 1)) return fail_memory(error);
-        *(char *)mempcpy(lines->line.items + lines->line.count, start, size) = 0;
-        lines->line.count += size;
+        if (!ARRAY_APPEND(&lines->line, start, size)) return fail_memory(error);
+        lines->line.items[lines->line.count] = 0;
         lines->taken += size;
     }
     return true;
@@ -81,9 +79,7 @@ static bool read_object(Lines *lines, OrrError *error) {
             return FAIL_INPUT(error, lines->place,
                               "this is a list; write one object a line, as jq -c '.[]' does");
         }
-        if (!ARRAY_RESERVE(&lines->object, size)) return fail_memory(error);
-        memcpy(lines->object.items + lines->object.count, line, size);
-        lines->object.count += size;
+        if (!ARRAY_APPEND(&lines->object, line, size)) return fail_memory(error);
         if (first ? !is_alone(line, '{') : is_alone(line, '}')) break;
     }
     return true;

@@ -2,12 +2,12 @@
 #include "base/array.h"
 #include "base/fail.h"
 #include "base/file.h"
+#include "base/paths.h"
 #include "base/phrase.h"
 #include "base/region.h"
 
 #include <orrery/dis_tools.h>
 
-#include <errno.h>
 #include <libxml/parser.h>
 #include <stdlib.h>
 #include <string.h>
@@ -133,8 +133,7 @@ OrrDisNames *orr_dis_names_load(const char *path, OrrError *error) {
     size_t size = 0;
     char *text = file_read(path, &size);
     if (!text) {
-        orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){path}, "cannot read it: %s",
-                      strerror(errno));
+        path_fail(error, path);
         return NULL;
     }
     OrrDisNames *names = calloc(1, sizeof *names);

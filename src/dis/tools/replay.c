@@ -2,7 +2,6 @@
 #include "base/fail.h"
 #include "dis/exercise/clock.h"
 #include "dis/tools/source.h"
-#include "net/address.h"
 
 #include <time.h>
 

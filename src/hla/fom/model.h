@@ -16,8 +16,7 @@
 #include <stdint.h>
 
 enum {
-    FOM_ROOT = 1,                /* HLAobjectRoot and HLAinteractionRoot */
-    FOM_PRIVILEGE_TO_DELETE = 1, /* at slot 0 of every object class */
+    FOM_ROOT = 1, /* HLAobjectRoot and HLAinteractionRoot */
     FOM_RELIABLE = 1,
     FOM_BEST_EFFORT = 2,
     FOM_MAX_SIZE = 16 << 20, /* of one module, unpacked */

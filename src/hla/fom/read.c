@@ -134,8 +134,7 @@ char *fom_file_bytes(const char *path, size_t *size, OrrError *error) {
         orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){path},
                       "a URL is never fetched; download the module and name the file");
     } else {
-        orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){path}, "cannot read it: %s",
-                      path_problem(path));
+        path_fail(error, path);
     }
     return NULL;
 }

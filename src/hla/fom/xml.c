@@ -60,13 +60,10 @@ static void add_text(void *user, const xmlChar *text, int length) {
         return;
     }
     parser->text_left -= (size_t)length;
-    if (!ARRAY_RESERVE(&parser->text, (size_t)length)) {
+    if (!ARRAY_APPEND(&parser->text, text, (size_t)length)) {
         fail_memory(parser->document->error);
         stop(parser);
-        return;
     }
-    memcpy(parser->text.items + parser->text.count, text, (size_t)length);
-    parser->text.count += (size_t)length;
 }
 
 static void give_text(Parser *parser, Node *node) {

@@ -26,10 +26,3 @@ const char *const hla_exception_names[HLA_EXCEPTION_COUNT] = {
 #define EXCEPTION(constant, name) #name,
 #include "hla/wire/exceptions.def"
 };
-
-HlaException hla_exception_named(Span name) {
-    for (HlaException exception = 1; exception < HLA_EXCEPTION_COUNT; exception++) {
-        if (span_equals(name, span_of_text(hla_exception_names[exception]))) return exception;
-    }
-    return HLA_RTI_INTERNAL_ERROR;
-}

@@ -9,7 +9,7 @@
 
 #include "hla/wire/protobuf.h"
 
-enum { HLA_CALL_COUNT = 178, HLA_CALLBACK_COUNT = 62, HLA_MAX_ARGUMENTS = 10 };
+enum { HLA_CALL_COUNT = 178, HLA_CALLBACK_COUNT = 62 };
 
 typedef enum HlaCall {
 #define CALL(number, constant, ...) CALL_##constant = number,
@@ -128,9 +128,6 @@ typedef struct HlaService {
 extern const HlaService hla_calls[HLA_CALL_COUNT + 1];
 extern const HlaService hla_callbacks[HLA_CALLBACK_COUNT + 1];
 extern const char *const hla_exception_names[HLA_EXCEPTION_COUNT];
-
-/* RTIinternalError for a name that is not in the table. */
-HlaException hla_exception_named(Span name);
 
 /* The protocol's enumerations */
 

@@ -4,7 +4,6 @@
 #include "base/fail.h"
 #include "base/phrase.h"
 #include "link/federation/description.h"
-#include "net/address.h"
 
 #include <stdarg.h>
 

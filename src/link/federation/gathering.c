@@ -4,7 +4,6 @@
 #include "base/phrase.h"
 #include "link/federation/description.h"
 #include "link/federation/desk.h"
-#include "net/address.h"
 #include "results/values.h"
 
 enum { NAMED_MISSING = 12 };

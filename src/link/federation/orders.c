@@ -6,7 +6,6 @@
 #include "link/federation/description.h"
 #include "link/federation/liaison.h"
 #include "link/federation/save.h"
-#include "net/address.h"
 
 #include <errno.h>
 #include <limits.h>

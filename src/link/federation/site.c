@@ -4,7 +4,6 @@
 #include "base/clock.h"
 #include "base/fail.h"
 #include "link/federation/description.h"
-#include "net/address.h"
 
 #include <unistd.h>
 

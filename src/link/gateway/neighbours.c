@@ -1,9 +1,9 @@
 /* Gateways between the same two sides would send each other's traffic back. So each greets its
  * networks with a Comment PDU, and ignores whatever comes from one that is on both of its sides.
  * Of twins, which have the same rules too, one carries and the others stand by. */
-#include "base/clock.h"
 #include "link/gateway/gateway.h"
 
+#include "base/clock.h"
 #include "link/gateway/words.h"
 
 /* Seconds. */

@@ -1,8 +1,8 @@
 /* Messages to the federation. A new object takes round trips to the RTI, so its first update and
  * all after it are held while more new objects gather, and these are registered together. */
-#include "base/clock.h"
 #include "link/gateway/gateway.h"
 
+#include "base/clock.h"
 #include "link/gateway/rpr.h"
 
 /* Seconds. */

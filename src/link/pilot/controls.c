@@ -1,6 +1,7 @@
 /* What other threads may ask of a pilot. */
-#include "base/clock.h"
 #include "link/pilot/pilot.h"
+
+#include "base/clock.h"
 
 #include <math.h>
 #include <string.h>

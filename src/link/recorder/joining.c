@@ -1,12 +1,11 @@
 /* The observer's way into a federation, and its subscriptions as the model grows. */
-#include "base/clock.h"
 #include "link/recorder/watch.h"
 
+#include "base/clock.h"
 #include "base/fail.h"
 #include "base/phrase.h"
 #include "base/suggest.h"
 #include "hla/fom/builder.h"
-#include "net/address.h"
 
 #include <orrery/federation.h>
 

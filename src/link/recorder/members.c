@@ -1,11 +1,10 @@
 /* Who is in the observed federation, and what each publishes and subscribes to. */
-#include "base/clock.h"
 #include "link/recorder/watch.h"
 
+#include "base/clock.h"
 #include "base/fail.h"
 #include "base/phrase.h"
 #include "hla/wire/protobuf.h"
-#include "net/address.h"
 
 #include <math.h>
 #include <stdlib.h>

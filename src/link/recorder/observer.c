@@ -1,10 +1,9 @@
 /* The observer's callbacks, and the objects that it knows. */
-#include "base/clock.h"
 #include "link/recorder/watch.h"
 
+#include "base/clock.h"
 #include "base/fail.h"
 #include "base/phrase.h"
-#include "net/address.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,13 +3,12 @@
  * If that has messages in timestamp order, it regulates with no lookahead, and keeps its time at
  * the earliest that it has yet to send. Rows that lead nowhere, as after an edit, are passed over.
  */
-#include "base/clock.h"
 #include "link/recorder/tape.h"
 #include "link/recorder/visitor.h"
 
+#include "base/clock.h"
 #include "base/fail.h"
 #include "base/phrase.h"
-#include "net/address.h"
 
 #include <orrery/recorder.h>
 
@@ -19,7 +18,7 @@
 
 static const double longest_wait = 0.1; /* seconds, between looks at `interrupted` */
 
-enum { LINES_BETWEEN_CALLBACKS = 256 };
+enum { LINES_BETWEEN_CALLBACKS = 256, NAMES_AT_ONCE = 1024 };
 
 /* How an object's attributes or an interaction class are sent. */
 typedef enum Manner { UNPUBLISHED, AS_IN_FOM, RECEIVE_ORDER, TIMESTAMP_ORDER } Manner;
@@ -146,18 +145,40 @@ static bool publish(Player *player, uint32_t class) {
                  orr_hla_publish(player->hla, player->objects.classes.items[class], attributes));
 }
 
-/* Names that begin with HLA are the RTI's to give. A name that the player has used before is still
- * its own, though reserving it again fails. */
+/* Names that begin with HLA are the RTI's to give. */
+static bool is_chosen(const char *name) { return *name && strncmp(name, "HLA", 3) != 0; }
+
+/* Many at once, as each request waits for the RTI twice. What is refused is tried again when its
+ * object is due. */
+static bool reserve_names(Player *player) {
+    const char *names[NAMES_AT_ONCE];
+    bool good = true;
+    for (const char *name = ""; good && name && !is_interrupted(player);) {
+        Region copies = {0};
+        size_t count = 0;
+        while (good && count < NAMES_AT_ONCE && (name = tape_next_name(&player->tape))) {
+            if (!is_chosen(name)) continue;
+            names[count] = region_copy(&copies, name, strlen(name) + 1);
+            good = names[count++] || fail_memory(player->error);
+        }
+        if (good && count && orr_hla_reserve_names(player->hla, (OrrHlaNames){names, count}))
+            good = await(player, ORR_HLA_NAMES_RESERVED, ORR_HLA_NAMES_NOT_RESERVED);
+        region_free(&copies);
+    }
+    return good;
+}
+
 static bool register_object(Player *player, const Line *line, OrrHlaHandle *handle) {
     OrrHla *hla = player->hla;
     OrrHlaHandle class = player->objects.classes.items[line->class];
-    bool is_chosen = *line->name && strncmp(line->name, "HLA", 3) != 0;
-    if (is_chosen && orr_hla_reserve_name(hla, line->name)) {
+    bool is_named = is_chosen(line->name);
+    if (is_named) *handle = orr_hla_register(hla, class, line->name);
+    if (is_named && !*handle && orr_hla_reserve_name(hla, line->name)) {
         if (!await(player, ORR_HLA_NAME_RESERVED, ORR_HLA_NAME_NOT_RESERVED)) return false;
         *handle = orr_hla_register(hla, class, line->name);
     }
     if (*handle) return true;
-    player->totals->renamed += is_chosen;
+    player->totals->renamed += is_named;
     *handle = orr_hla_register(hla, class, NULL);
     return check(player, *handle);
 }
@@ -309,7 +330,7 @@ static bool regulate(Player *player) {
 
 static bool play(Player *player) {
     const OrrRecorderJob *job = player->job;
-    if (!regulate(player)) return false;
+    if (!regulate(player) || !reserve_names(player)) return false;
     if (job->on_joined)
         job->on_joined(job->user, job->federation ? job->federation : player->tape.federation);
     if (!wait_until(player, wall_seconds() + job->delay)) return false;

@@ -129,6 +129,7 @@ bool tape_open(Tape *tape, const char *path, OrrError *error) {
              "tag FROM messages m WHERE " NOT_RETRACTED " ORDER BY message");
     tape->contents =
         sql_prepare(sql, "SELECT message, member, bytes FROM contents ORDER BY message, member");
+    tape->names = sql_prepare(sql, "SELECT DISTINCT name FROM instances");
     tape->has_content = sql_next(sql, tape->contents);
     return is_sound(tape, error);
 }
@@ -149,10 +150,8 @@ static bool take_value(Tape *tape, const Line *line) {
     uint32_t member = handle_of(&tape->members, key);
     if (!member || (key & 1) != (line->kind == LINE_INTERACTION)) return true;
     OrrBytes bytes = bytes_at(tape->contents, 2);
-    if (!ARRAY_RESERVE(&tape->bytes, bytes.size + 1)) return false;
-    if (bytes.size) memcpy(tape->bytes.items + tape->bytes.count, bytes.data, bytes.size);
-    tape->bytes.count += bytes.size;
-    return ARRAY_PUSH(&tape->values, (ObservedValue){member, {.size = bytes.size}});
+    return ARRAY_APPEND(&tape->bytes, bytes.data, bytes.size) &&
+           ARRAY_PUSH(&tape->values, (ObservedValue){member, {.size = bytes.size}});
 }
 
 /* The contents of messages that were retracted or deleted from the file are passed over. */
@@ -201,6 +200,10 @@ bool tape_next(Tape *tape, Line *line, OrrError *error) {
     line->ordered = line->timed && sqlite3_column_int(row, ORDERED);
     line->tag = bytes_at(row, TAG);
     return read_contents(tape, line, error);
+}
+
+const char *tape_next_name(Tape *tape) {
+    return sql_next(&tape->sql, tape->names) ? sql_text(tape->names, 0) : NULL;
 }
 
 OrrHlaTime tape_floor(Tape *tape, int64_t number) {

@@ -47,6 +47,7 @@ typedef struct Tape {
     Sql sql;
     sqlite3_stmt *messages;
     sqlite3_stmt *contents;
+    sqlite3_stmt *names;
     bool has_content; /* `contents` stands on a row */
     Numbered classes; /* from the file's keys */
     Numbered members;
@@ -61,6 +62,9 @@ void tape_close(Tape *tape);
 
 /* The next message that was not retracted. What it points to lasts until the next call. */
 bool tape_next(Tape *tape, Line *line, OrrError *error);
+
+/* Each name of an object once, and then NULL. It lasts until the next call. */
+const char *tape_next_name(Tape *tape);
 
 /* A time that no timestamp-ordered message from that one on lies before; INFINITY if there is no
  * such message. The numbers asked for must not fall. */
