@@ -1,6 +1,5 @@
 /* orrery check. */
 #include "cli/commands.h"
-#include "cli/options.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
 

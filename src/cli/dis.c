@@ -1,9 +1,8 @@
 /* orrery dis decode | encode | listen | record | replay. */
 #include "cli/commands.h"
-#include "cli/options.h"
+#include "cli/live.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
-#include "cli/view.h"
 
 #include <orrery/dis_tools.h>
 #include <orrery/text.h>
@@ -28,7 +27,8 @@ static const Syntax syntaxes[TOOL_COUNT] = {
      "the file",
      {OPTION_DIS_PORT, INPUT, OPTION_DIS_OUT, OUTPUT, OPTION_HELP}},
     {"dis encode [FILE]",
-     "Turns those lines back into the bytes of the PDUs.",
+     "Turns the JSON lines of `orrery dis decode` back into the bytes of the PDUs, or into a\n"
+     "capture if --out names a pcap file.",
      NULL,
      {FILTERS, OPTION_DIS_OUT, OPTION_DIS_REPLACE, OPTION_HELP}},
     {"dis listen [HOST:PORT]",
@@ -185,9 +185,7 @@ static int run_tool(Tool tool, const Arguments *arguments) {
 int view_exercise(const Arguments *arguments, const OrrLiveOptions *options) {
     Arguments own = *arguments;
     own.texts[OPTION_DIS_LISTEN] = own.texts[OPTION_VIEW_DIS];
-    if (!own.operand) return run_session((Session){LISTEN, .page = options}, &own);
-    if (!own.texts[OPTION_VIEW_DIS]) return run_session((Session){DECODE, .page = options}, &own);
-    return refuse("it shows one thing at a time; give a file or --dis");
+    return run_session((Session){own.operand ? DECODE : LISTEN, .page = options}, &own);
 }
 
 static int decode(const Arguments *arguments) { return run_tool(DECODE, arguments); }

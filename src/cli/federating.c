@@ -4,7 +4,6 @@
 #include "cli/commands.h"
 #include "cli/terminal.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define RESULTS OPTION_OUT, OPTION_REPLACE, OPTION_JSON
@@ -53,9 +52,17 @@ static bool read_role(Federating *federating, const Arguments *arguments, OrrErr
         federating->role = given[OPTION_FEDERATE] ? ROLE_SITE : ROLE_VISITOR;
         return true;
     }
-    return !(given[OPTION_FEDERATION] || given[OPTION_PASSWORD_FILE] || given[OPTION_TRUST] ||
-             given[OPTION_PATIENCE]) ||
-           REFUSE(error, "these options are for a federate; add --rti HOST:PORT");
+    return arguments_lack(arguments, OPTIONS(OPTION_FEDERATION, CONNECTION, OPTION_PATIENCE),
+                          "a federate; add --rti HOST:PORT", error);
+}
+
+/* To restore is to host the saved scenario, with the save as the log to replay. */
+static bool take_save(Federating *federating, Arguments *arguments, OrrError *error) {
+    federating->role = ROLE_HOST;
+    arguments->given[OPTION_REPLAY] = true;
+    arguments->texts[OPTION_REPLAY] = arguments->operand;
+    arguments->operand = orr_federation_saved_scenario(arguments->operand, error);
+    return arguments->operand;
 }
 
 bool federating_read(Federating *federating, Arguments *arguments, bool has_ranks,
@@ -64,6 +71,7 @@ bool federating_read(Federating *federating, Arguments *arguments, bool has_rank
     if (federating->role == ROLE_ALONE) return true;
     if (has_ranks)
         return REFUSE(error, "a federate is one process; use --workers in place of mpiexec");
+    if (federating->role == ROLE_RESTORER && !take_save(federating, arguments, error)) return false;
     if (federating->role == ROLE_MANAGER && !arguments->operand &&
         !arguments->given[OPTION_FEDERATION])
         return REFUSE(error, "which federation? Give its scenario file, or --federation NAME");
@@ -128,34 +136,8 @@ static int manage(const Syntax *syntax, int argc, const char **argv) {
     return run_in_role(syntax, ROLE_MANAGER, argc, argv);
 }
 
-/* The same words, with the scenario in the save's place and the save as the log to replay. */
-static int run_restored(const char *save, int argc, const char **argv) {
-    OrrError error;
-    char *scenario = orr_federation_saved_scenario(save, &error);
-    if (!scenario) return report_error(&error);
-    const char *words[argc + 3];
-    memcpy(words, (const char *[]){argv[0], "--replay", save}, 3 * sizeof *words);
-    int place = argc - 1;
-    while (strcmp(argv[place], save) != 0) place--;
-    for (int i = 1; i <= argc; i++) words[i + 2] = i == place ? scenario : argv[i];
-    int status = host(&host_syntax, argc + 2, words);
-    free(scenario);
-    return status;
-}
-
 static int restore(const Syntax *syntax, int argc, const char **argv) {
-    Arguments arguments = {0};
-    OrrError error;
-    int status = STATUS_DONE;
-    if (!arguments_read(&arguments, syntax, argc, argv, &error)) {
-        status = report_error(&error);
-    } else if (arguments.given[OPTION_HELP]) {
-        write_usage(syntax);
-    } else {
-        status = run_restored(arguments.operand, argc, argv);
-    }
-    arguments_free(&arguments);
-    return status;
+    return run_in_role(syntax, ROLE_RESTORER, argc, argv);
 }
 
 const Command federation_run = {"run", "run a scenario as a federation on this machine",

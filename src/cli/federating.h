@@ -8,12 +8,15 @@
 #include <orrery/hosting.h>
 #include <orrery/live.h>
 
+#include <jansson.h>
+
 typedef enum Role {
     ROLE_ALONE,
     ROLE_VISITOR, /* --rti without --federate */
     ROLE_SITE,
-    ROLE_MANAGER, /* orrery federation manage */
-    ROLE_HOST,    /* orrery federation run: the RTI and the manager, with a process for each site */
+    ROLE_MANAGER,  /* orrery federation manage */
+    ROLE_HOST,     /* orrery federation run: the RTI, the manager and a process for each site */
+    ROLE_RESTORER, /* orrery federation restore, which becomes the host once it has read the save */
 } Role;
 
 /* Starts zeroed but for its role. */

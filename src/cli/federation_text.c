@@ -1,5 +1,6 @@
 /* What the commands of `orrery federation` print in place of their JSON. */
 #include "cli/federating.h"
+#include "cli/terminal.h"
 
 #include <orrery/text.h>
 

@@ -45,14 +45,9 @@ static const Syntax syntax = {
 
 static const char *const ways[] = {"out", "in", NULL};
 
-static bool has_any(const Arguments *arguments, const Option *options) {
-    while (*options && !arguments->given[*options]) options++;
-    return *options;
-}
-
 static bool check_far_side(const Arguments *arguments, OrrError *error) {
-    if (!has_any(arguments, (Option[]){OF_RELAYS, 0})) return true;
-    if (arguments->operand_count || has_any(arguments, (Option[]){OF_FEDERATIONS, 0})) {
+    if (!arguments_any(arguments, OPTIONS(OF_RELAYS))) return true;
+    if (arguments->operand_count || arguments_any(arguments, OPTIONS(OF_FEDERATIONS))) {
         return REFUSE(error,
                       "the far side is either DIS or a federation; leave out the --far "
                       "options, or else the FOM files and the options from --rti to --bundle");

@@ -1,7 +1,6 @@
 /* orrery new. */
 #include "cli/commands.h"
 #include "cli/examples.h"
-#include "cli/options.h"
 #include "cli/terminal.h"
 
 #include <orrery/builtin.h>

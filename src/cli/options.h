@@ -1,8 +1,8 @@
-/* Reading a subcommand's options. One table has them all, and each command takes some. */
+/* The options and their help. One table has them all, and each command takes some. */
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
-#include <orrery/study.h>
+#include <stdbool.h>
 
 typedef enum Option {
     OPTION_SET = 1,
@@ -109,38 +109,11 @@ typedef struct Syntax {
     void (*write_more)(void);   /* the end of --help */
 } Syntax;
 
-/* Starts zeroed, and owns its texts. */
-typedef struct Arguments {
-    char *operand;
-    char *second;
-    char **operands;
-    size_t operand_count;
-    int replication;
-    bool given[OPTION_END];
-    char *texts[OPTION_END]; /* the last of each option */
-    char **settings;
-    OrrScenarioOptions scenario;
-    OrrStudyOptions study; /* sync, workers, memory and profile */
-} Arguments;
-
-/* With --help it succeeds at once, and leaves the rest unread. */
-bool arguments_read(Arguments *arguments, const Syntax *syntax, int argc, const char **argv,
-                    OrrError *error);
-void arguments_free(Arguments *arguments);
-
-/* These leave the value alone if the option was not given. */
-bool arguments_size(const Arguments *arguments, Option option, size_t *size, OrrError *error);
-bool arguments_duration(const Arguments *arguments, Option option, double *seconds,
-                        OrrError *error);
-/* A duration above 0. */
-bool arguments_period(const Arguments *arguments, Option option, double *seconds, OrrError *error);
-/* A factor; "max" is INFINITY. */
-bool arguments_speed(const Arguments *arguments, Option option, double *speed, OrrError *error);
-bool arguments_whole(const Arguments *arguments, Option option, int least, int most, int *number,
-                     OrrError *error);
-
 /* Such as "--seed". */
 const char *option_name(Option option);
+
+/* Such as "N"; NULL for a flag. */
+const char *option_value(Option option);
 
 void write_usage(const Syntax *syntax);
 

@@ -1,9 +1,9 @@
 /* orrery run. Under mpiexec every rank takes each step, and rank 0 alone prints and writes. */
 #include "cli/commands.h"
 #include "cli/federating.h"
+#include "cli/live.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
-#include "cli/view.h"
 
 #include <orrery/cluster.h>
 #include <orrery/exercise_link.h>
@@ -287,7 +287,8 @@ static int run_session(Session *session, const Syntax *syntax, int argc, const c
         return STATUS_DONE;
     }
     bool suits =
-        federating_read(&session->federating, arguments, session->cluster, &session->error);
+        federating_read(&session->federating, arguments, session->cluster, &session->error) &&
+        check_live_options(arguments, &session->error);
     if (!agree(session, suits && load(session))) return fail(session);
     arguments->study.cluster = session->cluster;
     arguments->study.detail = writes_results(arguments);

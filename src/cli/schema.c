@@ -1,6 +1,5 @@
 /* orrery schema. */
 #include "cli/commands.h"
-#include "cli/options.h"
 #include "cli/terminal.h"
 
 #include <orrery/builtin.h>

@@ -1,6 +1,6 @@
 /* The command lines with which `orrery federation run` starts its sites. */
 #include "cli/federating.h"
-#include "cli/view.h"
+#include "cli/live.h"
 
 #include <string.h>
 
@@ -27,6 +27,9 @@ static const char **pass_on_options(const char **next, const Arguments *argument
         if (arguments->given[passed[i]])
             next = add_option(next, option_name(passed[i]), arguments->texts[passed[i]]);
     }
+    /* The results are the host's to replace. */
+    if (arguments->given[OPTION_REPLACE] && arguments->given[OPTION_PDUS_OUT])
+        next = add_option(next, option_name(OPTION_REPLACE), NULL);
     for (size_t i = 0; i < arguments->scenario.setting_count; i++)
         next = add_option(next, option_name(OPTION_SET), arguments->settings[i]);
     return next;
@@ -57,7 +60,7 @@ static const char *const *words_of_site(void *user, const char *federate) {
 }
 
 static bool start_page(Federating *federating, const Arguments *arguments, OrrError *error) {
-    if (!arguments->given[OPTION_LIVE]) return attach_live(arguments, NULL, "", NULL, error);
+    if (!arguments->given[OPTION_LIVE]) return true;
     const OrrFederationOptions *options = &federating->options;
     OrrLiveOptions page = live_options(arguments);
     federating->view = orr_view_start(&(OrrHlaOptions){options->address},

@@ -8,6 +8,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { BAR_WIDTH = 20, USUAL_COLUMNS = 80 };
@@ -31,6 +32,35 @@ int refuse(const char *format, ...) {
     vsnprintf(error.message, sizeof error.message, format, arguments);
     va_end(arguments);
     return report_error(&error);
+}
+
+void write_foreign(FILE *stream, const char *text) {
+    for (const unsigned char *next = (const unsigned char *)text; *next; next++) {
+        bool is_wide_control = *next == 0xc2 && next[1] >= 0x80 && next[1] < 0xa0;
+        fputc(*next < ' ' || *next == 0x7f || is_wide_control ? '?' : *next, stream);
+        next += is_wide_control;
+    }
+}
+
+void write_log_line(void *user, const char *line) {
+    (void)user;
+    char clock[16];
+    struct tm parts;
+    strftime(clock, sizeof clock, "%T ", localtime_r(&(time_t){time(NULL)}, &parts));
+    fputs(clock, stderr);
+    write_foreign(stderr, line);
+    fputc('\n', stderr);
+}
+
+int print_json(json_t *json) {
+    if (!json)
+        return report_error(&(OrrError){
+            ORR_ERROR_SYSTEM,
+            .message = "cannot make JSON of it: a name is not UTF-8, or memory ran out"});
+    json_dumpf(json, stdout, JSON_INDENT(2));
+    putchar('\n');
+    json_decref(json);
+    return STATUS_DONE;
 }
 
 bool is_terminal(FILE *stream) {

@@ -1,4 +1,4 @@
-/* Errors, colour and the progress bar. */
+/* What all commands print alike: errors, others' texts, JSON and the progress bar. */
 #ifndef CLI_TERMINAL_H
 #define CLI_TERMINAL_H
 
@@ -6,6 +6,7 @@
 
 #include <orrery/study.h>
 
+#include <jansson.h>
 #include <stdio.h>
 
 /* Writes the error to stderr, and returns the exit status for it. */
@@ -14,6 +15,15 @@ int report_error(const OrrError *error);
 /* Bad usage. The first sets the error and is false; the second is report_error of the same. */
 #define REFUSE(error, ...) orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0}, __VA_ARGS__)
 int refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Writes a text that others chose, with its control characters as question marks. */
+void write_foreign(FILE *stream, const char *text);
+
+/* Writes such a text to stderr, as a line that starts with the time of day. */
+void write_log_line(void *user, const char *line);
+
+/* Prints it, frees it and returns the exit status; NULL stands for a lack of memory. */
+int print_json(json_t *json);
 
 /* One that understands escape codes. */
 bool is_terminal(FILE *stream);

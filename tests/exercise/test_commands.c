@@ -287,6 +287,15 @@ TEST(checks_studies_and_offline_runs_send_nothing) {
     orr_dis_close(ear);
 }
 
+TEST(a_federation_replaces_its_capture_when_told_to) {
+    save("s.yaml", CENTRE "until: 1 s\ndis: {platforms: {ship: {type: '1:3'}}}\n"
+                          "entities: {ship: {components: {m: {type: motion, from: O}}}}\n");
+    save("own.pcap", "earlier");
+    expect(0, ORRERY("federation", "run", "s.yaml", "--json", "--offline", "--dis-out=own.pcap",
+                     "--replace"));
+    assert_holds(expect(0, ORRERY("dis", "decode", "own.pcap")).out, "Entity State");
+}
+
 TEST(what_cannot_work_is_refused_before_the_run) {
     OrrDisLink *ear = open_ear();
     char taken[96];
@@ -369,6 +378,7 @@ int main(void) {
         IN_FOLDER(an_interrupted_run_takes_its_entities_away),
         IN_FOLDER(a_saved_run_joins_where_it_was_saved),
         IN_FOLDER(checks_studies_and_offline_runs_send_nothing),
+        IN_FOLDER(a_federation_replaces_its_capture_when_told_to),
         IN_FOLDER(what_cannot_work_is_refused_before_the_run),
         IN_FOLDER(real_captures_are_sensed_by_a_radar),
     };

@@ -1,13 +1,16 @@
-/* The live view, for the commands that run something. */
-#ifndef CLI_VIEW_H
-#define CLI_VIEW_H
+/* The live view, for `orrery view` and the commands that run something. */
+#ifndef CLI_LIVE_H
+#define CLI_LIVE_H
 
-#include "cli/options.h"
+#include "cli/arguments.h"
 
 #include <orrery/live.h>
 
 /* With callbacks that print the address, and that end a view at Ctrl-C. */
 OrrLiveOptions live_options(const Arguments *arguments);
+
+/* Refuses the options that need --live, unless it is given. */
+bool check_live_options(const Arguments *arguments, OrrError *error);
 
 /* With --live it starts the server and prints its address. */
 bool attach_live(const Arguments *arguments, OrrPilot *pilot, const char *name, OrrLive **live,
