@@ -6,6 +6,7 @@ import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
+import { radios } from "../../bench/crowds.mjs";
 import { connect } from "../../examples/feed/feed.mjs";
 import { eventually, program, root, save, scratch, serve } from "../web/program.mjs";
 import { orrery, shop, watch } from "./support.mjs";
@@ -188,6 +189,15 @@ test("watching on and off leaves the digest and the stored results alone", async
     assert.equal((await run.finish()).digest, plain(...words, "--out", "unwatched").digest);
     assert.ok(stored("watched") === stored("unwatched"), file);
   }
+});
+
+test("a watcher gets every radio of a crowd, and the results only their own share", async () => {
+  const words = [save("radios.yaml", JSON.stringify(radios(300))), "--until", "10 ms", "--replace"];
+  const run = await watch([...words, "--out", "watched"], ["positions"]);
+  await run.step("5 ms");
+  assert.equal(new Set(run.feed.rows("positions").map(({ node }) => node)).size, 300);
+  assert.equal((await run.finish()).digest, plain(...words, "--out", "unwatched").digest);
+  assert.ok(stored("watched") === stored("unwatched"));
 });
 
 test("what is shown does not count against --memory", async () => {

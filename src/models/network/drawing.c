@@ -62,14 +62,15 @@ void draw_drop(OrrContext *sim, const OrrNetwork *network, const Seat *seat) {
     orr_add_row(sim, &orr_mark_table, &(OrrMarkRow){.lane = lane.text, .mark = "dropped"});
 }
 
+/* A watcher gets every node, also those of a crowd that the report leaves out. */
 void draw_place(OrrContext *sim, const OrrNetwork *network, const Seat *seat) {
     const Plan *plan = network->plan;
-    if (!is_drawn(sim, seat) || plan->protocol->kind == ORR_WIRE ||
-        !plan->members[seat->member]->drawn)
-        return;
+    bool wanted = is_drawn(sim, seat) || orr_is_watched(sim);
+    if (!wanted || plan->protocol->kind == ORR_WIRE || !plan->members[seat->member]->drawn) return;
+    OrrTable unrecorded = {orr_position_table.name, orr_position_table.columns, ORR_TABLE_LIVE};
     Label name = node_full_name(sim, plan, adapter_of(seat)->address);
     OrrPoint place = place_at(sim, &seat->motion, orr_now(sim));
-    orr_add_row(sim, &orr_position_table,
+    orr_add_row(sim, seat->drawn ? &orr_position_table : &unrecorded,
                 &(OrrPositionRow){.node = name.text,
                                   .x = place.x,
                                   .y = place.y,
