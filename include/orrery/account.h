@@ -71,7 +71,7 @@ typedef struct OrrOutline {
 } OrrOutline;
 
 /* The components between which parts flow or, if they are too many, the entities. */
-enum { ORR_MAX_DIAGRAM_NODES = 300, ORR_MAX_DIAGRAM_EDGES = 1000 };
+enum { ORR_MAX_DIAGRAM_NODES = 3000, ORR_MAX_DIAGRAM_EDGES = 6000 };
 
 typedef struct OrrDiagram {
     ORR_LIST_OF(OrrGraphNode) nodes; /* an entity has the name "" and the type "entity" */

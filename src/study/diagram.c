@@ -4,6 +4,9 @@
 
 #define NOT_SHOWN SIZE_MAX
 
+/* With more components, a model of several entities is drawn by its entities. */
+enum { MOST_OF_SEVERAL_ENTITIES = 300 };
+
 typedef struct Drawing {
     Store *store;
     const OrrModel *model;
@@ -102,7 +105,7 @@ OrrDiagram diagram_draw(Store *store, const OrrModel *model) {
         return (OrrDiagram){0};
     }
     bool of_entities =
-        mark_nodes(&drawing) > ORR_MAX_DIAGRAM_NODES &&
+        mark_nodes(&drawing) > MOST_OF_SEVERAL_ENTITIES &&
         strcmp(orr_model_node(model, 0)->entity, orr_model_node(model, count - 1)->entity) != 0;
     (of_entities ? add_entities : add_components)(&drawing);
     add_edges(&drawing, of_entities);

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { factory } from "../../bench/crowds.mjs";
 import { eventually, Job, program, root, save, scratch, serve } from "./program.mjs";
 import { assertFits, HOSTILE, run, runTests, tooltipAt } from "./support.mjs";
 import {
@@ -195,6 +196,24 @@ await runTests({
         });
       },
     );
+  },
+
+  async "a station of a large plant is found by name, and comes into view"() {
+    const works = save("works.yaml", JSON.stringify(factory(400)));
+    await watch(["run", works, "--live", "--paused", "--json"], async (page) => {
+      await shows(page, ".factory .hint", "300 of 421 stations");
+      const last = page.getByRole("button", { name: /^m19_9: / });
+      assert.equal(await last.count(), 0);
+      await page.getByLabel("Find an entity").fill("m19_9");
+      await page.keyboard.press("Enter");
+      await eventually(async () => {
+        const [box, window] = [
+          await last.boundingBox(),
+          await page.locator(".plants").boundingBox(),
+        ];
+        assert.ok(box.y >= window.y && box.y + box.height <= window.y + window.height);
+      });
+    });
   },
 
   async "the slider takes a result's factory back and forth, and the report is a click away"() {

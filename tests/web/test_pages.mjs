@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { factory, radios, signals, tasks } from "../../bench/crowds.mjs";
 import { Job, program, root, save, scratch } from "./program.mjs";
 import {
   assertFits,
@@ -27,6 +28,9 @@ function hostileRun(...options) {
   copyFileSync(join(root, "tests/web/fixtures/clerk.c"), join(scratch, "clerk.c"));
   return run(save("hostile.yaml", scenario), ...options);
 }
+
+const reportOf = (scenario, until) =>
+  run(save("crowd.yaml", JSON.stringify(scenario)), "--until", until).report;
 
 /** Stops an endless run once it has printed a line, and so has begun. */
 async function interruptedReport() {
@@ -177,6 +181,40 @@ await runTests({
       assert.deepEqual(lines.at(-1).slice(2).split(", ").sort(), ["out", "q0", "q18", "q6"]);
     });
   },
+
+  "a large plant is drawn in whole lines around its bottleneck, or another station": () => {
+    const plant = factory(400);
+    plant.components.m7_1.time = "5 min";
+    return visit(reportOf(plant, "30 min"), async (page) => {
+      const line = (number) => page.locator("#flow .name", { hasText: RegExp(`^[qm]${number}_`) });
+      assert.equal(await page.locator("#flow .bottleneck .name").textContent(), "m7_1");
+      assert.deepEqual([await line(7).count(), await line(2).count()], [20, 0]);
+      await page.getByLabel("Around").selectOption("q2_0");
+      assert.equal(await line(2).count(), 20);
+      await page.getByText("300 of 421 stations are drawn").waitFor();
+    });
+  },
+
+  "among many lanes and signals, trouble is shown and any other can be found": () => {
+    const { components } = tasks(60);
+    components.cpu.tasks.t59.deadline = "1 ms";
+    const scenario = { components: { ...components, ...signals(60).components } };
+    return visit(reportOf(scenario, "1 s"), async (page) => {
+      const lanes = () => page.locator("#timeline .lanes > div").allTextContents();
+      assert.deepEqual((await lanes()).slice(-2), ["t38", "t59"]);
+      await page.getByLabel("Search the lanes of cpu").fill("t47");
+      assert.deepEqual(await lanes(), ["t47"]);
+      await page.getByText("Choose what is shown").click();
+      await page.getByLabel("Search signals").fill("lag59");
+      await page.locator(".arrange").getByLabel("lag59.x").selectOption("Chart 2");
+      await page.getByRole("img", { name: /^lag59\.x/ }).waitFor();
+    });
+  },
+
+  "the plane says that it leaves out some of a crowd of radios": () =>
+    visit(reportOf(radios(300), "1 s"), (page) =>
+      page.locator("#plane").getByText("Of 270 “mote”, the first 200 are drawn.").waitFor(),
+    ),
 
   "a deadlock is shown under the verdict": () =>
     visit(

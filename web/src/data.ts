@@ -169,7 +169,7 @@ export interface Detail {
   machines: Machine[];
   /** The worst first. At most 10. */
   bottlenecks: Bottleneck[];
-  /** At most 300 nodes and 1,000 edges. A larger model has one node for each entity. */
+  /** At most 3,000 nodes and 6,000 edges. Several entities with over 300 nodes get one each. */
   graph: { nodes: FlowNode[]; edges: FlowEdge[] };
   /** Those late in most replications first. One drawn at random has 1 replication. At most 500. */
   orders: Order[];

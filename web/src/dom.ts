@@ -61,13 +61,3 @@ export function svg<Tag extends keyof SVGElementTagNameMap>(
 export function percent(share: number): string {
   return `${(share * 100).toFixed(3)}%`;
 }
-
-/** Calls `build` unless the value, as JSON, is the last call's. */
-export function whenUnlike<Value>(build: (value: Value) => void): (value: Value) => void {
-  let last: string | undefined;
-  return (value) => {
-    const text = JSON.stringify(value);
-    if (text !== last) build(value);
-    last = text;
-  };
-}

@@ -1,6 +1,6 @@
 // Sends the selected platform to a named place, or to a point that is picked on the globe.
+import { whenChanged } from "../changes";
 import { html, setChildren } from "../dom";
-import { whenChanged } from "../live/rows";
 import type { Watch } from "../live/view";
 import { button, choice } from "../widgets/parts";
 import type { Globe } from "./globe";

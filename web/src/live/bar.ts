@@ -1,9 +1,9 @@
 // The bar: the clock and the state, and the controls of a run or of a result's replay.
+import { whenChanged } from "../changes";
 import { html, percent, setChildren, setText } from "../dom";
 import { clamp, unique } from "../numbers";
 import { quantityText } from "../quantities";
 import { button, labelled } from "../widgets/parts";
-import { whenChanged } from "./rows";
 import type { Session } from "./session";
 import {
   clockText,

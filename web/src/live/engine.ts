@@ -1,4 +1,5 @@
 // The engine: how far it has committed, how fast, and what each worker does.
+import { whenChanged } from "../changes";
 import { clockFor } from "../clock";
 import { html, setChildren } from "../dom";
 import type { SignalRow } from "../picture";
@@ -7,7 +8,7 @@ import { signalPanel } from "../views/signal-panel";
 import { Timeline } from "../views/timeline-frame";
 import { hint, meter, tile } from "../widgets/parts";
 import { liveTable } from "../widgets/table";
-import { Latest, Strands, whenChanged } from "./rows";
+import { Latest, Strands } from "./rows";
 import type { Session } from "./session";
 import type { ViewType } from "./view";
 

@@ -1,11 +1,13 @@
 // A federation: its members and their times, who subscribes to what, its objects and interactions.
+import { whenChanged } from "../changes";
 import { clockFor } from "../clock";
 import { type Child, html, percent, setChildren } from "../dom";
+import { collator, matcher } from "../names";
 import { extent, unique } from "../numbers";
 import { countText, NONE, numberText } from "../quantities";
-import { badge, button, choice, figure, hint, labelled, tile } from "../widgets/parts";
-import { collator, liveTable, scrollerOf } from "../widgets/table";
-import { Latest, whenChanged } from "./rows";
+import { badge, button, choice, figure, hint, labelled, searchBox, tile } from "../widgets/parts";
+import { liveTable, scrollerOf } from "../widgets/table";
+import { Latest } from "./rows";
 import type { Session } from "./session";
 import type { ViewType } from "./view";
 
@@ -226,17 +228,20 @@ function create(session: Session) {
     { title: "Time", numeric: true, cell: (row) => times.text(row.logical_time) },
     { title: "Values", cell: ({ values }) => summary(values) },
   ]);
-  const search = html("input", {
-    type: "search",
-    placeholder: "Search",
-    "aria-label": "Search objects",
-  });
+  const search = searchBox("objects", () => update());
   const remark = html("p", { role: "status" });
   const [tiles, matrix, more] = [html("dl", { class: "tiles" }), html("div"), hint()];
   const objectsFigure = figure("Objects", search, objectTable.element, more);
   const declare = whenChanged(() => setChildren(matrix, declarations(sorted(members.all))));
   const sorted = <Row extends { name: string }>(rows: Row[]) =>
     rows.sort((a, b) => collator.compare(a.name, b.name));
+
+  // The last order is nearly right, which makes sorting quick.
+  let names: string[] = [];
+  const listNames = whenChanged(() => {
+    const all = unique([...names, ...instances.all.map(({ name }) => name)]);
+    names = all.filter((name) => instances.get(name)).sort(collator.compare);
+  });
 
   const show = whenChanged(() => {
     const all = sorted(members.all);
@@ -262,10 +267,11 @@ function create(session: Session) {
     times.guess(all);
     memberTable.show(all);
     declare(...all.flatMap((one) => [one.name, ...one.publishes, "", ...one.subscribes]));
-    const words = search.value.toLowerCase();
-    const found = instances.all.filter((one) =>
-      `${one.name} ${one.class} ${one.federate}`.toLowerCase().includes(words),
-    );
+    listNames(instances.edition);
+    const matches = matcher(search.value);
+    const found = names
+      .map((name) => instances.get(name) as Instance)
+      .filter((one) => matches(`${one.name} ${one.class} ${one.federate}`));
     objectsFigure.hidden = !objects;
     objectTable.show(found.slice(0, MOST_LISTED));
     more.textContent =
@@ -286,7 +292,6 @@ function create(session: Session) {
       update();
     }, PERIOD);
   };
-  search.oninput = update;
 
   const element = html(
     "div",

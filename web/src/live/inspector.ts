@@ -1,12 +1,13 @@
 // The side panel: finds an entity or component, shows its answers and takes its commands.
+import { whenChanged, whenUnlike } from "../changes";
 import { type Child, html, setChildren } from "../dom";
+import { collator, entityOf, groupName, ownName } from "../names";
 import type { Timed } from "../picture";
 import { NONE, quantityText } from "../quantities";
 import { button, capitalised, hint, wordsOf } from "../widgets/parts";
-import { collator } from "../widgets/table";
-import { entityOf, groupName, ownName, type Part, type Query } from "./model";
+import type { Part, Query } from "./model";
 import { commandsView } from "./orders";
-import { Latest, logOf, whenChanged } from "./rows";
+import { Latest, logOf } from "./rows";
 import type { Session } from "./session";
 import { instantText } from "./times";
 
@@ -38,17 +39,12 @@ interface Input {
 /** A list of facts that is touched only when they change. */
 function factList() {
   const element = html("dl");
-  let facts: Fact[] = [];
-  const build = whenChanged(() =>
+  const show = whenUnlike((facts: Fact[]) =>
     setChildren(
       element,
       facts.map(([label, text]) => [html("dt", {}, label), html("dd", {}, text)]),
     ),
   );
-  const show = (given: Fact[]) => {
-    facts = given;
-    build(...facts.flat());
-  };
   return { element, show };
 }
 
@@ -149,7 +145,7 @@ function finder(session: Session) {
   function matches(): Fact[] {
     const text = search.value.trim().toLowerCase();
     const index = text.match(/\[(\d+)\]/)?.[1] ?? "0";
-    const few = session.model.components.all.length < MOST_LISTED;
+    const few = session.model.components.size < MOST_LISTED;
     const found = [...session.model.entities].flatMap(([entity, components]): Fact[] => {
       const member = (components[0]?.members ?? 1) > 1 ? `${entity}[${index}]` : entity;
       const own = components.map(({ name, type }): Fact => [name.replace(entity, member), type]);
@@ -266,7 +262,7 @@ export function inspector(session: Session) {
   function update() {
     element.hidden = !session.selection && !session.model.entities.size;
     find.update();
-    build(session.selection, session.steerable);
+    build(session.selection, session.steerable, session.model.components.size);
     facts.show(session.facts?.() ?? []);
     metrics.update();
     for (const log of logs) log.update();

@@ -1,4 +1,5 @@
 // What the scenario holds: its components, and what each can be told and asked.
+import { groupName, inEntity, ownName } from "../names";
 import { groupBy } from "../numbers";
 import type { Feed } from "./feed";
 import { Latest } from "./rows";
@@ -44,24 +45,6 @@ export interface Part {
   type: string;
   commands: Command[];
   queries: Query[];
-}
-
-/** "ships.helm" for "ships[2].helm". */
-export function groupName(name: string): string {
-  return name.replace(/\[\d+\]/, "");
-}
-
-/** The entity in a component's full name; "" in a model of one unnamed entity. */
-export function entityOf(name: string): string {
-  return name.slice(0, Math.max(0, name.indexOf(".")));
-}
-
-export function inEntity(entity: string, component: string): string {
-  return entity ? `${entity}.${component}` : component;
-}
-
-export function ownName(name: string): string {
-  return name.slice(name.indexOf(".") + 1);
 }
 
 export class Model {

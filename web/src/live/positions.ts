@@ -1,8 +1,9 @@
 // The report's plane, at the time on show.
+import { whenChanged } from "../changes";
 import { html } from "../dom";
 import type { HopRow, PositionRow, SceneryRow } from "../picture";
 import { plane } from "../views/plane";
-import { ALL_ROWS, Latest, Strands, whenChanged } from "./rows";
+import { ALL_ROWS, Latest, Strands } from "./rows";
 import type { Session } from "./session";
 import type { ViewType } from "./view";
 

@@ -7,6 +7,8 @@ import type { Follower } from "./view";
 export class Latest<Row> implements Follower<Row> {
   /** It rises with each change. */
   version = 0;
+  /** It rises as keys come and go. */
+  edition = 0;
   readonly #rows = new Map<unknown, Row>();
 
   constructor(
@@ -18,12 +20,18 @@ export class Latest<Row> implements Follower<Row> {
     return [...this.#rows.values()];
   }
 
+  get size(): number {
+    return this.#rows.size;
+  }
+
   get(key: unknown = ""): Row | undefined {
     return this.#rows.get(key);
   }
 
   add(rows: Row[]): void {
+    const { size } = this;
     for (const row of rows) this.#rows.set(this.keyOf(row), row);
+    if (this.size > size) this.edition++;
     for (const key of this.#rows.keys()) {
       if (this.#rows.size <= this.most) break;
       this.#rows.delete(key);
@@ -34,11 +42,13 @@ export class Latest<Row> implements Follower<Row> {
   remove(key: Partial<Row>): void {
     this.#rows.delete(this.keyOf(key as Row));
     this.version++;
+    this.edition++;
   }
 
   reset(): void {
     this.#rows.clear();
     this.version++;
+    this.edition++;
   }
 }
 
@@ -128,14 +138,4 @@ export class Strands<Row extends Timed> implements Follower<Row>, Layer<Row> {
     strand.begin = Math.max(strand.begin ?? 0, strand.rows[Math.floor(first)]?.time ?? 0);
     strand.rows = strand.rows.filter((row, i) => i >= first || this.lasts(row)) as [Row];
   }
-}
-
-/** Calls `build` whenever the values differ from the last call's. */
-export function whenChanged(build: () => void): (...values: unknown[]) => void {
-  let last: unknown[] | undefined;
-  return (...values) => {
-    if (last?.length === values.length && last.every((one, i) => one === values[i])) return;
-    last = values;
-    build();
-  };
 }

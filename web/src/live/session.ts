@@ -1,9 +1,10 @@
 // All that the page knows, and the one place from which it is drawn again.
+import { whenChanged } from "../changes";
 import { type Clock, clockFor } from "../clock";
 import { Feed } from "./feed";
 import { Model } from "./model";
 import { Playhead } from "./playhead";
-import { Latest, whenChanged } from "./rows";
+import { Latest } from "./rows";
 import type { Facts, Follower, Watch } from "./view";
 
 const MOST_SAMPLED = 500;

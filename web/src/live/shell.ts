@@ -1,9 +1,9 @@
 // The live page: the bar, a tab for each view that suits the feed, and the inspector.
+import { whenChanged } from "../changes";
 import { type Child, html, setChildren, setText } from "../dom";
 import { button, hint, icon, type Tone } from "../widgets/parts";
 import { bar } from "./bar";
 import { inspector } from "./inspector";
-import { whenChanged } from "./rows";
 import type { Session } from "./session";
 import type { View, ViewType } from "./view";
 import { viewTypes } from "./views";

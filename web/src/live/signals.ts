@@ -1,4 +1,5 @@
 // The report's timeline, scrolling with the clock.
+import { whenChanged } from "../changes";
 import { html, setChildren } from "../dom";
 import { extent } from "../numbers";
 import type { MarkRow, ScheduleRow, SignalRow } from "../picture";
@@ -6,7 +7,7 @@ import { type Arrangement, arrange, arranger, chooseSchedules } from "../views/a
 import { closeSpan, panelsFor } from "../views/timeline";
 import { Timeline } from "../views/timeline-frame";
 import { checkbox } from "../widgets/parts";
-import { ALL_ROWS, Strands, whenChanged } from "./rows";
+import { ALL_ROWS, Strands } from "./rows";
 import type { Session } from "./session";
 import { lengthOf } from "./times";
 import type { ViewType } from "./view";

@@ -1,16 +1,22 @@
 // Which signals share a chart of the timeline, and which schedules it shows.
-import { type Child, html } from "../dom";
-import { groupBy, type Range, sum, unique } from "../numbers";
+import { type Child, html, setChildren } from "../dom";
+import { collator, matcher } from "../names";
+import { extent, groupBy, type Range, sum, unique } from "../numbers";
 import { rowAt, type SignalRow, type Strand, type Timings } from "../picture";
-import { countText } from "../quantities";
-import { checkbox, choice, labelled } from "../widgets/parts";
+import { countText, numberText } from "../quantities";
+import { checkbox, choice, hint, labelled, searchBox } from "../widgets/parts";
 
 const FIRST_CHARTS = 6;
 const CHARTS_ABOVE_SCHEDULES = 4;
 const FIRST_SCHEDULES = 6;
 const PROBES = 50;
+
+/** Each is compared with every signal. */
+const MOST_REFERENCES = 16;
+
 const MOST_CHARTS = 12;
 const MOST_IN_A_CHART = 8;
+const MOST_LISTED = 48;
 
 /** For each signal's name, its chart, from 1; or 0 if it is hidden. */
 export type Charts = Map<string, number>;
@@ -28,16 +34,16 @@ export interface Arrangement {
 type Signal = Strand<SignalRow>;
 
 const nameOf = ({ rows }: Signal) => rows[0].name;
-const ownName = (name: string) => name.slice(name.lastIndexOf(".") + 1).replace(/\d+/g, "");
+const stemOf = (name: string) => name.slice(name.lastIndexOf(".") + 1).replace(/\d+/g, "");
 const isSmooth = ({ rows }: Signal) => !rows[0].held;
 
 export function isReference(name: string): boolean {
-  return /^(r|ref|reference|set_?point)$/i.test(ownName(name));
+  return /^(r|ref|reference|set_?point)$/i.test(stemOf(name));
 }
 
 /** Signals such as `air.x` and `vacuum.x`, `cpu.u1` and `cpu.u2`, or `servo1` and `servo2`. */
 function familyOf({ rows: [{ name, unit }] }: Signal): string {
-  return `${unit} ${ownName(name)}`;
+  return `${unit} ${stemOf(name)}`;
 }
 
 /** The smooth signal that keeps closest to a reference, if that is nearer than 0; else any `y`. */
@@ -45,11 +51,13 @@ function followerOf(reference: Signal, signals: Signal[], end: number): Signal |
   const times = Array.from({ length: PROBES }, (_, i) => ((i + 0.5) / PROBES) * end);
   const at = (signal: Signal | undefined, time: number) =>
     (signal && rowAt(signal.rows, time)?.value) ?? 0;
+  const wanted = times.map((time) => at(reference, time));
   const distance = (signal?: Signal) =>
-    sum(times.map((time) => Math.abs(at(signal, time) - at(reference, time))));
+    sum(times.map((time, i) => Math.abs(at(signal, time) - (wanted[i] ?? 0))));
   const smooth = signals.filter((signal) => isSmooth(signal) && !isReference(nameOf(signal)));
-  const [nearest] = smooth.sort((a, b) => distance(a) - distance(b));
-  const outputs = smooth.filter((signal) => ownName(nameOf(signal)) === "y");
+  const distances = smooth.map(distance);
+  const nearest = smooth[distances.indexOf(extent(distances)[0])];
+  const outputs = smooth.filter((signal) => stemOf(nameOf(signal)) === "y");
   return distance(nearest) < distance() ? nearest : outputs[0];
 }
 
@@ -57,8 +65,11 @@ function followerOf(reference: Signal, signals: Signal[], end: number): Signal |
 export function arrange(charts: Charts, { signals: { strands }, schedule, end }: Timings): void {
   const room = schedule.strands.length ? CHARTS_ABOVE_SCHEDULES : FIRST_CHARTS;
   const fresh = strands.filter((signal) => !charts.has(nameOf(signal)));
+  const references = fresh
+    .filter((signal) => isReference(nameOf(signal)))
+    .slice(0, MOST_REFERENCES);
   const families = groupBy(fresh, (signal) =>
-    familyOf((isReference(nameOf(signal)) && followerOf(signal, fresh, end)) || signal),
+    familyOf((references.includes(signal) && followerOf(signal, fresh, end)) || signal),
   );
   const ranked = [...families.values()].sort(
     (a, b) => Number(b.some(isSmooth)) - Number(a.some(isSmooth)),
@@ -66,6 +77,8 @@ export function arrange(charts: Charts, { signals: { strands }, schedule, end }:
   let next = Math.max(0, ...charts.values()) + 1;
   for (const family of ranked) {
     const chart = next <= room ? next++ : 0;
+    const leads = (signal: Signal) => Number(references.includes(signal));
+    family.sort((a, b) => leads(b) - leads(a) || collator.compare(nameOf(a), nameOf(b)));
     family.map(nameOf).forEach((name, i) => {
       charts.set(name, i < MOST_IN_A_CHART ? chart : 0);
     });
@@ -77,7 +90,7 @@ export function chooseSchedules(schedules: Schedules, { schedule, marks }: Timin
   const troubled = marks.strands.filter(({ rows }) => rows.some(({ mark }) => mark !== "release"));
   const active = schedule.strands.filter(({ rows }) => rows.some(({ state }) => state !== "idle"));
   const owners = active.map(({ rows }) => rows[0].owner);
-  const firsts = [...groupBy(owners, ownName).values()].flatMap((family) => family.slice(0, 1));
+  const firsts = [...groupBy(owners, stemOf).values()].flatMap((family) => family.slice(0, 1));
   const ranked = unique([...troubled.map(({ rows }) => rows[0].owner), ...firsts, ...owners]);
   if (!ranked.length) ranked.push(...schedule.strands.map(({ rows }) => rows[0].owner));
   ranked.forEach((owner, i) => {
@@ -110,20 +123,28 @@ export function arranger(
       summarise();
       changed();
     };
-  const selects = names.map((name) => {
+  const chartChoice = (name: string) => {
     const select = choice(options, change(charts, name));
     select.selectedIndex = charts.get(name) ?? 0;
     return labelled(name, select);
-  });
-  const boxes = owners.map((owner) =>
-    checkbox(owner, schedules.get(owner) ?? false, change(schedules, owner)),
-  );
+  };
+  const scheduleBox = (owner: string) =>
+    checkbox(owner, schedules.get(owner) ?? false, change(schedules, owner));
+
+  /** Of very many, those that are shown and the first others. */
+  function list(all: string[], shown: Charts | Schedules, control: (name: string) => Child) {
+    const found = all.filter(matcher(search.value)).sort(collator.compare);
+    const listed = found.filter((name, i) => i < MOST_LISTED || shown.get(name));
+    const more = found.length - listed.length;
+    return [html("div", {}, listed.map(control)), more > 0 && hint(`and ${numberText(more)} more`)];
+  }
+
+  const lists = html("div");
+  const fill = () =>
+    setChildren(lists, list(names, charts, chartChoice), list(owners, schedules, scheduleBox));
+  const search = searchBox("signals and schedules", fill);
+  const many = Math.max(names.length, owners.length) > MOST_LISTED;
   summarise();
-  return html(
-    "details",
-    { class: "arrange" },
-    summary,
-    html("div", {}, selects),
-    html("div", {}, boxes),
-  );
+  fill();
+  return html("details", { class: "arrange" }, summary, many && search, lists);
 }

@@ -27,9 +27,15 @@ function layerNotes(title: string, { strands, omitted }: Layer<Timed>, clock: Cl
   ];
 }
 
+/** A network draws its nodes, which lie in other entities. */
+function subjectsOf({ rows }: Strand<Timed & { node?: string; lane?: string }>): string[] {
+  const [{ component, node, lane }] = rows;
+  return [node ?? component, ...(lane ? unique(rows.map((row) => row.lane ?? "")) : [])];
+}
+
 function crowdNotes({ crowds }: Picture, layers: Layer<Timed>[]): string[] {
-  const strands = layers.flatMap((layer) => layer.strands);
-  const groups = unique(strands.map(({ rows }) => rows[0].component.split("[")[0]));
+  const subjects = layers.flatMap((layer) => layer.strands.flatMap(subjectsOf));
+  const groups = unique(subjects.map((name) => name.split("[")[0]));
   return crowds
     .filter(({ name }) => groups.includes(name))
     .map(

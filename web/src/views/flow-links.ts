@@ -64,15 +64,24 @@ function depthsOf({ nodes, next, entered }: Graph): Map<number, number> {
   return depths;
 }
 
-export function legibleLinks(count: number, links: Link[]): Link[] {
-  const graph = graphOf(count, links);
+/** Those that keep to the order of the columns; none if too many loop back for there to be one. */
+function orderlyLinks(graph: Graph, links: Link[]): Link[] | undefined {
   const ranks = ranksOf(graph);
   const span = ([from, to]: Link) => (ranks[to] ?? 0) - (ranks[from] ?? 0);
   const detours = links.reduce((total, link) => total + Math.abs(span(link)) - 1, 0);
-  if (detours <= MOST_DETOURS_PER_NODE * count) return links;
-  if (links.filter((link) => span(link) < 0).length <= MOST_LOOPS) {
-    return links.filter((link) => Math.abs(span(link)) <= LONGEST_SPAN);
-  }
+  if (detours <= MOST_DETOURS_PER_NODE * graph.nodes.length) return links;
+  if (links.filter((link) => span(link) < 0).length > MOST_LOOPS) return undefined;
+  return links.filter((link) => Math.abs(span(link)) <= LONGEST_SPAN);
+}
+
+export function isTangled(count: number, links: Link[]): boolean {
+  return !orderlyLinks(graphOf(count, links), links);
+}
+
+export function legibleLinks(count: number, links: Link[]): Link[] {
+  const graph = graphOf(count, links);
+  const orderly = orderlyLinks(graph, links);
+  if (orderly) return orderly;
   const depths = depthsOf(graph);
   return links.filter(([from, to]) => depths.get(to) === (depths.get(from) ?? 0) + 1);
 }

@@ -1,18 +1,26 @@
 // The flow diagram: a panel for each plant. A link to another plant ends at a signpost in both.
 import type { Detail, FlowNode, Machine, Metric } from "../data";
 import { type Child, html, setChildren, svg } from "../dom";
-import { clamp, groupBy } from "../numbers";
-import { countText, quantityText, shareText } from "../quantities";
-import { drawing, font, shortened, textWidth } from "../widgets/drawing";
+import { collator } from "../names";
+import { clamp, groupBy, unique } from "../numbers";
+import { countText, numberText, quantityText, shareText } from "../quantities";
+import { drawing } from "../widgets/drawing";
 import { choice, figure, hint, labelled, omittedHint } from "../widgets/parts";
 import { withTooltip } from "../widgets/tooltip";
-import { type Folded, folded, inColumns, NODE_HEIGHT } from "./flow-layout";
-import { type Link, legibleLinks } from "./flow-links";
+import { diagramExcerpt, type PlantGraph, plantGraph, type Stop } from "./flow-graph";
+import { folded, inColumns, NODE_HEIGHT } from "./flow-layout";
+import { legibleLinks } from "./flow-links";
+import {
+  flowPicture,
+  MOST_TOGETHER,
+  PADDING,
+  signpostWords,
+  stationFrame,
+  widthFor,
+} from "./flow-shapes";
 import { measuredMachines, stateLegend, stateLines, states, worstBottleneck } from "./states";
 
-const MOST_PANELS = 4;
-
-const PADDING = 9;
+const MOST_NAMED = 12;
 
 interface Box {
   title: string;
@@ -23,10 +31,9 @@ interface Box {
   bottleneck?: boolean;
 }
 
-interface Diagram {
+interface Diagram extends PlantGraph {
   name: string;
-  boxes: Box[];
-  links: Link[];
+  boxOf(stop: Stop): Box;
 }
 
 /** The metrics that say most about a station, and how a caption words them. */
@@ -76,34 +83,32 @@ function boxMaker(detail: Detail, metrics: Metric[]): (node: FlowNode) => Box {
 }
 
 /** Calendars, crews and the like, through which nothing flows, are left out. */
-function plantDiagram(
-  name: string,
-  { nodes, edges }: Detail["graph"],
-  boxOf: (node: FlowNode) => Box,
-): Diagram {
-  const boxes: Box[] = [];
-  const positions = new Map<string, number>();
-  const position = (node: FlowNode, way: "from" | "to") => {
-    const inside = plantOf(node) === name;
-    const key = `${inside || way} ${node.id}`;
-    if (!positions.has(key)) {
-      positions.set(key, boxes.length);
-      const title = `${way} ${node.entity}`;
-      boxes.push(
-        inside ? boxOf(node) : { title, caption: node.label, kind: "signpost", tooltip: [node.id] },
-      );
+function diagramsOf(detail: Detail, metrics: Metric[]): Diagram[] {
+  const { nodes } = detail.graph;
+  const stationBox = boxMaker(detail, metrics);
+  const named = new Map(nodes.map((node) => [node.id, node]));
+  const edges = detail.graph.edges.map(({ from, to }): [string, string] => [
+    nodes[from]?.id ?? "",
+    nodes[to]?.id ?? "",
+  ]);
+  const diagrams = [...groupBy(nodes, plantOf)].map(([name, own]) => {
+    const inside = new Set(own.map(({ id }) => id));
+    const { stops, links } = plantGraph(edges, (id) => inside.has(id));
+    const ways = groupBy(links, ([from]) => stops[from]);
+    const plainBox = (stop: Stop): Box =>
+      stop.way
+        ? { ...signpostWords(stop), kind: "signpost", tooltip: [stop.name] }
+        : stationBox(named.get(stop.name) as FlowNode);
+    function boxOf(stop: Stop): Box {
+      const box = plainBox(stop);
+      const next = (ways.get(stop) ?? []).map(([, to]) => plainBox(stops[to] as Stop).title);
+      const more = next.length > MOST_NAMED ? ` and ${next.length - MOST_NAMED} more` : "";
+      if (next.length) box.tooltip.push(`→ ${next.slice(0, MOST_NAMED).join(", ")}${more}`);
+      return box;
     }
-    return positions.get(key) ?? 0;
-  };
-  const links = edges.flatMap((edge): Link[] => {
-    const [from, to] = [nodes[edge.from], nodes[edge.to]];
-    if (!from || !to || from === to || (plantOf(from) !== name && plantOf(to) !== name)) return [];
-    return [[position(from, "from"), position(to, "to")]];
+    return { name, stops, links, boxOf };
   });
-  for (const [from, outgoing] of groupBy(links, ([from]) => from)) {
-    boxes[from]?.tooltip.push(`→ ${outgoing.map(([, to]) => boxes[to]?.title).join(", ")}`);
-  }
-  return { name, boxes, links };
+  return diagrams.filter(({ stops }) => stops.length > 1);
 }
 
 /** Nodes that stand for whole entities share one panel. */
@@ -111,7 +116,7 @@ function plantOf({ entity, type }: FlowNode): string {
   return type === "entity" ? "" : entity;
 }
 
-function stateStrip({ shares }: Machine, width: number): Child {
+function stateStrip({ shares }: Machine, width: number): SVGElement[] {
   let x = PADDING;
   return states.map((state) => {
     const length = shares[state] * (width - 2 * PADDING);
@@ -126,112 +131,79 @@ function stateStrip({ shares }: Machine, width: number): Child {
   });
 }
 
-function boxElement(box: Box, x: number, y: number, width: number): SVGElement {
-  const room = width - 2 * PADDING;
-  const top = box.machine ? 18 : 21;
-  const element = svg(
-    "g",
-    {
-      class: `node ${box.kind}${box.bottleneck ? " bottleneck" : ""}`,
-      transform: `translate(${x} ${y})`,
-    },
-    svg("rect", { class: "frame", width, height: NODE_HEIGHT, rx: box.machine ? 4 : 12 }),
-    svg("text", { class: "name", x: width / 2, y: top }, shortened(box.title, font(12, 600), room)),
-    svg("text", { x: width / 2, y: top + 15 }, shortened(box.caption, font(11), room + PADDING)),
-    box.machine && stateStrip(box.machine, width),
-    box.bottleneck && [
+function boxElement(box: Box, corner: { x: number; y: number }, width: number): SVGElement {
+  const { machine, bottleneck } = box;
+  const shape = { ...corner, width, square: Boolean(machine), gauged: Boolean(machine) };
+  const { element, say } = stationFrame(box.title, shape);
+  say(box.caption);
+  element.setAttribute("class", `node ${box.kind}${bottleneck ? " bottleneck" : ""}`);
+  if (machine) element.append(...stateStrip(machine, width));
+  if (bottleneck)
+    element.append(
       svg("rect", { class: "flag", x: width / 2 - 38, y: -11, width: 76, height: 15, rx: 7.5 }),
       svg("text", { class: "flag-text", x: width / 2, y: 0 }, "Bottleneck"),
-    ],
-  );
+    );
   return withTooltip(element, box.tooltip);
 }
 
-export function arrowMarker(): SVGElement {
-  return svg(
-    "marker",
-    {
-      id: "arrow",
-      viewBox: "0 0 8 8",
-      refX: 7.5,
-      refY: 4,
-      markerWidth: 5.5,
-      markerHeight: 5.5,
-      orient: "auto-start-reverse",
-    },
-    svg("path", { d: "M0 0L8 4L0 8z" }),
-  );
-}
-
-export function edgeElement({ path, backward }: { path: string; backward: boolean }): SVGElement {
-  const end = backward ? "marker-start" : "marker-end";
-  return svg("path", { class: "edge", d: path, [end]: "url(#arrow)" });
-}
-
-function picture({ name, boxes }: Diagram, shape: Folded, nodeWidth: number): SVGElement {
-  return svg(
-    "svg",
-    {
-      class: "chart flow",
-      width: shape.width,
-      viewBox: `0 0 ${shape.width} ${shape.height}`,
-      role: "group",
-      "aria-label": `Flow ${name}`,
-    },
-    arrowMarker(),
-    shape.paths.map(edgeElement),
-    shape.nodes.map(({ x, y }, i) => boxes[i] && boxElement(boxes[i], x, y, nodeWidth)),
-  );
-}
-
-function diagramElement(diagram: Diagram): HTMLElement {
-  const columns = inColumns(diagram.boxes.length, diagram.links);
-  const widths = diagram.boxes.flatMap(({ title, caption }) => [
-    textWidth(title, font(12, 600)),
-    textWidth(caption, font(11)) - PADDING,
-  ]);
-  const nodeWidth = Math.ceil(clamp(Math.max(...widths) + 2 * PADDING, 84, 150));
-  return drawing((host, width) => {
-    setChildren(host, picture(diagram, folded(columns, nodeWidth, width), nodeWidth));
-  });
-}
-
-function panel(diagram: Diagram): Child {
-  const links = legibleLinks(diagram.boxes.length, diagram.links);
-  const hidden = diagram.links.length - links.length;
-  const body = [
-    diagramElement({ ...diagram, links }),
+function picture({ name, boxOf }: Diagram, { stops, links }: PlantGraph): Child {
+  const boxes = stops.map(boxOf);
+  const drawn = legibleLinks(stops.length, links);
+  const hidden = links.length - drawn.length;
+  const columns = inColumns(stops.length, drawn);
+  const widths = boxes.map(({ title, caption }) => widthFor(title, caption));
+  const nodeWidth = Math.ceil(clamp(Math.max(...widths), 84, 150));
+  return [
+    drawing((host, width) => {
+      const shape = folded(columns, nodeWidth, width);
+      const elements = shape.nodes.map((corner, i) =>
+        boxElement(boxes[i] as Box, corner, nodeWidth),
+      );
+      setChildren(host, flowPicture(`Flow ${name}`, shape, elements));
+    }),
     hidden > 0 &&
       hint(
         `The diagram leaves out ${countText(hidden, "link")}. Point at a box to see where it sends parts.`,
       ),
   ];
-  return diagram.name ? html("div", { class: "plant" }, figure(diagram.name, body)) : body;
 }
 
-function panelChoice(diagrams: Diagram[]): Child {
+/** A choice among `names`, above what `make` makes of the chosen one. */
+function chooser(label: string, names: string[], first: number, make: (index: number) => Child) {
   const shown = html("div");
-  const show = (index: number) => setChildren(shown, diagrams[index] && panel(diagrams[index]));
-  const select = choice(
-    diagrams.map(({ name }) => name),
-    show,
-  );
-  select.selectedIndex = Math.max(
-    0,
-    diagrams.findIndex(({ boxes }) => boxes.some((box) => box.bottleneck)),
-  );
-  show(select.selectedIndex);
-  return [html("div", { class: "toolbar" }, labelled("Plant", select)), shown];
+  const select = choice(names, (index) => setChildren(shown, make(index)));
+  select.selectedIndex = Math.max(0, first);
+  setChildren(shown, make(select.selectedIndex));
+  return [html("div", { class: "toolbar" }, labelled(label, select)), shown];
+}
+
+/** Of a large plant, the part around a station: at first, around the `worst`. */
+function panel(diagram: Diagram, worst: string): Child {
+  const { name, stops } = diagram;
+  const names = unique(stops.map((stop) => stop.name)).sort(collator.compare);
+  const around = (index: number) => {
+    const part = diagramExcerpt(diagram, names[index] ?? "");
+    const count = `${part.stops.length} of ${numberText(stops.length)}`;
+    return [picture(diagram, part), hint(`${count} stations are drawn.`)];
+  };
+  const whole = diagramExcerpt(diagram, worst).stops.length === stops.length;
+  const body = whole
+    ? picture(diagram, diagram)
+    : chooser("Around", names, names.indexOf(worst), around);
+  return name ? html("div", { class: "plant" }, figure(name, body)) : body;
 }
 
 export function flowView(detail: Detail, metrics: Metric[]): Child {
-  const boxOf = boxMaker(detail, metrics);
-  const diagrams = [...groupBy(detail.graph.nodes, plantOf).keys()]
-    .map((name) => plantDiagram(name, detail.graph, boxOf))
-    .filter(({ boxes }) => boxes.length > 1);
+  const diagrams = diagramsOf(detail, metrics);
   if (!diagrams.length) return null;
+  const worst = worstBottleneck(detail)?.name ?? "";
+  const hasWorst = ({ stops }: Diagram) => stops.some(({ name, way }) => !way && name === worst);
+  const names = diagrams.map(({ name }) => name);
+  const panelAt = (index: number) => panel(diagrams[index] as Diagram, worst);
   return [
-    diagrams.length > MOST_PANELS ? panelChoice(diagrams) : diagrams.map(panel),
+    diagrams.length > MOST_TOGETHER
+      ? chooser("Plant", names, diagrams.findIndex(hasWorst), panelAt)
+      : names.map((_, index) => panelAt(index)),
     html(
       "div",
       { class: "toolbar" },

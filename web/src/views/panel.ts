@@ -33,7 +33,7 @@ export function panelElements(label: string, heading: Child, gutter: HTMLElement
     "aria-label": `${label}. The arrow keys move it; plus and minus zoom.`,
   });
   const head = html("div", { class: "head" }, heading);
-  return { element: html("div", { class: "panel" }, head, gutter, canvas), canvas, head };
+  return { element: html("div", { class: "panel" }, head, gutter, canvas), canvas };
 }
 
 /** Clears the canvas, and draws the time grid. What lies outside `kept` is shaded. */

@@ -1,4 +1,5 @@
 // The nodes of the plane, and where they are at a time.
+import { collator } from "../names";
 import { groupBy } from "../numbers";
 import {
   type HopRow,
@@ -11,7 +12,6 @@ import {
 } from "../picture";
 import { NONE, numberText } from "../quantities";
 import { seriesColour } from "../widgets/drawing";
-import { collator } from "../widgets/table";
 
 export interface PlaneNode {
   name: string;

@@ -1,6 +1,8 @@
 // Nodes on a plane: where they are, where they believe that they are, and how they reach each other.
+import { whenUnlike } from "../changes";
 import { type Clock, fineInstant } from "../clock";
-import { type Child, html, setChildren, whenUnlike } from "../dom";
+import { type Child, html, setChildren } from "../dom";
+import { collator } from "../names";
 import { extent, groupBy, sum, unique } from "../numbers";
 import { type HopRow, type Picture, rowsOf, type SceneryRow } from "../picture";
 import { quantityText } from "../quantities";
@@ -8,7 +10,7 @@ import { checkbox, choice, type LegendEntry, labelled, legend } from "../widgets
 import { player } from "../widgets/player";
 import { stage } from "../widgets/stage";
 import { zoomButtons } from "../widgets/steering";
-import { collator, numberColumn, table, textColumn } from "../widgets/table";
+import { numberColumn, table, textColumn } from "../widgets/table";
 import { coverageHint } from "./coverage";
 import { PlaneCamera, type PlaneFrame, paintPlane } from "./plane-paint";
 import {

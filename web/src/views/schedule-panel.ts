@@ -1,11 +1,13 @@
 // The schedule of one processor or network: a lane for each task, handler or node.
+import { whenChanged, whenUnlike } from "../changes";
 import { type Clock, fineInstant } from "../clock";
 import { html, setChildren } from "../dom";
+import { collator, matcher } from "../names";
 import { groupBy, linearScale, unique } from "../numbers";
 import { countUntil, labeller, type MarkRow, type ScheduleRow, type Strand } from "../picture";
-import { quantityText } from "../quantities";
+import { countText, quantityText } from "../quantities";
 import { colour, font, inkOn, seriesColour, textWidth } from "../widgets/drawing";
-import { capitalised, hint, type LegendEntry, legend, omittedHint } from "../widgets/parts";
+import { capitalised, hint, type LegendEntry, legend, searchBox } from "../widgets/parts";
 import { laneLabels } from "./gantt";
 import {
   firstAfter,
@@ -65,33 +67,29 @@ interface Lane {
   troubles: MarkRow[];
 }
 
-/** Those in `order` come first. */
-function lanesOf(
-  schedule: ScheduleRow[],
-  marks: MarkRow[],
-  styles: Style[],
-  order: string[],
-): Lane[] {
-  const positions = new Map(styles.map(({ state }, i) => [state, i]));
-  const marksByLane = groupBy(marks, ({ lane }) => lane);
-  const rowsByLane = groupBy(schedule, ({ lane }) => lane);
-  return unique([...order, ...rowsByLane.keys()]).map((name) => {
-    const rows = (rowsByLane.get(name) ?? []).filter(
-      ({ state, duration }) => state !== "idle" && duration > 0,
-    );
-    const own = (marksByLane.get(name) ?? []).sort((a, b) => a.time - b.time);
-    const intervals = rows.map(({ time, duration, state }, i): Interval => {
-      return [time, time + duration, positions.get(state) ?? 0, i, 0];
-    });
-    const releases = own.filter(({ mark }) => mark === "release");
-    return {
-      name,
-      rows,
-      intervals,
-      releases,
-      troubles: own.filter(({ mark }) => mark !== "release"),
-    };
+/** Of too many, first those on which something went wrong, and then the first by name. */
+function chooseLanes(names: string[], marks: MarkRow[]): string[] {
+  if (names.length <= MOST_LANES) return names;
+  const troubled = new Set(marks.filter(({ mark }) => mark !== "release").map(({ lane }) => lane));
+  return unique([...names.filter((name) => troubled.has(name)), ...names])
+    .slice(0, MOST_LANES)
+    .sort(collator.compare);
+}
+
+function laneOf(name: string, schedule: ScheduleRow[], marks: MarkRow[], styles: Style[]): Lane {
+  const rows = schedule.filter(({ state, duration }) => state !== "idle" && duration > 0);
+  const intervals = rows.map(({ time, duration, state }, i): Interval => {
+    return [time, time + duration, styles.findIndex((style) => style.state === state), i, 0];
   });
+  marks.sort((a, b) => a.time - b.time);
+  const releases = marks.filter(({ mark }) => mark === "release");
+  return {
+    name,
+    rows,
+    intervals,
+    releases,
+    troubles: marks.filter(({ mark }) => mark !== "release"),
+  };
 }
 
 function keyOf(lanes: Lane[], styles: Style[]): LegendEntry[] {
@@ -133,47 +131,48 @@ export function schedulePanel(
   clock: Clock,
 ): Panel {
   const end = Math.min(schedule.end, marks?.end ?? Infinity);
-  const kept = <Row extends { time: number }>(rows: Row[]) => rows.filter(({ time }) => time < end);
+  const kept = <Row extends { time: number }>(rows: Row[]) =>
+    end < Infinity ? rows.filter(({ time }) => time < end) : rows;
   let styles: Style[] = [];
+  /** Of all lanes that it has had. */
+  let names: string[] = [];
   let lanes: Lane[] = [];
   let cores = false;
-  let read: unknown[] = [];
-  let headed = "";
+  let painted: Frame | undefined;
   const caption = ({ state, core, note }: ScheduleRow) =>
     [cores && state === "running" && `core ${core}`, note].filter(Boolean).join(", ");
   const note = hint("Heights are shares of time; zoom in for more.");
-  const gutter = html("div");
-  const { element, canvas, head } = panelElements(`Schedule of ${title}`, null, gutter);
+  const [gutter, key, count] = [html("div"), html("div"), hint()];
+  const search = searchBox(`the lanes of ${title}`, () => painted && paint(painted));
+  const heading = [html("h3", {}, title), key, note, search, count];
+  const { element, canvas } = panelElements(`Schedule of ${title}`, heading, gutter);
+  const showKey = whenUnlike((entries: LegendEntry[]) => setChildren(key, legend(entries)));
+  const showLabels = whenUnlike((shown: string[]) =>
+    setChildren(gutter, laneLabels(shown.map(labeller(shown)))),
+  );
 
   /** A run adds rows, and may add lanes and states. */
-  function catchUp() {
-    const latest = [schedule.rows.at(-1), marks?.rows.at(-1)];
-    if (latest.every((row, i) => row === read[i])) return;
-    read = latest;
+  const read = whenChanged(() => {
+    const marked = kept(marks?.rows ?? []);
+    const rowsByLane = groupBy(kept(schedule.rows), ({ lane }) => lane);
+    const marksByLane = groupBy(marked, ({ lane }) => lane);
+    names = unique([...names, ...rowsByLane.keys()]);
+    if (names.length > MOST_LANES) names.sort(collator.compare);
+    const shown = chooseLanes(names.filter(matcher(search.value)), marked);
     styles = stylesFor(schedule.rows);
-    cores = schedule.rows.some(({ core }) => core > 0);
-    const all = lanesOf(
-      kept(schedule.rows),
-      kept(marks?.rows ?? []),
-      styles,
-      lanes.map(({ name }) => name),
+    cores ||= schedule.rows.some(({ core }) => core > 0);
+    lanes = shown.map((name) =>
+      laneOf(name, rowsByLane.get(name) ?? [], marksByLane.get(name) ?? [], styles),
     );
-    lanes = all.slice(0, MOST_LANES);
-    const entries = keyOf(lanes, styles);
-    if (headed === String([all.length, entries])) return;
-    headed = String([all.length, entries]);
-    const names = lanes.map(({ name }) => name);
-    setChildren(gutter, laneLabels(names.map(labeller(names))));
-    setChildren(
-      head,
-      html("h3", {}, title),
-      legend(entries),
-      note,
-      omittedHint(all.length - lanes.length, "lane"),
-    );
-  }
+    showKey(keyOf(lanes, styles));
+    showLabels(shown);
+    search.hidden = count.hidden = names.length <= MOST_LANES;
+    count.textContent = `${shown.length} of ${countText(names.length, "lane")}`;
+  });
+  const catchUp = () => read(schedule.rows.at(-1), marks?.rows.at(-1), search.value);
 
   function paint(frame: Frame) {
+    painted = frame;
     catchUp();
     const context = beginPanel(canvas, frame, lanes.length * LANE_HEIGHT, [
       schedule.begin ?? -Infinity,

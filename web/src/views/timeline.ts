@@ -1,11 +1,11 @@
 // Signals, and beneath them the schedules of processors and networks, on one time axis.
 import type { Clock } from "../clock";
 import { type Child, html } from "../dom";
+import { collator } from "../names";
 import { groupBy, unique } from "../numbers";
 import type { Picture, Timings } from "../picture";
 import { seriesColour } from "../widgets/drawing";
 import { choice, type LegendEntry, labelled } from "../widgets/parts";
-import { collator } from "../widgets/table";
 import {
   type Arrangement,
   arrange,

@@ -52,13 +52,22 @@ export function setPrinting(printing: boolean): void {
   for (const element of document.querySelectorAll<Drawing>("orr-drawing")) element.redraw();
 }
 
+// Asking for a style makes the browser style all that has changed, so each is asked for once.
+const colours = new Map<string, string>();
+let fontFamily: string | undefined;
+
 /** A colour of the style sheet, for a canvas. */
 export function colour(name: string): string {
-  return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+  const { documentElement: root } = document;
+  const key = `${name} ${darkScheme.matches} ${root.className}`;
+  const value = colours.get(key) ?? getComputedStyle(root).getPropertyValue(`--${name}`);
+  colours.set(key, value);
+  return value;
 }
 
 export function font(size: number, weight = 400): string {
-  return `${weight} ${size}px ${getComputedStyle(document.body).fontFamily}`;
+  fontFamily ??= getComputedStyle(document.body).fontFamily;
+  return `${weight} ${size}px ${fontFamily}`;
 }
 
 const ruler = new OffscreenCanvas(1, 1).getContext("2d");

@@ -114,6 +114,11 @@ export function choice(options: string[], chosen: (index: number) => void): HTML
   return select;
 }
 
+export function searchBox(subject: string, changed: () => void): HTMLInputElement {
+  const attributes = { type: "search", placeholder: "Search", "aria-label": `Search ${subject}` };
+  return Object.assign(html("input", attributes), { oninput: changed });
+}
+
 export function checkbox(text: string, checked: boolean, changed: (on: boolean) => void) {
   const box = html("input", { type: "checkbox", checked });
   box.onchange = () => changed(box.checked);

@@ -1,7 +1,8 @@
 // A table that can be sorted and searched, and shows its first rows until asked for all.
 import { type Child, html, setChildren } from "../dom";
+import { collator, matcher } from "../names";
 import { numberText } from "../quantities";
-import { button } from "./parts";
+import { button, searchBox } from "./parts";
 
 export interface Column<Row> {
   title: string;
@@ -21,8 +22,6 @@ export interface TableOptions<Row> {
   rowClass?(row: Row): string | false;
   firstRows?: number;
 }
-
-export const collator = new Intl.Collator("en", { numeric: true });
 
 function sorted<Row>(rows: readonly Row[], column: Column<Row>, sign: number): Row[] {
   return [...rows].sort((first, second) => {
@@ -78,11 +77,7 @@ export function table<Row>(options: TableOptions<Row>): HTMLElement {
 
   const body = html("tbody");
   const footer = html("p", { class: "table-footer", role: "status" });
-  const query = html("input", {
-    type: "search",
-    placeholder: "Search",
-    "aria-label": `Search ${label}`,
-  });
+  const query = searchBox(label, update);
   const head = headerRow(columns, (column, sign) => {
     rows = sorted(options.rows, column, sign);
     update();
@@ -99,18 +94,14 @@ export function table<Row>(options: TableOptions<Row>): HTMLElement {
   }
 
   function update() {
-    const words = query.value.toLowerCase().split(/\s+/);
-    const found = rows.filter((row) => {
-      const text = search?.(row).toLowerCase() ?? "";
-      return words.every((word) => text.includes(word));
-    });
+    const matches = matcher(query.value);
+    const found = rows.filter((row) => matches(search?.(row) ?? ""));
     setChildren(body, found.slice(0, limit).map(rowElement));
     if (found.length > limit)
       setChildren(footer, `${limit} of ${numberText(found.length)}`, showAll);
     else setChildren(footer, !found.length && "Nothing matches.");
   }
 
-  query.oninput = update;
   update();
   return html("div", { class: "table" }, search && rows.length > 8 && query, scroller, footer);
 }

@@ -1,33 +1,16 @@
 // Where a plant's stations stand: in a flow diagram as the report lays it out, or on their floor.
 import { clamp, extent, sum } from "../../numbers";
-import type { SceneryRow } from "../../picture";
-import { folded, inColumns, NODE_HEIGHT } from "../../views/flow-layout";
-import { type Link, legibleLinks } from "../../views/flow-links";
+import { type Folded, folded, inColumns, NODE_HEIGHT } from "../../views/flow-layout";
+import { legibleLinks } from "../../views/flow-links";
 import type { Point } from "../../widgets/stage";
-import type { Station } from "./works";
-
-/** A station, or a signpost to one in another plant. */
-export interface Stop {
-  name: string;
-  station?: Station;
-  /** It is drawn as vehicles on a road. */
-  fleet?: boolean;
-  way?: "from" | "to";
-}
-
-export interface Plant {
-  name: string;
-  stops: Stop[];
-  links: Link[];
-  areas: SceneryRow[];
-}
+import type { Plant, PlantStop } from "./plant";
 
 export interface Layout {
   width: number;
   height: number;
   /** Of the stops; none for one that is not drawn. */
   centres: (Point | undefined)[];
-  paths: { link: Link; path: string; backward: boolean }[];
+  paths: Folded["paths"];
   areas: { label: string; x: number; y: number; width: number; height: number }[];
   /** These two are those of a floor. */
   aisles?: string;
@@ -43,7 +26,7 @@ const CLEARANCE = 40;
 const MOST_AISLES = 2000;
 const BESIDE = NODE_WIDTH + 22;
 
-/** Pixels: a floor is at least so wide, and stations that stand close do not make it wider than that. */
+/** Pixels: a floor is at least so wide, and a few stations that stand close do not make it wider than that. */
 const LEAST_FLOOR = 900;
 const MOST_FLOOR = 2400;
 
@@ -54,28 +37,27 @@ export function flowLayout({ stops, links }: Plant, room: number): Layout {
   return { width, height, centres, paths, areas: [] };
 }
 
-function placeOf({ station }: Stop): Point | undefined {
+function placeOf({ station }: PlantStop): Point | undefined {
   return typeof station?.x === "number" ? [station.x, station.y ?? 0] : undefined;
 }
 
-export function hasFloor({ stops }: Plant): boolean {
-  return stops.filter(placeOf).length > 1;
-}
-
-/** The least at which boxes at different places keep clear of each other. */
+/** The least at which boxes at different places keep clear of each other, or at least most do. */
 function scaleFor(places: Point[], span: number): number {
-  const needed = places.flatMap(([x, y], i) =>
-    places
-      .slice(0, i)
-      .map(([u, v]) => Math.min(BESIDE / Math.abs(x - u), (NODE_HEIGHT + 30) / Math.abs(y - v))),
-  );
-  return clamp(extent(needed)[1], LEAST_FLOOR / span, MOST_FLOOR / span);
+  const needed = places.map(([x, y]) => {
+    const each = places.map(([u, v]) =>
+      Math.min(BESIDE / Math.abs(x - u), (NODE_HEIGHT + 30) / Math.abs(y - v)),
+    );
+    return Math.max(extent(each)[1], 0);
+  });
+  const usual = needed.sort((a, b) => a - b)[needed.length >> 1] ?? 0;
+  const crowded = Math.min(usual, (places.length * BESIDE) / span);
+  return clamp(extent(needed)[1], LEAST_FLOOR / span, Math.max(MOST_FLOOR / span, crowded));
 }
 
 /** The first free place at or below that one. */
 function freePlace([x, y]: Point, taken: (Point | undefined)[]): Point {
   const clashes = (other?: Point) =>
-    other && Math.abs(other[0] - x) < NODE_WIDTH / 2 && Math.abs(other[1] - y) < NODE_HEIGHT / 2;
+    other && Math.abs(other[0] - x) < NODE_WIDTH && Math.abs(other[1] - y) < NODE_HEIGHT;
   return taken.some(clashes) ? freePlace([x, y + NODE_HEIGHT + 14], taken) : [x, y];
 }
 

@@ -1,19 +1,19 @@
 // One station's box: the states of its units, or how full it is.
+import { whenChanged } from "../../changes";
 import type { State } from "../../data";
-import { setAttributes, setText, svg } from "../../dom";
+import { setAttributes, svg } from "../../dom";
+import { groupName, ownName } from "../../names";
 import { clamp, groupBy } from "../../numbers";
 import { numberText } from "../../quantities";
 import { NODE_HEIGHT } from "../../views/flow-layout";
+import { PADDING, signpostWords, stationFrame } from "../../views/flow-shapes";
 import { stateWords } from "../../views/states";
-import { font, shortened } from "../../widgets/drawing";
 import type { Point } from "../../widgets/stage";
-import { entityOf, groupName, ownName } from "../model";
-import { whenChanged } from "../rows";
 import type { Session } from "../session";
-import { NODE_WIDTH, type Stop } from "./layout";
+import { NODE_WIDTH } from "./layout";
+import type { PlantStop } from "./plant";
 import type { Station, UnitState, Works } from "./works";
 
-const PADDING = 9;
 const ROOM = NODE_WIDTH - 2 * PADDING;
 const MOST_SLOTS = 15;
 
@@ -24,6 +24,8 @@ const shortWords = { ...stateWords, starved: "Idle" };
 
 export interface Piece {
   element: SVGElement;
+  /** A station's. */
+  name?: string;
   draw(time: number): void;
 }
 
@@ -94,29 +96,26 @@ export function makePressable(element: SVGElement, press: () => void): void {
   };
 }
 
-export function stationBox(session: Session, works: Works, stop: Stop, [x, y]: Point): Piece {
-  const { name, station, way } = stop;
-  const title = station ? ownName(name) : `${way} ${entityOf(name)}`;
+export function stationBox(session: Session, works: Works, stop: PlantStop, [x, y]: Point): Piece {
+  const { name, station } = stop;
   const type = session.model.components.get(groupName(name))?.type ?? "";
-  const caption = svg("text", { x: NODE_WIDTH / 2, y: 32 });
+  const frame = stationFrame(station ? ownName(name) : signpostWords(stop).title, {
+    x: x - NODE_WIDTH / 2,
+    y: y - NODE_HEIGHT / 2,
+    width: NODE_WIDTH,
+    square: station?.role === "server",
+    gauged: Boolean(station),
+  });
+  const { element } = frame;
   const gauge = svg("g", { class: "gauge", transform: `translate(0 ${NODE_HEIGHT - 11})` });
-  const rx = station?.role === "server" ? 5 : 12;
-  const element = svg(
-    "g",
-    { transform: `translate(${x - NODE_WIDTH / 2} ${y - NODE_HEIGHT / 2})` },
-    svg("rect", { class: "frame", width: NODE_WIDTH, height: NODE_HEIGHT, rx }),
-    svg("text", { class: "name", x: NODE_WIDTH / 2, y: 17 }, shortened(title, font(12, 600), ROOM)),
-    caption,
-    gauge,
-  );
-  const captionFont = font(11);
+  element.append(gauge);
   const say = (text: string, kind: string) => {
-    setText(caption, shortened(text, captionFont, ROOM + PADDING));
+    frame.say(text);
     const picked = session.selection === name ? " picked" : "";
     setAttributes(element, { "aria-label": `${name}: ${text}`, class: `node ${kind}${picked}` });
   };
   if (!station) {
-    say(ownName(name), "signpost");
+    say(signpostWords(stop).caption, "signpost");
     return { element, draw() {} };
   }
   makePressable(element, () => session.select(name, factsOf(session, works, station)));
@@ -164,5 +163,5 @@ export function stationBox(session: Session, works: Works, stop: Stop, [x, y]: P
     );
   }
 
-  return { element, draw };
+  return { element, name, draw };
 }

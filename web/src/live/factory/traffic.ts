@@ -1,13 +1,14 @@
 // What moves: parts between stations, forklifts on the floor, and trucks on their roads.
 import { setAttributes, setText, svg } from "../../dom";
+import { entityOf, inEntity, ownName } from "../../names";
 import { clamp, sum } from "../../numbers";
 import { numberText } from "../../quantities";
 import { stateWords } from "../../views/states";
 import { font, seriesColour, shortened } from "../../widgets/drawing";
 import type { Point } from "../../widgets/stage";
-import { entityOf, inEntity, ownName } from "../model";
 import type { Session } from "../session";
-import { aisleBetween, type Layout, type Plant } from "./layout";
+import { aisleBetween, type Layout } from "./layout";
+import type { Plant } from "./plant";
 import { factsOf, makePressable, type Piece } from "./station";
 import type { Station, Trip, UnitState, Works } from "./works";
 
@@ -42,9 +43,11 @@ export function movingParts(works: Works, plant: Plant, layout: Layout): Piece {
   }
 
   function draw(time: number) {
-    const passages = calm.matches ? [] : works.passagesIn(shown ?? time, time, MOST_AT_ONCE);
+    const passages = calm.matches ? [] : works.passagesIn(shown ?? time, time);
     shown = time;
-    for (const { from, to, product } of passages) {
+    for (const { from, to, product } of passages
+      .filter(({ to }) => places.has(to))
+      .slice(-MOST_AT_ONCE)) {
       const key = `${from} ${to}`;
       const crowded = performance.now() - (lastLeft.get(key) ?? -Infinity) < LEAST_HEADWAY;
       const way = !crowded && element.childElementCount < MOST_AT_ONCE && wayOf(from, to);

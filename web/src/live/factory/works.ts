@@ -1,8 +1,10 @@
 // The factory's rows, and how it stands at any time.
+import { whenChanged } from "../../changes";
 import type { State } from "../../data";
+import { entityOf, groupName, inEntity, ownName } from "../../names";
 import { firstWhere } from "../../numbers";
 import type { SceneryRow, Timed } from "../../picture";
-import { type Edge, entityOf, groupName, inEntity, ownName } from "../model";
+import type { Edge } from "../model";
 import { ALL_ROWS, Latest, Strands } from "../rows";
 import type { Session } from "../session";
 
@@ -89,7 +91,8 @@ export class Works {
   readonly #counts = new Strands<Count>(({ component }) => component, ALL_ROWS);
   readonly #coverage = new Latest<{ table: string; until: number | null }>(({ table }) => table);
 
-  readonly #gauges = new WeakMap<Station, Gauge | undefined>();
+  readonly #gauges = new Map<string, Gauge | undefined>();
+  readonly #forgetGauges = whenChanged(() => this.#gauges.clear());
   readonly #whereabouts = new Map<string, string>();
   #passages: Passage[] = [];
   readonly #products = new Map<string, number>();
@@ -145,8 +148,10 @@ export class Works {
 
   /** With the metric's full name. A result has no samples of one member of a group. */
   gaugeOf(station: Station): Gauge | undefined {
-    if (!this.#gauges.has(station)) this.#gauges.set(station, this.#findGauge(station));
-    return this.#gauges.get(station);
+    const { component } = station;
+    this.#forgetGauges(this.session.model.metrics.version);
+    if (!this.#gauges.has(component)) this.#gauges.set(component, this.#findGauge(station));
+    return this.#gauges.get(component);
   }
 
   #findGauge({ component }: Station): Gauge | undefined {
@@ -168,10 +173,10 @@ export class Works {
     return (this.#samples.at(metric, time) ?? this.#samples.rowsOf(metric)[0])?.value ?? undefined;
   }
 
-  /** The last `most` of those after `from`, up to `to`. */
-  passagesIn(from: number, to: number, most: number): Passage[] {
+  /** The last of those after `from`, up to `to`. */
+  passagesIn(from: number, to: number): Passage[] {
     const after = (time: number) => firstWhere(this.#passages, (passage) => passage.time > time);
-    return this.#passages.slice(Math.max(after(from), after(to) - most), after(to));
+    return this.#passages.slice(Math.max(after(from), after(to) - MOST_PASSAGES), after(to));
   }
 
   #count(name: string, time: number, change: number): void {
