@@ -1,6 +1,6 @@
-// node pages.mjs [--pictures FOLDER] [PATTERN]: opens the live page and the report of large models in
-// Chromium. For each, prints the page's processor time until the first picture, and for each frame
-// after it, in milliseconds: in scripts, and in all, with styles, layout and painting.
+// node pages.mjs [--pictures FOLDER] [PATTERN]: opens the live page, `orrery view` and the report of
+// large models in Chromium. For each, prints the page's processor time until the first picture, and
+// for each frame after it, in milliseconds: in scripts, and in all, with styles, layout and painting.
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
@@ -31,12 +31,21 @@ const live = (scenario, speed, tab, ready) => async () => {
   return { address: `${address}#${tab}`, ready, moves: true };
 };
 
-const report = (scenario, until) => async () => {
+async function resultsOf(scenario, until) {
   const out = join(scratch, "results");
   const job = new Job([program, ...runOf({ ...scenario, until }), "--out", out, "--replace"]);
   const { status, stderr } = await job.ended;
   assert.ok(status === 0 || status === 1, stderr);
-  return { address: `file://${out}/report.html`, ready: "footer" };
+  return out;
+}
+
+const report = (scenario, until) => async () => {
+  return { address: `file://${await resultsOf(scenario, until)}/report.html`, ready: "footer" };
+};
+
+const view = (scenario, until, tab, ready) => async () => {
+  const { address } = await serve(["view", await resultsOf(scenario, until)]);
+  return { address: `${address}#${tab}`, ready, moves: true, stored: true };
 };
 
 const federation = (objects) => async () => {
@@ -57,6 +66,10 @@ const cases = {
   "live, 2,000 radios": live(radios(2000), "1", "positions", ".plane canvas"),
   "live, the schedule of 2,000 radios": live(radios(2000), "1", "signals", ".panel"),
   "live, 10,000 objects": federation(10000),
+  "view, 2,000 stations": view(factory(2000), "10 h", "factory", ".node"),
+  "view, 1,000 signals": view(signals(1000), "20 s", "signals", ".panel"),
+  "view, 200 tasks": view(tasks(200), "1 min", "signals", ".panel"),
+  "view, 2,000 radios": view(radios(2000), "20 s", "positions", ".plane .legend > *"),
   "report, 200 stations": report(factory(200), "10 h"),
   "report, 2,000 stations": report(factory(2000), "10 h"),
   "report, a job shop of 290": report(jobShop(290), "10 h"),
@@ -81,7 +94,7 @@ async function photograph(page, stem) {
     await one.screenshot({ path: `${stem}-${await one.getAttribute("id")}.png` });
 }
 
-async function measure(name, { address, ready, moves }) {
+async function measure(name, { address, ready, moves, stored }) {
   const page = await browser.newPage({ viewport: { width: 1366, height: 768 } });
   page.setDefaultTimeout(PATIENCE);
   page.on("pageerror", (error) => assert.fail(error));
@@ -103,6 +116,7 @@ async function measure(name, { address, ready, moves }) {
   await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
   const { script, all } = await reading();
   const figures = { name, first: { script, all } };
+  if (stored) await page.keyboard.press("Space");
   if (moves) {
     await page.waitForTimeout(MEASURED_MILLISECONDS);
     const before = await reading();

@@ -184,6 +184,7 @@ await runTests({
 
   "a large plant is drawn in whole lines around its bottleneck, or another station": () => {
     const plant = factory(400);
+    for (const one of Object.values(plant.components)) one.time &&= "45 s";
     plant.components.m7_1.time = "5 min";
     return visit(reportOf(plant, "30 min"), async (page) => {
       const line = (number) => page.locator("#flow .name", { hasText: RegExp(`^[qm]${number}_`) });
