@@ -39,11 +39,12 @@ typedef struct OrrCrossing {
 /* Adds an event from another site, later than the committed time. */
 ORR_API bool orr_run_admit(OrrRun *run, const OrrCrossing *crossing, OrrError *error);
 
-/* Unless something is injected or admitted, no event before the time that this returns sends a
- * crossing, calls orr_emit, stops or fails. It is later than the committed time, and ORR_NEVER if
- * no event is left. It runs events speculatively to find out, but not beyond `limit`, and not for
- * long; nothing of that commits. */
-ORR_API OrrTime orr_run_horizon(OrrRun *run, OrrTime limit);
+/* Unless something is injected or admitted, no event before the time that this returns calls
+ * orr_emit, stops or fails, and no crossing is due less than the model's lookahead, or a tick,
+ * after it. It is later than the committed time, and ORR_NEVER if no event is left. It runs events
+ * speculatively to find out, but not beyond `limit`, and not for long; nothing of that commits.
+ * `stride` is how far the caller could go at a time without knowing. */
+ORR_API OrrTime orr_run_horizon(OrrRun *run, OrrTime limit, OrrTime stride);
 
 /* The key of the event at which a stop or an error has committed; false if none has. The kind of
  * `error` is ORR_ERROR_NONE after a stop. */

@@ -51,6 +51,7 @@ typedef struct Lane {
     Failure failure;
     jmp_buf escape; /* out of the stint, after a failure in any lane */
     Post post;
+    Pending *foreseen; /* what a look ahead has made; NULL before the first */
     Samples samples;
 
     _Alignas(CACHE_LINE) Gate start;
@@ -75,6 +76,12 @@ typedef struct Injections {
     Region payloads; /* what commands point to */
 } Injections;
 
+/* An event that a look ahead has run, and where it was pending. */
+typedef struct Taken {
+    Event *event;
+    Pending *set;
+} Taken;
+
 /* What orr_run_horizon has found out, and what it may spend. */
 typedef struct Foresight {
     OrrTime horizon; /* 0 once an injection has made it doubtful */
@@ -82,9 +89,13 @@ typedef struct Foresight {
     uint64_t events; /* the run's, when it last looked ahead */
     int64_t credit;  /* nanoseconds */
     ARRAY(unsigned char) states;
-    ARRAY(Event *) taken;
-    bool found;
+    ARRAY(Taken) taken;
+    OrrTime stride;
+    uint64_t looks;
+    uint64_t *saved_in; /* for each entity, the last look that saved it */
 } Foresight;
+
+void foresight_free(Foresight *foresight);
 
 struct OrrRun {
     const OrrModel *model;

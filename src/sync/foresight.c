@@ -1,21 +1,32 @@
 /* Looking ahead. A site with a lookahead of one tick would need a grant for each of its events, and
- * most of them send nothing to the others. So it saves its entities, runs on until something would
- * leave, and puts everything back. */
+ * most of them send nothing to the others. So it runs on until something that it would send is
+ * due, and puts everything back. It saves only the entities that it touches, so a look costs the
+ * same in a site of any size. */
+#include "base/clock.h"
+#include "base/least.h"
 #include "kernel/effect.h"
 #include "sync/snapshot.h"
 #include "sync/speculate.h"
 
+#include <orrery/site.h>
+
+#include <stdlib.h>
+
 enum {
     FEWEST_EVENTS = 64,
     MOST_EVENTS = 1 << 16,
+    EVENTS_WORTH_A_GRANT = 256,
     BYTES_A_NANOSECOND = 4, /* to save and to restore */
-    PENDING_COST = 4,
-    ENTITY_COST = 20,
+    SWEEP_COST = 20,        /* of a pending event, after speculation */
     GRANT_COST = 20 * MICROSECOND,
-
-    /* What the look ahead has made itself. The sequential engine has no other use for the bit. */
-    STATE_FORESEEN = STATE_HELD,
 };
+
+/* It precedes the entity's state. */
+typedef struct Saved {
+    Entity *entity;
+    size_t stride;
+    size_t length; /* of both */
+} Saved;
 
 OrrTime orr_run_next_time(OrrRun *run) {
     run_announce(run, (Call){CALL_NEXT_TIME});
@@ -32,68 +43,87 @@ OrrTime orr_run_next_time(OrrRun *run) {
     return next > run->time ? next : run->time + 1;
 }
 
+/* The events after a send may run before it leaves, as long as it still leaves a lookahead early.
+ */
 static void route_ahead(Worker *worker, Event *event) {
+    Lane *lane = lane_of(worker);
     if (event->kind != EVENT_EFFECT) {
-        event->state = STATE_FORESEEN;
-        pending_push(&worker->pending, event);
+        pending_push(lane->foreseen, event);
         return;
     }
+    OrrTime *horizon = &lane->run->foresight.horizon;
     OrrEffectKind kind = effect_kind(event);
-    lane_of(worker)->run->foresight.found |= kind == ORR_EFFECT_CROSSING || kind == ORR_EFFECT_DATA;
+    if (kind == ORR_EFFECT_DATA) *horizon = least_of(*horizon, worker->sim.now);
+    if (kind == ORR_EFFECT_CROSSING) {
+        const OrrCrossing *crossing = (const void *)effect_data(event);
+        OrrTime lookahead = lane->run->model->lookahead;
+        OrrTime latest = crossing->key.time - (lookahead > 1 ? lookahead : 1);
+        *horizon = least_of(*horizon, latest > worker->sim.now ? latest : worker->sim.now);
+    }
     worker_free_event(worker, event);
 }
 
-static void measure_entity(void *size, const Group *group, uint32_t number, Entity *entity) {
-    (void)number;
-    if (!group->remote) *(size_t *)size += sizeof(size_t) + state_size(entity, group->stride);
-}
-
-/* Each state follows its length. */
-static void save_entity(void *next, const Group *group, uint32_t number, Entity *entity) {
-    (void)number;
-    if (group->remote) return;
-    unsigned char *head = *(unsigned char **)next;
-    unsigned char *end = state_save(head + sizeof(size_t), entity, group->stride);
-    memcpy(head, &(size_t){(size_t)(end - head)}, sizeof(size_t));
-    *(unsigned char **)next = end;
-}
-
-typedef struct Restoring {
-    Worker *worker;
-    const unsigned char *next;
-} Restoring;
-
-static void restore_entity(void *context, const Group *group, uint32_t number, Entity *entity) {
-    Restoring *restoring = context;
-    (void)number;
-    if (group->remote) return;
-    size_t length;
-    memcpy(&length, restoring->next, sizeof length);
-    state_restore(entity, group->stride, restoring->next + sizeof length);
-    arena_trim(restoring->worker, entity);
-    restoring->next += length;
-}
-
-static bool free_if_foreseen(void *worker, Event *event) {
-    if (event->state != STATE_FORESEEN) return false;
-    worker_free_event(worker, event);
+/* False if there is no room. */
+static bool save_target(Lane *lane, OrrPort to) {
+    Foresight *foresight = &lane->run->foresight;
+    if (foresight->saved_in[to.entity] == foresight->looks) return true;
+    Saved saved = {worker_entity(&lane->worker, to),
+                   lane->worker.handlers[to.handler].component->group->stride};
+    size_t most = sizeof saved + state_size(saved.entity, saved.stride);
+    if (foresight->states.count + most > lane->run->options.memory / 16 ||
+        !ARRAY_RESERVE(&foresight->states, most))
+        return false;
+    unsigned char *head = foresight->states.items + foresight->states.count;
+    saved.length = (size_t)(state_save(head + sizeof saved, saved.entity, saved.stride) - head);
+    memcpy(head, &saved, sizeof saved);
+    foresight->states.count += saved.length;
+    foresight->saved_in[to.entity] = foresight->looks;
     return true;
 }
 
-/* Leaves in `horizon` the time of the event that it has found, or of the first that it left. */
-static void run_until_found(Lane *lane, OrrTime limit, size_t most) {
+/* Of all lanes' sets and the look's own, the one with the first event. */
+static Pending *first_set(const Lane *lane, Key *first) {
+    Pending *set = lane->foreseen;
+    *first = pending_first(set, ORR_NEVER - 1);
+    for (int i = 0; i < lane->run->plan.lanes; i++) {
+        Pending *other = &lane->run->lanes[i]->worker.pending;
+        Key key = pending_first(other, ORR_NEVER - 1);
+        if (!key_less(&key, first)) continue;
+        *first = key;
+        set = other;
+    }
+    return set;
+}
+
+/* It gives up where events lie so densely that the grants would cost less. */
+static void run_to_horizon(Lane *lane, int64_t most) {
     Worker *worker = &lane->worker;
     Foresight *foresight = &lane->run->foresight;
-    while (!foresight->found && !worker->halts) {
-        Event *event = foresight->taken.count < most ? pending_pop(&worker->pending, limit) : NULL;
-        if (!event) {
-            foresight->horizon = pending_first(&worker->pending, ORR_NEVER - 1).time;
+    int64_t affordable = 0;
+    for (OrrTime reached = -1;;) {
+        Key first;
+        Pending *set = first_set(lane, &first);
+        if (first.time >= foresight->horizon || worker->halts) return;
+        if (first.time > reached) {
+            reached = orr_time_after(first.time, foresight->stride);
+            affordable = least_of(affordable + EVENTS_WORTH_A_GRANT, most);
+        }
+        bool goes_on =
+            first.time <= lane->run->limit && (int64_t)foresight->taken.count < affordable;
+        Event *event = goes_on ? pending_pop(set, first.time) : NULL;
+        if (event) foresight->taken.items[foresight->taken.count++] = (Taken){event, set};
+        if (!event || !save_target(lane, event->to)) {
+            foresight->horizon = first.time;
+            foresight->final = false;
             return;
         }
-        foresight->taken.items[foresight->taken.count++] = event;
-        foresight->horizon = event->key.time;
         execute_unchanged(lane, event, worker_entity(worker, event->to));
     }
+}
+
+static bool free_event(void *worker, Event *event) {
+    worker_free_event(worker, event);
+    return true;
 }
 
 static void put_back(Lane *lane) {
@@ -102,68 +132,90 @@ static void put_back(Lane *lane) {
     while (worker->halts) {
         Halt *halt = worker->halts;
         worker->halts = halt->next;
+        foresight->horizon = least_of(foresight->horizon, halt->key.time);
         pool_free(&worker->pool, halt, sizeof *halt);
     }
-    pending_remove_if(&worker->pending, free_if_foreseen, worker);
+    pending_remove_if(lane->foreseen, free_event, worker);
     while (foresight->taken.count > 0) {
-        Event *event = foresight->taken.items[--foresight->taken.count];
-        if (!free_if_foreseen(worker, event)) pending_push(&worker->pending, event);
+        Taken taken = foresight->taken.items[--foresight->taken.count];
+        if (taken.set == lane->foreseen) {
+            worker_free_event(worker, taken.event);
+        } else {
+            pending_push(taken.set, taken.event);
+        }
     }
-    world_visit(worker->world, restore_entity, &(Restoring){worker, foresight->states.items});
+    Saved saved;
+    for (size_t at = 0; at < foresight->states.count; at += saved.length) {
+        memcpy(&saved, foresight->states.items + at, sizeof saved);
+        state_restore(saved.entity, saved.stride, foresight->states.items + at + sizeof saved);
+        arena_trim(worker, saved.entity);
+    }
 }
 
-/* The only lane's job. `limit` and the room in `taken` say how far it goes. */
+/* The first lane runs the events of all. */
 static void look_ahead(Lane *lane) {
+    if (lane != lane->run->lanes[0]) return;
     Worker *worker = &lane->worker;
     Foresight *foresight = &lane->run->foresight;
+    if (!lane->foreseen) {
+        lane->foreseen = memset(pool_allocate(&worker->pool, sizeof(Pending)), 0, sizeof(Pending));
+        pending_init(lane->foreseen, &worker->pool);
+    }
     uint64_t events = worker->events;
     size_t cancelled = worker->cancelled;
-    uint64_t most = FEWEST_EVENTS + 2 * (lane->run->events - foresight->events);
-    world_visit(worker->world, save_entity, &(unsigned char *){foresight->states.items});
+    int64_t most = FEWEST_EVENTS + 2 * (int64_t)(lane->run->events - foresight->events);
     worker_set_route(worker, route_ahead);
-    foresight->found = false;
-    if (setjmp(worker->on_error) == 0)
-        run_until_found(lane, lane->run->limit, most < MOST_EVENTS ? most : MOST_EVENTS);
-    foresight->final = foresight->found || worker->halts;
+    foresight->looks++;
+    foresight->states.count = 0;
+    foresight->horizon = ORR_NEVER;
+    foresight->final = true;
+    if (setjmp(worker->on_error) == 0) run_to_horizon(lane, least_of(most, MOST_EVENTS));
     put_back(lane);
     worker->events = events;
     worker->cancelled = cancelled;
 }
 
-/* Saving may cost as much as the grants that were asked for without it. */
+/* Saving may cost as much as the grants that were asked for without it. After speculation, the
+ * pending events must first be rid of those in doubt. */
 static bool is_worth_it(OrrRun *run) {
     Foresight *foresight = &run->foresight;
     foresight->credit += GRANT_COST;
-    int64_t cost = ENTITY_COST * (int64_t)run->model->entity_count +
-                   PENDING_COST * (int64_t)pending_count(&run->lanes[0]->worker.pending) +
-                   (int64_t)foresight->states.capacity / BYTES_A_NANOSECOND / 2;
+    int64_t cost = 0;
+    for (int i = 0; is_optimistic(run->plan.sync) && i < run->plan.lanes; i++)
+        cost += SWEEP_COST * (int64_t)pending_count(&run->lanes[i]->worker.pending);
     if (cost > foresight->credit) return false;
-    size_t size = 0;
-    world_visit(&run->world, measure_entity, &size);
-    if (size > run->options.memory / 16) return false;
     foresight->credit -= cost;
-    return ARRAY_RESERVE(&foresight->states, size) && ARRAY_RESERVE(&foresight->taken, MOST_EVENTS);
+    if (!foresight->saved_in)
+        foresight->saved_in = calloc(run->model->entity_count, sizeof(uint64_t));
+    return foresight->saved_in && ARRAY_RESERVE(&foresight->taken, MOST_EVENTS);
 }
 
-OrrTime orr_run_horizon(OrrRun *run, OrrTime limit) {
+OrrTime orr_run_horizon(OrrRun *run, OrrTime limit, OrrTime stride) {
     Foresight *foresight = &run->foresight;
     OrrTime next = orr_run_next_time(run);
     if (foresight->horizon > next || (foresight->horizon == next && foresight->final))
         return foresight->horizon;
-    bool alone = run->plan.sync == ORR_SYNC_SEQUENTIAL && !run->options.cluster;
-    if (next > limit || !alone || run->model->irreversible || orr_run_has_ended(run) ||
-        !is_worth_it(run))
+    if (next > limit || run->options.cluster || run->model->irreversible ||
+        orr_run_has_ended(run) || !is_worth_it(run))
         return next;
     run->empty = run->empty && !has_injections(run);
     run_guarded(run, admit_injections);
-    run->limit = limit < run->model->until ? limit : run->model->until;
+    if (is_optimistic(run->plan.sync)) run_guarded(run, history_forget);
+    run->limit = least_of(limit, run->model->until);
+    foresight->stride = stride;
     if (!run->failure) team_run(run, look_ahead);
     if (!run_agree(run, &(int64_t){0})) return next;
 
     /* A look that has passed many events has saved as many grants. */
-    uint64_t passed = run->events - foresight->events;
+    int64_t passed = least_of((int64_t)(run->events - foresight->events), FEWEST_EVENTS);
     foresight->credit +=
-        GRANT_COST * (int64_t)(passed < FEWEST_EVENTS ? passed : FEWEST_EVENTS) / 4;
+        GRANT_COST * passed / 4 - (int64_t)foresight->states.count / BYTES_A_NANOSECOND;
     foresight->events = run->events;
     return foresight->horizon > next ? foresight->horizon : next;
+}
+
+void foresight_free(Foresight *foresight) {
+    free(foresight->states.items);
+    free(foresight->taken.items);
+    free(foresight->saved_in);
 }

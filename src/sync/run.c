@@ -221,8 +221,7 @@ OrrResult *orr_run_finish(OrrRun *run, OrrError *error) {
     run_release(run);
     budget_destroy(&run->budget);
     injections_free(&run->injections);
-    free(run->foresight.states.items);
-    free(run->foresight.taken.items);
+    foresight_free(&run->foresight);
     free(run);
     return result;
 }

@@ -52,18 +52,18 @@ static OrrResult *close_site(Site *site) {
     return result;
 }
 
-/* Both go to the nearer horizon, and nothing may leave before it. Returns the rounds. */
-static int run_together(Site *west, Site *east) {
+/* Both go to the nearer horizon, and nothing may be due by then, or it would not be admitted.
+ * Returns the rounds. */
+static int run_together(Site *west, Site *east, OrrTime limit) {
     for (int rounds = 0;; rounds++) {
         carry(west, east);
         carry(east, west);
         if (orr_run_has_ended(west->run)) return rounds;
-        OrrTime horizon = orr_run_horizon(west->run, ORR_NEVER);
-        OrrTime other = orr_run_horizon(east->run, horizon);
+        OrrTime horizon = orr_run_horizon(west->run, limit, 0);
+        OrrTime other = orr_run_horizon(east->run, horizon < limit ? horizon : limit, 0);
         if (other < horizon) horizon = other;
         orr_run_advance(west->run, horizon - 1);
         orr_run_advance(east->run, horizon - 1);
-        assert_int_equal(west->sent.count + east->sent.count, 0);
         orr_run_advance(west->run, horizon);
         OrrKey key;
         OrrError error;
@@ -91,7 +91,8 @@ static void assert_add_up(const OrrResult *west, const OrrResult *east, const Or
     }
 }
 
-static int check_split(uint64_t seed, OrrRunOptions options) {
+/* The sites look ahead as far as `limit`. */
+static int check_split_up_to(uint64_t seed, OrrRunOptions options, OrrTime limit) {
     options.seed = seed;
     OrrModel *model = build_split_chaos(seed, "1", BOTH_SIDES);
     OrrResult *whole = orr_run(model, &(OrrRunOptions){seed, .workers = 1}, &(OrrError){0});
@@ -99,12 +100,16 @@ static int check_split(uint64_t seed, OrrRunOptions options) {
     Site east;
     open_site(&west, build_split_chaos(seed, "1", WEST), options);
     open_site(&east, build_split_chaos(seed, "1", EAST), options);
-    int rounds = run_together(&west, &east);
+    int rounds = run_together(&west, &east, limit);
     OrrResult *results[] = {close_site(&west), close_site(&east), whole};
     assert_add_up(results[0], results[1], whole);
     for (size_t i = 0; i < COUNT_OF(results); i++) orr_result_destroy(results[i]);
     orr_model_destroy(model);
     return rounds;
+}
+
+static int check_split(uint64_t seed, OrrRunOptions options) {
+    return check_split_up_to(seed, options, ORR_NEVER);
 }
 
 static void random_models_give_the_same_result_split(void **state) {
@@ -121,11 +126,12 @@ static void sites_may_be_parallel_inside(void **state) {
     }
 }
 
-/* A parallel site only knows its next event. */
-static void looking_ahead_saves_rounds(void **state) {
+/* Without it, a site would need a round for each tick that has an event. */
+static void looking_ahead_saves_rounds_in_every_mode(void **state) {
     (void)state;
-    int blind = check_split(0, (OrrRunOptions){.sync = ORR_SYNC_BUCKETS, .workers = 1});
-    assert_true(check_split(0, (OrrRunOptions){.workers = 1}) < blind);
+    int blind = check_split_up_to(0, (OrrRunOptions){.workers = 1}, 0);
+    for (OrrSync sync = ORR_SYNC_SEQUENTIAL; sync < ORR_SYNC_COUNT; sync++)
+        assert_true(check_split(0, (OrrRunOptions){.sync = sync, .workers = 2}) < blind);
 }
 
 static void a_send_to_another_site_takes_a_tick(void **state) {
@@ -166,7 +172,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_models_give_the_same_result_split),
         cmocka_unit_test(sites_may_be_parallel_inside),
-        cmocka_unit_test(looking_ahead_saves_rounds),
+        cmocka_unit_test(looking_ahead_saves_rounds_in_every_mode),
         cmocka_unit_test(a_send_to_another_site_takes_a_tick),
         cmocka_unit_test(impossible_crossings_are_refused),
     };

@@ -1,8 +1,8 @@
 /* A model's lookahead L is split in two. The RTI is told one half. With the other, W, the federate
- * asks for time: W beyond its horizon, the first event that could send anything, unless a message
- * comes first; or, where messages come densely, a fixed W beyond what it has. Either way what it
- * then sends lies at least the declared half beyond its grant, and the federates compute side by
- * side instead of in turn. */
+ * asks for time: W beyond its horizon, which lies L before the first time for which it could send
+ * anything, unless a message comes first; or, where messages come densely, a fixed W beyond what it
+ * has. Either way what it then sends lies at least the declared half beyond its grant, and the
+ * federates compute side by side instead of in turn. */
 #include "link/federation/federate.h"
 
 #include "base/clock.h"
@@ -277,7 +277,7 @@ bool federate_begin(Federate *federate, OrrPilot *pilot, const OrrVoyage *voyage
 static void request(Federate *federate, OrrTime wanted, const OrrPilotStatus *status) {
     OrrTime first = federate->granted + 1;
     if (!federate->in_windows)
-        first = orr_run_horizon(federate->host.voyage->run, federate->ceiling);
+        first = orr_run_horizon(federate->host.voyage->run, federate->ceiling, federate->window);
     OrrTime time = least_of(orr_time_after(first, federate->window), federate->ceiling);
 
     /* Input may come at any time that the pace or a log has not reached. But a run without `until`
