@@ -29,10 +29,10 @@ def ring(sites: int, every: str, trip: str, until: str, lot: int = 0) -> str:
     return text
 
 
-def crowd(members: int) -> str:
-    """A site of many busy entities, one part in 500 of which goes to another."""
+def crowd(members: int, answer: str) -> str:
+    """A site of many busy entities sends one part in 500 to another, which sends it back."""
     return f"""name: Crowd
-until: 5 h
+until: 2 h
 entities:
   shop:
     count: {members}
@@ -40,11 +40,11 @@ entities:
       made: {{type: source, every: {{exponential: 10 min}}, to: line}}
       line: {{type: queue, to: work}}
       work: {{type: machine, time: {{exponential: 5 min}}, to: {{done: 0.998, van: 0.002}}}}
-      van: {{type: delay, time: {{exponential: 10 min}}, to: depot.done}}
+      van: {{type: delay, time: {{exponential: 10 min}}, to: depot.van}}
       done: {{type: sink}}
   depot:
     components:
-      done: {{type: sink}}
+      van: {{type: delay, time: {answer}, to: "shop[0].done"}}
 """
 
 
@@ -55,8 +55,9 @@ CASES: list[tuple[str, str | Path, list[str]]] = [
     ("20 sites, random trips", ring(20, "6 min", RANDOM, "36 h"), ONE_RUN),
     ("ten times the parts under way", ring(3, "36 s", RANDOM, "1 d"), ONE_RUN),
     ("containers of 2,000 parts", ring(2, "1 s", "30 min", "3 d", 2000), ONE_RUN),
-    ("a site of 10,000 entities", crowd(10000), ONE_RUN),
-    ("the same on two threads", crowd(10000), ["--workers", "2", "--sync", "time-warp"]),
+    ("a site of 10,000 entities", crowd(10000, "30 min"), ONE_RUN),
+    ("the same on two threads", crowd(10000, "30 min"), ["--workers", "2"]),
+    ("the same, with no lookahead", crowd(10000, RANDOM), ONE_RUN),
     ("300 short replications", ring(3, "6 min", "30 min", "1 h"), ["--replications", "300"]),
     ("the voyage", ROOT / "examples/voyage/voyage.yaml", ["--workers", "1"]),
     ("the tunnel", ROOT / "examples/tunnel/tunnel.yaml", ONE_RUN),

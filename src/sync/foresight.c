@@ -19,6 +19,7 @@ enum {
     BYTES_A_NANOSECOND = 4, /* to save and to restore */
     SWEEP_COST = 20,        /* of a pending event, after speculation */
     GRANT_COST = 20 * MICROSECOND,
+    MOST_CREDIT = 100 * MILLISECOND,
 };
 
 /* It precedes the entity's state. */
@@ -207,9 +208,9 @@ OrrTime orr_run_horizon(OrrRun *run, OrrTime limit, OrrTime stride) {
     if (!run_agree(run, &(int64_t){0})) return next;
 
     /* A look that has passed many events has saved as many grants. */
-    int64_t passed = least_of((int64_t)(run->events - foresight->events), FEWEST_EVENTS);
-    foresight->credit +=
-        GRANT_COST * passed / 4 - (int64_t)foresight->states.count / BYTES_A_NANOSECOND;
+    int64_t saved = GRANT_COST * least_of((int64_t)(run->events - foresight->events), MOST_EVENTS);
+    int64_t spent = (int64_t)foresight->states.count / BYTES_A_NANOSECOND;
+    foresight->credit = least_of(foresight->credit + saved - spent, MOST_CREDIT);
     foresight->events = run->events;
     return foresight->horizon > next ? foresight->horizon : next;
 }

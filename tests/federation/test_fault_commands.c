@@ -53,10 +53,11 @@ TEST(a_site_that_is_started_again_at_once_waits_for_the_next_study) {
 
 TEST(sites_may_be_started_just_before_their_rti) {
     save("loop.yaml", LOOP);
+    Process whole = ORRERY("run", MINUTE);
     orr_rti_stop(start_rti());
     Process a = SITE("a", MINUTE);
     Process b = SITE("b", MINUTE);
-    Process whole = ORRERY("run", MINUTE);
+    usleep(100000); /* for them to try; slower ones find it there, and pass too */
     OrrRti *rti = orr_rti_start(&(OrrRtiOptions){address}, &(OrrError){0});
     assert_non_null(rti);
     assert_same_result(finish(a), whole);

@@ -228,9 +228,11 @@ bool federate_listen(Federate *federate, double seconds) {
     return true;
 }
 
-static bool await_enabling(Federate *federate, bool asked) {
-    federate->enabling = 1;
-    if (!check(federate, asked)) return false;
+static bool enable_time(Federate *federate) {
+    OrrHlaTime lookahead = (OrrHlaTime)federate->lookahead * federate->tick;
+    federate->enabling = 2;
+    federate->in_time = true;
+    if (!liaison_enable_time(federate->liaison, lookahead)) return federate_break(federate);
     while (federate->enabling > 0) {
         if (!federate_listen(federate, SHORT_WAIT) && !orr_pilot_poll(federate->host.pilot))
             return false;
@@ -267,11 +269,7 @@ bool federate_begin(Federate *federate, OrrPilot *pilot, const OrrVoyage *voyage
     if (!declare_classes(federate)) return false;
     if (guest->joined && !guest->joined(guest->state, &federate->host, &error))
         return fail(federate, &error);
-    if (!timed) return true;
-    OrrHlaTime lookahead = (OrrHlaTime)federate->lookahead * federate->tick;
-    return check(federate, orr_hla_set_asynchronous_delivery(hla, true)) &&
-           await_enabling(federate, orr_hla_enable_regulation(hla, lookahead)) &&
-           await_enabling(federate, orr_hla_set_constrained(hla, true));
+    return !timed || enable_time(federate);
 }
 
 static void request(Federate *federate, OrrTime wanted, const OrrPilotStatus *status) {
@@ -338,11 +336,8 @@ void federate_ending(Federate *federate) {
     while (liaison_is_saving(federate->liaison) && orr_pilot_poll(federate->host.pilot))
         federate_listen(federate, SHORT_WAIT);
     liaison_cut_save_short(federate->liaison);
-    if (!federate->host.timed) return;
-
-    /* Neither may have been enabled, if the study has failed. */
-    orr_hla_disable_regulation(federate->host.hla);
-    orr_hla_set_constrained(federate->host.hla, false);
+    if (federate->in_time) liaison_disable_time(federate->liaison);
+    federate->in_time = false;
 }
 
 void federate_free(Federate *federate) {

@@ -47,6 +47,7 @@ typedef struct Federate {
     OrrTime ceiling;   /* it asks for no more */
     int enabling;      /* callbacks that time management still waits for */
     size_t arrivals;   /* since the last request */
+    bool in_time;      /* it has asked to be regulating and constrained */
     bool in_windows;   /* events come so densely that it asks for fixed steps */
     bool sent_beyond;  /* an event for after `until` was kept back */
     bool doubting;     /* a federate may have been lost, and a grant would then mean nothing */

@@ -96,11 +96,36 @@ bool liaison_join(Liaison *liaison, const char *name, const char *type, OrrHlaMo
     return liaison_join_as(liaison, &(OrrHlaJoin){liaison->federation, name, type, modules});
 }
 
-/* A site declares all its classes for each run, so it does not wait for each answer. */
+/* A site does all this for each run, so it does not wait for each answer. */
+static bool post(Liaison *liaison, HlaCall call, const Value *arguments) {
+    return client_post(liaison->hla, call, arguments, SEND_SOON) || liaison_fail(liaison);
+}
+
+bool liaison_enable_time(Liaison *liaison, OrrHlaTime lookahead) {
+    return post(liaison, CALL_ENABLE_ASYNCHRONOUS_DELIVERY, NULL) &&
+           post(liaison, CALL_ENABLE_TIME_REGULATION, ARGUMENTS({.time = &lookahead})) &&
+           post(liaison, CALL_ENABLE_TIME_CONSTRAINED, NULL);
+}
+
+/* Constraint may still be pending, if the study has failed. */
+void liaison_disable_time(Liaison *liaison) {
+    if (post(liaison, CALL_DISABLE_TIME_REGULATION, NULL))
+        orr_hla_set_constrained(liaison->hla, false);
+}
+
+bool liaison_ask_for_members(Liaison *liaison) {
+    return post(liaison, CALL_LIST_FEDERATION_EXECUTION_MEMBERS,
+                ARGUMENTS({.text = liaison->federation}));
+}
+
+bool liaison_subscribe(Liaison *liaison, OrrHlaHandle class, OrrHlaSet attributes) {
+    return post(liaison, CALL_SUBSCRIBE_OBJECT_CLASS_ATTRIBUTES,
+                ARGUMENTS({.handle = class}, {.set = attributes}));
+}
+
 bool liaison_declare_class(Liaison *liaison, OrrHlaHandle class, bool inbound) {
     HlaCall call = inbound ? CALL_SUBSCRIBE_INTERACTION_CLASS : CALL_PUBLISH_INTERACTION_CLASS;
-    return (class && client_post(liaison->hla, call, ARGUMENTS({.handle = class}), SEND_SOON)) ||
-           liaison_fail(liaison);
+    return class ? post(liaison, call, ARGUMENTS({.handle = class})) : liaison_fail(liaison);
 }
 
 bool liaison_declare(Liaison *liaison, unsigned published, unsigned subscribed) {

@@ -52,7 +52,12 @@ bool liaison_has_own_rti(const Liaison *liaison);
 bool liaison_is_saving(const Liaison *liaison);
 void liaison_cut_save_short(Liaison *liaison);
 
+void liaison_disable_time(Liaison *liaison);
+
 /* Pipelined. */
+bool liaison_enable_time(Liaison *liaison, OrrHlaTime lookahead);
+bool liaison_ask_for_members(Liaison *liaison);
+bool liaison_subscribe(Liaison *liaison, OrrHlaHandle class, OrrHlaSet attributes);
 bool liaison_declare(Liaison *liaison, unsigned published, unsigned subscribed);
 bool liaison_declare_class(Liaison *liaison, OrrHlaHandle class, bool inbound);
 

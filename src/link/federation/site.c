@@ -28,17 +28,13 @@ bool site_send(Site *site, Memo memo) {
 
 /* Who is there */
 
-static bool check(Site *site, bool done) {
-    return done || liaison_fail(&site->liaison) || federate_break(&site->federate);
-}
-
 /* Asks who is still there, and commits nothing until it knows. When many leave at once, one further
  * question covers all that the answer under way may miss. */
 static void doubt(Site *site) {
     site->doubts_again = site->federate.doubting;
     if (site->federate.doubting) return;
     site->federate.doubting =
-        check(site, orr_hla_list_members(site->liaison.hla, site->liaison.federation));
+        liaison_ask_for_members(&site->liaison) || federate_break(&site->federate);
 }
 
 /* Between two runs the others leave and join again. */
@@ -86,9 +82,10 @@ static bool declare(Site *site) {
         site->member_name = orr_hla_attribute(hla, site->member_class, "HLAfederateName");
     }
     unsigned heard = site->annex ? ANNEX_HEARS : SITE_HEARS;
-    if (!liaison_declare(&site->liaison, SITE_SENDS, heard)) return federate_break(&site->federate);
-    return check(site,
-                 orr_hla_subscribe(hla, site->member_class, ORR_HLA_SET(site->member_name), NULL));
+    return (liaison_declare(&site->liaison, SITE_SENDS, heard) &&
+            liaison_subscribe(&site->liaison, site->member_class,
+                              ORR_HLA_SET(site->member_name))) ||
+           federate_break(&site->federate);
 }
 
 /* Memos */
