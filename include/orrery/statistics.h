@@ -37,22 +37,31 @@ static inline void orr_tally(const OrrContext *sim, OrrTally *tally, double valu
     tally->max = value > tally->max ? value : tally->max;
 }
 
-/* Bins of equal relative width, 64 to each power of two, for magnitudes of one sign. */
+/* Bins of equal relative width, 64 to each power of two, for magnitudes of one sign. While `length`
+ * is 0 there are no counts, only a sorted list of the bins of the first few values. */
 typedef struct OrrBins {
-    int64_t *counts;
-    uint32_t first;
+    union {
+        int64_t *counts;
+        uint16_t *listed;
+    };
+    union {
+        uint32_t first;
+        uint32_t listed_count;
+    };
     uint32_t length;
 } OrrBins;
 
 /* A tally that also gives quantiles, each within 0.8% of the true one. Magnitudes under 2^-64 count
- * as 0 and those over 2^64 as 2^64; it takes 512 bytes for each power of two in between. */
+ * as 0 and those over 2^64 as 2^64; past 60 values, it takes 512 bytes for each power of two in
+ * between. */
 typedef struct OrrHistogram {
     OrrTally tally;
     OrrBins positive;
     OrrBins negative;
 } OrrHistogram;
 
-ORR_API void orr_widen_histogram(OrrContext *sim, OrrHistogram *histogram, double value);
+/* For orr_observe: counts a value in its bin, which may not exist yet, and not in the tally. */
+ORR_API void orr_add_to_bin(OrrContext *sim, OrrHistogram *histogram, double value, int64_t count);
 
 /* Among the positive bins; at least their `length` if the value has none. */
 static inline uint32_t orr_bin_of(const OrrHistogram *histogram, double value) {
@@ -68,7 +77,7 @@ static inline void orr_observe(OrrContext *sim, OrrHistogram *histogram, double 
     if (bin < histogram->positive.length) {
         histogram->positive.counts[bin]++;
     } else if (value != 0) {
-        orr_widen_histogram(sim, histogram, value);
+        orr_add_to_bin(sim, histogram, value, 1);
     }
 }
 

@@ -106,8 +106,8 @@ static bool is_all_digits(const Parts *date) {
 
 DateOrder date_shown_order(const char *text) {
     Parts date;
-    if (!scan_parts(text, &date) || date.parts[0].digits == 4 || !is_all_digits(&date) ||
-        date.separator == '.')
+    if (scan_digits(&(const char *){skip_spaces(text)}, 4).digits == 4 ||
+        !scan_parts(text, &date) || !is_all_digits(&date) || date.separator == '.')
         return DATE_ORDER_UNKNOWN;
     return order_of(&date);
 }

@@ -25,6 +25,7 @@ typedef struct Parser {
 } Parser;
 
 static size_t trimmed_length(const char *text, size_t length) {
+    if (length && text[length - 1] > ' ' && text[length - 1] <= '~') return length;
     size_t kept = 0;
     for (size_t i = 0; i < length;) {
         size_t space = space_length(text + i);

@@ -2,12 +2,24 @@
 
 #include <math.h>
 
-enum { BIN_SHIFT = 46 };
+enum { BIN_SHIFT = 46, MOST_LISTED = 60 };
 
-/* Makes the bins reach to the octave of `bin`. */
-static void widen(OrrContext *sim, OrrBins *bins, uint32_t bin) {
-    uint32_t first = bin - bin % BINS_PER_OCTAVE;
-    uint32_t end = first + BINS_PER_OCTAVE;
+static uint32_t listed_bin(const OrrBins *bins, uint32_t index) {
+    return FIRST_BIN + (uint32_t)bins->listed[index];
+}
+
+static void list_bin(OrrContext *sim, OrrBins *bins, uint32_t bin) {
+    uint32_t place = bins->listed_count++;
+    bins->listed = orr_reallocate(sim, bins->listed, bins->listed_count * sizeof *bins->listed);
+    for (; place > 0 && listed_bin(bins, place - 1) > bin; place--)
+        bins->listed[place] = bins->listed[place - 1];
+    bins->listed[place] = (uint16_t)(bin - FIRST_BIN);
+}
+
+/* Makes the counts reach to the octaves of `low` and `high`. */
+static void widen(OrrContext *sim, OrrBins *bins, uint32_t low, uint32_t high) {
+    uint32_t first = low - low % BINS_PER_OCTAVE;
+    uint32_t end = high - high % BINS_PER_OCTAVE + BINS_PER_OCTAVE;
     if (bins->length && bins->first < first) first = bins->first;
     if (bins->length && bins->first + bins->length > end) end = bins->first + bins->length;
     size_t shift = bins->length ? bins->first - first : 0;
@@ -18,7 +30,15 @@ static void widen(OrrContext *sim, OrrBins *bins, uint32_t bin) {
     bins->length = end - first;
 }
 
-void orr_widen_histogram(OrrContext *sim, OrrHistogram *histogram, double value) {
+static void count_listed(OrrContext *sim, OrrBins *bins) {
+    OrrBins counted = {0};
+    widen(sim, &counted, listed_bin(bins, 0), listed_bin(bins, bins->listed_count - 1));
+    histogram_merge_bins(&counted, bins);
+    orr_free(sim, bins->listed);
+    *bins = counted;
+}
+
+void orr_add_to_bin(OrrContext *sim, OrrHistogram *histogram, double value, int64_t count) {
     if (isnan(value)) orr_fail(sim, "observed a value that is not a number (NaN)");
     double magnitude = fabs(value);
     uint64_t bits = 0;
@@ -27,8 +47,20 @@ void orr_widen_histogram(OrrContext *sim, OrrHistogram *histogram, double value)
     if (bin < FIRST_BIN) return;
     if (bin >= FIRST_BIN + BIN_COUNT) bin = FIRST_BIN + BIN_COUNT - 1;
     OrrBins *bins = value < 0 ? &histogram->negative : &histogram->positive;
-    if (bin - bins->first >= bins->length) widen(sim, bins, bin);
-    bins->counts[bin - bins->first]++;
+    if (!bins->length && count == 1 && bins->listed_count < MOST_LISTED) {
+        list_bin(sim, bins, bin);
+        return;
+    }
+    if (!bins->length && bins->listed_count) count_listed(sim, bins);
+    if (bin - bins->first >= bins->length) widen(sim, bins, bin, bin);
+    bins->counts[bin - bins->first] += count;
+}
+
+void histogram_merge_bins(const OrrBins *into, const OrrBins *bins) {
+    for (uint32_t i = 0; !bins->length && i < bins->listed_count; i++)
+        into->counts[listed_bin(bins, i) - into->first]++;
+    for (uint32_t i = 0; i < bins->length; i++)
+        into->counts[bins->first - into->first + i] += bins->counts[i];
 }
 
 double histogram_edge(uint32_t bin) {
@@ -44,6 +76,8 @@ static double middle_of(uint32_t bin) {
 
 /* The magnitude that is `rank`-th from the largest, counted from 1; 0 if there are fewer. */
 static double largest(const OrrBins *bins, int64_t rank) {
+    if (!bins->length && rank <= bins->listed_count)
+        return middle_of(listed_bin(bins, bins->listed_count - (uint32_t)rank));
     for (uint32_t i = bins->length; i > 0; i--) {
         rank -= bins->counts[i - 1];
         if (rank <= 0) return middle_of(bins->first + i - 1);

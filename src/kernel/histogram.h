@@ -13,6 +13,9 @@ enum {
 /* The least magnitude in a bin. */
 double histogram_edge(uint32_t bin);
 
+/* `into` has counts that reach over all of `bins`. */
+void histogram_merge_bins(const OrrBins *into, const OrrBins *bins);
+
 /* The least value with at least that share of the observations at or below it; NaN if none. */
 double histogram_quantile(const OrrHistogram *histogram, double probability);
 

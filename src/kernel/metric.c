@@ -121,9 +121,10 @@ static void merge_tally(OrrTally *into, const OrrTally *tally) {
     into->max = fmax(into->max, tally->max);
 }
 
-static void merge_bins(int64_t *into, const OrrBins *bins) {
-    for (uint32_t i = 0; i < bins->length; i++)
-        into[bins->first - FIRST_BIN + i] += bins->counts[i];
+static OrrHistogram merged_histogram(Pooled *pooled) {
+    return (OrrHistogram){pooled->tally,
+                          {.counts = pooled->bins[0], .first = FIRST_BIN, .length = BIN_COUNT},
+                          {.counts = pooled->bins[1], .first = FIRST_BIN, .length = BIN_COUNT}};
 }
 
 static bool needs_bins(const Reading *reading) {
@@ -133,8 +134,9 @@ static bool needs_bins(const Reading *reading) {
 static void merge_member(const Reading *reading, Pooled *pooled, const void *member) {
     merge_tally(&pooled->tally, member);
     if (!needs_bins(reading)) return;
-    merge_bins(pooled->bins[0], &((const OrrHistogram *)member)->positive);
-    merge_bins(pooled->bins[1], &((const OrrHistogram *)member)->negative);
+    OrrHistogram merged = merged_histogram(pooled);
+    histogram_merge_bins(&merged.positive, &((const OrrHistogram *)member)->positive);
+    histogram_merge_bins(&merged.negative, &((const OrrHistogram *)member)->negative);
 }
 
 static void pool_value(OrrPooling pooling, Pooled *pooled, double value) {
@@ -190,12 +192,6 @@ void metric_pool(const Reading *reading, Pooled *pooled) {
             pool_value(pooling_of(metric), pooled, member_value(reading, &reader.sim, self));
         }
     }
-}
-
-static OrrHistogram merged_histogram(Pooled *pooled) {
-    return (OrrHistogram){pooled->tally,
-                          {pooled->bins[0], FIRST_BIN, BIN_COUNT},
-                          {pooled->bins[1], FIRST_BIN, BIN_COUNT}};
 }
 
 static double pooled_value(const Reading *reading, Pooled *pooled) {

@@ -7,6 +7,7 @@
 #include "base/shelf.h"
 
 #include <orrery/model.h>
+#include <orrery/random.h>
 
 /* All entities of a run lie side by side in one slab. Each starts with this many bytes of the
  * kernel's, then its components' structs. */
@@ -29,7 +30,8 @@ typedef struct Component {
 
 /* A distribution's stream, which each run seeds for each entity. */
 typedef struct StreamSlot {
-    size_t offset; /* of the OrrStream, from the start of the entity */
+    size_t offset; /* of the OrrDistribution, from the start of the entity */
+    const OrrLaw *law;
     uint64_t name; /* hash_pair(Component.name_hash, hash_text("failures.after")) */
 } StreamSlot;
 
@@ -57,7 +59,8 @@ struct Group {
     uint32_t count;
     size_t slab_offset;         /* of its first entity */
     size_t stride;              /* a multiple of ENTITY_ALIGNMENT */
-    const unsigned char *image; /* `stride` bytes that each member starts from */
+    const unsigned char *image; /* what each member starts from; zeros follow up to `stride` */
+    size_t image_size;
     OrrTime lookahead;
     const Component *components; /* in the order of their names, as are their handlers */
     size_t component_count;
@@ -110,7 +113,6 @@ typedef struct Handler {
 #define HANDLER_ANY_SIZE UINT32_MAX
 
 typedef struct ModelMetric {
-    OrrMetricInfo info;
     const OrrMetric *metric;
     const Component *component;
 } ModelMetric;
@@ -133,6 +135,7 @@ struct OrrModel {
     const Handler *handlers;
     uint32_t handler_count;
     const ModelMetric *metrics;
+    const OrrMetricInfo *metric_infos; /* in the same order */
     size_t metric_count;
     bool random;
     bool prefetches; /* its entities are too many for the cache, and a type has `prefetch` */

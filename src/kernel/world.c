@@ -61,14 +61,17 @@ uint64_t world_identity(const Group *group, uint32_t number) {
 void world_prepare_entity(const World *world, const Group *group, uint32_t number) {
     Entity *entity = world_entity(world, group, number);
     unsigned char *bytes = (unsigned char *)entity;
-    memcpy(bytes, group->image, group->stride);
+    memcpy(bytes, group->image, group->image_size);
+    if (group->stride > group->image_size)
+        memset(bytes + group->image_size, 0, group->stride - group->image_size);
     uint64_t identity = world_identity(group, number);
     *entity = (Entity){.identity = identity,
                        .digest = identity,
                        .absence = group->is_template || group->remote ? ABSENT_UNBORN : PRESENT};
     for (size_t i = 0; i < group->stream_count; i++) {
-        OrrStream stream = world_stream(world, entity, group->streams[i].name);
-        memcpy(bytes + group->streams[i].offset, &stream, sizeof stream);
+        const StreamSlot *slot = &group->streams[i];
+        *(OrrDistribution *)(bytes + slot->offset) =
+            (OrrDistribution){slot->law, .stream = world_stream(world, entity, slot->name)};
     }
 }
 
@@ -84,7 +87,8 @@ bool world_entity_is_random(const World *world, const Group *group, const Entity
     const unsigned char *bytes = (const unsigned char *)entity;
     for (size_t i = 0; i < group->stream_count; i++) {
         OrrStream fresh = world_stream(world, entity, group->streams[i].name);
-        if (memcmp(bytes + group->streams[i].offset, &fresh, sizeof fresh) != 0) return true;
+        const OrrDistribution *own = (const OrrDistribution *)(bytes + group->streams[i].offset);
+        if (memcmp(&own->stream, &fresh, sizeof fresh) != 0) return true;
     }
     return entity->has_stream;
 }

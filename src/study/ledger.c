@@ -118,6 +118,19 @@ static void add_finding(Ledger *ledger, const Record *record, const OrrFindingRo
     (void)STORE_PUSH(&ledger->scratch, &ledger->remarks[problem], remark);
 }
 
+/* False if the row is neither an order nor a move. */
+static bool add_row(Ledger *ledger, Row row) {
+    OrrOrderRow order;
+    OrrMoveRow move;
+    if (row_unpack(row, &orr_order_table, &order)) {
+        add_order(ledger, row.source, &order);
+        return true;
+    }
+    if (!row_unpack(row, &orr_move_table, &move)) return false;
+    add_move(ledger, row.source, &move);
+    return true;
+}
+
 bool ledger_take(Ledger *ledger, const Record *record, uint32_t replication) {
     Row row = row_of(record);
     OrrFindingRow finding;
@@ -125,6 +138,7 @@ bool ledger_take(Ledger *ledger, const Record *record, uint32_t replication) {
         add_finding(ledger, record, &finding, replication);
         return true;
     }
+    if (replication == 0) return add_row(ledger, row);
     if (!row_unpack(row, &orr_order_table, &(OrrOrderRow){0}) &&
         !row_unpack(row, &orr_move_table, &(OrrMoveRow){0})) {
         return false;
@@ -137,11 +151,7 @@ void ledger_end_replication(Ledger *ledger, bool counts) {
     for (size_t offset = 0; counts && offset < ledger->waiting.count && !ledger->scratch.failed;) {
         const Record *record = record_at(ledger->waiting.items, offset);
         offset += record->size;
-        Row row = row_of(record);
-        OrrOrderRow order;
-        OrrMoveRow move;
-        if (row_unpack(row, &orr_order_table, &order)) add_order(ledger, row.source, &order);
-        if (row_unpack(row, &orr_move_table, &move)) add_move(ledger, row.source, &move);
+        add_row(ledger, row_of(record));
     }
     ledger->waiting.count = 0;
 }
@@ -209,6 +219,7 @@ static void close_findings(Ledger *ledger, OrrAccount *account) {
 }
 
 void ledger_close(Ledger *ledger, uint32_t replications, OrrAccount *account) {
+    if (replications == 0) ledger->orders.count = ledger->moves.count = 0;
     close_orders(ledger, account);
     close_moves(ledger, replications, account);
     close_findings(ledger, account);

@@ -37,7 +37,7 @@ typedef struct Ledger {
     size_t most_orders;
 
     Store scratch;
-    Journal waiting; /* the orders and moves of the replication under way */
+    Journal waiting; /* the orders and moves of the replication under way, past the first */
     ARRAY(char) key;
     Map order_positions;
     Map move_positions;
@@ -51,7 +51,7 @@ typedef struct Ledger {
 /* Takes a RECORD_ROW of the replication under way; false if it is of another table. */
 bool ledger_take(Ledger *ledger, const Record *record, uint32_t replication);
 
-/* Ends that replication. Its findings always count. */
+/* Ends that replication. Its findings always count, as does all of the first. */
 void ledger_end_replication(Ledger *ledger, bool counts);
 
 /* Fills in the account, and frees the ledger's memory. */

@@ -40,9 +40,11 @@ bool orr_is_share(const OrrMetricInfo *metric) {
 }
 
 /* Without its entity and component. */
-static const char *local_name(const ModelMetric *metric) {
-    size_t entity = strlen(metric->component->group->name);
-    return metric->info.name + (entity ? entity + 1 : 0) + strlen(metric->component->name) + 1;
+static const char *local_name(const OrrModel *model, size_t metric) {
+    const Component *component = model->metrics[metric].component;
+    size_t entity = strlen(component->group->name);
+    return model->metric_infos[metric].name + (entity ? entity + 1 : 0) + strlen(component->name) +
+           1;
 }
 
 /* The metrics of one component, or of one entity. */
@@ -71,7 +73,7 @@ static Span entity_at(const OrrModel *model, size_t first) {
 
 static size_t find_in(const OrrModel *model, Span span, const char *name) {
     for (size_t i = span.first; i < span.end; i++) {
-        if (strcmp(local_name(&model->metrics[i]), name) == 0) return i;
+        if (strcmp(local_name(model, i), name) == 0) return i;
     }
     return ORR_NO_METRIC;
 }
@@ -88,7 +90,7 @@ typedef struct Reader {
 static void read_machine(Reader *reader, Span span) {
     size_t busy = find_in(reader->model, span, "busy");
     if (busy == ORR_NO_METRIC) return;
-    const char *full = reader->model->metrics[busy].info.name;
+    const char *full = reader->model->metric_infos[busy].name;
     size_t size = strlen(full) - strlen("busy");
     char *name = store_copy(reader->store, full, size, 1);
     if (!name) return;
@@ -115,7 +117,7 @@ static size_t figure_of(const char *local, Standing standing) {
 
 static bool is_listed(const OrrModel *model, Span span, Standing standing) {
     for (size_t i = span.first; i < span.end; i++) {
-        size_t figure = figure_of(local_name(&model->metrics[i]), standing);
+        size_t figure = figure_of(local_name(model, i), standing);
         if (figure == ORR_LEAD_TIME || figure == ORR_ON_TIME || figure == ORR_FILL_RATE)
             return true;
     }
@@ -148,7 +150,7 @@ static void read_figures(Reader *reader, Span span, Standing standing) {
     Map products = {0};
     for (int by_product = 0; by_product < 2; by_product++) {
         for (size_t i = span.first; i < span.end; i++) {
-            const char *local = local_name(&reader->model->metrics[i]);
+            const char *local = local_name(reader->model, i);
             size_t figure = figure_of(local, standing);
             if (figure == ORR_FIGURE_COUNT || (strchr(local, '.') != NULL) != by_product) continue;
             OrrFigures *line = line_of(reader, &products, local, blank);
@@ -213,9 +215,9 @@ static void watch(Watcher *watcher, const char *name, bool by_product) {
     const OrrModel *model = watcher->model;
     for (size_t i = 0; i < model->metric_count && watcher->count < MOST_WATCHED; i++) {
         const ModelMetric *metric = &model->metrics[i];
-        const char *last = strrchr(metric->info.name, '.') + 1;
-        if (strcmp(last, name) != 0 || (last != local_name(metric)) != by_product) continue;
         if (watcher->histograms && metric->metric->source != ORR_FROM_HISTOGRAM) continue;
+        const char *last = strrchr(model->metric_infos[i].name, '.') + 1;
+        if (strcmp(last, name) != 0 || (last != local_name(model, i)) != by_product) continue;
         if (metric->component->group->count > watcher->members_left) continue;
         watcher->members_left -= metric->component->group->count;
         watcher->items[watcher->count++] = i;

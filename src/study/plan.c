@@ -42,6 +42,16 @@ static void plan_counterparts(OrrStudy *study, Case *plan) {
     }
 }
 
+static const OrrMetricInfo *copy_metrics(Store *store, const OrrModel *model) {
+    OrrMetricInfo *metrics = store_allocate(store, model->metric_count, sizeof *metrics);
+    for (size_t i = 0; metrics && i < model->metric_count; i++) {
+        const OrrMetricInfo *info = &model->metric_infos[i];
+        metrics[i] = (OrrMetricInfo){store_text(store, info->name), store_text(store, info->unit),
+                                     store_text(store, info->help)};
+    }
+    return metrics;
+}
+
 /* Variants mostly have the same metrics, and then share one list and all that rests on it. */
 static void plan_metrics(OrrStudy *study, Case *plan, const OrrModel *model) {
     plan->metric_count = orr_model_metric_count(model);
@@ -54,16 +64,8 @@ static void plan_metrics(OrrStudy *study, Case *plan, const OrrModel *model) {
         return;
     }
     Store *store = &study->store;
-    OrrMetricInfo *metrics = store_allocate(store, plan->metric_count, sizeof *metrics);
-    if (!metrics) return;
-    plan->metrics = metrics;
-    for (size_t i = 0; i < plan->metric_count; i++) {
-        metrics[i] = *orr_model_metric(model, i);
-        if (plan->model) continue;
-        metrics[i].name = store_text(store, metrics[i].name);
-        metrics[i].unit = store_text(store, metrics[i].unit);
-        metrics[i].help = store_text(store, metrics[i].help ? metrics[i].help : "");
-    }
+    plan->metrics = plan->model ? model->metric_infos : copy_metrics(store, model);
+    if (store->failed) return;
     outline_read(store, model, &plan->outline, &plan->costs);
     if (plan != study->cases) plan_counterparts(study, plan);
 }

@@ -120,7 +120,7 @@ uint64_t digest_metrics(const OrrModel *model, const double *values) {
         if (model->metrics[i].component->group->remote) continue;
         uint64_t bits = 1; /* any NaN */
         if (!isnan(values[i])) memcpy(&bits, &(double){values[i] + 0.0}, sizeof bits);
-        digest += hash_pair(hash_text(model->metrics[i].info.name), bits);
+        digest += hash_pair(hash_text(model->metric_infos[i].name), bits);
     }
     return digest;
 }

@@ -75,8 +75,10 @@ static bool finish_model(OrrBuilder *builder) {
         !prepare_components(builder, true) || !number_templates(builder))
         return false;
     place_followers(builder);
-    return read_schedule(builder) && lay_out_slab(builder, handlers) && place_streams(builder) &&
-           list_metrics(builder) && finish_graph(builder) && set_lookaheads(builder, handlers);
+    if (!read_schedule(builder)) return false;
+    lay_out_slab(builder, handlers);
+    return place_streams(builder) && list_metrics(builder) && finish_graph(builder) &&
+           set_lookaheads(builder, handlers);
 }
 
 OrrModel *orr_build(OrrBuilder *builder, OrrError *error) {

@@ -158,7 +158,7 @@ bool number_templates(OrrBuilder *builder);
 bool read_schedule(OrrBuilder *builder);
 bool read_command_payload(OrrBuilder *builder, const OrrValue *given, OrrPlace place,
                           Inquiry *command);
-bool lay_out_slab(OrrBuilder *builder, Handler *handlers);
+void lay_out_slab(OrrBuilder *builder, Handler *handlers);
 bool place_streams(OrrBuilder *builder);
 bool list_metrics(OrrBuilder *builder);
 bool finish_graph(OrrBuilder *builder);

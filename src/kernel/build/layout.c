@@ -84,7 +84,7 @@ static bool place_components(OrrBuilder *builder, const EntityDraft *entity, Gro
         if (!place_component(builder, group, sorted[i], &components[i])) return false;
         components[i].index = entity->first_component + i;
     }
-    group->stride = round_up(group->stride, ENTITY_ALIGNMENT);
+    group->image_size = group->stride = round_up(group->stride, ENTITY_ALIGNMENT);
     group->image = allocate(builder, group->stride);
     return group->image != NULL;
 }
@@ -193,21 +193,10 @@ Handler *lay_out_handlers(OrrBuilder *builder) {
     return handlers;
 }
 
-/* Makes room in the image for the copies of shared distributions, which the stride has counted. */
-static bool extend_image(OrrBuilder *builder, Group *group) {
-    const Component *last = &group->components[group->component_count - 1];
-    size_t size = round_up(last->offset + last->type->size, ENTITY_ALIGNMENT);
-    if (group->stride == size) return true;
-    group->stride = round_up(group->stride, ENTITY_ALIGNMENT);
-    unsigned char *image = allocate(builder, group->stride);
-    if (image) group->image = memcpy(image, group->image, size);
-    return image != NULL;
-}
-
-bool lay_out_slab(OrrBuilder *builder, Handler *handlers) {
+void lay_out_slab(OrrBuilder *builder, Handler *handlers) {
     OrrModel *model = builder->model;
     for (Group *group = builder->groups; group < builder->groups + model->group_count; group++) {
-        if (!extend_image(builder, group)) return false;
+        group->stride = round_up(group->stride, ENTITY_ALIGNMENT);
         group->slab_offset = model->slab_size;
         model->slab_size += group->stride * group->count;
         model->remote_count += group->remote ? group->count : 0;
@@ -221,7 +210,6 @@ bool lay_out_slab(OrrBuilder *builder, Handler *handlers) {
         handler->first = group->first;
         handler->count = group->count;
     }
-    return true;
 }
 
 void *starting_struct(const Component *component) {

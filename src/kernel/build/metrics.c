@@ -4,6 +4,7 @@
 #include "base/fail.h"
 #include "base/letters.h"
 #include "base/suggest.h"
+#include "kernel/build/paths.h"
 
 #include <orrery/gauge.h>
 
@@ -89,63 +90,87 @@ static const char *reported_unit(const OrrMetric *metric) {
     return is_in_ticks(metric->unit) ? "s" : metric->unit;
 }
 
-static bool list_metric(OrrBuilder *builder, const Component *component, const OrrMetric *metric,
-                        ModelMetric *listed) {
-    const char *entity = component->group->name;
-    char *name = region_allocate(&builder->model->region, strlen(entity) + strlen(component->name) +
-                                                              strlen(metric->name) + 3);
-    if (!name) return fail_memory(&builder->error);
-    char *end = entity[0] ? stpcpy(stpcpy(name, entity), ".") : name;
-    stpcpy(stpcpy(stpcpy(end, component->name), "."), metric->name);
-    OrrMetricInfo info = {name, reported_unit(metric), metric->help ? metric->help : ""};
-    *listed = (ModelMetric){info, metric, component};
-    return true;
+/* Goes through a component's metrics: its type's, and then those that were added. */
+typedef struct MetricWalk {
+    const OrrMetric *own;
+    const AddedMetric *added;
+} MetricWalk;
+
+static MetricWalk walk_metrics(const ComponentDraft *draft) {
+    return (MetricWalk){draft->component->type->metrics, draft->first_metric};
+}
+
+/* NULL after the last. */
+static const OrrMetric *next_metric(MetricWalk *walk) {
+    if (walk->own && walk->own->name) return walk->own++;
+    const AddedMetric *added = walk->added;
+    if (!added) return NULL;
+    walk->added = added->next;
+    return &added->metric;
+}
+
+/* The full names of a component's metrics lie side by side. */
+static char *allocate_names(OrrBuilder *builder, const ComponentDraft *draft) {
+    size_t around = strlen(draft->component->group->name) + strlen(draft->component->name) + 3;
+    size_t size = 0;
+    MetricWalk walk = walk_metrics(draft);
+    for (const OrrMetric *metric; (metric = next_metric(&walk));)
+        size += around + strlen(metric->name);
+    return region_allocate(&builder->model->region, size);
 }
 
 bool list_metrics(OrrBuilder *builder) {
     OrrModel *model = builder->model;
     ModelMetric *metrics = region_allocate(&model->region, model->metric_count * sizeof *metrics);
-    if (!metrics) return fail_memory(&builder->error);
+    OrrMetricInfo *infos = region_allocate(&model->region, model->metric_count * sizeof *infos);
+    if (!metrics || !infos) return fail_memory(&builder->error);
     model->metrics = metrics;
-    size_t count = 0;
+    model->metric_infos = infos;
     for (size_t i = 0; i < builder->components.count; i++) {
         const ComponentDraft *draft = &builder->components.items[i];
         Component *component = draft->component;
-        component->first_metric = count;
+        component->first_metric = (size_t)(metrics - model->metrics);
         if (component->group->stand_in) continue;
-        for (const OrrMetric *metric = component->type->metrics; metric && metric->name; metric++)
-            if (!list_metric(builder, component, metric, &metrics[count++])) return false;
-        for (const AddedMetric *added = draft->first_metric; added; added = added->next)
-            if (!list_metric(builder, component, &added->metric, &metrics[count++])) return false;
+        char *name = allocate_names(builder, draft);
+        if (!name) return fail_memory(&builder->error);
+        const char *entity = component->group->name;
+        MetricWalk walk = walk_metrics(draft);
+        for (const OrrMetric *metric; (metric = next_metric(&walk));) {
+            *metrics++ = (ModelMetric){metric, component};
+            *infos++ =
+                (OrrMetricInfo){name, reported_unit(metric), metric->help ? metric->help : ""};
+            if (entity[0]) name = stpcpy(stpcpy(name, entity), ".");
+            name = stpcpy(stpcpy(stpcpy(name, component->name), "."), metric->name) + 1;
+        }
     }
     return true;
 }
 
-/* False for a metric of another name, which is offered as a suggestion. */
-static bool is_wanted(Suggestion *suggestion, const Component *component, const OrrMetric *metric) {
-    char name[6 * MAX_NAME_LENGTH];
-    snprintf(name, sizeof name, "%s.%s", component->name, metric->name);
-    suggestion_offer(suggestion, name);
-    return strcmp(name, suggestion->wanted) == 0;
-}
-
-const OrrGauge *orr_find_gauge(OrrSetup *setup, OrrSpot spot, const char *name) {
+static void reject_gauge(OrrSetup *setup, OrrSpot spot, const char *name) {
     const Group *group = setup->component->group;
     Suggestion suggestion = {.wanted = name};
     for (size_t i = 0; i < group->component_count; i++) {
         const Component *component = &group->components[i];
-        const OrrMetric *found = NULL;
-        for (const OrrMetric *own = component->type->metrics; own && own->name; own++)
-            found = is_wanted(&suggestion, component, own) ? own : found;
-        const AddedMetric *added = setup->builder->sorted[component->index]->first_metric;
-        for (; added; added = added->next)
-            found = is_wanted(&suggestion, component, &added->metric) ? &added->metric : found;
-        if (!found) continue;
-        ModelMetric *gauge = orr_keep(setup, sizeof *gauge);
-        if (gauge) *gauge = (ModelMetric){.metric = found, .component = component};
-        return (const OrrGauge *)gauge;
+        MetricWalk walk = walk_metrics(setup->builder->sorted[component->index]);
+        for (const OrrMetric *metric; (metric = next_metric(&walk));)
+            suggestion_offer(&suggestion,
+                             phrase_format("%s.%s", component->name, metric->name).text);
     }
     orr_reject_at(setup, spot, "this entity has no metric %s; %s", phrase_quote(name).text,
                   suggestion_text(&suggestion));
+}
+
+const OrrGauge *orr_find_gauge(OrrSetup *setup, OrrSpot spot, const char *name) {
+    size_t length = strcspn(name, ".");
+    const Component *component = path_find_sibling(setup->component->group, name, length);
+    MetricWalk walk = {0};
+    if (component && name[length]) walk = walk_metrics(setup->builder->sorted[component->index]);
+    for (const OrrMetric *metric; (metric = next_metric(&walk));) {
+        if (strcmp(metric->name, name + length + 1) != 0) continue;
+        ModelMetric *gauge = orr_keep(setup, sizeof *gauge);
+        if (gauge) *gauge = (ModelMetric){metric, component};
+        return (const OrrGauge *)gauge;
+    }
+    reject_gauge(setup, spot, name);
     return NULL;
 }

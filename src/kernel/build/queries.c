@@ -37,7 +37,7 @@ const OrrFile *orr_model_file(const OrrModel *model, size_t index) {
 }
 
 const OrrMetricInfo *orr_model_metric(const OrrModel *model, size_t index) {
-    return index < model->metric_count ? &model->metrics[index].info : NULL;
+    return index < model->metric_count ? &model->metric_infos[index] : NULL;
 }
 
 bool orr_model_evaluate(const OrrModel *model, const OrrValue *value, const char *unit,
@@ -82,7 +82,7 @@ bool orr_model_find_metric(const OrrModel *model, const char *name, OrrPlace pla
     size_t end = first;
     for (; end < model->metric_count && model->metrics[end].component == owner; end++) {
         *index = end;
-        if (strcmp(model->metrics[end].info.name, name) == 0) return true;
+        if (strcmp(model->metric_infos[end].name, name) == 0) return true;
     }
     if (strchr(name, '['))
         return FAIL_INPUT(error, place,
@@ -94,7 +94,7 @@ bool orr_model_find_metric(const OrrModel *model, const char *name, OrrPlace pla
         first = 0;
         end = model->metric_count;
     }
-    for (size_t i = first; i < end; i++) suggestion_offer(&suggestion, model->metrics[i].info.name);
+    for (size_t i = first; i < end; i++) suggestion_offer(&suggestion, model->metric_infos[i].name);
     return FAIL_INPUT(error, place, "there is no metric %s; %s", phrase_quote(name).text,
                       suggestion_text(&suggestion));
 }

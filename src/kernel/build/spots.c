@@ -15,7 +15,8 @@
 /* Where a value was written, or else the nearest thing around it that was. */
 typedef struct Origin {
     OrrSetup owner;
-    Phrase path;
+    const char *path;   /* or NULL */
+    const char *column; /* in a CSV file, or NULL */
     OrrPlace place;
     bool given;
 } Origin;
@@ -57,39 +58,37 @@ static const Spot *find_spot(OrrBuilder *builder, OrrSpot wanted) {
     return NULL;
 }
 
-static Origin find_origin(const OrrSetup *setup, OrrSpot wanted, bool with_path) {
+static Origin find_origin(const OrrSetup *setup, OrrSpot wanted) {
     const Spot *spot = find_spot(setup->builder, wanted);
     if (!spot) return (Origin){*setup, .place = setup->component->place};
-    Origin origin = {{setup->builder, spot->component}, .place = *spot->place};
+    Origin origin = {{setup->builder, spot->component}, spot->path, .place = *spot->place};
     size_t offset = (size_t)((const char *)wanted.address - (const char *)spot->address);
-    const char *column = NULL;
-    origin.given = spot->sheet
-                       ? locate_in_sheet(spot->sheet, offset, wanted.size, &origin.place, &column)
-                       : offset == 0 && wanted.size == spot->size;
-    if (with_path && spot->path)
-        origin.path = phrase_format("%s%s%s", spot->path, column ? "." : "", column ? column : "");
+    origin.given = spot->sheet ? locate_in_sheet(spot->sheet, offset, wanted.size, &origin.place,
+                                                 &origin.column)
+                               : offset == 0 && wanted.size == spot->size;
     return origin;
 }
 
-static const char *field_of(const Origin *origin) {
-    return origin->path.text[0] ? origin->path.text : NULL;
+static Phrase path_of(const Origin *origin) {
+    if (!origin->path) return (Phrase){""};
+    const char *column = origin->column;
+    return phrase_format("%s%s%s", origin->path, column ? "." : "", column ? column : "");
 }
 
-bool orr_is_given_at(const OrrSetup *setup, OrrSpot spot) {
-    return find_origin(setup, spot, false).given;
-}
+bool orr_is_given_at(const OrrSetup *setup, OrrSpot spot) { return find_origin(setup, spot).given; }
 
 OrrPlace orr_place_of(OrrSetup *setup, OrrSpot spot) {
-    OrrPlace place = find_origin(setup, spot, false).place;
+    OrrPlace place = find_origin(setup, spot).place;
     if (place.file) place.file = region_format(&setup->builder->model->region, "%s", place.file);
     return place;
 }
 
 bool orr_reject_at(OrrSetup *setup, OrrSpot spot, const char *format, ...) {
-    Origin origin = find_origin(setup, spot, true);
+    Origin origin = find_origin(setup, spot);
     va_list arguments;
     va_start(arguments, format);
-    reject_field(&origin.owner, field_of(&origin), origin.place, format, arguments);
+    Phrase path = path_of(&origin);
+    reject_field(&origin.owner, *path.text ? path.text : NULL, origin.place, format, arguments);
     va_end(arguments);
     return false;
 }
@@ -130,8 +129,8 @@ void orr_warn(OrrSetup *setup, OrrSpot spot, const char *format, ...) {
     va_start(arguments, format);
     format_list(reason, sizeof reason, format, arguments);
     va_end(arguments);
-    Origin origin = find_origin(setup, spot, true);
-    add_warning(&origin.owner, origin.path.text, origin.place, "%s", reason);
+    Origin origin = find_origin(setup, spot);
+    add_warning(&origin.owner, path_of(&origin).text, origin.place, "%s", reason);
 }
 
 OrrQuote orr_quote(const char *text) {

@@ -55,11 +55,10 @@ bool place_streams(OrrBuilder *builder) {
     }
     for (size_t i = 0; i < builder->streams.count; i++) {
         Group *group = (Group *)drafts[i].group;
-        OrrDistribution *own = (OrrDistribution *)(group->image + drafts[i].offset);
-        /* `prepare` may have copied a shared distribution, with its position, into a struct. */
-        *own = (OrrDistribution){drafts[i].law ? drafts[i].law : own->law};
+        const OrrLaw *law = drafts[i].law;
+        if (!law) law = ((const OrrDistribution *)(group->image + drafts[i].offset))->law;
         ((StreamSlot *)group->streams)[group->stream_count++] =
-            (StreamSlot){drafts[i].offset + offsetof(OrrDistribution, stream), drafts[i].name};
+            (StreamSlot){drafts[i].offset, law, drafts[i].name};
     }
     return true;
 }

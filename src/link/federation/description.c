@@ -69,12 +69,13 @@ static json_t *parameters_json(const OrrScenario *scenario, const OrrModel *mode
 
 static json_t *metrics_json(const OrrModel *model) {
     json_t *list = json_array();
-    for (const ModelMetric *metric = model->metrics; metric < model->metrics + model->metric_count;
-         metric++) {
+    for (size_t i = 0; i < model->metric_count; i++) {
+        const ModelMetric *metric = &model->metrics[i];
+        const OrrMetricInfo *info = &model->metric_infos[i];
         if (metric->component->group->remote) continue;
-        json_t *json = put(json_object(), "name", text_json(metric->info.name));
-        json = put(json, "unit", text_json(metric->info.unit));
-        json = put(json, "help", text_json(metric->info.help));
+        json_t *json = put(json_object(), "name", text_json(info->name));
+        json = put(json, "unit", text_json(info->unit));
+        json = put(json, "help", text_json(info->help));
         if (metric->metric->source == ORR_FROM_HISTOGRAM)
             json = put(json, "histogram", json_true());
         list = append(list, json);
@@ -85,8 +86,8 @@ static json_t *metrics_json(const OrrModel *model) {
 static json_t *names_json(const OrrModel *model, MetricList metrics) {
     json_t *list = json_array();
     for (size_t i = 0; i < metrics.count; i++) {
-        const ModelMetric *metric = &model->metrics[metrics.items[i]];
-        list = append(list, text_json(metric->component->group->remote ? "" : metric->info.name));
+        bool remote = model->metrics[metrics.items[i]].component->group->remote;
+        list = append(list, text_json(remote ? "" : model->metric_infos[metrics.items[i]].name));
     }
     return list;
 }

@@ -127,17 +127,17 @@ static bool make_components(Maker *maker, const Entry *entry, size_t first_metri
     return !maker->store.failed || fail_memory(maker->error);
 }
 
-static void list_metrics_of(const Entry *entry, ModelMetric *metrics) {
+static void list_metrics_of(const Entry *entry, ModelMetric *metrics, OrrMetricInfo *infos) {
     static const OrrMetric plain = {.source = ORR_FROM_FUNCTION};
     static const OrrMetric histogram = {.source = ORR_FROM_HISTOGRAM};
     const json_t *list = json_object_get(entry->owner, "metrics");
     for (size_t i = 0; i < entry->metric_count; i++) {
         const json_t *json = json_array_get(list, entry->first_metric + i);
         const char *name = within_entity(entry, i);
-        metrics[i] =
-            (ModelMetric){{text_in(json, "name"), text_in(json, "unit"), text_in(json, "help")},
-                          flag_in(json, "histogram") ? &histogram : &plain,
-                          path_find_sibling(entry->group, name, strcspn(name, "."))};
+        infos[i] =
+            (OrrMetricInfo){text_in(json, "name"), text_in(json, "unit"), text_in(json, "help")};
+        metrics[i] = (ModelMetric){flag_in(json, "histogram") ? &histogram : &plain,
+                                   path_find_sibling(entry->group, name, strcspn(name, "."))};
     }
 }
 
@@ -145,9 +145,11 @@ static bool make_groups(Maker *maker) {
     OrrModel *model = maker->model;
     Group *groups = store_allocate(&maker->store, maker->entries.count, sizeof *groups);
     ModelMetric *metrics = store_allocate(&maker->store, model->metric_count, sizeof *metrics);
-    if (!groups || !metrics) return fail_memory(maker->error);
+    OrrMetricInfo *infos = store_allocate(&maker->store, model->metric_count, sizeof *infos);
+    if (!groups || !metrics || !infos) return fail_memory(maker->error);
     model->groups = groups;
     model->metrics = metrics;
+    model->metric_infos = infos;
     for (size_t first = 0; model->group_count < maker->entries.count; model->group_count++) {
         Entry *entry = &maker->entries.items[model->group_count];
         groups[model->group_count] = *entry->group;
@@ -156,7 +158,7 @@ static bool make_groups(Maker *maker) {
         if (!named) return fail_memory(maker->error);
         named->pointer = entry->group;
         if (!make_components(maker, entry, first)) return false;
-        list_metrics_of(entry, metrics + first);
+        list_metrics_of(entry, metrics + first, infos + first);
         first += entry->metric_count;
     }
     return true;

@@ -63,15 +63,13 @@ static inline void tally_many(const OrrContext *sim, OrrTally *tally, double val
     repeat_value(tally, value, count - 1);
 }
 
-/* The same for a time. Once it has been observed it has its bin, unless it is 0. */
 static inline void observe_many(OrrContext *sim, OrrHistogram *histogram, double ticks,
                                 int64_t count) {
     if (count == 0) return;
     orr_observe(sim, histogram, ticks);
     if (count == 1 || orr_now(sim) < sim->counts_from) return;
     repeat_value(&histogram->tally, ticks, count - 1);
-    uint32_t bin = orr_bin_of(histogram, ticks);
-    if (bin < histogram->positive.length) histogram->positive.counts[bin] += count - 1;
+    orr_add_to_bin(sim, histogram, ticks, count - 1);
 }
 
 /* `ticks` as a share of the units' measured time, or of that in which they were not off. */

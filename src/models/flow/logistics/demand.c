@@ -84,19 +84,19 @@ static void add_up_shares(Orders *orders) {
 }
 
 static int compare_orders(const void *left, const void *right) {
-    const Order *one = left;
-    const Order *other = right;
-    if (one->released != other->released) return one->released < other->released ? -1 : 1;
-    return one->number < other->number ? -1 : 1;
+    const OrderRow *one = ((const Listed *)left)->row;
+    const OrderRow *other = ((const Listed *)right)->row;
+    if (one->release != other->release) return one->release < other->release ? -1 : 1;
+    return one < other ? -1 : 1;
 }
 
 /* What rounding takes from one order of a product goes to the next, so the sum scales exactly. */
 static bool scale_list(OrrSetup *setup, Orders *orders) {
     for (size_t i = 0; i < orders->list.count; i++) {
-        Order order = orders->listed[i];
+        Listed order = orders->listed[i];
         Ware *ware = &orders->wares[order.ware];
         double before = round(ware->listed * orders->factor);
-        ware->listed += (double)order.quantity;
+        ware->listed += (double)order.row->quantity;
         double quantity = round(ware->listed * orders->factor) - before;
         if (quantity > MAX_QUANTITY) {
             return orr_reject(setup, "factor",
@@ -104,7 +104,7 @@ static bool scale_list(OrrSetup *setup, Orders *orders) {
                               "smaller factor",
                               MAX_QUANTITY);
         }
-        order.quantity = (int64_t)quantity;
+        order.quantity = (uint32_t)quantity;
         if (order.quantity > 0) orders->listed[orders->listed_count++] = order;
     }
     return true;
@@ -128,14 +128,9 @@ static bool read_list(OrrSetup *setup, Orders *orders) {
                      "the order is due before its release, so it must be late; check both dates");
         }
         bool has_priority = orr_is_given_at(setup, ORR_AT(row->priority));
-        orders->listed[i] = (Order){row->name,
-                                    (int64_t)i + 1,
-                                    ware,
-                                    row->quantity,
-                                    .priority = has_priority ? row->priority : orders->priority,
-                                    .released = row->release,
-                                    .due = has_due ? row->due : ORR_NEVER,
-                                    .listed = true};
+        orders->listed[i] =
+            (Listed){row, has_due ? row->due : ORR_NEVER,
+                     has_priority ? row->priority : orders->priority, (uint32_t)ware};
         in_order = in_order && (i == 0 || row[-1].release <= row->release);
     }
     if (!in_order)

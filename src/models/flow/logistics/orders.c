@@ -10,8 +10,6 @@
 
 enum { DRAW, RELEASE, END };
 
-/* In a run that nothing else would end, an order is taken to be hopeless once this many pieces
- * have been scrapped for each of its own, and the allowance besides. */
 size_t ending_handler(const Plan *station) { return (size_t)station->link.component + 1 + END; }
 
 typedef struct Name {
@@ -189,14 +187,22 @@ static void draw_order(OrrContext *sim, Orders *orders, const void *nothing) {
 
 static void await_release(OrrContext *sim, const Orders *orders) {
     if (orders->released == orders->listed_count) return;
-    OrrTime release = orders->listed[orders->released].released;
+    OrrTime release = orders->listed[orders->released].row->release;
     orr_send(sim, orr_port(sim, RELEASE), release > orr_now(sim) ? release - orr_now(sim) : 0, NULL,
              0);
 }
 
 static void release_order(OrrContext *sim, Orders *orders, const void *nothing) {
     (void)nothing;
-    Order order = orders->listed[orders->released++];
+    const Listed *listed = &orders->listed[orders->released++];
+    Order order = {listed->row->name,
+                   listed->row - orders->list.items + 1,
+                   listed->ware,
+                   listed->quantity,
+                   .priority = listed->priority,
+                   .released = listed->row->release,
+                   .due = listed->due,
+                   .listed = true};
     if (order.due == ORR_NEVER) order.due = draw_due_date(sim, &orders->due, order.released);
     place(sim, orders, &order);
     await_release(sim, orders);

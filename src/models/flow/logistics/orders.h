@@ -31,6 +31,15 @@ typedef struct Order {
     size_t next_free;
 } Order;
 
+/* A row of `list`, with what the book makes of it. There may be millions. */
+typedef struct Listed {
+    const OrderRow *row;
+    OrrTime due;
+    int64_t priority;
+    uint32_t ware;
+    uint32_t quantity;
+} Listed;
+
 typedef struct Service {
     OrrTally on_time;
     OrrHistogram lead_time;
@@ -60,7 +69,7 @@ typedef struct Orders {
     const char **names;
     Ware *wares;
     double *totals; /* of the wares' shares, up to each */
-    Order *listed;  /* in the order of their release */
+    Listed *listed; /* in the order of their release */
     size_t listed_count;
 
     OrrStream mixing;
