@@ -41,9 +41,10 @@ ORR_API bool orr_run_admit(OrrRun *run, const OrrCrossing *crossing, OrrError *e
 
 /* Unless something is injected or admitted, no event before the time that this returns calls
  * orr_emit, stops or fails, and no crossing is due less than the model's lookahead, or a tick,
- * after it. It is later than the committed time, and ORR_NEVER if no event is left. It runs events
- * speculatively to find out, but not beyond `limit`, and not for long; nothing of that commits.
- * `stride` is how far the caller could go at a time without knowing. */
+ * after it. It is later than the committed time, and ORR_NEVER if nothing of the kind is left;
+ * otherwise a run without `until` has an event then or later. It runs events speculatively to find
+ * out, but not beyond `limit`, and not for long; nothing of that commits. `stride` is how far the
+ * caller could go at a time without knowing. */
 ORR_API OrrTime orr_run_horizon(OrrRun *run, OrrTime limit, OrrTime stride);
 
 /* The key of the event at which a stop or an error has committed; false if none has. The kind of

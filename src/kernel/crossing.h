@@ -6,6 +6,12 @@
 
 #include <orrery/site.h>
 
+/* The least delay of a crossing, in ticks: at least 1, and ORR_NEVER if there can be none. */
+static inline OrrTime crossing_lookahead(const OrrModel *model) {
+    if (!model->is_site) return ORR_NEVER;
+    return model->lookahead > 1 ? model->lookahead : 1;
+}
+
 /* A site's route: an event for a remote entity becomes an effect, and the others pass. */
 void cross_or_route(Worker *worker, Event *event);
 

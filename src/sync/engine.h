@@ -91,6 +91,7 @@ typedef struct Foresight {
     ARRAY(unsigned char) states;
     ARRAY(Taken) taken;
     OrrTime stride;
+    OrrTime last_event; /* of the look */
     uint64_t looks;
     uint64_t *saved_in; /* for each entity, the last look that saved it */
 } Foresight;
@@ -166,6 +167,9 @@ bool team_grow(OrrRun *run, int count);
 
 /* Runs the job on all active lanes, the first on the calling thread, and waits for them. */
 void team_run(OrrRun *run, Job *job);
+
+/* Runs it on the first lane only, which may use the others' pending events meanwhile. */
+void team_run_alone(OrrRun *run, Job *job);
 void team_dismiss(OrrRun *run);
 
 /* Ends the stint on all lanes. */

@@ -4,6 +4,7 @@
  * same in a site of any size. */
 #include "base/clock.h"
 #include "base/least.h"
+#include "kernel/crossing.h"
 #include "kernel/effect.h"
 #include "sync/snapshot.h"
 #include "sync/speculate.h"
@@ -44,8 +45,7 @@ OrrTime orr_run_next_time(OrrRun *run) {
     return next > run->time ? next : run->time + 1;
 }
 
-/* The events after a send may run before it leaves, as long as it still leaves a lookahead early.
- */
+/* The events after a send may run before it leaves, if it still leaves a lookahead early. */
 static void route_ahead(Worker *worker, Event *event) {
     Lane *lane = lane_of(worker);
     if (event->kind != EVENT_EFFECT) {
@@ -57,8 +57,7 @@ static void route_ahead(Worker *worker, Event *event) {
     if (kind == ORR_EFFECT_DATA) *horizon = least_of(*horizon, worker->sim.now);
     if (kind == ORR_EFFECT_CROSSING) {
         const OrrCrossing *crossing = (const void *)effect_data(event);
-        OrrTime lookahead = lane->run->model->lookahead;
-        OrrTime latest = crossing->key.time - (lookahead > 1 ? lookahead : 1);
+        OrrTime latest = crossing->key.time - crossing_lookahead(lane->run->model);
         *horizon = least_of(*horizon, latest > worker->sim.now ? latest : worker->sim.now);
     }
     worker_free_event(worker, event);
@@ -118,6 +117,7 @@ static void run_to_horizon(Lane *lane, int64_t most) {
             foresight->final = false;
             return;
         }
+        if (!event_is_cancelled(event)) foresight->last_event = first.time;
         execute_unchanged(lane, event, worker_entity(worker, event->to));
     }
 }
@@ -155,7 +155,6 @@ static void put_back(Lane *lane) {
 
 /* The first lane runs the events of all. */
 static void look_ahead(Lane *lane) {
-    if (lane != lane->run->lanes[0]) return;
     Worker *worker = &lane->worker;
     Foresight *foresight = &lane->run->foresight;
     if (!lane->foreseen) {
@@ -169,9 +168,14 @@ static void look_ahead(Lane *lane) {
     foresight->looks++;
     foresight->states.count = 0;
     foresight->horizon = ORR_NEVER;
+    foresight->last_event = 0;
     foresight->final = true;
     if (setjmp(worker->on_error) == 0) run_to_horizon(lane, least_of(most, MOST_EVENTS));
     put_back(lane);
+
+    /* Only an event shows that a run without `until` lasts so long. */
+    if (lane->run->model->until == ORR_NEVER && foresight->horizon != ORR_NEVER)
+        foresight->horizon = least_of(foresight->horizon, foresight->last_event);
     worker->events = events;
     worker->cancelled = cancelled;
 }
@@ -204,7 +208,7 @@ OrrTime orr_run_horizon(OrrRun *run, OrrTime limit, OrrTime stride) {
     if (is_optimistic(run->plan.sync)) run_guarded(run, history_forget);
     run->limit = least_of(limit, run->model->until);
     foresight->stride = stride;
-    if (!run->failure) team_run(run, look_ahead);
+    if (!run->failure) team_run_alone(run, look_ahead);
     if (!run_agree(run, &(int64_t){0})) return next;
 
     /* A look that has passed many events has saved as many grants. */

@@ -20,7 +20,7 @@ static void tell_thread(const OrrRun *run, const OrrContext *sim) {
     if (run->options.on_thread) run->options.on_thread(run->options.user, sim);
 }
 
-static void do_job(Lane *lane) {
+static void do_job(Lane *lane, bool alone) {
     OrrRun *run = lane->run;
     lane->worker.pool.exhausted = &lane->escape;
     lane->worker.stack_base = (uintptr_t)__builtin_frame_address(0);
@@ -32,7 +32,7 @@ static void do_job(Lane *lane) {
         run->job(lane);
     } else {
         if (!lane->failure && !lane->post.saw_failure) lane->failure = FAILURE_MEMORY;
-        post_abandon(lane);
+        if (!alone) post_abandon(lane);
     }
     tell_thread(run, NULL);
     lane->worker.pool.exhausted = &run->escape;
@@ -57,7 +57,7 @@ static void *serve(void *argument) {
         if (!lane->run->job) return NULL;
         crowded = lane->run->crowded;
         if (!crowded) find_own_core(lane);
-        do_job(lane);
+        do_job(lane, false);
         gate_advance(&lane->run->done);
     }
 }
@@ -95,10 +95,18 @@ void team_run(OrrRun *run, Job *job) {
     run->job = job;
     atomic_store_explicit(&run->lanes[0]->core, sched_getcpu(), memory_order_relaxed);
     for (int i = 1; i < run->plan.lanes; i++) gate_advance(&run->lanes[i]->start);
-    do_job(run->lanes[0]);
+    do_job(run->lanes[0], false);
     for (unsigned seen = gate_count(&run->done); seen != finished; seen = gate_count(&run->done)) {
         gate_wait(&run->done, seen, run->crowded);
     }
+}
+
+void team_run_alone(OrrRun *run, Job *job) {
+    Lane *first = run->lanes[0];
+    for (int i = 1; i < run->plan.lanes; i++) run->lanes[i]->worker.pool.exhausted = &first->escape;
+    run->job = job;
+    do_job(first, true);
+    for (int i = 1; i < run->plan.lanes; i++) run->lanes[i]->worker.pool.exhausted = &run->escape;
 }
 
 void team_dismiss(OrrRun *run) {

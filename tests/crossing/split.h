@@ -3,6 +3,7 @@
 #define TESTS_CROSSING_SPLIT_H
 
 #include "base/array.h"
+#include "kernel/crossing.h"
 #include "link/crossing/crossing.h"
 #include "trial.h"
 

@@ -118,7 +118,8 @@ TEST(wrong_commands_are_told_why) {
     assert_holds(expect(2, ORRERY("run", "loop.yaml", "--site-only")).err, "add --federate");
     assert_holds(expect(2, ORRERY("federation", "manage")).err, "which federation?");
     assert_holds(expect(2, ORRERY("federation", "pause", "--rti", address)).err, "no federation");
-    assert_holds(expect(2, ORRERY("federation", "restore", "loop.yaml")).err, "not a saved");
+    assert_holds(expect(2, ORRERY("federation", "restore", "loop.yaml")).err,
+                 "not an input log or a save");
     assert_holds(expect(2, ORRERY("federation", "resum")).err, "did you mean 'resume'");
     orr_rti_stop(rti);
 }

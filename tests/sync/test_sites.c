@@ -1,6 +1,9 @@
 /* Two sites that pass each other their crossings make the result of one process. */
+#include "base/hash.h"
+#include "base/least.h"
 #include "chaos.h"
 #include "harness.h"
+#include "kernel/crossing.h"
 
 #include <orrery/site.h>
 
@@ -11,20 +14,25 @@ typedef struct Site {
     OrrModel *model;
     OrrRun *run;
     ARRAY(OrrCrossing *) sent;
+    OrrTime promise; /* before which no crossing may be due */
+    uint64_t lines;  /* the sum of the printed lines' hashes */
 } Site;
 
-static void keep_crossing(void *user, const OrrEffect *effect) {
+static void keep_effect(void *user, const OrrEffect *effect) {
     Site *site = user;
+    if (effect->kind == ORR_EFFECT_TEXT)
+        site->lines += hash_pair(hash_text(effect->data), (uint64_t)effect->time);
     if (effect->kind != ORR_EFFECT_CROSSING) return;
     OrrCrossing *copy = memcpy(malloc(effect->size), effect->data, effect->size);
     assert_true(copy->key.sent_at == effect->time && copy->key.time > effect->time);
+    assert_true(copy->key.time >= site->promise);
     if (!ARRAY_PUSH(&site->sent, copy)) abort();
 }
 
 static void open_site(Site *site, OrrModel *model, OrrRunOptions options) {
     OrrError error;
     options.user = site;
-    options.on_effect = keep_crossing;
+    options.on_effect = keep_effect;
     *site = (Site){model, orr_run_create(model, &options, &error)};
     assert_non_null(site->run);
     orr_run_next_time(site->run);
@@ -52,15 +60,20 @@ static OrrResult *close_site(Site *site) {
     return result;
 }
 
-/* Both go to the nearer horizon, and nothing may be due by then, or it would not be admitted.
- * Returns the rounds. */
+static OrrTime look_ahead(Site *site, OrrTime limit) {
+    OrrTime horizon = orr_run_horizon(site->run, limit, 0);
+    site->promise = orr_time_after(horizon, crossing_lookahead(site->model));
+    return horizon;
+}
+
+/* Both go to the nearer horizon. Returns the rounds. */
 static int run_together(Site *west, Site *east, OrrTime limit) {
     for (int rounds = 0;; rounds++) {
         carry(west, east);
         carry(east, west);
         if (orr_run_has_ended(west->run)) return rounds;
-        OrrTime horizon = orr_run_horizon(west->run, limit, 0);
-        OrrTime other = orr_run_horizon(east->run, horizon < limit ? horizon : limit, 0);
+        OrrTime horizon = look_ahead(west, limit);
+        OrrTime other = look_ahead(east, least_of(horizon, limit));
         if (other < horizon) horizon = other;
         orr_run_advance(west->run, horizon - 1);
         orr_run_advance(east->run, horizon - 1);
@@ -94,17 +107,21 @@ static void assert_add_up(const OrrResult *west, const OrrResult *east, const Or
 /* The sites look ahead as far as `limit`. */
 static int check_split_up_to(uint64_t seed, OrrRunOptions options, OrrTime limit) {
     options.seed = seed;
-    OrrModel *model = build_split_chaos(seed, "1", BOTH_SIDES);
-    OrrResult *whole = orr_run(model, &(OrrRunOptions){seed, .workers = 1}, &(OrrError){0});
+    const char *lookahead = seed % 4 < 2 ? "1" : "4";
+    Site both = {build_split_chaos(seed, lookahead, BOTH_SIDES)};
+    OrrResult *whole = orr_run(
+        both.model, &(OrrRunOptions){seed, .workers = 1, .on_effect = keep_effect, .user = &both},
+        &(OrrError){0});
     Site west;
     Site east;
-    open_site(&west, build_split_chaos(seed, "1", WEST), options);
-    open_site(&east, build_split_chaos(seed, "1", EAST), options);
+    open_site(&west, build_split_chaos(seed, lookahead, WEST), options);
+    open_site(&east, build_split_chaos(seed, lookahead, EAST), options);
     int rounds = run_together(&west, &east, limit);
     OrrResult *results[] = {close_site(&west), close_site(&east), whole};
     assert_add_up(results[0], results[1], whole);
+    assert_int_equal(west.lines + east.lines, both.lines);
     for (size_t i = 0; i < COUNT_OF(results); i++) orr_result_destroy(results[i]);
-    orr_model_destroy(model);
+    orr_model_destroy(both.model);
     return rounds;
 }
 
@@ -121,7 +138,7 @@ static void random_models_give_the_same_result_split(void **state) {
 static void sites_may_be_parallel_inside(void **state) {
     (void)state;
     for (OrrSync sync = ORR_SYNC_BUCKETS; sync < ORR_SYNC_COUNT; sync++) {
-        for (uint64_t seed = 0; seed < 3; seed++)
+        for (uint64_t seed = 0; seed < 4; seed++)
             check_split(seed, (OrrRunOptions){.sync = sync, .workers = 2});
     }
 }

@@ -7,11 +7,6 @@
 
 #include <stdlib.h>
 
-OrrTime crossing_lookahead(const OrrModel *model) {
-    if (!model->is_site) return ORR_NEVER;
-    return model->lookahead > 1 ? model->lookahead : 1;
-}
-
 /* Of all that gives a meaning to the numbers in a payload. */
 static uint64_t fingerprint_of(const OrrModel *model) {
     uint64_t hash = hash_text(ORRERY_VERSION);

@@ -8,9 +8,6 @@
 #include <orrery/scenario.h>
 #include <orrery/site.h>
 
-/* No event leaves the site with less delay. At least 1; ORR_NEVER if none can leave. */
-OrrTime crossing_lookahead(const OrrModel *model);
-
 /* Events */
 
 /* It serves one run on one thread, and the model outlives it. */

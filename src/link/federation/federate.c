@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/fail.h"
 #include "base/least.h"
+#include "kernel/crossing.h"
 #include "link/objects/objects.h"
 #include "study/plan.h"
 
