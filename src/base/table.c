@@ -210,21 +210,44 @@ static bool choose_separator(Table *table, const char *text, const char *const *
                               phrase_quote(columns[0]).text, column_advice(&suggestion));
 }
 
-static bool check_total(const Table *table, OrrError *error) {
+static bool is_labelled_total(const char *cell) {
     static const char *const labels[] = {"total",  "totals",  "grand total", "subtotal",
                                          "sum",    "average", "mean",        "summe",
                                          "gesamt", "totaal",  "totale"};
+    for (size_t i = 0; i < COUNT_OF(labels); i++)
+        if (same_name(cell, cell + strcspn(cell, ":"), labels[i])) return true;
+    return false;
+}
+
+/* Whether the last row lacks a cell that all others have. */
+static bool ends_with_gap(const Table *table) {
+    for (TableColumn column = {0}; column.index < table->header.count; column.index++) {
+        if (*table_cell(&table->rows.items[table->rows.count - 1], &column)) continue;
+        size_t filled = 0;
+        while (*table_cell(&table->rows.items[filled], &column)) filled++;
+        if (filled == table->rows.count - 1) return true;
+    }
+    return false;
+}
+
+/* A few numbers add up to the next by chance, as 1 and 2 do to 3, so they need a gap besides. */
+static bool ends_in_sum(const Table *table) {
+    size_t least = ends_with_gap(table) ? 3 : 6;
+    for (size_t i = 0; i < table->header.count; i++)
+        if (table_ends_in_sum(table, i, least)) return true;
+    return false;
+}
+
+static bool check_total(const Table *table, OrrError *error) {
     if (!table->rows.count) return true;
     const TableRow *row = &table->rows.items[table->rows.count - 1];
     const char *const *cell = row->cells;
     while (!**cell) cell++;
-    for (size_t i = 0; i < COUNT_OF(labels); i++)
-        if (same_name(*cell, *cell + strcspn(*cell, ":"), labels[i]))
-            return FAIL_INPUT(error, ((OrrPlace){table->path, row->line, 1}),
-                              "the last row, %s, looks like a summary of the others; delete it, or "
-                              "move it up if it is data",
-                              phrase_quote(*cell).text);
-    return true;
+    return (!is_labelled_total(*cell) && !ends_in_sum(table)) ||
+           FAIL_INPUT(error, ((OrrPlace){table->path, row->line, 1}),
+                      "the last row, %s, looks like a summary of the others; delete it, or "
+                      "move it up if it is data",
+                      phrase_quote(*cell).text);
 }
 
 static bool check_widths(const Table *table, OrrError *error) {

@@ -71,6 +71,9 @@ OrrPlace table_place(const Table *table, const TableRow *row, const TableColumn 
 bool table_survey_column(const Table *table, const OrrValue *decimal, TableColumn *column,
                          OrrError *error);
 
+/* Whether the last row's cell in this column is the sum of at least `least` numbers above it. */
+bool table_ends_in_sum(const Table *table, size_t column, size_t least);
+
 /* Reads a cell, or a part of one, in SI units: a number with its own unit or the column's, or a
  * duration as H:MM:SS. */
 bool table_read_amount(const OrrValue *cell, const TableColumn *column, Dimension dimension,

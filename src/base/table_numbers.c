@@ -84,6 +84,33 @@ bool table_survey_column(const Table *table, const OrrValue *decimal, TableColum
                       phrase_quote(decimal->text).text);
 }
 
+/* The magnitude of a cell without its unit; NaN if it has none. */
+static double rough_number(const char *cell, char decimal) {
+    Wide value = 0;
+    bool valid = !*cell || scan_duration(cell, &value) || scan_number(cell, decimal, &value);
+    return valid ? (double)value : NAN;
+}
+
+static bool is_sum_with(const Table *table, const TableColumn *column, size_t least, char decimal) {
+    const double rounding = 1e-4;
+    const TableRow *last = &table->rows.items[table->rows.count - 1];
+    double total = rough_number(table_cell(last, column), decimal);
+    double rest = total;
+    size_t terms = 0;
+    for (const TableRow *row = table->rows.items;
+         row < last && total > 0 && rest >= -rounding * total; row++) {
+        double value = rough_number(table_cell(row, column), decimal);
+        rest -= value;
+        terms += value > 0;
+    }
+    return terms >= least && fabs(rest) <= rounding * total;
+}
+
+bool table_ends_in_sum(const Table *table, size_t column, size_t least) {
+    return is_sum_with(table, &(TableColumn){column}, least, '.') ||
+           is_sum_with(table, &(TableColumn){column}, least, ',');
+}
+
 static bool refuse_cell(const char *cell, const TableColumn *column, OrrPlace place,
                         OrrError *error) {
     bool comma = column->decimal == DECIMAL_COMMA;

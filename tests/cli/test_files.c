@@ -112,14 +112,26 @@ TEST(paths_that_cannot_be_found_say_why) {
 TEST(numbers_under_an_unrelated_name_are_not_passed_over) {
     const char *digest = clean_digest();
     save("t.csv", "order,Menge,due,Preis\nA,4,2 h,9.5\nB,7,3 h,8\n");
-    assert_holds(run_with_list("file: t.csv").err, "the numbers in the column 'Menge' are ignored");
-    assert_holds(run_with_list("file: t.csv, columns: {quantity: Menge}").err, "'Preis'");
+    assert_holds(expect(2, run_with_list("file: t.csv")).err, "the numbers in the column 'Menge'");
+    assert_holds(expect(0, run_with_list("file: t.csv, columns: {quantity: Menge}")).err,
+                 "'Preis'");
+    assert_clean("file: t.csv, columns: {quantity: Menge}, ignore: others", digest);
     assert_clean("file: t.csv, columns: {quantity: Menge}, ignore: [preis]", digest);
 }
 
 TEST(a_note_below_the_table_is_not_quietly_an_order) {
     save("t.csv", ORDERS "\nPage 1 of 1,,\n");
-    assert_holds(run_with_list("file: t.csv").err, "t.csv:5:1: warning: book.list: 'Page 1 of 1'");
+    assert_holds(expect(2, run_with_list("file: t.csv")).err,
+                 "t.csv:5:1: book.list: 'Page 1 of 1'");
+}
+
+TEST(a_row_of_totals_is_known_by_its_sum_in_any_language) {
+    save("t.csv", "order,quantity,due\nA,4,2 h\nB,7,3 h\nC,1,3 h\nRazem,12,\n");
+    assert_holds(expect(2, run_with_list("file: t.csv")).err, "t.csv:5:1");
+    save("t.csv", "quantity\n4\n7\n1\n2\n2\n5\n21\n");
+    assert_holds(expect(2, run_with_list("file: t.csv")).err, "looks like a summary");
+    save("t.csv", "order,quantity,due\nA,4,2 h\nB,7,3 h\nC,1,3 h\nD,12,4 h\n");
+    expect(0, run_with_list("file: t.csv"));
 }
 
 #define FERRY                                                                                      \
@@ -177,6 +189,7 @@ int main(void) {
         IN_FOLDER(paths_that_cannot_be_found_say_why),
         IN_FOLDER(numbers_under_an_unrelated_name_are_not_passed_over),
         IN_FOLDER(a_note_below_the_table_is_not_quietly_an_order),
+        IN_FOLDER(a_row_of_totals_is_known_by_its_sum_in_any_language),
         IN_FOLDER(places_come_from_a_table),
         IN_FOLDER(a_result_is_shown_in_the_unit_of_its_requirement),
         IN_FOLDER(a_host_programs_locale_does_not_reach_our_texts),

@@ -35,10 +35,11 @@ TEST(a_column_under_another_name_is_pointed_out) {
     save("s.yaml", "start: 2027-03-01\nuntil: 9 d\ncomponents:\n  done: {type: sink}\n"
                    "  orders: {type: orders, list: {file: o.csv}, due: 1 d, to: done}\n");
     save("o.csv", "order,product,Qty.,release,deadline,customer\nA,p,5,2027-03-02,2027-03-04,B\n");
-    Process process = expect(0, ORRERY("run", "s.yaml", "--json"));
-    assert_holds(process.err, "{quantity: 'Qty.'}");
-    assert_holds(process.err, "{due: 'deadline'}");
-    assert_null(strstr(process.err, "customer"));
+    assert_holds(expect(2, ORRERY("run", "s.yaml", "--json")).err, "{quantity: 'Qty.'}");
+    save("o.csv", "order,product,quantity,release,deadline\nA,p,5,2027-03-02,2027-03-04\n");
+    assert_holds(expect(2, ORRERY("run", "s.yaml", "--json")).err, "{due: 'deadline'}");
+    save("o.csv", "order,product,quantity,release,due,customer\nA,p,5,2027-03-02,2027-03-04,B\n");
+    assert_null(strstr(expect(0, ORRERY("run", "s.yaml", "--json")).err, "customer"));
 }
 
 TEST(a_change_to_a_parameter_that_nothing_uses_is_pointed_out) {

@@ -170,15 +170,15 @@ TEST(a_bad_row_is_reported_with_its_cell_and_a_remedy) {
     }
 }
 
-TEST(options_rename_columns_and_order_dates_and_doubts_are_warnings) {
+TEST(options_rename_columns_and_order_dates) {
     put_file("o.csv", "Article,due,quantiy,price\nx,2/3/27,5,0\n");
     Built built =
-        open_book(BOOK("orders: {file: o.csv, columns: {product: article}, dates: day-first}"));
+        open_book(BOOK("orders: {file: o.csv, columns: {product: article}, dates: day-first, "
+                       "ignore: quantiy}"));
     assert_int_equal(built.ledger->orders.items[0].due, 42 * HOUR);
-    assert_int_equal(orr_model_warning_count(built.model), 2);
-    assert_holds(orr_model_warning(built.model, 0)->message, "'quantiy' is ignored");
-    assert_string_equal(orr_model_warning(built.model, 1)->message, "a.orders: it is free");
-    assert_int_equal(orr_model_warning(built.model, 1)->place.line, 2);
+    assert_int_equal(orr_model_warning_count(built.model), 1);
+    assert_string_equal(orr_model_warning(built.model, 0)->message, "a.orders: it is free");
+    assert_int_equal(orr_model_warning(built.model, 0)->place.line, 2);
     close_book(built);
 }
 
@@ -228,7 +228,7 @@ int main(void) {
         cmocka_unit_test(added_histograms_pool_over_a_group),
         cmocka_unit_test(every_way_of_saving_orders_gives_the_same_rows),
         cmocka_unit_test(a_bad_row_is_reported_with_its_cell_and_a_remedy),
-        cmocka_unit_test(options_rename_columns_and_order_dates_and_doubts_are_warnings),
+        cmocka_unit_test(options_rename_columns_and_order_dates),
         cmocka_unit_test(a_study_reads_a_file_once_but_each_variant_has_its_own_start),
         cmocka_unit_test(variants_share_a_measured_law_only_if_they_read_it_alike),
         cmocka_unit_test(a_path_reaches_into_a_list),

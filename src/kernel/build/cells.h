@@ -26,12 +26,12 @@ bool read_cell(const Reading *reading, const SheetColumn *column, Map *known);
 /* Whether the field takes a number. */
 bool is_measured(const OrrField *field);
 
-/* Warns of columns that are not read, but may be meant for a field that has none. `names` are those
+/* Refuses columns that are not read, but may be meant for a field that has none. `names` are those
  * that are read, and `ignored` is what the user lists under `ignore`, or NULL. */
 bool doubt_columns(const Reading *list, const Sheet *sheet, const char *const *names,
                    const OrrValue *ignored);
 
-/* Warns of a note below the table, and of keys that are nearly the same. */
-bool doubt_rows(const Reading *list, const Table *table, const SheetColumn *key);
+/* Refuses a note below the table, and warns of keys that are nearly the same. */
+bool doubt_rows(const Reading *list, const Sheet *sheet, const SheetColumn *key);
 
 #endif

@@ -302,7 +302,7 @@ static bool import_rows(Import *import) {
         return false;
     for (size_t i = 0; i < import->field_count; i++)
         if (!read_column(import, &import->sheet->columns[i])) return false;
-    return doubt_rows(list, import->table, key_column(import));
+    return doubt_rows(list, import->sheet, key_column(import));
 }
 
 bool read_rows(const Reading *list) {
