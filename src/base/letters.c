@@ -108,7 +108,7 @@ static char *copy_mapped(Region *region, const char *text, size_t length, unsign
         if (size == UTF8PROC_ERROR_NOMEM) return NULL;
         if (mapped) length = remove_invisible((char *)mapped);
     }
-    char *copy = region_allocate(region, length + 1);
+    char *copy = region_allocate_text(region, length + 1);
     if (copy) memcpy(copy, mapped ? (const char *)mapped : text, length);
     free(mapped);
     return copy;

@@ -46,6 +46,13 @@ void *region_allocate(Region *region, size_t size) {
     return piece;
 }
 
+/* From the far end of the block, which leaves `next` aligned. */
+char *region_allocate_text(Region *region, size_t size) {
+    if (size > region->left) return region_allocate(region, size);
+    region->left -= size;
+    return (char *)region->next + region->left;
+}
+
 void *region_copy(Region *region, const void *bytes, size_t size) {
     void *copy = region_allocate(region, size);
     return copy && size ? memcpy(copy, bytes, size) : copy;
@@ -58,7 +65,7 @@ char *region_format(Region *region, const char *format, ...) {
     int length = format_list(start, sizeof start, format, arguments);
     va_end(arguments);
     size_t size = (size_t)length + 1;
-    char *text = length < 0 ? NULL : region_allocate(region, size);
+    char *text = length < 0 ? NULL : region_allocate_text(region, size);
     if (!text || size <= sizeof start) return text ? memcpy(text, start, size) : NULL;
     va_start(arguments, format);
     format_list(text, size, format, arguments);
@@ -67,7 +74,7 @@ char *region_format(Region *region, const char *format, ...) {
 }
 
 char *region_join(Region *region, const char *first, const char *between, const char *second) {
-    char *text = region_allocate(region, strlen(first) + strlen(between) + strlen(second) + 1);
+    char *text = region_allocate_text(region, strlen(first) + strlen(between) + strlen(second) + 1);
     if (text) stpcpy(stpcpy(stpcpy(text, first), between), second);
     return text;
 }

@@ -14,6 +14,9 @@ typedef struct Region {
 /* Zeroed and aligned to 16 bytes; NULL if there is no memory. */
 void *region_allocate(Region *region, size_t size);
 void *region_copy(Region *region, const void *bytes, size_t size);
+
+/* Zeroed and not aligned, so that short texts lie side by side. */
+char *region_allocate_text(Region *region, size_t size);
 char *region_format(Region *region, const char *format, ...) __attribute__((format(printf, 2, 3)));
 char *region_join(Region *region, const char *first, const char *between, const char *second);
 

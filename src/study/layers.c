@@ -3,7 +3,7 @@
 #include <orrery/picture.h>
 
 /* So many cases have all the rows that a layer allows, and more share them. */
-enum { FULL_SHARES = 4 };
+enum { FULL_SHARES = 2 };
 
 /* How many rows are looked at for each that can be kept. They take time, so they have a bound. */
 enum { INTAKE_IF_CUT = 4, INTAKE_IF_THINNED = 25 };

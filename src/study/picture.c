@@ -1,7 +1,9 @@
 #include "study/picture.h"
 
 #include "base/number.h"
+#include "base/phrase.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 /* A strand can be reduced to a few rows only, so each needs that much room. */
@@ -41,29 +43,45 @@ static OrrLayer blank_layer(OrrLayerKind kind) {
     return layer;
 }
 
-/* NULL if there is no room for it. */
-static Strand *find_strand(Picture *picture, OrrLayerKind kind, const double *row, int64_t key) {
+static size_t find_strand(Picture *picture, OrrLayerKind kind, const Feed *feed, int64_t key) {
     const LayerRule *rule = &layer_rules[kind];
-    const uint64_t parts[] = {rule->subject == NO_SUBJECT ? 0 : (uint64_t)row[ORR_CELL_SUBJECT],
-                              rule->by_component ? (uint64_t)row[ORR_CELL_COMPONENT] : 0,
-                              (uint64_t)key};
-    char name[COUNT_OF(parts) * NUMBER_TEXT_SIZE];
-    char *end = name;
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        *end = ' ';
-        end = number_put_digits(end + 1, parts[i], 1);
-    }
+    Phrase name =
+        phrase_format("%zu %zu %" PRId64, rule->subject == NO_SUBJECT ? 0 : (size_t)feed->subject,
+                      rule->by_component ? (size_t)feed->component : 0, key);
     Layer *layer = &picture->layers[kind];
     bool added = false;
-    MapEntry *entry = store_entry(&picture->scratch, &layer->positions, name, &added);
-    if (!entry) return NULL;
+    MapEntry *entry = store_entry(&picture->scratch, &layer->positions, name.text, &added);
+    if (!entry) return SIZE_MAX;
     if (added) entry->index = layer->positions.count - 1;
     if (added && entry->index < rule->most_strands &&
         entry->index < layer_share(kind, picture->case_count) / LEAST_STRAND_ROWS) {
         Strand strand = {{.end = INFINITY, .sample = 1}, blank_layer(kind).width};
         (void)STORE_PUSH(&picture->scratch, &layer->strands, strand);
     }
-    return entry->index < layer->strands.count ? &layer->strands.items[entry->index] : NULL;
+    return entry->index;
+}
+
+/* One look-up for each row stands for the three of its feed's first. NULL without memory. */
+static const Feed *find_feed(Picture *picture, OrrLayerKind kind, const char *source,
+                             const OrrCell *cells) {
+    const LayerRule *rule = &layer_rules[kind];
+    int64_t key = rule->key ? cells[rule->key].integer : 0;
+    char name[2 * LONGEST_SOURCE + NUMBER_TEXT_SIZE];
+    char *end = stpcpy(name, source);
+    *end++ = '\037';
+    end = mempcpy(end, cells[0].text, strnlen(cells[0].text, LONGEST_SOURCE - 1));
+    *end++ = '\037';
+    number_put_digits(end, (uint64_t)key, 1);
+    bool added = false;
+    MapEntry *entry = store_entry(&picture->scratch, &picture->layers[kind].feeds, name, &added);
+    if (!entry || !added) return entry ? entry->pointer : NULL;
+    char subject[LONGEST_SUBJECT];
+    Feed feed = {position_of(picture, source)};
+    feed.subject =
+        position_of(picture, layer_subject(rule->subject, source, cells[0].text, subject));
+    feed.strand = find_strand(picture, kind, &feed, key);
+    entry->pointer = store_copy(&picture->scratch, &feed, 1, sizeof feed);
+    return entry->pointer;
 }
 
 static size_t rows_within(const Layer *layer, size_t most) {
@@ -95,18 +113,16 @@ bool picture_take(Picture *picture, Row row, OrrTime now) {
     OrrLayerKind kind = layer_read(row, cells);
     if (kind == ORR_LAYER_COUNT) return false;
     const LayerRule *rule = &layer_rules[kind];
-    char name[LONGEST_SUBJECT];
-    double kept[ORR_MAX_LAYER_COLUMNS] = {
-        seconds_of(picture, rule->time ? &cells[rule->time] : NULL, now),
-        position_of(picture, row.source),
-        position_of(picture, layer_subject(rule->subject, row.source, cells[0].text, name))};
-    if (isnan(kept[ORR_CELL_TIME])) return true;
-    Strand *strand = find_strand(picture, kind, kept, rule->key ? cells[rule->key].integer : 0);
-    if (!strand || kept[ORR_CELL_TIME] >= strand->kept.end) return true;
+    Layer *layer = &picture->layers[kind];
+    double time = seconds_of(picture, rule->time ? &cells[rule->time] : NULL, now);
+    const Feed *feed = isnan(time) ? NULL : find_feed(picture, kind, row.source, cells);
+    if (!feed || feed->strand >= layer->strands.count) return true;
+    Strand *strand = &layer->strands.items[feed->strand];
+    if (time >= strand->kept.end) return true;
+    double kept[ORR_MAX_LAYER_COLUMNS] = {time, feed->component, feed->subject};
     for (size_t i = 1; rule->table->columns[i].name; i++) {
         if (i != rule->time) kept[layer_cell(rule, i)] = value_of(picture, &cells[i]);
     }
-    Layer *layer = &picture->layers[kind];
     layer->rows -= strand->kept.count;
     if (kind == ORR_LAYER_WAYPOINTS) strand_retract(strand, kept[ORR_CELL_TIME]);
     if (!strand_add(strand, kept)) picture->scratch.failed = true;
@@ -172,6 +188,7 @@ const OrrPicture *picture_close(Picture *picture) {
         for (size_t i = 0; i < layer->strands.count; i++) free(layer->strands.items[i].cells.items);
         free(layer->strands.items);
         map_free(&layer->positions);
+        map_free(&layer->feeds);
     }
     region_free(&picture->scratch.region);
     map_free(&picture->text_positions);

@@ -5,7 +5,15 @@
 #include "study/plan.h"
 #include "study/strand.h"
 
+/* Where the rows go that have one source, subject and key. */
+typedef struct Feed {
+    double component; /* these two are positions among the texts */
+    double subject;
+    size_t strand; /* past the last if there was no room for it */
+} Feed;
+
 typedef struct Layer {
+    Map feeds;
     Map positions; /* of the strands, also of those for which there was no room */
     ARRAY(Strand) strands;
     size_t rows;

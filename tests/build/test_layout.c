@@ -40,7 +40,7 @@ TEST(entities_and_handlers_are_laid_out_as_runs_expect) {
 
     assert_int_equal(ships->stream_count, 3);
     assert_int_equal(ships->streams[2].offset,
-                     ENTITY_HEADER_SIZE + offsetof(Probe, failures.after.stream));
+                     ENTITY_HEADER_SIZE + offsetof(Probe, failures.after));
     assert_int_equal(ships->streams[2].name,
                      hash_pair(hash_text("radar"), hash_text("failures.after")));
     orr_model_destroy(model);

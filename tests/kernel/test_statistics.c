@@ -2,6 +2,7 @@
 #include "../sync/harness.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -148,30 +149,40 @@ static double value_of(uint32_t member, int index) {
 }
 
 static void plan_many(OrrContext *sim) {
-    for (int i = 0; i < EACH; i++) observe_at(sim, i, value_of(orr_entity_index(sim), i));
+    for (int i = 0; i < EACH; i++) observe_at(sim, i + 1, value_of(orr_entity_index(sim), i));
 }
 
 static int ascending(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static void quantiles_are_within_their_stated_error(void **state) {
-    (void)state;
+static void check_quantiles(int members, int each) {
     static const char *const names[] = {"p1", "p30", "p50", "p99"};
     static const int percents[] = {1, 30, 50, 99};
-    for (int members = 1; members <= MEMBERS; members += MEMBERS - 1) {
-        double values[MEMBERS * EACH];
-        int count = members * EACH;
-        for (int i = 0; i < count; i++) values[i] = value_of((uint32_t)(i / EACH), i % EACH);
-        qsort(values, (size_t)count, sizeof *values, ascending);
-        OrrModel *model = build_sketch((Sketch){TYPE(plan_many), members});
-        Outcome outcome = run_every_way(model, (Way){0});
-        for (size_t i = 0; i < COUNT_OF(names); i++) {
-            double exact = values[count * percents[i] / 100 - 1];
-            assert_true(fabs(metric(model, &outcome, names[i]) - exact) <= 0.008 * fabs(exact));
-        }
-        outcome_free(&outcome);
-        orr_model_destroy(model);
+    double values[MEMBERS * EACH];
+    int count = members * each;
+    for (int i = 0; i < count; i++) values[i] = value_of((uint32_t)(i / each), i % each);
+    qsort(values, (size_t)count, sizeof *values, ascending);
+    char until[16];
+    snprintf(until, sizeof until, "%d s", each);
+    OrrModel *model = build_sketch((Sketch){TYPE(plan_many), members, .until = until});
+    Outcome outcome = run_every_way(model, (Way){0});
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        double exact = values[(count * percents[i] + 99) / 100 - 1];
+        assert_true(fabs(metric(model, &outcome, names[i]) - exact) <= 0.008 * fabs(exact));
+    }
+    outcome_free(&outcome);
+    orr_model_destroy(model);
+}
+
+/* Three values in five are positive, so with 100 each some members still list theirs and others
+ * count them. */
+static void quantiles_are_within_their_stated_error(void **state) {
+    (void)state;
+    static const int sizes[] = {7, 100, EACH};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        check_quantiles(1, sizes[i]);
+        check_quantiles(MEMBERS, sizes[i]);
     }
 }
 

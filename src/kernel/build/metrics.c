@@ -116,7 +116,7 @@ static char *allocate_names(OrrBuilder *builder, const ComponentDraft *draft) {
     MetricWalk walk = walk_metrics(draft);
     for (const OrrMetric *metric; (metric = next_metric(&walk));)
         size += around + strlen(metric->name);
-    return region_allocate(&builder->model->region, size);
+    return region_allocate_text(&builder->model->region, size + 1);
 }
 
 bool list_metrics(OrrBuilder *builder) {

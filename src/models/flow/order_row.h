@@ -3,6 +3,7 @@
 #define MODELS_FLOW_ORDER_ROW_H
 
 #include <orrery/component.h>
+#include <orrery/event.h>
 
 typedef struct OrderRow {
     const char *name;
@@ -13,5 +14,13 @@ typedef struct OrderRow {
     int64_t priority;
     int64_t step; /* of a job that is under way */
 } OrderRow;
+
+/* Sends the component its event at the row's release, or at once if that is past. NULL stands for
+ * the row after the last. */
+static inline void await_release(OrrContext *sim, int event, const OrderRow *row) {
+    if (!row) return;
+    OrrTime delay = row->release > orr_now(sim) ? row->release - orr_now(sim) : 0;
+    orr_send(sim, orr_port(sim, event), delay, NULL, 0);
+}
 
 #endif

@@ -7,18 +7,17 @@
 
 /* The trips from one station to another without a load. */
 typedef struct Leg {
-    struct Leg *next;
-    const OrrStation *from;
+    const OrrStation *from; /* NULL in a free slot */
+    const OrrStation *to;
     OrrCounter trips;
-    double length;
 } Leg;
 
-/* A station at which parts are picked up. */
-typedef struct Stop {
-    Node node;
-    const OrrStation *station;
-    Leg *legs;
-} Stop;
+/* A hash table that is at most half full. */
+typedef struct Legs {
+    Leg *slots;
+    size_t capacity; /* 0 or a power of two */
+    size_t count;
+} Legs;
 
 typedef struct Errand {
     const OrrStation *at; /* where the unit is, or will be when its present work ends */
@@ -34,7 +33,7 @@ typedef struct Carrier {
     OrrPosition position; /* not the station's, for no part comes by it */
 
     Errand *errands; /* one for each unit */
-    List stops;
+    Legs legs;
     double distance;
     double empty_distance;
 } Carrier;
@@ -65,20 +64,35 @@ static double between(const Carrier *carrier, const OrrStation *from, const OrrS
                         &to->position);
 }
 
-static void count_empty_trip(OrrContext *sim, Carrier *carrier, const OrrStation *from,
-                             const OrrStation *to) {
-    Node *node = carrier->stops.first;
-    while (node && CONTAINER_OF(node, Stop, node)->station != to) node = node->next;
-    Stop *stop = node ? CONTAINER_OF(node, Stop, node) : orr_allocate(sim, sizeof *stop);
-    if (!node) list_append(&carrier->stops, &stop->node);
-    stop->station = to;
+/* The leg's slot, or the free one where it belongs. */
+static Leg *find_leg(const Legs *legs, const OrrStation *from, const OrrStation *to) {
+    uint64_t pair = (uint64_t)from->plan->index << 20 ^ to->plan->index;
+    for (size_t slot = pair * UINT64_C(0x9e3779b97f4a7c15) >> 32;; slot++) {
+        Leg *leg = &legs->slots[slot & (legs->capacity - 1)];
+        if (!leg->from || (leg->from == from && leg->to == to)) return leg;
+    }
+}
 
-    Leg **leg = &stop->legs;
-    while (*leg && (*leg)->from != from) leg = &(*leg)->next;
-    if (!*leg) *leg = orr_allocate(sim, sizeof **leg);
-    (*leg)->from = from;
-    (*leg)->length = between(carrier, from, to);
-    orr_count(sim, &(*leg)->trips, 1);
+static void grow_legs(OrrContext *sim, Legs *legs) {
+    Legs old = *legs;
+    legs->capacity = old.capacity ? 2 * old.capacity : 8;
+    legs->slots = orr_allocate(sim, legs->capacity * sizeof(Leg));
+    for (size_t i = 0; i < old.capacity; i++) {
+        const Leg *leg = &old.slots[i];
+        if (leg->from) *find_leg(legs, leg->from, leg->to) = *leg;
+    }
+    orr_free(sim, old.slots);
+}
+
+static void count_empty_trip(OrrContext *sim, Legs *legs, const OrrStation *from,
+                             const OrrStation *to) {
+    if (2 * legs->count >= legs->capacity) grow_legs(sim, legs);
+    Leg *leg = find_leg(legs, from, to);
+    if (!leg->from) {
+        *leg = (Leg){from, to};
+        legs->count++;
+    }
+    orr_count(sim, &leg->trips, 1);
 }
 
 static void draw_way(OrrContext *sim, const Carrier *carrier, const Errand *errand,
@@ -94,7 +108,7 @@ static void draw_way(OrrContext *sim, const Carrier *carrier, const Errand *erra
 /* Sets the unit on its way, and returns how long that takes. */
 static OrrTime travel(OrrContext *sim, Carrier *carrier, Errand *errand, const OrrStation *to) {
     double length = between(carrier, errand->at, to);
-    if (length > 0 && errand->fetching) count_empty_trip(sim, carrier, errand->at, to);
+    if (length > 0 && errand->fetching) count_empty_trip(sim, &carrier->legs, errand->at, to);
     draw_way(sim, carrier, errand, to, length);
     errand->at = to;
     if (orr_now(sim) >= sim->counts_from) {
@@ -123,6 +137,8 @@ static OrrStation *find_goal(OrrContext *sim, Carrier *carrier, const Line *line
     int64_t most = 0;
     OrrStation *goal = NULL;
     for (size_t i = 0; (goal = orr_bound_for(sim, station, part, i)); i++) {
+        bool decides = i == 0 && (station->to.count || !orr_bound_for(sim, station, part, 1));
+        if (decides && goal->room > carrier->bench.count) return goal;
         int64_t room = spare_room(carrier, goal);
         if (room <= 0) orr_await_room(sim, goal, carrier->bench.choose);
         if (room <= most) continue;
@@ -141,6 +157,7 @@ static Unit *nearest_idle_unit(const Carrier *carrier, const OrrStation *station
         if (nearest && length >= least) continue;
         nearest = unit_at(node);
         least = length;
+        if (least == 0) break;
     }
     return nearest;
 }
@@ -212,13 +229,13 @@ static void start(OrrContext *sim, Carrier *carrier) {
 /* The plant reports the loaded trips, as the ways of the parts. */
 static void finish(OrrContext *sim, Carrier *carrier) {
     finish_bench(sim, &carrier->bench);
-    for (Node *node = carrier->stops.first; node; node = node->next) {
-        const Stop *stop = CONTAINER_OF(node, Stop, node);
-        for (const Leg *leg = stop->legs; leg; leg = leg->next) {
-            OrrMoveRow row = {orr_station_name(leg->from), orr_station_name(stop->station), NULL,
-                              leg->trips.total, leg->length * (double)leg->trips.total};
-            if (row.trips > 0) orr_add_row(sim, &orr_move_table, &row);
-        }
+    for (size_t i = 0; i < carrier->legs.capacity; i++) {
+        const Leg *leg = &carrier->legs.slots[i];
+        if (leg->trips.total == 0) continue;
+        OrrMoveRow row = {orr_station_name(leg->from), orr_station_name(leg->to), NULL,
+                          leg->trips.total,
+                          between(carrier, leg->from, leg->to) * (double)leg->trips.total};
+        orr_add_row(sim, &orr_move_table, &row);
     }
 }
 

@@ -185,11 +185,8 @@ static void draw_order(OrrContext *sim, Orders *orders, const void *nothing) {
     await_order(sim, orders);
 }
 
-static void await_release(OrrContext *sim, const Orders *orders) {
-    if (orders->released == orders->listed_count) return;
-    OrrTime release = orders->listed[orders->released].row->release;
-    orr_send(sim, orr_port(sim, RELEASE), release > orr_now(sim) ? release - orr_now(sim) : 0, NULL,
-             0);
+static const OrderRow *next_row(const Orders *orders) {
+    return orders->released < orders->listed_count ? orders->listed[orders->released].row : NULL;
 }
 
 static void release_order(OrrContext *sim, Orders *orders, const void *nothing) {
@@ -205,7 +202,7 @@ static void release_order(OrrContext *sim, Orders *orders, const void *nothing) 
                    .listed = true};
     if (order.due == ORR_NEVER) order.due = draw_due_date(sim, &orders->due, order.released);
     place(sim, orders, &order);
-    await_release(sim, orders);
+    await_release(sim, RELEASE, next_row(orders));
 }
 
 static void start(OrrContext *sim, Orders *orders) {
@@ -215,7 +212,7 @@ static void start(OrrContext *sim, Orders *orders) {
     orders->next.port = orr_port(sim, DRAW);
     orr_watch_calendar(sim, orr_calendar(sim, &orders->calendar), ORR_NOTIFY(follow_calendar),
                        orders);
-    await_release(sim, orders);
+    await_release(sim, RELEASE, next_row(orders));
     await_order(sim, orders);
 }
 

@@ -47,10 +47,8 @@ static void release_job(OrrContext *sim, Jobs *jobs, const Entry *entry, Job *jo
     orr_offer(sim, &jobs->station, part, 0);
 }
 
-static void await_release(OrrContext *sim, const Jobs *jobs) {
-    if (jobs->released == jobs->list.count) return;
-    OrrTime next = jobs->entries[jobs->released].row->release;
-    orr_send(sim, orr_port(sim, RELEASE), next > orr_now(sim) ? next - orr_now(sim) : 0, NULL, 0);
+static const OrderRow *next_row(const Jobs *jobs) {
+    return jobs->released < jobs->list.count ? jobs->entries[jobs->released].row : NULL;
 }
 
 static void release(OrrContext *sim, Jobs *jobs, const void *nothing) {
@@ -60,7 +58,7 @@ static void release(OrrContext *sim, Jobs *jobs, const void *nothing) {
         if (entry->row->release > orr_now(sim)) break;
         release_job(sim, jobs, entry, &jobs->jobs[jobs->released]);
     }
-    await_release(sim, jobs);
+    await_release(sim, RELEASE, next_row(jobs));
 }
 
 static void leave(OrrContext *sim, Jobs *jobs, OrrPart *part) {
@@ -71,7 +69,7 @@ static void leave(OrrContext *sim, Jobs *jobs, OrrPart *part) {
 static void start(OrrContext *sim, Jobs *jobs) {
     orr_start_station(sim, &jobs->station);
     jobs->jobs = orr_allocate(sim, jobs->list.count * sizeof(Job));
-    await_release(sim, jobs);
+    await_release(sim, RELEASE, next_row(jobs));
 }
 
 static OrrTime finish_of(const Job *job) {
