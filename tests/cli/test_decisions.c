@@ -243,6 +243,17 @@ TEST(a_huge_model_and_sweep_give_a_short_summary_and_a_bounded_report) {
     ASSERT_TEXT("e0.w.price=-109", document, "cases", "100", "name");
     const json_t *detail = AT(document, "cases", "100", "detail");
     ASSERT_TEXT("e120.w", detail, "machines", "0", "name");
+    assert_true(NUMBER(detail, "omitted", "machines") == 120);
+}
+
+TEST(a_huge_diagram_says_how_much_it_leaves_out) {
+    FILE *file = fopen("s.yaml", "w");
+    fputs(WORKS "until: 2 h\nentities:\n", file);
+    for (int i = 0; i < 3020; i++)
+        fprintf(file, "  e%d: {components: {w: {type: works, orders: 0}}}\n", i);
+    fclose(file);
+    expect(0, ORRERY("run", "s.yaml", "--out", "out"));
+    const json_t *detail = AT(document_of("out/report.html"), "cases", "0", "detail");
     assert_true(NUMBER(detail, "omitted", "nodes") == 20);
 }
 
@@ -293,6 +304,7 @@ int main(void) {
         IN_FOLDER(detail_is_bounded_and_changes_nothing),
         IN_FOLDER(the_report_draws_a_plain_line),
         IN_FOLDER(a_huge_model_and_sweep_give_a_short_summary_and_a_bounded_report),
+        IN_FOLDER(a_huge_diagram_says_how_much_it_leaves_out),
         IN_FOLDER(any_order_or_part_can_be_traced),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -101,7 +101,7 @@ export class Terminal {
     if (is(/^rti/) || has("--listen")) setOption(words, "--listen", ANY_PORT);
     if (is(/^(gateway|dis listen|dis record)/)) {
       setOption(words, "--listen", ANY_PORT);
-      if (!background) setOption(words, "--until", MOMENT);
+      if (!background) setOption(words, "--duration", MOMENT);
     }
     if (has("--dis")) setOption(words, "--dis", ANY_PORT);
     if (is(/^(gateway|dis replay)/) || has("--dis")) setOption(words, "--to", sink);
