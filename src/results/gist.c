@@ -96,11 +96,12 @@ OrrText roster_gist(const OrrStudyResult *study) {
                                                   [ROSTER_WEAPONS] = tell_of_weapons,
                                                   [ROSTER_DAMAGE] = tell_of_damage};
     OrrText sentences = {""};
+    Roster rosters[ROSTER_KINDS];
+    bool had_memory = rosters_read(rosters, study->cases);
     for (size_t i = 0; i < ROSTER_KINDS; i++) {
-        Roster roster = {0};
-        if (tellers[i] && roster_read(&roster, &roster_kinds[i], study->cases) && roster.rows.count)
-            tellers[i](&sentences, &roster, study->cases);
-        free(roster.rows.items);
+        if (had_memory && tellers[i] && rosters[i].rows.count)
+            tellers[i](&sentences, &rosters[i], study->cases);
+        free(rosters[i].rows.items);
     }
     OrrText gist = {""};
     if (!sentences.text[0] || !orr_case_is_complete(study->cases)) return gist;

@@ -100,12 +100,12 @@ static void mark_metrics(const Roster *roster, const OrrCaseResult *result, bool
 }
 
 void overview_write_rosters(Page *page, const OrrStudyResult *study, bool *told) {
+    Roster rosters[ROSTER_KINDS];
+    if (!rosters_read(rosters, study->cases)) page->out_of_memory = true;
     for (size_t i = 0; i < ROSTER_KINDS; i++) {
-        Roster roster;
-        if (!roster_read(&roster, &roster_kinds[i], study->cases)) page->out_of_memory = true;
-        if (roster.rows.count > 0) write_roster(page, study, &roster);
-        mark_metrics(&roster, study->cases, told);
-        free(roster.rows.items);
+        if (rosters[i].rows.count > 0) write_roster(page, study, &rosters[i]);
+        mark_metrics(&rosters[i], study->cases, told);
+        free(rosters[i].rows.items);
     }
 }
 

@@ -9,7 +9,7 @@
 
 enum { MOST_DOCUMENT_ROWS = 200 };
 
-const RosterKind roster_kinds[ROSTER_KINDS] = {
+static const RosterKind roster_kinds[ROSTER_KINDS] = {
     [ROSTER_TASKS] = {"Tasks",
                       "response_max",
                       {{"jobs", "jobs"},
@@ -104,22 +104,39 @@ static void drop_rows_of_zeros(Roster *roster, const OrrCaseResult *result) {
     roster->rows.count = count;
 }
 
-bool roster_read(Roster *roster, const RosterKind *kind, const OrrCaseResult *result) {
-    *roster = (Roster){kind};
+/* The kind of roster in which the metric makes a row, or ROSTER_KINDS. */
+static size_t kind_of_key(const char *metric) {
+    const char *last = last_part(metric);
+    for (size_t i = 0; last != metric && i < ROSTER_KINDS; i++) {
+        const char *key = roster_kinds[i].key;
+        if (*last == *key && strcmp(last, key) == 0) return i;
+    }
+    return ROSTER_KINDS;
+}
+
+static void fill_cells(Roster *roster, const Map *positions, const OrrCaseResult *result) {
+    for (size_t i = 0; roster->rows.count > 0 && i < result->metric_count; i++) {
+        if (result->estimates[i].count > 0)
+            fill_cell(roster, positions, result->metrics[i].name, i);
+    }
+    if (roster->kind->sparse) drop_rows_of_zeros(roster, result);
+}
+
+bool rosters_read(Roster rosters[ROSTER_KINDS], const OrrCaseResult *result) {
+    for (size_t i = 0; i < ROSTER_KINDS; i++) rosters[i] = (Roster){&roster_kinds[i]};
     Region names = {0};
-    Map positions = {0};
+    Map positions[ROSTER_KINDS] = {0};
     bool had_memory = true;
     for (size_t i = 0; had_memory && i < result->metric_count; i++) {
         const char *name = result->metrics[i].name;
-        if (last_part(name) != name && strcmp(last_part(name), kind->key) == 0)
-            had_memory = add_row(roster, &names, &positions, name, i);
+        size_t kind = kind_of_key(name);
+        if (kind < ROSTER_KINDS)
+            had_memory = add_row(&rosters[kind], &names, &positions[kind], name, i);
     }
-    for (size_t i = 0; had_memory && roster->rows.count > 0 && i < result->metric_count; i++) {
-        if (result->estimates[i].count > 0)
-            fill_cell(roster, &positions, result->metrics[i].name, i);
+    for (size_t i = 0; i < ROSTER_KINDS; i++) {
+        if (had_memory) fill_cells(&rosters[i], &positions[i], result);
+        map_free(&positions[i]);
     }
-    if (kind->sparse) drop_rows_of_zeros(roster, result);
-    map_free(&positions);
     region_free(&names);
     return had_memory;
 }
@@ -157,15 +174,11 @@ static json_t *roster_json(const Roster *roster, const OrrCaseResult *result) {
 }
 
 json_t *rosters_json(const OrrCaseResult *result) {
-    json_t *list = json_array();
+    Roster rosters[ROSTER_KINDS];
+    json_t *list = rosters_read(rosters, result) ? json_array() : NULL;
     for (size_t i = 0; i < ROSTER_KINDS; i++) {
-        Roster roster;
-        if (!roster_read(&roster, &roster_kinds[i], result)) {
-            list = append(list, NULL);
-        } else if (roster.rows.count > 0) {
-            list = append(list, roster_json(&roster, result));
-        }
-        free(roster.rows.items);
+        if (rosters[i].rows.count > 0) list = append(list, roster_json(&rosters[i], result));
+        free(rosters[i].rows.items);
     }
     return list;
 }

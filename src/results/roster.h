@@ -32,8 +32,6 @@ typedef struct RosterKind {
     bool sparse; /* a row of zeros says nothing, and is left out */
 } RosterKind;
 
-extern const RosterKind roster_kinds[ROSTER_KINDS];
-
 typedef struct RosterRow {
     const char *name; /* the first `length` bytes of it */
     int length;
@@ -48,8 +46,8 @@ typedef struct Roster {
     bool filled[MOST_ROSTER_COLUMNS]; /* some row has a value in that column */
 } Roster;
 
-/* False if there is no memory. */
-bool roster_read(Roster *roster, const RosterKind *kind, const OrrCaseResult *result);
+/* One of each kind. False if there is no memory; they must be ended all the same. */
+bool rosters_read(Roster rosters[ROSTER_KINDS], const OrrCaseResult *result);
 
 /* Whether a row is a part of another, as a node or a stream is of its network. */
 static inline bool roster_is_part(const RosterRow *row, const RosterRow *whole) {
