@@ -14,7 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { HEADER_WITHIN_ROWS = 50, SAMPLED_ROWS = 1000 };
+enum { HEADER_WITHIN_ROWS = 50, SAMPLED_ROWS = 1000, SHORTEST_BEGINNING = 3 };
 
 typedef struct Parser {
     Table *table;
@@ -183,9 +183,21 @@ static void guess_header(const Table *table, size_t *widest, Suggestion *suggest
 
 /* A name with an accent is not found in a header that has another encoding. */
 static const char *column_advice(Suggestion *suggestion) {
-    if (!suggestion->offered) return "add a header row that names it";
+    if (!suggestion->offered) return "add a header row with the names of its columns";
     const char *advice = suggestion_text(suggestion);
     return is_utf8(advice) ? advice : "the file is not in UTF-8, so save it as \"CSV UTF-8\"";
+}
+
+static bool refuse_header(const Table *table, const char *const *columns, Suggestion *suggestion,
+                          OrrPlace place, OrrError *error) {
+    const char *advice = column_advice(suggestion);
+    if (columns[1] && advice == suggestion->text)
+        advice = "rename them in its header, or give `columns: {FIELD: NAME}`";
+    Suggestion wanted = {.wanted = ""};
+    for (const char *const *name = columns; *name; name++)
+        suggestion_offer(&wanted, phrase_quote(*name).text);
+    return FAIL_INPUT(error, place, "'%s' has %s %s; %s", table->path,
+                      columns[1] ? "none of the columns" : "no column", wanted.list, advice);
 }
 
 /* The separator is the one that gives the best header. A single column has none, and is read with
@@ -206,48 +218,7 @@ static bool choose_separator(Table *table, const char *text, const char *const *
         best = *separator;
     }
     table->separator = best;
-    return best || FAIL_INPUT(error, place, "'%s' has no column %s; %s", table->path,
-                              phrase_quote(columns[0]).text, column_advice(&suggestion));
-}
-
-static bool is_labelled_total(const char *cell) {
-    static const char *const labels[] = {"total",  "totals",  "grand total", "subtotal",
-                                         "sum",    "average", "mean",        "summe",
-                                         "gesamt", "totaal",  "totale"};
-    for (size_t i = 0; i < COUNT_OF(labels); i++)
-        if (same_name(cell, cell + strcspn(cell, ":"), labels[i])) return true;
-    return false;
-}
-
-/* Whether the last row lacks a cell that all others have. */
-static bool ends_with_gap(const Table *table) {
-    for (TableColumn column = {0}; column.index < table->header.count; column.index++) {
-        if (*table_cell(&table->rows.items[table->rows.count - 1], &column)) continue;
-        size_t filled = 0;
-        while (*table_cell(&table->rows.items[filled], &column)) filled++;
-        if (filled == table->rows.count - 1) return true;
-    }
-    return false;
-}
-
-/* A few numbers add up to the next by chance, as 1 and 2 do to 3, so they need a gap besides. */
-static bool ends_in_sum(const Table *table) {
-    size_t least = ends_with_gap(table) ? 3 : 6;
-    for (size_t i = 0; i < table->header.count; i++)
-        if (table_ends_in_sum(table, i, least)) return true;
-    return false;
-}
-
-static bool check_total(const Table *table, OrrError *error) {
-    if (!table->rows.count) return true;
-    const TableRow *row = &table->rows.items[table->rows.count - 1];
-    const char *const *cell = row->cells;
-    while (!**cell) cell++;
-    return (!is_labelled_total(*cell) && !ends_in_sum(table)) ||
-           FAIL_INPUT(error, ((OrrPlace){table->path, row->line, 1}),
-                      "the last row, %s, looks like a summary of the others; delete it, or "
-                      "move it up if it is data",
-                      phrase_quote(*cell).text);
+    return best || refuse_header(table, columns, &suggestion, place, error);
 }
 
 static bool check_widths(const Table *table, OrrError *error) {
@@ -288,7 +259,7 @@ static bool read_rows(Table *table, const char *text, size_t size, const char *c
     table->header = *header;
     table->rows.count -= (size_t)(header + 1 - table->rows.items);
     memmove(table->rows.items, header + 1, table->rows.count * sizeof *header);
-    return check_widths(table, error) && check_total(table, error);
+    return check_widths(table, error) && table_check_totals(table, error);
 }
 
 bool table_read(Table *table, const char *path, const char *const *columns, OrrPlace place,
@@ -319,13 +290,25 @@ void table_free(Table *table) {
     region_free(&table->region);
 }
 
-/* Headers are often in capitals. A time survives that, whereas MW and mW would not. */
-static void uncapitalise_time(char *unit) {
+/* Headers are often in capitals. A time survives that, as does what is no unit in capitals, whereas
+ * MW and mW would not. */
+static void uncapitalise_unit(char *unit) {
     Phrase folded = phrase_format("%s", unit);
     for (char *letter = folded.text; *letter; letter++) *letter = (char)fold_case(*letter);
     Quantity quantity;
-    if (unit_parse(folded.text, &quantity) && dimension_equal(quantity.dimension, DIMENSION_TIME))
+    if (unit_parse(folded.text, &quantity) &&
+        (dimension_equal(quantity.dimension, DIMENSION_TIME) || !unit_parse(unit, &quantity)))
         memcpy(unit, folded.text, strlen(folded.text) + 1);
+}
+
+/* As in "Quantity (x 1000)" or "Sales ('000)". */
+static bool counts_thousands(const char *remark) {
+    static const char *const marks[] = {"1000", "1,000", "1.000", "1 000", "000", "thousand"};
+    if (strncmp(remark, "in ", 3) == 0 || strncmp(remark, "\u00d7", 2) == 0) remark += 2;
+    remark = skip_currency(remark + strspn(remark, "xX' "));
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (strncasecmp(remark, marks[i], strlen(marks[i])) == 0) return true;
+    return false;
 }
 
 bool table_find_column(Table *table, const char *name, TableColumn *column, OrrError *error) {
@@ -352,12 +335,16 @@ bool table_find_column(Table *table, const char *name, TableColumn *column, OrrE
     char *unit =
         region_format(&table->region, "%.*s", (int)(strlen(bracket) - 2 * width), bracket + width);
     if (!unit) return fail_memory(error);
-    uncapitalise_time(unit);
+    uncapitalise_unit(unit);
     column->unit = unit;
     Quantity scale;
     column->has_unit = unit_parse(skip_currency(unit), &scale) && *skip_currency(unit);
     if (column->has_unit) column->scale = scale;
-    return true;
+    return column->has_unit || !counts_thousands(unit) ||
+           FAIL_INPUT(error, table_place(table, header, column),
+                      "the column %s counts in thousands; write its numbers in full, and leave "
+                      "that out of its name",
+                      phrase_quote(found).text);
 }
 
 bool table_has_column(const Table *table, const char *name) {
@@ -366,41 +353,40 @@ bool table_has_column(const Table *table, const char *name) {
     return false;
 }
 
-/* Some of the name's letters in their order, with its first and last, as in "Qty.". */
+/* The name's beginning, as in "Lat", or some of its letters in their order, with its first and
+ * last, as in "Qty.". */
 static bool abbreviates(const char *cell, const char *name) {
+    size_t length = strcspn(cell, "., ");
+    if (length >= SHORTEST_BEGINNING && strncasecmp(cell, name, length) == 0) return true;
     if (fold_case(*cell) != *name) return false;
     for (; *name; name++) {
         if (fold_case(*cell) == *name) cell++;
-        if (!name[1]) return fold_case(cell[-1]) == *name && strchr(". ", *cell);
+        if (!name[1]) return fold_case(cell[-1]) == *name && strchr("., ", *cell);
     }
     return false;
 }
 
-const char *table_find_lookalike(const Table *table, const char *const *columns, const char *name,
-                                 bool (*fits)(const char *cell)) {
-    for (size_t i = 0; i < table->header.count; i++) {
-        const char *const *cell = &table->header.cells[i];
-        if (names_any(*cell, columns)) continue;
-        Suggestion suggestion = {.wanted = name};
-        offer_names(&(TableRow){.count = 1, .cells = cell}, &suggestion);
-        if (suggestion.best[0] || same_name(*cell, *cell + strcspn(*cell, " _,/(["), name) ||
-            abbreviates(*cell, name) ||
-            (fits && table->rows.count && fits(table_cell(table->rows.items, &(TableColumn){i}))))
-            return *cell;
-    }
-    return NULL;
+bool table_resembles(const char *header, const char *name) {
+    Suggestion suggestion = {.wanted = name};
+    offer_names(&(TableRow){.count = 1, .cells = &header}, &suggestion);
+    return suggestion.best[0] || abbreviates(header, name) ||
+           same_name(header, header + strcspn(header, " _,/(["), name);
 }
 
-const char *table_find_unread(const Table *table, const char *const *columns,
-                              bool (*fits)(const char *cell)) {
-    for (size_t i = 0; i < table->header.count; i++) {
-        if (names_any(table->header.cells[i], columns)) continue;
-        const char *cell = "";
-        for (size_t row = 0; !*cell && row < table->rows.count && row < SAMPLED_ROWS; row++)
-            cell = table_cell(&table->rows.items[row], &(TableColumn){i});
-        if (*cell && *table->header.cells[i] && fits(cell)) return table->header.cells[i];
-    }
-    return NULL;
+bool table_ends_with(const char *header, const char *name) {
+    const char *end = header + trimmed_length(header, (size_t)(find_bracket(header) - header));
+    const char *word = end;
+    while (word > header && !strchr(" _-", word[-1])) word--;
+    return same_name(word, end, name) || abbreviates(word, name);
+}
+
+const char *table_sample_unread(const Table *table, size_t index, const char *const *columns) {
+    const char *header = table->header.cells[index];
+    if (!*header || names_any(header, columns)) return NULL;
+    const char *cell = "";
+    for (size_t row = 0; !*cell && row < table->rows.count && row < SAMPLED_ROWS; row++)
+        cell = table_cell(&table->rows.items[row], &(TableColumn){index});
+    return cell;
 }
 
 const TableRow *table_find_footer(const Table *table) {

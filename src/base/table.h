@@ -47,14 +47,17 @@ void table_free(Table *table);
 bool table_find_column(Table *table, const char *name, TableColumn *column, OrrError *error);
 bool table_has_column(const Table *table, const char *name);
 
-/* The header of a column that is none of `columns`, and is nearly `name`, begins with it or is
- * short for it, or whose first cell `fits`, which may be NULL. NULL if there is none. */
-const char *table_find_lookalike(const Table *table, const char *const *columns, const char *name,
-                                 bool (*fits)(const char *cell));
+/* Whether a column's header is nearly `name`, begins with it or is short for it. */
+bool table_resembles(const char *header, const char *name);
 
-/* The header of a column that is none of `columns`, and whose first filled cell `fits`; or NULL. */
-const char *table_find_unread(const Table *table, const char *const *columns,
-                              bool (*fits)(const char *cell));
+/* Whether its last word is `name` or is short for it, as in "Order qty". */
+bool table_ends_with(const char *header, const char *name);
+
+/* The first filled cell of a column, or "". NULL if it has no name, or one of `columns`. */
+const char *table_sample_unread(const Table *table, size_t index, const char *const *columns);
+
+/* Refuses a row that sums up others. `table_read` has done this. */
+bool table_check_totals(const Table *table, OrrError *error);
 
 /* The first of the closing rows with a first cell alone, below rows that all have three or more,
  * such as "Page 1 of 1"; or NULL. */
@@ -70,6 +73,9 @@ OrrPlace table_place(const Table *table, const TableRow *row, const TableColumn 
  * that the first unambiguous cell uses; else the one that the separator implies. */
 bool table_survey_column(const Table *table, const OrrValue *decimal, TableColumn *column,
                          OrrError *error);
+
+/* Whether a cell begins as a number does, and is no date. */
+bool table_is_amount(const char *cell);
 
 /* Whether the last row's cell in this column is the sum of at least `least` numbers above it. */
 bool table_ends_in_sum(const Table *table, size_t column, size_t least);

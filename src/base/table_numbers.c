@@ -1,6 +1,7 @@
 /* Numbers in a table's cells, with either decimal mark and with thousands separators. */
 #include "base/table.h"
 
+#include "base/date.h"
 #include "base/fail.h"
 #include "base/letters.h"
 
@@ -84,6 +85,11 @@ bool table_survey_column(const Table *table, const OrrValue *decimal, TableColum
                       phrase_quote(decimal->text).text);
 }
 
+bool table_is_amount(const char *cell) {
+    return is_digit(*skip_currency(skip_sign(skip_currency(cell), &(bool){false}))) &&
+           !date_is_meant(cell);
+}
+
 /* The magnitude of a cell without its unit; NaN if it has none. */
 static double rough_number(const char *cell, char decimal) {
     Wide value = 0;
@@ -111,8 +117,8 @@ bool table_ends_in_sum(const Table *table, size_t column, size_t least) {
            is_sum_with(table, &(TableColumn){column}, least, ',');
 }
 
-static bool refuse_cell(const char *cell, const TableColumn *column, OrrPlace place,
-                        OrrError *error) {
+static bool refuse_cell(const char *cell, const TableColumn *column, Dimension dimension,
+                        OrrPlace place, OrrError *error) {
     bool comma = column->decimal == DECIMAL_COMMA;
     Wide value;
     const char *end = scan_number(cell, comma ? '.' : ',', &value);
@@ -122,13 +128,13 @@ static bool refuse_cell(const char *cell, const TableColumn *column, OrrPlace pl
                           "throughout",
                           phrase_quote(cell).text, comma ? "commas" : "points");
     return FAIL_INPUT(error, place,
-                      "%s is not a number; write one such as 1%c5, 90 s or 0:01:30, or leave the "
-                      "cell empty",
-                      phrase_quote(cell).text, comma ? ',' : '.');
+                      "%s is not a number; write one such as 12%s, or leave the cell empty",
+                      phrase_quote(cell).text,
+                      dimension_equal(dimension, DIMENSION_TIME) ? ", 90 s or 0:01:30" : "");
 }
 
 static bool read_quantity(const char *cell, OrrPlace place, const TableColumn *column,
-                          Quantity *quantity, OrrError *error) {
+                          Dimension dimension, Quantity *quantity, OrrError *error) {
     quantity->dimension = DIMENSION_TIME;
     if (scan_duration(cell, &quantity->value)) return true;
     Wide number;
@@ -136,9 +142,10 @@ static bool read_quantity(const char *cell, OrrPlace place, const TableColumn *c
     const char *end = scan_number(cell, column->decimal == DECIMAL_COMMA ? ',' : '.', &number);
     *quantity = column->scale;
     if (!end || (*end && (is_digit(*skip_spaces(end)) || !unit_parse(end, quantity))))
-        return refuse_cell(cell, column, place, error);
+        return refuse_cell(cell, column, dimension, place, error);
     quantity->value *= number;
-    if (!isfinite((double)quantity->value)) return refuse_cell(cell, column, place, error);
+    if (!isfinite((double)quantity->value))
+        return refuse_cell(cell, column, dimension, place, error);
     if (column->decimal == DECIMAL_UNKNOWN && scan_number(cell, ',', &other) && other != number)
         return FAIL_INPUT(error, place,
                           "%s may have decimals or thousands; give `decimal: point` or "
@@ -150,13 +157,16 @@ static bool read_quantity(const char *cell, OrrPlace place, const TableColumn *c
 bool table_read_amount(const OrrValue *cell, const TableColumn *column, Dimension dimension,
                        Wide *amount, OrrError *error) {
     Quantity quantity;
-    if (!read_quantity(cell->text, cell->place, column, &quantity, error)) return false;
+    if (!read_quantity(cell->text, cell->place, column, dimension, &quantity, error)) return false;
     *amount = quantity.value;
     bool bare = dimension_equal(quantity.dimension, DIMENSION_PLAIN);
     if (dimension_suits(quantity.dimension, dimension) || (bare && *amount == 0)) return true;
     Phrase unit = dimension_example(dimension);
     Phrase advice = phrase_format("leave the unit out");
-    if (unit.text[0] && column->takes_unit_key) {
+    if (unit.text[0] && bare && column->unit && !column->has_unit) {
+        advice = phrase_format("the header's %s is no known unit, so write one such as (%s) there",
+                               phrase_quote(column->unit).text, unit.text);
+    } else if (unit.text[0] && column->takes_unit_key) {
         advice = phrase_format("give the unit in the header, as in (%s), in each cell, or as "
                                "`unit: %s` beside `column`",
                                unit.text, unit.text);

@@ -134,6 +134,70 @@ TEST(a_row_of_totals_is_known_by_its_sum_in_any_language) {
     expect(0, run_with_list("file: t.csv"));
 }
 
+TEST(totals_are_found_wherever_they_stand) {
+    static const char *const files[][2] = {
+        {"order,quantity,due\nTotal,11,\nA,4,2 h\nB,7,3 h\n", "t.csv:2:1"},
+        {"order,quantity,due\nA,4,2 h\nA Total,4,\nB,7,3 h\n", "t.csv:3:1"},
+        {ORDERS "TOTAL:,11,\nPrinted by,me\n", "t.csv:4:1"},
+        {ORDERS ",11,\n", "t.csv:4:1"},
+    };
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+        save("t.csv", files[i][0]);
+        const char *message = expect(2, run_with_list("file: t.csv")).err;
+        assert_holds(message, files[i][1]);
+        assert_holds(message, "looks like a summary");
+    }
+}
+
+TEST(an_order_is_not_taken_for_a_total) {
+    static const char *const files[] = {
+        "customer,order,product,quantity\nShell,A,x,4\nTotal,B,x,7\n",
+        "product,quantity\nColgate Total,4\naverage,7\nx,1\n",
+        "order,product,quantity,due,priority\nA,x,4,1 h,1\nB,x,7,1 h,1\nC,x,2,1 h,1\nD,x,5,,3\n",
+        "order,quantity\n1,1\n2,1\n3,1\n4,2\n5,2\n6,3\n7,10\n",
+        "order,product,quantity\nA,x,1\nB,x,1\nC,x,1\nD,x,2\nE,x,2\nF,x,3\nG,x,10\n",
+    };
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+        save("t.csv", files[i]);
+        assert_string_equal(expect(0, run_with_list("file: t.csv")).err, "");
+    }
+}
+
+/* The list with what the message about it has in the backquotes that begin with this key. */
+static Phrase follow_advice(const char *list, const char *key) {
+    const char *advice = strstr(run_with_list(list).err, key);
+    assert_non_null(advice);
+    return phrase_format("file: t.csv, %.*s", (int)strcspn(advice, "`"), advice);
+}
+
+TEST(the_advice_on_columns_works_when_it_is_followed) {
+    const char *digest = clean_digest();
+    save("t.csv", "Order qty,Order No,Customer name,due\n4,A,Acme,2 h\n7,B,Bolt,3 h\n");
+    assert_clean(follow_advice("file: t.csv", "columns: {").text, digest);
+    assert_clean(follow_advice("file: t.csv, columns: {order: Order No}", "columns: {").text,
+                 digest);
+    save("t.csv", "order,quantity,due,\"Buyer's price, net\",VAT\nA,4,2 h,9,1\nB,7,3 h,8,1\n");
+    assert_clean(follow_advice("file: t.csv", "ignore: [").text, digest);
+}
+
+TEST(dates_are_not_offered_to_the_wrong_field) {
+    save("t.csv", "quantity,Order date,Due date\n4,2027-01-04,2027-01-05\n");
+    assert_holds(expect(2, run_with_list("file: t.csv")).err, "`columns: {due: 'Due date'}`");
+    save("t.csv", "quantity,Delivery\n4,2027-01-04\n");
+    assert_holds(expect(2, run_with_list("file: t.csv")).err, "no column for 'release', 'due'");
+}
+
+TEST(what_is_wrong_with_a_header_is_named) {
+    static const char *const files[][2] = {
+        {"order,quantity (x 1000)\nA,4\n", "counts in thousands"},
+        {"Auftrag;Menge\nA;4\n", "none of the columns 'order', 'product', 'quantity'"},
+    };
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+        save("t.csv", files[i][0]);
+        assert_holds(expect(2, run_with_list("file: t.csv")).err, files[i][1]);
+    }
+}
+
 #define FERRY                                                                                      \
     "until: 3 h\n"                                                                                 \
     "components: {helm: {type: motion, speed: 20 kn, route: [Dover, Calais, Boulogne]}}\n"
@@ -148,6 +212,13 @@ TEST(places_come_from_a_table) {
     save("ports.csv",
          "Name;Latitude;Longitude\nDover;51,12;1,33\nBoulogne;50,73;1,6\nCalais;50,97;1,85\n");
     assert_string_equal(digest_of(ORRERY("run", "s.yaml", "--json")), digest);
+    save("s.yaml", FERRY "places: {file: ports.csv, columns: {name: port}}\n");
+    save("ports.csv", "PORT,LATITUDE,LONGITUDE,ALTITUDE (M)\nDover,51.12,1.33,\n"
+                      "Boulogne,50.73,1.6,\nCalais,50.97,1.85,\nBern,46.9,7.4,540\n");
+    assert_string_equal(digest_of(ORRERY("run", "s.yaml", "--json")), digest);
+    save("s.yaml", FERRY "places: {file: ports.csv}\n");
+    save("ports.csv", "name,Lat,Long.\nDover,51,1\n");
+    assert_holds(expect(2, ORRERY("run", "s.yaml")).err, "{latitude: 'Lat', longitude: 'Long.'}");
     save("ports.csv", "name,latitude,longitude\nDover,51,1\nDover,50,2\n");
     assert_holds(expect(2, ORRERY("run", "s.yaml")).err, "ports.csv:3:1: places: two rows");
     save("ports.csv", "name,latitude,longitude\nDover,51,1\nCalais,95,2\nBoulogne,50,1\n");
@@ -190,6 +261,11 @@ int main(void) {
         IN_FOLDER(numbers_under_an_unrelated_name_are_not_passed_over),
         IN_FOLDER(a_note_below_the_table_is_not_quietly_an_order),
         IN_FOLDER(a_row_of_totals_is_known_by_its_sum_in_any_language),
+        IN_FOLDER(totals_are_found_wherever_they_stand),
+        IN_FOLDER(an_order_is_not_taken_for_a_total),
+        IN_FOLDER(the_advice_on_columns_works_when_it_is_followed),
+        IN_FOLDER(dates_are_not_offered_to_the_wrong_field),
+        IN_FOLDER(what_is_wrong_with_a_header_is_named),
         IN_FOLDER(places_come_from_a_table),
         IN_FOLDER(a_result_is_shown_in_the_unit_of_its_requirement),
         IN_FOLDER(a_host_programs_locale_does_not_reach_our_texts),

@@ -159,6 +159,7 @@ TEST(a_bad_row_is_reported_with_its_cell_and_a_remedy) {
         {"product,quantity\nx,1.5\n", "o.csv:2:2:", "not a whole number"},
         {"product,quantity\nx,1\n\ny,2000000\n", "o.csv:4:2:", "a.orders.quantity: too many"},
         {"product,work\nx,5\n", "o.csv:2:2:", "give the unit in the header"},
+        {"product,work (Std.)\nx,5\n", "o.csv:2:2:", "'Std.' is no known unit"},
         {"product,work\nx,exponentail(5 s)\n", "o.csv:2:2:", "did you mean 'exponential'"},
         {"product\nK\xf6ln\n", "o.csv:2:1:", "CSV UTF-8"},
         {"product,at\nx,c\n", "o.csv:2:2:", "there is no component 'c'"},

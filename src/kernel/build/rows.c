@@ -29,6 +29,8 @@ typedef struct Import {
 /* The column that names the entries of a map. */
 #define NAME_COLUMN "name"
 
+#define NOT_UTF8 "the file is not in UTF-8, so this cell cannot be read; save it as \"CSV UTF-8\""
+
 static bool is_map(const Import *import) { return import->list->field->kind == ORR_FIELD_MAP; }
 
 static bool read_option(const Reading *list, const OrrValue *map, const char *key,
@@ -57,8 +59,7 @@ static bool read_options(Import *import) {
         return FAIL_INPUT(list->error, dates->place,
                           "unknown order of dates %s; use day-first or month-first",
                           phrase_quote(dates->text).text);
-    return !import->renames ||
-           value_check_keys(import->renames, &import->fields->name, sizeof(OrrField), list->error);
+    return true;
 }
 
 /* The name of each field's column, then that of a map's names, and then NULL. */
@@ -66,14 +67,16 @@ static const char **name_columns(const Import *import) {
     const Reading *list = import->list;
     const char **names =
         region_allocate(&list->setup->builder->scratch, (import->field_count + 2) * sizeof *names);
-    if (!names) fail_memory(list->error);
-    for (size_t i = 0; names && i < import->field_count; i++) {
+    if (!names) return fail_memory(list->error), NULL;
+    for (size_t i = 0; i < import->field_count; i++) names[i] = import->fields[i].name;
+    if (is_map(import)) names[import->field_count] = NAME_COLUMN;
+    if (import->renames && !value_check_keys(import->renames, names, sizeof *names, list->error))
+        return NULL;
+    for (const char **name = names; *name; name++) {
         const OrrValue *rename;
-        if (!read_option(list, import->renames, import->fields[i].name, ORR_VALUE_TEXT, &rename))
-            return NULL;
-        names[i] = rename ? rename->text : import->fields[i].name;
+        if (!read_option(list, import->renames, *name, ORR_VALUE_TEXT, &rename)) return NULL;
+        if (rename) *name = rename->text;
     }
-    if (names && is_map(import)) names[import->field_count] = NAME_COLUMN;
     return names;
 }
 
@@ -86,19 +89,24 @@ static DateOrder find_date_order(const Import *import, const TableColumn *column
     return order;
 }
 
-static bool match_column(const Import *import, const char *const *names, size_t index) {
-    const OrrField *field = &import->fields[index];
+static bool require_column(const Import *import, const char *field, const char *name,
+                           TableColumn *column) {
     OrrError *error = import->list->error;
-    SheetColumn *column = &import->sheet->columns[index];
-    bool renamed = value_find(import->renames, field->name) != NULL;
-    column->field = field;
-    column->present = table_has_column(import->table, names[index]);
-    if (!column->present && !field->required && !renamed) return true;
-    if (table_find_column(import->table, names[index], &column->column, error)) return true;
-    if (column->present || renamed) return false;
+    if (table_find_column(import->table, name, column, error)) return true;
+    if (table_has_column(import->table, name) || value_find(import->renames, field)) return false;
     return FAIL_INPUT(error, ((OrrPlace){error->file, error->line, error->column}),
                       "%s (to take it from a column of another name, give `columns: {%s: NAME}`)",
-                      error->message, field->name);
+                      error->message, field);
+}
+
+static bool match_column(const Import *import, const char *const *names, size_t index) {
+    const OrrField *field = &import->fields[index];
+    SheetColumn *column = &import->sheet->columns[index];
+    column->field = field;
+    column->present = table_has_column(import->table, names[index]);
+    if (!column->present && !field->required && !value_find(import->renames, field->name))
+        return true;
+    return require_column(import, field->name, names[index], &column->column);
 }
 
 static bool open_sheet(Import *import) {
@@ -115,7 +123,7 @@ static bool open_sheet(Import *import) {
     for (size_t i = 0; i < import->field_count; i++)
         if (!match_column(import, names, i)) return false;
     return (!is_map(import) ||
-            table_find_column(import->table, NAME_COLUMN, &import->names, list->error)) &&
+            require_column(import, NAME_COLUMN, names[import->field_count], &import->names)) &&
            doubt_columns(list, import->sheet, names, import->ignored);
 }
 
@@ -127,8 +135,8 @@ static bool check_entry(const Import *import, Map *seen, const TableRow *row) {
     OrrError *error = import->list->error;
     const char *name = table_cell(row, &import->names);
     OrrPlace place = table_place(import->table, row, &import->names);
-    if (!*name || !is_utf8(name))
-        return FAIL_INPUT(error, place, "the row has no name in UTF-8; give it one");
+    if (!*name) return FAIL_INPUT(error, place, "the row has no name; give it one");
+    if (!is_utf8(name)) return FAIL_INPUT(error, place, NOT_UTF8);
     bool added;
     if (!map_insert(seen, name, &added)) return fail_memory(error);
     return added || FAIL_INPUT(error, place, "two rows are named %s; rename or delete one",
@@ -204,9 +212,7 @@ static bool read_blank(Reading reading, const SheetColumn *column) {
 }
 
 static bool refuse_encoding(const Reading *reading) {
-    orr_error_set(
-        reading->error, ORR_ERROR_INPUT, reading->value->place,
-        "the file is not in UTF-8, so this cell cannot be read; save it as \"CSV UTF-8\"");
+    orr_error_set(reading->error, ORR_ERROR_INPUT, reading->value->place, NOT_UTF8);
     return blame_field(reading->setup, reading->path);
 }
 
