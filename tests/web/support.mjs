@@ -30,7 +30,7 @@ export function run(scenario, ...options) {
 }
 
 /** Without a GPU, Chromium remarks on its own copying of a WebGL canvas. */
-export const isFault = (message) => !message.text().includes("GPU stall due to ReadPixels");
+const isFault = (message) => !message.text().includes("GPU stall due to ReadPixels");
 
 const viewport = { width: 1280, height: 900 };
 const tabs = new Map();

@@ -71,7 +71,7 @@ export const colourOf = ({ camp }: Thing) => camp?.colour ?? "side-neutral";
 export const isOwn = ({ camp }: Filter, thing: Thing) => !camp || thing.camp === camp;
 
 /** At the height of its centre, and so many metres from it along the earth's curve. */
-export function circleAround(centre: Vector, metres: number): Curve {
+function circleAround(centre: Vector, metres: number): Curve {
   const up = normalUnder(centre);
   const { east, north } = compassAt(up);
   const height = dot(minus(centre, over(up, 0)), up);
