@@ -198,6 +198,15 @@ await runTests({
     );
   },
 
+  async "a forklift that is picked with the keyboard keeps the focus"() {
+    await watch(["run", cell, "--live", "--paused", "--json"], async (page) => {
+      await runTo(page, "06:15", "06:15");
+      await station(page, "forklift 1: Busy, with 1").press("Enter");
+      await answers(page, "finished", "0");
+      assert.equal(await page.locator(".vehicle:focus").count(), 1);
+    });
+  },
+
   async "a station of a large plant is found by name, and comes into view"() {
     const works = save("works.yaml", JSON.stringify(factory(400)));
     await watch(["run", works, "--live", "--paused", "--json"], async (page) => {
@@ -278,12 +287,14 @@ entities:
   maker:
     components:
       door: {type: source, every: $every, to: road}
-      road: {type: delay, time: 1 min, to: buyer.done}
+      road: {type: delay, time: 1 min, to: buyer.gate}
   buyer:
     components:
+      gate: {type: queue, to: line}
+      line: {type: queue, capacity: $places, to: done}
       done: {type: sink}
-parameters: {every: 1 min}
-sweep: {every: [5 min]}
+parameters: {every: 1 min, places: 3}
+variants: {slow: {every: 5 min, places: 4}}
 `,
     );
     const job = new Job([program, "federation", "run", sites, "--live", "--paused", "--json"]);
@@ -296,12 +307,14 @@ sweep: {every: [5 min]}
     await look(buyer, async (page) => {
       await runTo(page, "50 min", "50:00");
       await station(page, "buyer.done: 49 done").waitFor();
+      await station(page, "buyer.line: 0 of 3").waitFor();
       assert.equal(await page.locator(".found li", { hasText: "maker" }).count(), 0);
       await page.getByLabel("Length of a step").selectOption("10 min");
       await press(page, "Step");
       await shows(page, ".top .hint", "Variant 1, replication 1");
       await runTo(page, "52 min", "52:00");
       await station(page, "buyer.done: 10 done").waitFor();
+      await station(page, "buyer.line: 0 of 4").waitFor();
       await press(page, "Resume");
       await job.ended;
     });

@@ -119,7 +119,7 @@ function vehicles(session: Session, works: Works, station: Station, locate: Wher
       });
   }
 
-  return { element, draw };
+  return { element, name: station.component, draw };
 }
 
 /** At that share of a way of straight pieces. */
@@ -190,5 +190,5 @@ export function road(
     label(ends[1] ?? "", width - 6, "end"),
     trucks.element,
   );
-  return { element, draw: trucks.draw };
+  return { ...trucks, element };
 }

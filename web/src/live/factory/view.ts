@@ -122,11 +122,12 @@ function create(session: Session) {
   function draw(time: number) {
     countEdges(session.model.edges.version, works.deliveries.size);
     const { components, metrics } = session.model;
-    const count = works.stations.size;
-    const model = [count, works.areas.size, edges, components.size, metrics.size];
+    const tables = [works.stations, works.areas, components, metrics];
+    const model = [edges, ...tables.map(({ edition }) => edition)];
     seek(session.selection);
     offerChoices(...model, shown.focus);
-    if (count) build(...model, box.offsetWidth, box.offsetHeight, ...Object.values(shown));
+    if (works.stations.size)
+      build(...model, box.offsetWidth, box.offsetHeight, ...Object.values(shown));
     showKey(works.products.length, works.keptUntil, ...remarks);
     box.classList.toggle("stale", time > works.keptUntil);
     // The browser's own work grows with the stations, so a large plant is drawn less often.
