@@ -40,8 +40,9 @@ static int refuse_verb(const Command *group, const char *word) {
     const char *extension = strrchr(word, '.');
     bool is_scenario =
         extension && (strcmp(extension, ".yaml") == 0 || strcmp(extension, ".yml") == 0);
-    if (is_scenario && group == &orrery)
-        return refuse("the command is missing; did you mean 'orrery run %s'?", word);
+    if (is_scenario && find_verb(group, "run"))
+        return refuse("the command is missing; did you mean 'orrery %s%srun %s'?",
+                      group == &orrery ? "" : group->name, group == &orrery ? "" : " ", word);
     if (*word == '-' && group != &orrery)
         return refuse("the command comes before its options; write orrery %s [OPTION]...",
                       group->syntax->usage);

@@ -3,11 +3,15 @@
 #include "base/fail.h"
 #include "base/letters.h"
 #include "base/paths.h"
+#include "base/phrase.h"
 #include "base/unicode.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 OrrPlace source_place(const char *file, const char *text, size_t offset) {
     OrrPlace place = {file, 1, 1};
@@ -22,15 +26,32 @@ OrrPlace source_place(const char *file, const char *text, size_t offset) {
     return place;
 }
 
+/* An extension is easily left out or hidden, and `orrery new` names a scenario after its folder. */
+static bool refuse_path(const char *path, const char *fault, const char *advice, OrrError *error) {
+    int length = (int)strlen(path);
+    while (length && path[length - 1] == '/') length--;
+    int start = length;
+    while (start && path[start - 1] != '/') start--;
+    Phrase inside = phrase_format("/%.*s.yaml", length - start, path + start);
+    const char *const endings[] = {inside.text, ".yaml", ".yml", ".txt", NULL};
+    for (const char *const *ending = endings; *ending; ending++) {
+        char meant[PATH_MAX];
+        if (snprintf(meant, sizeof meant, "%.*s%s", length, path, *ending) < PATH_MAX &&
+            access(meant, F_OK) == 0)
+            return FAIL_INPUT(error, (OrrPlace){path}, "%s; did you mean '%s'?", fault, meant);
+    }
+    return FAIL_INPUT(error, (OrrPlace){path}, "%s; %s", fault, advice);
+}
+
 static bool fail_to_read(const char *path, OrrError *error) {
     OrrPlace place = {.file = path};
     switch (errno) {
     case ENOMEM:
         return fail_memory(error);
     case ENOENT:
-        return FAIL_INPUT(error, place, "there is no such file; give the path of a scenario");
+        return refuse_path(path, "there is no such file", "give the path of a scenario", error);
     case EISDIR:
-        return FAIL_INPUT(error, place, "this is a folder; name the .yaml file in it");
+        return refuse_path(path, "this is a folder", "name the .yaml file in it", error);
     case EFBIG:
         return FAIL_INPUT(error, place,
                           "the file is larger than %d MiB; repeat entities with 'count'",

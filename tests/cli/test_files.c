@@ -100,6 +100,15 @@ TEST(the_command_that_new_prints_is_quoted) {
     assert_holds(expect(0, ORRERY("new", "Joe's")).out, "run 'Joe'\\''s/Joe'\\''s.yaml'\n");
 }
 
+TEST(a_scenario_that_is_nearly_named_is_offered) {
+    expect(0, ORRERY("new", "pumps"));
+    assert_holds(expect(2, ORRERY("run", "pumps/")).err, "did you mean 'pumps/pumps.yaml'?");
+    assert_holds(expect(2, ORRERY("run", "pumps/pumps")).err, "did you mean 'pumps/pumps.yaml'?");
+    save("s.yaml.txt", SHOP);
+    assert_holds(expect(2, ORRERY("run", "s.yaml")).err, "did you mean 's.yaml.txt'?");
+    assert_holds(expect(2, ORRERY("federation", "s.yaml")).err, "'orrery federation run s.yaml'");
+}
+
 TEST(paths_that_cannot_be_found_say_why) {
     save("twin.csv", ORDERS);
     save("Twin.csv", ORDERS);
@@ -257,6 +266,7 @@ int main(void) {
         IN_FOLDER(a_table_is_read_as_windows_and_editors_leave_it),
         IN_FOLDER(an_object_model_is_read_though_it_claims_utf16_and_a_title_is_named),
         IN_FOLDER(the_command_that_new_prints_is_quoted),
+        IN_FOLDER(a_scenario_that_is_nearly_named_is_offered),
         IN_FOLDER(paths_that_cannot_be_found_say_why),
         IN_FOLDER(numbers_under_an_unrelated_name_are_not_passed_over),
         IN_FOLDER(a_note_below_the_table_is_not_quietly_an_order),
