@@ -11,6 +11,9 @@
  * the others, the more of them it takes. */
 enum { TERMS_WITHOUT_LABEL = 2, TERMS_WITH_GAP = 3, TERMS_IN_FULL_ROW = 6 };
 
+/* Each takes a pass over the rows. */
+enum { MOST_SUMS = 64 };
+
 static bool is_one_of(const char *word, size_t length, const char *const *words) {
     for (; *words; words++) {
         size_t same = 0;
@@ -87,7 +90,7 @@ static bool ends_with_gap(const Table *table, const TableColumn *column) {
 
 static bool is_sum_of_others(const Table *table, const TableRow *last) {
     Shape shape = shape_of(table, last);
-    if (!may_be_summary(shape)) return false;
+    if (!may_be_summary(shape) || shape.numbers > MOST_SUMS) return false;
     size_t least = TERMS_IN_FULL_ROW;
     for (TableColumn column = {0}; column.index < table->header.count; column.index++)
         if (least == TERMS_IN_FULL_ROW && ends_with_gap(table, &column))

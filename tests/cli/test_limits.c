@@ -151,6 +151,32 @@ TEST(long_texts_are_read_in_linear_time) {
     expect(0, run_saved());
 }
 
+TEST(a_wide_and_long_table_is_read_in_linear_time) {
+    FILE *file = fopen("t.csv", "w");
+    for (int i = 0; i < 20000; i++) fputs("c,", file);
+    fputs("t (s)\n", file);
+    for (int i = 0; i < 300000; i++) fputs("a\n", file);
+    for (int i = 0; i <= 20000; i++) fputs("60,", file);
+    assert_int_equal(fclose(file), 0);
+    save("s.yaml", MEASURED("t.csv"));
+    expect(0, run_saved());
+}
+
+TEST(a_header_is_looked_for_in_fifty_rows) {
+    save("s.yaml", MEASURED("t.csv"));
+    save_repeated("t.csv", "", "Measured in May\n\n", 49, "t (s)\n60\n");
+    expect(0, run_saved());
+    save_repeated("t.csv", "", "Measured in May\n\n", 50, "t (s)\n60\n");
+    refuse_saved("has no column 't'");
+}
+
+TEST(results_cannot_be_a_pipe) {
+    assert_int_equal(mkdir("monday", 0777), 0);
+    assert_int_equal(mkfifo("monday/results.sqlite", 0600), 0);
+    assert_holds(expect(2, capped(WORDS("view", "monday"))).err, "these are not results");
+    assert_holds(expect(2, capped(WORDS("view", "monday/results.sqlite"))).err, "not results");
+}
+
 #define CLASSES HOUR "components: {m: {type: motion, from: 1N 2E}}\nclasses:\n"
 #define NODES(type, count)                                                                         \
     HOUR "entities:\n  n: {components: {bus: {type: " type "}}}\n"                                 \
@@ -219,6 +245,9 @@ int main(void) {
         IN_FOLDER(counts_are_bounded),
         IN_FOLDER(values_are_bounded),
         IN_FOLDER(long_texts_are_read_in_linear_time),
+        IN_FOLDER(a_wide_and_long_table_is_read_in_linear_time),
+        IN_FOLDER(a_header_is_looked_for_in_fifty_rows),
+        IN_FOLDER(results_cannot_be_a_pipe),
         IN_FOLDER(models_are_bounded),
         IN_FOLDER(a_model_too_large_for_memory_is_refused),
         IN_FOLDER(a_stock_whose_pieces_are_all_scrapped_ends_the_run),
