@@ -237,6 +237,31 @@ TEST(the_session_after_ten_thousand_is_turned_away) {
     setrlimit(RLIMIT_NOFILE, &files);
 }
 
+static double fake_seconds;
+static int closed_streams;
+
+static double read_fake_clock(void) { return fake_seconds; }
+
+static void count_closed(NetStream *stream) {
+    (void)stream;
+    closed_streams++;
+}
+
+TEST(a_connection_has_a_minute_to_begin_its_session) {
+    Hub *hub = hub_create(&(OrrRtiOptions){0}, read_fake_clock);
+    const NetHandler *handler = hub_handler(hub);
+    NetStream stream = {&(NetTransport){take_status, NULL, ignore, count_closed, true}, handler};
+    void *owner = handler->opened(handler->user, &stream, "");
+    fake_seconds = 59;
+    handler->received(owner, &(uint8_t){0}, 1);
+    hub_tick(hub);
+    assert_int_equal(closed_streams, 0);
+    fake_seconds = 61;
+    hub_tick(hub);
+    assert_int_equal(closed_streams, 1);
+    hub_destroy(hub);
+}
+
 TEST(a_silent_connection_is_closed) {
     Peer *peer = peer_start(start_rti((OrrRtiOptions){.silence_limit = 0.05}));
     assert_int_equal(peer_receive(peer).type, 0);
@@ -282,6 +307,7 @@ int main(void) {
         WITH_RTI(a_bad_frame_ends_only_its_own_session),
         WITH_RTI(a_frame_is_refused_by_its_length_alone),
         cmocka_unit_test(the_session_after_ten_thousand_is_turned_away),
+        cmocka_unit_test(a_connection_has_a_minute_to_begin_its_session),
         WITH_RTI(a_silent_connection_is_closed),
         WITH_RTI(a_password_is_needed_and_cannot_be_guessed_at_leisure),
         WITH_RTI(unsafe_and_wrong_addresses_are_refused),

@@ -80,6 +80,8 @@ test("bad requests get clear errors, and change nothing", async () => {
     ["pasue", {}, /did you mean 'pause'/],
     [7, {}, /an object with a `type`/],
     ["subscribe", { tables: "states" }, /list of up to 256 names/],
+    ["subscribe", { tables: Array(257).fill("states") }, /list of up to 256 names/],
+    ["credit", { messages: 1001 }, /from 1 to 1000/],
     ["step", { seconds: -1 }, /0 or more seconds/],
     ["step", { seconds: "3 kg" }, /^seconds: /],
     ["speed", { factor: "fast" }, /must be a number/],
