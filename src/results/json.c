@@ -18,23 +18,11 @@ static json_t *scalar_json(const char *text) {
     return fabs(number) < 0x1p53 ? json_integer((json_int_t)number) : text_json(text);
 }
 
-static json_t *value_json(const OrrValue *value) {
-    if (value->kind == ORR_VALUE_TEXT) return scalar_json(value->text);
-    bool list = value->kind == ORR_VALUE_LIST;
-    json_t *json = list ? json_array() : json_object();
-    for (size_t i = 0; i < value->count; i++) {
-        json = list ? append(json, value_json(value->items[i]))
-                    : put(json, value->pairs[i].key, value_json(value->pairs[i].value));
-    }
-    return json;
-}
-
 static json_t *parameters_json(const OrrVariant *variant) {
     json_t *json = json_object();
     for (size_t i = 0; i < variant->count; i++) {
-        json =
-            put(json, variant->names[i],
-                variant->values ? value_json(variant->values[i]) : scalar_json(variant->texts[i]));
+        const OrrValue *value = variant->values ? variant->values[i] : ORR_TEXT(variant->texts[i]);
+        json = put(json, variant->names[i], value_json(value, scalar_json));
     }
     return json;
 }

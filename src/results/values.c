@@ -42,7 +42,18 @@ json_t *number_json(double value) { return isfinite(value) ? json_real(value) : 
 
 json_t *count_json(uint64_t count) { return json_integer((json_int_t)count); }
 
-json_t *estimate_json(OrrEstimate estimate) {
+json_t *value_json(const OrrValue *value, json_t *(*leaf_json)(const char *text)) {
+    if (value->kind == ORR_VALUE_TEXT) return leaf_json(value->text);
+    bool list = value->kind == ORR_VALUE_LIST;
+    json_t *json = list ? json_array() : json_object();
+    for (size_t i = 0; i < value->count; i++) {
+        json = list ? append(json, value_json(value->items[i], leaf_json))
+                    : put(json, value->pairs[i].key, value_json(value->pairs[i].value, leaf_json));
+    }
+    return json;
+}
+
+static json_t *estimate_json(OrrEstimate estimate) {
     json_t *json = put(json_object(), "mean", number_json(estimate.mean));
     return put(json, "half_width", number_json(estimate.half_width));
 }

@@ -18,10 +18,10 @@ json_t *text_json(const char *text);
 json_t *number_json(double value);
 json_t *count_json(uint64_t count);
 
-/* `mean` and `half_width`. */
-json_t *estimate_json(OrrEstimate estimate);
+/* Lists and maps, with each text as `leaf_json` makes it. */
+json_t *value_json(const OrrValue *value, json_t *(*leaf_json)(const char *text));
 
-/* The same with a `difference`, which is null if that is NULL or rests on no pairs. */
+/* `mean`, `half_width` and a `difference`, which is null if that is NULL or rests on no pairs. */
 json_t *compared_json(OrrEstimate estimate, const OrrEstimate *difference);
 json_t *compared_metric_json(const OrrCaseResult *result, size_t metric);
 

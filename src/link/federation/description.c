@@ -31,17 +31,6 @@ static json_t *append_texts(json_t *list, OrrLines lines) {
     return list;
 }
 
-static json_t *tree_json(const OrrValue *value) {
-    if (value->kind == ORR_VALUE_TEXT) return text_json(value->text);
-    bool list = value->kind == ORR_VALUE_LIST;
-    json_t *json = list ? json_array() : json_object();
-    for (size_t i = 0; i < value->count; i++) {
-        json = list ? append(json, tree_json(value->items[i]))
-                    : put(json, value->pairs[i].key, tree_json(value->pairs[i].value));
-    }
-    return json;
-}
-
 /* A model */
 
 /* Only the parameters that a text rests on leave the site. */
@@ -133,9 +122,9 @@ static json_t *model_json(const OrrStudy *study, const Case *plan, const OrrMode
 static json_t *variant_json(const OrrVariant *variant) {
     json_t *settings = json_array();
     for (size_t i = 0; i < variant->count; i++) {
-        settings = append(settings,
-                          json_pack("[ooo]", text_json(variant->names[i]),
-                                    text_json(variant->texts[i]), tree_json(variant->values[i])));
+        settings = append(settings, json_pack("[ooo]", text_json(variant->names[i]),
+                                              text_json(variant->texts[i]),
+                                              value_json(variant->values[i], text_json)));
     }
     return json_pack("{so sI so sI sI sb sf}", "label", text_json(variant->label), "labelled",
                      (json_int_t)variant->labelled, "settings", settings, "seed",
