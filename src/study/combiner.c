@@ -4,6 +4,7 @@
 #include "base/fail.h"
 #include "base/hash.h"
 #include "study/ranking.h"
+#include "sync/sums.h"
 
 #include <orrery/cluster.h>
 
@@ -63,29 +64,14 @@ void combiner_skip_case(Combiner *combiner) {
     close_case(combiner);
 }
 
-static void add_profile(OrrProfile *sum, const OrrProfile *run) {
-    sum->rounds += run->rounds;
-    sum->messages += run->messages;
-    sum->anti_messages += run->anti_messages;
-    sum->rollbacks_by_straggler += run->rollbacks_by_straggler;
-    sum->rollbacks_by_cancellation += run->rollbacks_by_cancellation;
-    sum->rollbacks_by_engine += run->rollbacks_by_engine;
-    sum->coasted += run->coasted;
-    sum->sends_kept += run->sends_kept;
-    sum->saved_bytes += run->saved_bytes;
-    sum->entities_moved += run->entities_moved;
-    sum->waiting_seconds += run->waiting_seconds;
-    sum->critical_path += run->critical_path;
-    if (run->peak_memory > sum->peak_memory) sum->peak_memory = run->peak_memory;
-}
-
 static void add_to_totals(OrrStudyResult *totals, const OrrResult *run) {
     if (totals->runs++ == 0) {
         totals->sync = run->sync;
         totals->profile = run->profile;
         totals->first_events = run->events;
     } else {
-        add_profile(&totals->profile, &run->profile);
+        profile_add_costs(&totals->profile, &run->profile);
+        totals->profile.critical_path += run->profile.critical_path;
     }
     if (run->workers > totals->workers) totals->workers = run->workers;
     totals->events += run->events;

@@ -137,7 +137,7 @@ static void add_busy_entity(OrrProfile *profile, const OrrBusyEntity *entity) {
     if (place < COUNT_OF(profile->busiest)) profile->busiest[place] = *entity;
 }
 
-void profile_add(OrrProfile *into, const OrrProfile *from) {
+void profile_add_costs(OrrProfile *into, const OrrProfile *from) {
     into->rounds += from->rounds;
     into->messages += from->messages;
     into->anti_messages += from->anti_messages;
@@ -150,6 +150,10 @@ void profile_add(OrrProfile *into, const OrrProfile *from) {
     into->entities_moved += from->entities_moved;
     into->waiting_seconds += from->waiting_seconds;
     if (from->peak_memory > into->peak_memory) into->peak_memory = from->peak_memory;
+}
+
+void profile_add(OrrProfile *into, const OrrProfile *from) {
+    profile_add_costs(into, from);
     if (from->critical_path > into->critical_path) into->critical_path = from->critical_path;
     for (size_t i = 0; i < from->busiest_count; i++) add_busy_entity(into, &from->busiest[i]);
 }

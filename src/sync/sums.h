@@ -9,4 +9,7 @@ uint64_t digest_metrics(const OrrModel *model, const double *values);
 
 void profile_add(OrrProfile *into, const OrrProfile *from);
 
+/* The same without the critical path and the busiest entities. */
+void profile_add_costs(OrrProfile *into, const OrrProfile *from);
+
 #endif
