@@ -15,6 +15,14 @@ typedef struct OrderRow {
     int64_t step; /* of a job that is under way */
 } OrderRow;
 
+/* For qsort, of structs that begin with a pointer into one list of rows. Ties stay as listed. */
+static inline int by_release(const void *left, const void *right) {
+    const OrderRow *one = *(const OrderRow *const *)left;
+    const OrderRow *other = *(const OrderRow *const *)right;
+    if (one->release != other->release) return one->release < other->release ? -1 : 1;
+    return (one > other) - (one < other);
+}
+
 /* Sends the component its event at the row's release, or at once if that is past. NULL stands for
  * the row after the last. */
 static inline void await_release(OrrContext *sim, int event, const OrderRow *row) {

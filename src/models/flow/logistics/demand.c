@@ -83,13 +83,6 @@ static void add_up_shares(Orders *orders) {
     }
 }
 
-static int compare_orders(const void *left, const void *right) {
-    const OrderRow *one = ((const Listed *)left)->row;
-    const OrderRow *other = ((const Listed *)right)->row;
-    if (one->release != other->release) return one->release < other->release ? -1 : 1;
-    return one < other ? -1 : 1;
-}
-
 /* What rounding takes from one order of a product goes to the next, so the sum scales exactly. */
 static bool scale_list(OrrSetup *setup, Orders *orders) {
     for (size_t i = 0; i < orders->list.count; i++) {
@@ -133,8 +126,7 @@ static bool read_list(OrrSetup *setup, Orders *orders) {
                      has_priority ? row->priority : orders->priority, (uint32_t)ware};
         in_order = in_order && (i == 0 || row[-1].release <= row->release);
     }
-    if (!in_order)
-        qsort(orders->listed, orders->list.count, sizeof *orders->listed, compare_orders);
+    if (!in_order) qsort(orders->listed, orders->list.count, sizeof *orders->listed, by_release);
     return scale_list(setup, orders);
 }
 

@@ -33,7 +33,7 @@ typedef struct Order {
 
 /* A row of `list`, with what the book makes of it. There may be millions. */
 typedef struct Listed {
-    const OrderRow *row;
+    const OrderRow *row; /* first, for by_release */
     OrrTime due;
     int64_t priority;
     uint32_t ware;

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 typedef struct Entry {
-    const OrderRow *row;
+    const OrderRow *row; /* first, for by_release */
     const OrrProduct *product;
     const Step *step;
     OrrTime due;
@@ -169,13 +169,6 @@ static bool read_row(OrrSetup *setup, Jobs *jobs, size_t at) {
            orr_declare_supply(setup, &jobs->station, entry->product, 0, 1);
 }
 
-static int compare_entries(const void *left, const void *right) {
-    const OrderRow *one = ((const Entry *)left)->row;
-    const OrderRow *other = ((const Entry *)right)->row;
-    if (one->release != other->release) return one->release < other->release ? -1 : 1;
-    return (one > other) - (one < other);
-}
-
 static bool prepare(OrrSetup *setup, Jobs *jobs) {
     if (!orr_prepare_station(setup, &jobs->station)) return false;
     jobs->entries = orr_keep(setup, (jobs->list.count + 1) * sizeof(Entry));
@@ -183,7 +176,7 @@ static bool prepare(OrrSetup *setup, Jobs *jobs) {
     for (size_t i = 0; i < jobs->list.count; i++) {
         if (!read_row(setup, jobs, i)) return false;
     }
-    qsort(jobs->entries, jobs->list.count, sizeof(Entry), compare_entries);
+    qsort(jobs->entries, jobs->list.count, sizeof(Entry), by_release);
     return true;
 }
 
