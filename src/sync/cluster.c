@@ -1,5 +1,6 @@
 /* Joining the other ranks through the MPI plug-in, and agreeing with them. */
 #include "base/array.h"
+#include "base/fail.h"
 #include "base/hash.h"
 #include "sync/mpi/plugin.h"
 #include "sync/transport.h"
@@ -50,19 +51,18 @@ uint64_t maths_fingerprint(void) {
 
 static bool check_ranks(const OrrCluster *cluster, long launched, OrrError *error) {
     if (launched != 0 && launched != cluster->size) {
-        return orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0},
-                             "%ld ranks were started, but MPI sees %d; use the mpiexec of the MPI "
-                             "that Orrery was built with",
-                             launched, cluster->size);
+        return FAIL_INPUT(error, (OrrPlace){0},
+                          "%ld ranks were started, but MPI sees %d; use the mpiexec of the MPI "
+                          "that Orrery was built with",
+                          launched, cluster->size);
     }
     uint64_t fingerprint = maths_fingerprint();
     OrrVote vote = {.keys[0][0] = fingerprint, .maxima[0] = fingerprint};
     cluster_vote(cluster, &vote, true);
     if (vote.keys[0][0] == vote.maxima[0]) return true;
-    return orr_error_set(
-        error, ORR_ERROR_INPUT, (OrrPlace){0},
-        "the ranks' maths libraries give different results, so the run could not be "
-        "repeated; use one Orrery, one C library and one kind of processor for all");
+    return FAIL_INPUT(error, (OrrPlace){0},
+                      "the ranks' maths libraries give different results, so the run could not be "
+                      "repeated; use one Orrery, one C library and one kind of processor for all");
 }
 
 bool orr_cluster_join(OrrCluster **cluster, OrrError *error) {
@@ -73,11 +73,10 @@ bool orr_cluster_join(OrrCluster **cluster, OrrError *error) {
     void *symbol = plugin ? dlsym(plugin, "orr_mpi_join") : NULL;
     if (!symbol) {
         const char *reason = dlerror();
-        return orr_error_set(
-            error, ORR_ERROR_INPUT, (OrrPlace){0},
-            "started as one of several MPI ranks, but this Orrery has no MPI (%s); "
-            "install MPI and build again, or run it without mpiexec",
-            reason ? reason : PLUGIN_NAME " was not found");
+        return FAIL_INPUT(error, (OrrPlace){0},
+                          "started as one of several MPI ranks, but this Orrery has no MPI (%s); "
+                          "install MPI and build again, or run it without mpiexec",
+                          reason ? reason : PLUGIN_NAME " was not found");
     }
     __typeof__(orr_mpi_join) *join = NULL;
     memcpy(&join, &symbol, sizeof join);

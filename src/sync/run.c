@@ -26,29 +26,29 @@ static bool refuse_without_lookahead(const OrrModel *model, OrrError *error) {
         OrrLookahead *lookahead = component->type->lookahead;
         if (!lookahead || lookahead(group->image + component->offset) == 0) break;
     }
-    return orr_error_set(error, ORR_ERROR_INPUT, component->place,
-                         "buckets needs a lookahead, and %s.%s may send to another entity with no "
-                         "delay; give its type a lookahead, or choose auto or time-warp",
-                         group->name, component->name);
+    return FAIL_INPUT(error, component->place,
+                      "buckets needs a lookahead, and %s.%s may send to another entity with no "
+                      "delay; give its type a lookahead, or choose auto or time-warp",
+                      group->name, component->name);
 }
 
 static bool check_options(const OrrModel *model, const OrrRunOptions *options, OrrError *error) {
     OrrPlace nowhere = {0};
     if ((unsigned)options->sync >= ORR_SYNC_COUNT) {
-        return orr_error_set(error, ORR_ERROR_INPUT, nowhere,
-                             "there is no sync mode %u; use an OrrSync", (unsigned)options->sync);
+        return FAIL_INPUT(error, nowhere, "there is no sync mode %u; use an OrrSync",
+                          (unsigned)options->sync);
     }
     int ranks = options->cluster ? options->cluster->size : 1;
     if (options->workers < 1 || options->workers > ORR_MAX_WORKERS ||
         options->workers > MOST_LANES / ranks) {
-        return orr_error_set(error, ORR_ERROR_INPUT, nowhere,
-                             "cannot run on %d workers; use 1 to %d, and at most %d over all ranks",
-                             options->workers, ORR_MAX_WORKERS, MOST_LANES);
+        return FAIL_INPUT(error, nowhere,
+                          "cannot run on %d workers; use 1 to %d, and at most %d over all ranks",
+                          options->workers, ORR_MAX_WORKERS, MOST_LANES);
     }
     if (model->irreversible && options->sync > ORR_SYNC_SEQUENTIAL) {
-        return orr_error_set(error, ORR_ERROR_INPUT, nowhere,
-                             "%s may have to undo or repeat events, and this model's cannot be: %s",
-                             orr_sync_name(options->sync), model->irreversible);
+        return FAIL_INPUT(error, nowhere,
+                          "%s may have to undo or repeat events, and this model's cannot be: %s",
+                          orr_sync_name(options->sync), model->irreversible);
     }
     if (options->sync == ORR_SYNC_BUCKETS && model->lookahead == 0) {
         return refuse_without_lookahead(model, error);

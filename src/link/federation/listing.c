@@ -136,10 +136,10 @@ static bool find_only_federation(OrrHla *hla, char **name, OrrError *error) {
         count++;
     }
     if (count != 1) {
-        return orr_error_set(error, ORR_ERROR_INPUT, (OrrPlace){0}, "%s",
-                             count ? "the RTI has several federations; name one of those that "
-                                     "`orrery federation list` shows"
-                                   : "the RTI has no federation; start the sites first");
+        return FAIL_INPUT(error, (OrrPlace){0}, "%s",
+                          count ? "the RTI has several federations; name one of those that "
+                                  "`orrery federation list` shows"
+                                : "the RTI has no federation; start the sites first");
     }
     *name = strdup(last);
     return *name || fail_memory(error);
