@@ -29,33 +29,24 @@ bool orr_hla_set_lookahead(OrrHla *hla, OrrHlaTime lookahead) {
     return client_call(hla, CALL_MODIFY_LOOKAHEAD, ARGUMENTS({.time = &lookahead}), NULL);
 }
 
-bool orr_hla_lookahead(OrrHla *hla, OrrHlaTime *lookahead) {
+static bool query_time(OrrHla *hla, HlaCall call, OrrHlaTime *time) {
     Value result = {0};
-    bool done = client_call(hla, CALL_QUERY_LOOKAHEAD, NULL, &result);
-    *lookahead = result.time_result;
+    bool done = client_call(hla, call, NULL, &result);
+    *time = result.time_result;
     return done;
+}
+
+bool orr_hla_lookahead(OrrHla *hla, OrrHlaTime *lookahead) {
+    return query_time(hla, CALL_QUERY_LOOKAHEAD, lookahead);
 }
 
 bool orr_hla_time(OrrHla *hla, OrrHlaTime *time) {
-    Value result = {0};
-    bool done = client_call(hla, CALL_QUERY_LOGICAL_TIME, NULL, &result);
-    *time = result.time_result;
-    return done;
+    return query_time(hla, CALL_QUERY_LOGICAL_TIME, time);
 }
 
-bool orr_hla_galt(OrrHla *hla, OrrHlaTime *time) {
-    Value result = {0};
-    bool done = client_call(hla, CALL_QUERY_GALT, NULL, &result);
-    *time = result.time_result;
-    return done;
-}
+bool orr_hla_galt(OrrHla *hla, OrrHlaTime *time) { return query_time(hla, CALL_QUERY_GALT, time); }
 
-bool orr_hla_lits(OrrHla *hla, OrrHlaTime *time) {
-    Value result = {0};
-    bool done = client_call(hla, CALL_QUERY_LITS, NULL, &result);
-    *time = result.time_result;
-    return done;
-}
+bool orr_hla_lits(OrrHla *hla, OrrHlaTime *time) { return query_time(hla, CALL_QUERY_LITS, time); }
 
 bool orr_hla_retract(OrrHla *hla, OrrBytes retraction) {
     return client_call(hla, CALL_RETRACT, ARGUMENTS({.bytes = retraction}), NULL);
