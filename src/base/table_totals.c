@@ -73,11 +73,23 @@ static bool may_be_summary(Shape shape) {
     return !shape.dates && shape.words <= (shape.blanks ? 2 : 1);
 }
 
+/* Whether the row has nothing in a column where the rows next to it have something. */
+static bool stands_out(const Table *table, const TableRow *row) {
+    const TableRow *before = row > table->rows.items ? row - 1 : NULL;
+    const TableRow *after = row + 1 < table->rows.items + table->rows.count ? row + 1 : before;
+    if (!before) before = after;
+    for (TableColumn column = {0}; before && column.index < before->count; column.index++)
+        if (!*table_cell(row, &column) && *table_cell(before, &column) &&
+            *table_cell(after, &column))
+            return true;
+    return false;
+}
+
 static bool is_labelled(const Table *table, const TableRow *row, bool last_row) {
     if (!is_label(first_filled(row), true, last_row)) return false;
     Shape shape = shape_of(table, row);
     return may_be_summary(shape) && (last_row || shape.numbers) &&
-           is_label(first_filled(row), shape.blanks, last_row);
+           is_label(first_filled(row), stands_out(table, row), last_row);
 }
 
 /* Whether the last row alone has nothing in this column. */

@@ -161,6 +161,7 @@ TEST(totals_are_found_wherever_they_stand) {
 TEST(an_order_is_not_taken_for_a_total) {
     static const char *const files[] = {
         "customer,order,product,quantity\nShell,A,x,4\nTotal,B,x,7\n",
+        "product,quantity,due\nx,1,1 h\nColgate Total,4,\ny,2,\n",
         "product,quantity\nColgate Total,4\naverage,7\nx,1\n",
         "order,product,quantity,due,priority\nA,x,4,1 h,1\nB,x,7,1 h,1\nC,x,2,1 h,1\nD,x,5,,3\n",
         "order,quantity\n1,1\n2,1\n3,1\n4,2\n5,2\n6,3\n7,10\n",
