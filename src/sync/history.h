@@ -121,9 +121,10 @@ typedef struct History {
     bool holding;       /* none may, because GVT is being computed */
     bool may_force;
     Key gvt;
-    Key horizon;      /* no later than any held message */
-    OrrTime last_due; /* the end of what may run while a vote is open */
-    uint64_t chance;  /* the state of the generator for forced rollbacks */
+    Key horizon;           /* no later than any held message */
+    OrrTime last_due;      /* the end of what may run while a vote is open */
+    uint64_t chance;       /* the state of the generator for forced rollbacks */
+    uint64_t forced_bytes; /* of the states that were saved for them */
 
     uint64_t executed; /* these two steer the engine, and leave out forced rollbacks */
     uint64_t undone_count;

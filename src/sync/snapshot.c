@@ -96,9 +96,17 @@ static bool has_room_for_changes(const Lane *lane, const Keeper *keeper, size_t 
     return wanted <= budget->limit - budget_used(budget);
 }
 
+bool lane_forces_rollbacks(const Lane *lane) {
+    const uint64_t most_bytes = (uint64_t)8 << 30;
+    return lane->run->options.force_rollbacks && lane->history.forced_bytes < most_bytes;
+}
+
 /* Saving every k events costs c / k an event, and coasting r * k / 2: least at sqrt(2 c / r). */
 static uint32_t best_interval(Lane *lane, Keeper *keeper, size_t size) {
-    if (lane->run->options.force_rollbacks) return 1 + (uint32_t)(lane->history.chance >> 40) % 4;
+    if (lane_forces_rollbacks(lane)) {
+        lane->history.forced_bytes += size;
+        return 1 + (uint32_t)(lane->history.chance >> 40) % 4;
+    }
     double cost = (double)size / BYTES_A_NANOSECOND / lane->watch.event_cost;
     double rollbacks = (keeper->rollbacks + 0.25) / (keeper->events + 1.0);
     if (keeper->events > 4 * LONGEST_INTERVAL) {

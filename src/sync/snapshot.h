@@ -75,4 +75,8 @@ void keeper_commit(Lane *lane, Keeper *keeper, Record *record, bool last);
 /* Frees all keepers and shadows. The lane has no speculative record. */
 void keepers_free(Lane *lane);
 
+/* A run cannot be left within a tick, which may hold a million events of a huge entity. So the
+ * forcing of rollbacks ends once it has cost about a second. */
+bool lane_forces_rollbacks(const Lane *lane);
+
 #endif

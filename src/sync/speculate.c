@@ -77,7 +77,7 @@ static NOINLINE void close_slowly(Lane *lane, Record *record) {
     Record *undone = history->undone;
     history->undone = NULL;
     if (undone) cancel_undone(lane, undone);
-    if (history->may_force) force_rollback(lane, record);
+    if (history->may_force && lane_forces_rollbacks(lane)) force_rollback(lane, record);
 }
 
 /* Nothing can come before the event at GVT, once all that was sent before the vote has arrived. */

@@ -87,6 +87,36 @@ TEST(a_huge_entity_is_checked_on_fewer_events) {
     assert_in_range(assert_finding(model, ORR_CHECK_DIVERGED), 100, 500);
 }
 
+static void count_tick(OrrContext *sim, Leak *leak, const void *payload) {
+    (void)sim, (void)payload;
+    leak->ticks++;
+}
+
+enum { BURST = 100000 };
+
+static void start_burst(OrrContext *sim, Leak *leak) {
+    (void)leak;
+    orr_allocate(sim, 16 << 20);
+    for (int i = 0; i < BURST; i++) orr_send(sim, orr_port(sim, 0), 1, NULL, 0);
+}
+
+/* Forced throughout, a quarter of the events would be undone, each for a copy of 16 MiB. */
+TEST(a_crowded_tick_of_a_huge_entity_is_not_forced_throughout) {
+    OrrComponentType burst_type = leak_type;
+    burst_type.events = ORR_EVENTS(ORR_EVENT(count_tick, 0));
+    burst_type.start = ORR_START(start_burst);
+    OrrBuilder *builder = orr_builder_create();
+    orr_add_entity(builder, &(OrrEntitySpec){0});
+    orr_add_component(builder, &(OrrComponentSpec){"burst", &burst_type});
+    OrrModel *model = orr_build(builder, &(OrrError){0});
+    OrrRunOptions options = {.sync = ORR_SYNC_TIME_WARP, .workers = 2, .force_rollbacks = true};
+    OrrResult *result = orr_run(model, &options, &(OrrError){0});
+    assert_int_equal(result->events, BURST);
+    assert_in_range(result->rolled_back, 1, BURST / 10);
+    orr_result_destroy(result);
+    orr_model_destroy(model);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_short_model_is_checked_to_its_end),
@@ -94,6 +124,7 @@ int main(void) {
         cmocka_unit_test(state_outside_the_entity_is_found),
         cmocka_unit_test(errors_and_irreversible_models_are_told_apart),
         cmocka_unit_test(a_huge_entity_is_checked_on_fewer_events),
+        cmocka_unit_test(a_crowded_tick_of_a_huge_entity_is_not_forced_throughout),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
