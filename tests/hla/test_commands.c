@@ -1,5 +1,7 @@
 /* orrery rti, federation and fom, and the chat example. */
 #include "../cli/support.h"
+#include "base/clock.h"
+#include "net/socket.h"
 
 #include <orrery/hla.h>
 #include <orrery/rti.h>
@@ -92,6 +94,24 @@ TEST(an_rti_that_is_short_of_descriptors_says_so_and_can_still_save) {
     next_of(crowd[0], ORR_HLA_SAVED);
     for (size_t i = 0; i < COUNT_OF(crowd); i++) assert_true(orr_hla_disconnect(crowd[i], NULL));
     assert_true(orr_hla_disconnect(join_chat(options, "Bob"), NULL));
+    stop(rti);
+}
+
+TEST(silent_connections_keep_no_federate_out) {
+    Server rti = serve((Launch){.open_files = 64});
+    OrrHla *ann = join_chat((OrrHlaOptions){rti.address}, "Ann");
+    OrrError error;
+    NetAddress address;
+    assert_true(net_address_read(rti.address, strlen(rti.address), &address, &error));
+    NetSocket silent[80];
+    for (size_t i = 0; i < COUNT_OF(silent); i++)
+        assert_true(
+            net_socket_connect(&silent[i], &address, NULL, wall_seconds() + PATIENCE, &error));
+    assert_true(orr_hla_disconnect(join_chat((OrrHlaOptions){rti.address}, "Bob"), NULL));
+    take_part_in_a_save(ann);
+    next_of(ann, ORR_HLA_SAVED);
+    assert_true(orr_hla_disconnect(ann, NULL));
+    for (size_t i = 0; i < COUNT_OF(silent); i++) net_socket_close(&silent[i]);
     stop(rti);
 }
 
@@ -222,6 +242,7 @@ int main(void) {
         IN_FOLDER(the_rti_prints_its_address_logs_and_stops_cleanly),
         IN_FOLDER(an_rti_that_is_killed_while_it_saves_leaves_the_earlier_save),
         IN_FOLDER(an_rti_that_is_short_of_descriptors_says_so_and_can_still_save),
+        IN_FOLDER(silent_connections_keep_no_federate_out),
         IN_FOLDER(slips_are_explained),
         IN_FOLDER(status_names_who_holds_time_back),
         IN_FOLDER(fom_check_counts_warns_and_judges_a_som),

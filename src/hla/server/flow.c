@@ -105,6 +105,7 @@ void connection_leave(Connection *connection) {
 void connection_close(Connection *connection) {
     if (connection->stream) connection->stream->transport->close(connection->stream);
     LIST_REMOVE(connection, link);
+    connection->hub->connection_count--;
     free(connection->input.items);
     free(connection->own.outbox.frames.items);
     free(connection);

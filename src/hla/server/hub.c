@@ -107,12 +107,14 @@ static void settle(Hub *hub) {
 
 static void *on_opened(void *user, NetStream *stream, const char *peer) {
     Hub *hub = user;
+    session_make_way(hub);
     Connection *connection = calloc(1, sizeof *connection);
     if (!connection) return NULL;
     *connection =
         (Connection){.hub = hub, .stream = stream, .own = backlog_start(0), .heard = hub->clock()};
     snprintf(connection->peer, sizeof connection->peer, "%s", peer);
     LIST_INSERT_HEAD(&hub->connections, connection, link);
+    hub->connection_count++;
     return connection;
 }
 

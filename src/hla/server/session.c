@@ -11,10 +11,10 @@
 #include <sys/random.h>
 #include <sys/resource.h>
 
-enum { MAX_SESSIONS = 10000, MAX_REFUSALS = 5 };
+enum { MAX_SESSIONS = 10000, MAX_CONNECTIONS = 11000, MAX_REFUSALS = 5 };
 
 /* Descriptors that sessions leave over: for listeners, for saves, and for turning others away. */
-enum { SPARE_FILES = 32 };
+enum { SPARE_FILES = 32, NEWCOMERS_FILES = 8 };
 
 static void reply(Connection *connection, const Frame *request, FrameType type,
                   const uint32_t *numbers, size_t count) {
@@ -31,11 +31,27 @@ static void attach(Session *session, Connection *connection) {
     connection_flush(connection);
 }
 
-static bool has_room(const Hub *hub, const char *peer) {
+static rlim_t most_files(void) {
     struct rlimit files = {RLIM_INFINITY};
     getrlimit(RLIMIT_NOFILE, &files);
+    return files.rlim_cur;
+}
+
+void session_make_way(Hub *hub) {
+    if (hub->connection_count < MAX_CONNECTIONS &&
+        hub->connection_count + SPARE_FILES - NEWCOMERS_FILES < most_files())
+        return;
+    Connection *oldest = NULL;
+    Connection *connection = NULL;
+    LIST_FOREACH(connection, &hub->connections, link) {
+        if (!connection->session) oldest = connection;
+    }
+    if (oldest) connection_close(oldest);
+}
+
+static bool has_room(const Hub *hub, const char *peer) {
     bool full = hub->session_count == MAX_SESSIONS;
-    if (!full && hub->session_count + SPARE_FILES < files.rlim_cur) return true;
+    if (!full && hub->session_count + SPARE_FILES < most_files()) return true;
     Phrase line = phrase_format("%.46s is turned away: %zu sessions are the most%s", peer,
                                 hub->session_count, full ? "" : " that `ulimit -n` allows");
     if (hub->options.log) hub->options.log(hub->options.user, line.text);

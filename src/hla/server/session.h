@@ -55,12 +55,16 @@ struct Hub {
     NetHandler handler;
     LIST_HEAD(, Connection) connections;
     LIST_HEAD(, Session) sessions;
+    size_t connection_count;
     size_t session_count;
     Session *written;
     bool released; /* some paused connection is no longer held */
 };
 
 /* session.c */
+
+/* If one more connection would be too many, closes the oldest that has no session. */
+void session_make_way(Hub *hub);
 
 /* Answers the first frame of a connection. */
 void session_begin(Connection *connection, const Frame *frame);
