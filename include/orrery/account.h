@@ -55,7 +55,7 @@ typedef enum OrrShare {
 /* "busy", "blocked" and so on. */
 ORR_API const char *orr_share_name(OrrShare share);
 
-/* Whether a metric's name marks it as a share of a whole, which is shown in percent. */
+/* Whether a metric's name marks it as a share of something, which is shown in percent. */
 ORR_API bool orr_is_share(const OrrMetricInfo *metric);
 
 typedef struct OrrMachineShares {

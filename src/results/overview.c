@@ -263,8 +263,8 @@ static void write_orders(Page *page, const OrrStudyResult *study, const OrrCaseR
     size_t at_risk = 0;
     while (at_risk < account->orders.count && account->orders.items[at_risk].late > 0) at_risk++;
     page_section(page, "Orders", study, result);
-    page_paragraph(page, TONE_PLAIN, "  %s of %s may be late.",
-                   at_risk ? orr_count_text(at_risk).text : "None",
+    page_paragraph(page, TONE_PLAIN, "  At risk of being late: %s of %s.",
+                   at_risk ? orr_count_text(at_risk).text : "none",
                    counted_text(account->orders.count, "order").text);
     size_t single = 0;
     for (size_t i = 0; i < account->orders.count; i++)

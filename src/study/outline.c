@@ -28,8 +28,8 @@ static size_t position_of(const char *name, const char *const *names, size_t cou
 }
 
 bool orr_is_share(const OrrMetricInfo *metric) {
-    static const char *const others[] = {"on_time", "fill_rate", "utilization",
-                                         "loss",    "load",      "share"};
+    static const char *const others[] = {"on_time", "fill_rate", "utilization", "loss",
+                                         "load",    "share",     "overshoot"};
     if (*metric->unit) return false;
     const char *dot = strrchr(metric->name, '.');
     const char *name = dot ? dot + 1 : metric->name;
