@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { factory, radios, signals, tasks } from "../../bench/crowds.mjs";
+import { factory, jobShop, radios, signals, tasks } from "../../bench/crowds.mjs";
 import { Job, program, root, save, scratch } from "./program.mjs";
 import {
   assertFits,
@@ -181,6 +181,11 @@ await runTests({
       assert.deepEqual(lines.at(-1).slice(2).split(", ").sort(), ["out", "q0", "q18", "q6"]);
     });
   },
+
+  "a job shop is known as one, though the part around a station has no loops": () =>
+    visit(reportOf(jobShop(2000), "1 min"), (page) =>
+      page.getByText("70 of 2,002 stations are drawn").waitFor(),
+    ),
 
   "a large plant is drawn in whole lines around its bottleneck, or another station": () => {
     const plant = factory(400);

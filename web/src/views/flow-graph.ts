@@ -77,6 +77,6 @@ export function excerpt(graph: PlantGraph, focus: string, most = MOST_STOPS): Pl
 
 /** As much as a flow diagram can show. */
 export function diagramExcerpt(graph: PlantGraph, focus: string): PlantGraph {
-  const part = excerpt(graph, focus);
-  return isTangled(part.stops.length, part.links) ? excerpt(graph, focus, MOST_TANGLED) : part;
+  const tangled = graph.stops.length > MOST_TANGLED && isTangled(graph.stops.length, graph.links);
+  return excerpt(graph, focus, tangled ? MOST_TANGLED : MOST_STOPS);
 }

@@ -22,21 +22,30 @@ function graphOf(count: number, links: Link[]): Graph {
   return { nodes, next, entered };
 }
 
-/** About the column of each node: after all that lead to it, except by a link that closes a loop. */
-function ranksOf({ nodes, next, entered }: Graph): number[] {
+/** The order in which a depth-first search is done with them. A long line would overflow recursion. */
+function finishingOrder({ nodes, next }: Graph): number[] {
   const finished: number[] = [];
   const seen = new Set<number>();
-  const visit = (node: number) => {
-    if (seen.has(node)) return;
-    seen.add(node);
-    next[node]?.forEach(visit);
-    finished.push(node);
-  };
-  nodes.forEach(visit);
+  const path = [{ node: -1, ahead: nodes.values() }];
+  for (let last = path.at(-1); last; last = path.at(-1)) {
+    const node = last.ahead.next().value;
+    if (node === undefined) {
+      path.pop();
+      if (path.length) finished.push(last.node);
+    } else if (!seen.has(node)) {
+      seen.add(node);
+      path.push({ node, ahead: (next[node] ?? []).values() });
+    }
+  }
+  return finished;
+}
 
+/** About the column of each node: after all that lead to it, except by a link that closes a loop. */
+function ranksOf(graph: Graph): number[] {
+  const { nodes, next, entered } = graph;
   const ranks = nodes.map(() => 0);
   const ranked = new Set<number>();
-  for (const node of finished.reverse()) {
+  for (const node of finishingOrder(graph).reverse()) {
     ranked.add(node);
     for (const to of next[node] ?? []) {
       if (!ranked.has(to)) ranks[to] = Math.max(ranks[to] ?? 0, (ranks[node] ?? 0) + 1);
