@@ -5,6 +5,7 @@
  * then sends, so nothing can ever again be sent before that least bound: the safe time. A federate
  * that waits has a need: the safe time at which it gets further. Its own bound never lies below its
  * need, so the earliest request can always be granted. Both are kept in heaps. */
+#include "hla/rti/management.h"
 #include "hla/rti/parts.h"
 
 static Time earlier(Time first, Time second) { return first < second ? first : second; }

@@ -1,5 +1,7 @@
 #include "hla/rti/archive.h"
 
+#include "hla/rti/management.h"
+
 #define PASS(archive, place) ((place) = (__typeof__(place))pass_number(archive, place))
 
 /* Passes the length of an array, which is then at least that long, and goes over that many. */

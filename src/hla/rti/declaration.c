@@ -1,4 +1,5 @@
 /* Publishing and subscribing. */
+#include "hla/rti/management.h"
 #include "hla/rti/parts.h"
 
 #include "base/suggest.h"

@@ -1,4 +1,5 @@
 /* Handing messages to a federate, and keeping those that must wait for it to advance. */
+#include "hla/rti/management.h"
 #include "hla/rti/parts.h"
 
 enum { TIME_FIELD_SIZE = 12, ORDER_FIELDS_SIZE = 4 };

@@ -1,4 +1,5 @@
 /* Creating and destroying federation executions, and their object models. */
+#include "hla/rti/management.h"
 #include "hla/rti/parts.h"
 
 #include "base/suggest.h"

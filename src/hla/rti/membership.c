@@ -1,4 +1,5 @@
 /* Joining, resigning, and being lost. */
+#include "hla/rti/management.h"
 #include "hla/rti/parts.h"
 
 #include <stdio.h>

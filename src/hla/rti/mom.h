@@ -3,6 +3,7 @@
 #define HLA_RTI_MOM_H
 
 #include "hla/rti/encoding.h"
+#include "hla/rti/management.h"
 #include "hla/rti/parts.h"
 
 /* An interaction that the RTI is putting together. */

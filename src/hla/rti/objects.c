@@ -1,4 +1,5 @@
 /* The life of an object, and requests for its values. */
+#include "hla/rti/management.h"
 #include "hla/rti/parts.h"
 
 Object *instance_next(InstanceWalk *walk) {

@@ -1,4 +1,5 @@
 /* Sessions, and the way of a call to its service. */
+#include "hla/rti/management.h"
 #include "hla/rti/parts.h"
 
 #include <math.h>

@@ -1,4 +1,5 @@
 /* Saving and restoring a federation: who is told what, and when. */
+#include "hla/rti/management.h"
 #include "hla/rti/parts.h"
 
 static void enter(Execution *execution, Phase phase, uint8_t status) {

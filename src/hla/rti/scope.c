@@ -1,6 +1,7 @@
 /* Discovery, scope and the advice to update. An attribute is in scope for a federate that knows the
  * object if someone else owns it, and the federate subscribes to it at the known class with a
  * region that overlaps one of the owner's. Having no region means having one that overlaps all. */
+#include "hla/rti/management.h"
 #include "hla/rti/parts.h"
 
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 /* Sending updates, interactions and deletions. Values are checked but never unpacked: a receiver
  * gets the sender's own bytes, or those entries of them that it may see. */
+#include "hla/rti/management.h"
 #include "hla/rti/parts.h"
 
 static bool is_timed(const Call *call) { return hla_calls[call->number].result != HLA_TYPE_NONE; }

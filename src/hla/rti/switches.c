@@ -1,4 +1,5 @@
 /* The switches of a federate and of the federation. */
+#include "hla/rti/management.h"
 #include "hla/rti/parts.h"
 
 /* By the call that gets each; the call that sets a federate's is the next. */

@@ -1,4 +1,5 @@
 /* The time services, and arithmetic in the two time types. */
+#include "hla/rti/management.h"
 #include "hla/rti/parts.h"
 
 #include <float.h>
