@@ -21,6 +21,12 @@ def program(name: str) -> Path:
     return ROOT / "build" / f"bench_{name}"
 
 
+def meter(file: str) -> list[str]:
+    """Goes before a command, to write its peak of resident kilobytes to the file. A direct child's
+    peak would start from Python's own."""
+    return ["/usr/bin/time", "-q", "-f", "%M", "-o", file]
+
+
 @dataclass(frozen=True)
 class Result:
     report: dict[str, Any]
@@ -55,7 +61,7 @@ class Case:
         command += ["--until", self.until] if self.until else []
         command += [word for setting in self.settings for word in ("--set", setting)]
         with tempfile.NamedTemporaryFile() as kilobytes:
-            command = ["/usr/bin/time", "-f", "%M", "-o", kilobytes.name, *command]
+            command = [*meter(kilobytes.name), *command]
             output = subprocess.check_output(command, stdin=subprocess.DEVNULL)
             return Result(json.loads(output), int(kilobytes.read()) * 1024)
 

@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 from dataclasses import dataclass
 
-from harness import ROOT, Bench, Case, program
+from harness import ROOT, Bench, Case, meter, program
 
 SCAN_SECONDS = 2
 
@@ -46,7 +46,7 @@ def fly(aircraft: int) -> Flight:
     words = [ROOT / "examples/fleet/fleet.yaml", aircraft, kilometres, span]
     words += [FIRST_SPANS, TIMED_SPANS]
     with tempfile.NamedTemporaryFile() as kilobytes:
-        command = ["/usr/bin/time", "-f", "%M", "-o", kilobytes.name, program("fleet"), *words]
+        command = [*meter(kilobytes.name), program("fleet"), *words]
         first, *rest, neighbours = map(float, subprocess.check_output(map(str, command)).split())
         peak = int(kilobytes.read()) * 1024
     return Flight(aircraft, first, statistics.fmean(rest), neighbours, peak)

@@ -7,7 +7,7 @@ import statistics
 import subprocess
 from collections.abc import Callable
 
-from harness import Bench, program
+from harness import Bench, meter, program
 
 # A round trip may take 1.2 times the relay's.
 WAITS = [
@@ -56,7 +56,7 @@ def regions(bench: Bench) -> None:
 
 def endurance(_: Bench) -> None:
     """Ten million grants to two federates, once: peak memory after a tenth, and after all"""
-    grants, early, late = numbers(program("rti"), "endurance", 2, 5_000_000)
+    grants, early, late = numbers(*meter("/dev/null"), program("rti"), "endurance", 2, 5_000_000)
     print(f"{'grants':38} {grants / 1e6:7.3g} M/s {early:,.0f} kB, then {late:,.0f} kB")
 
 

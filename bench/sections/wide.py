@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import datetime
-import os
 import random
 import shutil
 import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from harness import ROOT, Bench
+from harness import ROOT, Bench, meter
 
 TARGET_MS = 50
 ROWS = 1_000_000
@@ -40,23 +39,21 @@ STATIONS = [
 ]
 
 
-def timed(folder: Path, *words: object) -> tuple[float, int]:
-    """Seconds on the wall, and the peak of resident bytes. A requirement may fail."""
+def timed(folder: Path, *words: object, meter: Sequence[str] = ()) -> float:
+    """Seconds on the wall. A requirement may fail."""
     shutil.rmtree(folder / "out", ignore_errors=True)
-    command = [str(word) for word in (ROOT / "build/orrery", *words)]
+    command = [*meter, *(str(word) for word in (ROOT / "build/orrery", *words))]
     began = time.perf_counter()
-    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
+    status = subprocess.call(command, cwd=folder, stdout=subprocess.DEVNULL)
     seconds = time.perf_counter() - began
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode not in (0, 1):
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return seconds, usage.ru_maxrss * 1024
+    if status not in (0, 1):
+        raise subprocess.CalledProcessError(status, command)
+    return seconds
 
 
 def milliseconds(bench: Bench, folder: Path, *words: object) -> float:
     timed(folder, *words)
-    return 1e3 * statistics.median(timed(folder, *words)[0] for _ in range(bench.runs))
+    return 1e3 * statistics.median(timed(folder, *words) for _ in range(bench.runs))
 
 
 def small(bench: Bench) -> None:
@@ -171,8 +168,9 @@ def large(_: Bench) -> None:
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             write_lines(folder / "large.yaml", scenario(folder))
-            alone = timed(folder, "run", "large.yaml", "--json")[0]
-            written, peak = timed(folder, "run", "large.yaml", "--out", "out")
+            alone = timed(folder, "run", "large.yaml", "--json")
+            written = timed(folder, "run", "large.yaml", "--out", "out", meter=meter("peak"))
+            peak = 1024 * int((folder / "peak").read_text())
             size = sum(file.stat().st_size for file in (folder / "out").iterdir())
         print(
             f"{scenario.__doc__:38} {alone:7.2f} s {written:7.2f} s"
