@@ -26,8 +26,8 @@ if(ORRERY_WERROR)
   add_compile_options(-Werror)
 endif()
 if(ORRERY_SANITIZE)
-  # Their reports need only the lines, which compile much sooner than all of -g.
-  set(CMAKE_C_FLAGS_RELEASE "-O2 -g1")
+  # This compiles much sooner, and their reports need only the lines.
+  set(CMAKE_C_FLAGS_RELEASE "-O1 -g1")
   add_compile_options(-fsanitize=${ORRERY_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${ORRERY_SANITIZE})
 endif()
@@ -100,7 +100,7 @@ target_link_options(orrery PRIVATE LINKER:-Bsymbolic-functions)
 if(ORRERY_LTO AND CMAKE_C_COMPILER_ID STREQUAL GNU)
   # The objects also hold machine code, so that each test does not optimise the library again.
   target_compile_options(orrery_objects PRIVATE -flto -ffat-lto-objects)
-  target_link_options(orrery PRIVATE -flto -flto-partition=one -ffp-contract=off)
+  target_link_options(orrery PRIVATE -flto=auto -ffp-contract=off)
 endif()
 
 add_library(orrery_archive STATIC)
