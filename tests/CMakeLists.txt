@@ -36,6 +36,9 @@ foreach(program ${programs})
                        ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)
 endforeach()
 
+# Beside another test, their threads would spend most of the time waiting for each other.
+set_tests_properties(sync_hooks sync_memory sync_random_models sync_traps PROPERTIES PROCESSORS 2)
+
 add_library(trial STATIC trial/testing.c trial/trial.c)
 target_include_directories(trial PUBLIC trial)
 target_link_libraries(trial PUBLIC test_settings)

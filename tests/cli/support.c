@@ -83,12 +83,8 @@ const char *query(const char *folder, const char *statement) {
 
 /* A sanitizer reserves far more address space than any cap, and is several times as slow. */
 static void cap_resources(void) {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-    rlim_t seconds = 10 * (rlim_t)CAPPED_SECONDS;
-#else
-    rlim_t seconds = CAPPED_SECONDS;
-    setrlimit(RLIMIT_AS, &(struct rlimit){CAPPED_BYTES, CAPPED_BYTES});
-#endif
+    rlim_t seconds = (SANITIZED ? 10 : 1) * (rlim_t)CAPPED_SECONDS;
+    if (!SANITIZED) setrlimit(RLIMIT_AS, &(struct rlimit){CAPPED_BYTES, CAPPED_BYTES});
     setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds});
 }
 

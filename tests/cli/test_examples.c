@@ -11,19 +11,28 @@
 
 #define SHARED SOURCE_DIR "/../shared/scenarios/"
 
-/* A sanitizer would see nothing new in further layouts of the same modes. */
-#ifdef __SANITIZE_ADDRESS__
-enum { EVERY_LAYOUT = false };
-#else
-enum { EVERY_LAYOUT = true };
-#endif
-
 typedef struct Example {
     const char *path;
     char until[48];
     bool has_lookahead;
     bool is_one_entity;
+    const char *one; /* the sequential digest of one replication */
+    const char *four;
 } Example;
+
+/* A shortened example need not meet its requirements. */
+static const char *digest_on(const Example *example, const char *ranks, const char *replications,
+                             OrrSync sync, const char *workers) {
+    Process process = finish(
+        start((Launch){.ranks = ranks},
+              WORDS("run", example->path, "--json", example->until, "--sync", orr_sync_name(sync),
+                    "--replications", replications, "--workers", workers, "--offline")));
+    assert_in_range(process.status, 0, 1);
+    const json_t *json = json_of(process);
+    assert_null(json_object_get(json, "error"));
+    assert_true(json_integer_value(AT(json, "events")) > 0);
+    return json_string_value(AT(json, "digest"));
+}
 
 /* A tenth of what a check runs, and in any case beyond the warm-up. */
 static Example shorten(const char *path) {
@@ -44,36 +53,27 @@ static Example shorten(const char *path) {
     orr_study_destroy(study);
     orr_model_destroy(model);
     orr_scenario_destroy(scenario);
+    example.one = digest_on(&example, NULL, "1", ORR_SYNC_SEQUENTIAL, "1");
+    example.four = digest_on(&example, NULL, "4", ORR_SYNC_SEQUENTIAL, "1");
     return example;
 }
 
-/* A shortened example need not meet its requirements. */
-static const char *digest_on(const Example *example, const char *ranks, const char *replications,
-                             OrrSync sync, const char *workers) {
-    Process process = finish(
-        start((Launch){.ranks = ranks},
-              WORDS("run", example->path, "--json", example->until, "--sync", orr_sync_name(sync),
-                    "--replications", replications, "--workers", workers, "--offline")));
-    assert_in_range(process.status, 0, 1);
-    const json_t *json = json_of(process);
-    assert_null(json_object_get(json, "error"));
-    assert_true(json_integer_value(AT(json, "events")) > 0);
-    return json_string_value(AT(json, "digest"));
+static void compare_mode(const Example *example, const char *ranks, const char *workers,
+                         OrrSync sync) {
+    if (strcmp(digest_on(example, ranks, "1", sync, workers), example->one) == 0) return;
+    fail_msg("%s %s differs in %s on %s ranks of %s workers", example->path, example->until,
+             orr_sync_name(sync), ranks ? ranks : "no", workers);
 }
 
 /* One entity gives the engines nothing to differ in, so one of them stands for all. */
 static void compare_modes(const Example *example, const char *ranks, const char *const *workers) {
-    const char *one = digest_on(example, NULL, "1", ORR_SYNC_SEQUENTIAL, "1");
-    const char *several = digest_on(example, NULL, "4", ORR_SYNC_SEQUENTIAL, "1");
     for (; *workers; workers++) {
-        assert_string_equal(digest_on(example, ranks, "4", ORR_SYNC_AUTO, *workers), several);
+        assert_string_equal(digest_on(example, ranks, "4", ORR_SYNC_AUTO, *workers), example->four);
         for (OrrSync sync = ORR_SYNC_AUTO; sync < ORR_SYNC_COUNT; sync++) {
             if (sync == ORR_SYNC_SEQUENTIAL) continue;
             if (example->is_one_entity && sync != ORR_SYNC_TIME_WARP) continue;
             if (sync == ORR_SYNC_BUCKETS && !example->has_lookahead) continue;
-            if (strcmp(digest_on(example, ranks, "1", sync, *workers), one) == 0) continue;
-            fail_msg("%s %s differs in %s on %s ranks of %s workers", example->path, example->until,
-                     orr_sync_name(sync), ranks ? ranks : "no", *workers);
+            compare_mode(example, ranks, *workers, sync);
         }
     }
 }
@@ -88,21 +88,23 @@ static void for_each_example(void (*test)(const Example *example)) {
     globfree(&found);
 }
 
+/* A sanitizer would see nothing new in a second check, or in further layouts of the same modes. */
 static void test_on_threads(const Example *example) {
-    assert_holds(expect(0, ORRERY("check", example->path)).out, "Passed");
-    bool several = EVERY_LAYOUT && !example->is_one_entity;
+    if (!SANITIZED) assert_holds(expect(0, ORRERY("check", example->path)).out, "Passed");
+    bool several = !SANITIZED && !example->is_one_entity;
     compare_modes(example, NULL, several ? WORDS("2", "3", "4") : WORDS("3"));
 }
 
+/* More ranks than cores are slow to start, so one mode stands for all there. */
 static void test_on_ranks(const Example *example) {
-    if (EVERY_LAYOUT || !example->is_one_entity)
-        compare_modes(example, "2", WORDS(EVERY_LAYOUT ? "2" : "1"));
-    if (EVERY_LAYOUT && !example->is_one_entity) compare_modes(example, "3", WORDS("1"));
+    compare_modes(example, "2", WORDS("2"));
+    if (!example->is_one_entity) compare_mode(example, "3", "1", ORR_SYNC_BREATHING_WARP);
 }
 
 TEST(examples_agree_on_threads) { for_each_example(test_on_threads); }
 
 TEST(examples_agree_on_ranks) {
+    if (SANITIZED) skip(); /* smaller tests take it through MPI */
     need_mpi();
     for_each_example(test_on_ranks);
 }

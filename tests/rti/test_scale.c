@@ -182,9 +182,7 @@ static void two_hundred_federates_advance_together_in_flat_memory(void **state) 
 
 static void an_execution_that_exhausts_memory_ends_alone(void **state) {
     (void)state;
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-    skip(); /* a sanitizer ends the process instead */
-#endif
+    if (SANITIZED) skip(); /* a sanitizer ends the process instead */
     Rig *rig = rig_create();
     rig_federate(rig, 2, "[main]");
     RIG_DO(rig, 2, "connect");

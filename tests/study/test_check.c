@@ -102,6 +102,7 @@ static void start_burst(OrrContext *sim, Leak *leak) {
 
 /* Forced throughout, a quarter of the events would be undone, each for a copy of 16 MiB. */
 TEST(a_crowded_tick_of_a_huge_entity_is_not_forced_throughout) {
+    if (THREADS_SANITIZED) skip(); /* it only copies, on one thread */
     OrrComponentType burst_type = leak_type;
     burst_type.events = ORR_EVENTS(ORR_EVENT(count_tick, 0));
     burst_type.start = ORR_START(start_burst);

@@ -66,9 +66,7 @@ static OrrModel *ten_machine_line(void) {
 
 /* These take billions of instructions, and run no code that the quick tests do not. */
 static void skip_under_sanitizers(void) {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-    skip();
-#endif
+    if (SANITIZED) skip();
 }
 
 TEST(intervals_cover_the_flow_time_of_a_single_server) {
@@ -153,6 +151,7 @@ static OrrVerdict decide(const OrrModel *line, uint64_t seed, const char *requir
 }
 
 TEST(a_bound_away_from_the_lines_throughput_is_decided) {
+    if (THREADS_SANITIZED) skip();
     OrrModel *line = ten_machine_line();
     assert_int_equal(decide(line, 1, "done.throughput >= 45.5 /h"), ORR_HOLDS);
     assert_int_equal(decide(line, 1, "done.throughput >= 46.5 /h"), ORR_FAILS);

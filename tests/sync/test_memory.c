@@ -69,9 +69,7 @@ static void check_limits(const char *ballast_size, const char *until) {
 
 static void a_racing_entity_stays_within_twice_the_sequential_need(void **state) {
     (void)state;
-#ifndef __SANITIZE_THREAD__ /* it takes a minute there, on the same paths as the smaller one */
-    check_limits("1000000", "20000 s");
-#endif
+    if (!SANITIZED) check_limits("1000000", "20000 s"); /* on the paths of the smaller one */
     check_limits("200000", "20000 s");
 }
 
@@ -156,6 +154,7 @@ static void time_out(OrrContext *sim, Part *part) {
 /* A million dead timeouts would take 80 MB. */
 static void a_watchdog_leaves_no_dead_timeouts_behind(void **state) {
     (void)state;
+    if (THREADS_SANITIZED) skip(); /* it has one thread */
     const OrrComponentType *type = TYPE(start, heartbeat, time_out);
     OrrModel *model = build_sketch((Sketch){type});
     for (OrrSync sync = ORR_SYNC_SEQUENTIAL; sync < ORR_SYNC_COUNT; sync++) {

@@ -6,11 +6,7 @@
 
 /* ThreadSanitizer makes a run some fifty times slower, and what happens by the clock comes that
  * much sooner. */
-#ifdef __SANITIZE_THREAD__
-enum { LONG_RUN = 600 };
-#else
-enum { LONG_RUN = 20000 };
-#endif
+enum { LONG_RUN = THREADS_SANITIZED ? 600 : SANITIZED ? 5000 : 20000 };
 
 static void every_way_gives_one_result(void **state) {
     (void)state;

@@ -4,12 +4,22 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #include <cmocka.h>
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
+
+/* Which sanitizer the build has. A long test may do less under one that would see nothing new. */
+#if defined(__SANITIZE_THREAD__)
+enum { SANITIZED = true, THREADS_SANITIZED = true };
+#elif defined(__SANITIZE_ADDRESS__)
+enum { SANITIZED = true, THREADS_SANITIZED = false };
+#else
+enum { SANITIZED = false, THREADS_SANITIZED = false };
+#endif
 
 void assert_holds(const char *text, const char *words);
 

@@ -53,8 +53,9 @@ static void file(OrrContext *sim, OrrNetwork *network, Seat *seat) {
     bool moves = is_moving(&seat->motion);
     *(Resident *)extend_bucket(sim, bucket_of(grid, entry.cell), sizeof(Resident)) =
         (Resident){entry, adapter_of(seat)->address, moves};
-    if (moves && !seat->roaming) seat->roaming = orr_allocate(sim, sizeof *seat->roaming);
-    if (seat->roaming) seat->roaming->filed = entry.place;
+    if (!moves && !seat->roaming) return;
+    if (!seat->roaming) seat->roaming = orr_allocate(sim, sizeof *seat->roaming);
+    seat->roaming->filed = entry.place;
     if (!moves) return;
     double speed = hypot(seat->motion.velocity.x, seat->motion.velocity.y);
     note_speed(sim, network->state, speed);
