@@ -17,10 +17,11 @@ enum {
     CHEAP_EVENT = 200,      /* nanoseconds */
     ROOMY_PERCENT = 25, /* a trial copies events and states, so it needs most of the memory free */
     TIGHT_PERCENT = 60,
-    RETRY_SHARE = 120, /* a plan waits this many times what its last trial lost */
-    PROOF_SHARE = 40,  /* a winner must keep its lead this many times as long as a change takes */
-    LOSS_SHARE = 60,   /* or, before its first, what that is likely to lose */
-    HOPEFUL_SHARE = 2, /* likewise before the first trial of all, on one lane */
+    RETRY_SHARE = 120,  /* a plan waits this many times what its last trial lost */
+    EXCUSED_SHARE = 10, /* or this many, if a stall of the machine may have spoilt it */
+    LOSS_SHARE = 60,    /* or, before its first, what that is likely to lose */
+    HOPEFUL_SHARE = 2,  /* likewise before the first trial of all, on one lane */
+    PROOF_SHARE = 40,   /* a winner must keep its lead this many times as long as a change takes */
 };
 
 #define HOPELESS 0.6
@@ -86,6 +87,17 @@ static void put_off(const Tuner *tuner, Candidate *loser, double lost) {
     loser->lost_before = true;
 }
 
+/* One stall must not leave a whole run on one lane, so the likeliest plan is soon tried again. */
+static void excuse_or_put_off(Tuner *tuner, double lost) {
+    Candidate *tried = &tuner->candidates[tuner->current];
+    if (tuner->current != 0 || tuner->excused) {
+        put_off(tuner, tried, lost);
+        return;
+    }
+    tuner->excused = true;
+    tried->due = tuner->elapsed + (int64_t)((lost > TRIAL ? lost : TRIAL) * EXCUSED_SHARE);
+}
+
 static void judge_trial(Tuner *tuner, Bulk bulk) {
     double change = (double)bulk.events * MOVE_COST;
     Candidate *best = &tuner->candidates[tuner->best];
@@ -104,7 +116,7 @@ static void judge_trial(Tuner *tuner, Bulk bulk) {
     }
     double time = (double)(tuner->warm_up.time + tuner->measured.time);
     double events = (double)(tuner->warm_up.events + tuner->measured.events);
-    put_off(tuner, tried, time - events / best->rate + change);
+    excuse_or_put_off(tuner, time - events / best->rate + change);
     take_over(tuner, tuner->best);
 }
 

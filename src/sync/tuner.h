@@ -40,6 +40,7 @@ typedef struct Tuner {
     uint64_t most_bytes;
     int64_t grown; /* the elapsed time until which the model counts as growing */
     bool warm;     /* the current plan has paid for taking over, and for cold caches */
+    bool excused;  /* the first plan has lost a trial */
     Work warm_up;
     Work measured; /* since then, or since the best plan's rate was last taken */
 } Tuner;

@@ -70,6 +70,23 @@ static void the_tuner_stays_within_a_tenth_of_the_best(void **state) {
     assert_true(slowdown(1000, 4, starts_scaling, 20, 40) < 1.1);
 }
 
+static void a_stall_in_the_first_trial_is_soon_forgotten(void **state) {
+    (void)state;
+    OrrModel *model = build_sketch((Sketch){&idle_type, 1000});
+    Tuner tuner;
+    tuner_init(&tuner, model, &(OrrRunOptions){.workers = 2, .memory = SIZE_MAX});
+    orr_model_destroy(model);
+    int stalls = 2;
+    while (tuner.elapsed < 400 * MILLISECOND) {
+        Plan plan = tuner_plan(&tuner);
+        int64_t stint = tuner_stint(&tuner);
+        Work work = {(uint64_t)(scales(plan, false) * (double)stint / MICROSECOND), stint};
+        if (plan.lanes == 2 && stalls-- > 0) work.time += 10 * MILLISECOND;
+        tuner_observe(&tuner, work, (Bulk){1000, 0});
+    }
+    assert_int_equal(tuner.candidates[tuner.best].plan.sync, ORR_SYNC_BUCKETS);
+}
+
 /* Fresh pages hold all lanes back, so that one might seem as fast as two. */
 static void a_growing_model_keeps_its_workers(void **state) {
     (void)state;
@@ -141,6 +158,7 @@ static void blocks_move_for_load_and_traffic_but_not_for_noise(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_tuner_stays_within_a_tenth_of_the_best),
+        cmocka_unit_test(a_stall_in_the_first_trial_is_soon_forgotten),
         cmocka_unit_test(a_growing_model_keeps_its_workers),
         cmocka_unit_test(blocks_move_for_load_and_traffic_but_not_for_noise),
     };
