@@ -69,7 +69,7 @@ static Checked check_every_way(Sketch sketch) {
 
 /* A long chain of zero delays */
 
-enum { HOPS = SANITIZED ? 10000 : 100000 };
+enum { HOPS = 100000 };
 
 static void throw_token(OrrContext *sim) {
     if (own(sim) == 0) send_number(sim, 1, FIRST, 1, 1);
@@ -80,7 +80,7 @@ static void pass_token(OrrContext *sim, Part *part, const int64_t *hop) {
     if (*hop < HOPS) send_number(sim, 1 - own(sim), FIRST, 0, *hop + 1);
 }
 
-static void a_token_hops_on_and_on_in_no_time(void **state) {
+static void a_token_makes_100000_hops_in_no_time(void **state) {
     (void)state;
     const OrrComponentType *type = TYPE(NULL, throw_token, pass_token, nothing, nothing);
     OrrModel *model = build_sketch((Sketch){type, 2});
@@ -92,7 +92,7 @@ static void a_token_hops_on_and_on_in_no_time(void **state) {
             assert_int_equal(outcome.result->events, HOPS);
             assert_int_equal(outcome.result->time, 1);
             assert_int_equal(outcome.result->digest, expected.result->digest);
-            assert_true(outcome.result->profile.peak_memory < 4000000);
+            assert_true(outcome.result->profile.peak_memory < HOPS * 40);
             outcome_free(&outcome);
         }
     }
@@ -345,7 +345,7 @@ static void more_workers_than_entities_do_no_harm(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_token_hops_on_and_on_in_no_time),
+        cmocka_unit_test(a_token_makes_100000_hops_in_no_time),
         cmocka_unit_test(ties_are_broken_alike_everywhere),
         cmocka_unit_test(a_cancellation_rolls_back),
         cmocka_unit_test(draws_and_output_survive_rollbacks),
