@@ -151,7 +151,7 @@ static OrrVerdict decide(const OrrModel *line, uint64_t seed, const char *requir
 }
 
 TEST(a_bound_away_from_the_lines_throughput_is_decided) {
-    if (THREADS_SANITIZED) skip();
+    if (THREADS_SANITIZED) skip(); /* quicker studies share the same between threads */
     OrrModel *line = ten_machine_line();
     assert_int_equal(decide(line, 1, "done.throughput >= 45.5 /h"), ORR_HOLDS);
     assert_int_equal(decide(line, 1, "done.throughput >= 46.5 /h"), ORR_FAILS);

@@ -4,8 +4,7 @@
 
 #include <stdlib.h>
 
-/* ThreadSanitizer makes a run some fifty times slower, and what happens by the clock comes that
- * much sooner. */
+/* A sanitizer slows a run down, and what happens by the clock comes that much sooner. */
 enum { LONG_RUN = THREADS_SANITIZED ? 600 : SANITIZED ? 5000 : 20000 };
 
 static void every_way_gives_one_result(void **state) {

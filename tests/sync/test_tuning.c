@@ -8,6 +8,14 @@
 
 static const OrrComponentType idle_type = {.name = "idle", .size = 8, .lookahead = one_tick};
 
+static Tuner tuner_for(int entities, int workers) {
+    OrrModel *model = build_sketch((Sketch){&idle_type, entities});
+    Tuner tuner;
+    tuner_init(&tuner, model, &(OrrRunOptions){.workers = workers, .memory = SIZE_MAX});
+    orr_model_destroy(model);
+    return tuner;
+}
+
 /* Events a microsecond, in the first and the second half of the work. */
 typedef double Speed(Plan plan, bool late);
 
@@ -15,10 +23,7 @@ typedef double Speed(Plan plan, bool late);
 static double slowdown(int entities, int workers, Speed *speed, double best_early,
                        double best_late) {
     const double total = 2e8;
-    OrrModel *model = build_sketch((Sketch){&idle_type, entities});
-    Tuner tuner;
-    tuner_init(&tuner, model, &(OrrRunOptions){.workers = workers, .memory = SIZE_MAX});
-    orr_model_destroy(model);
+    Tuner tuner = tuner_for(entities, workers);
     OrrStream random = {{hash_word(1), hash_word(2)}};
     double events = 0;
     double time = 0;
@@ -72,10 +77,7 @@ static void the_tuner_stays_within_a_tenth_of_the_best(void **state) {
 
 static void a_stall_in_the_first_trial_is_soon_forgotten(void **state) {
     (void)state;
-    OrrModel *model = build_sketch((Sketch){&idle_type, 1000});
-    Tuner tuner;
-    tuner_init(&tuner, model, &(OrrRunOptions){.workers = 2, .memory = SIZE_MAX});
-    orr_model_destroy(model);
+    Tuner tuner = tuner_for(1000, 2);
     int stalls = 2;
     while (tuner.elapsed < 400 * MILLISECOND) {
         Plan plan = tuner_plan(&tuner);
@@ -90,10 +92,7 @@ static void a_stall_in_the_first_trial_is_soon_forgotten(void **state) {
 /* Fresh pages hold all lanes back, so that one might seem as fast as two. */
 static void a_growing_model_keeps_its_workers(void **state) {
     (void)state;
-    OrrModel *model = build_sketch((Sketch){&idle_type, 100000});
-    Tuner tuner;
-    tuner_init(&tuner, model, &(OrrRunOptions){.workers = 2, .memory = SIZE_MAX});
-    orr_model_destroy(model);
+    Tuner tuner = tuner_for(100000, 2);
     Bulk bulk = {100000, 100000000};
     while (bulk.bytes < 1500000000) {
         assert_int_equal(tuner_plan(&tuner).lanes, 2);
