@@ -51,10 +51,9 @@ void worker_show(Worker *worker, OrrTime time, uint32_t first, uint32_t end) {
     worker->sim.now = time;
     worker->on_request = true;
     worker_set_wants(worker, world->detail, true);
-    for (size_t i = 0; i < model->group_count; i++) {
-        const Group *group = &model->groups[i];
-        if (group->first < end && group->first + group->count > first && has_show(group))
-            show_group(worker, group, first, end);
+    for (const Group *group = world_group(model, first);
+         group < model->groups + model->group_count && group->first < end; group++) {
+        if (has_show(group)) show_group(worker, group, first, end);
     }
     drop_halts(worker);
     worker->halts = halts;

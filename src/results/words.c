@@ -1,5 +1,6 @@
 #include "results/words.h"
 
+#include "base/array.h"
 #include "base/letters.h"
 #include "base/number.h"
 
@@ -73,7 +74,9 @@ OrrText estimate_text(OrrEstimate estimate, DisplayUnit unit) {
 
 OrrText full_name_text(const char *entity, const char *component) {
     OrrText text = {""};
-    text_extend(&text, "%s%s%s", entity, *entity && *component ? "." : "", component);
+    const char *parts[] = {entity, *entity && *component ? "." : "", component};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        strncat(text.text, parts[i], sizeof text.text - 1 - strlen(text.text));
     return text;
 }
 

@@ -18,10 +18,13 @@ static bool deliver(const OrrRun *run, const unsigned char *bytes, size_t size) 
     const Event **effects = malloc((size / CACHE_LINE + 1) * sizeof(Event *));
     if (!effects) return false;
     size_t count = 0;
+    bool sorted = true;
     for (size_t at = 0; at < size; at += event_span(effects[count++])) {
         effects[count] = (const Event *)(const void *)(bytes + at);
+        sorted =
+            sorted && (count == 0 || !key_less(&effects[count]->key, &effects[count - 1]->key));
     }
-    qsort(effects, count, sizeof(Event *), by_key_and_place);
+    if (!sorted) qsort(effects, count, sizeof(Event *), by_key_and_place);
     for (size_t i = 0; i < count && !key_less(&run->halt, &effects[i]->key); i++) {
         char name[256];
         OrrEffect effect = effect_describe(run->model, effects[i], name, sizeof name);
