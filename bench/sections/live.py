@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 import json
+import os
+import pty
 import re
+import signal
 import socket
 import statistics
 import subprocess
 import tempfile
+import threading
 import time
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from harness import ROOT, Bench
+from sections import wide
 
+ORRERY = ROOT / "build/orrery"
 MOST_RATIO = 1.1
 ADDRESS = re.compile(rb"http://([\d.]+):(\d+)(/\w+/)")
 CLOSING = re.compile(b"\x88\x02\x03\xe8$")
@@ -40,13 +46,16 @@ def subscribe(line: bytes, end: re.Pattern[bytes] = CLOSING) -> None:
             tail = (tail + received[-64:])[-64:]
 
 
-def wall_seconds(words: Sequence[object], digests: set[str], mode: str) -> float:
-    """Of the whole command, which writes its results."""
+def command(words: Sequence[object], folder: str, watched: bool) -> list[str]:
+    live = ["--live"] if watched else []
+    return [str(word) for word in (ORRERY, "run", *words, "--out", Path(folder) / "out", *live)]
+
+
+def in_script(words: Sequence[object], digests: set[str], mode: str) -> float:
+    """Seconds of the whole command, which writes its results."""
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as output:
-        command = [ROOT / "build/orrery", "run", *words, "--json", "--out", Path(folder) / "out"]
-        command += [] if mode == "unwatched" else ["--live"]
+        texts = command([*words, "--json"], folder, mode != "unwatched")
         began = time.perf_counter()
-        texts = [str(word) for word in command]
         with subprocess.Popen(texts, stdout=output, stderr=subprocess.PIPE) as run:
             if mode == "subscribed" and run.stderr:
                 subscribe(next(line for line in run.stderr if b"http://" in line))
@@ -54,6 +63,23 @@ def wall_seconds(words: Sequence[object], digests: set[str], mode: str) -> float
         seconds = time.perf_counter() - began
         output.seek(0)
         digests.add(json.load(output)["digest"])
+        return seconds
+
+
+def on_terminal(words: Sequence[object], watched: bool) -> float:
+    """Seconds until the summary is printed. There the page always gets the run's last picture, and
+    the command goes on serving it."""
+    screen, terminal = pty.openpty()
+    with tempfile.TemporaryDirectory() as folder, open(screen, "rb") as lines:
+        began = time.perf_counter()
+        texts = command(words, folder, watched)
+        with subprocess.Popen(texts, stdout=terminal, stderr=subprocess.DEVNULL) as run:
+            os.close(terminal)
+            if watched:
+                threading.Thread(target=subscribe, args=[next(lines)]).start()
+            next(line for line in lines if b"report.html" in line)
+            seconds = time.perf_counter() - began
+            run.send_signal(signal.SIGINT)
         return seconds
 
 
@@ -76,20 +102,39 @@ def cases(bench: Bench) -> dict[str, list[object]]:
     }
 
 
+def median_ratio(column: Sequence[float], base: Sequence[float]) -> float:
+    return statistics.median(a / b for a, b in zip(column, base))
+
+
+def compare(bench: Bench, name: str, words: Sequence[object]) -> None:
+    digests: set[str] = set()
+    base, alone, subscribed, plain, shown = bench.in_turn(
+        *(partial(in_script, words, digests, m) for m in ("unwatched", "alone", "subscribed")),
+        *(partial(on_terminal, words, watched) for watched in (False, True)),
+    )
+    ratios = [median_ratio(alone, base), median_ratio(subscribed, base), median_ratio(shown, plain)]
+    met = max(ratios) <= MOST_RATIO and len(digests) == 1
+    print(
+        f"{name:38} {statistics.median(base):6.2f} s {''.join(f'{r:7.2f}' for r in ratios)}"
+        f"  at most {MOST_RATIO} {'met' if met else 'MISSED'}"
+        f"{'' if len(digests) == 1 else ': the digests differ'}",
+        flush=True,
+    )
+
+
 def live(bench: Bench) -> None:
-    """A run with --live, as a multiple of its wall time without: alone, and with a subscriber"""
+    """Wall time with --live over that without: alone, with a subscriber, the same on a terminal"""
     for name, words in cases(bench).items():
-        digests: set[str] = set()
-        modes = ("unwatched", "alone", "subscribed")
-        base, *columns = bench.in_turn(*(partial(wall_seconds, words, digests, m) for m in modes))
-        ratios = [statistics.median(a / b for a, b in zip(column, base)) for column in columns]
-        met = max(ratios) <= MOST_RATIO and len(digests) == 1
-        print(
-            f"{name:26} {statistics.median(base):6.2f} s {ratios[0]:7.2f} {ratios[1]:7.2f}"
-            f"  at most {MOST_RATIO} {'met' if met else 'MISSED'}"
-            f"{'' if len(digests) == 1 else ': the digests differ'}",
-            flush=True,
-        )
+        compare(bench, name, words)
 
 
-SECTIONS = [live]
+def live_large(bench: Bench) -> None:
+    """The same for large models and results"""
+    for scenario in (wide.one_entity, wide.many_entities, wide.samples):
+        with tempfile.TemporaryDirectory() as folder:
+            file = Path(folder) / "large.yaml"
+            wide.write_lines(file, scenario(file.parent))
+            compare(bench, str(scenario.__doc__), [file])
+
+
+SECTIONS = [live, live_large]
