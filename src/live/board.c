@@ -49,6 +49,7 @@ void board_destroy(Board *board) {
     }
     map_free(&board->names);
     free(board->draft.bytes.items);
+    free(board->pack.bytes.items);
     region_free(&board->region);
     free(board);
 }
@@ -101,6 +102,7 @@ static void hold_row(Board *board, Change *row) {
     *(row->older ? &row->older->newer : &table->oldest) = row;
     table->newest = row;
     table->count++;
+    if (table->packed) return;
     if (held->rows.count > table->keep) drop_row(board, table, entry);
     if (table->count > table->most) drop_oldest(board, table);
 }
@@ -149,6 +151,7 @@ static bool is_repetition(const Change *row) {
 }
 
 static void apply_pending(Board *board) {
+    board_end_pack(board);
     for (Change *change = queue_pop(&board->pending); change; change = queue_pop(&board->pending)) {
         if (is_repetition(change)) {
             free(change);

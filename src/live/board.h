@@ -3,7 +3,7 @@
  * a snapshot, and walking on gives the changes. So a reader costs no memory, however slow it is.
  *
  * A row that a later one has replaced stays in the list until all readers have passed it, or until
- * too many such rows wait. */
+ * too many such rows wait. Rows that are never replaced or chosen one by one lie there in packs. */
 #ifndef LIVE_BOARD_H
 #define LIVE_BOARD_H
 
@@ -49,6 +49,7 @@ struct LiveTable {
     size_t component; /* that column, or `width` */
     size_t keep;
     size_t most;
+    bool packed; /* it holds and counts packs of rows, all under the empty key */
     Map keys;
     Change *oldest;
     Change *newest;
@@ -79,6 +80,8 @@ typedef struct Board {
     uint64_t made;
     ChangeQueue pending;
     Draft draft;
+    Draft pack;
+    LiveTable *packing; /* the table whose latest rows are in `pack` and not yet pending */
 
     /* Shared with the readers. */
     const char *greeting;
@@ -97,6 +100,7 @@ void board_destroy(Board *board);
 LiveTable *board_table(Board *board, const LiveTableSpec *spec);
 void board_change(Board *board, LiveTable *table, ChangeKind kind, const LiveCell *cells);
 void board_remove_key(Board *board, LiveTable *table, const char *key);
+void board_end_pack(Board *board);
 
 void queue_push(ChangeQueue *queue, Change *change);
 Change *queue_pop(ChangeQueue *queue);

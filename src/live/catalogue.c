@@ -1,5 +1,6 @@
 /* The tables that say what a run is made of, and how it stands. */
 #include "kernel/model.h"
+#include "live/metrics.h"
 #include "live/watcher.h"
 #include "results/values.h"
 #include "results/words.h"
@@ -126,9 +127,8 @@ static bool is_remote(const OrrModel *model, const OrrGraphNode *node) {
 
 static void put_graph(OrrLive *live, const OrrModel *model) {
     LiveTable *components =
-        live_table(live, &(LiveTableSpec){"components",
-                                          LIVE_NAMES("name", "entity", "type", "members", "remote"),
-                                          LIVE_NAMES("name")});
+        live_list(live, "components", LIVE_NAMES("name", "entity", "type", "members", "remote"),
+                  LIVE_NAMES("name"));
     for (size_t i = 0; i < orr_model_node_count(model); i++) {
         const OrrGraphNode *node = orr_model_node(model, i);
         OrrText name = node_name(model, i);
@@ -136,9 +136,8 @@ static void put_graph(OrrLive *live, const OrrModel *model) {
                  (LiveCell[]){LIVE_TEXT(name.text), LIVE_TEXT(node->entity), LIVE_TEXT(node->type),
                               LIVE_INTEGER(node->members), LIVE_BOOLEAN(is_remote(model, node))});
     }
-    LiveTable *edges =
-        live_table(live, &(LiveTableSpec){"edges", LIVE_NAMES("from", "to", "label", "flow"),
-                                          LIVE_NAMES("from", "to", "label")});
+    LiveTable *edges = live_list(live, "edges", LIVE_NAMES("from", "to", "label", "flow"),
+                                 LIVE_NAMES("from", "to", "label"));
     for (size_t i = 0; i < orr_model_edge_count(model); i++) {
         const OrrEdge *edge = orr_model_edge(model, i);
         OrrText from = node_name(model, edge->from);
@@ -152,10 +151,10 @@ static void put_graph(OrrLive *live, const OrrModel *model) {
 void put_model(OrrLive *live, const OrrModel *model) {
     put_graph(live, model);
     put_types(live, model);
-    LiveTable *metrics = live_table(
-        live, &(LiveTableSpec){"metrics", LIVE_NAMES("name", "unit"), LIVE_NAMES("name")});
+    MetricList metrics = metric_list_begin(live);
     for (size_t i = 0; i < orr_model_metric_count(model); i++) {
         const OrrMetricInfo *metric = orr_model_metric(model, i);
-        live_put(live, metrics, (LiveCell[]){LIVE_TEXT(metric->name), LIVE_TEXT(metric->unit)});
+        metric_list_add(&metrics, metric->name, metric->unit);
     }
+    metric_list_end(&metrics);
 }

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { USUAL_MOST_ROWS = 500000 };
+enum { USUAL_MOST_ROWS = 500000, PACK_SIZE = 4 << 10 };
 
 void queue_push(ChangeQueue *queue, Change *change) {
     change->behind = NULL;
@@ -22,18 +22,23 @@ Change *queue_pop(ChangeQueue *queue) {
     return change;
 }
 
-static void begin_change(Draft *draft, const LiveTable *table, ChangeKind kind) {
+static inline void add_opening(Draft *draft, const LiveTable *table, ChangeKind kind) {
     static const char *const openings[] = {"[\"table\",", "[\"put\",", "[\"remove\",",
                                            "[\"clear\","};
-    draft_begin(draft);
     draft_plain(draft, openings[kind]);
     draft_plain(draft, table->quoted_name);
 }
 
+static Draft *begin_change(Board *board, const LiveTable *table, ChangeKind kind) {
+    board_end_pack(board);
+    draft_begin(&board->draft);
+    add_opening(&board->draft, table, kind);
+    return &board->draft;
+}
+
 /* The draft has the JSON in its first `size` bytes, then a zero and the key. */
-static bool end_change(Board *board, LiveTable *table, ChangeKind kind, size_t size,
+static bool end_change(Board *board, Draft *draft, LiveTable *table, ChangeKind kind, size_t size,
                        const char *component) {
-    Draft *draft = &board->draft;
     draft_bytes(draft, "", 1);
     draft_plain(draft, component ? component : "");
     if (!draft_end(draft) || size > UINT32_MAX) return false;
@@ -63,11 +68,32 @@ static void add_cells(Draft *draft, const LiveCell *cells, const size_t *positio
     }
 }
 
+void board_end_pack(Board *board) {
+    if (!board->packing) return;
+    end_change(board, &board->pack, board->packing, CHANGE_PUT, end_json(&board->pack, ""), NULL);
+    draft_begin(&board->pack);
+    board->packing = NULL;
+}
+
+static void pack_row(Board *board, LiveTable *table, const LiveCell *cells) {
+    Draft *pack = &board->pack;
+    if (board->packing != table || pack->bytes.count > PACK_SIZE) board_end_pack(board);
+    if (board->packing) draft_plain(pack, ",");
+    board->packing = table;
+    add_opening(pack, table, CHANGE_PUT);
+    draft_plain(pack, ",[");
+    add_cells(pack, cells, NULL, table->width);
+    draft_plain(pack, "]]");
+}
+
 void board_change(Board *board, LiveTable *table, ChangeKind kind, const LiveCell *cells) {
     if (!table || (board->keeps_all && kind != CHANGE_PUT)) return;
-    Draft *draft = &board->draft;
     bool puts = kind == CHANGE_PUT;
-    begin_change(draft, table, kind);
+    if (puts && table->packed) {
+        pack_row(board, table, cells);
+        return;
+    }
+    Draft *draft = begin_change(board, table, kind);
     if (cells) draft_plain(draft, ",[");
     if (cells) add_cells(draft, cells, NULL, puts ? table->width : table->key_count);
     size_t size = end_json(draft, cells ? "]]" : "]");
@@ -75,17 +101,17 @@ void board_change(Board *board, LiveTable *table, ChangeKind kind, const LiveCel
         add_cells(draft, cells, puts ? table->key : NULL, table->key_count);
     const LiveCell *named =
         puts && table->component < table->width ? &cells[table->component] : NULL;
-    end_change(board, table, kind, size, named && named->kind == LIVE_IS_TEXT ? named->text : NULL);
+    end_change(board, draft, table, kind, size,
+               named && named->kind == LIVE_IS_TEXT ? named->text : NULL);
 }
 
 void board_remove_key(Board *board, LiveTable *table, const char *key) {
-    Draft *draft = &board->draft;
-    begin_change(draft, table, CHANGE_REMOVE);
+    Draft *draft = begin_change(board, table, CHANGE_REMOVE);
     draft_plain(draft, ",[");
     draft_plain(draft, key);
     size_t size = end_json(draft, "]]");
     draft_plain(draft, key);
-    end_change(board, table, CHANGE_REMOVE, size, NULL);
+    end_change(board, draft, table, CHANGE_REMOVE, size, NULL);
 }
 
 static size_t find_column(const LiveTableSpec *spec, const char *name) {
@@ -95,15 +121,14 @@ static size_t find_column(const LiveTableSpec *spec, const char *name) {
 }
 
 static bool announce(Board *board, LiveTable *table, const LiveTableSpec *spec) {
-    Draft *draft = &board->draft;
-    begin_change(draft, table, CHANGE_TABLE);
+    Draft *draft = begin_change(board, table, CHANGE_TABLE);
     draft_plain(draft, ",{\"columns\":");
     draft_names(draft, spec->columns);
     draft_plain(draft, ",\"key\":");
     draft_names(draft, spec->key);
     draft_plain(draft, ",\"keep\":");
     draft_cell(draft, board->keeps_all ? LIVE_JSON(NULL) : LIVE_INTEGER(table->keep));
-    return end_change(board, table, CHANGE_TABLE, end_json(draft, "}]"), NULL);
+    return end_change(board, draft, table, CHANGE_TABLE, end_json(draft, "}]"), NULL);
 }
 
 static LiveTable *make_table(Board *board, const LiveTableSpec *spec) {
@@ -118,6 +143,7 @@ static LiveTable *make_table(Board *board, const LiveTableSpec *spec) {
                          .component = find_column(spec, "component"),
                          .keep = spec->keep ? spec->keep : 1,
                          .most = spec->most ? spec->most : USUAL_MOST_ROWS};
+    table->packed = board->keeps_all && table->component == table->width;
     for (const char *const *name = spec->key; name && *name; name++) {
         size_t column = find_column(spec, *name);
         if (column == table->width) return NULL;

@@ -6,15 +6,6 @@
 #include <math.h>
 #include <utf8proc.h>
 
-void draft_bytes(Draft *draft, const char *bytes, size_t size) {
-    if (!ARRAY_RESERVE(&draft->bytes, size + 1)) {
-        draft->failed = true;
-        return;
-    }
-    memcpy(draft->bytes.items + draft->bytes.count, bytes, size);
-    draft->bytes.count += size;
-}
-
 static bool is_plain(unsigned char byte) {
     return byte >= ' ' && byte < 0x80 && byte != '"' && byte != '\\';
 }

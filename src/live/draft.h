@@ -19,7 +19,9 @@ static inline void draft_begin(Draft *draft) {
     draft->failed = false;
 }
 
-void draft_bytes(Draft *draft, const char *bytes, size_t size);
+static inline void draft_bytes(Draft *draft, const char *bytes, size_t size) {
+    if (!ARRAY_APPEND(&draft->bytes, bytes, size)) draft->failed = true;
+}
 
 static inline void draft_plain(Draft *draft, const char *text) {
     draft_bytes(draft, text, strlen(text));

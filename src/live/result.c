@@ -3,6 +3,7 @@
 #include "base/fail.h"
 #include "base/phrase.h"
 #include "base/suggest.h"
+#include "live/metrics.h"
 #include "live/rows.h"
 #include "live/watcher.h"
 #include "results/database.h"
@@ -67,6 +68,15 @@ static void copy_table(Archive *archive, const char *name, const char *text) {
     sqlite3_finalize(query);
 }
 
+static void copy_metrics(Archive *archive) {
+    MetricList metrics = metric_list_begin(archive->live);
+    sqlite3_stmt *query = ask(archive, "SELECT name, unit FROM metrics WHERE variant = ?1");
+    while (sql_next(&archive->sql, query))
+        metric_list_add(&metrics, sql_text(query, 0), sql_text(query, 1));
+    sqlite3_finalize(query);
+    metric_list_end(&metrics);
+}
+
 static void copy_tables(Archive *archive) {
     static const struct {
         const char *name;
@@ -77,7 +87,6 @@ static void copy_tables(Archive *archive) {
         {"edges", "edges",
          "SELECT origin AS \"from\", destination AS \"to\", label, 1 AS flow FROM edges "
          "WHERE variant = ?1"},
-        {"metrics", "metrics", "SELECT name, unit FROM metrics WHERE variant = ?1"},
         {"coverage", "coverage",
          "SELECT table_name AS \"table\", subject, until, thinned_from, grain, sample, omitted "
          "FROM coverage WHERE variant = ?1 UNION ALL SELECT column1, NULL, detail_end, NULL, NULL, "
@@ -146,6 +155,7 @@ static bool publish(Archive *archive, OrrLive *live, OrrError *error) {
     archive->live = live;
     live_keep_all(live);
     double end = put_summary(archive);
+    copy_metrics(archive);
     copy_tables(archive);
     live_commit(live, end);
     return is_sound(archive, error);

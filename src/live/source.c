@@ -80,6 +80,14 @@ LiveTable *live_table(OrrLive *live, const LiveTableSpec *spec) {
     return board_table(live->audience.board, spec);
 }
 
+LiveTable *live_list(OrrLive *live, const char *name, const char *const *columns,
+                     const char *const *key) {
+    LiveTable *table = live_table(live, &(LiveTableSpec){name, columns, key});
+    if (table) table->packed = true;
+    live_clear(live, table);
+    return table;
+}
+
 void live_put(OrrLive *live, LiveTable *table, const LiveCell *cells) {
     board_change(live->audience.board, table, CHANGE_PUT, cells);
 }

@@ -53,6 +53,11 @@ typedef struct LiveTableSpec {
  * there are 256 already; the calls below accept that. */
 LiveTable *live_table(OrrLive *live, const LiveTableSpec *spec);
 
+/* The same for a table that is always filled anew, with one row for each key; this empties it. Its
+ * rows cost little more than their text, and all are kept. None can be removed or chosen alone. */
+LiveTable *live_list(OrrLive *live, const char *name, const char *const *columns,
+                     const char *const *key);
+
 typedef struct LiveCell {
     enum { LIVE_IS_TEXT, LIVE_IS_NUMBER, LIVE_IS_INTEGER, LIVE_IS_JSON } kind;
     union {

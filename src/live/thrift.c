@@ -8,7 +8,7 @@ static const double rows_a_second[] = {
     [GAIT_HELD] = 1e6, [GAIT_PACED] = 1e5, [GAIT_FLAT_OUT] = 1e4};
 static const double most_rows = 2e5;
 static const double shares[] = {[GAIT_HELD] = 0.5, [GAIT_PACED] = 0.1, [GAIT_FLAT_OUT] = 0.035};
-static const double cost_of_entity = 6e-6;
+static const double cost_of_component = 2e-6;
 
 /* Slower than this, a run that goes flat out hardly feels its rows. */
 static const double slow_event_rate = 3000;
@@ -16,9 +16,9 @@ static const double slow_event_rate = 3000;
 static const double first_rest = 2;
 static const double longest_rest = 60;
 
-Thrift thrift_begin(double now, double entities) {
+Thrift thrift_begin(double now, double components) {
     return (Thrift){now, GAIT_FLAT_OUT, .rows = most_rows, .rest = first_rest,
-                    .picture = {cost_of_entity * entities, 2e-4}};
+                    .picture = {cost_of_component * components, 2e-4}};
 }
 
 static void earn(Allowance *allowance, double time) {

@@ -25,7 +25,7 @@ typedef struct Thrift {
     Allowance samples;
 } Thrift;
 
-Thrift thrift_begin(double now, double entities);
+Thrift thrift_begin(double now, double components);
 void thrift_advance(Thrift *thrift, double now, Gait gait);
 
 /* Somebody has chosen another pace, so streaming gets a new chance. */

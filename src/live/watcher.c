@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 /* The start of a larger model is not streamed: its components are asked when somebody looks. */
-enum { MOST_ENTITIES_AT_START = 2000, OUTPUT_LINES = 1000 };
+enum { MOST_COMPONENTS_AT_START = 10000, OUTPUT_LINES = 1000 };
 
 /* In seconds of wall time. */
 static const double commit_interval = 1.0 / 40;
@@ -46,7 +46,6 @@ static void on_effect(void *state, const OrrEffect *effect) {
 }
 
 static void show(Watcher *watcher) {
-    double began = thrift_effort();
     uint64_t mark = live_begin_restating(watcher->live);
     watcher->showing = true;
     orr_run_show(watcher->voyage.run);
@@ -54,14 +53,6 @@ static void show(Watcher *watcher) {
     live_end_restating(watcher->live);
     rows_sweep(watcher->live, mark);
     watcher->shown_at = watcher->status.time;
-    thrift_spend(&watcher->thrift.picture, thrift_effort() - began, wall_seconds());
-}
-
-static void set_streaming(Watcher *watcher, bool streaming) {
-    if (streaming == watcher->streaming) return;
-    watcher->streaming = streaming;
-    orr_run_watch(watcher->voyage.run, streaming);
-    if (streaming) show(watcher);
 }
 
 static Gait gait_of(const Watcher *watcher) {
@@ -72,18 +63,20 @@ static Gait gait_of(const Watcher *watcher) {
     return keeps_pace || watcher->stepping || status->waiting ? GAIT_PACED : GAIT_FLAT_OUT;
 }
 
-static void look(Watcher *watcher, double now, bool subscribed) {
+/* Sees to streaming, and returns whether a picture is due. */
+static bool look(Watcher *watcher, double now, bool subscribed) {
     Thrift *thrift = &watcher->thrift;
     thrift_advance(thrift, now, gait_of(watcher));
     traffic_look(watcher);
     if (now >= watcher->gauged_at + gauge_interval) watcher_gauge(watcher, now);
-    set_streaming(watcher,
-                  thrift_streams(thrift, watcher->streaming, subscribed, watcher->event_rate));
-    if (subscribed && !watcher->streaming && watcher->shown_at != watcher->status.time &&
-        thrift_affords(thrift, &thrift->picture, picture_interval))
-        show(watcher);
     if (watcher->status.paused || thrift_affords(thrift, &thrift->samples, sample_interval))
         watcher_sample(watcher);
+    bool streamed = watcher->streaming;
+    watcher->streaming = thrift_streams(thrift, streamed, subscribed, watcher->event_rate);
+    orr_run_watch(watcher->voyage.run, watcher->streaming);
+    if (watcher->streaming) return !streamed;
+    return subscribed && watcher->shown_at != watcher->status.time &&
+           thrift_affords(thrift, &thrift->picture, picture_interval);
 }
 
 static bool has_changed(const Watcher *watcher) {
@@ -107,14 +100,25 @@ static void commit(Watcher *watcher, const char *state, bool only_news) {
 void watcher_publish(Watcher *watcher) {
     watcher->status = orr_pilot_status(watcher->pilot);
     watcher->stepping &= !watcher->status.paused;
-    look(watcher, wall_seconds(), live_is_wanted(watcher->live, NULL));
+    bool shows = look(watcher, wall_seconds(), live_is_wanted(watcher->live, NULL));
+    double began = thrift_effort();
+    if (shows) show(watcher);
     commit(watcher, watcher->status.paused ? "paused" : "running", true);
+    if (shows) thrift_spend(&watcher->thrift.picture, thrift_effort() - began, wall_seconds());
+}
+
+static size_t count_components(const OrrModel *model) {
+    size_t count = 0;
+    for (size_t i = 0; i < orr_model_node_count(model); i++)
+        count += orr_model_node(model, i)->members;
+    return count;
 }
 
 static void on_begin(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
     Watcher *watcher = state;
     const OrrModel *model = voyage->model;
-    size_t entities = orr_model_entity_count(model);
+    size_t components = count_components(model);
+    bool is_new = !watcher->voyage.model || watcher->voyage.variant != voyage->variant;
     double per_second = orr_model_ticks_per_second(model);
     double now = wall_seconds();
     if (watcher->voyage.model) {
@@ -126,21 +130,21 @@ static void on_begin(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
     watcher->pilot = pilot;
     watcher->voyage = *voyage;
     watcher->ticks_per_second = per_second;
-    watcher->thrift = thrift_begin(now, (double)entities);
+    watcher->thrift = thrift_begin(now, (double)components);
     watcher->gauged_at = now;
     watcher->load = (OrrLoad){0};
     watcher->event_rate = INFINITY;
     watcher->shown_at = watcher->sampled_at = watcher->told.time = ORR_NEVER;
     watcher->streaming = false;
     watcher->starting = true;
-    watcher->showing = entities <= MOST_ENTITIES_AT_START;
+    watcher->showing = components <= MOST_COMPONENTS_AT_START;
     orr_run_watch(voyage->run, watcher->showing);
     OrrTime until = orr_model_until(model);
     put_run(watcher->live, &(RunFacts){watcher->name, date_text(orr_model_epoch(model), 0).text,
                                        until == ORR_NEVER ? NAN : (double)until / per_second,
                                        (double)orr_model_warmup(model) / per_second,
                                        voyage->variant, voyage->replication, voyage->run_count});
-    put_model(watcher->live, model);
+    if (is_new) put_model(watcher->live, model);
     traffic_begin(watcher);
     live_commit(watcher->live, 0);
     live_take_requests_for(watcher->live, pilot);

@@ -74,6 +74,11 @@ static void remove_key(Rig *rig, size_t table, size_t key) {
     memset(rig->truth.values[table][key], 0, sizeof rig->truth.values[table][key]);
 }
 
+static void clear(Rig *rig, size_t table) {
+    board_change(rig->audience.board, rig->tables[table], CHANGE_CLEAR, NULL);
+    memset(rig->truth.values[table], 0, sizeof rig->truth.values[table]);
+}
+
 static void commit(Rig *rig) {
     board_apply(rig->audience.board);
     rig->audience.board->time = (double)rig->value;
@@ -134,8 +139,7 @@ static void change_at_random(Rig *rig, uint64_t *seed) {
     size_t table = draw(seed, TABLES);
     size_t kind = draw(seed, 100);
     if (kind == 0) {
-        board_change(rig->audience.board, rig->tables[table], CHANGE_CLEAR, NULL);
-        memset(rig->truth.values[table], 0, sizeof rig->truth.values[table]);
+        clear(rig, table);
     } else {
         (kind < 15 ? remove_key : put)(rig, table, draw(seed, KEYS));
     }
@@ -161,6 +165,30 @@ TEST(clients_of_any_speed_have_the_right_tables_whenever_they_are_told_the_time)
     assert_int_equal(rig.clients[0].puts, rig.value);
     assert_false(rig.clients[0].skipped);
     assert_true(rig.clients[2].skipped);
+    tear_down(&rig);
+}
+
+TEST(packed_rows_keep_their_place_among_the_others) {
+    static char ballast[1500];
+    Rig rig;
+    uint64_t seed = 1;
+    set_up(&rig);
+    rig.ballast = memset(ballast, 'x', sizeof ballast - 1);
+    rig.tables[0]->packed = true;
+    catch_up(&rig, &rig.clients[0]);
+    for (int round = 0; round < 1000; round++) {
+        clear(&rig, 0);
+        for (size_t key = draw(&seed, KEYS); key < KEYS; key++) {
+            put(&rig, 0, key);
+            if (draw(&seed, 8) == 0) put(&rig, 1, key);
+        }
+        commit(&rig);
+        catch_up(&rig, &rig.clients[0]);
+        if (draw(&seed, 9) == 0) read_one(&rig, &rig.clients[1]);
+    }
+    for (size_t i = 0; i < CLIENTS; i++) catch_up(&rig, &rig.clients[i]);
+    assert_int_equal(rig.clients[0].puts, rig.value);
+    assert_in_range(rig.tables[0]->count, 1, KEYS / 2);
     tear_down(&rig);
 }
 
@@ -269,6 +297,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(
             clients_of_any_speed_have_the_right_tables_whenever_they_are_told_the_time),
+        cmocka_unit_test(packed_rows_keep_their_place_among_the_others),
         cmocka_unit_test(
             a_stalled_client_costs_bounded_memory_and_starts_anew_after_a_missed_removal),
         cmocka_unit_test(a_client_that_gives_credit_gets_no_more_and_skips_once_it_is_far_behind),

@@ -6,7 +6,7 @@ import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
-import { radios } from "../../bench/crowds.mjs";
+import { factory, radios, tasks } from "../../bench/crowds.mjs";
 import { connect } from "../../examples/feed/feed.mjs";
 import { eventually, program, root, save, scratch, serve } from "../web/program.mjs";
 import { orrery, shop, watch } from "./support.mjs";
@@ -202,6 +202,28 @@ test("a watcher gets every radio of a crowd, and the results only their own shar
   assert.ok(stored("watched") === stored("unwatched"));
 });
 
+test("the metrics of a run and of its result are the summary's, in few rows", async () => {
+  const listed = (feed) =>
+    feed
+      .rows("metrics")
+      .flatMap(({ owners, metrics }) =>
+        owners.flatMap((owner) => metrics.map(({ name, unit }) => `${owner}.${name} ${unit}`)),
+      );
+  for (const [name, scenario] of Object.entries({ lines: factory(1200), tasks: tasks(300) })) {
+    const file = save(`${name}.yaml`, JSON.stringify({ ...scenario, until: "1 s" }));
+    const run = await watch([file, "--out", name], ["metrics"]);
+    const { metrics } = await run.finish();
+    const expected = Object.entries(metrics).map(([name, { unit }]) => `${name} ${unit}`);
+    assert.deepEqual(listed(run.feed).sort(), expected.sort());
+    assert.ok(run.feed.rows("metrics").length < expected.length / 50);
+
+    const view = await connect((await serve(["view", name])).address);
+    await view.request("subscribe", { tables: ["metrics"] });
+    await view.until(() => view.rows("metrics").length);
+    assert.deepEqual(listed(view).sort(), expected);
+  }
+});
+
 test("what is shown does not count against --memory", async () => {
   const words = [example("fleet"), "--until", "4 s", "--workers", "1"];
   words.push("--set", "aircraft=1900", "--set", "range=1km", "--memory", "19MB");
@@ -212,21 +234,38 @@ test("what is shown does not count against --memory", async () => {
 });
 
 test("each site of a federation has a page, which says when it waits for another", async () => {
-  const words = [twins, "--json"];
-  const run = await serve(["federation", "run", ...words, "--live", "--paused"]);
+  const more = "replications: 2\nsweep: {shop.count: [2]}\n";
+  const study = save("study.yaml", readFileSync(twins, "utf8") + more);
+  const run = await serve(["federation", "run", study, "--json", "--live", "--paused"]);
   const sites = {};
   for (const name of ["shop", "depot"]) {
     const [, address] = await run.prints(new RegExp(`${name}: Watch it at (\\S+)\\n`));
     const feed = await connect(address);
     assert.match(feed.hello.name, new RegExp(`^${name} · `));
-    await feed.request("subscribe", { tables: ["status"] });
+    await feed.request("subscribe", { tables: ["status", "components"] });
     await feed.until(() => feed.rows("status")[0]?.state === "paused");
     sites[name] = feed;
   }
+  const doors = () => sites.shop.rows("components").filter(({ name }) => name === "shop.door");
+  const members = [doors()[0].members];
+  sites.shop.on("put", (_, row) => row.name === "shop.door" && members.push(row.members));
   await sites.depot.request("resume");
   await sites.depot.until(() => sites.depot.rows("status")[0].waiting);
   await sites.shop.request("resume");
-  assert.equal(JSON.parse((await run.ended).stdout).digest, plain(twins).digest);
+  assert.equal(JSON.parse((await run.ended).stdout).digest, plain(study).digest);
+  await sites.shop.until(() => sites.shop.closed);
+  assert.deepEqual(members, [4, 2], "the model is listed once for each variant");
+});
+
+test("a client's requests beyond those that are taken at once wait their turn", async () => {
+  const run = await watch([shop]);
+  const order = [];
+  const times = Array.from({ length: 50 }, (_, i) => i + 1);
+  await Promise.all(
+    times.map((time) => run.feed.request("pause_at", { time }).then(() => order.push(time))),
+  );
+  assert.deepEqual(order, times);
+  assert.deepEqual(run.status().pauses, times);
 });
 
 test("a run that goes flat out is shown but not streamed, until it is paused", async () => {

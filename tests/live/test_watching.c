@@ -107,7 +107,7 @@ TEST(a_watcher_gets_rows_of_its_own_and_changes_nothing) {
 
 /* The share of an hour that goes to pictures, or in which it streams. */
 static double share_of_an_hour(Gait gait, double rows_a_second, double cost, bool of_pictures) {
-    Thrift thrift = thrift_begin(0, cost / 6e-6);
+    Thrift thrift = thrift_begin(0, cost / 2e-6);
     bool streaming = false;
     double spent = 0;
     for (int tick = 1; tick <= 36000; tick++) {

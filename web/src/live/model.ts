@@ -3,6 +3,7 @@ import { groupName, inEntity, ownName } from "../names";
 import { groupBy } from "../numbers";
 import type { Feed } from "./feed";
 import { Latest } from "./rows";
+import type { Follower } from "./view";
 
 export interface Component {
   /** For all members of a group, such as "ships.helm". */
@@ -47,10 +48,38 @@ export interface Part {
   queries: Query[];
 }
 
+export interface Metric {
+  name: string;
+  unit: string;
+}
+
+interface MetricsRow {
+  owners: string[];
+  metrics: Metric[];
+}
+
+/** By what their full names have before the last dot. */
+class Metrics implements Follower<MetricsRow> {
+  version = 0;
+  readonly byOwner = new Map<string, Metric[]>();
+
+  add(rows: MetricsRow[]): void {
+    for (const { owners, metrics } of rows)
+      for (const owner of owners)
+        this.byOwner.set(owner, this.byOwner.get(owner)?.concat(metrics) ?? metrics);
+    this.version++;
+  }
+
+  reset(): void {
+    this.byOwner.clear();
+    this.version++;
+  }
+}
+
 export class Model {
   readonly components = new Latest<Component>(({ name }) => name);
   readonly edges = new Latest<Edge>(({ from, to, flow }) => `${from} ${to} ${flow}`);
-  readonly metrics = new Latest<{ name: string; unit: string }>(({ name }) => name);
+  readonly metrics = new Metrics();
   readonly #commands = new Latest<Command>(({ type, name }) => `${type} ${name}`);
   readonly #queries = new Latest<Query>(({ type, name }) => `${type} ${name}`);
   #entities = { version: -1, groups: new Map<string, Component[]>(), types: new Set<string>() };
@@ -83,11 +112,13 @@ export class Model {
   }
 
   /** By their own names. */
-  metricsOf(part: Part): { name: string; unit: string }[] {
+  metricsOf(part: Part): Metric[] {
     const prefix = `${groupName(part.name)}.`;
-    return this.metrics.all
-      .filter(({ name }) => name.startsWith(prefix))
-      .map(({ name, unit }) => ({ name: name.slice(prefix.length), unit }));
+    return [...this.metrics.byOwner]
+      .filter(([owner]) => `${owner}.`.startsWith(prefix))
+      .flatMap(([owner, metrics]) =>
+        metrics.map(({ name, unit }) => ({ name: `${owner}.${name}`.slice(prefix.length), unit })),
+      );
   }
 
   /** The one component of that name, or all those of the entity. */

@@ -122,8 +122,8 @@ function create(session: Session) {
   function draw(time: number) {
     countEdges(session.model.edges.version, works.deliveries.size);
     const { components, metrics } = session.model;
-    const tables = [works.stations, works.areas, components, metrics];
-    const model = [edges, ...tables.map(({ edition }) => edition)];
+    const tables = [works.stations, works.areas, components];
+    const model = [edges, metrics.version, ...tables.map(({ edition }) => edition)];
     seek(session.selection);
     offerChoices(...model, shown.focus);
     if (works.stations.size)

@@ -156,9 +156,8 @@ export class Works {
 
   #findGauge({ component }: Station): Gauge | undefined {
     const { model, stored } = this.session;
-    const gauge = gauges.find(({ metric }) =>
-      model.metrics.get(`${groupName(component)}.${metric}`),
-    );
+    const own = model.metrics.byOwner.get(groupName(component)) ?? [];
+    const gauge = gauges.find(({ metric }) => own.some(({ name }) => name === metric));
     if (!gauge) return undefined;
     const word = (stored && gauge.counted) || gauge.word;
     return { ...gauge, metric: `${component}.${gauge.metric}`, word };
