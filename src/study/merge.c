@@ -15,6 +15,7 @@
 typedef struct Bulletin {
     PoolStatus pool;
     bool interrupted;
+    bool has_input; /* of the first job, said no later than its last record */
 } Bulletin;
 
 typedef struct Merger {
@@ -78,8 +79,7 @@ static void combine_in_order(Merger *merger) {
             if (!merger->heard.pool.drained) return;
             combiner_skip_case(combiner);
         }
-        const OrrSteering *steering = combiner->options->steering;
-        merger->outdated = job == 0 && steering && steering->has_input(steering->pilot);
+        merger->outdated = job == 0 && merger->heard.has_input;
         if (merger->outdated) return;
         for (uint64_t i = 1; job + i < combiner->head && i < merger->slot_count; i++) {
             clear_slot(merger, &merger->slots[(job + i) % merger->slot_count]);
@@ -94,6 +94,7 @@ static void hear(Bulletin *all, const Bulletin *one) {
     all->pool.workers += one->pool.workers;
     all->pool.drained = all->pool.drained && one->pool.drained;
     all->interrupted = all->interrupted || one->interrupted;
+    all->has_input = all->has_input || one->has_input;
 }
 
 /* False if any rank has failed. */
@@ -124,6 +125,8 @@ static bool exchange(Merger *merger, Bulletin own) {
 static bool run_round(Merger *merger, Pool *pool) {
     Combiner *combiner = merger->combiner;
     Bulletin own = {pool_collect(pool, &merger->collected), combiner->interrupted};
+    const OrrSteering *steering = combiner->options->steering;
+    own.has_input = steering && steering->has_input(steering->pilot);
     if (own.pool.out_of_memory) combiner_fail_memory(combiner);
     if (!exchange(merger, own)) return false;
     combine_in_order(merger);
@@ -159,6 +162,9 @@ static bool merge_from_head(Combiner *combiner) {
     combiner->failed = !orr_cluster_agree(options->cluster, pool != NULL, &combiner->error);
     if (!combiner->failed) {
         while (run_round(&merger, pool)) continue;
+        if (merger.outdated)
+            combiner->failed =
+                !orr_cluster_agree(options->cluster, !combiner->failed, &combiner->error);
         OrrStudyResult *result = &combiner->outcome->result;
         uint64_t jobs = combiner->study->job_count;
         result->pooled = jobs > 1;
@@ -174,7 +180,12 @@ static bool merge_from_head(Combiner *combiner) {
 
 void merge_pooled_jobs(Combiner *combiner) {
     int64_t started = wall_clock();
-    while (!merge_from_head(combiner)) continue;
+    const OrrStudyOptions *options = combiner->options;
+    if (!merge_from_head(combiner)) {
+        if (options->cluster)
+            options->steering->share_input(options->steering->pilot, options->cluster);
+        merge_from_head(combiner);
+    }
     if (!combiner->failed)
         combiner->outcome->result.seconds = (double)(wall_clock() - started) * 1e-9;
 }

@@ -27,6 +27,9 @@ struct OrrSteering {
 
     /* The first run has had input, which runs that began before its end have missed. */
     bool (*has_input)(OrrPilot *pilot);
+
+    /* Collective: rank 0 hands that input to the others, for runs that they make alone. */
+    void (*share_input)(OrrPilot *pilot, const OrrCluster *cluster);
     bool (*is_interrupted)(OrrPilot *pilot);
 };
 

@@ -38,8 +38,11 @@ static void size_pool(const OrrStudy *study, OrrStudyOptions *options) {
     if (jobs < (uint64_t)options->workers) options->workers = (int)jobs;
 }
 
+/* Collective, since only rank 0's pilot has peers. */
 static bool takes_whole_runs(const OrrStudy *study, const OrrStudyOptions *options) {
-    if (options->steering && (options->steering->every_run || options->cluster)) return false;
+    const OrrSteering *steering = options->steering;
+    if (steering && !orr_cluster_agree(options->cluster, !steering->every_run, &(OrrError){0}))
+        return false;
     if (options->sync != ORR_SYNC_AUTO && options->sync != ORR_SYNC_SEQUENTIAL) return false;
     if (study->job_count > 1) return true;
 

@@ -81,6 +81,9 @@ typedef struct Script {
 bool script_open(Script *script, const char *path, const char *federate, OrrError *error);
 bool script_from_log(Script *script, Log *log, OrrError *error);
 
+/* From a copy of such a script's bytes. */
+bool script_from_bytes(Script *script, const char *bytes, size_t size, OrrError *error);
+
 /* ENTRY_NONE after the last one. */
 bool script_read(Script *script, LogEntry *entry, OrrError *error);
 

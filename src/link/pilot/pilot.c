@@ -2,6 +2,8 @@
 
 #include "base/fail.h"
 
+#include <orrery/cluster.h>
+
 #include <stdlib.h>
 
 static bool has_input(OrrPilot *pilot) {
@@ -9,6 +11,17 @@ static bool has_input(OrrPilot *pilot) {
     bool kept = pilot->first_input.bytes != NULL;
     pthread_mutex_unlock(&pilot->lock);
     return kept;
+}
+
+/* No run is being made. */
+static void share_input(OrrPilot *pilot, const OrrCluster *cluster) {
+    size_t sizes[cluster->size];
+    Script *input = &pilot->first_input;
+    char *bytes = cluster->gather(cluster->state, input->bytes, input->size, sizes);
+    OrrError error;
+    if (!input->bytes && !script_from_bytes(input, bytes, sizes[0], &error))
+        orr_pilot_fail(pilot, &error);
+    free(bytes);
 }
 
 static bool is_interrupted(OrrPilot *pilot) {
@@ -36,7 +49,7 @@ OrrPilot *orr_pilot_create(const OrrPilotOptions *options, OrrError *error) {
     }
     *pilot = (OrrPilot){
         .steering = {pilot, false, flight_begin, flight_advance, flight_land, flight_end,
-                     flight_effect, has_input, is_interrupted},
+                     flight_effect, has_input, share_input, is_interrupted},
         .log.overrides = &pilot->overrides,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .woken = PTHREAD_COND_INITIALIZER,

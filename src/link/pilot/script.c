@@ -303,8 +303,8 @@ bool script_open(Script *script, const char *path, const char *federate, OrrErro
            read_through(script, error);
 }
 
-bool script_from_log(Script *script, Log *log, OrrError *error) {
-    if (fflush(log->file) != 0 || !map_file(script, fileno(log->file))) {
+static bool begin_own_log(Script *script, bool mapped, OrrError *error) {
+    if (!mapped) {
         return orr_error_set(error, ORR_ERROR_SYSTEM, (OrrPlace){0},
                              "cannot read the log of the run's input: %s", strerror(errno));
     }
@@ -312,6 +312,17 @@ bool script_from_log(Script *script, Log *log, OrrError *error) {
     bool read = read_head(script, error);
     script_put_down(script);
     return read;
+}
+
+bool script_from_log(Script *script, Log *log, OrrError *error) {
+    return begin_own_log(script, fflush(log->file) == 0 && map_file(script, fileno(log->file)),
+                         error);
+}
+
+bool script_from_bytes(Script *script, const char *bytes, size_t size, OrrError *error) {
+    void *copy = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (copy != MAP_FAILED) *script = (Script){memcpy(copy, bytes, size), size};
+    return begin_own_log(script, copy != MAP_FAILED, error);
 }
 
 void script_put_down(Script *script) {
