@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
 from pathlib import Path
 
 from harness import ROOT, Bench
@@ -41,15 +40,6 @@ def seconds(folder: Path, command: list[str]) -> float:
     return time.perf_counter() - began
 
 
-def sampled_entities(_: Path) -> Iterator[str]:
-    """100 entities, each sampled 14,400 times"""
-    signals = ", ".join(f"e{line}.q.length" for line in range(100))
-    yield f"until: 10 d\nrecord: {{signals: [{signals}], every: 1 min}}\nentities:"
-    for line in range(100):
-        yield f"  e{line}:\n    components:"
-        yield from (f"      {station.format('')}" for station in wide.STATIONS)
-
-
 WAYS = {
     "1 worker": [*RUN, "--workers", "1"],
     "2 workers": [*RUN, "--workers", "2"],
@@ -63,7 +53,7 @@ WAYS = {
 def interfaces(_: Bench) -> None:
     """Large inputs with their results folder, in seconds: each way of running and reading them"""
     print(" " * 42 + "".join(f"{way:>10}" for way in WAYS))
-    for scenario in (*wide.LARGE, sampled_entities):
+    for scenario in (*wide.LARGE, wide.sampled_entities):
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             wide.write_lines(folder / "large.yaml", scenario(folder))

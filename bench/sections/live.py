@@ -13,7 +13,7 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -51,12 +51,14 @@ def command(words: Sequence[object], folder: str, watched: bool) -> list[str]:
     return [str(word) for word in (ORRERY, "run", *words, "--out", Path(folder) / "out", *live)]
 
 
-def in_script(words: Sequence[object], digests: set[str], mode: str) -> float:
+def in_script(words: Sequence[object], digests: set[str], mode: str, ranks: int) -> float:
     """Seconds of the whole command, which writes its results."""
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as output:
-        texts = command([*words, "--json"], folder, mode != "unwatched")
+        texts = ["mpiexec", "-n", str(ranks)] if ranks > 1 else []
+        texts += command([*words, "--json"], folder, mode != "unwatched")
         began = time.perf_counter()
-        with subprocess.Popen(texts, stdout=output, stderr=subprocess.PIPE) as run:
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": subprocess.PIPE}
+        with subprocess.Popen(texts, **pipes) as run:
             if mode == "subscribed" and run.stderr:
                 subscribe(next(line for line in run.stderr if b"http://" in line))
             run.communicate()
@@ -106,16 +108,17 @@ def median_ratio(column: Sequence[float], base: Sequence[float]) -> float:
     return statistics.median(a / b for a, b in zip(column, base))
 
 
-def compare(bench: Bench, name: str, words: Sequence[object]) -> None:
+def compare(bench: Bench, name: str, words: Sequence[object], ranks: int = 1) -> None:
     digests: set[str] = set()
-    base, alone, subscribed, plain, shown = bench.in_turn(
-        *(partial(in_script, words, digests, m) for m in ("unwatched", "alone", "subscribed")),
-        *(partial(on_terminal, words, watched) for watched in (False, True)),
-    )
-    ratios = [median_ratio(alone, base), median_ratio(subscribed, base), median_ratio(shown, plain)]
+    modes = ("unwatched", "alone", "subscribed")
+    base, *columns = bench.in_turn(*(partial(in_script, words, digests, m, ranks) for m in modes))
+    ratios = [median_ratio(column, base) for column in columns]
+    if ranks == 1:
+        shown, plain = bench.in_turn(*(partial(on_terminal, words, w) for w in (True, False)))
+        ratios.append(median_ratio(shown, plain))
     met = max(ratios) <= MOST_RATIO and len(digests) == 1
     print(
-        f"{name:38} {statistics.median(base):6.2f} s {''.join(f'{r:7.2f}' for r in ratios)}"
+        f"{name:40} {statistics.median(base):6.2f} s {''.join(f'{r:7.2f}' for r in ratios):21}"
         f"  at most {MOST_RATIO} {'met' if met else 'MISSED'}"
         f"{'' if len(digests) == 1 else ': the digests differ'}",
         flush=True,
@@ -128,13 +131,24 @@ def live(bench: Bench) -> None:
         compare(bench, name, words)
 
 
-def live_large(bench: Bench) -> None:
-    """The same for large models and results"""
-    for scenario in (wide.one_entity, wide.many_entities, wide.samples):
+def compare_large(bench: Bench, ranks: int, *scenarios: Callable[[Path], Iterator[str]]) -> None:
+    for scenario in scenarios:
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder) / "large.yaml"
             wide.write_lines(file, scenario(file.parent))
-            compare(bench, str(scenario.__doc__), [file])
+            compare(bench, str(scenario.__doc__), [file], ranks)
 
 
-SECTIONS = [live, live_large]
+def live_large(bench: Bench) -> None:
+    """The same for large models and results"""
+    compare_large(bench, 1, wide.one_entity, wide.many_entities, wide.samples)
+
+
+def live_ranks(bench: Bench) -> None:
+    """The same on two MPI ranks, which have no terminal"""
+    for name in ("line, 20 replications", "PHOLD"):
+        compare(bench, name, cases(bench)[name], 2)
+    compare_large(bench, 2, wide.samples, wide.replications, wide.sampled_entities)
+
+
+SECTIONS = [live, live_large, live_ranks]

@@ -148,6 +148,15 @@ def samples(_: Path) -> Iterator[str]:
     return one_line("until: 300 d", "record: {signals: [q.length, m.busy], every: 30 s}")
 
 
+def sampled_entities(_: Path) -> Iterator[str]:
+    """100 entities, each sampled 14,400 times"""
+    signals = ", ".join(f"e{line}.q.length" for line in range(100))
+    yield f"until: 10 d\nrecord: {{signals: [{signals}], every: 1 min}}\nentities:"
+    for line in range(100):
+        yield f"  e{line}:\n    components:"
+        yield from (f"      {station.format('')}" for station in STATIONS)
+
+
 def replications(_: Path) -> Iterator[str]:
     """50,000 short replications"""
     return one_line("until: 1 h", "replications: 50000")
