@@ -74,9 +74,9 @@ typedef struct OrrPeer {
      * orr_pilot_fail and the controls. */
     void (*effect)(void *state, const OrrEffect *effect);
 
-    /* After each stretch of the run, at least 20 times a second also while it is held, and soon
-     * after orr_pilot_wake: the time to send what has committed, to give input and to read state.
-     * It may come a million times a second, so a peer keeps its own clock for costly work. */
+    /* About 20 times a second or more, also while the run is held, and soon after orr_pilot_wake:
+     * the time to send what has committed, to give input and to read state. It may come a million
+     * times a second, so a peer keeps its own clock for costly work. */
     void (*turn)(void *state, OrrPilot *pilot, const OrrVoyage *voyage);
 
     /* How far the run may commit, given that all else allows `wanted`, which lies ahead. A peer

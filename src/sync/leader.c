@@ -32,8 +32,8 @@ bool run_ask_leader(OrrRun *run, bool opinion) {
 
 void run_begin_leading(OrrRun *run) { run->leads = run->options.cluster != NULL; }
 
-void run_end_leading(OrrRun *run, bool outcome) {
-    run_announce(run, (Call){CALL_RETURN, .number = outcome});
+void run_end_leading(OrrRun *run, bool outcome, Leeway leeway) {
+    run_announce(run, (Call){CALL_RETURN, .number = outcome, .leeway = leeway});
     run->leads = false;
 }
 
@@ -165,11 +165,12 @@ static void repeat(OrrRun *run, const Call *call) {
     }
 }
 
-bool run_follow(OrrRun *run) {
+bool run_follow(OrrRun *run, Leeway *leeway) {
     for (;;) {
         Call *heard = share(run, NULL, 0);
         Call call = *heard;
         free(heard);
+        *leeway = call.leeway;
         if (call.kind == CALL_RETURN) return call.number;
         void *bytes = call.size ? share(run, NULL, 0) : NULL;
         call.bytes = bytes ? bytes : "";

@@ -25,6 +25,12 @@ typedef enum CallKind {
     CALL_END_AT,
 } CallKind;
 
+/* What all ranks may do in step before rank 0 leads again: so many stretches, before that time. */
+typedef struct Leeway {
+    uint32_t stretches;
+    OrrTime before;
+} Leeway;
+
 typedef struct Call {
     CallKind kind;
     OrrTime time;
@@ -32,6 +38,7 @@ typedef struct Call {
     OrrPort port;
     const void *bytes;
     size_t size;
+    Leeway leeway;
 } Call;
 
 bool run_has_ranks(const OrrRun *run);
@@ -42,10 +49,10 @@ bool run_ask_leader(OrrRun *run, bool opinion);
 
 /* On rank 0. Without a cluster they do nothing. */
 void run_begin_leading(OrrRun *run);
-void run_end_leading(OrrRun *run, bool outcome);
+void run_end_leading(OrrRun *run, bool outcome, Leeway leeway);
 
 /* On the other ranks: repeats the calls up to run_end_leading, and returns its outcome. */
-bool run_follow(OrrRun *run);
+bool run_follow(OrrRun *run, Leeway *leeway);
 
 /* Each does nothing unless this rank leads. The second is false if there is no memory. */
 void run_announce(OrrRun *run, Call call);

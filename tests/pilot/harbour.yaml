@@ -1,7 +1,8 @@
 # A ship that stays at sea unless it is told otherwise, and a plant whose arrivals are random.
 until: 10 h
 replications: 5
-parameters: {orders: [], pace: 1 min}
+parameters: {orders: [], pace: 1 min, sampling: 10 h}
+record: {signals: [plant.done.count], every: $sampling}
 classes: {Ship: ENTITY}
 places:
   Station: {latitude: 60 deg, longitude: 0 deg}

@@ -32,6 +32,8 @@ struct Trip {
     double means[MOST_METRICS];
     double time;
     bool partial;
+    bool pooled;
+    OrrTime last_told; /* to the peer, before the run's ending */
     OrrError failure;
     char log[32];
     char save[32];
@@ -45,6 +47,7 @@ static FILE *new_file(char path[static 32]) {
 static void turn(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
     Trip *trip = state;
     OrrPilotStatus status = orr_pilot_status(pilot);
+    trip->last_told = status.time;
     if (!status.paused) return;
     OrrLoad load;
     orr_run_load(voyage->run, &load);
@@ -58,6 +61,7 @@ static void keep_outcome(Trip *trip, OrrPilot *pilot, const OrrStudyResult *resu
     trip->digest = result->digest;
     trip->time = base->time;
     trip->partial = result->partial;
+    trip->pooled = result->pooled;
     assert_in_range(base->metric_count, 1, MOST_METRICS);
     for (size_t i = 0; i < base->metric_count; i++) trip->means[i] = base->estimates[i].mean;
     if (orr_pilot_failure(pilot)) trip->failure = *orr_pilot_failure(pilot);
@@ -147,6 +151,7 @@ static void commands_work_like_the_schedule_in_every_run_and_mode(void **state) 
                      .pause = 3600};
         fly(&trip);
         assert_int_equal(trip.pauses_seen, 1);
+        assert_int_equal(trip.pooled, way / 2 == ORR_SYNC_AUTO || way / 2 == ORR_SYNC_SEQUENTIAL);
         assert_memory_equal(trip.means, scheduled.means, sizeof trip.means);
         if (way == 0) digest = trip.digest;
         assert_int_equal(trip.digest, digest);
@@ -175,6 +180,22 @@ static void pacing_pausing_and_stepping_change_nothing(void **state) {
     assert_int_equal(trip.digest, plain.digest);
     forget(&plain);
     forget(&trip);
+}
+
+static void a_pause_and_the_end_are_exact_among_many_samples(void **state) {
+    (void)state;
+    const char *sampling = "sampling=7 s";
+    Trip sparse = {.overrides.replications = "1", .at_pause = redirect, .pause = 3600};
+    Trip dense = sparse;
+    dense.overrides.settings = &sampling;
+    dense.overrides.setting_count = 1;
+    fly(&sparse);
+    fly(&dense);
+    assert_int_equal(dense.pauses_seen, 1);
+    assert_int_equal(dense.last_told, 10 * HOUR);
+    assert_int_equal(dense.digest, sparse.digest);
+    forget(&sparse);
+    forget(&dense);
 }
 
 static bool stop(Trip *trip, OrrPilot *pilot, OrrPilotStatus status) {
@@ -248,6 +269,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(commands_work_like_the_schedule_in_every_run_and_mode),
         cmocka_unit_test(pacing_pausing_and_stepping_change_nothing),
+        cmocka_unit_test(a_pause_and_the_end_are_exact_among_many_samples),
         cmocka_unit_test(a_stop_ends_every_run_there_and_an_interruption_the_study),
         cmocka_unit_test(a_saved_run_is_restored_and_goes_on),
     };

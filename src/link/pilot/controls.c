@@ -103,12 +103,25 @@ OrrPilotStatus orr_pilot_status(OrrPilot *pilot) {
     return status;
 }
 
+static double first_pause(const OrrPilot *pilot) {
+    return pilot->status.pause_count > 0 ? pilot->status.pauses[0] : INFINITY;
+}
+
+double unhindered_until(OrrPilot *pilot) {
+    pthread_mutex_lock(&pilot->lock);
+    const Orders *orders = &pilot->orders;
+    bool hindered = orders->paused || orders->stop || orders->interrupt || orders->speed > 0;
+    double pause = hindered ? 0 : first_pause(pilot);
+    pthread_mutex_unlock(&pilot->lock);
+    return pause;
+}
+
 Orders take_orders(OrrPilot *pilot, double *pause) {
     pthread_mutex_lock(&pilot->lock);
     Orders orders = pilot->orders;
     pilot->orders.changed = pilot->orders.stop = false;
     pilot->orders.step = -1;
-    *pause = pilot->status.pause_count > 0 ? pilot->status.pauses[0] : INFINITY;
+    *pause = first_pause(pilot);
     pthread_mutex_unlock(&pilot->lock);
     return orders;
 }

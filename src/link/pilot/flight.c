@@ -4,7 +4,6 @@
 #include "base/fail.h"
 #include "base/least.h"
 #include "link/pilot/pilot.h"
-#include "sync/leader.h"
 
 #include <orrery/site.h>
 
@@ -13,6 +12,7 @@
 
 enum { SHORTEST_REST = 200 * MICROSECOND, LONGEST_REST = 20 * MILLISECOND };
 enum { NOTICEABLE_WAIT = 400 * MILLISECOND };
+enum { MOST_LEEWAY = 31, BRISK = 2 * MILLISECOND };
 
 static OrrTime later_by(OrrTime time, double ticks) {
     return orr_time_after(time < 0 ? 0 : time,
@@ -98,12 +98,17 @@ static OrrTime ask_peers(Flight *flight, OrrTime wanted) {
     return wanted;
 }
 
-/* False once the run has nothing more to do. */
-static bool step_to(Flight *flight, OrrTime time) {
+static bool step(Flight *flight, OrrTime time) {
     OrrRun *run = flight->voyage.run;
     bool more = orr_run_step(run, time);
     if (orr_run_time(run) > flight->time) flight->time = orr_run_time(run);
-    if (more || orr_run_has_ended(run)) return more;
+    return more;
+}
+
+/* False once the run has nothing more to do. */
+static bool step_to(Flight *flight, OrrTime time) {
+    bool more = step(flight, time);
+    if (more || orr_run_has_ended(flight->voyage.run)) return more;
     if (!flight->open && flight->next.kind == ENTRY_NONE) return false;
 
     /* Other sites send their events also in a replay. */
@@ -133,6 +138,7 @@ static void publish(Flight *flight, const Round *round) {
 }
 
 static void give_turns(Flight *flight) {
+    flight->owes_turn = false;
     for (size_t i = 0; i < peer_count(flight); i++) {
         const OrrPeer *peer = &flight->pilot->peers.items[i];
         if (peer->turn) peer->turn(peer->state, flight->pilot, &flight->voyage);
@@ -185,17 +191,45 @@ static bool steer(Flight *flight, OrrTime limit) {
     }
 }
 
+static bool is_on_its_own(const Flight *flight) {
+    for (size_t i = 0; i < peer_count(flight); i++) {
+        if (flight->pilot->peers.items[i].permit) return false;
+    }
+    return !flight->open && !flight->script && flight->next.kind == ENTRY_NONE;
+}
+
+/* A study that samples often asks for millions of stretches, each cheaper than a round. So while
+ * they are brisk and nothing holds the run back, only some of them get one. */
+static Leeway allow_leeway(Flight *flight) {
+    if (!is_on_its_own(flight)) return (Leeway){0};
+    int64_t now = wall_clock();
+    bool brisk = now - flight->allowed_at < BRISK;
+    flight->allowed = brisk ? (uint32_t)least_of(2 * flight->allowed + 1, MOST_LEEWAY) : 0;
+    flight->allowed_at = now;
+    double pause = flight->attended ? unhindered_until(flight->pilot) : INFINITY;
+    return (Leeway){flight->allowed, later_by(0, ticks_of(flight, pause))};
+}
+
 /* Under MPI rank 0 does the work, and the others follow. */
 static bool lead(Flight *flight, bool (*work)(Flight *flight, OrrTime limit), OrrTime limit) {
     OrrRun *run = flight->voyage.run;
-    if (flight->follows) return run_follow(run);
+    if (flight->follows) return run_follow(run, &flight->leeway);
     run_begin_leading(run);
     bool outcome = work(flight, limit);
-    run_end_leading(run, outcome);
+    flight->leeway = allow_leeway(flight);
+    run_end_leading(run, outcome, flight->leeway);
     return outcome;
 }
 
-bool flight_advance(Flight *flight, OrrTime limit) { return lead(flight, steer, limit); }
+bool flight_advance(Flight *flight, OrrTime limit) {
+    if (flight->leeway.stretches > 0 && limit < flight->leeway.before) {
+        flight->leeway.stretches--;
+        flight->owes_turn = true;
+        bool more = step(flight, limit);
+        if (!more || orr_run_time(flight->voyage.run) >= limit) return more;
+    }
+    return lead(flight, steer, limit);
+}
 
 static bool take_off(Flight *flight, OrrTime unused) {
     OrrPilot *pilot = flight->pilot;
@@ -248,6 +282,10 @@ void flight_begin(OrrPilot *pilot, const OrrVoyage *voyage, Poll poll, Flight **
 static bool touch_down(Flight *flight, OrrTime unused) {
     OrrRun *run = flight->voyage.run;
     (void)unused;
+    if (flight->attended && flight->owes_turn) {
+        publish(flight, &(Round){0});
+        give_turns(flight);
+    }
     if (flight->ending != ENTRY_FINISHED) orr_run_end_at(run, flight->time);
     if (flight->ending == ENTRY_STOPPED) orr_run_stop(run);
     if (flight->ending == ENTRY_INTERRUPTED) orr_pilot_interrupt(flight->pilot);

@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "link/pilot/log.h"
 #include "study/steering.h"
+#include "sync/leader.h"
 
 #include <pthread.h>
 
@@ -59,6 +60,10 @@ struct Flight {
     OrrTime goal;   /* of a step */
     OrrTime closed; /* see orr_pilot_close_input */
     Pace pace;
+    Leeway leeway;    /* that is left */
+    uint32_t allowed; /* stretches, in the last one */
+    int64_t allowed_at;
+    bool owes_turn; /* it has moved since the last round */
     int64_t polled;
     int64_t blocked_since; /* by a peer, on the wall clock; else 0 */
     Script *script;        /* NULL if no more comes from one */
@@ -71,6 +76,9 @@ struct Flight {
 
 /* Takes what was asked for once. `pause` gets the earliest that is set, in seconds, or infinity. */
 Orders take_orders(OrrPilot *pilot, double *pause);
+
+/* The same pause, if nothing else is asked for that would hold the run back; else 0. */
+double unhindered_until(OrrPilot *pilot);
 void reach_pause(OrrPilot *pilot, double seconds);
 
 /* Until that time on the wall clock, or until the pilot is woken. */
