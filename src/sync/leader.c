@@ -24,6 +24,8 @@ bool run_has_ranks(const OrrRun *run) { return run->options.cluster != NULL; }
 
 bool run_is_follower(const OrrRun *run) { return run_rank(run) > 0; }
 
+int64_t run_time_worked(const OrrRun *run) { return run->elapsed; }
+
 bool run_ask_leader(OrrRun *run, bool opinion) {
     OrrVote vote = {.sums[0] = opinion && !run_is_follower(run)};
     cluster_vote(run->options.cluster, &vote, true);

@@ -25,10 +25,12 @@ typedef enum CallKind {
     CALL_END_AT,
 } CallKind;
 
-/* What all ranks may do in step before rank 0 leads again: so many stretches, before that time. */
+/* What all ranks may do in step before rank 0 leads again: so many stretches, before that time and
+ * until run_time_worked has come to `work`. */
 typedef struct Leeway {
     uint32_t stretches;
     OrrTime before;
+    int64_t work;
 } Leeway;
 
 typedef struct Call {
@@ -43,6 +45,9 @@ typedef struct Call {
 
 bool run_has_ranks(const OrrRun *run);
 bool run_is_follower(const OrrRun *run);
+
+/* Nanoseconds of wall time spent on events so far; the same on every rank. */
+int64_t run_time_worked(const OrrRun *run);
 
 /* Collective: the opinion of rank 0. */
 bool run_ask_leader(OrrRun *run, bool opinion);

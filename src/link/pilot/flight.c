@@ -207,7 +207,8 @@ static Leeway allow_leeway(Flight *flight) {
     flight->allowed = brisk ? (uint32_t)least_of(2 * flight->allowed + 1, MOST_LEEWAY) : 0;
     flight->allowed_at = now;
     double pause = flight->attended ? unhindered_until(flight->pilot) : INFINITY;
-    return (Leeway){flight->allowed, later_by(0, ticks_of(flight, pause))};
+    return (Leeway){flight->allowed, later_by(0, ticks_of(flight, pause)),
+                    run_time_worked(flight->voyage.run) + BRISK};
 }
 
 /* Under MPI rank 0 does the work, and the others follow. */
@@ -222,11 +223,13 @@ static bool lead(Flight *flight, bool (*work)(Flight *flight, OrrTime limit), Or
 }
 
 bool flight_advance(Flight *flight, OrrTime limit) {
-    if (flight->leeway.stretches > 0 && limit < flight->leeway.before) {
-        flight->leeway.stretches--;
+    OrrRun *run = flight->voyage.run;
+    Leeway *leeway = &flight->leeway;
+    if (leeway->stretches > 0 && limit < leeway->before && run_time_worked(run) < leeway->work) {
+        leeway->stretches--;
         flight->owes_turn = true;
         bool more = step(flight, limit);
-        if (!more || orr_run_time(flight->voyage.run) >= limit) return more;
+        if (!more || orr_run_time(run) >= limit) return more;
     }
     return lead(flight, steer, limit);
 }
