@@ -3,6 +3,8 @@
 #include "base/hash.h"
 #include "base/hex.h"
 
+#include <orrery/account.h>
+
 #include <stdlib.h>
 
 /* Of a row's owners, and of its metrics' names and units. What is beyond goes into another row. */
@@ -37,7 +39,7 @@ static const char *write_metrics(MetricList *list) {
         draft_plain(&json, name == first ? "[{\"name\":" : ",{\"name\":");
         draft_cell(&json, LIVE_TEXT(name));
         draft_plain(&json, ",\"unit\":");
-        draft_cell(&json, LIVE_TEXT(unit));
+        draft_cell(&json, LIVE_TEXT(orr_is_share(&(OrrMetricInfo){name, unit}) ? "share" : unit));
         draft_plain(&json, "}");
         name = strchr(unit, '\0') + 1;
     }

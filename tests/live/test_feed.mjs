@@ -51,6 +51,8 @@ test("a client gets every change in order, and one that comes late catches up", 
     ["done", "door", "lathe", "line", "plant"],
   );
   assert.equal(feed.rows("edges").filter((edge) => edge.flow).length, 3);
+  const { metrics } = feed.rows("metrics").find(({ owners }) => owners.includes("lathe"));
+  assert.equal(metrics.find(({ name }) => name === "busy").unit, "share");
   const breaking = feed
     .rows("commands")
     .find((row) => row.type === "machine" && row.name === "break");
@@ -208,7 +210,8 @@ test("the metrics of a run and of its result are the summary's, in few rows", as
       .rows("metrics")
       .flatMap(({ owners, metrics }) =>
         owners.flatMap((owner) => metrics.map(({ name, unit }) => `${owner}.${name} ${unit}`)),
-      );
+      )
+      .map((text) => text.replace(/ share$/, " "));
   for (const [name, scenario] of Object.entries({ lines: factory(1200), tasks: tasks(300) })) {
     const file = save(`${name}.yaml`, JSON.stringify({ ...scenario, until: "1 s" }));
     const run = await watch([file, "--out", name], ["metrics"]);

@@ -53,5 +53,5 @@ export function typedTime({ run, committed }: Session, typed: string): number | 
 }
 
 export function timeExample({ run }: Session): string {
-  return run.get()?.start ? "14:30, a date or 3 d" : "such as 90 s";
+  return run.get()?.start ? "14:30, date, 3 d" : "such as 90 s";
 }
