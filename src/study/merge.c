@@ -134,8 +134,9 @@ static bool run_round(Merger *merger, Pool *pool) {
     open.events += merger->ended_events;
     open.fraction += (double)merger->ended_jobs;
     combiner_poll(combiner, open);
+    if (merger->outdated) return false;
     pool_direct(pool, (PoolOrders){combiner->head, merger->held, merger->heard.interrupted});
-    return !merger->heard.pool.drained && !merger->outdated;
+    return !merger->heard.pool.drained;
 }
 
 static void explain_shared_memory(OrrError *error, int workers) {
@@ -182,8 +183,9 @@ void merge_pooled_jobs(Combiner *combiner) {
     int64_t started = wall_clock();
     const OrrStudyOptions *options = combiner->options;
     if (!merge_from_head(combiner)) {
-        if (options->cluster)
-            options->steering->share_input(options->steering->pilot, options->cluster);
+        const OrrCluster *cluster = options->cluster;
+        if (cluster) options->steering->share_input(options->steering->pilot, cluster);
+        combiner->interrupted = !orr_cluster_agree(cluster, !combiner->interrupted, &(OrrError){0});
         merge_from_head(combiner);
     }
     if (!combiner->failed)

@@ -28,6 +28,7 @@ struct Pool {
     uint64_t job_count;
     uint64_t rank;
     uint64_t ranks;
+    bool first_alone;     /* it may get input that the others need, and they cannot be done twice */
     pthread_mutex_t lock; /* guards all below */
     pthread_cond_t directed;
     pthread_cond_t ready;
@@ -94,7 +95,8 @@ static bool take_job(Pool *pool, uint64_t *job) {
         uint64_t first = pool->next > pool->orders.head ? pool->next : pool->orders.head;
         *job = first + (pool->rank + pool->ranks - first % pool->ranks) % pool->ranks;
         if (*job >= pool->job_count || pool->orders.interrupt) return false;
-        if (*job - pool->orders.head < JOBS_AHEAD * pool->ranks) break;
+        bool alone = pool->first_alone && pool->orders.head == 0;
+        if (*job - pool->orders.head < (alone ? 1 : JOBS_AHEAD * pool->ranks)) break;
         wait_for_orders(pool);
     }
     pool->next = *job + 1;
@@ -147,6 +149,7 @@ Pool *pool_start(const OrrStudy *study, const OrrStudyOptions *options, PoolOrde
         return NULL;
     }
     pool->job_count = study->job_count;
+    pool->first_alone = options->steering && study->irreversible;
     pool->orders = orders;
     pool->rank = options->cluster ? (uint64_t)options->cluster->rank : 0;
     pool->ranks = options->cluster ? (uint64_t)options->cluster->size : 1;

@@ -52,6 +52,63 @@ TEST(a_log_may_be_typed) {
     assert_string_equal(digest_of(ranks), digest_of(alone));
 }
 
+#define BREAK "{\"kind\": \"command\", \"time\": 1, \"name\": \"cell[1].lathe.break\"}\n"
+#define CELLS                                                                                      \
+    "until: 1 h\n"                                                                                 \
+    "replications: 3\n"                                                                            \
+    "sweep: {cell.count: [1, 3]}\n"                                                                \
+    "entities:\n"                                                                                  \
+    "  cell:\n"                                                                                    \
+    "    count: 2\n"                                                                               \
+    "    components:\n"                                                                            \
+    "      door: {type: source, every: {exponential: 1 min}, to: lathe, when_full: drop}\n"        \
+    "      lathe: {type: machine, time: 30 s, to: done}\n"                                         \
+    "      done: {type: sink}\n"
+
+/* Each of two ranks takes whole runs. */
+static void assert_same_on_ranks(int status, Process alone) {
+    need_mpi();
+    Process ranks =
+        expect(status, finish(start((Launch){.ranks = "2"},
+                                    WORDS("run", "cells.yaml", "--replay", "log", "--json"))));
+    assert_string_equal(digest_of(ranks), digest_of(alone));
+}
+
+TEST(a_variant_that_cannot_take_the_input_fails_alone) {
+    save("cells.yaml", CELLS);
+    save("log", HEAD BREAK);
+    Process alone = expect(1, ORRERY("run", "cells.yaml", "--replay", "log", "--json"));
+    assert_holds(alone.err, "cannot repeat this input in run 4 of the study");
+    const json_t *variants = AT(json_of(alone), "variants");
+    assert_int_equal(json_integer_value(AT(json_of(alone), "replications")), 3);
+    assert_int_equal(json_integer_value(AT(json_array_get(variants, 1), "replications")), 3);
+    assert_same_on_ranks(1, alone);
+}
+
+TEST(no_run_follows_one_that_was_interrupted) {
+    save("cells.yaml", CELLS);
+    save("typed",
+         HEAD BREAK "{\"kind\": \"interrupted\", \"time\": 2, \"digest\": \"0000000000000000\"}\n");
+    /* This run's log has the digest that the typed one lacks. */
+    expect(2, ORRERY("run", "cells.yaml", "--replay", "typed", "--out", "log"));
+    assert_same_on_ranks(0, expect(0, ORRERY("run", "cells.yaml", "--replay", "log", "--json")));
+}
+
+TEST(runs_that_cannot_be_undone_wait_for_the_input_and_are_made_once) {
+    save("loud.c", "#include <orrery/orrery.h>\n"
+                   "#include <stdio.h>\n"
+                   "static void start(OrrContext *sim, int *self) { fputs(\"!\", stderr); }\n"
+                   "static const OrrComponentType type = {.name = \"loud\", .size = sizeof(int),\n"
+                   "                                      .start = ORR_START(start)};\n"
+                   "ORR_EXPORT_TYPES(&type);\n");
+    save("loud.yaml", "models: [loud.c]\n" CELLS "      horn: {type: loud}\n");
+    save("log", HEAD "{\"kind\": \"command\", \"time\": 1, \"name\": \"cell.lathe.break\"}\n");
+    Process process = expect(0, ORRERY("run", "loud.yaml", "--replay", "log", "--json"));
+    size_t starts = 0;
+    for (const char *next = process.err; *next; next++) starts += *next == '!';
+    assert_int_equal(starts, 3 * (2 + 1 + 3));
+}
+
 TEST(what_cannot_be_replayed_is_refused) {
     static const char *const cases[][2] = {
         {"", "log:1:1: this is not an input log"},
@@ -87,6 +144,9 @@ int main(void) {
         IN_FOLDER(a_paced_run_reports_its_lag_and_leaves_a_log_with_its_options),
         IN_FOLDER(a_replay_ends_where_ctrl_c_did),
         IN_FOLDER(a_log_may_be_typed),
+        IN_FOLDER(a_variant_that_cannot_take_the_input_fails_alone),
+        IN_FOLDER(no_run_follows_one_that_was_interrupted),
+        IN_FOLDER(runs_that_cannot_be_undone_wait_for_the_input_and_are_made_once),
         IN_FOLDER(what_cannot_be_replayed_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

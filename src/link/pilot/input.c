@@ -3,6 +3,8 @@
 #include "link/pilot/pilot.h"
 #include "scenario/document.h"
 
+#include <orrery/site.h>
+
 #include <inttypes.h>
 
 /* Entries that are given to a run ahead of their time. */
@@ -100,8 +102,13 @@ bool orr_pilot_save(OrrPilot *pilot, FILE *file, OrrError *error) {
 
 /* Replaying */
 
+/* A variant that cannot take the first run's input fails alone, like one whose model does. */
 static void abandon_script(Flight *flight, const OrrError *reason) {
-    orr_pilot_fail(flight->pilot, reason);
+    if (flight->attended) {
+        orr_pilot_fail(flight->pilot, reason);
+    } else {
+        orr_run_halt_at(flight->voyage.run, &(OrrKey){flight->time + 1}, reason);
+    }
     flight->next = (LogEntry){0};
 }
 
