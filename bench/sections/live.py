@@ -18,7 +18,7 @@ from functools import partial
 from pathlib import Path
 
 from harness import ROOT, Bench
-from sections import wide
+from sections import federation, wide
 
 ORRERY = ROOT / "build/orrery"
 MOST_RATIO = 1.1
@@ -108,6 +108,16 @@ def median_ratio(column: Sequence[float], base: Sequence[float]) -> float:
     return statistics.median(a / b for a, b in zip(column, base))
 
 
+def report(name: str, base: Sequence[float], ratios: Sequence[float], digests: set[str]) -> None:
+    met = max(ratios) <= MOST_RATIO and len(digests) == 1
+    print(
+        f"{name:40} {statistics.median(base):6.2f} s {''.join(f'{r:7.2f}' for r in ratios):21}"
+        f"  at most {MOST_RATIO} {'met' if met else 'MISSED'}"
+        f"{'' if len(digests) == 1 else ': the digests differ'}",
+        flush=True,
+    )
+
+
 def compare(bench: Bench, name: str, words: Sequence[object], ranks: int = 1) -> None:
     digests: set[str] = set()
     modes = ("unwatched", "alone", "subscribed")
@@ -116,13 +126,7 @@ def compare(bench: Bench, name: str, words: Sequence[object], ranks: int = 1) ->
     if ranks == 1:
         shown, plain = bench.in_turn(*(partial(on_terminal, words, w) for w in (True, False)))
         ratios.append(median_ratio(shown, plain))
-    met = max(ratios) <= MOST_RATIO and len(digests) == 1
-    print(
-        f"{name:40} {statistics.median(base):6.2f} s {''.join(f'{r:7.2f}' for r in ratios):21}"
-        f"  at most {MOST_RATIO} {'met' if met else 'MISSED'}"
-        f"{'' if len(digests) == 1 else ': the digests differ'}",
-        flush=True,
-    )
+    report(name, base, ratios, digests)
 
 
 def live(bench: Bench) -> None:
@@ -151,4 +155,13 @@ def live_ranks(bench: Bench) -> None:
     compare_large(bench, 2, wide.samples, wide.replications, wide.sampled_entities)
 
 
-SECTIONS = [live, live_large, live_ranks]
+def live_federation(bench: Bench) -> None:
+    """Wall time of a federation with --live over that without, with nobody at its pages"""
+    for name, words, *_ in federation.CASES:
+        digests: set[str] = set()
+        measure = partial(federation.seconds, ["federation", "run"], digests=digests)
+        base, watched = bench.in_turn(partial(measure, words), partial(measure, [*words, "--live"]))
+        report(name, base, [median_ratio(watched, base)], digests)
+
+
+SECTIONS = [live, live_large, live_ranks, live_federation]

@@ -28,7 +28,7 @@ typedef struct OrrLiveOptions {
     /* These two are called on the thread that called a function of this header. */
     void *user;
     void (*on_ready)(void *user, const OrrLive *live); /* once it listens */
-    bool (*goes_on)(void *user); /* about 20 times a second while a view is served */
+    bool (*goes_on)(void *user); /* at least 10 times a second while a view is served */
 } OrrLiveOptions;
 
 /* Serves the runs that the pilot attends, as one of its peers. It must outlive the pilot. */

@@ -2,6 +2,7 @@
  * the work does not grow with the rate of updates. */
 #include "base/clock.h"
 #include "base/hex.h"
+#include "hla/session/frame.h"
 #include "link/recorder/observer.h"
 #include "live/source.h"
 
@@ -11,6 +12,7 @@
 /* In seconds. */
 static const double telling_period = 0.1;
 static const double survey_period = 0.25;
+static const double longest_wait = 0.01; /* which the end of a watched federation may take */
 
 enum {
     OBJECTS_A_TELLING = 500,
@@ -200,10 +202,10 @@ static void take(Watcher *watcher, const Observation *seen) {
 static bool follow(Watcher *watcher, OrrError *error) {
     for (double due = 0;;) {
         Observation seen;
-        if (!observer_next(watcher->observer, fmax(due - wall_seconds(), 0), &seen, error))
-            return false;
+        if (!observer_next(watcher->observer, longest_wait, &seen, error)) return false;
         take(watcher, &seen);
-        if (wall_seconds() < due) continue;
+        bool goes_on = seen.kind != OBSERVED_NOTHING || live_goes_on(watcher->live);
+        if (goes_on && wall_seconds() < due) continue;
         bool deserted = seen.kind == OBSERVED_NOTHING && observer_is_deserted(watcher->observer);
         tell(watcher, deserted ? "ended" : "joined");
         if (deserted || !live_goes_on(watcher->live)) return true;
@@ -251,6 +253,7 @@ static bool watch(Watcher *watcher, ObserverOptions looking, OrrError *error) {
 bool orr_view_federation(const OrrHlaOptions *connection, const char *federation,
                          const OrrLiveOptions *options, OrrError *error) {
     ObserverOptions looking = {*connection, federation, survey_period, .keeps_values = true};
+    if (!connection->settings) looking.connection.settings = LAZY_MESSAGES;
     bool absent = false;
     Watcher watcher = {.observer = observer_open(&looking, &absent, error),
                        .start = wall_seconds()};

@@ -11,7 +11,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { LARGEST_REPORT = 256 << 20, REST_NANOSECONDS = 50000000 };
+enum { LARGEST_REPORT = 256 << 20, REST_NANOSECONDS = 10000000 };
 
 void live_announce(OrrLive *live) {
     if (live->options.on_ready) live->options.on_ready(live->options.user, live);

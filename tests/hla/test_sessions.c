@@ -262,6 +262,24 @@ TEST(a_connection_has_a_minute_to_begin_its_session) {
     hub_destroy(hub);
 }
 
+TEST(an_onlooker_gets_every_message_in_order_also_when_nothing_follows) {
+    start_rti((OrrRtiOptions){0});
+    Sailor sender = join_sea("sender");
+    Sailor onlooker = join_sea_with("onlooker", (OrrHlaOptions){.settings = LAZY_MESSAGES});
+    MUST(sender, orr_hla_publish_interaction(sender.hla, sender.hail));
+    MUST(onlooker, orr_hla_subscribe_interaction(onlooker.hla, onlooker.hail, NULL));
+    for (uint32_t count = 1; count <= 1000; count *= 10) {
+        for (uint32_t i = 0; i < count; i++) {
+            OrrHlaMessage message = {.tag = {&i, sizeof i}};
+            MUST(sender,
+                 orr_hla_send(sender.hla, sender.hail, &message) && orr_hla_sync(sender.hla));
+        }
+        for (uint32_t i = 0; i < count; i++)
+            assert_memory_equal(expect_callback(&onlooker, ORR_HLA_INTERACTION).tag.data, &i,
+                                sizeof i);
+    }
+}
+
 TEST(a_silent_connection_is_closed) {
     Peer *peer = peer_start(start_rti((OrrRtiOptions){.silence_limit = 0.05}));
     assert_int_equal(peer_receive(peer).type, 0);
@@ -308,6 +326,7 @@ int main(void) {
         WITH_RTI(a_frame_is_refused_by_its_length_alone),
         cmocka_unit_test(the_session_after_ten_thousand_is_turned_away),
         cmocka_unit_test(a_connection_has_a_minute_to_begin_its_session),
+        WITH_RTI(an_onlooker_gets_every_message_in_order_also_when_nothing_follows),
         WITH_RTI(a_silent_connection_is_closed),
         WITH_RTI(a_password_is_needed_and_cannot_be_guessed_at_leisure),
         WITH_RTI(unsafe_and_wrong_addresses_are_refused),

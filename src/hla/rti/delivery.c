@@ -43,6 +43,7 @@ static void write_message(const Federate *federate, const Message *message, HlaO
     HlaCallback callback = message->callback + message->timed;
     uint8_t *body = call_back_begin(federate->session, callback, size);
     if (!body) return;
+    federate->session->outbox->messages++;
 
     uint8_t *at = body;
     uint32_t field = 1;

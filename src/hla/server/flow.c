@@ -58,13 +58,15 @@ void connection_flush(Connection *connection) {
     send_backlog(stream, backlog);
     if (backlog->sent != before) session->drained = session->hub->now;
     session->unhurried = backlog->outbox.next_sequence;
+    backlog->outbox.messages = 0;
     backlog_forget(backlog);
     if (backlog_unsent(backlog) < DRAINED) session_release_senders(session);
 }
 
 static void flush_session(Session *session) {
     const Backlog *backlog = &session->backlog;
-    bool may_wait = session->lazy && session->unhurried == backlog->outbox.next_sequence &&
+    uint32_t unhurried = session->unhurried + (session->looks_on ? backlog->outbox.messages : 0);
+    bool may_wait = session->lazy && (unhurried & INT32_MAX) == backlog->outbox.next_sequence &&
                     backlog_unsent(backlog) < MAX_UNHURRIED;
     if (session->connection && !may_wait) connection_flush(session->connection);
 }

@@ -219,6 +219,7 @@ static void serve_stranger(Session *session, const Frame *frame, WireField call)
         wire_find((Span){answer.data + 4, answer.size - 4}, call.number + 1).number &&
         call.number >= CALL_CONNECT;
     session->lazy = session->admitted && find_setting(call, LAZY_RESPONSES).data;
+    session->looks_on = find_setting(call, LAZY_MESSAGES).data;
     Span limits = find_setting(call, OWN_LIMITS);
     if (session->admitted && limits.data) take_own_limits(session, limits);
     if (session->lazy) confirm_lazy_responses(frames, response, call.number);
@@ -242,7 +243,9 @@ static void serve_call(Session *session, const Frame *frame) {
         return;
     }
     rti_call(session->services, frame->sequence, frame->payload);
-    if (is_sent_without_waiting(call.number))
+
+    /* What an onlooker sends asks for a report, which is a message that must not wait. */
+    if (is_sent_without_waiting(call.number) && !session->looks_on)
         session->unhurried = (session->unhurried + 1) & INT32_MAX;
 }
 

@@ -38,6 +38,7 @@ struct Session {
     bool admitted;        /* a connect call has succeeded */
     int refusals;         /* of connect calls before that */
     bool lazy;            /* it asked for LAZY_RESPONSES */
+    bool looks_on;        /* it asked for LAZY_MESSAGES */
     uint32_t unhurried;   /* if this is the next sequence number, all that is unsent may wait */
     double silence_limit; /* these two are the hub's, unless it asked for OWN_LIMITS */
     double resume_grace;

@@ -39,6 +39,9 @@ enum {
  * servers ignore the line. */
 #define LAZY_RESPONSES "Orrery.responses=lazy"
 
+/* With that one, by a client that only looks on: updates and interactions may wait likewise. */
+#define LAZY_MESSAGES "Orrery.messages=lazy"
+
 /* Another such line, which goes on with "SILENCE,GRACE" in milliseconds. It shortens the server's
  * limits for this session, and never lengthens them. */
 #define OWN_LIMITS "Orrery.limits="

@@ -6,13 +6,14 @@
 
 enum { OUTBOX_HEADER_SIZE = 24, OUTBOX_CALL_RESPONSE = 21, OUTBOX_CALLBACK_REQUEST = 22 };
 
-/* Its owner sets the three numbers, and may take the frames away (or swap the buffer) at any time
+/* Its owner sets the numbers, and may take the frames away (or swap the buffer) at any time
  * when no frame is half written. */
 typedef struct Outbox {
     WireBuffer frames;
     uint64_t session_id;
     uint32_t next_sequence;
     uint32_t last_received;
+    uint32_t messages; /* counts the callbacks that pass on what a federate has sent */
 } Outbox;
 
 /* Stores the header of a frame with the next sequence number, in room that was reserved. */
