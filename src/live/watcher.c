@@ -101,7 +101,7 @@ void watcher_publish(Watcher *watcher) {
     watcher->status = orr_pilot_status(watcher->pilot);
     watcher->stepping &= !watcher->status.paused;
     bool shows = look(watcher, wall_seconds(), live_is_wanted(watcher->live, NULL));
-    double began = thrift_effort();
+    double began = shows ? thrift_effort() : 0;
     if (shows) show(watcher);
     commit(watcher, watcher->status.paused ? "paused" : "running", true);
     if (shows) thrift_spend(&watcher->thrift.picture, thrift_effort() - began, wall_seconds());
