@@ -163,9 +163,6 @@ static bool merge_from_head(Combiner *combiner) {
     combiner->failed = !orr_cluster_agree(options->cluster, pool != NULL, &combiner->error);
     if (!combiner->failed) {
         while (run_round(&merger, pool)) continue;
-        if (merger.outdated)
-            combiner->failed =
-                !orr_cluster_agree(options->cluster, !combiner->failed, &combiner->error);
         OrrStudyResult *result = &combiner->outcome->result;
         uint64_t jobs = combiner->study->job_count;
         result->pooled = jobs > 1;
@@ -176,18 +173,24 @@ static bool merge_from_head(Combiner *combiner) {
     for (size_t i = 0; merger.slots && i < merger.slot_count; i++) free(merger.slots[i].items);
     free(merger.slots);
     free(merger.collected.items);
-    return !merger.outdated || combiner->failed;
+    return !merger.outdated;
+}
+
+/* Before the rest are run again, the ranks learn of each other's last round and get the first job's
+ * input. False if any has failed. */
+static bool regroup(Combiner *combiner) {
+    const OrrCluster *cluster = combiner->options->cluster;
+    const OrrSteering *steering = combiner->options->steering;
+    combiner->failed = !orr_cluster_agree(cluster, !combiner->failed, &combiner->error);
+    if (combiner->failed) return false;
+    if (cluster) steering->share_input(steering->pilot, cluster);
+    combiner->interrupted = !orr_cluster_agree(cluster, !combiner->interrupted, &(OrrError){0});
+    return true;
 }
 
 void merge_pooled_jobs(Combiner *combiner) {
     int64_t started = wall_clock();
-    const OrrStudyOptions *options = combiner->options;
-    if (!merge_from_head(combiner)) {
-        const OrrCluster *cluster = options->cluster;
-        if (cluster) options->steering->share_input(options->steering->pilot, cluster);
-        combiner->interrupted = !orr_cluster_agree(cluster, !combiner->interrupted, &(OrrError){0});
-        merge_from_head(combiner);
-    }
+    if (!merge_from_head(combiner) && regroup(combiner)) merge_from_head(combiner);
     if (!combiner->failed)
         combiner->outcome->result.seconds = (double)(wall_clock() - started) * 1e-9;
 }
