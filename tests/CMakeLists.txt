@@ -103,7 +103,7 @@ if(NOT ORRERY_SANITIZE)
 endif()
 
 # The live feed, through the clients in examples/feed.
-foreach(name feed access)
+foreach(name feed access sites)
   add_test(NAME live_${name} COMMAND ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/live/test_${name}.mjs)
   set_tests_properties(live_${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
                        "ORRERY=$<TARGET_FILE:orrery_cli>;XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache")

@@ -22,6 +22,7 @@ from sections import federation, wide
 
 ORRERY = ROOT / "build/orrery"
 MOST_RATIO = 1.1
+MODES = ("unwatched", "alone", "subscribed")
 ADDRESS = re.compile(rb"http://([\d.]+):(\d+)(/\w+/)")
 CLOSING = re.compile(b"\x88\x02\x03\xe8$")
 
@@ -120,8 +121,7 @@ def report(name: str, base: Sequence[float], ratios: Sequence[float], digests: s
 
 def compare(bench: Bench, name: str, words: Sequence[object], ranks: int = 1) -> None:
     digests: set[str] = set()
-    modes = ("unwatched", "alone", "subscribed")
-    base, *columns = bench.in_turn(*(partial(in_script, words, digests, m, ranks) for m in modes))
+    base, *columns = bench.in_turn(*(partial(in_script, words, digests, m, ranks) for m in MODES))
     ratios = [median_ratio(column, base) for column in columns]
     if ranks == 1:
         shown, plain = bench.in_turn(*(partial(on_terminal, words, w) for w in (True, False)))
@@ -155,13 +155,27 @@ def live_ranks(bench: Bench) -> None:
     compare_large(bench, 2, wide.samples, wide.replications, wide.sampled_entities)
 
 
+def as_federation(words: Sequence[str], digests: set[str], mode: str) -> float:
+    live = [] if mode == "unwatched" else ["--live"]
+    texts = [str(ORRERY), "federation", "run", *words, "--json", *live]
+    with tempfile.TemporaryFile() as output:
+        began = time.perf_counter()
+        with subprocess.Popen(texts, cwd=ROOT, stdout=output, stderr=subprocess.PIPE) as run:
+            for line in run.stderr or ():
+                if mode == "subscribed" and b"http://" in line:
+                    threading.Thread(target=subscribe, args=[line]).start()
+        seconds = time.perf_counter() - began
+        output.seek(0)
+        digests.add(json.load(output)["digest"])
+        return seconds
+
+
 def live_federation(bench: Bench) -> None:
-    """Wall time of a federation with --live over that without, with nobody at its pages"""
+    """The same for a federation: alone, and with a subscriber at each of its pages"""
     for name, words, *_ in federation.CASES:
         digests: set[str] = set()
-        measure = partial(federation.seconds, ["federation", "run"], digests=digests)
-        base, watched = bench.in_turn(partial(measure, words), partial(measure, [*words, "--live"]))
-        report(name, base, [median_ratio(watched, base)], digests)
+        base, *columns = bench.in_turn(*(partial(as_federation, words, digests, m) for m in MODES))
+        report(name, base, [median_ratio(column, base) for column in columns], digests)
 
 
 SECTIONS = [live, live_large, live_ranks, live_federation]

@@ -59,7 +59,7 @@ ORR_API void orr_live_destroy(OrrLive *live);
 ORR_API bool orr_view_results(const char *path, const char *variant, const OrrLiveOptions *options,
                               OrrError *error);
 
-/* Joins it as an observer, which holds nobody back, and waits for it if it is not there yet.
+/* Joins it as a viewer, which holds nobody back, and waits for it if it is not there yet.
  * `federation` is NULL for the RTI's only one. */
 ORR_API bool orr_view_federation(const OrrHlaOptions *connection, const char *federation,
                                  const OrrLiveOptions *options, OrrError *error);

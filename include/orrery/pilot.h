@@ -65,7 +65,8 @@ typedef struct OrrVoyage {
 typedef struct OrrPeer {
     void *state;
     bool every_run;
-    bool holds_open; /* a run without `until` does not end when no event is left */
+    bool holds_open;    /* a run without `until` does not end when no event is left */
+    bool may_miss_runs; /* it does not keep a federation's site from making side runs */
 
     /* Before the entities start. It may block, while it calls orr_pilot_poll now and then. */
     void (*begin)(void *state, OrrPilot *pilot, const OrrVoyage *voyage);

@@ -252,7 +252,8 @@ static bool watch(Watcher *watcher, ObserverOptions looking, OrrError *error) {
 
 bool orr_view_federation(const OrrHlaOptions *connection, const char *federation,
                          const OrrLiveOptions *options, OrrError *error) {
-    ObserverOptions looking = {*connection, federation, survey_period, .keeps_values = true};
+    ObserverOptions looking = {*connection, federation, survey_period, .keeps_values = true,
+                               .is_viewer = true};
     if (!connection->settings) looking.connection.settings = LAZY_MESSAGES;
     bool absent = false;
     Watcher watcher = {.observer = observer_open(&looking, &absent, error),

@@ -162,6 +162,9 @@ static bool query(Order *order) {
     return answered;
 }
 
+const char *const pace_requests[] = {"pause",    "resume",       "step", "speed",
+                                     "pause_at", "cancel_pause", NULL};
+
 void watcher_obey(Watcher *watcher, LiveRequest *request) {
     static const char *const types[] = {"pause",    "resume",       "step", "speed",
                                         "pause_at", "cancel_pause", "stop", "sample",

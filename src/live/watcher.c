@@ -5,6 +5,7 @@
 #include "live/result.h"
 #include "live/rows.h"
 #include "results/words.h"
+#include "study/steering.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -135,7 +136,7 @@ static void on_begin(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
     watcher->load = (OrrLoad){0};
     watcher->event_rate = INFINITY;
     watcher->shown_at = watcher->sampled_at = watcher->told.time = ORR_NEVER;
-    watcher->streaming = false;
+    watcher->streaming = watcher->between = false;
     watcher->starting = true;
     watcher->showing = components <= MOST_COMPONENTS_AT_START;
     orr_run_watch(voyage->run, watcher->showing);
@@ -146,8 +147,8 @@ static void on_begin(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
                                        voyage->variant, voyage->replication, voyage->run_count});
     if (is_new) put_model(watcher->live, model);
     traffic_begin(watcher);
-    live_commit(watcher->live, 0);
     live_take_requests_for(watcher->live, pilot);
+    live_commit(watcher->live, 0);
 }
 
 static void on_turn(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
@@ -184,18 +185,30 @@ static void on_ending(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
     watcher_gauge(watcher, wall_seconds());
 }
 
+static void retire(Watcher *watcher) {
+    if (watcher->between) commit(watcher, "ended", false);
+    watcher->between = false;
+    live_refuse_all(watcher->live, "the run has ended", NULL);
+}
+
 static void on_end(void *state, OrrPilot *pilot, const OrrVoyage *voyage, const OrrResult *result) {
     Watcher *watcher = state;
-    (void)pilot, (void)voyage;
     if (result) watcher->status.seconds = fmax(0, (double)result->time / watcher->ticks_per_second);
     traffic_end(watcher);
-    commit(watcher, "ended", false);
-    live_refuse_all(watcher->live, "the run has ended");
+    watcher->between =
+        orr_pilot_steering(pilot)->every_run && voyage->number + 1 < voyage->run_count;
+    commit(watcher, watcher->between ? "between" : "ended", false);
+    if (watcher->between) {
+        live_refuse_all(watcher->live, "that run has ended; pause, and the next one waits for you",
+                        pace_requests);
+    } else {
+        retire(watcher);
+    }
 }
 
 static void on_close(void *state) {
     Watcher *watcher = state;
-    live_refuse_all(watcher->live, "the run has ended");
+    retire(watcher);
     for (size_t i = 0; i < MOST_CLIENTS; i++) free(watcher->samplings[i].metrics.items);
     traffic_end(watcher);
     watcher->live->watcher = NULL;
@@ -209,9 +222,9 @@ OrrLive *orr_live_attach(OrrPilot *pilot, const char *name, const OrrLiveOptions
     Watcher *watcher = malloc(sizeof *watcher);
     if (watcher) *watcher = (Watcher){live};
     if (watcher) snprintf(watcher->name, sizeof watcher->name, "%s", name);
-    OrrPeer peer = {watcher,          .begin = on_begin,   .effect = on_effect,
-                    .turn = on_turn,  .ending = on_ending, .end = on_end,
-                    .close = on_close};
+    OrrPeer peer = {watcher,           .begin = on_begin,    .effect = on_effect,
+                    .turn = on_turn,   .ending = on_ending,  .end = on_end,
+                    .close = on_close, .may_miss_runs = true};
     if (!(watcher ? orr_pilot_add_peer(pilot, &peer, error) : fail_memory(error))) {
         orr_live_destroy(live);
         return NULL;
@@ -225,6 +238,7 @@ bool orr_live_conclude(OrrLive *live, const OrrStudyResult *result, const char *
                        OrrError *error) {
     const OrrCaseResult *base = result->cases;
     bool lingers = live->options.lingers && live_goes_on(live);
+    if (live->watcher) retire(live->watcher);
     put_outcome(live, &(Outcome){digest_text(result->digest).text, orr_ending_name(base->ending),
                                  base->error ? base->error->message : NULL, result->partial,
                                  result->failed, lingers && live_serve_report(live, folder)});

@@ -28,6 +28,7 @@ typedef struct Watcher {
     bool told_streaming;
     bool starting; /* its first turn is still to come */
     bool stepping;
+    bool between; /* a site's runs */
 
     Thrift thrift;
     bool streaming;
@@ -53,6 +54,7 @@ typedef struct Watcher {
 void watcher_publish(Watcher *watcher);
 
 /* Requests (steering.c) */
+extern const char *const pace_requests[]; /* which need no particular run */
 void watcher_obey(Watcher *watcher, LiveRequest *request);
 void watcher_take_answer(Watcher *watcher, const OrrEffect *effect);
 

@@ -20,8 +20,26 @@ components:
 `,
 );
 
+export const twins = save(
+  "twins.yaml",
+  `until: 2 h
+entities:
+  shop:
+    count: 4
+    components:
+      door: {type: source, every: 1 min, to: lathe, when_full: drop}
+      lathe: {type: machine, time: 30 s, to: road}
+      road: {type: delay, time: 1 min, to: depot.done}
+  depot:
+    components:
+      done: {type: sink}
+`,
+);
+
 export const orrery = (...words) =>
   spawnSync(program, words, { cwd: scratch, encoding: "utf8", maxBuffer: 1 << 28 });
+
+export const plain = (...words) => JSON.parse(orrery("run", ...words, "--json").stdout);
 
 /** A paused run with a client that has caught up. */
 export async function watch(words, tables = ["*"], launcher = undefined) {

@@ -9,10 +9,9 @@ import { test } from "node:test";
 import { factory, radios, tasks } from "../../bench/crowds.mjs";
 import { connect } from "../../examples/feed/feed.mjs";
 import { eventually, program, root, save, scratch, serve } from "../web/program.mjs";
-import { orrery, shop, watch } from "./support.mjs";
+import { orrery, plain, shop, twins, watch } from "./support.mjs";
 
 const example = (name) => join(root, `examples/${name}/${name}.yaml`);
-const plain = (...words) => JSON.parse(orrery("run", ...words, "--json").stdout);
 
 /** A results database, but for what depends on the wall clock. */
 function stored(folder) {
@@ -107,22 +106,6 @@ test("bad requests get clear errors, and change nothing", async () => {
   );
   assert.equal((await run.finish()).digest, plain(shop).digest);
 });
-
-const twins = save(
-  "twins.yaml",
-  `until: 2 h
-entities:
-  shop:
-    count: 4
-    components:
-      door: {type: source, every: 1 min, to: lathe, when_full: drop}
-      lathe: {type: machine, time: 30 s, to: road}
-      road: {type: delay, time: 1 min, to: depot.done}
-  depot:
-    components:
-      done: {type: sink}
-`,
-);
 
 // MPI's hardware probes leak memory, which a sanitizer would hold against the program.
 process.env.HWLOC_PLUGINS_PATH = "";
@@ -234,30 +217,6 @@ test("what is shown does not count against --memory", async () => {
   await run.step(2);
   assert.equal(run.feed.rows("objects").length, 1904);
   assert.equal((await run.finish()).digest, plain(...words).digest);
-});
-
-test("each site of a federation has a page, which says when it waits for another", async () => {
-  const more = "replications: 2\nsweep: {shop.count: [2]}\n";
-  const study = save("study.yaml", readFileSync(twins, "utf8") + more);
-  const run = await serve(["federation", "run", study, "--json", "--live", "--paused"]);
-  const sites = {};
-  for (const name of ["shop", "depot"]) {
-    const [, address] = await run.prints(new RegExp(`${name}: Watch it at (\\S+)\\n`));
-    const feed = await connect(address);
-    assert.match(feed.hello.name, new RegExp(`^${name} · `));
-    await feed.request("subscribe", { tables: ["status", "components"] });
-    await feed.until(() => feed.rows("status")[0]?.state === "paused");
-    sites[name] = feed;
-  }
-  const doors = () => sites.shop.rows("components").filter(({ name }) => name === "shop.door");
-  const members = [doors()[0].members];
-  sites.shop.on("put", (_, row) => row.name === "shop.door" && members.push(row.members));
-  await sites.depot.request("resume");
-  await sites.depot.until(() => sites.depot.rows("status")[0].waiting);
-  await sites.shop.request("resume");
-  assert.equal(JSON.parse((await run.ended).stdout).digest, plain(study).digest);
-  await sites.shop.until(() => sites.shop.closed);
-  assert.deepEqual(members, [4, 2], "the model is listed once for each variant");
 });
 
 test("a client's requests beyond those that are taken at once wait their turn", async () => {

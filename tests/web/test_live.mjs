@@ -320,6 +320,30 @@ variants: {slow: {every: 5 min, places: 4}}
     });
   },
 
+  async "a site keeps its controls between two runs, and says so if that lasts"() {
+    const study = save(
+      "lull.yaml",
+      `until: 1 h
+components:
+  door: {type: source, every: 1 s, to: done}
+  done: {type: sink}
+sweep: {until: [50000 d, 1 h]}
+`,
+    );
+    const words = [study, "--live", "--runs-at-once", "2", "--json"];
+    const job = new Job([program, "federation", "run", ...words]);
+    const [, site] = await job.prints(/: Watch it at (\S+)\n/);
+    await look(site, async (page) => {
+      await shows(page, ".state", "Between runs");
+      await shows(page, ".notice", "holds for the next one shown");
+      assert.ok(await page.getByRole("button", { name: "Pause", exact: true }).isEnabled());
+      await press(page, "End run");
+      await press(page, "End it now");
+      await shows(page, ".notice.fails", "the next one waits for you");
+    });
+    await job.end();
+  },
+
   async "signals and the schedule scroll, and a processor obeys"() {
     const steered = await steer(ramp, ["--speed", "0.01"], async (page) => {
       await runTo(page, "5 ms", "0.005 s");

@@ -120,20 +120,28 @@ static size_t memory_of(const Site *site) {
     return site->runner.options.memory ? site->runner.options.memory : default_memory(NULL);
 }
 
-/* What comes from outside or is watched belongs to one run at a time. Another maker's RTI may count
- * its federates. */
+static size_t count_watchers(const OrrPilot *pilot) {
+    size_t count = 0;
+    for (size_t i = 0; i < pilot->peers.count; i++) count += pilot->peers.items[i].may_miss_runs;
+    return count;
+}
+
+/* What comes from outside belongs to one run at a time. Another maker's RTI may count its
+ * federates. */
 Offer annexes_offer(const Site *site, int workers) {
     const OrrStudyOptions *options = &site->runner.options;
-    OrrPilot *pilot = site->options->pilot;
-    OrrPilotStatus status = orr_pilot_status(pilot);
-    bool plain = status.peer_count == 1 && status.speed == 0 && !status.replaying &&
+    OrrPilotStatus status = orr_pilot_status(site->options->pilot);
+    size_t watchers = count_watchers(site->options->pilot);
+    bool plain = status.peer_count == watchers + 1 && !status.replaying &&
                  !site->federate.guest.state && !site->runner.study->irreversible &&
                  options->workers == 1 && options->sync <= ORR_SYNC_SEQUENTIAL;
     if (!plain) return (Offer){1};
-    if (site->options->runs_at_once > 0) return (Offer){site->options->runs_at_once};
-    bool own_rti = liaison_has_own_rti(&site->liaison);
-    return (Offer){own_rti && workers == 0 ? USUAL_AT_ONCE : 1,
-                   memory_of(site) / USUAL_AT_ONCE / ROOM_TO_GROW + 1};
+    Offer offer = {site->options->runs_at_once, .watched = watchers > 0,
+                   .steered = site_is_steered(site)};
+    if (offer.runs > 0) return offer;
+    offer.runs = liaison_has_own_rti(&site->liaison) && workers == 0 ? USUAL_AT_ONCE : 1;
+    offer.room = memory_of(site) / USUAL_AT_ONCE / ROOM_TO_GROW + 1;
+    return offer;
 }
 
 static void free_annex(Annex *annex) {
@@ -288,6 +296,12 @@ static Annex *find_annex(const Annexes *annexes, uint64_t job) {
     return NULL;
 }
 
+/* The study's last run is shown too, so whoever waits for the next does not wait in vain. */
+static bool is_shown(const Site *site, uint64_t job) {
+    uint64_t shown = site->annexes.shown;
+    return job == shown || (shown > 0 && job + 1 == site->runner.study->job_count);
+}
+
 /* An order means that every site has reported the run before, so its annex is free everywhere. */
 bool annexes_serve(Site *site) {
     Annexes *annexes = &site->annexes;
@@ -296,7 +310,8 @@ bool annexes_serve(Site *site) {
     if (annexes->next_job <= site->job) annexes->next_job = site->job + 1;
     while (annexes->next_job < site->job + annexes->at_once &&
            annexes->next_job < site->runner.study->job_count) {
-        if (begin_early(site, annexes->next_job++, &error)) continue;
+        uint64_t job = annexes->next_job++;
+        if (is_shown(site, job) || begin_early(site, job, &error)) continue;
         orr_pilot_fail(site->options->pilot, &error);
         return true;
     }

@@ -1,7 +1,8 @@
 /* Several runs at once. A run mostly waits for grants, and a federation has only one time. So a
  * site begins the study's next runs early, each on a thread that is a site in a *side federation*:
  * an annex. It keeps its reports until the manager orders its run, and the site then sends them as
- * its own. All sites hear the same orders, and so give each run to the same side federation. */
+ * its own. All sites hear the same orders, and so give each run to the same side federation. While
+ * somebody watches, the orders leave some runs to the site itself, since only those are shown. */
 #ifndef LINK_FEDERATION_ANNEX_H
 #define LINK_FEDERATION_ANNEX_H
 
@@ -22,6 +23,7 @@ typedef struct Annexes {
     unsigned opened;
     uint64_t next_job; /* all before it have been begun */
     uint64_t at_once;  /* as the last order allows */
+    uint64_t shown;    /* the next job that is not to begin early; 0 if nobody watches */
 } Annexes;
 
 /* `workers` are those that the user has asked for. */

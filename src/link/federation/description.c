@@ -199,6 +199,8 @@ char *describe_site(const OrrStudy *study, bool wants_detail, Offer offer, OrrEr
     json_t *json = head_json(study, agreement, wants_detail);
     json = put(json, "runs_at_once", json_integer(offer.runs));
     json = put(json, "room", count_json(offer.room));
+    json = put(json, "watched", json_boolean(offer.watched));
+    json = put(json, "steered", json_boolean(offer.steered));
     free(agreement);
     char *text = NULL;
     if ((json || fail_memory(error)) && list_cases(json, study, error)) {

@@ -11,6 +11,8 @@
 typedef struct Offer {
     int runs;
     size_t room; /* 0 if the user has asked for it; else it is for runs within so many bytes */
+    bool watched;
+    bool steered; /* as in a Result, until there is one */
 } Offer;
 
 /* The caller frees the text. */

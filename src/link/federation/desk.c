@@ -4,6 +4,7 @@
 #include "base/fail.h"
 #include "base/phrase.h"
 #include "link/federation/description.h"
+#include "link/recorder/observer.h"
 
 #include <stdarg.h>
 
@@ -92,6 +93,8 @@ bool desk_start(Desk *desk, json_t *descriptions, bool detail) {
                                                     &desk->study_options, &desk->failure)
                                      : fail_memory(&desk->failure);
     if (!desk->started) return false;
+    for (size_t i = 0; i < desk->merger.count; i++)
+        desk->attendance[i].steered = flag_in(json_array_get(descriptions, i), "steered");
     desk->phase = BETWEEN;
     return true;
 }
@@ -125,21 +128,24 @@ static void lose_manager(Desk *desk) {
     if (!desk->orphaned && !(liaison_resign(&desk->liaison) && enter(desk))) lose_rti(desk);
 }
 
-static bool is_overheard(const OrrHlaCallback *report) {
+static void note_listeners(Desk *desk, const OrrHlaCallback *report) {
+    desk->overheard = desk->viewed = false;
     for (size_t i = 0; i < report->row_count; i++) {
         const char *name = report->rows[i].name;
         const char *type = report->rows[i].type;
-        if (strcmp(name, ORR_MANAGER_NAME) != 0 && strcmp(type, SITE_TYPE) != 0 &&
-            strcmp(type, RESULTS_TYPE) != 0 && strcmp(type, CONTROL_TYPE) != 0)
-            return true;
+        if (strcmp(type, VIEWER_TYPE) == 0) {
+            desk->viewed = true;
+        } else if (strcmp(name, ORR_MANAGER_NAME) != 0 && strcmp(type, SITE_TYPE) != 0 &&
+                   strcmp(type, RESULTS_TYPE) != 0 && strcmp(type, CONTROL_TYPE) != 0) {
+            desk->overheard = true;
+        }
     }
-    return false;
 }
 
 static void take_members(Desk *desk, const OrrHlaCallback *report) {
     double now = wall_seconds();
     desk->looking = false;
-    desk->overheard = is_overheard(report);
+    note_listeners(desk, report);
     if (desk->phase == GATHERING) gather_forget_absent(desk, report);
     bool overdue = desk->stopping > 0 && now - desk->stopping > 4 * desk->liaison.patience;
     for (size_t site = 0; desk->started && site < desk->merger.count; site++) {
@@ -212,7 +218,10 @@ static void take_report(Desk *desk, Share *share, const Memo *memo) {
     bool taken = true;
     if (memo->kind == MEMO_READY) attendance->ready = true;
     if (memo->kind == MEMO_HALT) merger_take_halt(&desk->merger, share, memo);
-    if (memo->kind == MEMO_RESULT) taken = merger_take_result(&desk->merger, share, memo, &error);
+    if (memo->kind == MEMO_RESULT) {
+        attendance->steered = memo->steered;
+        taken = merger_take_result(&desk->merger, share, memo, &error);
+    }
     if (memo->kind == MEMO_PROGRESS) {
         attendance->paused = memo->paused;
         taken = merger_take_progress(&desk->merger, share, memo, &error);

@@ -19,6 +19,7 @@ typedef struct Attendance {
     bool ready;
     bool lost;
     bool paused;
+    bool steered;        /* at its last result */
     double absent_since; /* 0 if it was there at the last look */
     Journal log;
 } Attendance;
@@ -37,6 +38,7 @@ typedef struct Desk {
     double looked; /* at who is there */
     bool looking;
     bool overheard; /* by a federate that takes no part, such as a recorder */
+    bool viewed;    /* by one that need not hear every run */
 
     json_t *hellos;
     char *missing; /* as last told */
@@ -49,6 +51,11 @@ typedef struct Desk {
     bool paused;
     double stopping; /* since when, or 0 */
     OrrError failure;
+
+    /* The manager's. */
+    double ordered_at;
+    double round_trip; /* the least time from Run until all were ready; 0 before the first */
+    uint64_t shown;    /* see Annexes */
 } Desk;
 
 /* Joins, as the manager if there is none yet. */

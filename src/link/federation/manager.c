@@ -1,8 +1,11 @@
 /* The orders of the desk that manages. */
+#include "base/clock.h"
 #include "link/federation/annex.h"
 #include "link/federation/description.h"
 #include "link/federation/desk.h"
 #include "results/values.h"
+
+#include <math.h>
 
 void manager_finish(Desk *desk) {
     char text[sizeof(OrrError)] = "";
@@ -29,18 +32,22 @@ static json_t *variant_json(const OrrVariant *variant) {
 /* Seconds of running after which a study is worth side federations, and listeners have joined. */
 static const double long_study = 0.5;
 
+/* As a share of the study's time. */
+static const double price_of_showing = 0.03;
+
 static int64_t offer_in(const json_t *description, const OrrStudyResult *so_far) {
     size_t room = (size_t)integer_in(description, "room");
     bool suits = room == 0 || (so_far->seconds > long_study && so_far->profile.peak_memory < room);
     return suits ? integer_in(description, "runs_at_once") : 1;
 }
 
-/* Whoever listens to the federation would miss the runs that are made beside it. */
+/* Whoever listens to the federation, or steers a site, would miss the runs made beside it. */
 static int64_t runs_at_once(const Desk *desk) {
     const json_t *descriptions = desk->merger.joint.descriptions;
     if (desk->overheard || desk->merger.count > MOST_SITES_WITH_ANNEXES) return 1;
     int64_t least = ORR_MAX_RUNS_AT_ONCE;
     for (size_t i = 0; i < desk->merger.count; i++) {
+        if (desk->attendance[i].steered) return 1;
         int64_t offer =
             offer_in(json_array_get(descriptions, i), &desk->merger.combiner.outcome->result);
         if (offer < least) least = offer;
@@ -48,15 +55,40 @@ static int64_t runs_at_once(const Desk *desk) {
     return least;
 }
 
+static bool is_watched(const Desk *desk) {
+    for (size_t i = 0; i < desk->merger.count; i++) {
+        if (flag_in(json_array_get(desk->merger.joint.descriptions, i), "watched")) return true;
+    }
+    return desk->viewed;
+}
+
+/* A run that is shown cannot begin while the side runs before it are reported, with two round trips
+ * each. Where that matters, as with short runs over a slow link, fewer are shown. */
+static uint64_t next_shown(const Desk *desk, int64_t at_once) {
+    const Combiner *combiner = &desk->merger.combiner;
+    if (!is_watched(desk)) return 0;
+    if (desk->shown > combiner->head) return desk->shown;
+
+    /* Until a side run has been reported, the round trip includes building a model. */
+    if (desk->shown == 0) return combiner->head + (uint64_t)at_once;
+    double loss = 2 * (double)at_once * desk->round_trip;
+    double runs_a_second = (double)combiner->head / fmax(combiner->outcome->result.seconds, 1e-3);
+    return combiner->head +
+           (uint64_t)fmax((double)at_once, runs_a_second * loss / price_of_showing);
+}
+
 static void order_run(Desk *desk) {
     const Combiner *combiner = &desk->merger.combiner;
     const Case *plan = case_at_head(desk);
     json_t *variant = variant_json(&plan->variant);
     int64_t at_once = runs_at_once(desk);
+    desk->shown = at_once > 1 ? next_shown(desk, at_once) : 0;
     if (at_once > 1) variant = put(variant, "runs_at_once", json_integer(at_once));
+    if (desk->shown) variant = put(variant, "shown", count_json(desk->shown));
     char *content = json_dumps(variant, JSON_COMPACT);
     for (size_t i = 0; i < desk->merger.count; i++) desk->attendance[i].ready = false;
     desk->phase = PREPARING;
+    desk->ordered_at = wall_seconds();
     desk_send(desk, (Memo){MEMO_RUN, .content = content, .run = (int64_t)combiner->head,
                            .variant = (int64_t)combiner->current,
                            .replication = (int64_t)(combiner->head - plan->first_job),
@@ -75,6 +107,8 @@ static bool are_all_ready(const Desk *desk) {
 
 static void order_go(Desk *desk) {
     Merger *merger = &desk->merger;
+    double waited = wall_seconds() - desk->ordered_at;
+    desk->round_trip = desk->went ? fmin(desk->round_trip, waited) : waited;
     merger_open(merger);
     desk->phase = RUNNING;
     desk->went = true;

@@ -38,6 +38,7 @@ enum {
     PAUSED,
     RANDOM,
     REPEATABLE,
+    STEERED,
     HALT_KEY,
     METRICS,
     RECORDS,
@@ -68,6 +69,7 @@ static const struct {
     [PAUSED] = {"Paused", FLAG, offsetof(Memo, paused)},
     [RANDOM] = {"Random", FLAG, offsetof(Memo, random)},
     [REPEATABLE] = {"Repeatable", FLAG, offsetof(Memo, repeatable)},
+    [STEERED] = {"Steered", FLAG, offsetof(Memo, steered)},
     [HALT_KEY] = {"Key", KEY, offsetof(Memo, key)},
     [METRICS] = {"Metrics", NUMBERS, offsetof(Memo, metrics)},
     [RECORDS] = {"Records", BYTES, offsetof(Memo, records)},
@@ -98,7 +100,8 @@ static const struct {
                    "In a run without an end time: no event is left, and the last was at Time."},
     [MEMO_RESULT] = {"Result",
                      ONE(FEDERATE) | ONE(ENDING) | ONE(TIME) | ONE(EVENTS) | ONE(DIGEST) |
-                         ONE(RANDOM) | ONE(REPEATABLE) | ONE(HALT_KEY) | ONE(REASON) | ONE(METRICS),
+                         ONE(RANDOM) | ONE(REPEATABLE) | ONE(STEERED) | ONE(HALT_KEY) |
+                         ONE(REASON) | ONE(METRICS),
                      "A federate has ended the run, and is no longer regulating or constrained."},
     [MEMO_FINISH] = {"Finish", ONE(FEDERATE) | ONE(REASON) | ONE(RUN),
                      "There are no more runs, for all or for the one named."},

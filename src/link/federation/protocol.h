@@ -66,12 +66,13 @@ typedef struct Memo {
     bool paused;
     bool random;
     bool repeatable;
+    bool steered;
     OrrKey key;
     Numbers metrics;
     OrrBytes records; /* a study's journal */
 } Memo;
 
-enum { MEMO_FIELD_COUNT = 21 };
+enum { MEMO_FIELD_COUNT = 22 };
 
 /* Such as "Hello", and "Federate". */
 const char *memo_name(MemoKind kind);

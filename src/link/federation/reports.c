@@ -96,6 +96,7 @@ static Memo result_of(Site *site, const OrrResult *result, bool had_input) {
 
 void site_send_result(Site *site, Memo result, bool had_input) {
     site->result = result;
+    site->result.steered = site_is_steered(site);
     site->reported_job = site->job;
 
     /* Copying the log after every run would take quadratic time. */

@@ -4,7 +4,9 @@
 #include "base/clock.h"
 #include "base/fail.h"
 #include "link/federation/description.h"
+#include "link/pilot/pilot.h"
 
+#include <math.h>
 #include <unistd.h>
 
 #define ANNEX_HEARS (ONE(MEMO_READY) | ONE(MEMO_HALT) | ONE(MEMO_IDLE) | ONE(MEMO_STOP))
@@ -113,6 +115,7 @@ static void take_order(Site *site, const Memo *memo) {
     json_t *content = json_loads(memo->content, 0, NULL);
     uint64_t at_once = (uint64_t)integer_in(content, "runs_at_once");
     site->annexes.at_once = at_once <= ORR_MAX_RUNS_AT_ONCE ? at_once : 1;
+    site->annexes.shown = (uint64_t)integer_in(content, "shown");
     json_decref(content);
 }
 
@@ -272,12 +275,16 @@ void site_make_run(Site *site) {
     OrrPilotStatus before = orr_pilot_status(pilot_of(site));
     site->errand.inputs_before = before.inputs;
     if (!join_again(site)) return;
-    bool hurries = site->errand.repeated && before.speed > 0;
+    bool hurries = site->errand.hurries = site->errand.repeated && before.speed > 0;
     if (hurries) orr_pilot_set_speed(pilot_of(site), 0);
     OrrError error;
     if (!runner_run(&site->runner, site->job) && !fail_memory(&error))
         orr_pilot_fail(pilot_of(site), &error);
     if (hurries) orr_pilot_set_speed(pilot_of(site), before.speed);
+}
+
+bool site_is_steered(const Site *site) {
+    return site->errand.hurries || unhindered_until(pilot_of(site)) < INFINITY;
 }
 
 void *site_serve(void *argument) {

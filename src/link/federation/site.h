@@ -16,6 +16,7 @@ typedef struct Errand {
     bool told;     /* the others know that the study ends */
     bool repeated; /* the last run was the same */
     bool skips;    /* it was neither that nor the one before */
+    bool hurries;  /* it is repeated, and the site's pace is suspended for that */
     uint64_t inputs_before;
 
     /* An annex has no manager, and goes once it has heard that all others are ready. */
@@ -89,6 +90,9 @@ void site_free(Site *site);
 bool site_send(Site *site, Memo memo);
 
 void site_make_run(Site *site);
+
+/* Whether it is paced or paused, or has a pause set. */
+bool site_is_steered(const Site *site);
 
 /* Says that it is ready, and waits until all are or the study ends. */
 void site_await_go(Site *site);

@@ -182,12 +182,13 @@ static bool fetch_model(Observer *observer, Labels *points, OrrError *error) {
     return true;
 }
 
-static bool join(Observer *observer, const char *federation, bool *absent, OrrError *error) {
+static bool join(Observer *observer, const ObserverOptions *options, bool *absent,
+                 OrrError *error) {
     OrrHla *hla = observer->hla;
     *absent = false;
-    if (!choose(observer, federation, absent, error)) return false;
-    OrrHlaHandle self =
-        orr_hla_join(hla, &(OrrHlaJoin){observer->federation, .type = OBSERVER_TYPE});
+    if (!choose(observer, options->federation, absent, error)) return false;
+    const char *type = options->is_viewer ? VIEWER_TYPE : OBSERVER_TYPE;
+    OrrHlaHandle self = orr_hla_join(hla, &(OrrHlaJoin){observer->federation, .type = type});
     *absent = !self && strcmp(orr_hla_exception(hla), "FederationExecutionDoesNotExist") == 0;
     observer->roster = (Roster){hla, self, &observer->region};
     return self || visitor_fail(hla, error);
@@ -209,7 +210,7 @@ bool watch_begin(Observer *observer, const ObserverOptions *options, bool *absen
     observer->fom = fom_create(error);
     if (!observer->fom) return false;
     if (!create(observer, options)) return visitor_fail(hla, error);
-    while (!join(observer, options->federation, absent, error)) {
+    while (!join(observer, options, absent, error)) {
         if (!*absent || !options->waits || !options->waits(options->user, error)) return false;
         nanosleep(&retry_interval, NULL);
     }

@@ -91,7 +91,8 @@ const char *members_name(Observer *observer, OrrHlaHandle federate) {
 }
 
 static bool only_looks(const OrrHlaMember *member) {
-    return strcmp(member->type, OBSERVER_TYPE) == 0 || strcmp(member->type, SURVEY_TYPE) == 0;
+    return strcmp(member->type, OBSERVER_TYPE) == 0 || strcmp(member->type, VIEWER_TYPE) == 0 ||
+           strcmp(member->type, SURVEY_TYPE) == 0;
 }
 
 bool members_take(Observer *observer, const OrrHlaCallback *callback, Observation *observation,

@@ -13,14 +13,16 @@
 
 typedef struct Observer Observer;
 
-/* The type with which an observer joins. */
+/* The types with which an observer joins. Sites go on making side runs beside a viewer. */
 #define OBSERVER_TYPE "Orrery observer"
+#define VIEWER_TYPE "Orrery viewer"
 
 typedef struct ObserverOptions {
     OrrHlaOptions connection;
     const char *federation; /* NULL for the RTI's only one */
     double period;          /* seconds between looks at times and declarations; 0 for never */
     bool keeps_values;      /* for observer_value */
+    bool is_viewer;
 
     OrrHlaModules modules; /* if there are any, it creates a federation that is not there */
     bool integer_time;

@@ -174,18 +174,19 @@ function replayControls(session: Session): Controls {
   return { element, track, toggle, step, update };
 }
 
-function stateOf({ feed, stored, status, result }: Session): [text: string, tone: string] {
+function stateOf({ feed, stored, status, result, lull }: Session): [text: string, tone: string] {
   if (stored) return ["Result", "note"];
   if (result.get() || status.get()?.state === "ended") return ["Ended", "note"];
   if (feed.link !== "open") return [feed.kind ? "Reconnecting" : "Connecting", "fails"];
   if (feed.kind === "run" && !status.get()) return ["Waiting to begin", "undecided"];
   if (status.get()?.state === "paused") return ["Paused", "undecided"];
+  if (lull) return ["Between runs", "undecided"];
   if (status.get()?.waiting) return ["Waiting for others", "undecided"];
   if (status.get()?.replaying) return ["Replaying", "holds"];
   return [feed.kind === "run" ? "Running" : "Live", "holds"];
 }
 
-/** A site shows each run of its study in turn. */
+/** A site shows one run of its study after another. */
 function runText({ run, stored }: Session): string {
   const { runs = 1, variant = 0, replication = 0 } = run.get() ?? {};
   if (stored || runs < 2) return "";

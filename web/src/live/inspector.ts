@@ -67,7 +67,7 @@ function answerList(session: Session, part: Part, query: Query, named: boolean) 
   let waiting = false;
 
   async function ask() {
-    if (waiting || !session.steerable || answered === session.committed) return;
+    if (waiting || !session.steerable || session.between || answered === session.committed) return;
     waiting = true;
     answered = session.committed;
     try {

@@ -9,6 +9,9 @@ import type { Facts, Follower, Watch } from "./view";
 
 const MOST_SAMPLED = 500;
 
+/** In milliseconds. A shorter gap between a site's runs is not worth a word. */
+const LULL = 500;
+
 export interface RunRow {
   name: string;
   start: string;
@@ -21,7 +24,7 @@ export interface RunRow {
 
 export interface StatusRow {
   time: number;
-  state: "running" | "paused" | "ended";
+  state: "running" | "paused" | "between" | "ended";
   speed: number;
   lag: number;
   pauses: number[];
@@ -52,6 +55,8 @@ export class Session implements Watch {
   complaint = "";
   /** The latest time that the feed has named. */
   committed = 0;
+  /** A site has been between two runs for a while. */
+  lull = false;
   /** Called at most once a frame, and never while the tables are half told. */
   onFrame = () => {};
 
@@ -59,6 +64,16 @@ export class Session implements Watch {
   readonly #sampled = { selection: [] as string[], view: [] as string[] };
   /** The server forgets them with the connection, and with each run of a site. */
   readonly #renewSamples = whenChanged(() => this.#askForSamples());
+  readonly #awaitLull = whenChanged((between: boolean) => {
+    clearTimeout(this.#lullTimer);
+    this.lull = false;
+    if (!between) return;
+    this.#lullTimer = setTimeout(() => {
+      this.lull = true;
+      this.redraw();
+    }, LULL);
+  });
+  #lullTimer = 0;
   #whole = false;
   #lastStatus = "";
   #frame = 0;
@@ -94,10 +109,16 @@ export class Session implements Watch {
     return kind === "run" && link === "open" && this.status.get()?.state !== "ended";
   }
 
+  /** A site has ended a run and has more to show. Its controls stay, so that they do not flicker. */
+  get between(): boolean {
+    return this.status.get()?.state === "between";
+  }
+
   /** False while a run is too fast for each change to be sent. */
   get streaming(): boolean {
     const status = this.status.get();
-    return this.stored || status?.state !== "running" || status.streaming;
+    const goesOn = status?.state === "running" || status?.state === "between";
+    return this.stored || !goesOn || status.streaming;
   }
 
   get types(): ReadonlySet<string> {
@@ -186,6 +207,7 @@ export class Session implements Watch {
     const repeated = this.#whole && status === this.#lastStatus && String(tables) === "status";
     this.#lastStatus = status;
     this.#renewSamples(this.run.version, this.steerable);
+    this.#awaitLull(this.between, this.run.version);
     if (repeated) return;
     if (time !== undefined) this.#commit(time);
     this.redraw();

@@ -17,8 +17,10 @@ function notice(tone: Tone, ...children: Child[]): HTMLElement {
   );
 }
 
-function endNotice({ result, stored, status, run }: Session): Child {
+function endNotice({ result, stored, status, run, lull }: Session): Child {
   const ended = result.get();
+  if (lull && !ended)
+    return notice("note", "This run has ended. A pause or a speed holds for the next one shown.");
   if (stored ? !ended?.error : !ended && status.get()?.state !== "ended") return null;
   if (!ended) {
     const others = (run.get()?.runs ?? 1) > 1;
@@ -56,7 +58,9 @@ function notices(session: Session) {
     ),
   );
   const ended = () => session.status.get()?.state === "ended";
-  return { element, update: () => build(lost(), session.complaint, ended(), session.result.get()) };
+  const update = () =>
+    build(lost(), session.complaint, ended(), session.lull, session.result.get());
+  return { element, update };
 }
 
 /** Why there is no view. */

@@ -1,0 +1,108 @@
+// The feeds of a federation's sites.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { connect } from "../../examples/feed/feed.mjs";
+import { save, scratch, serve } from "../web/program.mjs";
+import { orrery, plain, twins } from "./support.mjs";
+
+const studyOf = (more) => save("study.yaml", readFileSync(twins, "utf8") + more);
+
+/** A watched federation, with a client at each site. `shown` gets the replications it is shown. */
+async function federate(...words) {
+  const run = await serve(["federation", "run", ...words, "--json", "--live"]);
+  const [, rti] = await run.prints(/--rti (\S+)\n/);
+  const sites = {};
+  for (const name of ["shop", "depot"]) {
+    const [, address] = await run.prints(new RegExp(`${name}: Watch it at (\\S+)\\n`));
+    const feed = await connect(address);
+    feed.shown = [];
+    feed.is = (state) => feed.until(() => feed.rows("status")[0]?.state === state);
+    feed.on("put", (table, row) => table === "run" && feed.shown.push(row.replication));
+    await feed.request("subscribe", { tables: ["run", "status", "components"] });
+    sites[name] = feed;
+  }
+  return {
+    ...sites,
+    order: (verb) => orrery("federation", verb, "--rti", rti),
+    result: async () => JSON.parse((await run.ended).stdout),
+  };
+}
+
+test("each site of a federation has a page, which says when it waits for another", async () => {
+  const study = studyOf("replications: 2\nsweep: {shop.count: [2]}\n");
+  const { shop, depot, result } = await federate(study, "--paused");
+  assert.match(shop.hello.name, /^shop · /);
+  assert.match(depot.hello.name, /^depot · /);
+  await Promise.all([shop.is("paused"), depot.is("paused")]);
+  const doors = () => shop.rows("components").filter(({ name }) => name === "shop.door");
+  const members = [doors()[0].members];
+  shop.on("put", (_, row) => row.name === "shop.door" && members.push(row.members));
+  await depot.request("resume");
+  await depot.until(() => depot.rows("status")[0].waiting);
+  await shop.request("resume");
+  assert.equal((await result()).digest, plain(study).digest);
+  await shop.until(() => shop.closed);
+  assert.deepEqual(members, [4, 2], "the model is listed once for each variant");
+});
+
+test("a site shows every run while it is steered, and otherwise some and the last", async () => {
+  const study = studyOf("replications: 11\n");
+  const { shop, depot, result } = await federate(study, "--paused", "--runs-at-once", "3");
+  await Promise.all([shop.is("paused"), depot.is("paused")]);
+  await depot.request("resume");
+  for (const replication of [1, 2, 3]) {
+    await shop.request("step", { seconds: "3 h" });
+    await shop.until(() => shop.shown.includes(replication));
+    await shop.is("paused");
+  }
+  await shop.request("resume");
+  assert.equal((await result()).digest, plain(study).digest);
+  await shop.until(() => shop.closed);
+  assert.deepEqual(shop.shown, [0, 1, 2, 3, 4, 7, 10]);
+  assert.equal(shop.rows("status")[0].state, "ended");
+});
+
+test("a pause is never lost between runs, and a command beside side runs is replayed", async () => {
+  const study = studyOf("replications: 100000\n");
+  const words = [study, "--until", "10 min", "--runs-at-once", "4", "--out", "kept"];
+  const { shop, order, result } = await federate(...words);
+  const commanded = [];
+  for (let i = 0; i < 5; i++) {
+    const seen = shop.shown.length;
+    await shop.until(() => shop.shown.length > seen && shop.shown.at(-1) - shop.shown.at(-2) >= 4);
+    await shop.request("pause");
+    await shop.is("paused");
+    await shop.request("command", { name: "shop[0].lathe.break", with: { for: "2 min" } });
+    commanded.push(shop.shown.at(-1));
+    await shop.request("resume");
+  }
+  await shop.until(() => shop.shown.at(-1) > commanded.at(-1));
+  order("stop");
+  await result();
+  const log = readFileSync(join(scratch, "kept/inputs.jsonl"), "utf8").trim().split("\n");
+  const commands = log.map(JSON.parse).filter(({ kind }) => kind === "command");
+  assert.deepEqual(
+    commands.map(({ run }) => run),
+    commanded,
+  );
+
+  // A replay checks the digest of each run, and fails with status 2.
+  const sofar = [study, "--until", "10 min", "--replications", String(commanded.at(-1) + 1)];
+  const again = orrery("federation", "run", ...sofar, "--json", "--replay", "kept");
+  assert.equal(again.status, 0, again.stderr);
+  assert.notEqual(JSON.parse(again.stdout).digest, plain(...sofar).digest);
+});
+
+test("while only side runs are under way, a pause waits and a command is refused", async () => {
+  const study = studyOf("sweep: {until: [100000 d, 1 h]}\n");
+  const { shop, order } = await federate(study, "--runs-at-once", "2");
+  await shop.is("between");
+  const pause = assert.rejects(shop.request("pause"), /the run has ended/);
+  for (const type of ["command", "query", "stop"])
+    await assert.rejects(shop.request(type, { name: "shop[0].lathe.break" }), /the next one waits/);
+  order("stop");
+  await pause;
+  await shop.is("ended");
+});
