@@ -145,7 +145,7 @@ ORR_API void orr_pilot_set_speed(OrrPilot *pilot, double speed);
 enum { ORR_MAX_PAUSES = 64 };
 
 /* Pauses once all events up to that time have committed. False if it has passed, or if too many are
- * set. */
+ * set. From another thread than the run's, a time that is just being passed pauses soon after. */
 ORR_API bool orr_pilot_pause_at(OrrPilot *pilot, double seconds);
 ORR_API void orr_pilot_cancel_pause(OrrPilot *pilot, double seconds);
 

@@ -369,8 +369,11 @@ static bool abbreviates(const char *cell, const char *name) {
 bool table_resembles(const char *header, const char *name) {
     Suggestion suggestion = {.wanted = name};
     offer_names(&(TableRow){.count = 1, .cells = &header}, &suggestion);
-    return suggestion.best[0] || abbreviates(header, name) ||
-           same_name(header, header + strcspn(header, " _,/(["), name);
+    return suggestion.best[0] || abbreviates(header, name) || table_begins_with(header, name);
+}
+
+bool table_begins_with(const char *header, const char *name) {
+    return same_name(header, header + strcspn(header, " _,/(["), name);
 }
 
 bool table_ends_with(const char *header, const char *name) {

@@ -50,6 +50,9 @@ bool table_has_column(const Table *table, const char *name);
 /* Whether a column's header is nearly `name`, begins with it or is short for it. */
 bool table_resembles(const char *header, const char *name);
 
+/* Whether its first word is `name`. */
+bool table_begins_with(const char *header, const char *name);
+
 /* Whether its last word is `name` or is short for it, as in "Order qty". */
 bool table_ends_with(const char *header, const char *name);
 

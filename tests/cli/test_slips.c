@@ -38,7 +38,10 @@ TEST(a_column_under_another_name_is_pointed_out) {
     assert_holds(expect(2, ORRERY("run", "s.yaml", "--json")).err, "{quantity: 'Qty.'}");
     save("o.csv", "order,product,quantity,release,deadline\nA,p,5,2027-03-02,2027-03-04\n");
     assert_holds(expect(2, ORRERY("run", "s.yaml", "--json")).err, "{due: 'deadline'}");
-    save("o.csv", "order,product,quantity,release,due,customer\nA,p,5,2027-03-02,2027-03-04,B\n");
+    save("o.csv", "order,Article no.,quantity,release,partner\nA,p,5,2027-03-02,B\n");
+    assert_holds(expect(2, ORRERY("run", "s.yaml", "--json")).err, "{product: 'Article no.'}");
+    save("o.csv",
+         "order,item,product,quantity,release,due,customer\nA,x,p,5,2027-03-02,2027-03-04,B\n");
     assert_null(strstr(expect(0, ORRERY("run", "s.yaml", "--json")).err, "customer"));
 }
 

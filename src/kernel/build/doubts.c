@@ -89,10 +89,19 @@ static bool ends_with_field(const Unread *unread, const OrrField *field) {
            table_ends_with(unread->header, field->name);
 }
 
+/* Planning systems have their own words for a product, and orders need not name one. */
+static bool is_word_for(const char *header, const OrrField *field) {
+    static const char *const products[] = {"article", "item", "material", "part", "sku", NULL};
+    if (strcmp(field->name, "product") != 0) return false;
+    const char *const *word = products;
+    while (*word && !table_begins_with(header, *word)) word++;
+    return *word;
+}
+
 /* "Order date" is not the order. */
 static bool resembles_field(const Unread *unread, const OrrField *field) {
     return (is_instant(field) || !date_is_meant(unread->sample)) &&
-           table_resembles(unread->header, field->name);
+           (table_resembles(unread->header, field->name) || is_word_for(unread->header, field));
 }
 
 static void guess_fields(const Doubt *doubt, bool (*fits)(const Unread *, const OrrField *)) {
