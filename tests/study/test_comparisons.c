@@ -128,6 +128,7 @@ static OrrVariant until_decided(uint64_t seed) {
 /* With the mean on the bound any verdict is false. 5% of 600 are 30, with a deviation of 5.3; an
  * ordinary interval, looked at as often, would give about 170. */
 TEST(repeated_looks_give_few_false_verdicts) {
+    if (THREADS_SANITIZED) skip(); /* the next test shares the same between threads */
     OrrCase cases[600];
     OrrModel *model = clock_model((ClockSpec){ONE_TICK});
     for (size_t i = 0; i < COUNT_OF(cases); i++) cases[i] = (OrrCase){model, until_decided(i)};
