@@ -65,8 +65,8 @@ typedef struct OrrVoyage {
 typedef struct OrrPeer {
     void *state;
     bool every_run;
-    bool holds_open;    /* a run without `until` does not end when no event is left */
-    bool may_miss_runs; /* it does not keep a federation's site from making side runs */
+    bool holds_open; /* a run without `until` does not end when no event is left */
+    bool is_viewer;  /* of a federation's site: it needs to see some runs, and may miss others */
 
     /* Before the entities start. It may block, while it calls orr_pilot_poll now and then. */
     void (*begin)(void *state, OrrPilot *pilot, const OrrVoyage *voyage);
@@ -90,6 +90,9 @@ typedef struct OrrPeer {
 
     /* voyage->run is gone. `result` is NULL if there is none. */
     void (*end)(void *state, OrrPilot *pilot, const OrrVoyage *voyage, const OrrResult *result);
+
+    /* With `every_run`: in place of `turn` while no run is attended, for the controls alone. */
+    void (*between)(void *state, OrrPilot *pilot);
 
     void (*close)(void *state);
 } OrrPeer;
@@ -165,9 +168,10 @@ typedef struct OrrPilotStatus {
     OrrTime time; /* committed, or -1; it also moves while an open run has no events */
     double seconds;
     double speed;
-    bool paused;    /* and has come to rest */
-    bool waiting;   /* a peer has held it back for a noticeable while */
-    bool replaying; /* input comes from a log: peers should neither send nor receive */
+    bool pause_asked; /* by a pause or a step */
+    bool paused;      /* and has come to rest */
+    bool waiting;     /* a peer has held it back for a noticeable while */
+    bool replaying;   /* input comes from a log: peers should neither send nor receive */
     size_t peer_count;
     uint64_t inputs;
     double lag; /* in seconds of wall time behind the pace */

@@ -44,7 +44,7 @@ void audience_dismiss(Viewer *viewer) {
 }
 
 void audience_free(Audience *audience) {
-    audience_refuse_all(audience, "the server has stopped", NULL);
+    audience_refuse_all(audience, "the server has stopped");
     for (size_t i = 0; i < MOST_CLIENTS; i++) {
         if (audience->viewers[i].number) audience_dismiss(&audience->viewers[i]);
     }
@@ -114,28 +114,15 @@ static const char *take_credit(Viewer *viewer, const json_t *message) {
     return NULL;
 }
 
-static const char *refusal_of(const Audience *audience, const char *type) {
-    for (const char *const *spared = audience->spared; spared && *spared; spared++) {
-        if (strcmp(*spared, type) == 0) return NULL;
-    }
-    return audience->refusal;
-}
-
-static void line_up(Audience *audience, Petition *petition) {
-    petition->next = NULL;
-    *(audience->first ? &audience->last->next : &audience->first) = petition;
-    audience->last = petition;
-    audience->waiting++;
-}
-
 static const char *pass_on(Viewer *viewer, json_t *message, const char *type) {
     Audience *audience = viewer->audience;
-    const char *refusal = refusal_of(audience, type);
-    if (refusal) return refusal;
+    if (audience->refusal) return audience->refusal;
     Petition *petition = audience->waiting < MOST_WAITING ? malloc(sizeof *petition) : NULL;
     if (!petition) return "too many requests are waiting; try again later";
     *petition = (Petition){{type, message, viewer->number}, json_incref(message)};
-    line_up(audience, petition);
+    *(audience->first ? &audience->last->next : &audience->first) = petition;
+    audience->last = petition;
+    audience->waiting++;
     return NULL;
 }
 
@@ -216,15 +203,8 @@ void audience_answer(Audience *audience, LiveRequest *request, const json_t *mem
     free(petition);
 }
 
-void audience_refuse_all(Audience *audience, const char *reason, const char *const *spared) {
+void audience_refuse_all(Audience *audience, const char *reason) {
     audience->refusal = reason;
-    audience->spared = spared;
-    for (size_t left = audience->waiting; left > 0; left--) {
-        LiveRequest *request = audience_take_request(audience);
-        if (refusal_of(audience, request->type)) {
-            audience_answer(audience, request, NULL, reason);
-        } else {
-            line_up(audience, (Petition *)request);
-        }
-    }
+    while (audience->first)
+        audience_answer(audience, audience_take_request(audience), NULL, reason);
 }

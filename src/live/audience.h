@@ -43,9 +43,8 @@ typedef struct Audience {
     Petition *first;
     Petition *last;
     size_t waiting;
-    const char *refusal;       /* while the source takes no requests */
-    const char *const *spared; /* the types that wait for it all the same */
-    bool parting;              /* nobody is waited for any more */
+    const char *refusal; /* once the source takes no more requests */
+    bool parting;        /* nobody is waited for any more */
     Draft draft;
 } Audience;
 
@@ -69,8 +68,7 @@ LiveRequest *audience_take_request(Audience *audience);
 void audience_answer(Audience *audience, LiveRequest *request, const json_t *members,
                      const char *error);
 
-/* Refuses the requests that wait and all later ones, but for those of the `spared` types. That is
- * NULL, or a list that lasts and that NULL ends. */
-void audience_refuse_all(Audience *audience, const char *reason, const char *const *spared);
+/* Refuses the requests that wait, and all later ones. */
+void audience_refuse_all(Audience *audience, const char *reason);
 
 #endif

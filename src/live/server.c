@@ -254,7 +254,7 @@ void orr_live_destroy(OrrLive *live) {
     if (!live) return;
     if (live->serving) {
         pthread_mutex_lock(&live->lock);
-        audience_refuse_all(&live->audience, "the server is stopping", NULL);
+        audience_refuse_all(&live->audience, "the server is stopping");
         live->stopping = true;
         live_unlock_and_ring(live);
         pthread_join(live->thread, NULL);

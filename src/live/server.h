@@ -58,7 +58,7 @@ void live_sweep(OrrLive *live, LiveTable *table, uint64_t mark);
 
 /* A request wakes the pilot until all are refused. */
 void live_take_requests_for(OrrLive *live, OrrPilot *pilot);
-void live_refuse_all(OrrLive *live, const char *reason, const char *const *spared);
+void live_refuse_all(OrrLive *live, const char *reason);
 
 /* The tables start empty for the clients that come from now on. Only once. */
 bool live_begin_anew(OrrLive *live, const char *kind, const char *name);

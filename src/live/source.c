@@ -35,16 +35,16 @@ void live_take_requests_for(OrrLive *live, OrrPilot *pilot) {
     pthread_mutex_unlock(&live->lock);
 }
 
-void live_refuse_all(OrrLive *live, const char *reason, const char *const *spared) {
+void live_refuse_all(OrrLive *live, const char *reason) {
     pthread_mutex_lock(&live->lock);
-    audience_refuse_all(&live->audience, reason, spared);
+    audience_refuse_all(&live->audience, reason);
     live->pilot = NULL;
     live_unlock_and_ring(live);
 }
 
 void live_linger(OrrLive *live) {
     if (!live->audience.refusal)
-        live_refuse_all(live, "this is a recording; it can only be watched", NULL);
+        live_refuse_all(live, "this is a recording; it can only be watched");
     while (live_goes_on(live)) nanosleep(&(struct timespec){.tv_nsec = REST_NANOSECONDS}, NULL);
 }
 

@@ -78,7 +78,7 @@ static bool pause_at(Order *order) {
     double time = 0;
     if (!read_seconds(order, "time", &time)) return false;
     if (orr_pilot_pause_at(order->watcher->pilot, time)) return true;
-    if (time > status->seconds)
+    if (time > status->seconds || order->watcher->between)
         return REFUSE(order, "%d pauses are set already; cancel one", ORR_MAX_PAUSES);
     return REFUSE(order, "that time has passed; the run is at %s",
                   orr_quantity_text(status->seconds, "s").text);
@@ -162,10 +162,12 @@ static bool query(Order *order) {
     return answered;
 }
 
-const char *const pace_requests[] = {"pause",    "resume",       "step", "speed",
-                                     "pause_at", "cancel_pause", NULL};
+static bool come_too_late(Order *order) {
+    return REFUSE(order, "that run has ended; pause, and the next one waits for you");
+}
 
 void watcher_obey(Watcher *watcher, LiveRequest *request) {
+    enum { CONTROLS = 6 }; /* so many of the first need no run */
     static const char *const types[] = {"pause",    "resume",       "step", "speed",
                                         "pause_at", "cancel_pause", "stop", "sample",
                                         "command",  "query",        "pdu",  NULL};
@@ -179,7 +181,7 @@ void watcher_obey(Watcher *watcher, LiveRequest *request) {
         return;
     }
     Order order = {watcher, request};
-    if (actions[i](&order)) {
+    if ((watcher->between && i >= CONTROLS ? come_too_late : actions[i])(&order)) {
         watcher_publish(watcher);
         live_reply(watcher->live, request, order.reply);
     } else {

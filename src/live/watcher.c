@@ -84,9 +84,9 @@ static bool has_changed(const Watcher *watcher) {
     const OrrPilotStatus *now = &watcher->status;
     const OrrPilotStatus *told = &watcher->told;
     return now->time != told->time || now->paused != told->paused || now->speed != told->speed ||
-           now->lag != told->lag || now->pause_count != told->pause_count ||
-           now->replaying != told->replaying || now->waiting != told->waiting ||
-           watcher->streaming != watcher->told_streaming;
+           now->pause_asked != told->pause_asked || now->lag != told->lag ||
+           now->pause_count != told->pause_count || now->replaying != told->replaying ||
+           now->waiting != told->waiting || watcher->streaming != watcher->told_streaming;
 }
 
 static void commit(Watcher *watcher, const char *state, bool only_news) {
@@ -100,12 +100,35 @@ static void commit(Watcher *watcher, const char *state, bool only_news) {
 
 void watcher_publish(Watcher *watcher) {
     watcher->status = orr_pilot_status(watcher->pilot);
+    if (watcher->between) {
+        watcher->status.seconds = watcher->told.seconds;
+        if (has_changed(watcher)) commit(watcher, "between", false);
+        return;
+    }
     watcher->stepping &= !watcher->status.paused;
     bool shows = look(watcher, wall_seconds(), live_is_wanted(watcher->live, NULL));
     double began = shows ? thrift_effort() : 0;
     if (shows) show(watcher);
     commit(watcher, watcher->status.paused ? "paused" : "running", true);
     if (shows) thrift_spend(&watcher->thrift.picture, thrift_effort() - began, wall_seconds());
+}
+
+static void take_requests(Watcher *watcher) {
+    for (int i = 0; i < MOST_OPEN_REQUESTS; i++) {
+        LiveRequest *request = live_take_request(watcher->live, 0);
+        if (!request) break;
+        watcher->status = orr_pilot_status(watcher->pilot);
+        watcher_obey(watcher, request);
+    }
+}
+
+/* Before the first run, requests wait. */
+static void on_between(void *state, OrrPilot *pilot) {
+    Watcher *watcher = state;
+    (void)pilot;
+    if (!watcher->between) return;
+    take_requests(watcher);
+    watcher_publish(watcher);
 }
 
 static size_t count_components(const OrrModel *model) {
@@ -123,6 +146,7 @@ static void on_begin(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
     double per_second = orr_model_ticks_per_second(model);
     double now = wall_seconds();
     if (watcher->voyage.model) {
+        take_requests(watcher); /* they are for the run before */
         watcher_forget_samples(watcher);
         rows_clear(watcher->live);
     } else {
@@ -153,6 +177,7 @@ static void on_begin(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
 
 static void on_turn(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
     Watcher *watcher = state;
+    (void)pilot;
     bool first = watcher->starting;
     if (first) {
         watcher->starting = watcher->showing = false;
@@ -161,12 +186,7 @@ static void on_turn(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
     if (first || watcher->thrift.rows < 0 ||
         wall_seconds() >= watcher->committed_at + commit_interval)
         watcher_publish(watcher);
-    for (int i = 0; i < MOST_OPEN_REQUESTS; i++) {
-        LiveRequest *request = live_take_request(watcher->live, 0);
-        if (!request) break;
-        watcher->status = orr_pilot_status(pilot);
-        watcher_obey(watcher, request);
-    }
+    take_requests(watcher);
 }
 
 /* The last picture is worth its price only if somebody may get to see it. */
@@ -185,30 +205,33 @@ static void on_ending(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
     watcher_gauge(watcher, wall_seconds());
 }
 
-static void retire(Watcher *watcher) {
-    if (watcher->between) commit(watcher, "ended", false);
-    watcher->between = false;
-    live_refuse_all(watcher->live, "the run has ended", NULL);
-}
-
+/* Even a site's last run may be made again, so only the study's end is final. */
 static void on_end(void *state, OrrPilot *pilot, const OrrVoyage *voyage, const OrrResult *result) {
     Watcher *watcher = state;
+    (void)voyage;
     if (result) watcher->status.seconds = fmax(0, (double)result->time / watcher->ticks_per_second);
     traffic_end(watcher);
-    watcher->between =
-        orr_pilot_steering(pilot)->every_run && voyage->number + 1 < voyage->run_count;
+    watcher->between = orr_pilot_steering(pilot)->every_run;
     commit(watcher, watcher->between ? "between" : "ended", false);
-    if (watcher->between) {
-        live_refuse_all(watcher->live, "that run has ended; pause, and the next one waits for you",
-                        pace_requests);
-    } else {
-        retire(watcher);
-    }
+    if (!watcher->between) live_refuse_all(watcher->live, "the run has ended");
+}
+
+static void end_study(Watcher *watcher) {
+    watcher->status.seconds = watcher->told.seconds;
+    if (watcher->between) commit(watcher, "ended", false);
+    watcher->between = false;
+    live_refuse_all(watcher->live, "the run has ended");
 }
 
 static void on_close(void *state) {
     Watcher *watcher = state;
-    retire(watcher);
+
+    /* A site that only serves is not told the result. */
+    if (watcher->between) {
+        const OrrError *failure = orr_pilot_failure(watcher->pilot);
+        put_outcome(watcher->live, &(Outcome){.error = failure ? failure->message : NULL});
+    }
+    end_study(watcher);
     for (size_t i = 0; i < MOST_CLIENTS; i++) free(watcher->samplings[i].metrics.items);
     traffic_end(watcher);
     watcher->live->watcher = NULL;
@@ -222,9 +245,15 @@ OrrLive *orr_live_attach(OrrPilot *pilot, const char *name, const OrrLiveOptions
     Watcher *watcher = malloc(sizeof *watcher);
     if (watcher) *watcher = (Watcher){live};
     if (watcher) snprintf(watcher->name, sizeof watcher->name, "%s", name);
-    OrrPeer peer = {watcher,           .begin = on_begin,    .effect = on_effect,
-                    .turn = on_turn,   .ending = on_ending,  .end = on_end,
-                    .close = on_close, .may_miss_runs = true};
+    OrrPeer peer = {watcher,
+                    .begin = on_begin,
+                    .effect = on_effect,
+                    .turn = on_turn,
+                    .ending = on_ending,
+                    .end = on_end,
+                    .between = on_between,
+                    .close = on_close,
+                    .is_viewer = true};
     if (!(watcher ? orr_pilot_add_peer(pilot, &peer, error) : fail_memory(error))) {
         orr_live_destroy(live);
         return NULL;
@@ -238,10 +267,10 @@ bool orr_live_conclude(OrrLive *live, const OrrStudyResult *result, const char *
                        OrrError *error) {
     const OrrCaseResult *base = result->cases;
     bool lingers = live->options.lingers && live_goes_on(live);
-    if (live->watcher) retire(live->watcher);
     put_outcome(live, &(Outcome){digest_text(result->digest).text, orr_ending_name(base->ending),
                                  base->error ? base->error->message : NULL, result->partial,
                                  result->failed, lingers && live_serve_report(live, folder)});
+    if (live->watcher) end_study(live->watcher);
     live_commit(live, NAN);
     if (!lingers) return true;
     if (folder && !result_replace_run(live, folder, error)) return false;

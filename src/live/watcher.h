@@ -54,7 +54,6 @@ typedef struct Watcher {
 void watcher_publish(Watcher *watcher);
 
 /* Requests (steering.c) */
-extern const char *const pace_requests[]; /* which need no particular run */
 void watcher_obey(Watcher *watcher, LiveRequest *request);
 void watcher_take_answer(Watcher *watcher, const OrrEffect *effect);
 

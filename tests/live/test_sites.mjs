@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { connect } from "../../examples/feed/feed.mjs";
-import { save, scratch, serve } from "../web/program.mjs";
+import { eventually, save, scratch, serve } from "../web/program.mjs";
 import { orrery, plain, twins } from "./support.mjs";
 
 const studyOf = (more) => save("study.yaml", readFileSync(twins, "utf8") + more);
@@ -18,14 +18,15 @@ async function federate(...words) {
     const [, address] = await run.prints(new RegExp(`${name}: Watch it at (\\S+)\\n`));
     const feed = await connect(address);
     feed.shown = [];
-    feed.is = (state) => feed.until(() => feed.rows("status")[0]?.state === state);
+    feed.status = () => feed.rows("status")[0];
+    feed.is = (state) => feed.until(() => feed.status()?.state === state);
     feed.on("put", (table, row) => table === "run" && feed.shown.push(row.replication));
-    await feed.request("subscribe", { tables: ["run", "status", "components"] });
+    await feed.request("subscribe", { tables: ["run", "status", "components", "result"] });
     sites[name] = feed;
   }
   return {
     ...sites,
-    order: (verb) => orrery("federation", verb, "--rti", rti),
+    order: (...verb) => orrery("federation", ...verb, "--rti", rti),
     result: async () => JSON.parse((await run.ended).stdout),
   };
 }
@@ -40,7 +41,7 @@ test("each site of a federation has a page, which says when it waits for another
   const members = [doors()[0].members];
   shop.on("put", (_, row) => row.name === "shop.door" && members.push(row.members));
   await depot.request("resume");
-  await depot.until(() => depot.rows("status")[0].waiting);
+  await depot.until(() => depot.status().waiting);
   await shop.request("resume");
   assert.equal((await result()).digest, plain(study).digest);
   await shop.until(() => shop.closed);
@@ -61,7 +62,8 @@ test("a site shows every run while it is steered, and otherwise some and the las
   assert.equal((await result()).digest, plain(study).digest);
   await shop.until(() => shop.closed);
   assert.deepEqual(shop.shown, [0, 1, 2, 3, 4, 7, 10]);
-  assert.equal(shop.rows("status")[0].state, "ended");
+  assert.equal(shop.status().state, "ended");
+  assert.equal(shop.rows("result")[0].error, "");
 });
 
 test("a pause is never lost between runs, and a command beside side runs is replayed", async () => {
@@ -95,14 +97,35 @@ test("a pause is never lost between runs, and a command beside side runs is repl
   assert.notEqual(JSON.parse(again.stdout).digest, plain(...sofar).digest);
 });
 
-test("while only side runs are under way, a pause waits and a command is refused", async () => {
+test("while only side runs are under way, controls are taken and commands refused", async () => {
   const study = studyOf("sweep: {until: [100000 d, 1 h]}\n");
-  const { shop, order } = await federate(study, "--runs-at-once", "2");
-  await shop.is("between");
-  const pause = assert.rejects(shop.request("pause"), /the run has ended/);
+  const { shop, depot, order } = await federate(study, "--runs-at-once", "2");
+  await Promise.all([shop.is("between"), depot.is("between")]);
   for (const type of ["command", "query", "stop"])
     await assert.rejects(shop.request(type, { name: "shop[0].lathe.break" }), /the next one waits/);
+  await shop.request("pause_at", { time: 60 });
+  await shop.request("pause");
+  const { state, time, pauses, pause_asked } = shop.status();
+  assert.deepEqual([state, time, pauses, pause_asked], ["between", 7200, [60], true]);
+
+  // The pages see the manager's pause, and can lift it also from a side run.
+  const progress = () => JSON.parse(order("status", "--json").stdout).federations[0].study;
+  const seconds = () => progress().federates.find(({ name }) => name === "shop").seconds;
+  order("pause");
+  const held = seconds();
+  await depot.until(() => depot.status().pause_asked);
+  for (const site of [shop, depot]) await site.request("resume");
+  await eventually(() => assert.ok(seconds() > held));
   order("stop");
-  await pause;
   await shop.is("ended");
+});
+
+test("a save leaves a site paused that its page has paused", async () => {
+  const { shop, depot, order } = await federate(twins, "--paused");
+  await Promise.all([shop.is("paused"), depot.is("paused")]);
+  await depot.request("resume");
+  assert.equal(order("save", "saved.json").status, 0);
+  await depot.until(() => !depot.status().pause_asked && depot.status().waiting);
+  await shop.request("speed", { factor: 0 });
+  assert.equal(shop.status().state, "paused");
 });

@@ -317,6 +317,8 @@ variants: {slow: {every: 5 min, places: 4}}
       await station(page, "buyer.line: 0 of 4").waitFor();
       await press(page, "Resume");
       await job.ended;
+      await shows(page, ".notice", "manager has its result");
+      assert.equal(await page.locator(".notice").count(), 1);
     });
   },
 
@@ -335,8 +337,11 @@ sweep: {until: [50000 d, 1 h]}
     const [, site] = await job.prints(/: Watch it at (\S+)\n/);
     await look(site, async (page) => {
       await shows(page, ".state", "Between runs");
-      await shows(page, ".notice", "holds for the next one shown");
-      assert.ok(await page.getByRole("button", { name: "Pause", exact: true }).isEnabled());
+      await shows(page, ".notice", "holds for the next one");
+      await press(page, "Pause");
+      await shows(page, ".notice", "will wait for you");
+      await press(page, "Resume");
+      await shows(page, ".notice", "holds for the next one");
       await press(page, "End run");
       await press(page, "End it now");
       await shows(page, ".notice.fails", "the next one waits for you");

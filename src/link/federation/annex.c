@@ -120,9 +120,9 @@ static size_t memory_of(const Site *site) {
     return site->runner.options.memory ? site->runner.options.memory : default_memory(NULL);
 }
 
-static size_t count_watchers(const OrrPilot *pilot) {
+static size_t count_viewers(const OrrPilot *pilot) {
     size_t count = 0;
-    for (size_t i = 0; i < pilot->peers.count; i++) count += pilot->peers.items[i].may_miss_runs;
+    for (size_t i = 0; i < pilot->peers.count; i++) count += pilot->peers.items[i].is_viewer;
     return count;
 }
 
@@ -131,12 +131,12 @@ static size_t count_watchers(const OrrPilot *pilot) {
 Offer annexes_offer(const Site *site, int workers) {
     const OrrStudyOptions *options = &site->runner.options;
     OrrPilotStatus status = orr_pilot_status(site->options->pilot);
-    size_t watchers = count_watchers(site->options->pilot);
-    bool plain = status.peer_count == watchers + 1 && !status.replaying &&
+    size_t viewers = count_viewers(site->options->pilot);
+    bool plain = status.peer_count == viewers + 1 && !status.replaying &&
                  !site->federate.guest.state && !site->runner.study->irreversible &&
                  options->workers == 1 && options->sync <= ORR_SYNC_SEQUENTIAL;
     if (!plain) return (Offer){1};
-    Offer offer = {site->options->runs_at_once, .watched = watchers > 0,
+    Offer offer = {site->options->runs_at_once, .watched = viewers > 0,
                    .steered = site_is_steered(site)};
     if (offer.runs > 0) return offer;
     offer.runs = liaison_has_own_rti(&site->liaison) && workers == 0 ? USUAL_AT_ONCE : 1;
@@ -163,7 +163,8 @@ static bool equip(Annex *annex, Site *site, OrrError *error) {
                      .last = &annex->first};
     annex->options.name = region_format(&annex->region, "%s" ORR_SIDE_FEDERATION "%u)",
                                         site->options->name, ++site->annexes.opened);
-    annex->options.pilot = orr_pilot_create(&(OrrPilotOptions){.paused = site->paused}, error);
+    annex->options.pilot =
+        orr_pilot_create(&(OrrPilotOptions){.paused = site->annexes.paused}, error);
     if (!annex->options.name || !annex->options.pilot) return fail_memory(error);
     site_begin(&annex->site, &annex->options);
     annex->site.annex = annex;
@@ -195,7 +196,11 @@ static bool begin_early(Site *site, uint64_t job, OrrError *error) {
     return true;
 }
 
-void annexes_pause(const Annexes *annexes, bool paused) {
+void annexes_follow_pause(Site *site) {
+    Annexes *annexes = &site->annexes;
+    bool paused = site->paused && orr_pilot_status(site->options->pilot).pause_asked;
+    if (paused == annexes->paused) return;
+    annexes->paused = paused;
     for (size_t i = 0; i < ORR_MAX_RUNS_AT_ONCE; i++) {
         if (annexes->items[i])
             (paused ? orr_pilot_pause : orr_pilot_resume)(annexes->items[i]->options.pilot);
@@ -276,6 +281,7 @@ static void report(Site *site, Annex *annex) {
             site->errand.told = true;
             orr_pilot_interrupt(annex->options.pilot);
         }
+        annexes_follow_pause(site);
         Kept *kept = take_kept(annex, &gone);
         if (gone) pass_on_result(site, annex, (Memo){MEMO_RESULT, .ending = ORR_ENDED_INTERRUPTED});
         if (!kept) continue;
@@ -296,9 +302,9 @@ static Annex *find_annex(const Annexes *annexes, uint64_t job) {
     return NULL;
 }
 
-/* The study's last run is shown too, so whoever waits for the next does not wait in vain. */
+/* The study's last run is shown too, for whoever has paused a site since the one before. */
 static bool is_shown(const Site *site, uint64_t job) {
-    uint64_t shown = site->annexes.shown;
+    uint64_t shown = site->annexes.next_shown;
     return job == shown || (shown > 0 && job + 1 == site->runner.study->job_count);
 }
 

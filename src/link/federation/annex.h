@@ -21,9 +21,10 @@ typedef struct Annex Annex;
 typedef struct Annexes {
     Annex *items[ORR_MAX_RUNS_AT_ONCE];
     unsigned opened;
-    uint64_t next_job; /* all before it have been begun */
-    uint64_t at_once;  /* as the last order allows */
-    uint64_t shown;    /* the next job that is not to begin early; 0 if nobody watches */
+    uint64_t next_job;   /* all before it have been begun */
+    uint64_t at_once;    /* as the last order allows */
+    uint64_t next_shown; /* a job that is not to begin early, or a past one; 0 if nobody watches */
+    bool paused;
 } Annexes;
 
 /* `workers` are those that the user has asked for. */
@@ -33,7 +34,8 @@ Offer annexes_offer(const Site *site, int workers);
  * is true. */
 bool annexes_serve(Site *site);
 
-void annexes_pause(const Annexes *annexes, bool paused);
+/* They pause with the manager's order, until that or the site's page lifts it. */
+void annexes_follow_pause(Site *site);
 
 /* Gives up their runs. */
 void annexes_close(Annexes *annexes);

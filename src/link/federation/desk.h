@@ -54,8 +54,9 @@ typedef struct Desk {
 
     /* The manager's. */
     double ordered_at;
-    double round_trip; /* the least time from Run until all were ready; 0 before the first */
-    uint64_t shown;    /* see Annexes */
+    double round_trip;   /* the least time from Run until all were ready; 0 before the first */
+    uint64_t next_shown; /* see Annexes */
+    double chosen_at;    /* that job */
 } Desk;
 
 /* Joins, as the manager if there is none yet. */

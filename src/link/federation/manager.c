@@ -64,17 +64,16 @@ static bool is_watched(const Desk *desk) {
 
 /* A run that is shown cannot begin while the side runs before it are reported, with two round trips
  * each. Where that matters, as with short runs over a slow link, fewer are shown. */
-static uint64_t next_shown(const Desk *desk, int64_t at_once) {
-    const Combiner *combiner = &desk->merger.combiner;
-    if (!is_watched(desk)) return 0;
-    if (desk->shown > combiner->head) return desk->shown;
-
-    /* Until a side run has been reported, the round trip includes building a model. */
-    if (desk->shown == 0) return combiner->head + (uint64_t)at_once;
+static void choose_shown(Desk *desk, int64_t at_once) {
+    uint64_t head = desk->merger.combiner.head;
     double loss = 2 * (double)at_once * desk->round_trip;
-    double runs_a_second = (double)combiner->head / fmax(combiner->outcome->result.seconds, 1e-3);
-    return combiner->head +
-           (uint64_t)fmax((double)at_once, runs_a_second * loss / price_of_showing);
+    bool affordable = (wall_seconds() - desk->chosen_at) * price_of_showing >= loss;
+    if (at_once == 1 || !is_watched(desk)) {
+        desk->next_shown = 0;
+    } else if (desk->next_shown == 0 || (desk->next_shown <= head && affordable)) {
+        desk->next_shown = head + (uint64_t)at_once;
+        desk->chosen_at = wall_seconds();
+    }
 }
 
 static void order_run(Desk *desk) {
@@ -82,9 +81,9 @@ static void order_run(Desk *desk) {
     const Case *plan = case_at_head(desk);
     json_t *variant = variant_json(&plan->variant);
     int64_t at_once = runs_at_once(desk);
-    desk->shown = at_once > 1 ? next_shown(desk, at_once) : 0;
+    choose_shown(desk, at_once);
     if (at_once > 1) variant = put(variant, "runs_at_once", json_integer(at_once));
-    if (desk->shown) variant = put(variant, "shown", count_json(desk->shown));
+    if (desk->next_shown) variant = put(variant, "shown", count_json(desk->next_shown));
     char *content = json_dumps(variant, JSON_COMPACT);
     for (size_t i = 0; i < desk->merger.count; i++) desk->attendance[i].ready = false;
     desk->phase = PREPARING;

@@ -115,7 +115,7 @@ static void take_order(Site *site, const Memo *memo) {
     json_t *content = json_loads(memo->content, 0, NULL);
     uint64_t at_once = (uint64_t)integer_in(content, "runs_at_once");
     site->annexes.at_once = at_once <= ORR_MAX_RUNS_AT_ONCE ? at_once : 1;
-    site->annexes.shown = (uint64_t)integer_in(content, "shown");
+    site->annexes.next_shown = (uint64_t)integer_in(content, "shown");
     json_decref(content);
 }
 
@@ -158,12 +158,14 @@ void site_await_go(Site *site) {
         federate_listen(&site->federate, SHORT_WAIT);
 }
 
-/* Whoever watches the site may pause and resume it too, so only a change is passed on. */
+/* Whoever watches the site may pause and resume it too. So only a change is passed on, and a pause
+ * of theirs outlasts the manager's. */
 static void set_paused(Site *site, bool paused) {
     if (paused == site->paused) return;
-    (paused ? orr_pilot_pause : orr_pilot_resume)(pilot_of(site));
-    annexes_pause(&site->annexes, paused);
+    if (paused) site->was_paused = orr_pilot_status(pilot_of(site)).pause_asked;
+    if (!site->was_paused) (paused ? orr_pilot_pause : orr_pilot_resume)(pilot_of(site));
     site->paused = paused;
+    annexes_follow_pause(site);
 }
 
 static void take_halt(Site *site, const Memo *memo) {
@@ -272,20 +274,15 @@ static bool join_again(Site *site) {
 }
 
 void site_make_run(Site *site) {
-    OrrPilotStatus before = orr_pilot_status(pilot_of(site));
-    site->errand.inputs_before = before.inputs;
+    site->errand.inputs_before = orr_pilot_status(pilot_of(site)).inputs;
     if (!join_again(site)) return;
-    bool hurries = site->errand.hurries = site->errand.repeated && before.speed > 0;
-    if (hurries) orr_pilot_set_speed(pilot_of(site), 0);
+    pilot_of(site)->hurries = site->errand.repeated;
     OrrError error;
     if (!runner_run(&site->runner, site->job) && !fail_memory(&error))
         orr_pilot_fail(pilot_of(site), &error);
-    if (hurries) orr_pilot_set_speed(pilot_of(site), before.speed);
 }
 
-bool site_is_steered(const Site *site) {
-    return site->errand.hurries || unhindered_until(pilot_of(site)) < INFINITY;
-}
+bool site_is_steered(const Site *site) { return unhindered_until(pilot_of(site)) < INFINITY; }
 
 void *site_serve(void *argument) {
     Site *site = argument;

@@ -16,7 +16,6 @@ typedef struct Errand {
     bool told;     /* the others know that the study ends */
     bool repeated; /* the last run was the same */
     bool skips;    /* it was neither that nor the one before */
-    bool hurries;  /* it is repeated, and the site's pace is suspended for that */
     uint64_t inputs_before;
 
     /* An annex has no manager, and goes once it has heard that all others are ready. */
@@ -52,7 +51,8 @@ struct Site {
     bool ordered;    /* a Run waits to be made */
     uint64_t job;
     uint64_t runs;
-    bool paused;
+    bool paused;     /* by the manager */
+    bool was_paused; /* before that, from its page */
     bool finished;
     OrrError refusal; /* the reason in Finish */
     Errand errand;
@@ -91,7 +91,7 @@ bool site_send(Site *site, Memo memo);
 
 void site_make_run(Site *site);
 
-/* Whether it is paced or paused, or has a pause set. */
+/* Whether its pilot would keep a run from going flat out to its end. */
 bool site_is_steered(const Site *site);
 
 /* Says that it is ready, and waits until all are or the study ends. */

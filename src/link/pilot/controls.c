@@ -52,7 +52,7 @@ bool orr_pilot_pause_at(OrrPilot *pilot, double seconds) {
     begin_order(pilot);
     OrrPilotStatus *status = &pilot->status;
     remove_pause(status, seconds);
-    bool ahead = status->time < 0 ? seconds >= 0 : seconds > status->seconds;
+    bool ahead = status->time < 0 || pilot->between ? seconds >= 0 : seconds > status->seconds;
     bool taken = ahead && isfinite(seconds) && status->pause_count < ORR_MAX_PAUSES;
     if (taken) {
         size_t place = status->pause_count++;
@@ -99,6 +99,7 @@ void orr_pilot_wake(OrrPilot *pilot) {
 OrrPilotStatus orr_pilot_status(OrrPilot *pilot) {
     pthread_mutex_lock(&pilot->lock);
     OrrPilotStatus status = pilot->status;
+    status.pause_asked = pilot->orders.paused;
     pthread_mutex_unlock(&pilot->lock);
     return status;
 }

@@ -84,7 +84,7 @@ static bool obey(Flight *flight, Round *round) {
     if (is_being_restored(flight)) return true;
     if (orders.paused) round->bound = least_of(round->bound, flight->goal);
     round->held = orders.paused && flight->goal <= flight->time;
-    round->paced = !orders.paused && orders.speed > 0;
+    round->paced = !orders.paused && orders.speed > 0 && !pilot->hurries;
     return true;
 }
 
@@ -126,6 +126,7 @@ static void publish(Flight *flight, const Round *round) {
     OrrPilotStatus *status = &flight->pilot->status;
     double lag = round->paced ? -wait_for(&flight->pace, flight->time, wall_clock()) * 1e-9 : 0;
     pthread_mutex_lock(&flight->pilot->lock);
+    flight->pilot->between = false;
     status->time = flight->time;
     status->seconds = fmax(0, (double)flight->time / ticks_of(flight, 1));
     status->paused = flight->pilot->orders.paused && flight->pilot->orders.step < 0 &&
@@ -325,6 +326,10 @@ void flight_end(Flight *flight, const OrrResult *result) {
         flight->voyage.run = NULL;
         if (result) log_end(flight, result);
         keep_for_later_runs(pilot);
+        pthread_mutex_lock(&pilot->lock);
+        pilot->between = pilot->steering.every_run;
+        pilot->orders.stop = false; /* it was for this run */
+        pthread_mutex_unlock(&pilot->lock);
         pilot->landed = flight;
         for (size_t i = 0; i < pilot->peers.count; i++) {
             const OrrPeer *peer = &pilot->peers.items[i];
@@ -339,6 +344,10 @@ void flight_end(Flight *flight, const OrrResult *result) {
 bool orr_pilot_poll(OrrPilot *pilot) {
     Flight *flight = pilot->flight ? pilot->flight : pilot->landed;
     if (flight) poll_study(flight);
+    for (size_t i = 0; !flight && pilot->steering.every_run && i < pilot->peers.count; i++) {
+        const OrrPeer *peer = &pilot->peers.items[i];
+        if (peer->between) peer->between(peer->state, pilot);
+    }
     return !pilot->steering.is_interrupted(pilot);
 }
 

@@ -30,12 +30,14 @@ struct OrrPilot {
 
     /* With `every_run`. */
     uint64_t last_run;
+    bool hurries;        /* the run is not paced, whatever the speed */
     LogEntry logged_end; /* the last that the replay has met */
     OrrError mismatch;   /* a failure, unless the run is made again */
 
     pthread_mutex_t lock; /* guards all below */
     pthread_cond_t woken;
     bool awake;
+    bool between; /* the status is still that of a run that has ended, and another may come */
     Orders orders;
     OrrPilotStatus status;
     Script first_input; /* the log, once the first run has ended */

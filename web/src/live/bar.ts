@@ -78,9 +78,8 @@ function endButton(session: Session): HTMLElement {
 }
 
 function runControls(session: Session): Controls {
-  const paused = () => session.status.get()?.state === "paused";
   let stride = 0;
-  const toggle = () => session.send(paused() ? "resume" : "pause");
+  const toggle = () => session.send(session.paused ? "resume" : "pause");
   const step = () => session.send("step", stride ? { seconds: stride } : {});
   const main = button("Pause", toggle);
   main.className = "primary";
@@ -121,7 +120,7 @@ function runControls(session: Session): Controls {
   function update() {
     const until = session.run.get()?.until || Infinity;
     element.disabled = !session.steerable;
-    setText(main, paused() ? "Resume" : "Pause");
+    setText(main, session.paused ? "Resume" : "Pause");
     strides.offer([0, ...STEPS.filter((step) => step < until)], stride);
     speeds.offer([...SPEEDS, 0], session.status.get()?.speed ?? 0);
     done.style.width = percent(shareOf(session.playhead.time));
@@ -174,9 +173,9 @@ function replayControls(session: Session): Controls {
   return { element, track, toggle, step, update };
 }
 
-function stateOf({ feed, stored, status, result, lull }: Session): [text: string, tone: string] {
+function stateOf({ feed, stored, status, over, lull }: Session): [text: string, tone: string] {
   if (stored) return ["Result", "note"];
-  if (result.get() || status.get()?.state === "ended") return ["Ended", "note"];
+  if (over || status.get()?.state === "ended") return ["Ended", "note"];
   if (feed.link !== "open") return [feed.kind ? "Reconnecting" : "Connecting", "fails"];
   if (feed.kind === "run" && !status.get()) return ["Waiting to begin", "undecided"];
   if (status.get()?.state === "paused") return ["Paused", "undecided"];
@@ -191,6 +190,13 @@ function runText({ run, stored }: Session): string {
   const { runs = 1, variant = 0, replication = 0 } = run.get() ?? {};
   if (stored || runs < 2) return "";
   return `${variant ? `Variant ${variant}` : "Base case"}, replication ${replication + 1}`;
+}
+
+/** It never gets narrower, or the controls would move about as one run follows another. */
+function setWideningText(element: HTMLElement, text: string): void {
+  const shrinks = text.length < (element.textContent?.length ?? 0);
+  if (shrinks) element.style.minWidth = `${element.offsetWidth}px`;
+  setText(element, text);
 }
 
 /** Space and the full stop work wherever they would not type or press something. */
@@ -227,10 +233,10 @@ export function bar(session: Session) {
     const behind = session.status.get()?.lag ?? 0;
     setText(title, name || "Orrery");
     setText(state, text);
-    setText(which, runText(session));
+    setWideningText(which, runText(session));
     which.hidden = !which.textContent;
     state.className = `state ${tone}`;
-    setText(clock, clockText(session, session.playhead.time));
+    setWideningText(clock, clockText(session, session.playhead.time));
     clock.hidden = !kind || kind === "federation";
     setText(lag, behind > NOTICEABLE_LAG ? `${quantityText(behind, "s", 2)} behind the pace` : "");
     controls?.update();

@@ -150,7 +150,9 @@ function finder(session: Session) {
       const member = (components[0]?.members ?? 1) > 1 ? `${entity}[${index}]` : entity;
       const own = components.map(({ name, type }): Fact => [name.replace(entity, member), type]);
       if (!entity) return own;
-      return [[member, member === entity ? "entity" : "group"], ...(text || few ? own : [])];
+      const namesake = own.length === 1 && components[0]?.name === `${entity}.${entity}`;
+      const detailed = text || (few && !namesake);
+      return [[member, member === entity ? "entity" : "group"], ...(detailed ? own : [])];
     });
     return found
       .filter((one) => groupName(one.join(" ")).toLowerCase().includes(groupName(text)))

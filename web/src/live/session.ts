@@ -31,9 +31,11 @@ export interface StatusRow {
   streaming: boolean;
   replaying: boolean;
   waiting: boolean;
+  pause_asked: boolean;
 }
 
 export interface ResultRow {
+  /** "" from a site that is not told the result. */
   digest: string;
   ending: string;
   error: string | null;
@@ -61,6 +63,7 @@ export class Session implements Watch {
   onFrame = () => {};
 
   #clock: [start: string, clock: Clock] = ["", clockFor(null)];
+  readonly #federation = new Latest<{ state: string }>();
   readonly #sampled = { selection: [] as string[], view: [] as string[] };
   /** The server forgets them with the connection, and with each run of a site. */
   readonly #renewSamples = whenChanged(() => this.#askForSamples());
@@ -91,6 +94,7 @@ export class Session implements Watch {
     this.follow("run", this.run);
     this.follow("status", this.status);
     this.follow("result", this.result);
+    this.follow("federation", this.#federation);
   }
 
   get clock(): Clock {
@@ -109,7 +113,18 @@ export class Session implements Watch {
     return kind === "run" && link === "open" && this.status.get()?.state !== "ended";
   }
 
-  /** A site has ended a run and has more to show. Its controls stay, so that they do not flicker. */
+  /** The server has no more to say, and may close. */
+  get over(): boolean {
+    return Boolean(this.result.get()) || this.#federation.get()?.state === "ended";
+  }
+
+  /** Between a site's runs, it is the next one that will be. */
+  get paused(): boolean {
+    const status = this.status.get();
+    return status?.state === "paused" || (this.between && Boolean(status?.pause_asked));
+  }
+
+  /** A site has ended a run, and the study goes on. Its controls stay, so that they do not flicker. */
   get between(): boolean {
     return this.status.get()?.state === "between";
   }
@@ -188,9 +203,8 @@ export class Session implements Watch {
     this.feed.request("sample", { metrics }).catch(() => {});
   }
 
-  /** A server that has given its result has no more to say. */
   #linked(): void {
-    if (this.feed.link !== "open" && !this.result.get()) this.feed.reconnect();
+    if (this.feed.link !== "open" && !this.over) this.feed.reconnect();
     this.redraw();
   }
 

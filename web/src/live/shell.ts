@@ -17,10 +17,15 @@ function notice(tone: Tone, ...children: Child[]): HTMLElement {
   );
 }
 
-function endNotice({ result, stored, status, run, lull }: Session): Child {
+function lullNotice({ lull, paused }: Session): Child {
+  const outlook = paused
+    ? "The next one that is shown will wait for you."
+    : "A pause or a speed holds for the next one that is shown.";
+  return lull && notice("note", `This run has ended, and the study goes on. ${outlook}`);
+}
+
+function endNotice({ result, stored, status, run }: Session): Child {
   const ended = result.get();
-  if (lull && !ended)
-    return notice("note", "This run has ended. A pause or a speed holds for the next one shown.");
   if (stored ? !ended?.error : !ended && status.get()?.state !== "ended") return null;
   if (!ended) {
     const others = (run.get()?.runs ?? 1) > 1;
@@ -29,6 +34,10 @@ function endNotice({ result, stored, status, run, lull }: Session): Child {
       `The run has ended. ${others ? "The study's other runs go on" : "Its results are being written"}.`,
     );
   }
+  if (!ended.digest)
+    return ended.error
+      ? notice("fails", `The study has failed: ${ended.error}`)
+      : notice("note", "The study has ended. The federation's manager has its result.");
   const how = ended.partial ? "The study was interrupted" : `The run has ended (${ended.ending})`;
   return notice(
     ended.error ? "fails" : ended.failed ? "undecided" : "holds",
@@ -43,7 +52,7 @@ function endNotice({ result, stored, status, run, lull }: Session): Child {
 
 function notices(session: Session) {
   const element = html("div", { class: "notices" });
-  const lost = () => session.feed.link === "lost" && !session.result.get();
+  const lost = () => session.feed.link === "lost" && !session.over;
   const build = whenChanged(() =>
     setChildren(
       element,
@@ -54,12 +63,13 @@ function notices(session: Session) {
           session.complaint,
           button("×", () => session.complain(""), "Dismiss"),
         ),
+      lullNotice(session),
       endNotice(session),
     ),
   );
   const ended = () => session.status.get()?.state === "ended";
   const update = () =>
-    build(lost(), session.complaint, ended(), session.lull, session.result.get());
+    build(lost(), session.complaint, ended(), session.lull, session.paused, session.result.get());
   return { element, update };
 }
 
@@ -106,7 +116,7 @@ function tabs(session: Session) {
   function update() {
     for (const type of viewTypes) if (!made.has(type) && type.suits(session)) add(type);
     const shown = current();
-    remark.hidden = session.streaming;
+    remark.hidden = session.streaming || session.lull;
     setText(nothing, excuse(session));
     report.hidden = !session.stored || !session.result.get()?.report;
     for (const [type, { view, tab }] of made) {
