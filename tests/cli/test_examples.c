@@ -65,13 +65,14 @@ static void compare_mode(const Example *example, const char *ranks, const char *
              orr_sync_name(sync), ranks ? ranks : "no", workers);
 }
 
-/* One entity gives the engines nothing to differ in, so one of them stands for all. */
+/* One entity gives the engines nothing to differ in, so one of them stands for all. So it does for
+ * a sanitizer, which sees the others in their own tests. */
 static void compare_modes(const Example *example, const char *ranks, const char *const *workers) {
     for (; *workers; workers++) {
         assert_string_equal(digest_on(example, ranks, "4", ORR_SYNC_AUTO, *workers), example->four);
         for (OrrSync sync = ORR_SYNC_AUTO; sync < ORR_SYNC_COUNT; sync++) {
             if (sync == ORR_SYNC_SEQUENTIAL) continue;
-            if (example->is_one_entity && sync != ORR_SYNC_TIME_WARP) continue;
+            if ((SANITIZED || example->is_one_entity) && sync != ORR_SYNC_TIME_WARP) continue;
             if (sync == ORR_SYNC_BUCKETS && !example->has_lookahead) continue;
             compare_mode(example, ranks, *workers, sync);
         }

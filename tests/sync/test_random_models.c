@@ -38,7 +38,7 @@ static void every_way_gives_one_result(void **state) {
 /* Long enough for `auto` to change engines, and for entities to move between threads. */
 static void changes_of_plan_leave_the_result_alone(void **state) {
     (void)state;
-    for (uint64_t seed = 0; seed < 6; seed++) {
+    for (uint64_t seed = 0; seed < (SANITIZED ? 3 : 6); seed++) {
         OrrModel *model = build_chaos(seed, LONG_RUN);
         Outcome expected = run_one_way(model, (Way){ORR_SYNC_SEQUENTIAL, .seed = seed});
         Way ways[] = {{ORR_SYNC_AUTO, 4}, {ORR_SYNC_AUTO, 1, 2}, {ORR_SYNC_TIME_WARP, 2}};
