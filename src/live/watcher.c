@@ -171,8 +171,8 @@ static void on_begin(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
                                        voyage->variant, voyage->replication, voyage->run_count});
     if (is_new) put_model(watcher->live, model);
     traffic_begin(watcher);
-    live_take_requests_for(watcher->live, pilot);
     live_commit(watcher->live, 0);
+    live_take_requests_for(watcher->live, pilot);
 }
 
 static void on_turn(void *state, OrrPilot *pilot, const OrrVoyage *voyage) {
