@@ -11,14 +11,13 @@ import socket
 import statistics
 import subprocess
 import tempfile
-import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 from harness import ROOT, Bench
-from sections import federation, wide
+from sections import wide
 
 ORRERY = ROOT / "build/orrery"
 MOST_RATIO = 1.1
@@ -155,27 +154,4 @@ def live_ranks(bench: Bench) -> None:
     compare_large(bench, 2, wide.samples, wide.replications, wide.sampled_entities)
 
 
-def as_federation(words: Sequence[str], digests: set[str], mode: str) -> float:
-    live = [] if mode == "unwatched" else ["--live"]
-    texts = [str(ORRERY), "federation", "run", *words, "--json", *live]
-    with tempfile.TemporaryFile() as output:
-        began = time.perf_counter()
-        with subprocess.Popen(texts, cwd=ROOT, stdout=output, stderr=subprocess.PIPE) as run:
-            for line in run.stderr or ():
-                if mode == "subscribed" and b"http://" in line:
-                    threading.Thread(target=subscribe, args=[line]).start()
-        seconds = time.perf_counter() - began
-        output.seek(0)
-        digests.add(json.load(output)["digest"])
-        return seconds
-
-
-def live_federation(bench: Bench) -> None:
-    """The same for a federation: alone, and with a subscriber at each of its pages"""
-    for name, words, *_ in federation.CASES:
-        digests: set[str] = set()
-        base, *columns = bench.in_turn(*(partial(as_federation, words, digests, m) for m in MODES))
-        report(name, base, [median_ratio(column, base) for column in columns], digests)
-
-
-SECTIONS = [live, live_large, live_ranks, live_federation]
+SECTIONS = [live, live_large, live_ranks]

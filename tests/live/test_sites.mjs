@@ -48,7 +48,7 @@ test("each site of a federation has a page, which says when it waits for another
   assert.deepEqual(members, [4, 2], "the model is listed once for each variant");
 });
 
-test("a site shows every run while it is steered, and otherwise some and the last", async () => {
+test("a site shows every run while it is steered, and otherwise only some", async () => {
   const study = studyOf("replications: 11\n");
   const { shop, depot, result } = await federate(study, "--paused", "--runs-at-once", "3");
   await Promise.all([shop.is("paused"), depot.is("paused")]);
@@ -61,9 +61,26 @@ test("a site shows every run while it is steered, and otherwise some and the las
   await shop.request("resume");
   assert.equal((await result()).digest, plain(study).digest);
   await shop.until(() => shop.closed);
-  assert.deepEqual(shop.shown, [0, 1, 2, 3, 4, 7, 10]);
+  assert.deepEqual(shop.shown.slice(0, 5), [0, 1, 2, 3, 4]);
+  for (let i = 5; i < shop.shown.length; i++) assert.ok(shop.shown[i] - shop.shown[i - 1] >= 3);
   assert.equal(shop.status().state, "ended");
   assert.equal(shop.rows("result")[0].error, "");
+});
+
+test("a site that is paused when all runs have begun gets the last one again", async () => {
+  const study = studyOf("sweep: {until: [1 h, 3 h]}\n");
+  const endless = save("endless.yaml", readFileSync(study, "utf8").replace("2 h", "100000 d"));
+  const { shop, result } = await federate(endless, "--runs-at-once", "3");
+  await shop.is("running");
+  await shop.request("pause");
+  await shop.is("paused");
+  await shop.request("stop");
+  await shop.until(() => shop.rows("run")[0].until === 3 * 3600);
+  await shop.is("paused");
+  assert.deepEqual([shop.shown.length, shop.status().time], [2, 0]);
+  await shop.request("resume");
+  const ofLast = ({ variants }) => variants.at(-1).digest;
+  assert.equal(ofLast(await result()), ofLast(plain(study)));
 });
 
 test("a pause is never lost between runs, and a command beside side runs is replayed", async () => {

@@ -302,22 +302,16 @@ static Annex *find_annex(const Annexes *annexes, uint64_t job) {
     return NULL;
 }
 
-/* The study's last run is shown too, for whoever has paused a site since the one before. */
-static bool is_shown(const Site *site, uint64_t job) {
-    uint64_t shown = site->annexes.next_shown;
-    return job == shown || (shown > 0 && job + 1 == site->runner.study->job_count);
-}
-
 /* An order means that every site has reported the run before, so its annex is free everywhere. */
 bool annexes_serve(Site *site) {
     Annexes *annexes = &site->annexes;
     OrrError error;
-    if (site->errand.skips) annexes_close(annexes);
+    if (site->errand.skips || site->job == annexes->shown) annexes_close(annexes);
     if (annexes->next_job <= site->job) annexes->next_job = site->job + 1;
     while (annexes->next_job < site->job + annexes->at_once &&
            annexes->next_job < site->runner.study->job_count) {
         uint64_t job = annexes->next_job++;
-        if (is_shown(site, job) || begin_early(site, job, &error)) continue;
+        if (job == annexes->shown || begin_early(site, job, &error)) continue;
         orr_pilot_fail(site->options->pilot, &error);
         return true;
     }

@@ -21,9 +21,9 @@ typedef struct Annex Annex;
 typedef struct Annexes {
     Annex *items[ORR_MAX_RUNS_AT_ONCE];
     unsigned opened;
-    uint64_t next_job;   /* all before it have been begun */
-    uint64_t at_once;    /* as the last order allows */
-    uint64_t next_shown; /* a job that is not to begin early, or a past one; 0 if nobody watches */
+    uint64_t next_job; /* all before it have been begun */
+    uint64_t at_once;  /* as the last order allows */
+    uint64_t shown;    /* a job that the last order leaves to the site itself, or 0 */
     bool paused;
 } Annexes;
 

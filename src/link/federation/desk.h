@@ -53,10 +53,10 @@ typedef struct Desk {
     OrrError failure;
 
     /* The manager's. */
-    double ordered_at;
-    double round_trip;   /* the least time from Run until all were ready; 0 before the first */
-    uint64_t next_shown; /* see Annexes */
-    double chosen_at;    /* that job */
+    uint64_t orders;
+    double order_times[ORR_MAX_RUNS_AT_ONCE]; /* the latest, in a ring */
+    uint64_t last_shown; /* the highest job that is left to the sites themselves */
+    double paid_until;   /* the study's time up to this has paid for the runs shown */
 } Desk;
 
 /* Joins, as the manager if there is none yet. */

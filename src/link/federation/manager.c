@@ -5,8 +5,6 @@
 #include "link/federation/desk.h"
 #include "results/values.h"
 
-#include <math.h>
-
 void manager_finish(Desk *desk) {
     char text[sizeof(OrrError)] = "";
     if (desk->failure.kind != ORR_ERROR_NONE) orr_error_format(&desk->failure, text, sizeof text);
@@ -33,7 +31,7 @@ static json_t *variant_json(const OrrVariant *variant) {
 static const double long_study = 0.5;
 
 /* As a share of the study's time. */
-static const double price_of_showing = 0.03;
+static const double price_of_showing = 0.04;
 
 static int64_t offer_in(const json_t *description, const OrrStudyResult *so_far) {
     size_t room = (size_t)integer_in(description, "room");
@@ -41,13 +39,20 @@ static int64_t offer_in(const json_t *description, const OrrStudyResult *so_far)
     return suits ? integer_in(description, "runs_at_once") : 1;
 }
 
+static bool is_steered(const Desk *desk) {
+    for (size_t i = 0; i < desk->merger.count; i++) {
+        if (desk->attendance[i].steered) return true;
+    }
+    return false;
+}
+
 /* Whoever listens to the federation, or steers a site, would miss the runs made beside it. */
 static int64_t runs_at_once(const Desk *desk) {
     const json_t *descriptions = desk->merger.joint.descriptions;
-    if (desk->overheard || desk->merger.count > MOST_SITES_WITH_ANNEXES) return 1;
+    if (desk->overheard || is_steered(desk) || desk->merger.count > MOST_SITES_WITH_ANNEXES)
+        return 1;
     int64_t least = ORR_MAX_RUNS_AT_ONCE;
     for (size_t i = 0; i < desk->merger.count; i++) {
-        if (desk->attendance[i].steered) return 1;
         int64_t offer =
             offer_in(json_array_get(descriptions, i), &desk->merger.combiner.outcome->result);
         if (offer < least) least = offer;
@@ -62,32 +67,39 @@ static bool is_watched(const Desk *desk) {
     return desk->viewed;
 }
 
-/* A run that is shown cannot begin while the side runs before it are reported, with two round trips
- * each. Where that matters, as with short runs over a slow link, fewer are shown. */
-static void choose_shown(Desk *desk, int64_t at_once) {
-    uint64_t head = desk->merger.combiner.head;
-    double loss = 2 * (double)at_once * desk->round_trip;
-    bool affordable = (wall_seconds() - desk->chosen_at) * price_of_showing >= loss;
-    if (at_once == 1 || !is_watched(desk)) {
-        desk->next_shown = 0;
-    } else if (desk->next_shown == 0 || (desk->next_shown <= head && affordable)) {
-        desk->next_shown = head + (uint64_t)at_once;
-        desk->chosen_at = wall_seconds();
-    }
+static double time_of_order(const Desk *desk, uint64_t back) {
+    return desk->order_times[(desk->orders - back) % ORR_MAX_RUNS_AT_ONCE];
+}
+
+/* The job that the sites are to make themselves, so that it is shown, or 0. It is the one that
+ * would begin early now. It must then wait until those before it are reported, which takes about as
+ * long as it did one round ago, and the study loses that time. Whoever has steered a site gets at
+ * least the last run, even if that has begun early. */
+static uint64_t choose_shown(Desk *desk, uint64_t at_once) {
+    const Combiner *combiner = &desk->merger.combiner;
+    if (!is_watched(desk)) return 0;
+    if (is_steered(desk) && combiner->head + 1 == combiner->study->job_count) return combiner->head;
+    if (at_once == 1 || desk->orders < at_once || desk->last_shown >= combiner->head) return 0;
+    double loss = time_of_order(desk, 1) - time_of_order(desk, at_once);
+    double paid_until = desk->paid_until + loss / price_of_showing;
+    if (paid_until > wall_seconds()) return 0;
+    desk->paid_until = paid_until;
+    return desk->last_shown = combiner->head + at_once - 1;
 }
 
 static void order_run(Desk *desk) {
     const Combiner *combiner = &desk->merger.combiner;
     const Case *plan = case_at_head(desk);
     json_t *variant = variant_json(&plan->variant);
+    if (desk->orders == 0) desk->paid_until = wall_seconds();
     int64_t at_once = runs_at_once(desk);
-    choose_shown(desk, at_once);
+    uint64_t shown = choose_shown(desk, (uint64_t)at_once);
     if (at_once > 1) variant = put(variant, "runs_at_once", json_integer(at_once));
-    if (desk->next_shown) variant = put(variant, "shown", count_json(desk->next_shown));
+    if (shown) variant = put(variant, "shown", count_json(shown));
     char *content = json_dumps(variant, JSON_COMPACT);
     for (size_t i = 0; i < desk->merger.count; i++) desk->attendance[i].ready = false;
     desk->phase = PREPARING;
-    desk->ordered_at = wall_seconds();
+    desk->order_times[desk->orders++ % ORR_MAX_RUNS_AT_ONCE] = wall_seconds();
     desk_send(desk, (Memo){MEMO_RUN, .content = content, .run = (int64_t)combiner->head,
                            .variant = (int64_t)combiner->current,
                            .replication = (int64_t)(combiner->head - plan->first_job),
@@ -106,8 +118,6 @@ static bool are_all_ready(const Desk *desk) {
 
 static void order_go(Desk *desk) {
     Merger *merger = &desk->merger;
-    double waited = wall_seconds() - desk->ordered_at;
-    desk->round_trip = desk->went ? fmin(desk->round_trip, waited) : waited;
     merger_open(merger);
     desk->phase = RUNNING;
     desk->went = true;

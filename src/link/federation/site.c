@@ -115,7 +115,7 @@ static void take_order(Site *site, const Memo *memo) {
     json_t *content = json_loads(memo->content, 0, NULL);
     uint64_t at_once = (uint64_t)integer_in(content, "runs_at_once");
     site->annexes.at_once = at_once <= ORR_MAX_RUNS_AT_ONCE ? at_once : 1;
-    site->annexes.next_shown = (uint64_t)integer_in(content, "shown");
+    site->annexes.shown = (uint64_t)integer_in(content, "shown");
     json_decref(content);
 }
 
