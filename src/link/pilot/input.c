@@ -76,6 +76,10 @@ void orr_pilot_close_input(OrrPilot *pilot, OrrTime before) {
 
 bool orr_pilot_command(OrrPilot *pilot, const char *command, const char *with, OrrTime time,
                        OrrError *error) {
+    if (pilot->hurries) {
+        return FAIL_INPUT(error, (OrrPlace){0},
+                          "this run is being made again, and must go as it did; wait for the next");
+    }
     LogEntry entry = {ENTRY_COMMAND, .time = time, .name = command, .detail = with};
     return take_from_peer(pilot, entry, error);
 }
