@@ -176,6 +176,7 @@ typedef struct OrrPilotStatus {
     uint64_t inputs;
     double lag; /* in seconds of wall time behind the pace */
     double worst_lag;
+    double progress; /* at a site: the share of its study that is done, but for the run it shows */
     size_t pause_count;
     double pauses[ORR_MAX_PAUSES]; /* that are set, in order */
 } OrrPilotStatus;

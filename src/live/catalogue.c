@@ -18,8 +18,9 @@ void put_run(OrrLive *live, const RunFacts *facts) {
 }
 
 void put_status(OrrLive *live, const OrrPilotStatus *status, const char *state, bool streaming) {
-    LiveTableSpec spec = {"status", LIVE_NAMES("time", "state", "speed", "lag", "pauses",
-                                               "streaming", "replaying", "waiting", "pause_asked")};
+    LiveTableSpec spec = {"status",
+                          LIVE_NAMES("time", "state", "speed", "lag", "pauses", "streaming",
+                                     "replaying", "waiting", "pause_asked", "progress")};
     Draft pauses = {0};
     draft_plain(&pauses, "[");
     for (size_t i = 0; i < status->pause_count; i++) {
@@ -32,7 +33,7 @@ void put_status(OrrLive *live, const OrrPilotStatus *status, const char *state, 
                           LIVE_NUMBER(status->speed), LIVE_NUMBER(status->lag),
                           LIVE_JSON(draft_end(&pauses)), LIVE_BOOLEAN(streaming),
                           LIVE_BOOLEAN(status->replaying), LIVE_BOOLEAN(status->waiting),
-                          LIVE_BOOLEAN(status->pause_asked)});
+                          LIVE_BOOLEAN(status->pause_asked), LIVE_NUMBER(status->progress)});
     free(pauses.bytes.items);
 }
 

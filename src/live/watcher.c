@@ -102,7 +102,9 @@ void watcher_publish(Watcher *watcher) {
     watcher->status = orr_pilot_status(watcher->pilot);
     if (watcher->between) {
         watcher->status.seconds = watcher->told.seconds;
-        if (has_changed(watcher)) commit(watcher, "between", false);
+        bool advanced = watcher->status.progress != watcher->told.progress &&
+                        wall_seconds() >= watcher->committed_at + gauge_interval;
+        if (advanced || has_changed(watcher)) commit(watcher, "between", false);
         return;
     }
     watcher->stepping &= !watcher->status.paused;

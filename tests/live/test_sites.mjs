@@ -67,8 +67,8 @@ test("a site shows every run while it is steered, and otherwise only some", asyn
   assert.equal(shop.rows("result")[0].error, "");
 });
 
-test("a site that is paused when all runs have begun gets the last one again", async () => {
-  const study = studyOf("sweep: {until: [1 h, 3 h]}\n");
+test("a site that is paused gets the next run, even if that has begun early", async () => {
+  const study = studyOf("sweep: {until: [3 h, 1 h]}\n");
   const endless = save("endless.yaml", readFileSync(study, "utf8").replace("2 h", "100000 d"));
   const { shop, result } = await federate(endless, "--runs-at-once", "3");
   await shop.is("running");
@@ -79,8 +79,25 @@ test("a site that is paused when all runs have begun gets the last one again", a
   await shop.is("paused");
   assert.deepEqual([shop.shown.length, shop.status().time], [2, 0]);
   await shop.request("resume");
-  const ofLast = ({ variants }) => variants.at(-1).digest;
-  assert.equal(ofLast(await result()), ofLast(plain(study)));
+  const digests = ({ variants }) => variants.slice(-2).map(({ digest }) => digest);
+  assert.deepEqual(digests(await result()), digests(plain(study)));
+});
+
+test("a site tells how far its unseen last run has come, and its pause holds that", async () => {
+  const study = studyOf("sweep: {until: [100000 d]}\n");
+  const { shop, order } = await federate(study, "--runs-at-once", "2");
+  const held = () => JSON.parse(order("status", "--json").stdout).federations[0].study.seconds;
+  await shop.until(() => shop.status()?.progress > 1 / 2);
+  await shop.request("pause");
+  await eventually(() => assert.equal(held(), held()));
+  const share = held() / (100000 * 86400);
+  await shop.until(() => shop.status().progress >= (1 + share) / 2 - 1e-15);
+  assert.equal(shop.status().state, "between");
+  const { progress } = shop.status();
+  await shop.request("resume");
+  await shop.until(() => shop.status().progress > progress);
+  order("stop");
+  await shop.is("ended");
 });
 
 test("a pause is never lost between runs, and a command beside side runs is replayed", async () => {
@@ -145,4 +162,33 @@ test("a save leaves a site paused that its page has paused", async () => {
   await depot.until(() => !depot.status().pause_asked && depot.status().waiting);
   await shop.request("speed", { factor: 0 });
   assert.equal(shop.status().state, "paused");
+});
+
+test("a run that is made again takes no command", async () => {
+  const study = save(
+    "alarm.yaml",
+    `until: 2 h
+entities:
+  shop:
+    components:
+      door: {type: source, every: 1 s, to: road}
+      road: {type: delay, time: 1 min, to: depot.dock}
+  depot:
+    components:
+      alarm: {type: ode, states: {x: 0}, derivatives: {x: 1}, events: {late: {when: x > 10, stop: true}}}
+      dock: {type: queue, to: lathe}
+      lathe: {type: machine, time: 0.5 s, to: done}
+      done: {type: sink}
+`,
+  );
+  const { shop, depot, result } = await federate(study, "--paused");
+  await Promise.all([shop.is("paused"), depot.is("paused")]);
+  await shop.request("resume");
+  await shop.until(() => shop.status().time > 10);
+  await depot.request("step", { seconds: "1 h" });
+  await depot.until(() => depot.shown.length === 2);
+  await depot.is("paused");
+  await assert.rejects(depot.request("command", { name: "depot.lathe.break" }), /made again/);
+  await depot.request("resume");
+  assert.equal((await result()).digest, plain(study).digest);
 });

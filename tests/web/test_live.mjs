@@ -337,11 +337,12 @@ sweep: {until: [50000 d, 1 h]}
     const [, site] = await job.prints(/: Watch it at (\S+)\n/);
     await look(site, async (page) => {
       await shows(page, ".state", "Between runs");
-      await shows(page, ".notice", "holds for the next one");
+      await shows(page, ".top .hint", "% of the study done");
+      await shows(page, ".notice", "to see the next");
       await press(page, "Pause");
       await shows(page, ".notice", "will wait for you");
       await press(page, "Resume");
-      await shows(page, ".notice", "holds for the next one");
+      await shows(page, ".notice", "to see the next");
       await press(page, "End run");
       await press(page, "End it now");
       await shows(page, ".notice.fails", "the next one waits for you");

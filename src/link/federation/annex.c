@@ -198,7 +198,8 @@ static bool begin_early(Site *site, uint64_t job, OrrError *error) {
 
 void annexes_follow_pause(Site *site) {
     Annexes *annexes = &site->annexes;
-    bool paused = site->paused && orr_pilot_status(site->options->pilot).pause_asked;
+    bool is_last = site->job + 1 == site->runner.study->job_count;
+    bool paused = (site->paused || is_last) && orr_pilot_status(site->options->pilot).pause_asked;
     if (paused == annexes->paused) return;
     annexes->paused = paused;
     for (size_t i = 0; i < ORR_MAX_RUNS_AT_ONCE; i++) {
@@ -251,6 +252,17 @@ static void pass_on_stop(Site *site, const Annex *annex, const Memo *memo) {
     site->errand.told = site_send(site, *memo);
 }
 
+static void note_progress(const Site *site, double share_of_run) {
+    double runs = (double)site->runner.study->job_count;
+    set_progress(site->options->pilot, ((double)site->job + share_of_run) / runs);
+}
+
+static void pass_on_progress(Site *site, Memo progress) {
+    OrrTime until = site->errand.until;
+    if (until > 0 && progress.time > 0) note_progress(site, (double)progress.time / (double)until);
+    site_send_progress(site, progress);
+}
+
 static void pass_on_result(Site *site, const Annex *annex, Memo result) {
     OrrPilot *pilot = site->options->pilot;
     OrrError error;
@@ -286,7 +298,7 @@ static void report(Site *site, Annex *annex) {
         if (gone) pass_on_result(site, annex, (Memo){MEMO_RESULT, .ending = ORR_ENDED_INTERRUPTED});
         if (!kept) continue;
         if (kept->memo.kind == MEMO_HALT) site_send(site, kept->memo);
-        if (kept->memo.kind == MEMO_PROGRESS) site_send_progress(site, kept->memo);
+        if (kept->memo.kind == MEMO_PROGRESS) pass_on_progress(site, kept->memo);
         if (kept->memo.kind == MEMO_STOP) pass_on_stop(site, annex, &kept->memo);
         if (kept->memo.kind == MEMO_RESULT) pass_on_result(site, annex, kept->memo);
         free(kept);
@@ -306,7 +318,9 @@ static Annex *find_annex(const Annexes *annexes, uint64_t job) {
 bool annexes_serve(Site *site) {
     Annexes *annexes = &site->annexes;
     OrrError error;
-    if (site->errand.skips || site->job == annexes->shown) annexes_close(annexes);
+    note_progress(site, 0);
+    bool taken_back = annexes->shown > 0 && annexes->shown == site->job;
+    if (site->errand.skips || taken_back) annexes_close(annexes);
     if (annexes->next_job <= site->job) annexes->next_job = site->job + 1;
     while (annexes->next_job < site->job + annexes->at_once &&
            annexes->next_job < site->runner.study->job_count) {

@@ -34,7 +34,8 @@ Offer annexes_offer(const Site *site, int workers);
  * is true. */
 bool annexes_serve(Site *site);
 
-/* They pause with the manager's order, until that or the site's page lifts it. */
+/* They pause with the manager's order, until that or the site's page lifts it. The page's own pause
+ * waits for the next run, and so holds only the study's last. */
 void annexes_follow_pause(Site *site);
 
 /* Gives up their runs. */

@@ -73,13 +73,14 @@ static double time_of_order(const Desk *desk, uint64_t back) {
 
 /* The job that the sites are to make themselves, so that it is shown, or 0. It is the one that
  * would begin early now. It must then wait until those before it are reported, which takes about as
- * long as it did one round ago, and the study loses that time. Whoever has steered a site gets at
- * least the last run, even if that has begun early. */
+ * long as it did one round ago, and the study loses that time. Whoever steers a site gets the
+ * next run, even if that has begun early. */
 static uint64_t choose_shown(Desk *desk, uint64_t at_once) {
     const Combiner *combiner = &desk->merger.combiner;
     if (!is_watched(desk)) return 0;
-    if (is_steered(desk) && combiner->head + 1 == combiner->study->job_count) return combiner->head;
-    if (at_once == 1 || desk->orders < at_once || desk->last_shown >= combiner->head) return 0;
+    if (is_steered(desk)) return combiner->head;
+    bool begins_one = at_once > 1 && desk->merger.attempts == 0;
+    if (!begins_one || desk->orders < at_once || desk->last_shown >= combiner->head) return 0;
     double loss = time_of_order(desk, 1) - time_of_order(desk, at_once);
     double paid_until = desk->paid_until + loss / price_of_showing;
     if (paid_until > wall_seconds()) return 0;

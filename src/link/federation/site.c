@@ -110,7 +110,8 @@ static void take_order(Site *site, const Memo *memo) {
     if (!site->members || (uint64_t)memo->run >= site->runner.study->job_count) return;
     site->ordered = true;
     site->errand = (Errand){.repeated = site->runs > 0 && site->job == (uint64_t)memo->run,
-                            .skips = (uint64_t)memo->run > site->job + 1};
+                            .skips = (uint64_t)memo->run > site->job + 1,
+                            .until = memo->until};
     site->job = (uint64_t)memo->run;
     json_t *content = json_loads(memo->content, 0, NULL);
     uint64_t at_once = (uint64_t)integer_in(content, "runs_at_once");

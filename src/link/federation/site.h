@@ -16,6 +16,7 @@ typedef struct Errand {
     bool told;     /* the others know that the study ends */
     bool repeated; /* the last run was the same */
     bool skips;    /* it was neither that nor the one before */
+    OrrTime until; /* as ordered */
     uint64_t inputs_before;
 
     /* An annex has no manager, and goes once it has heard that all others are ready. */

@@ -104,6 +104,12 @@ OrrPilotStatus orr_pilot_status(OrrPilot *pilot) {
     return status;
 }
 
+void set_progress(OrrPilot *pilot, double share) {
+    pthread_mutex_lock(&pilot->lock);
+    pilot->status.progress = share;
+    pthread_mutex_unlock(&pilot->lock);
+}
+
 static double first_pause(const OrrPilot *pilot) {
     return pilot->status.pause_count > 0 ? pilot->status.pauses[0] : INFINITY;
 }

@@ -30,7 +30,7 @@ struct OrrPilot {
 
     /* With `every_run`. */
     uint64_t last_run;
-    bool hurries;        /* the run is not paced, whatever the speed */
+    bool hurries;        /* the run is made again: it is not paced, and takes no command */
     LogEntry logged_end; /* the last that the replay has met */
     OrrError mismatch;   /* a failure, unless the run is made again */
 
@@ -81,6 +81,7 @@ Orders take_orders(OrrPilot *pilot, double *pause);
 
 /* The same pause, if nothing else is asked for that would hold the run back; else 0. */
 double unhindered_until(OrrPilot *pilot);
+void set_progress(OrrPilot *pilot, double share);
 void reach_pause(OrrPilot *pilot, double seconds);
 
 /* Until that time on the wall clock, or until the pilot is woken. */

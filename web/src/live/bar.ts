@@ -186,10 +186,12 @@ function stateOf({ feed, stored, status, over, lull }: Session): [text: string, 
 }
 
 /** A site shows one run of its study after another. */
-function runText({ run, stored }: Session): string {
+function runText({ run, stored, status, lull }: Session): string {
   const { runs = 1, variant = 0, replication = 0 } = run.get() ?? {};
   if (stored || runs < 2) return "";
-  return `${variant ? `Variant ${variant}` : "Base case"}, replication ${replication + 1}`;
+  const which = `${variant ? `Variant ${variant}` : "Base case"}, replication ${replication + 1}`;
+  const done = (100 * (status.get()?.progress ?? 0)).toFixed(1);
+  return lull ? `${which} · ${done}% of the study done` : which;
 }
 
 /** It never gets narrower, or the controls would move about as one run follows another. */

@@ -32,6 +32,7 @@ export interface StatusRow {
   replaying: boolean;
   waiting: boolean;
   pause_asked: boolean;
+  progress: number;
 }
 
 export interface ResultRow {

@@ -19,9 +19,9 @@ function notice(tone: Tone, ...children: Child[]): HTMLElement {
 
 function lullNotice({ lull, paused }: Session): Child {
   const outlook = paused
-    ? "The next one that is shown will wait for you."
-    : "A pause or a speed holds for the next one that is shown.";
-  return lull && notice("note", `This run has ended, and the study goes on. ${outlook}`);
+    ? "The next run, or else the last, will wait for you."
+    : "Pause or choose a speed to see the next.";
+  return lull && notice("note", `This run has ended, and others go on unseen. ${outlook}`);
 }
 
 function endNotice({ result, stored, status, run }: Session): Child {
