@@ -115,6 +115,7 @@ TEST(the_reference_scenarios_pass_unchanged) {
         print_message("skipped: %s is absent\n", SHARED);
         skip();
     }
+    if (SANITIZED) skip(); /* the examples take it through the same code */
     static const char *const paths[] = {SHARED "bank.yaml", SHARED "line.yaml",
                                         SHARED "rework.yaml"};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {

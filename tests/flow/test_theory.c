@@ -58,6 +58,7 @@ typedef struct Row {
 
 static void q5_general_service_times(void **state) {
     (void)state;
+    if (SANITIZED) skip(); /* many long runs of what the others cover */
     static const Row rows[] = {
         {"time: 4 min", 8, 0.35},
         {"time: {uniform: [1 min, 7 min]}", 9.5, 0.44},
@@ -165,6 +166,7 @@ static void check_throughput(Trial *t, double expected, double tolerance) {
 
 static void l1_serial_lines(void **state) {
     (void)state;
+    if (SANITIZED) skip(); /* many long runs of what the others cover */
     check_throughput(LINE({4, 0}, {4}), 10, 0.048);
     check_throughput(LINE({4, 2}, {4}), 12, 0.054);
     check_throughput(LINE({4, 0}, {4, 0}, {4}), 8.46154, 0.041);
