@@ -33,7 +33,7 @@ async function federate(...words) {
 
 test("each site of a federation has a page, which says when it waits for another", async () => {
   const study = studyOf("replications: 2\nsweep: {shop.count: [2]}\n");
-  const { shop, depot, result } = await federate(study, "--paused");
+  const { shop, depot, result } = await federate(study, "--paused", "--runs-at-once", "1");
   assert.match(shop.hello.name, /^shop · /);
   assert.match(depot.hello.name, /^depot · /);
   await Promise.all([shop.is("paused"), depot.is("paused")]);
